@@ -1,0 +1,72 @@
+cmake_minimum_required(VERSION 3.20)
+project(regsim VERSION 0.1.0 LANGUAGES C)
+
+option(REGSIM_WERROR "Treat warnings as errors" OFF)
+option(REGSIM_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(REGSIM_TESTS "Build the tests (needs CMocka)" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_definitions(_GNU_SOURCE)
+# Scenarios promise IEEE arithmetic in the written order, so nothing may be fused.
+add_compile_options(-ffp-contract=off -fno-math-errno)
+# Elements of every type are read out of plain byte buffers.
+add_compile_options(-fno-strict-aliasing)
+add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wmissing-prototypes)
+if(REGSIM_WERROR)
+    add_compile_options(-Werror)
+endif()
+if(REGSIM_SANITIZE)
+    add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.74)
+pkg_check_modules(ISL REQUIRED IMPORTED_TARGET isl)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(SIMGRID REQUIRED IMPORTED_TARGET simgrid)
+
+# SimGrid's MPI, under the standard header name.
+add_library(smpi INTERFACE)
+target_include_directories(smpi SYSTEM INTERFACE ${SIMGRID_INCLUDEDIR}/smpi)
+target_compile_definitions(smpi INTERFACE SMPI_NO_OVERRIDE_MALLOC)
+target_link_libraries(smpi INTERFACE PkgConfig::SIMGRID)
+
+# A part is a folder, built as one library from its C files.
+function(regsim_part folder)
+    cmake_path(GET folder FILENAME name)
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+    add_library(regsim_${name} STATIC ${sources})
+    target_include_directories(regsim_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+    target_link_libraries(regsim_${name} PUBLIC PkgConfig::GLIB m ${ARGN})
+endfunction()
+
+regsim_part(regions)
+regsim_part(model/support)
+regsim_part(model/element)
+regsim_part(model/scenario regsim_element regsim_support)
+regsim_part(model/eval regsim_scenario)
+regsim_part(model/access regsim_eval regsim_regions PkgConfig::ISL)
+regsim_part(model/events regsim_element)
+regsim_part(model/step regsim_regions regsim_events regsim_support smpi)
+regsim_part(verify regsim_access regsim_events)
+regsim_part(sim/exec regsim_access regsim_step)
+regsim_part(sim/launch regsim_support smpi)
+regsim_part(sim/report regsim_verify PkgConfig::JANSSON)
+regsim_part(sim/run regsim_exec regsim_launch regsim_report)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS sim/cli/*.c)
+add_executable(regsim ${cli_sources})
+target_compile_definitions(regsim PRIVATE REGSIM_VERSION="${PROJECT_VERSION}")
+target_link_libraries(regsim PRIVATE regsim_run)
+
+if(REGSIM_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

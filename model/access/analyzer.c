@@ -1,0 +1,178 @@
+/* Builds a phase's relations once for each set of input values, and shares them among ranks and checkers. */
+#include "model/access/walker.h"
+#include "model/support/digest.h"
+#include "model/support/memo.h"
+
+#include <isl/options.h>
+#include <isl/space.h>
+
+enum { MEMO_BYTES = 64 << 20, BYTES_PER_ACCESS = 4096, ISL_EFFORT = 40 * 1000 * 1000 };
+
+struct Analyzer {
+    const Instance *instance;
+    Evaluator *evaluator;
+    isl_ctx *isl;
+    GPtrArray *inputs; /* by phase */
+    Memo *relations;
+    GByteArray *key;
+    guint64 last_id;
+};
+
+Analyzer *analyzer_new(const Instance *instance, Evaluator *evaluator)
+{
+    Analyzer *analyzer = g_new(Analyzer, 1);
+    *analyzer = (Analyzer){instance,
+                           evaluator,
+                           isl_ctx_alloc(),
+                           g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
+                           memo_new(MEMO_BYTES),
+                           g_byte_array_new(),
+                           0};
+    isl_options_set_on_error(analyzer->isl, ISL_ON_ERROR_CONTINUE);
+    isl_ctx_set_max_operations(analyzer->isl, ISL_EFFORT);
+    for (guint id = 0; id < instance->scenario->phases->len; id++) {
+        const Phase *phase = scenario_phase(instance->scenario, id);
+        g_ptr_array_add(analyzer->inputs, phase->kind <= PHASE_PARALLEL ? find_inputs(phase) : g_ptr_array_new());
+    }
+    return analyzer;
+}
+
+void analyzer_free(Analyzer *analyzer)
+{
+    memo_free(analyzer->relations);
+    g_ptr_array_unref(analyzer->inputs);
+    g_byte_array_unref(analyzer->key);
+    isl_ctx_free(analyzer->isl);
+    g_free(analyzer);
+}
+
+isl_ctx *analyzer_isl(const Analyzer *analyzer)
+{
+    return analyzer->isl;
+}
+
+bool analyzer_failed(const Analyzer *analyzer)
+{
+    return isl_ctx_last_error(analyzer->isl) != isl_error_none;
+}
+
+const GPtrArray *analyzer_inputs(Analyzer *analyzer, const Phase *phase)
+{
+    return analyzer->inputs->pdata[phase->id];
+}
+
+static void access_free(gpointer data)
+{
+    Access *access = data;
+    isl_map_free(access->touched);
+    isl_map_free(access->exposed);
+    isl_map_free(access->by_iteration);
+    g_free(access);
+}
+
+static void level_free(gpointer data)
+{
+    LoopLevel *level = data;
+    isl_pw_aff_free(level->index_value);
+    g_free(level);
+}
+
+static void relations_clear(gpointer data)
+{
+    Relations *relations = data;
+    g_ptr_array_unref(relations->accesses);
+    g_ptr_array_unref(relations->levels);
+    g_free(relations->traced);
+}
+
+Relations *relations_ref(const Relations *relations)
+{
+    return g_rc_box_acquire((Relations *)relations);
+}
+
+void relations_unref(Relations *relations)
+{
+    g_rc_box_release_full(relations, relations_clear);
+}
+
+size_t relations_bytes(const Relations *relations)
+{
+    return (size_t)(relations->accesses->len + 1) * BYTES_PER_ACCESS;
+}
+
+static unsigned counters_in(const Stmt *stmt)
+{
+    if (stmt == NULL)
+        return 0;
+    unsigned inner = counters_in(stmt->body);
+    const unsigned otherwise = counters_in(stmt->otherwise);
+    inner = MAX(inner, otherwise);
+    for (guint i = 0; stmt->kind == STMT_BLOCK && i < stmt->items->len; i++) {
+        const unsigned item = counters_in(stmt->items->pdata[i]);
+        inner = MAX(inner, item);
+    }
+    return inner + (stmt->parallel != NULL ? (unsigned)stmt->parallel->dims : stmt->kind == STMT_FOR);
+}
+
+static void break_clear(gpointer leaving)
+{
+    isl_set_free(((Break *)leaving)->reach.instances);
+}
+
+static Relations *build_relations(Analyzer *analyzer, const Phase *phase, const Frame *frame)
+{
+    Relations *relations = g_rc_box_new(Relations);
+    *relations = (Relations){.id = ++analyzer->last_id,
+                             .phase = phase,
+                             .iteration_dims = phase_loop(phase) != NULL ? phase_loop(phase)->dims : 0,
+                             .accesses = g_ptr_array_new_with_free_func(access_free),
+                             .levels = g_ptr_array_new_with_free_func(level_free)};
+    isl_ctx_reset_operations(analyzer->isl);
+    g_autoptr(isl_set) universe = isl_set_universe(isl_space_set_alloc(analyzer->isl, 0, counters_in(phase->stmt)));
+    g_autoptr(GHashTable) assigned = assigned_values_new();
+    g_autoptr(GArray) breaks = g_array_new(FALSE, FALSE, sizeof(Break));
+    g_array_set_clear_func(breaks, break_clear);
+    Walker walker = {.instance = analyzer->instance,
+                     .evaluator = analyzer->evaluator,
+                     .frame = frame,
+                     .inputs = analyzer_inputs(analyzer, phase),
+                     .relations = relations,
+                     .universe = universe,
+                     .reach = {.instances = universe, .exact = true},
+                     .assigned = assigned,
+                     .breaks = breaks};
+    collect_accesses(&walker, phase->stmt);
+    apply_breaks(&walker);
+    derive_exposed(&walker);
+    return relations;
+}
+
+static const GByteArray *input_values(Analyzer *analyzer, const Phase *phase, const Frame *frame)
+{
+    const GPtrArray *inputs = analyzer_inputs(analyzer, phase);
+    GByteArray *key = g_byte_array_set_size(analyzer->key, 0);
+    g_byte_array_append(key, (const guint8 *)&phase->id, sizeof phase->id);
+    for (guint i = 0; i < inputs->len; i++) {
+        const Variable *input = inputs->pdata[i];
+        g_byte_array_append(key, frame->base[input->id], (guint)element_info(input->type)->value_size);
+    }
+    return key;
+}
+
+guint64 analyzer_digest_inputs(Analyzer *analyzer, const Phase *phase, const Frame *frame)
+{
+    const GByteArray *values = input_values(analyzer, phase, frame);
+    return digest_bytes(0, values->data, values->len);
+}
+
+Relations *analyzer_relations(Analyzer *analyzer, const Phase *phase, const Frame *frame)
+{
+    const GByteArray *key = input_values(analyzer, phase, frame);
+    Relations *relations = memo_find(analyzer->relations, key->data, key->len);
+    if (relations == NULL) {
+        relations = build_relations(analyzer, phase, frame);
+        memo_store(analyzer->relations, key->data, key->len, relations, (GDestroyNotify)relations_unref,
+                   relations_bytes(relations));
+    }
+    return analyzer_failed(analyzer) ? NULL : relations_ref(relations);
+}

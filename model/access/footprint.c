@@ -1,0 +1,103 @@
+/* Separable accesses are worked out in integers. Only the others cost a call to isl for each share. */
+#include "model/access/footprint.h"
+
+#include "model/access/scan.h"
+#include "model/access/separable.h"
+
+/* Before coalescing. */
+enum { MAX_RAW_BOXES = 16 * FOOTPRINT_MAX_BOXES };
+
+struct Footprint {
+    FootprintKind kind;
+    Box bounds;
+    GArray *separable;
+    isl_map *intricate; /* NULL if all are separable */
+    isl_map *whole;     /* NULL if there is no access */
+};
+
+static bool belongs(const Access *access, const Variable *variable, FootprintKind kind)
+{
+    return access->reference->variable == variable && access->is_write == (kind != FOOTPRINT_NEEDED) &&
+           (access->exact || kind != FOOTPRINT_MUST_WRITE);
+}
+
+static void unite(isl_map **all, isl_map *more)
+{
+    *all = *all != NULL ? isl_map_union(*all, more) : more;
+}
+
+static void add_relation(Footprint *footprint, isl_map *relation)
+{
+    unite(&footprint->whole, isl_map_copy(relation));
+    g_autoptr(isl_basic_map_list) parts = isl_map_get_basic_map_list(relation);
+    for (int i = 0; i < isl_basic_map_list_size(parts); i++) {
+        isl_basic_map *part = isl_basic_map_list_get_at(parts, i);
+        Separable separable;
+        if (separable_read(part, &footprint->bounds, &separable)) {
+            g_array_append_val(footprint->separable, separable);
+            isl_basic_map_free(part);
+        } else {
+            unite(&footprint->intricate, isl_map_from_basic_map(part));
+        }
+    }
+}
+
+Footprint *footprint_new(const Relations *relations, const Variable *variable, const Box *bounds, FootprintKind kind)
+{
+    Footprint *footprint = g_new(Footprint, 1);
+    *footprint = (Footprint){kind, *bounds, g_array_new(FALSE, FALSE, sizeof(Separable)), NULL, NULL};
+    for (guint i = 0; i < relations->accesses->len; i++)
+        if (belongs(relations_access(relations, i), variable, kind))
+            add_relation(footprint, relations_access(relations, i)->by_iteration);
+    return footprint;
+}
+
+void footprint_free(Footprint *footprint)
+{
+    g_array_unref(footprint->separable);
+    isl_map_free(footprint->intricate);
+    isl_map_free(footprint->whole);
+    g_free(footprint);
+}
+
+static isl_set *image_of(const Footprint *footprint, isl_map *relation, const Share *share)
+{
+    isl_ctx *ctx = isl_map_get_ctx(relation);
+    isl_ctx_reset_operations(ctx);
+    return isl_set_intersect(isl_set_apply(set_from_share(ctx, share), isl_map_copy(relation)),
+                             set_from_box(ctx, &footprint->bounds));
+}
+
+static bool append_box(const Box *box, gpointer boxes)
+{
+    return g_array_append_vals(boxes, box, 1)->len <= MAX_RAW_BOXES;
+}
+
+static bool append_exactly(const Footprint *footprint, const Share *share, GArray *boxes)
+{
+    for (guint i = 0; i < footprint->separable->len; i++)
+        if (boxes->len > MAX_RAW_BOXES ||
+            !separable_image(&g_array_index(footprint->separable, Separable, i), share, MAX_RAW_BOXES, boxes))
+            return false;
+    if (footprint->intricate == NULL)
+        return true;
+    g_autoptr(isl_set) image = image_of(footprint, footprint->intricate, share);
+    return scan_boxes(image, append_box, boxes);
+}
+
+Region *footprint_region(const Footprint *footprint, const Share *share, bool *widened)
+{
+    g_autoptr(GArray) boxes = box_array_new();
+    const bool complete = share_is_empty(share) || append_exactly(footprint, share, boxes);
+    g_autoptr(Region) region = complete ? region_from_array(boxes) : NULL;
+    if (region != NULL && region->count <= FOOTPRINT_MAX_BOXES)
+        return g_steal_pointer(&region);
+    if (footprint->kind == FOOTPRINT_MUST_WRITE)
+        return region_new(NULL, 0);
+
+    *widened = true;
+    g_autoptr(isl_set) image = image_of(footprint, footprint->whole, share);
+    Box hull;
+    bool is_box = false;
+    return region_new(set_hull(image, &hull, &is_box) ? &hull : &footprint->bounds, 1);
+}

@@ -1,0 +1,23 @@
+/* The region of one variable that a share of a phase's iterations touches. */
+#pragma once
+
+#include "model/access/relations.h"
+#include "regions/region.h"
+
+/* A region that would take more boxes is widened to its bounding box. */
+enum { FOOTPRINT_MAX_BOXES = 16384 };
+
+typedef enum {
+    FOOTPRINT_NEEDED, /* may be read before the iteration writes it */
+    FOOTPRINT_MAY_WRITE,
+    FOOTPRINT_MUST_WRITE /* never widened: it may only be too small */
+} FootprintKind;
+
+typedef struct Footprint Footprint;
+
+Footprint *footprint_new(const Relations *relations, const Variable *variable, const Box *bounds, FootprintKind kind);
+void footprint_free(Footprint *footprint);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Footprint, footprint_free)
+
+/* Sets `widened` if it had to widen, and leaves it alone otherwise. */
+Region *footprint_region(const Footprint *footprint, const Share *share, bool *widened);

@@ -1,0 +1,45 @@
+/* Between isl's sets and plain integers. All arguments are borrowed, unless marked __isl_take. */
+#pragma once
+
+#include "regions/box.h"
+
+#include <glib.h>
+#include <isl/aff.h>
+#include <isl/map.h>
+#include <isl/set.h>
+#include <isl/val.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(isl_set, isl_set_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(isl_basic_set, isl_basic_set_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(isl_basic_set_list, isl_basic_set_list_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(isl_map, isl_map_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(isl_basic_map_list, isl_basic_map_list_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(isl_pw_aff, isl_pw_aff_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(isl_aff, isl_aff_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(isl_val, isl_val_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(isl_point, isl_point_free)
+
+/* False unless it is an integer within BOX_MAX_COORDINATE. */
+bool val_to_coordinate(__isl_take isl_val *value, int64_t *coordinate);
+
+__isl_give isl_set *set_from_box(isl_ctx *ctx, const Box *box);
+__isl_give isl_set *set_from_share(isl_ctx *ctx, const Share *share);
+
+/* A strided box around a set that is not empty. False if isl fails or the set is too wide for a box. */
+bool set_hull(isl_set *set, Box *hull, bool *is_box);
+
+/* Writes the coordinates of the lexicographically first point. False if there is none. */
+bool set_least_point(isl_set *set, int64_t *coordinates);
+
+/* constant + coefficient . (dimensions, then divisions) */
+typedef struct {
+    int64_t constant;
+    int64_t coefficient[];
+} LinearForm;
+
+/* A basic set's constraints as forms that must not be negative. NULL if one has a coefficient too large. */
+GPtrArray *basic_set_constraints(isl_basic_set *set);
+
+/* As "A[0..9][3]". */
+char *box_describe(const char *name, const Box *box);
+char *point_describe(const char *name, int dims, const Point *point);

@@ -1,0 +1,75 @@
+/*
+ * Which elements a phase touches, as isl relations. The planner and the checker both rely on them.
+ *
+ * An instance of a statement is the list of counters of the loops around it, each from 0, outermost first and padded
+ * with zeros. A parallel phase's first counters are its iteration; any other phase has one iteration, with none.
+ */
+#pragma once
+
+#include "model/access/polyhedra.h"
+#include "model/eval/evaluator.h"
+
+/* One counter: a `for`, or one range of a parallel loop. */
+typedef struct LoopLevel {
+    const struct LoopLevel *outer;
+    int depth; /* from 1 */
+    const Stmt *loop;
+    const Variable *index;
+    isl_pw_aff *index_value; /* instance -> its value */
+} LoopLevel;
+
+typedef struct {
+    const Expr *reference;
+    bool is_write;
+    bool exact; /* else the relations may hold more than happens, but nothing out of bounds */
+    const LoopLevel *level;
+    guint order;           /* in one pass through the text */
+    isl_map *touched;      /* instance -> element */
+    isl_map *exposed;      /* of a tracked variable: the same, less reads of what the iteration already wrote */
+    isl_map *by_iteration; /* likewise: iteration -> element of `exposed` */
+} Access;
+
+typedef struct {
+    guint64 id; /* never reused */
+    const Phase *phase;
+    int iteration_dims;
+    GPtrArray *accesses; /* in order; a reduction's update counts as a write only */
+    bool *traced;        /* by variable id: needs checking on what really happens. NULL if none does. */
+    GPtrArray *levels;
+} Relations;
+
+typedef struct Analyzer Analyzer;
+
+/* Borrows both. */
+Analyzer *analyzer_new(const Instance *instance, Evaluator *evaluator);
+void analyzer_free(Analyzer *analyzer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Analyzer, analyzer_free)
+
+isl_ctx *analyzer_isl(const Analyzer *analyzer);
+
+/* Whether isl has failed or run out of effort; nothing computed since then can be trusted. */
+bool analyzer_failed(const Analyzer *analyzer);
+#define ANALYZER_FAILURE "the accesses here are too intricate for isl's limit of effort"
+
+/* The scalars (Variable) whose values at the start of the phase its relations depend on. */
+const GPtrArray *analyzer_inputs(Analyzer *analyzer, const Phase *phase);
+guint64 analyzer_digest_inputs(Analyzer *analyzer, const Phase *phase, const Frame *frame);
+
+/* Reads only the inputs and never-written arrays from `frame`. A new reference; NULL if isl failed. */
+Relations *analyzer_relations(Analyzer *analyzer, const Phase *phase, const Frame *frame);
+Relations *relations_ref(const Relations *relations);
+void relations_unref(Relations *relations);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Relations, relations_unref)
+
+/* Roughly what they take in memory. */
+size_t relations_bytes(const Relations *relations);
+
+static inline const Access *relations_access(const Relations *relations, guint i)
+{
+    return relations->accesses->pdata[i];
+}
+
+static inline bool relations_trace(const Relations *relations, const Variable *variable)
+{
+    return relations->traced != NULL && relations->traced[variable->id];
+}

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "model/access/polyhedra.h"
+
+/* Takes a box, and returns false to stop the scan. */
+typedef bool (*BoxVisitor)(const Box *box, gpointer data);
+
+/* Visits boxes, which may overlap, that make up a bounded set. False if stopped, or if the set is too irregular. */
+bool scan_boxes(isl_set *set, BoxVisitor visit, gpointer data);

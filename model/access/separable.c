@@ -1,0 +1,177 @@
+#include "model/access/separable.h"
+
+#include "regions/box_ops.h"
+
+typedef __int128 Wide;
+
+/* Beyond any product of a factor and a counter. */
+#define OPEN_END ((Wide)1 << 120)
+
+/* coefficient * x + constant >= 0, for a coefficient of 1 or -1 */
+static void apply_bound(int64_t coefficient, int64_t constant, int64_t *lo, int64_t *hi)
+{
+    if (coefficient > 0)
+        *lo = MAX(*lo, -constant);
+    else
+        *hi = MIN(*hi, constant);
+}
+
+/* The position of the only coefficient that isn't zero; -1 if there is none, -2 if there are several. */
+static int only_term(const int64_t *coefficients, int count)
+{
+    int found = -1;
+    for (int k = 0; k < count; k++)
+        if (coefficients[k] != 0)
+            found = found == -1 ? k : -2;
+    return found;
+}
+
+static bool read_constraint(Separable *separable, const LinearForm *form)
+{
+    const int counter = only_term(form->coefficient, separable->counters);
+    const int d = only_term(form->coefficient + separable->counters, separable->subscripts);
+    if (counter == -2 || d == -2 || (counter == -1 && d == -1))
+        return false;
+    const int64_t sign = form->coefficient[d == -1 ? counter : separable->counters + d];
+    if (ABS(sign) != 1)
+        return false;
+    if (d == -1) {
+        apply_bound(sign, form->constant, &separable->first[counter], &separable->last[counter]);
+        return true;
+    }
+    SeparableSubscript *subscript = &separable->subscript[d];
+    if (counter == -1) {
+        apply_bound(sign, form->constant, &subscript->lo, &subscript->hi);
+        return true;
+    }
+    const int64_t factor = -sign * form->coefficient[counter];
+    for (int other = 0; other < separable->subscripts; other++)
+        if (other != d && separable->subscript[other].counter == counter)
+            return false;
+    if (subscript->counter != -1 && (subscript->counter != counter || subscript->factor != factor))
+        return false;
+    subscript->counter = counter;
+    subscript->factor = factor;
+    apply_bound(sign, form->constant, &subscript->window_lo, &subscript->window_hi);
+    return true;
+}
+
+bool separable_read(isl_basic_map *relation, const Box *bounds, Separable *separable)
+{
+    if (isl_basic_map_dim(relation, isl_dim_div) != 0)
+        return false;
+    *separable = (Separable){.counters = isl_basic_map_dim(relation, isl_dim_in), .subscripts = bounds->dims};
+    for (int k = 0; k < separable->counters; k++)
+        separable->last[k] = BOX_MAX_COORDINATE;
+    for (int d = 0; d < bounds->dims; d++)
+        separable->subscript[d] =
+            (SeparableSubscript){-1, 0, INT64_MIN, INT64_MAX, bounds->range[d].lo, bounds->range[d].hi};
+
+    g_autoptr(isl_basic_set) pairs = isl_basic_map_wrap(isl_basic_map_copy(relation));
+    g_autoptr(GPtrArray) constraints = basic_set_constraints(pairs);
+    for (guint i = 0; constraints != NULL && i < constraints->len; i++)
+        if (!read_constraint(separable, constraints->pdata[i]))
+            return false;
+    for (int d = 0; d < bounds->dims; d++)
+        if (separable->subscript[d].window_lo > separable->subscript[d].window_hi)
+            return false;
+    return constraints != NULL;
+}
+
+/* Appends the members of lo, lo + step, ..., hi that lie within first..last. */
+static void append_clipped(GArray *ranges, Wide lo, Wide hi, Wide step, int64_t first, int64_t last)
+{
+    if (lo < first)
+        lo += (first - lo + step - 1) / step * step;
+    hi = MIN(hi, last);
+    if (lo > hi)
+        return;
+    const Range range = range_make((int64_t)lo, (int64_t)hi, (int64_t)MIN(step, hi - lo + 1));
+    g_array_append_val(ranges, range);
+}
+
+/* A slice is a run per block, or a strided run per position in a block: take whichever is fewer. */
+static GArray *counter_ranges(const Separable *separable, const Share *share, int counter)
+{
+    const Slice *slice = &share->slice[counter];
+    const int64_t blocks = (slice->last - slice->first) / slice->period + 1;
+    GArray *ranges = g_array_new(FALSE, FALSE, sizeof(Range));
+    for (int64_t k = 0; k < MIN(blocks, slice->length); k++) {
+        const bool by_block = blocks <= slice->length;
+        const int64_t lo = slice->first + k * (by_block ? slice->period : 1);
+        append_clipped(ranges, lo, by_block ? MIN(lo + slice->length - 1, slice->last) : slice->last,
+                       by_block ? 1 : slice->period, separable->first[counter], separable->last[counter]);
+    }
+    return ranges;
+}
+
+/* Windows that touch make one run. Others make a run per window, or a strided run per position in the window. */
+static bool append_windows(GArray *ranges, const SeparableSubscript *subscript, const Range *counters, guint limit)
+{
+    const Wide ends[] = {(Wide)subscript->factor * counters->lo, (Wide)subscript->factor * counters->hi};
+    const Wide window_lo = subscript->window_lo == INT64_MIN ? -OPEN_END : subscript->window_lo;
+    const Wide window_hi = subscript->window_hi == INT64_MAX ? OPEN_END : subscript->window_hi;
+    const Wide lo = MIN(ends[0], ends[1]) + window_lo;
+    const Wide last_lo = MAX(ends[0], ends[1]) + window_lo;
+    const Wide pitch = (Wide)ABS(subscript->factor) * counters->step;
+    const Wide width = window_hi - window_lo + 1;
+    const Wide windows = range_count(counters);
+    if (width >= pitch) {
+        append_clipped(ranges, lo, last_lo + width - 1, 1, subscript->lo, subscript->hi);
+        return true;
+    }
+    for (Wide k = 0; k < MIN(width, windows) && k <= limit; k++) {
+        if (windows <= width)
+            append_clipped(ranges, lo + k * pitch, lo + k * pitch + width - 1, 1, subscript->lo, subscript->hi);
+        else
+            append_clipped(ranges, lo + k, last_lo + k, pitch, subscript->lo, subscript->hi);
+    }
+    return MIN(width, windows) <= limit && ranges->len <= limit;
+}
+
+static bool append_product(GPtrArray *ranges_by_dimension, guint limit, GArray *boxes)
+{
+    Layout choices = {.bounds.dims = (int)ranges_by_dimension->len};
+    for (int d = 0; d < choices.bounds.dims; d++) {
+        const GArray *ranges = ranges_by_dimension->pdata[d];
+        if (ranges->len == 0)
+            return true;
+        choices.bounds.range[d] = (Range){0, ranges->len - 1, 1};
+    }
+    if (box_volume(&choices.bounds) > limit)
+        return false;
+    Point choice = box_first_point(&choices.bounds);
+    do {
+        Box box = {.dims = choices.bounds.dims};
+        for (int d = 0; d < box.dims; d++)
+            box.range[d] = g_array_index((GArray *)ranges_by_dimension->pdata[d], Range, choice.at[d]);
+        g_array_append_val(boxes, box);
+    } while (layout_next_point(&choices, &choices.bounds, 0, &choice));
+    return true;
+}
+
+bool separable_image(const Separable *separable, const Share *share, guint limit, GArray *boxes)
+{
+    g_autoptr(GPtrArray) counters = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    for (int k = 0; k < separable->counters; k++) {
+        GArray *ranges = counter_ranges(separable, share, k);
+        g_ptr_array_add(counters, ranges);
+        if (ranges->len == 0)
+            return true;
+    }
+    g_autoptr(GPtrArray) subscripts = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    for (int d = 0; d < separable->subscripts; d++) {
+        const SeparableSubscript *subscript = &separable->subscript[d];
+        GArray *ranges = g_array_new(FALSE, FALSE, sizeof(Range));
+        g_ptr_array_add(subscripts, ranges);
+        if (subscript->counter == -1) {
+            append_clipped(ranges, subscript->lo, subscript->hi, 1, subscript->lo, subscript->hi);
+            continue;
+        }
+        const GArray *followed = counters->pdata[subscript->counter];
+        for (guint i = 0; i < followed->len; i++)
+            if (!append_windows(ranges, subscript, &g_array_index(followed, Range, i), limit))
+                return false;
+    }
+    return append_product(subscripts, limit, boxes);
+}

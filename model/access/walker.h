@@ -1,0 +1,80 @@
+/* What the files that build a phase's relations share. */
+#pragma once
+
+#include "model/access/relations.h"
+
+/* What is known of an integer at each instance. */
+typedef struct {
+    isl_pw_aff *exact; /* owned; NULL if it depends on data */
+    __int128 lo, hi;
+    bool by_iteration; /* depends on the phase's parallel indices */
+} Value;
+
+/* The instances where a condition may hold and where it may fail. */
+typedef struct {
+    isl_set *holds, *fails;
+    bool exact;
+    bool by_iteration;
+} Condition;
+
+/* The instances that may reach a statement. */
+typedef struct {
+    isl_set *instances;
+    bool exact;
+    const LoopLevel *level;
+    const Stmt *loop; /* the innermost of the phase, `while` included */
+} Reach;
+
+typedef struct {
+    Reach reach;
+    guint order;
+} Break;
+
+typedef struct {
+    const Instance *instance;
+    Evaluator *evaluator;
+    const Frame *frame;
+    const GPtrArray *inputs;
+    Relations *relations;
+    isl_set *universe;
+    Reach reach;
+    GHashTable *assigned; /* integer scalar -> Value; absent if unknown or never assigned */
+    GArray *breaks;
+    guint order;
+} Walker;
+
+/* inputs.c */
+GPtrArray *find_inputs(const Phase *phase);
+
+/* value.c: arithmetic on values, which it takes */
+void value_clear(Value *value);
+void condition_clear(Condition *condition);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Value, value_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Condition, condition_clear)
+Value value_copy(const Value *value);
+Value value_unknown(ElementType type);
+Value value_constant(const Walker *walker, __int128 constant);
+Value value_of_scalar(const Walker *walker, ElementType type, const void *scalar);
+Value value_operate(const Walker *walker, Operator op, ElementType type, Value a, Value b);
+Value value_wrap(const Walker *walker, Value value, ElementType type);
+Value value_choose(const Condition *condition, Value then, Value otherwise);
+Condition value_compare(const Walker *walker, Operator op, Value a, Value b);
+
+/* affine.c */
+Value affine_value(const Walker *walker, const Expr *expr);
+Condition affine_condition(const Walker *walker, const Expr *expr);
+bool walker_has_input(const Walker *walker, const Variable *variable);
+
+/* tabulate.c: false if the expression is not a function of a few known cases */
+bool tabulate(const Walker *walker, const Expr *expr, Value *value);
+
+/* collect.c */
+GHashTable *assigned_values_new(void);
+void collect_accesses(Walker *walker, const Stmt *stmt);
+
+/* dataflow.c */
+void apply_breaks(const Walker *walker);
+void derive_exposed(const Walker *walker);
+
+/* Whether an access at that level could be stale, or race. */
+bool can_go_wrong_between_iterations(const Variable *variable, const LoopLevel *level);

@@ -1,0 +1,56 @@
+#include "model/eval/control.h"
+
+enum { MAX_WHILE_TRIPS = 1000 * 1000 };
+
+static bool enter_loop(Cursor *cursor, const Phase *phase, Fault *fault)
+{
+    Trips trips = {0, 0, 0};
+    if (phase->stmt->kind == STMT_FOR) {
+        if (!eval_trips(cursor->evaluator, cursor->frame, &phase->range, &trips, fault))
+            return false;
+        *frame_control(cursor->frame, phase->range.index) = trips.first;
+        if (trips.count == 0)
+            cursor->next = phase->jump;
+    }
+    *frame_control(cursor->frame, phase->trips) = trips.count;
+    return true;
+}
+
+static bool repeat_loop(Cursor *cursor, const Phase *phase, Fault *fault)
+{
+    int64_t *trips = frame_control(cursor->frame, phase->trips);
+    if (phase->stmt->kind == STMT_FOR) {
+        if (--*trips == 0)
+            return true;
+        *frame_control(cursor->frame, phase->range.index) += *frame_control(cursor->frame, phase->range.step->variable);
+    } else if (phase->stmt->endless) {
+        return fault_set(fault, FAULT_ERROR, phase->stmt->span, ENDLESS_LOOP);
+    } else if (++*trips > MAX_WHILE_TRIPS) {
+        return fault_set(fault, FAULT_LIMIT, phase->stmt->span, "this while loop reached the limit of 1,000,000 trips");
+    }
+    cursor->next = phase->jump;
+    return true;
+}
+
+const Phase *cursor_advance(Cursor *cursor, Fault *fault)
+{
+    fault->kind = FAULT_NONE;
+    while (cursor->next < cursor->scenario->phases->len) {
+        const Phase *phase = scenario_phase(cursor->scenario, cursor->next++);
+        if (phase->kind < PHASE_JUMP)
+            return phase;
+        if (phase->kind == PHASE_JUMP)
+            cursor->next = phase->jump;
+        else if (!(phase->kind == PHASE_LOOP_ENTER ? enter_loop : repeat_loop)(cursor, phase, fault))
+            break;
+    }
+    return NULL;
+}
+
+Outcome cursor_evaluate(Cursor *cursor, const Phase *phase, const Share *share, const Observer *observer)
+{
+    const Outcome outcome = eval_statement(cursor->evaluator, cursor->frame, phase->stmt, share, observer);
+    if (outcome.broke)
+        cursor->next = phase->jump;
+    return outcome;
+}

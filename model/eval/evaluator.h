@@ -1,0 +1,54 @@
+/* Runs statements on a frame. Each is compiled on first use; one evaluator serves any number of frames in turn. */
+#pragma once
+
+#include "model/eval/fault.h"
+#include "model/eval/frame.h"
+
+typedef struct Evaluator Evaluator;
+
+/* Any member may be NULL. */
+typedef struct {
+    /* Accesses to the variables marked here, by id, are reported one by one; so are parallel loops' iterations. */
+    const bool *traced;
+    void (*access)(void *data, const Expr *reference, int64_t offset, bool is_write);
+    void (*iteration)(void *data, const Stmt *loop, const int64_t *indices); /* NULL indices: the loop is over */
+
+    /* Terms that go into one element of a reduction that rounds. */
+    void (*terms)(void *data, const Variable *variable, int64_t offset, ElementType type, const void *values,
+                  size_t count);
+    void (*print)(void *data, const char *line);
+    void *data;
+} Observer;
+
+typedef struct {
+    double flops;
+    bool broke; /* left by `break` */
+    Fault fault;
+} Outcome;
+
+/* Borrows `instance`, whose parameters must be set before anything that uses them is evaluated. */
+Evaluator *evaluator_new(const Instance *instance);
+void evaluator_free(Evaluator *evaluator);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Evaluator, evaluator_free)
+
+/* `frame` may be NULL if the expression uses only parameters. The value has the expression's type. */
+bool eval_expression(Evaluator *evaluator, const Frame *frame, const Expr *expr, Scalar *value, Fault *fault);
+
+/* Of a parallel loop, runs only `share`, or all of it if that is NULL. */
+Outcome eval_statement(Evaluator *evaluator, const Frame *frame, const Stmt *stmt, const Share *share,
+                       const Observer *observer);
+
+/* A loop's index is first + counter * step, for counters below `count`. */
+typedef struct {
+    int64_t first, step, count;
+} Trips;
+
+bool eval_trips(Evaluator *evaluator, const Frame *frame, const LoopRange *range, Trips *trips, Fault *fault);
+
+static inline int64_t trips_index(const Trips *trips, int64_t counter)
+{
+    return (int64_t)((uint64_t)trips->first + (uint64_t)counter * (uint64_t)trips->step);
+}
+
+/* The scalars that `expr` reads, as "N = 4, P = 2". */
+char *eval_describe_scalars(const Instance *instance, const Frame *frame, const Expr *expr);

@@ -1,0 +1,247 @@
+/* Compiles expressions into nodes, and runs those. References are in reference.c. */
+#include "model/eval/machine.h"
+
+#include <string.h>
+
+static Node *compile(const Compiler *compiler, const Expr *expr, bool priced);
+
+Node *node_new(const Compiler *compiler, const Expr *expr, NodeRun run, Shape shape, ElementType type)
+{
+    Node *node = compiler_allocate(compiler, sizeof(Node));
+    *node = (Node){.run = run, .shape = shape, .type = type, .size = element_info(type)->size, .expr = expr};
+    node->buffer = compiler_allocate(compiler, node->size * (shape == SHAPE_VARYING ? STRIP_LANES : 1));
+    return node;
+}
+
+static Node *with_operand(Node *node, Node *operand)
+{
+    node->operand[node->count++] = operand;
+    node->flops += operand->flops;
+    return node;
+}
+
+static size_t values_in(const Node *node, Lanes lanes)
+{
+    return node->shape == SHAPE_VARYING ? lanes.count : 1;
+}
+
+static const void *run_constant(Node *node, G_GNUC_UNUSED Machine *machine, G_GNUC_UNUSED Lanes lanes)
+{
+    return node->buffer;
+}
+
+static Node *compile_constant(const Compiler *compiler, const Expr *expr, const void *value)
+{
+    Node *node = node_new(compiler, expr, run_constant, SHAPE_UNIFORM, expr->type);
+    memcpy(node->buffer, value, node->size);
+    return node;
+}
+
+/* Works out now what has only constant operands, unless that faults: the code may never run. */
+static Node *fold_constants(Node *node)
+{
+    for (int i = 0; i < node->count; i++)
+        if (node->operand[i]->run != run_constant)
+            return node;
+    Fault fault;
+    jmp_buf on_fault;
+    if (setjmp(on_fault) == 0) {
+        node_run(node, &(Machine){.fault = &fault, .on_fault = &on_fault}, ONE_LANE);
+        node->run = run_constant;
+    }
+    return node;
+}
+
+static const void *run_strip_index(Node *node, Machine *machine, Lanes lanes)
+{
+    node->slope = machine->strip_step;
+    *(int64_t *)node->buffer = ramp_at(*frame_control(machine->frame, machine->strip_index), node->slope, lanes.first);
+    return node->buffer;
+}
+
+static const void *run_spread_ramp(Node *node, Machine *machine, Lanes lanes)
+{
+    const int64_t first = *(const int64_t *)node_run(node->operand[0], machine, lanes);
+    const int64_t slope = node->operand[0]->slope;
+    int64_t *values = node->buffer;
+    for (size_t lane = 0; lane < lanes.count; lane++)
+        values[lane] = ramp_at(first, slope, lane);
+    return values;
+}
+
+static Node *without_ramp(const Compiler *compiler, Node *node)
+{
+    if (node->shape != SHAPE_RAMP)
+        return node;
+    return with_operand(node_new(compiler, node->expr, run_spread_ramp, SHAPE_VARYING, TYPE_INT64), node);
+}
+
+void convert_lanes(ElementType to, ElementType from, void *out, const void *in, size_t count)
+{
+    const ElementInfo *source = element_info(from);
+    if (source->wide == to) {
+        source->widen(out, in, count);
+        return;
+    }
+    Scalar wide[STRIP_LANES];
+    if (source->wide != from)
+        source->widen(wide, in, count);
+    element_info(to)->from_wide[source->wide](out, source->wide != from ? wide : in, count);
+}
+
+static const void *run_conversion(Node *node, Machine *machine, Lanes lanes)
+{
+    Node *operand = node->operand[0];
+    convert_lanes(node->type, operand->type, node->buffer, node_run(operand, machine, lanes), values_in(node, lanes));
+    return node->buffer;
+}
+
+Node *compile_conversion(const Compiler *compiler, Node *value, ElementType type)
+{
+    if (value->type == type)
+        return value;
+    value = without_ramp(compiler, value);
+    return fold_constants(with_operand(node_new(compiler, value->expr, run_conversion, value->shape, type), value));
+}
+
+void check_divisors(Machine *machine, Operator op, const Node *divisor, const void *values, Lanes lanes)
+{
+    if ((op != OP_DIV && op != OP_REM && op != OP_MOD) || !element_is_integer(divisor->type))
+        return;
+    for (size_t lane = 0; lane < values_in(divisor, lanes); lane++)
+        if (((const int64_t *)values)[lane] == 0)
+            machine_fail(machine, FAULT_ERROR, divisor->expr->span, "integer division by zero");
+}
+
+static const void *run_unary(Node *node, Machine *machine, Lanes lanes)
+{
+    node->kernel(node->buffer, node_run(node->operand[0], machine, lanes), NULL, values_in(node, lanes),
+                 KERNEL_LANEWISE);
+    return node->buffer;
+}
+
+static const void *run_binary(Node *node, Machine *machine, Lanes lanes)
+{
+    const void *left = node_run(node->operand[0], machine, lanes);
+    const void *right = node_run(node->operand[1], machine, lanes);
+    check_divisors(machine, node->expr->op, node->operand[1], right, lanes);
+    const KernelMode mode = node->operand[0]->shape == node->operand[1]->shape ? KERNEL_LANEWISE
+                            : node->operand[0]->shape == SHAPE_UNIFORM         ? KERNEL_LEFT_UNIFORM
+                                                                               : KERNEL_RIGHT_UNIFORM;
+    node->kernel(node->buffer, left, right, values_in(node, lanes), mode);
+    return node->buffer;
+}
+
+/* Sums and multiples of ramps are ramps. A uniform integer is a ramp without slope. */
+static const void *run_linear(Node *node, Machine *machine, Lanes lanes)
+{
+    const uint64_t a = *(const uint64_t *)node_run(node->operand[0], machine, lanes);
+    const uint64_t b = *(const uint64_t *)node_run(node->operand[1], machine, lanes);
+    const uint64_t a_slope = (uint64_t)node->operand[0]->slope;
+    const uint64_t b_slope = (uint64_t)node->operand[1]->slope;
+    const Operator op = node->expr->op;
+    *(uint64_t *)node->buffer = op == OP_ADD ? a + b : op == OP_SUB ? a - b : a * b;
+    node->slope = (int64_t)(op == OP_ADD   ? a_slope + b_slope
+                            : op == OP_SUB ? a_slope - b_slope
+                                           : a * b_slope + b * a_slope);
+    return node->buffer;
+}
+
+static bool is_linear(const Expr *expr, const Node *left, const Node *right)
+{
+    if (expr->type != TYPE_INT64 || left->shape == SHAPE_VARYING || right->shape == SHAPE_VARYING)
+        return false;
+    return expr->op == OP_ADD || expr->op == OP_SUB ||
+           (expr->op == OP_MUL && (left->shape == SHAPE_UNIFORM || right->shape == SHAPE_UNIFORM));
+}
+
+static Node *compile_operation(const Compiler *compiler, const Expr *expr, bool priced)
+{
+    Node *left = compile(compiler, expr->operand[0], priced);
+    Node *right = expr->count == 2 ? compile(compiler, expr->operand[1], priced) : NULL;
+    const bool linear = right != NULL && is_linear(expr, left, right);
+    if (!linear) {
+        left = without_ramp(compiler, left);
+        right = right != NULL ? without_ramp(compiler, right) : NULL;
+    }
+    Node *node = node_new(compiler, expr,
+                          linear          ? run_linear
+                          : right != NULL ? run_binary
+                                          : run_unary,
+                          right != NULL ? MAX(left->shape, right->shape) : left->shape, expr->type);
+    node->kernel = kernel_for(expr->op, left->type);
+    with_operand(node, left);
+    if (right != NULL)
+        with_operand(node, right);
+    const bool is_negative_literal = expr->op == OP_NEG && expr->operand[0]->kind == EXPR_CONSTANT;
+    if (priced && !is_negative_literal)
+        node->flops += operator_flops(expr->op);
+    return fold_constants(node);
+}
+
+Lanes next_branch_run(const Node *condition, const int64_t *truth, Lanes lanes, size_t done)
+{
+    size_t end = condition->shape == SHAPE_UNIFORM ? lanes.count : done + 1;
+    while (end < lanes.count && (truth[end] != 0) == (truth[done] != 0))
+        end++;
+    return (Lanes){lanes.first + done, end - done};
+}
+
+static const void *run_choice(Node *node, Machine *machine, Lanes lanes)
+{
+    const int64_t *truth = node_run(node->operand[0], machine, lanes);
+    for (size_t done = 0; done < lanes.count;) {
+        const Lanes run = next_branch_run(node->operand[0], truth, lanes, done);
+        Node *branch = node->operand[truth[done] != 0 ? 1 : 2];
+        const char *values = node_run(branch, machine, run);
+        machine_charge(machine, branch, run);
+        if (run.count == lanes.count && branch->shape == node->shape)
+            return values;
+        for (size_t lane = 0; lane < run.count; lane++)
+            memcpy((char *)node->buffer + (done + lane) * node->size, values + lane * node_pitch(branch), node->size);
+        done += run.count;
+    }
+    return node->buffer;
+}
+
+static Node *compile_choice(const Compiler *compiler, const Expr *expr, bool priced)
+{
+    Node *condition = compile_value(compiler, expr->operand[0], false);
+    Node *then = compile_value(compiler, expr->operand[1], priced && expr->op == OP_NONE);
+    Node *otherwise = compile_value(compiler, expr->operand[2], priced && expr->op == OP_NONE);
+    const Shape shape = MAX(condition->shape, MAX(then->shape, otherwise->shape));
+    Node *node = node_new(compiler, expr, run_choice, shape, expr->type);
+    with_operand(with_operand(with_operand(node, condition), then), otherwise);
+    node->flops = 0;
+    return node;
+}
+
+static Node *compile(const Compiler *compiler, const Expr *expr, bool priced)
+{
+    switch (expr->kind) {
+    case EXPR_REFERENCE:
+        if (expr->variable->role == ROLE_PARAMETER)
+            return compile_constant(compiler, expr, &compiler->evaluator->instance->parameter[expr->variable->id]);
+        if (expr->variable == compiler->strip_index)
+            return node_new(compiler, expr, run_strip_index, SHAPE_RAMP, TYPE_INT64);
+        return compile_conversion(compiler, compile_reference(compiler, expr, false), expr->type);
+    case EXPR_CONVERT:
+        return compile_conversion(compiler, compile(compiler, expr->operand[0], priced), expr->type);
+    case EXPR_OPERATION:
+        return compile_operation(compiler, expr, priced);
+    case EXPR_CHOICE:
+        return compile_choice(compiler, expr, priced);
+    default:
+        return compile_constant(compiler, expr, &expr->constant);
+    }
+}
+
+Node *compile_value(const Compiler *compiler, const Expr *expr, bool priced)
+{
+    return without_ramp(compiler, compile(compiler, expr, priced));
+}
+
+Node *compile_subscript(const Compiler *compiler, const Expr *expr)
+{
+    return compile(compiler, expr, false);
+}

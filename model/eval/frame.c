@@ -1,0 +1,88 @@
+#include "model/eval/frame.h"
+
+#include "model/eval/evaluator.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* The image, the ranks' parts of it, the reference's copy and the assembled result. */
+enum { COPIES_OF_THE_DATA = 4 };
+
+struct Image {
+    const Instance *instance;
+    int file;
+};
+
+static void report_no_memory(const Instance *instance, const char *cause, GError **error)
+{
+    g_autofree char *size = g_format_size_full(instance->frame_size, G_FORMAT_SIZE_IEC_UNITS);
+    g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_NO_VERDICT, "no memory for the scenario's %s of variables: %s", size,
+                cause);
+}
+
+static Frame *map_frame(const Image *image, int sharing, GError **error)
+{
+    const Instance *instance = image->instance;
+    char *memory = mmap(NULL, instance->frame_size, PROT_READ | PROT_WRITE, sharing | MAP_NORESERVE, image->file, 0);
+    if (memory == MAP_FAILED) {
+        report_no_memory(instance, g_strerror(errno), error);
+        return NULL;
+    }
+    const guint count = instance->scenario->variables->len;
+    Frame *frame = g_malloc(sizeof(Frame) + count * sizeof(void *));
+    frame->memory = memory;
+    frame->size = instance->frame_size;
+    for (guint id = 0; id < count; id++)
+        frame->base[id] = memory + instance->offset[id];
+    return frame;
+}
+
+static bool initialize(const Image *image, GError **error)
+{
+    const Scenario *scenario = image->instance->scenario;
+    g_autoptr(Frame) frame = map_frame(image, MAP_SHARED, error);
+    g_autoptr(Evaluator) evaluator = evaluator_new(image->instance);
+    for (guint i = 0; frame != NULL && i < scenario->initializers->len; i++) {
+        const Outcome outcome = eval_statement(evaluator, frame, scenario->initializers->pdata[i], NULL, NULL);
+        if (outcome.fault.kind != FAULT_NONE) {
+            fault_set_error(&outcome.fault, scenario->source, error);
+            return false;
+        }
+    }
+    return frame != NULL;
+}
+
+Image *image_new(const Instance *instance, GError **error)
+{
+    const size_t installed = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+    if (instance->frame_size > installed / COPIES_OF_THE_DATA) {
+        report_no_memory(instance, "the limit is a quarter of this machine's memory", error);
+        return NULL;
+    }
+    g_autoptr(Image) image = g_new(Image, 1);
+    *image = (Image){instance, memfd_create("regsim-image", MFD_CLOEXEC)};
+    if (image->file < 0 || ftruncate(image->file, (off_t)instance->frame_size) != 0) {
+        report_no_memory(instance, g_strerror(errno), error);
+        return NULL;
+    }
+    return initialize(image, error) ? g_steal_pointer(&image) : NULL;
+}
+
+void image_free(Image *image)
+{
+    if (image->file >= 0)
+        close(image->file);
+    g_free(image);
+}
+
+Frame *frame_new(const Image *image, GError **error)
+{
+    return map_frame(image, MAP_PRIVATE, error);
+}
+
+void frame_free(Frame *frame)
+{
+    munmap(frame->memory, frame->size);
+    g_free(frame);
+}

@@ -1,0 +1,34 @@
+/* Storage for all variables. Frames are copy-on-write views of one initial image: each costs what it writes. */
+#pragma once
+
+#include "model/eval/instance.h"
+
+typedef struct {
+    void *memory;
+    size_t size;
+    void *base[]; /* by variable id */
+} Frame;
+
+typedef struct Image Image;
+
+/* Runs the scenario's initializers. Borrows `instance`. */
+Image *image_new(const Instance *instance, GError **error);
+void image_free(Image *image);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Image, image_free)
+
+Frame *frame_new(const Image *image, GError **error);
+void frame_free(Frame *frame);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Frame, frame_free)
+
+/* The value of a control variable. */
+static inline int64_t *frame_control(const Frame *frame, const Variable *variable)
+{
+    return frame->base[variable->id];
+}
+
+static inline void frame_swap(Frame *frame, const Variable *a, const Variable *b)
+{
+    void *first = frame->base[a->id];
+    frame->base[a->id] = frame->base[b->id];
+    frame->base[b->id] = first;
+}

@@ -1,0 +1,212 @@
+#include "model/eval/instance.h"
+
+#include "model/eval/evaluator.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+
+/* Leaves room to add the sizes of all variables, and to count their bytes on every rank. */
+#define MAX_VARIABLE_BYTES (INT64_C(1) << 46)
+
+typedef struct {
+    Instance *instance;
+    Evaluator *evaluator;
+    GError **error;
+} Binding;
+
+G_GNUC_PRINTF(3, 4) static bool refuse(const Binding *binding, Span span, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    source_set_error(binding->instance->scenario->source, span, message, binding->error);
+    return false;
+}
+
+static bool evaluate(const Binding *binding, const Expr *expr, Scalar *value)
+{
+    Fault fault;
+    return eval_expression(binding->evaluator, NULL, expr, value, &fault) ||
+           refuse(binding, fault.span, "%s", fault.message);
+}
+
+static bool names_parameter(const char *definition, const Variable *variable)
+{
+    return variable->default_value != NULL && g_str_has_prefix(definition, variable->name) &&
+           definition[strlen(variable->name)] == '=';
+}
+
+static bool check_definition(const Scenario *scenario, const char *definition, GError **error)
+{
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (guint id = 0; id < scenario->variables->len; id++) {
+        const Variable *variable = scenario_variable(scenario, id);
+        if (names_parameter(definition, variable))
+            return true;
+        if (variable->default_value != NULL)
+            g_string_append_printf(known, "%s%s", known->len > 0 ? ", " : "", variable->name);
+    }
+    if (strchr(definition, '=') == NULL)
+        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "-D takes NAME=VALUE, not '%s'", definition);
+    else if (g_str_has_prefix(definition, "P="))
+        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "P is the number of ranks; set it with -n");
+    else
+        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "%s has no parameter '%.*s'; it has %s",
+                    scenario->source->name, (int)strcspn(definition, "="), definition,
+                    known->len > 0 ? known->str : "none");
+    return false;
+}
+
+static bool read_definition(const char *definition, const Variable *parameter, Scalar *value, GError **error)
+{
+    const char *text = strchr(definition, '=') + 1;
+    char *end = NULL;
+    errno = 0;
+    if (parameter->type == TYPE_DOUBLE)
+        value->real64 = g_ascii_strtod(text, &end);
+    else
+        value->int64 = g_ascii_strtoll(text, &end, strpbrk(text, "xX") != NULL ? 16 : 10);
+    if (end != text && *end == '\0' && errno == 0)
+        return true;
+    g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "-D %s: %s takes %s", definition, parameter->name,
+                parameter->type == TYPE_DOUBLE ? "a real number" : "a 64-bit integer");
+    return false;
+}
+
+static bool bind_parameter(const Binding *binding, const Variable *parameter, const char *const *definitions)
+{
+    Scalar *value = &binding->instance->parameter[parameter->id];
+    bool defined = false;
+    for (; definitions != NULL && *definitions != NULL; definitions++) {
+        if (!names_parameter(*definitions, parameter))
+            continue;
+        if (!read_definition(*definitions, parameter, value, binding->error))
+            return false;
+        defined = true;
+    }
+    return defined || evaluate(binding, parameter->default_value, value);
+}
+
+static bool check_assumption(const Binding *binding, const Expr *assumption)
+{
+    Scalar holds;
+    if (!evaluate(binding, assumption, &holds))
+        return false;
+    if (holds.int64 != 0)
+        return true;
+    g_autofree char *values = eval_describe_scalars(binding->instance, NULL, assumption);
+    return refuse(binding, assumption->span, "this assumption fails%s%s", *values != '\0' ? " for " : "", values);
+}
+
+static bool bind_dimension(const Binding *binding, const Variable *variable, int d, Range *range)
+{
+    Scalar lo;
+    Scalar hi;
+    if (!evaluate(binding, variable->lo[d], &lo) || !evaluate(binding, variable->hi[d], &hi))
+        return false;
+    if (hi.int64 < lo.int64)
+        return refuse(binding, variable->hi[d]->span, "'%s' has no elements: this dimension is %" PRId64 " .. %" PRId64,
+                      variable->name, lo.int64, hi.int64);
+    if (lo.int64 < -BOX_MAX_COORDINATE / 2 || hi.int64 > BOX_MAX_COORDINATE / 2)
+        return refuse(binding, variable->hi[d]->span, "the bounds of '%s' must lie between -2^61 and 2^61",
+                      variable->name);
+    *range = (Range){lo.int64, hi.int64, 1};
+    return true;
+}
+
+static bool bind_shape(const Binding *binding, const Variable *variable)
+{
+    Layout *layout = &binding->instance->layout[variable->id];
+    *layout = (Layout){{.dims = variable->dims}, element_info(variable->type)->size, variable->column_major};
+    for (int d = 0; d < variable->dims; d++)
+        if (!bind_dimension(binding, variable, d, &layout->bounds.range[d]))
+            return false;
+    return box_volume(&layout->bounds) <= MAX_VARIABLE_BYTES / (int64_t)layout->element_size ||
+           refuse(binding, variable->span, "'%s' is larger than the limit of 64 TiB", variable->name);
+}
+
+static bool check_table(const Binding *binding, const Stmt *fill)
+{
+    const Variable *variable = fill->target->variable;
+    const Box *bounds = &binding->instance->layout[variable->id].bounds;
+    if (fill->items->len > box_volume(bounds))
+        return refuse(binding, fill->span, "'%s' has %" PRId64 " elements, but %u values are given", variable->name,
+                      box_volume(bounds), fill->items->len);
+    for (int d = 1; fill->nesting != NULL && d < bounds->dims; d++)
+        if ((guint)d >= fill->nesting->len || g_array_index(fill->nesting, guint, d) != range_count(&bounds->range[d]))
+            return refuse(binding, fill->span, "the inner braces don't match the shape of '%s'", variable->name);
+    return true;
+}
+
+static bool check_swap(const Binding *binding, const Stmt *swap)
+{
+    const Variable *a = swap->target->variable;
+    const Variable *b = swap->value->variable;
+    const Layout *layout = binding->instance->layout;
+    if (a->type != b->type)
+        return refuse(binding, swap->span, "can't swap '%s' and '%s': their types differ", a->name, b->name);
+    if (a->dims != b->dims ||
+        memcmp(layout[a->id].bounds.range, layout[b->id].bounds.range, sizeof(Range) * (size_t)a->dims) != 0)
+        return refuse(binding, swap->span, "can't swap '%s' and '%s': their shapes differ", a->name, b->name);
+    return a->column_major == b->column_major ||
+           refuse(binding, swap->span, "can't swap '%s' and '%s': their storage orders differ", a->name, b->name);
+}
+
+/* Scalars come first, so that a rank's all lie on one page. */
+static void place_variables(Instance *instance)
+{
+    const Scenario *scenario = instance->scenario;
+    for (int arrays = 0; arrays <= 1; arrays++) {
+        for (guint id = 0; id < scenario->variables->len; id++) {
+            if ((scenario_variable(scenario, id)->dims > 0) != arrays)
+                continue;
+            const size_t alignment = arrays ? 64 : sizeof(Scalar);
+            instance->offset[id] = (instance->frame_size + alignment - 1) / alignment * alignment;
+            instance->frame_size = MIN(instance->offset[id] + layout_bytes(&instance->layout[id]), (size_t)1 << 62);
+        }
+    }
+}
+
+static bool bind(const Binding *binding, const char *const *definitions)
+{
+    const Scenario *scenario = binding->instance->scenario;
+    bool ok = true;
+    for (guint i = 0; ok && definitions != NULL && definitions[i] != NULL; i++)
+        ok = check_definition(scenario, definitions[i], binding->error);
+    for (guint id = 0; ok && id < scenario->variables->len; id++)
+        if (scenario_variable(scenario, id)->default_value != NULL)
+            ok = bind_parameter(binding, scenario_variable(scenario, id), definitions);
+    for (guint i = 0; ok && i < scenario->assumptions->len; i++)
+        ok = check_assumption(binding, scenario->assumptions->pdata[i]);
+    for (guint id = 0; ok && id < scenario->variables->len; id++)
+        ok = bind_shape(binding, scenario_variable(scenario, id));
+    for (guint i = 0; ok && i < scenario->tables->len; i++)
+        ok = check_table(binding, scenario->tables->pdata[i]);
+    for (guint id = 0; ok && id < scenario->phases->len; id++)
+        if (scenario_phase(scenario, id)->kind == PHASE_SWAP)
+            ok = check_swap(binding, scenario_phase(scenario, id)->stmt);
+    return ok;
+}
+
+Instance *instance_new(const Scenario *scenario, int ranks, const char *const *definitions, GError **error)
+{
+    const guint count = scenario->variables->len;
+    g_autoptr(Instance) instance = g_new(Instance, 1);
+    *instance = (Instance){scenario, ranks, g_new0(Scalar, count), g_new0(Layout, count), g_new0(size_t, count), 0};
+    instance->parameter[0].int64 = ranks;
+    g_autoptr(Evaluator) evaluator = evaluator_new(instance);
+    if (!bind(&(Binding){instance, evaluator, error}, definitions))
+        return NULL;
+    place_variables(instance);
+    return g_steal_pointer(&instance);
+}
+
+void instance_free(Instance *instance)
+{
+    g_free(instance->parameter);
+    g_free(instance->layout);
+    g_free(instance->offset);
+    g_free(instance);
+}

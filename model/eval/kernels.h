@@ -1,0 +1,16 @@
+/* Each operator on each computed type, over a strip of values. */
+#pragma once
+
+#include "model/scenario/operator.h"
+
+typedef enum {
+    KERNEL_LANEWISE,
+    KERNEL_LEFT_UNIFORM, /* one value serves every lane */
+    KERNEL_RIGHT_UNIFORM,
+    KERNEL_FOLD /* *out = *out op right[i], lane by lane */
+} KernelMode;
+
+/* `out` overlaps neither operand. Integer divisors are not zero. */
+typedef void (*Kernel)(void *out, const void *left, const void *right, size_t count, KernelMode mode);
+
+Kernel kernel_for(Operator op, ElementType operands);

@@ -1,0 +1,133 @@
+/* Counted loops, sequential and parallel. */
+#include "model/eval/machine.h"
+
+#define MAX_TRIPS (INT64_C(1) << 40)
+
+Trips machine_trips(Machine *machine, Node *const bound[3])
+{
+    const int64_t first = node_integer(bound[0], machine);
+    const int64_t last = node_integer(bound[1], machine);
+    const int64_t step = node_integer(bound[2], machine);
+    if (step == 0)
+        machine_fail(machine, FAULT_ERROR, bound[2]->expr->span, "a loop's step can't be zero");
+    if (step > 0 ? last < first : last > first)
+        return (Trips){first, step, 0};
+    const uint64_t distance = step > 0 ? (uint64_t)last - (uint64_t)first : (uint64_t)first - (uint64_t)last;
+    const uint64_t steps = distance / (step > 0 ? (uint64_t)step : 0 - (uint64_t)step);
+    if (steps >= MAX_TRIPS)
+        machine_fail(machine, FAULT_LIMIT, bound[1]->expr->span, "this loop has more than the limit of 2^40 trips");
+    return (Trips){first, step, (int64_t)steps + 1};
+}
+
+static void announce_iteration(const Action *action, const Machine *machine, bool over)
+{
+    const ParallelLoop *loop = action->stmt->parallel;
+    const Observer *observer = machine->observer;
+    if (loop == NULL || observer->traced == NULL)
+        return;
+    int64_t indices[BOX_MAX_DIMS];
+    for (int d = 0; d < loop->dims; d++)
+        indices[d] = *frame_control(machine->frame, loop->range[d].index);
+    observer->iteration(observer->data, action->stmt, over ? NULL : indices);
+}
+
+static void run_innermost(Action *action, Machine *machine, const Variable *index, Trips trips)
+{
+    int64_t *value = frame_control(machine->frame, index);
+    size_t width = 1;
+    if (action->strip_references != NULL && trips.count > 0) {
+        machine->strip_index = index;
+        machine->strip_step = trips.step;
+        *value = trips.first;
+        width = strip_width(action, machine, trips.count);
+    }
+    for (int64_t done = 0; done < trips.count; done += (int64_t)width) {
+        *value = trips_index(&trips, done);
+        announce_iteration(action, machine, false);
+        if (action->body->run(action->body, machine, (Lanes){0, MIN(width, (size_t)(trips.count - done))}) ==
+            FLOW_BREAK)
+            break;
+    }
+    machine->strip_index = NULL;
+}
+
+static Flow run_for(Action *action, Machine *machine, G_GNUC_UNUSED Lanes lanes)
+{
+    run_innermost(action, machine, action->stmt->range.index, machine_trips(machine, action->bound[0]));
+    return FLOW_NEXT;
+}
+
+static void run_share(Action *action, Machine *machine, const Share *share, const Trips *whole, int d);
+
+static void run_range(Action *action, Machine *machine, const Share *share, const Trips *whole, int d, Trips trips)
+{
+    const Variable *index = action->stmt->parallel->range[d].index;
+    if (d == share->dims - 1) {
+        run_innermost(action, machine, index, trips);
+        return;
+    }
+    for (int64_t counter = 0; counter < trips.count; counter++) {
+        *frame_control(machine->frame, index) = trips_index(&trips, counter);
+        run_share(action, machine, share, whole, d + 1);
+    }
+}
+
+static void run_share(Action *action, Machine *machine, const Share *share, const Trips *whole, int d)
+{
+    const Slice *slice = &share->slice[d];
+    if (slice->length == 1) {
+        const Trips strided = {trips_index(&whole[d], slice->first), ramp_at(0, whole[d].step, (size_t)slice->period),
+                               (slice->last - slice->first) / slice->period + 1};
+        run_range(action, machine, share, whole, d, strided);
+        return;
+    }
+    for (int64_t start = slice->first; start <= slice->last; start += slice->period) {
+        const Trips block = {trips_index(&whole[d], start), whole[d].step, MIN(slice->length, slice->last - start + 1)};
+        run_range(action, machine, share, whole, d, block);
+    }
+}
+
+static Flow run_parallel(Action *action, Machine *machine, G_GNUC_UNUSED Lanes lanes)
+{
+    Trips whole[BOX_MAX_DIMS];
+    Share share = {.dims = action->stmt->parallel->dims};
+    for (int d = 0; d < share.dims; d++) {
+        whole[d] = machine_trips(machine, action->bound[d]);
+        share.slice[d] = (Slice){0, whole[d].count - 1, 1, 1};
+    }
+    /* Only the outermost parallel loop is shared out. */
+    if (machine->share != NULL)
+        share = *g_steal_pointer(&machine->share);
+    if (share.dims > 0 && !share_is_empty(&share))
+        run_share(action, machine, &share, whole, 0);
+    announce_iteration(action, machine, true);
+    return FLOW_NEXT;
+}
+
+static void compile_body_for_strips(const Compiler *compiler, Action *action, const Variable *index)
+{
+    g_autoptr(GHashTable) lane_storage = g_hash_table_new(NULL, NULL);
+    GArray *references = g_array_new(FALSE, FALSE, sizeof(StripReference));
+    g_ptr_array_add(compiler->evaluator->arrays, references);
+    const Compiler inner = {compiler->evaluator, compiler->outermost, index, references, lane_storage};
+    action->body = compile_statement(&inner, action->stmt->body);
+    action->strip_references = references;
+    keep_possible_conflicts(references);
+}
+
+void compile_loop(const Compiler *compiler, Action *action)
+{
+    const Stmt *stmt = action->stmt;
+    const int dims = stmt->parallel != NULL ? stmt->parallel->dims : 1;
+    const LoopRange *ranges = stmt->parallel != NULL ? stmt->parallel->range : &stmt->range;
+    for (int d = 0; d < dims; d++) {
+        action->bound[d][0] = compile_value(compiler, ranges[d].first, false);
+        action->bound[d][1] = compile_value(compiler, ranges[d].last, false);
+        action->bound[d][2] = compile_value(compiler, ranges[d].step, false);
+    }
+    action->run = stmt->parallel != NULL ? run_parallel : run_for;
+    if (can_run_in_strips(stmt->body))
+        compile_body_for_strips(compiler, action, ranges[dims - 1].index);
+    else
+        action->body = compile_statement(compiler, stmt->body);
+}

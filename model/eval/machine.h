@@ -1,0 +1,181 @@
+/*
+ * What the files of the evaluator share.
+ *
+ * The trips of an innermost loop run in strips, one lane each, so that a node's cost of dispatch is spread over
+ * many values. Everywhere else, and where trips depend on one another, a strip is one lane wide. A branch splits
+ * the lanes into runs that go the same way, so nothing is evaluated that sequential execution would skip.
+ */
+#pragma once
+
+#include "model/eval/evaluator.h"
+#include "model/eval/kernels.h"
+
+#include <setjmp.h>
+
+enum { STRIP_LANES = 256 };
+
+typedef struct {
+    size_t first, count;
+} Lanes;
+
+#define ONE_LANE ((Lanes){0, 1})
+
+typedef struct {
+    const Frame *frame;
+    const Observer *observer;
+    const Share *share;
+    const Variable *strip_index; /* its place in the frame holds its value in lane 0 */
+    int64_t strip_step;
+    double flops;
+    Fault *fault;
+    jmp_buf *on_fault;
+} Machine;
+
+typedef enum {
+    SHAPE_UNIFORM, /* one value for all lanes */
+    SHAPE_RAMP,    /* an integer for the first lane, growing by `slope` */
+    SHAPE_VARYING  /* a value for each lane */
+} Shape;
+
+typedef struct Node Node;
+
+/* The values stay valid until the node runs again or a variable is stored to. */
+typedef const void *(*NodeRun)(Node *node, Machine *machine, Lanes lanes);
+
+struct Node {
+    NodeRun run;
+    Shape shape;
+    ElementType type;
+    size_t size;
+    const Expr *expr;
+    int count;
+    Node *operand[BOX_MAX_DIMS];
+    void *buffer;
+    int64_t slope;
+    int flops; /* for each lane, less those under a choice */
+    Kernel kernel;
+    /* Of a reference: */
+    const Layout *layout;
+    int64_t stride[BOX_MAX_DIMS];
+    int64_t *offsets;
+};
+
+/* Where the lanes of a reference lie, in elements: at `offsets` if there are any, else evenly spaced. */
+typedef struct {
+    int64_t first, stride;
+    const int64_t *offsets;
+} Place;
+
+typedef enum { FLOW_NEXT, FLOW_BREAK } Flow;
+
+typedef struct Action Action;
+typedef Flow (*ActionRun)(Action *action, Machine *machine, Lanes lanes);
+
+/* A reference in a strip loop, to a variable that the loop writes. */
+typedef struct {
+    Node *node;
+    bool is_write;
+    Place place;
+} StripReference;
+
+struct Action {
+    ActionRun run;
+    const Stmt *stmt;
+    Node *target, *value;
+    Action *body, *otherwise;
+    GPtrArray *items;
+    Node *bound[BOX_MAX_DIMS][3]; /* first, last and step of each range */
+    GArray *strip_references;     /* NULL unless the body runs in strips */
+    Kernel kernel;
+    void *scratch[2];
+    bool reports_terms;
+};
+
+struct Evaluator {
+    const Instance *instance;
+    GHashTable *compiled; /* Expr -> Node, Stmt -> Action */
+    GPtrArray *blocks, *lists, *arrays;
+};
+
+typedef struct {
+    Evaluator *evaluator;
+    const ParallelLoop *outermost; /* the phase's own loop, or NULL */
+    const Variable *strip_index;
+    GArray *strip_references;
+    GHashTable *lane_storage; /* scalars declared in the strip loop -> their lanes */
+} Compiler;
+
+/* evaluator.c */
+gpointer compiler_allocate(const Compiler *compiler, size_t size);
+_Noreturn void machine_fail(Machine *machine, FaultKind kind, Span span, const char *message);
+
+/* expression.c */
+Node *node_new(const Compiler *compiler, const Expr *expr, NodeRun run, Shape shape, ElementType type);
+
+/* Never a ramp. `priced` says whether its operators cost flops. */
+Node *compile_value(const Compiler *compiler, const Expr *expr, bool priced);
+Node *compile_subscript(const Compiler *compiler, const Expr *expr);
+Node *compile_conversion(const Compiler *compiler, Node *value, ElementType type);
+void convert_lanes(ElementType to, ElementType from, void *out, const void *in, size_t count);
+void check_divisors(Machine *machine, Operator op, const Node *divisor, const void *values, Lanes lanes);
+
+/* The lanes from `done` on that take the same branch. */
+Lanes next_branch_run(const Node *condition, const int64_t *truth, Lanes lanes, size_t done);
+
+/* reference.c */
+Node *compile_reference(const Compiler *compiler, const Expr *reference, bool is_write);
+Place locate(Node *reference, Machine *machine, Lanes lanes, bool is_write);
+void trace_access(const Node *reference, const Machine *machine, Place place, bool is_write);
+const void *gather_lanes(const Node *reference, const Machine *machine, Place place, size_t count);
+void scatter_lanes(const Node *reference, const Machine *machine, Place place, const void *values, size_t value_pitch,
+                   size_t count);
+
+/* assignment.c */
+void compile_assignment(const Compiler *compiler, Action *action);
+
+/* statement.c */
+Action *compile_statement(const Compiler *compiler, const Stmt *stmt);
+
+/* loop.c */
+void compile_loop(const Compiler *compiler, Action *action);
+Trips machine_trips(Machine *machine, Node *const bound[3]);
+
+/* strip.c */
+bool can_run_in_strips(const Stmt *body);
+
+/* Drops the references that no other can conflict with, and groups the rest by variable. */
+void keep_possible_conflicts(GArray *references);
+
+/* How many trips may run side by side, with the strip index set for the first. */
+size_t strip_width(const Action *loop, Machine *machine, int64_t trips);
+
+static inline const void *node_run(Node *node, Machine *machine, Lanes lanes)
+{
+    return node->run(node, machine, lanes);
+}
+
+static inline int64_t node_integer(Node *node, Machine *machine)
+{
+    return *(const int64_t *)node_run(node, machine, ONE_LANE);
+}
+
+/* Bytes from one lane's value to the next. */
+static inline size_t node_pitch(const Node *node)
+{
+    return node->shape == SHAPE_VARYING ? node->size : 0;
+}
+
+static inline int64_t ramp_at(int64_t first, int64_t slope, size_t lane)
+{
+    return (int64_t)((uint64_t)first + (uint64_t)slope * lane);
+}
+
+static inline int64_t place_at(Place place, size_t lane)
+{
+    return place.offsets != NULL ? place.offsets[lane] : ramp_at(place.first, place.stride, lane);
+}
+
+static inline void machine_charge(Machine *machine, const Node *node, Lanes lanes)
+{
+    machine->flops += (double)((int64_t)lanes.count * node->flops);
+}

@@ -1,0 +1,171 @@
+/* Compiles statements into actions, and runs those. Assignments and counted loops have their own files. */
+#include "model/eval/machine.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MAX_WHILE_TRIPS = 100 * 1000 * 1000 };
+
+static Flow run_block(Action *action, Machine *machine, Lanes lanes)
+{
+    for (guint i = 0; i < action->items->len; i++) {
+        Action *item = action->items->pdata[i];
+        if (item->run(item, machine, lanes) == FLOW_BREAK)
+            return FLOW_BREAK;
+    }
+    return FLOW_NEXT;
+}
+
+static Flow run_if(Action *action, Machine *machine, Lanes lanes)
+{
+    /* A copy, since the condition may point at a variable that a branch stores to. */
+    int64_t *truth = action->scratch[0];
+    memcpy(truth, node_run(action->value, machine, lanes), MAX(sizeof *truth, lanes.count * node_pitch(action->value)));
+    for (size_t done = 0; done < lanes.count;) {
+        const Lanes run = next_branch_run(action->value, truth, lanes, done);
+        Action *branch = truth[done] != 0 ? action->body : action->otherwise;
+        if (branch != NULL && branch->run(branch, machine, run) == FLOW_BREAK)
+            return FLOW_BREAK;
+        done += run.count;
+    }
+    return FLOW_NEXT;
+}
+
+static Flow run_while(Action *action, Machine *machine, Lanes lanes)
+{
+    for (int trips = 0; node_integer(action->value, machine) != 0; trips++) {
+        if (action->stmt->endless)
+            machine_fail(machine, FAULT_ERROR, action->stmt->span, ENDLESS_LOOP);
+        if (trips == MAX_WHILE_TRIPS)
+            machine_fail(machine, FAULT_LIMIT, action->stmt->span,
+                         "this while loop reached the limit of 100,000,000 trips");
+        if (action->body->run(action->body, machine, lanes) == FLOW_BREAK)
+            break;
+    }
+    return FLOW_NEXT;
+}
+
+static Flow run_break(G_GNUC_UNUSED Action *action, G_GNUC_UNUSED Machine *machine, G_GNUC_UNUSED Lanes lanes)
+{
+    return FLOW_BREAK;
+}
+
+static Flow run_work(Action *action, Machine *machine, Lanes lanes)
+{
+    const double *flops = node_run(action->value, machine, lanes);
+    for (size_t lane = 0; lane < lanes.count; lane++) {
+        const double amount = flops[action->value->shape == SHAPE_VARYING ? lane : 0];
+        if (!(amount >= 0 && amount <= 1e30))
+            machine_fail(machine, FAULT_ERROR, action->stmt->value->span, "'work' takes from 0 to 1e30 flops");
+        machine->flops += amount;
+    }
+    return FLOW_NEXT;
+}
+
+static void trace_whole_array(const Action *action, const Machine *machine)
+{
+    const bool *traced = machine->observer->traced;
+    if (traced == NULL || !traced[action->stmt->target->variable->id])
+        return;
+    for (int64_t offset = box_volume(&action->target->layout->bounds) - 1; offset >= 0; offset--)
+        trace_access(action->target, machine, (Place){.first = offset}, true);
+}
+
+static Flow run_fill(Action *action, Machine *machine, Lanes lanes)
+{
+    const Layout *layout = action->target->layout;
+    const Layout row_major = {layout->bounds, layout->element_size, false};
+    memset(machine->frame->base[action->stmt->target->variable->id], 0, layout_bytes(layout));
+    for (guint i = 0; i < action->items->len; i++) {
+        Node *value = action->items->pdata[i];
+        const Point element = layout_point(&row_major, i);
+        scatter_lanes(action->target, machine, (Place){.first = layout_offset(layout, &element)},
+                      node_run(value, machine, lanes), 0, 1);
+        machine_charge(machine, value, lanes);
+    }
+    trace_whole_array(action, machine);
+    return FLOW_NEXT;
+}
+
+static void print_line(const Action *action, const Machine *machine, const Scalar *values)
+{
+    g_autoptr(GString) line = g_string_new(NULL);
+    for (guint i = 0; i < action->items->len; i++) {
+        const Expr *item = action->stmt->items->pdata[i];
+        g_autofree char *text =
+            item->kind == EXPR_TEXT ? g_strdup(item->text) : element_to_string(item->type, &values[i]);
+        if (line->len > 0 && !g_ascii_isspace(line->str[line->len - 1]))
+            g_string_append_c(line, ' ');
+        g_string_append(line, text);
+    }
+    machine->observer->print(machine->observer->data, line->str);
+}
+
+static Flow run_print(Action *action, Machine *machine, Lanes lanes)
+{
+    Scalar *values = action->scratch[0];
+    for (guint i = 0; i < action->items->len; i++) {
+        Node *item = action->items->pdata[i];
+        memcpy(&values[i], node_run(item, machine, lanes), item->size);
+        machine_charge(machine, item, lanes);
+    }
+    if (machine->observer->print != NULL)
+        print_line(action, machine, values);
+    return FLOW_NEXT;
+}
+
+static void compile_items(const Compiler *compiler, Action *action)
+{
+    const Stmt *stmt = action->stmt;
+    action->items = g_ptr_array_new();
+    g_ptr_array_add(compiler->evaluator->lists, action->items);
+    for (guint i = 0; i < stmt->items->len; i++) {
+        gconstpointer item = stmt->items->pdata[i];
+        if (stmt->kind == STMT_BLOCK) {
+            g_ptr_array_add(action->items, compile_statement(compiler, item));
+            continue;
+        }
+        Node *value = compile_value(compiler, item, true);
+        g_ptr_array_add(action->items, stmt->kind == STMT_FILL
+                                           ? compile_conversion(compiler, value, stmt->target->variable->type)
+                                           : value);
+    }
+}
+
+Action *compile_statement(const Compiler *compiler, const Stmt *stmt)
+{
+    static const ActionRun runs[] = {
+        [STMT_BLOCK] = run_block, [STMT_FILL] = run_fill, [STMT_WHILE] = run_while, [STMT_IF] = run_if,
+        [STMT_BREAK] = run_break, [STMT_WORK] = run_work, [STMT_PRINT] = run_print,
+    };
+    if (stmt == NULL)
+        return NULL;
+    if (stmt->kind == STMT_MASTER)
+        return compile_statement(compiler, stmt->body);
+    if (stmt->kind == STMT_BLOCK && stmt->items->len == 1)
+        return compile_statement(compiler, stmt->items->pdata[0]);
+
+    Action *action = compiler_allocate(compiler, sizeof(Action));
+    action->stmt = stmt;
+    if (stmt->kind == STMT_ASSIGN) {
+        compile_assignment(compiler, action);
+        return action;
+    }
+    if (stmt->kind == STMT_FOR || stmt->kind == STMT_PARALLEL) {
+        compile_loop(compiler, action);
+        return action;
+    }
+    g_assert(stmt->kind < G_N_ELEMENTS(runs));
+    action->run = runs[stmt->kind];
+    action->value = stmt->value != NULL ? compile_value(compiler, stmt->value, false) : NULL;
+    action->target = stmt->target != NULL ? compile_reference(compiler, stmt->target, true) : NULL;
+    action->body = compile_statement(compiler, stmt->body);
+    action->otherwise = compile_statement(compiler, stmt->otherwise);
+    if (stmt->items != NULL)
+        compile_items(compiler, action);
+    if (stmt->kind == STMT_PRINT)
+        action->scratch[0] = compiler_allocate(compiler, stmt->items->len * sizeof(Scalar));
+    if (stmt->kind == STMT_IF)
+        action->scratch[0] = compiler_allocate(compiler, STRIP_LANES * sizeof(int64_t));
+    return action;
+}

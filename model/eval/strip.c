@@ -1,0 +1,116 @@
+/* Decides whether the trips of a loop may run side by side: they may if none touches what another writes. */
+#include "model/eval/machine.h"
+
+static bool breaks_strips(const Stmt *stmt, G_GNUC_UNUSED gpointer data)
+{
+    if (stmt->kind == STMT_ASSIGN)
+        return stmt->target->variable->role == ROLE_CONTROL;
+    return stmt->kind != STMT_BLOCK && stmt->kind != STMT_IF && stmt->kind != STMT_WORK;
+}
+
+bool can_run_in_strips(const Stmt *body)
+{
+    return !stmt_visit(body, breaks_strips, NULL);
+}
+
+static StripReference *reference_at(const GArray *references, guint i)
+{
+    return &g_array_index(references, StripReference, i);
+}
+
+static guint variable_of(const StripReference *reference)
+{
+    return reference->node->expr->variable->id;
+}
+
+static gint compare_writes_first(gconstpointer a, gconstpointer b)
+{
+    const StripReference *left = a;
+    const StripReference *right = b;
+    if (variable_of(left) != variable_of(right))
+        return variable_of(left) < variable_of(right) ? -1 : 1;
+    return (int)right->is_write - (int)left->is_write;
+}
+
+/* A lone reference is safe, since stores and updates take their lanes in order. */
+void keep_possible_conflicts(GArray *references)
+{
+    g_array_sort(references, compare_writes_first);
+    guint kept = 0;
+    for (guint start = 0, end = 0; start < references->len; start = end) {
+        const StripReference first = *reference_at(references, start);
+        while (end < references->len && variable_of(reference_at(references, end)) == variable_of(&first))
+            end++;
+        for (guint i = start; first.is_write && end - start > 1 && i < end; i++)
+            *reference_at(references, kept++) = *reference_at(references, i);
+    }
+    g_array_set_size(references, kept);
+}
+
+/* Unlike locate(), checks no bounds: a guard may keep the reference from the lanes that lie outside. */
+static bool predict_place(StripReference *reference, Machine *machine)
+{
+    const Node *node = reference->node;
+    Place *place = &reference->place;
+    *place = (Place){0, 0, NULL};
+    for (int d = 0; d < node->count; d++) {
+        if (node->operand[d]->shape == SHAPE_VARYING)
+            return false;
+        int64_t offset = 0;
+        int64_t stride = 0;
+        if (__builtin_sub_overflow(node_integer(node->operand[d], machine), node->layout->bounds.range[d].lo,
+                                   &offset) ||
+            __builtin_mul_overflow(offset, node->stride[d], &offset) ||
+            __builtin_mul_overflow(node->operand[d]->slope, node->stride[d], &stride) ||
+            __builtin_add_overflow(place->first, offset, &place->first) ||
+            __builtin_add_overflow(place->stride, stride, &place->stride))
+            return false;
+    }
+    return true;
+}
+
+static bool predict_places(const GArray *references, const Machine *machine)
+{
+    jmp_buf on_fault;
+    if (setjmp(on_fault) != 0)
+        return false;
+    Fault ignored;
+    Machine probe = *machine;
+    probe.fault = &ignored;
+    probe.on_fault = &on_fault;
+    for (guint i = 0; i < references->len; i++)
+        if (!predict_place(reference_at(references, i), &probe))
+            return false;
+    return true;
+}
+
+static bool different_trips_meet(Place a, Place b, int64_t trips)
+{
+    const __int128 a_last = a.first + (__int128)a.stride * (trips - 1);
+    const __int128 b_last = b.first + (__int128)b.stride * (trips - 1);
+    if (MAX(a.first, a_last) < MIN(b.first, b_last) || MAX(b.first, b_last) < MIN(a.first, a_last))
+        return false;
+    if (a.stride != b.stride || a.stride == 0)
+        return true;
+    return a.first != b.first && ((__int128)a.first - b.first) % a.stride == 0;
+}
+
+size_t strip_width(const Action *loop, Machine *machine, int64_t trips)
+{
+    const GArray *references = loop->strip_references;
+    if (trips == 1 || machine->observer->traced != NULL)
+        return 1;
+    if (references->len > 0 && !predict_places(references, machine))
+        return 1;
+    for (guint i = 0; i < references->len; i++) {
+        const StripReference *write = reference_at(references, i);
+        for (guint k = i + 1; write->is_write && k < references->len; k++) {
+            const StripReference *other = reference_at(references, k);
+            if (variable_of(other) != variable_of(write))
+                break;
+            if (different_trips_meet(write->place, other->place, trips))
+                return 1;
+        }
+    }
+    return STRIP_LANES;
+}

@@ -1,0 +1,84 @@
+/* Operators and functions: how each is written, typed and priced. */
+#pragma once
+
+#include "model/element/element.h"
+
+typedef enum {
+    OP_NONE,
+    OP_ADD,
+    OP_SUB,
+    OP_MUL,
+    OP_DIV,
+    OP_REM,
+    OP_SHL,
+    OP_SHR,
+    OP_BIT_AND,
+    OP_BIT_OR,
+    OP_BIT_XOR,
+    OP_LT,
+    OP_LE,
+    OP_GT,
+    OP_GE,
+    OP_EQ,
+    OP_NE,
+    OP_AND,
+    OP_OR,
+    OP_NEG,
+    OP_BIT_NOT,
+    OP_NOT,
+    OP_TRUTH,
+    OP_MIN,
+    OP_MAX,
+    OP_MOD,
+    OP_ABS,
+    OP_SQRT,
+    OP_EXP,
+    OP_LOG,
+    OP_SIN,
+    OP_COS,
+    OP_POW,
+    OP_FLOOR,
+    OP_CEIL,
+    OP_COMPLEX,
+    OP_REAL,
+    OP_IMAG,
+    OP_COUNT
+} Operator;
+
+typedef enum { FORM_HIDDEN, FORM_INFIX, FORM_PREFIX, FORM_FUNCTION } OperatorForm;
+
+typedef enum {
+    OPERANDS_USUAL,        /* C's usual arithmetic conversions */
+    OPERANDS_LEFT,         /* the type of the left one */
+    OPERANDS_GENERIC,      /* as in <tgmath.h>: an integer counts as a double */
+    OPERANDS_KEEP_INTEGERS /* likewise, unless all are integers */
+} OperandRule;
+
+typedef enum { RESULT_SAME, RESULT_TRUTH, RESULT_REAL_PART, RESULT_COMPLEX } ResultRule;
+
+typedef struct {
+    const char *spelling;
+    OperatorForm form;
+    int arity;
+    int precedence;       /* of an infix operator; higher binds tighter */
+    ElementFamily widest; /* the last family that it takes */
+    OperandRule operands;
+    ResultRule result;
+} OperatorInfo;
+
+const OperatorInfo *operator_info(Operator op);
+
+/* OP_NONE if there is none. Ignores case. */
+Operator operator_find(OperatorForm form, const char *spelling);
+
+/* The type that both operands are converted to. Pass the same type twice for one operand. */
+ElementType operator_operand_type(Operator op, ElementType left, ElementType right);
+ElementType operator_result_type(Operator op, ElementType operands);
+
+/* C's usual arithmetic conversions, between computed types. */
+ElementType common_type(ElementType left, ElementType right);
+
+static inline int operator_flops(Operator op)
+{
+    return op != OP_NONE && operator_info(op)->result != RESULT_TRUTH;
+}

@@ -1,0 +1,86 @@
+/* A parsed scenario, as a list of phases. Ranks, and the reference, go through the same phases in the same order. */
+#pragma once
+
+#include "model/scenario/syntax.h"
+#include "model/scenario/violation_kind.h"
+
+typedef enum {
+    PHASE_SERIAL,   /* every rank runs stmt; a `break` out of it goes to `jump` */
+    PHASE_MASTER,   /* rank 0 runs stmt */
+    PHASE_PARALLEL, /* ranks share the iterations of stmt */
+    PHASE_SWAP,
+    PHASE_BARRIER,
+    /* The rest only choose the next phase. */
+    PHASE_JUMP,
+    PHASE_LOOP_ENTER, /* goes to `jump` if the loop has no trip */
+    PHASE_LOOP_REPEAT /* goes to `jump` if it has another */
+} PhaseKind;
+
+typedef struct {
+    const Variable *variable;
+    bool written;
+} VariableUse;
+
+typedef struct Phase {
+    PhaseKind kind;
+    guint id;
+    const Stmt *stmt;
+    guint jump;
+    LoopRange range;       /* of a counted loop around other phases, read from hidden scalars */
+    const Variable *trips; /* that loop's trips still to run; a while loop's trips so far */
+    GArray *uses;          /* VariableUse: the shared and private variables that stmt or its clauses name */
+    bool is_local;         /* serial, on scalars that all ranks agree on: nothing to exchange or check */
+} Phase;
+
+typedef enum {
+    METRIC_MESSAGES,
+    METRIC_BYTES,
+    METRIC_MINIMUM_BYTES,
+    METRIC_REDUCTION_BYTES,
+    METRIC_SIMULATED_TIME,
+    METRIC_COUNT
+} Metric;
+
+typedef struct {
+    Source *source;
+    GPtrArray *variables;    /* by id; P comes first */
+    GPtrArray *assumptions;  /* Expr */
+    GPtrArray *initializers; /* Stmt: they make the contents that every rank starts with */
+    GPtrArray *tables;       /* Stmt: every FILL that has a list */
+    GPtrArray *phases;       /* by id */
+    GPtrArray *expectations; /* Expr */
+    const Variable *metric[METRIC_COUNT];
+    guint expected_violations; /* a bit for each ViolationKind */
+    int default_ranks;         /* 0 if none */
+    const char *default_platform;
+    guint expr_count, stmt_count;
+    GPtrArray *owned_blocks, *owned_lists, *owned_arrays;
+} Scenario;
+
+enum { SCENARIO_MAX_NESTING = 200, SCENARIO_MAX_EXPRESSION_DEPTH = 1000, SCENARIO_MAX_LOOP_DEPTH = 24 };
+
+Scenario *scenario_parse(const char *name, const char *text, GError **error);
+Scenario *scenario_load(const char *path, GError **error);
+void scenario_free(Scenario *scenario);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scenario, scenario_free)
+
+static inline const Variable *scenario_variable(const Scenario *scenario, guint id)
+{
+    return scenario->variables->pdata[id];
+}
+
+static inline const Phase *scenario_phase(const Scenario *scenario, guint id)
+{
+    return scenario->phases->pdata[id];
+}
+
+static inline const VariableUse *phase_use(const Phase *phase, guint i)
+{
+    return &g_array_index(phase->uses, VariableUse, i);
+}
+
+/* NULL unless it is a parallel phase. */
+static inline const ParallelLoop *phase_loop(const Phase *phase)
+{
+    return phase->kind == PHASE_PARALLEL ? phase->stmt->parallel : NULL;
+}

@@ -1,0 +1,83 @@
+#include "model/scenario/source.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+enum { SHOWN_BEFORE = 100, SHOWN_IN_ALL = 160 };
+
+Source *source_new(const char *path, const char *text)
+{
+    Source *source = g_new(Source, 1);
+    *source = (Source){g_strdup(path), g_filename_display_name(path), g_strdup(text),
+                       g_array_new(FALSE, FALSE, sizeof(guint))};
+    for (guint at = 0; at == 0 || text[at - 1] != '\0'; at++)
+        if (at == 0 || text[at - 1] == '\n')
+            g_array_append_val(source->line_starts, at);
+    return source;
+}
+
+void source_free(Source *source)
+{
+    g_free(source->path);
+    g_free(source->name);
+    g_free(source->text);
+    g_array_unref(source->line_starts);
+    g_free(source);
+}
+
+int source_line(const Source *source, Span span)
+{
+    guint after = 1;
+    for (guint end = source->line_starts->len; after < end;) {
+        const guint middle = (after + end) / 2;
+        if (g_array_index(source->line_starts, guint, middle) <= span.start)
+            after = middle + 1;
+        else
+            end = middle;
+    }
+    return (int)after;
+}
+
+static const char *line_start(const Source *source, Span span)
+{
+    return source->text + g_array_index(source->line_starts, guint, (guint)source_line(source, span) - 1);
+}
+
+int source_column(const Source *source, Span span)
+{
+    const char *start = line_start(source, span);
+    return (int)g_utf8_strlen(start, source->text + span.start - start) + 1;
+}
+
+char *source_excerpt(const Source *source, Span span)
+{
+    const int hidden = MAX(0, source_column(source, span) - 1 - SHOWN_BEFORE);
+    const char *marked = source->text + span.start;
+    g_autoptr(GString) line = g_string_new(hidden > 0 ? "..." : "");
+    g_autoptr(GString) marker = g_string_new(hidden > 0 ? "   " : "");
+
+    const char *at = g_utf8_offset_to_pointer(line_start(source, span), hidden);
+    for (int shown = 0;; shown++, at = g_utf8_next_char(at)) {
+        const gunichar character = g_utf8_get_char(at);
+        if (at <= marked)
+            g_string_append_c(marker, at == marked ? '^' : ' ');
+        if (character == '\0' || character == '\n' || shown == SHOWN_IN_ALL)
+            break;
+        if (at > marked && at < source->text + span.end)
+            g_string_append_c(marker, '~');
+        /* A tab would shift the marker, and other control characters could drive the terminal. */
+        g_string_append_unichar(line, g_unichar_iscntrl(character) ? ' ' : character);
+    }
+    const bool cut = *at != '\0' && *at != '\n';
+    return g_strdup_printf("%5d | %s%s\n      | %s", source_line(source, span), line->str, cut ? "..." : "",
+                           marker->str);
+}
+
+void source_set_error(const Source *source, Span span, const char *message, GError **error)
+{
+    const char *notes = strchrnul(message, '\n');
+    g_autofree char *excerpt = source_excerpt(source, span);
+    g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_IN_FILE, "%s:%d:%d: error: %.*s\n%s%s", source->name,
+                source_line(source, span), source_column(source, span), (int)(notes - message), message, excerpt,
+                notes);
+}

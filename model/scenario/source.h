@@ -1,0 +1,33 @@
+/* A scenario's text, and messages that point into it. */
+#pragma once
+
+#include "model/support/error.h"
+
+typedef struct {
+    guint start, end; /* byte offsets */
+} Span;
+
+typedef struct {
+    char *path;
+    char *name; /* the path as UTF-8 */
+    char *text;
+    GArray *line_starts;
+} Source;
+
+/* `text` is UTF-8 with "\n" line ends. */
+Source *source_new(const char *path, const char *text);
+void source_free(Source *source);
+
+int source_line(const Source *source, Span span);
+int source_column(const Source *source, Span span);
+
+/* The span's line with a marker under it: two lines, without a final newline. */
+char *source_excerpt(const Source *source, Span span);
+
+/* Sets "file:line:column: error: message" and the excerpt. Further lines of `message` follow the excerpt. */
+void source_set_error(const Source *source, Span span, const char *message, GError **error);
+
+static inline Span span_join(Span first, Span last)
+{
+    return (Span){first.start, last.end};
+}

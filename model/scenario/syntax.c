@@ -1,0 +1,132 @@
+#include "model/scenario/syntax.h"
+
+bool stmt_visit(const Stmt *stmt, StmtVisitor visit, gpointer data)
+{
+    if (stmt == NULL)
+        return false;
+    if (visit(stmt, data))
+        return true;
+    for (guint i = 0; stmt->kind == STMT_BLOCK && i < stmt->items->len; i++)
+        if (stmt_visit(stmt->items->pdata[i], visit, data))
+            return true;
+    return stmt_visit(stmt->body, visit, data) || stmt_visit(stmt->otherwise, visit, data);
+}
+
+bool expr_visit_references(const Expr *expr, ReferenceVisitor visit, gpointer data)
+{
+    if (expr == NULL)
+        return false;
+    for (int i = 0; i < expr->count; i++)
+        if (expr_visit_references(expr->operand[i], visit, data))
+            return true;
+    return expr->kind == EXPR_REFERENCE && visit(expr, false, data);
+}
+
+typedef struct {
+    ReferenceVisitor visit;
+    gpointer data;
+} ReferenceWalk;
+
+static bool walk_expr(const Expr *expr, const ReferenceWalk *walk)
+{
+    return expr_visit_references(expr, walk->visit, walk->data);
+}
+
+static bool walk_range(const LoopRange *range, const ReferenceWalk *walk)
+{
+    return walk_expr(range->first, walk) || walk_expr(range->last, walk) || walk_expr(range->step, walk);
+}
+
+static bool walk_target(const Stmt *stmt, const ReferenceWalk *walk)
+{
+    for (int i = 0; i < stmt->target->count; i++)
+        if (walk_expr(stmt->target->operand[i], walk))
+            return true;
+    return (stmt->op != OP_NONE && walk->visit(stmt->target, false, walk->data)) ||
+           walk->visit(stmt->target, true, walk->data);
+}
+
+static bool walk_own_references(const Stmt *stmt, gpointer data)
+{
+    const ReferenceWalk *walk = data;
+    if (stmt->kind == STMT_SWAP)
+        return walk->visit(stmt->target, true, walk->data) || walk->visit(stmt->value, true, walk->data);
+    for (guint i = 0; stmt->kind != STMT_BLOCK && stmt->items != NULL && i < stmt->items->len; i++)
+        if (walk_expr(stmt->items->pdata[i], walk))
+            return true;
+    for (int d = 0; stmt->parallel != NULL && d < stmt->parallel->dims; d++)
+        if (walk_range(&stmt->parallel->range[d], walk))
+            return true;
+    return walk_range(&stmt->range, walk) || walk_expr(stmt->value, walk) ||
+           (stmt->target != NULL && walk_target(stmt, walk));
+}
+
+bool stmt_visit_references(const Stmt *stmt, ReferenceVisitor visit, gpointer data)
+{
+    return stmt_visit(stmt, walk_own_references, &(ReferenceWalk){visit, data});
+}
+
+static bool assigns(const Stmt *stmt, gpointer variable)
+{
+    return (stmt->target != NULL && stmt->target->variable == variable) ||
+           (stmt->kind == STMT_SWAP && stmt->value->variable == variable);
+}
+
+bool stmt_writes(const Stmt *stmt, const Variable *variable)
+{
+    return stmt_visit(stmt, assigns, (gpointer)variable);
+}
+
+const Expr *expr_find_reference(const Expr *expr, const Variable *variable)
+{
+    const Expr *found = expr->variable == variable ? expr : NULL;
+    for (int i = 0; found == NULL && i < expr->count; i++)
+        found = expr_find_reference(expr->operand[i], variable);
+    return found;
+}
+
+bool expr_equal(const Expr *a, const Expr *b)
+{
+    if (a->kind != b->kind || a->type != b->type || a->op != b->op || a->variable != b->variable ||
+        a->count != b->count)
+        return false;
+    for (int i = 0; i < a->count; i++)
+        if (!expr_equal(a->operand[i], b->operand[i]))
+            return false;
+    return a->kind != EXPR_CONSTANT || element_same_value(a->type, &a->constant, &b->constant);
+}
+
+/* An added conversion covers the same text as its operand; a cast covers more. */
+const Expr *expr_unconverted(const Expr *expr)
+{
+    while ((expr->kind == EXPR_CONVERT || expr->op == OP_TRUTH) && expr->span.start == expr->operand[0]->span.start)
+        expr = expr->operand[0];
+    return expr;
+}
+
+const Reduction *parallel_find_reduction(const ParallelLoop *loop, const Variable *variable)
+{
+    for (guint i = 0; i < loop->reductions->len; i++) {
+        const Reduction *reduction = loop->reductions->pdata[i];
+        if (reduction->variable == variable)
+            return reduction;
+    }
+    return NULL;
+}
+
+bool parallel_declares_region(const ParallelLoop *loop, RegionClauseKind kind, const Variable *variable)
+{
+    for (guint i = 0; i < loop->regions->len; i++) {
+        const RegionClause *clause = loop->regions->pdata[i];
+        if (clause->kind == kind && clause->variable == variable)
+            return true;
+    }
+    return false;
+}
+
+bool parallel_shares(const Stmt *stmt, const Variable *variable)
+{
+    const bool declared_outside = variable->span.start < stmt->span.start;
+    return variable->role >= ROLE_PRIVATE && declared_outside &&
+           parallel_find_reduction(stmt->parallel, variable) == NULL;
+}

@@ -1,0 +1,151 @@
+/* The checked tree of a scenario. Names are resolved and every conversion is explicit; no value is known yet. */
+#pragma once
+
+#include "model/element/reduce.h"
+#include "model/scenario/operator.h"
+#include "model/scenario/source.h"
+#include "regions/box.h"
+
+typedef struct Expr Expr;
+typedef struct Stmt Stmt;
+typedef struct Variable Variable;
+
+typedef enum {
+    ROLE_PARAMETER,
+    ROLE_CONTROL, /* a loop index, or a hidden scalar such as a loop's bound */
+    ROLE_PRIVATE, /* lives within one phase */
+    ROLE_SHARED
+} VariableRole;
+
+struct Variable {
+    guint id;
+    const char *name;
+    Span span;
+    VariableRole role;
+    ElementType type;
+    int dims;
+    const Expr *lo[BOX_MAX_DIMS], *hi[BOX_MAX_DIMS];
+    bool column_major;
+    const Expr *default_value;   /* of a parameter */
+    const Variable *outer_index; /* of an index: that of the loop around its own */
+    bool top_level;
+    bool is_table;   /* has a list of values */
+    bool is_written; /* by a statement; initial values don't count */
+    bool is_tracked; /* ranks can hold different versions of it */
+};
+
+typedef enum {
+    EXPR_CONSTANT,
+    EXPR_TEXT,
+    EXPR_REFERENCE, /* operands: subscripts; none stands for the whole variable */
+    EXPR_CONVERT,
+    EXPR_OPERATION,
+    EXPR_CHOICE /* operands: condition, then, else; && and || are written so, and say which in `op` */
+} ExprKind;
+
+struct Expr {
+    ExprKind kind;
+    guint id;
+    Span span;
+    ElementType type; /* a computed type, but for the inner half of a narrowing cast */
+    int depth;
+    Operator op;
+    int count;
+    const Expr *operand[BOX_MAX_DIMS];
+    const Variable *variable;
+    const Variable *inner_index; /* of the innermost loop around a reference */
+    const char *text;
+    Scalar constant;
+};
+
+/* first, last and step are integers. In a parallel loop they read hidden scalars, which its header sets. */
+typedef struct {
+    const Variable *index;
+    const Expr *first, *last, *step;
+} LoopRange;
+
+typedef struct {
+    const Expr *lo, *hi, *step; /* all NULL for `*` */
+} RegionDimension;
+
+typedef enum { CLAUSE_RECV, CLAUSE_SEND } RegionClauseKind;
+
+typedef struct {
+    RegionClauseKind kind;
+    const Variable *variable;
+    RegionDimension dimension[BOX_MAX_DIMS];
+} RegionClause;
+
+typedef struct {
+    const Variable *variable;
+    ReduceOp op;
+    Span span;
+} Reduction;
+
+typedef struct {
+    int dims;
+    LoopRange range[BOX_MAX_DIMS];
+    const Variable *chunk_lo[BOX_MAX_DIMS], *chunk_hi[BOX_MAX_DIMS]; /* i.lo and i.hi */
+    const Expr *chunk_size;                                          /* NULL for one chunk per rank */
+    const Expr *grid[BOX_MAX_DIMS];                                  /* NULL without `onto` */
+    GPtrArray *regions;                                              /* RegionClause */
+    GPtrArray *reductions;                                           /* Reduction */
+} ParallelLoop;
+
+typedef enum {
+    STMT_BLOCK,    /* items */
+    STMT_ASSIGN,   /* target op= value; with an op, value has the type that it is done in */
+    STMT_FILL,     /* zeroes target, then stores items in row-major order */
+    STMT_FOR,      /* range, body */
+    STMT_WHILE,    /* value, body */
+    STMT_IF,       /* value, body, otherwise */
+    STMT_BREAK,    /* loop */
+    STMT_WORK,     /* value */
+    STMT_PRINT,    /* items */
+    STMT_MASTER,   /* body */
+    STMT_PARALLEL, /* parallel, body */
+    STMT_SWAP,     /* target, value */
+    STMT_BARRIER
+} StmtKind;
+
+struct Stmt {
+    StmtKind kind;
+    guint id;
+    Span span;
+    const Expr *target, *value;
+    Operator op;
+    bool declares; /* gives a new variable its first value */
+    bool endless;  /* a while loop that nothing in its body can end */
+    const Stmt *body, *otherwise;
+    const Stmt *loop;
+    GPtrArray *items;
+    const GArray *nesting; /* of a FILL with inner braces: the length (guint) of the lists at each depth */
+    LoopRange range;
+    const ParallelLoop *parallel;
+};
+
+/* Visitors return true to stop, which the walk then returns too. */
+typedef bool (*StmtVisitor)(const Stmt *stmt, gpointer data);
+typedef bool (*ReferenceVisitor)(const Expr *reference, bool is_write, gpointer data);
+
+bool stmt_visit(const Stmt *stmt, StmtVisitor visit, gpointer data);
+bool expr_visit_references(const Expr *expr, ReferenceVisitor visit, gpointer data);
+
+/* Every reference that running `stmt` may make; the target of `op=` comes twice. Clauses are left out. */
+bool stmt_visit_references(const Stmt *stmt, ReferenceVisitor visit, gpointer data);
+
+bool stmt_writes(const Stmt *stmt, const Variable *variable);
+
+/* NULL if there is none. */
+const Expr *expr_find_reference(const Expr *expr, const Variable *variable);
+
+bool expr_equal(const Expr *a, const Expr *b);
+
+/* What was written, without the conversions that typing added around it. */
+const Expr *expr_unconverted(const Expr *expr);
+
+const Reduction *parallel_find_reduction(const ParallelLoop *loop, const Variable *variable);
+bool parallel_declares_region(const ParallelLoop *loop, RegionClauseKind kind, const Variable *variable);
+
+/* Whether iterations of the parallel loop `stmt` share `variable` in a way that can race. */
+bool parallel_shares(const Stmt *stmt, const Variable *variable);

@@ -1,0 +1,203 @@
+#include "model/step/directory.h"
+
+#include "regions/coalesce.h"
+#include "regions/overlay.h"
+
+#include <string.h>
+
+struct Directories {
+    GHashTable *alive;
+    guint64 last_id;
+};
+
+static bool entry_equal(const DirectoryEntry *a, const DirectoryEntry *b)
+{
+    if (a == b)
+        return true;
+    bool equal = a->box.dims == b->box.dims && box_compare(&a->box, &b->box) == 0 && a->copy_count == b->copy_count &&
+                 a->writers->len == b->writers->len &&
+                 memcmp(a->writers->data, b->writers->data, a->writers->len * sizeof(int)) == 0;
+    for (guint i = 0; equal && i < a->copy_count; i++)
+        equal = a->copies[i].rank == b->copies[i].rank && box_compare(&a->copies[i].box, &b->copies[i].box) == 0;
+    return equal;
+}
+
+static guint directory_hash(gconstpointer directory)
+{
+    return ((const Directory *)directory)->hash;
+}
+
+static gboolean directory_equal(gconstpointer a, gconstpointer b)
+{
+    const GPtrArray *left = ((const Directory *)a)->entries;
+    const GPtrArray *right = ((const Directory *)b)->entries;
+    bool equal = left->len == right->len;
+    for (guint i = 0; equal && a != b && i < left->len; i++)
+        equal = entry_equal(left->pdata[i], right->pdata[i]);
+    return equal;
+}
+
+Directories *directories_new(void)
+{
+    Directories *directories = g_new(Directories, 1);
+    *directories = (Directories){g_hash_table_new(directory_hash, directory_equal), 0};
+    return directories;
+}
+
+void directories_free(Directories *directories)
+{
+    g_hash_table_unref(directories->alive);
+    g_free(directories);
+}
+
+static void entry_clear(gpointer entry)
+{
+    g_array_unref(((DirectoryEntry *)entry)->writers);
+}
+
+static void entry_unref(gpointer entry)
+{
+    g_rc_box_release_full(entry, entry_clear);
+}
+
+GPtrArray *entry_list_new(void)
+{
+    return g_ptr_array_new_with_free_func(entry_unref);
+}
+
+static gint compare_ranks(gconstpointer a, gconstpointer b)
+{
+    return *(const int *)a - *(const int *)b;
+}
+
+GArray *writers_new(const int *ranks, guint count)
+{
+    GArray *writers = g_array_append_vals(g_array_sized_new(FALSE, FALSE, sizeof(int), count), ranks, count);
+    g_array_sort(writers, compare_ranks);
+    return writers;
+}
+
+void entry_list_keep(GPtrArray *entries, const DirectoryEntry *entry)
+{
+    g_ptr_array_add(entries, g_rc_box_acquire((DirectoryEntry *)entry));
+}
+
+static HeldCopy *copy_at(const GArray *copies, guint i)
+{
+    return &g_array_index(copies, HeldCopy, i);
+}
+
+/* Sorts by rank and coalesces each rank's parts. Returns how many ranks hold all of `whole`. */
+static int tidy_copies(GArray *copies, const Box *whole)
+{
+    g_array_sort(copies, compare_ranks);
+    g_autoptr(GArray) parts = box_array_new();
+    int complete = 0;
+    guint kept = 0;
+    for (guint i = 0; i < copies->len;) {
+        const int rank = copy_at(copies, i)->rank;
+        for (g_array_set_size(parts, 0); i < copies->len && copy_at(copies, i)->rank == rank; i++)
+            g_array_append_val(parts, copy_at(copies, i)->box);
+        boxes_coalesce(parts);
+        complete += box_compare(box_at(parts, 0), whole) == 0;
+        for (guint k = 0; k < parts->len; k++)
+            *copy_at(copies, kept++) = (HeldCopy){rank, *box_at(parts, k)};
+    }
+    g_array_set_size(copies, kept);
+    return complete;
+}
+
+void entry_list_add(GPtrArray *entries, int ranks, const Box *box, GArray *writers, GArray *copies)
+{
+    const int holders = (copies != NULL ? tidy_copies(copies, box) : 0) + (writers->len == 1);
+    if (holders == ranks)
+        return;
+    const guint count = copies != NULL ? copies->len : 0;
+    DirectoryEntry *entry = g_rc_box_alloc(sizeof(DirectoryEntry) + count * sizeof(HeldCopy));
+    *entry = (DirectoryEntry){*box, g_array_ref(writers), box_hash(box) + (guint)g_array_index(writers, int, 0), count};
+    for (guint i = 0; i < count; i++) {
+        entry->copies[i] = *copy_at(copies, i);
+        entry->hash = entry->hash * 31 + box_hash(&entry->copies[i].box) + (guint)entry->copies[i].rank;
+    }
+    g_ptr_array_add(entries, entry);
+}
+
+void entry_append_missing(const DirectoryEntry *entry, int rank, const Box *box, GArray *missing)
+{
+    if (entry->writers->len == 1 && entry_writer(entry, 0) == rank)
+        return;
+    guint first = 0;
+    for (guint end = entry->copy_count; first < end;) {
+        const guint middle = (first + end) / 2;
+        if (entry->copies[middle].rank < rank)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    if (first == entry->copy_count || entry->copies[first].rank != rank) {
+        g_array_append_vals(missing, box, 1);
+        return;
+    }
+    g_autoptr(GArray) held = box_array_new();
+    g_autoptr(GArray) positions = g_array_new(FALSE, FALSE, sizeof(guint));
+    for (guint i = first; i < entry->copy_count && entry->copies[i].rank == rank; i++) {
+        g_array_append_val(positions, held->len);
+        g_array_append_vals(held, &entry->copies[i].box, 1);
+    }
+    overlay_subtract(box, box_at(held, 0), positions, missing);
+}
+
+Directory *directory_new(Directories *directories, GPtrArray *entries)
+{
+    Directory *directory = g_rc_box_new0(Directory);
+    directory->entries = entries;
+    for (guint i = 0; i < entries->len; i++)
+        directory->hash = directory->hash * 31 + directory_entry(directory, i)->hash;
+    const Directory *known = g_hash_table_lookup(directories->alive, directory);
+    if (known != NULL) {
+        directory_unref(directory);
+        return directory_ref(known);
+    }
+    directory->id = ++directories->last_id;
+    directory->owner = directories;
+    g_hash_table_add(directories->alive, directory);
+    return directory;
+}
+
+Directory *directory_ref(const Directory *directory)
+{
+    return g_rc_box_acquire((Directory *)directory);
+}
+
+static void directory_clear(gpointer data)
+{
+    Directory *directory = data;
+    if (directory->owner != NULL)
+        g_hash_table_remove(directory->owner->alive, directory);
+    g_ptr_array_unref(directory->entries);
+}
+
+void directory_unref(Directory *directory)
+{
+    g_rc_box_release_full(directory, directory_clear);
+}
+
+DirectoryWindow directory_window(const Directory *directory, const Box *bounds)
+{
+    DirectoryWindow window = {g_array_new(FALSE, FALSE, sizeof(guint)), box_array_new(), NULL};
+    for (guint i = 0; i < directory->entries->len; i++) {
+        if (box_meets(&directory_entry(directory, i)->box, bounds)) {
+            g_array_append_val(window.positions, i);
+            g_array_append_vals(window.boxes, &directory_entry(directory, i)->box, 1);
+        }
+    }
+    window.index = box_index_new((const Box *)window.boxes->data, window.boxes->len);
+    return window;
+}
+
+void directory_window_clear(DirectoryWindow *window)
+{
+    box_index_free(window->index);
+    g_array_unref(window->boxes);
+    g_array_unref(window->positions);
+}

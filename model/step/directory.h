@@ -1,0 +1,72 @@
+/*
+ * Where the latest values of one array are. An element in no entry is current on every rank.
+ * States are immutable and interned: each rank points at its own, since ranks drift apart.
+ */
+#pragma once
+
+#include "regions/box_index.h"
+
+typedef struct {
+    int rank;
+    Box box;
+} HeldCopy;
+
+/* With several writers the box is interlaced: it is current on none of them until merged there. */
+typedef struct {
+    Box box;
+    GArray *writers; /* ranks (int), ascending; shared between entries */
+    guint hash;
+    guint copy_count;
+    HeldCopy copies[]; /* the parts of it that are current elsewhere, by rank */
+} DirectoryEntry;
+
+typedef struct Directories Directories;
+
+typedef struct {
+    guint64 id;
+    GPtrArray *entries; /* disjoint */
+    Directories *owner;
+    guint hash;
+} Directory;
+
+Directories *directories_new(void);
+
+/* All its states must be gone by then. */
+void directories_free(Directories *directories);
+
+GPtrArray *entry_list_new(void);
+GArray *writers_new(const int *ranks, guint count);
+void entry_list_keep(GPtrArray *entries, const DirectoryEntry *entry);
+
+/* Adds an entry, unless all `ranks` hold all of it. `copies` (HeldCopy, or NULL) may be reordered. */
+void entry_list_add(GPtrArray *entries, int ranks, const Box *box, GArray *writers, GArray *copies);
+
+/* Appends the parts of `box`, which lies within the entry, that `rank` lacks. */
+void entry_append_missing(const DirectoryEntry *entry, int rank, const Box *box, GArray *missing);
+
+/* Takes `entries`, and returns a new reference. */
+Directory *directory_new(Directories *directories, GPtrArray *entries);
+Directory *directory_ref(const Directory *directory);
+void directory_unref(Directory *directory);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Directory, directory_unref)
+
+/* The entries near a box, indexed. */
+typedef struct {
+    GArray *positions; /* guint, in the directory */
+    GArray *boxes;
+    BoxIndex *index;
+} DirectoryWindow;
+
+DirectoryWindow directory_window(const Directory *directory, const Box *bounds);
+void directory_window_clear(DirectoryWindow *window);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DirectoryWindow, directory_window_clear)
+
+static inline const DirectoryEntry *directory_entry(const Directory *directory, guint position)
+{
+    return directory->entries->pdata[position];
+}
+
+static inline int entry_writer(const DirectoryEntry *entry, guint i)
+{
+    return g_array_index(entry->writers, int, i);
+}

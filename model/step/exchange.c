@@ -1,0 +1,221 @@
+/* Runs the pending plans: everything for one peer is packed into one message. */
+#include "model/step/runtime.h"
+#include "regions/pack.h"
+
+typedef struct {
+    int peer;
+    guint pending; /* which plan it is from */
+    const StepArray *array;
+    const Transfer *transfer;
+    char *data; /* in its message */
+} Item;
+
+typedef struct {
+    guint first, count; /* its items */
+    size_t bytes, control_bytes;
+    char *buffer;
+    guint first_request, requests;
+} Message;
+
+/* What a rank sends, or what it receives. */
+typedef struct {
+    GArray *items;
+    GArray *messages;
+    GArray *requests;
+} Traffic;
+
+static void traffic_clear(Traffic *traffic)
+{
+    for (guint i = 0; i < traffic->messages->len; i++)
+        g_free(g_array_index(traffic->messages, Message, i).buffer);
+    g_array_unref(traffic->items);
+    g_array_unref(traffic->messages);
+    g_array_unref(traffic->requests);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Traffic, traffic_clear)
+
+static Item *item_at(const Traffic *traffic, guint i)
+{
+    return &g_array_index(traffic->items, Item, i);
+}
+
+static Message *message_at(const Traffic *traffic, guint i)
+{
+    return &g_array_index(traffic->messages, Message, i);
+}
+
+static size_t data_bytes(const Item *item)
+{
+    return pack_size(&item->array->layout, &item->transfer->box);
+}
+
+static size_t mask_bytes(const Item *item)
+{
+    return item->transfer->role == PIECE_MERGE_CHANGES ? interlace_mask_bytes(&item->transfer->box) : 0;
+}
+
+static gint compare_peers(gconstpointer a, gconstpointer b)
+{
+    return ((const Item *)a)->peer - ((const Item *)b)->peer;
+}
+
+static void list_items(const Step *step, bool sending, GArray *items)
+{
+    for (guint p = 0; p < step->pending->len; p++) {
+        const PendingFetch *pending = &g_array_index(step->pending, PendingFetch, p);
+        const FetchPlan *plan = pending->plan;
+        const guint *first = sending ? plan->first_sent : plan->first_received;
+        for (guint i = first[step->rank]; i < first[step->rank + 1]; i++) {
+            const Transfer *transfer = &g_array_index(plan->transfers, Transfer, sending ? plan->by_source[i] : i);
+            const Item item = {sending ? transfer->destination : transfer->source, p, pending->array, transfer, NULL};
+            g_array_append_val(items, item);
+        }
+    }
+    /* The sort is stable, so both ends see a message's pieces in one order. */
+    g_array_sort(items, compare_peers);
+}
+
+static Message lay_out_message(const Traffic *traffic, guint first)
+{
+    Message message = {.first = first};
+    for (guint i = first; i < traffic->items->len && item_at(traffic, i)->peer == item_at(traffic, first)->peer; i++) {
+        message.count++;
+        message.bytes += data_bytes(item_at(traffic, i));
+        message.control_bytes += mask_bytes(item_at(traffic, i));
+    }
+    char *at = message.buffer = g_malloc(message.bytes + message.control_bytes);
+    for (guint i = first; i < first + message.count; i++) {
+        item_at(traffic, i)->data = at;
+        at += data_bytes(item_at(traffic, i)) + mask_bytes(item_at(traffic, i));
+    }
+    return message;
+}
+
+static Traffic traffic_of(const Step *step, bool sending)
+{
+    const Traffic traffic = {g_array_new(FALSE, FALSE, sizeof(Item)), g_array_new(FALSE, FALSE, sizeof(Message)),
+                             g_array_new(FALSE, FALSE, sizeof(MPI_Request))};
+    list_items(step, sending, traffic.items);
+    for (guint first = 0; first < traffic.items->len;) {
+        const Message message = lay_out_message(&traffic, first);
+        g_array_append_val(traffic.messages, message);
+        first += message.count;
+    }
+    return traffic;
+}
+
+static void post(const Traffic *traffic, Message *message, bool sending)
+{
+    const size_t size = message->bytes + message->control_bytes;
+    const int peer = item_at(traffic, message->first)->peer;
+    message->first_request = traffic->requests->len;
+    for (size_t at = 0; at < size; at += MAX_BYTES_PER_CALL, message->requests++) {
+        const int count = (int)MIN(MAX_BYTES_PER_CALL, size - at);
+        g_array_set_size(traffic->requests, traffic->requests->len + 1);
+        MPI_Request *request = &g_array_index(traffic->requests, MPI_Request, traffic->requests->len - 1);
+        if (sending)
+            MPI_Isend(message->buffer + at, count, MPI_BYTE, peer, 0, MPI_COMM_WORLD, request);
+        else
+            MPI_Irecv(message->buffer + at, count, MPI_BYTE, peer, 0, MPI_COMM_WORLD, request);
+    }
+}
+
+/* One by one, since SMPI's MPI_Waitall is quadratic in its requests. */
+static void await(const Step *step, const Traffic *traffic, const Message *message, WaitKind kind)
+{
+    step_announce(step, (Event){EVENT_WAIT, .wait = {kind, item_at(traffic, message->first)->peer}});
+    for (guint i = 0; i < message->requests; i++)
+        MPI_Wait(&g_array_index(traffic->requests, MPI_Request, message->first_request + i), MPI_STATUS_IGNORE);
+}
+
+static void announce_message(const Step *step, EventKind kind, const Traffic *traffic, const Message *message)
+{
+    g_autofree Piece *pieces = g_new(Piece, message->count);
+    for (guint i = 0; i < message->count; i++) {
+        const Item *item = item_at(traffic, message->first + i);
+        pieces[i] = (Piece){item->array->id, item->transfer->role, item->transfer->box};
+    }
+    step_announce(step, (Event){kind, .message = {item_at(traffic, message->first)->peer, pieces, message->count,
+                                                  message->bytes, message->control_bytes}});
+}
+
+static void send(const Step *step, const Traffic *traffic, Message *message)
+{
+    for (guint i = 0; i < message->count; i++) {
+        const Item *item = item_at(traffic, message->first + i);
+        pack_box(&item->array->layout, &item->transfer->box, item->array->base, item->data);
+        if (mask_bytes(item) > 0)
+            interlace_pack_mask(item->array, &item->transfer->box, (guint8 *)item->data + data_bytes(item));
+    }
+    announce_message(step, EVENT_SEND, traffic, message);
+    post(traffic, message, true);
+}
+
+static void receive(const Step *step, const Traffic *traffic, const Message *message)
+{
+    await(step, traffic, message, WAIT_FOR_MESSAGE);
+    for (guint i = 0; i < message->count; i++) {
+        const Item *item = item_at(traffic, message->first + i);
+        if (item->transfer->role != PIECE_MERGE_CHANGES)
+            unpack_box(&item->array->layout, &item->transfer->box, item->array->base, item->data);
+    }
+    announce_message(step, EVENT_RECEIVE, traffic, message);
+}
+
+static gint compare_merges(gconstpointer a, gconstpointer b)
+{
+    const Item *left = a;
+    const Item *right = b;
+    if (left->pending != right->pending)
+        return left->pending < right->pending ? -1 : 1;
+    return (left->transfer->merge > right->transfer->merge) - (left->transfer->merge < right->transfer->merge);
+}
+
+/* The base is in place by now: it was received, or it is this rank's own. */
+static void merge(const Step *step, const Item *items, guint count)
+{
+    const StepArray *array = items[0].array;
+    const Box *box = &items[0].transfer->box;
+    g_autofree char *merged = g_malloc(data_bytes(&items[0]));
+    g_autofree int *changes = g_new(int, count);
+    MergeEvent event = {array->id, box, step->rank, changes, 0, merged};
+    pack_box(&array->layout, box, array->base, merged);
+    for (guint i = 0; i < count; i++) {
+        if (items[i].transfer->role == PIECE_MERGE_BASE) {
+            event.base = items[i].peer;
+            continue;
+        }
+        interlace_apply(array, box, merged, items[i].data);
+        changes[event.count++] = items[i].peer;
+    }
+    unpack_box(&array->layout, box, array->base, merged);
+    step_announce(step, (Event){EVENT_MERGE, .merge = event});
+}
+
+static void merge_all(const Step *step, const Traffic *received)
+{
+    g_array_sort(received->items, compare_merges);
+    for (guint first = 0, end = 0; first < received->items->len; first = end) {
+        while (end < received->items->len && compare_merges(item_at(received, first), item_at(received, end)) == 0)
+            end++;
+        if (item_at(received, first)->transfer->role != PIECE_COPY)
+            merge(step, item_at(received, first), end - first);
+    }
+}
+
+void exchange_pending(const Step *step)
+{
+    g_auto(Traffic) in = traffic_of(step, false);
+    g_auto(Traffic) out = traffic_of(step, true);
+    for (guint i = 0; i < in.messages->len; i++)
+        post(&in, message_at(&in, i), false);
+    for (guint i = 0; i < out.messages->len; i++)
+        send(step, &out, message_at(&out, i));
+    for (guint i = 0; i < in.messages->len; i++) {
+        receive(step, &in, message_at(&in, i));
+    }
+    merge_all(step, &in);
+    for (guint i = 0; i < out.messages->len; i++)
+        await(step, &out, message_at(&out, i), WAIT_FOR_RECEIVER);
+    step_announce(step, (Event){.kind = EVENT_EXCHANGE_END});
+}

@@ -1,0 +1,86 @@
+/* A write makes every other copy out of date, and cancels the merges that were pending there. */
+#include "model/step/plans.h"
+#include "regions/coalesce.h"
+#include "regions/overlay.h"
+
+typedef struct {
+    int ranks;
+    Box neighbourhood; /* of the write */
+    GPtrArray *entries;
+    RankBoxes *joinable; /* plain boxes in the neighbourhood, by writer */
+} Committing;
+
+static void add_entry(const Committing *committing, const Box *box, GArray *writers, GArray *copies)
+{
+    if (writers->len == 1 && copies->len == 0)
+        rank_boxes_add(committing->joinable, g_array_index(writers, int, 0), box);
+    else
+        entry_list_add(committing->entries, committing->ranks, box, writers, copies);
+}
+
+static void keep_entry(const Committing *committing, const DirectoryEntry *entry)
+{
+    if (entry->writers->len == 1 && entry->copy_count == 0 && box_meets(&entry->box, &committing->neighbourhood))
+        rank_boxes_add(committing->joinable, entry_writer(entry, 0), &entry->box);
+    else
+        entry_list_keep(committing->entries, entry);
+}
+
+static void keep_unwritten(const Committing *committing, const DirectoryEntry *entry, const Box *written,
+                           const GArray *met)
+{
+    g_autoptr(GArray) rest = box_array_new();
+    overlay_subtract(&entry->box, written, met, rest);
+    boxes_coalesce(rest);
+    g_autoptr(GArray) copies = g_array_new(FALSE, FALSE, sizeof(HeldCopy));
+    for (guint i = 0; i < rest->len; i++) {
+        g_array_set_size(copies, 0);
+        for (guint k = 0; k < entry->copy_count; k++) {
+            HeldCopy copy = {.rank = entry->copies[k].rank};
+            if (box_intersect(&entry->copies[k].box, box_at(rest, i), &copy.box))
+                g_array_append_val(copies, copy);
+        }
+        add_entry(committing, box_at(rest, i), entry->writers, copies);
+    }
+}
+
+/* Without this, a sweep that writes a row a step would leave an entry for each. */
+static void join_neighbours(const Committing *committing)
+{
+    for (int rank = 0; rank < committing->ranks; rank++) {
+        GArray *boxes = committing->joinable->pdata[rank];
+        if (boxes == NULL)
+            continue;
+        boxes_coalesce(boxes);
+        g_autoptr(GArray) writers = writers_new(&rank, 1);
+        for (guint i = 0; i < boxes->len; i++)
+            entry_list_add(committing->entries, committing->ranks, box_at(boxes, i), writers, NULL);
+    }
+}
+
+Directory *plan_overwrite(Planner *planner, const Directory *state, const RegionTable *written,
+                          const GPtrArray *entries)
+{
+    g_autoptr(GArray) boxes = box_array_new();
+    for (int rank = 0; rank < written->distinct; rank++)
+        g_array_append_vals(boxes, written->regions[rank]->boxes, written->regions[rank]->count);
+    g_autoptr(BoxIndex) index = box_index_new((const Box *)boxes->data, boxes->len);
+    g_autoptr(RankBoxes) joinable = rank_boxes_new(planner->ranks);
+    Committing committing = {planner->ranks, written->bounds, entry_list_new(), joinable};
+    for (int d = 0; d < written->bounds.dims; d++)
+        committing.neighbourhood.range[d] =
+            (Range){written->bounds.range[d].lo - 1, written->bounds.range[d].hi + 1, 1};
+
+    for (guint i = 0; i < state->entries->len; i++) {
+        const DirectoryEntry *entry = directory_entry(state, i);
+        const GArray *met = box_index_search(index, &entry->box);
+        if (met->len == 0)
+            keep_entry(&committing, entry);
+        else
+            keep_unwritten(&committing, entry, box_at(boxes, 0), met);
+    }
+    for (guint i = 0; entries != NULL && i < entries->len; i++)
+        keep_entry(&committing, entries->pdata[i]);
+    join_neighbours(&committing);
+    return directory_new(planner->directories, committing.entries);
+}

@@ -1,0 +1,195 @@
+/* Each rank fetches what it needs and lacks from the last writer; an interlaced piece, from all its writers. */
+#include "model/step/plans.h"
+#include "regions/coalesce.h"
+
+typedef struct {
+    const Directory *state;
+    DirectoryWindow *window;
+    GArray *transfers;
+    GHashTable *new_copies; /* entry -> array of HeldCopy */
+    guint merges;
+} Fetching;
+
+static Transfer *transfer_at(const GArray *transfers, guint i)
+{
+    return &g_array_index(transfers, Transfer, i);
+}
+
+static bool is_writer(const DirectoryEntry *entry, int rank)
+{
+    for (guint i = 0; i < entry->writers->len; i++)
+        if (entry_writer(entry, i) == rank)
+            return true;
+    return false;
+}
+
+/* All the writers began from the same values, so any one's copy is a base for the others' changes. */
+static void add_transfers(Fetching *fetching, const DirectoryEntry *entry, int rank, const Box *box)
+{
+    const bool interlaced = entry->writers->len > 1;
+    const guint merge = interlaced ? ++fetching->merges : 0;
+    PieceRole role = !interlaced ? PIECE_COPY : is_writer(entry, rank) ? PIECE_MERGE_CHANGES : PIECE_MERGE_BASE;
+    for (guint i = 0; i < entry->writers->len; i++) {
+        const Transfer transfer = {entry_writer(entry, i), rank, role, merge, *box};
+        if (transfer.source != rank)
+            g_array_append_val(fetching->transfers, transfer);
+        role = PIECE_MERGE_CHANGES;
+    }
+}
+
+static void note_copy(const Fetching *fetching, const DirectoryEntry *entry, int rank, const Box *box)
+{
+    GArray *copies = g_hash_table_lookup(fetching->new_copies, entry);
+    if (copies == NULL) {
+        copies = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(HeldCopy)), entry->copies, entry->copy_count);
+        g_hash_table_insert(fetching->new_copies, (gpointer)entry, copies);
+    }
+    const HeldCopy copy = {rank, *box};
+    g_array_append_val(copies, copy);
+}
+
+static const DirectoryEntry *entry_in_window(const Directory *state, const DirectoryWindow *window, const GArray *met,
+                                             guint k)
+{
+    return directory_entry(state, g_array_index(window->positions, guint, g_array_index(met, guint, k)));
+}
+
+static void fetch_box(Fetching *fetching, int rank, const Box *needed, GArray *missing)
+{
+    const GArray *met = box_index_search(fetching->window->index, needed);
+    for (guint k = 0; k < met->len; k++) {
+        const DirectoryEntry *entry = entry_in_window(fetching->state, fetching->window, met, k);
+        Box common;
+        box_intersect(&entry->box, needed, &common);
+        entry_append_missing(entry, rank, &common, g_array_set_size(missing, 0));
+        for (guint i = 0; i < missing->len; i++) {
+            add_transfers(fetching, entry, rank, box_at(missing, i));
+            note_copy(fetching, entry, rank, box_at(missing, i));
+        }
+    }
+}
+
+static gint compare_routes(gconstpointer a, gconstpointer b)
+{
+    const Transfer *left = a;
+    const Transfer *right = b;
+    if (left->destination != right->destination)
+        return left->destination - right->destination;
+    if (left->source != right->source)
+        return left->source - right->source;
+    return (left->merge > right->merge) - (left->merge < right->merge);
+}
+
+static void coalesce_routes(GArray *transfers)
+{
+    g_array_sort(transfers, compare_routes);
+    g_autoptr(GArray) boxes = box_array_new();
+    guint kept = 0;
+    for (guint i = 0; i < transfers->len;) {
+        Transfer route = *transfer_at(transfers, i);
+        for (g_array_set_size(boxes, 0); i < transfers->len && compare_routes(&route, transfer_at(transfers, i)) == 0;
+             i++)
+            g_array_append_val(boxes, transfer_at(transfers, i)->box);
+        boxes_coalesce(boxes);
+        for (guint k = 0; k < boxes->len; k++) {
+            route.box = *box_at(boxes, k);
+            *transfer_at(transfers, kept++) = route;
+        }
+    }
+    g_array_set_size(transfers, kept);
+}
+
+static void index_by_rank(FetchPlan *plan, int ranks)
+{
+    const GArray *transfers = plan->transfers;
+    plan->first_received = g_new0(guint, (size_t)ranks + 1);
+    plan->first_sent = g_new0(guint, (size_t)ranks + 1);
+    plan->by_source = g_new(guint, transfers->len);
+    for (guint i = 0; i < transfers->len; i++) {
+        plan->first_received[transfer_at(transfers, i)->destination + 1]++;
+        plan->first_sent[transfer_at(transfers, i)->source]++;
+    }
+    for (int rank = 1; rank <= ranks; rank++) {
+        plan->first_received[rank] += plan->first_received[rank - 1];
+        plan->first_sent[rank] += plan->first_sent[rank - 1];
+    }
+    for (guint i = transfers->len; i-- > 0;)
+        plan->by_source[--plan->first_sent[transfer_at(transfers, i)->source]] = i;
+}
+
+static Directory *state_with_copies(const Planner *planner, const Fetching *fetching)
+{
+    GPtrArray *entries = entry_list_new();
+    for (guint i = 0; i < fetching->state->entries->len; i++) {
+        const DirectoryEntry *entry = directory_entry(fetching->state, i);
+        GArray *copies = g_hash_table_lookup(fetching->new_copies, entry);
+        if (copies != NULL)
+            entry_list_add(entries, planner->ranks, &entry->box, entry->writers, copies);
+        else
+            entry_list_keep(entries, entry);
+    }
+    return directory_new(planner->directories, entries);
+}
+
+FetchPlan *plan_fetch(Planner *planner, const Directory *state, const RegionTable *needed)
+{
+    FetchPlan *plan = g_rc_box_new0(FetchPlan);
+    plan->transfers = g_array_new(FALSE, FALSE, sizeof(Transfer));
+    g_auto(DirectoryWindow) window = directory_window(state, &needed->bounds);
+    g_autoptr(GHashTable) new_copies = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    g_autoptr(GArray) missing = box_array_new();
+    Fetching fetching = {state, &window, plan->transfers, new_copies, 0};
+    for (int rank = 0; window.boxes->len > 0 && rank < planner->ranks; rank++) {
+        const Region *region = region_table_at(needed, rank);
+        for (guint i = 0; i < region->count; i++)
+            fetch_box(&fetching, rank, &region->boxes[i], missing);
+    }
+    if (plan->transfers->len == 0) {
+        plan->next = directory_ref(state);
+        return plan;
+    }
+    coalesce_routes(plan->transfers);
+    index_by_rank(plan, planner->ranks);
+    plan->next = state_with_copies(planner, &fetching);
+    return plan;
+}
+
+static void fetch_plan_clear(gpointer data)
+{
+    FetchPlan *plan = data;
+    g_array_unref(plan->transfers);
+    g_free(plan->first_received);
+    g_free(plan->by_source);
+    g_free(plan->first_sent);
+    directory_unref(plan->next);
+}
+
+void fetch_plan_unref(FetchPlan *plan)
+{
+    g_rc_box_release_full(plan, fetch_plan_clear);
+}
+
+/* Rank 0 answers for what is current everywhere. */
+RegionTable *plan_last_writers(Planner *planner, const Directory *state, const RegionTable *wanted)
+{
+    const Region *whole = region_table_at(wanted, 0);
+    g_auto(DirectoryWindow) window = directory_window(state, &wanted->bounds);
+    g_autoptr(RankBoxes) written = rank_boxes_new(planner->ranks);
+    g_autoptr(GArray) elsewhere = box_array_new();
+    for (guint i = 0; i < whole->count; i++) {
+        const GArray *met = box_index_search(window.index, &whole->boxes[i]);
+        for (guint k = 0; k < met->len; k++) {
+            const DirectoryEntry *entry = entry_in_window(state, &window, met, k);
+            Box common;
+            box_intersect(&entry->box, &whole->boxes[i], &common);
+            if (entry_writer(entry, 0) == 0)
+                continue;
+            rank_boxes_add(written, entry_writer(entry, 0), &common);
+            g_array_append_val(elsewhere, common);
+        }
+    }
+    g_autoptr(GPtrArray) regions = rank_boxes_regions(written);
+    g_autoptr(Region) taken = region_from_array(elsewhere);
+    regions->pdata[0] = region_subtract(whole, taken);
+    return region_table_new(planner->tables, regions);
+}

@@ -1,0 +1,124 @@
+#include "model/step/plans.h"
+
+enum { MEMO_BYTES = 256 << 20 };
+
+typedef enum {
+    QUESTION_FETCH,
+    QUESTION_WRITES,
+    QUESTION_COMMIT,
+    QUESTION_REPLICATE,
+    QUESTION_WRITERS,
+    QUESTION_MASTER
+} QuestionKind;
+
+/* Ids stand for contents, since states and tables are interned. */
+typedef struct {
+    guint64 kind, first, second;
+} Question;
+
+Planner *planner_new(int ranks)
+{
+    Planner *planner = g_new(Planner, 1);
+    *planner = (Planner){ranks, region_tables_new(ranks), directories_new(), memo_new(MEMO_BYTES), 0};
+    return planner;
+}
+
+void planner_free(Planner *planner)
+{
+    memo_free(planner->results);
+    directories_free(planner->directories);
+    region_tables_free(planner->tables);
+    g_free(planner);
+}
+
+static gpointer recall(const Planner *planner, const Question *question)
+{
+    gpointer known = memo_find(planner->results, question, sizeof *question);
+    return known != NULL ? g_rc_box_acquire(known) : NULL;
+}
+
+static gpointer remember(const Planner *planner, const Question *question, gpointer answer, GDestroyNotify unref,
+                         size_t bytes)
+{
+    memo_store(planner->results, question, sizeof *question, g_rc_box_acquire(answer), unref, bytes);
+    return answer;
+}
+
+/* Most entries are shared with the state before; about two a rank are new. */
+static size_t state_bytes(const Planner *planner, const Directory *state)
+{
+    return state->entries->len * sizeof(gpointer) +
+           MIN(state->entries->len, 2 * (size_t)planner->ranks) * sizeof(DirectoryEntry);
+}
+
+Directory *planner_initial(Planner *planner)
+{
+    return directory_new(planner->directories, entry_list_new());
+}
+
+FetchPlan *planner_fetch(Planner *planner, const Directory *state, const RegionTable *needed)
+{
+    const Question question = {QUESTION_FETCH, state->id, needed->id};
+    FetchPlan *plan = recall(planner, &question);
+    if (plan != NULL)
+        return plan;
+    plan = plan_fetch(planner, state, needed);
+    const size_t bytes = plan->transfers->len * (sizeof(Transfer) + sizeof(HeldCopy)) +
+                         state_bytes(planner, plan->next) + 2 * sizeof(guint) * (size_t)planner->ranks;
+    return remember(planner, &question, plan, (GDestroyNotify)fetch_plan_unref, bytes);
+}
+
+WritePlan *planner_writes(Planner *planner, const RegionTable *may_write, const RegionTable *must_write)
+{
+    const Question question = {QUESTION_WRITES, may_write->id, must_write->id};
+    WritePlan *plan = recall(planner, &question);
+    if (plan != NULL)
+        return plan;
+    plan = plan_writes(planner, may_write, must_write);
+    const size_t bytes = may_write->bytes + plan->interlaced->bytes + plan->prefetched->bytes +
+                         plan->entries->len * sizeof(DirectoryEntry);
+    return remember(planner, &question, plan, (GDestroyNotify)write_plan_unref, bytes);
+}
+
+static Directory *overwrite(Planner *planner, const Question *question, const Directory *state,
+                            const RegionTable *written, const GPtrArray *entries)
+{
+    Directory *next = recall(planner, question);
+    if (next != NULL)
+        return next;
+    next = plan_overwrite(planner, state, written, entries);
+    return remember(planner, question, next, (GDestroyNotify)directory_unref, state_bytes(planner, next));
+}
+
+Directory *planner_commit(Planner *planner, const Directory *state, const WritePlan *writes)
+{
+    return overwrite(planner, &(Question){QUESTION_COMMIT, state->id, writes->id}, state, writes->may_write,
+                     writes->entries);
+}
+
+Directory *planner_replicate(Planner *planner, const Directory *state, const RegionTable *written)
+{
+    return overwrite(planner, &(Question){QUESTION_REPLICATE, state->id, written->id}, state, written, NULL);
+}
+
+RegionTable *planner_last_writers(Planner *planner, const Directory *state, const RegionTable *wanted)
+{
+    const Question question = {QUESTION_WRITERS, state->id, wanted->id};
+    RegionTable *table = recall(planner, &question);
+    if (table != NULL)
+        return table;
+    table = plan_last_writers(planner, state, wanted);
+    return remember(planner, &question, table, (GDestroyNotify)region_table_unref, table->bytes);
+}
+
+RegionTable *planner_on_master(Planner *planner, const RegionTable *table)
+{
+    const Question question = {QUESTION_MASTER, table->id, 0};
+    RegionTable *on_master = recall(planner, &question);
+    if (on_master != NULL)
+        return on_master;
+    g_autoptr(GPtrArray) regions = region_list_new(planner->ranks);
+    regions->pdata[0] = region_ref(region_table_at(table, 0));
+    on_master = region_table_new(planner->tables, regions);
+    return remember(planner, &question, on_master, (GDestroyNotify)region_table_unref, on_master->bytes);
+}

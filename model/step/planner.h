@@ -1,0 +1,71 @@
+/*
+ * Planning is a pure function of a directory state and regions, for all ranks at once. Simulated ranks share one
+ * planner, whose cache then serves both the other ranks and later steps of a time loop.
+ */
+#pragma once
+
+#include "model/events/events.h"
+#include "model/step/directory.h"
+#include "model/step/region_table.h"
+#include "model/support/memo.h"
+
+typedef struct {
+    int ranks;
+    RegionTables *tables;
+    Directories *directories;
+    Memo *results;
+    guint64 last_id;
+} Planner;
+
+typedef struct {
+    int source, destination;
+    PieceRole role;
+    guint merge; /* transfers of one merge share this number */
+    Box box;
+} Transfer;
+
+typedef struct {
+    GArray *transfers;     /* by destination, then source */
+    guint *first_received; /* rank -> position in `transfers`, with an end mark; NULL if there are none */
+    guint *by_source;      /* positions in `transfers`, by source */
+    guint *first_sent;     /* rank -> position in `by_source`, likewise */
+    Directory *next;
+} FetchPlan;
+
+/* How the ranks' writes to one array lie against each other. */
+typedef struct {
+    guint64 id;
+    RegionTable *may_write;
+    RegionTable *interlaced; /* the part of that which another rank may write too */
+    RegionTable *prefetched; /* must be current before the work: the interlaced part, and any gaps */
+    GPtrArray *entries;      /* what the directory will say of it */
+} WritePlan;
+
+Planner *planner_new(int ranks);
+void planner_free(Planner *planner);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Planner, planner_free)
+
+/* All of these return a new reference. */
+
+/* Everything is current everywhere. */
+Directory *planner_initial(Planner *planner);
+
+/* Brings each rank what it lacks of its region. */
+FetchPlan *planner_fetch(Planner *planner, const Directory *state, const RegionTable *needed);
+
+WritePlan *planner_writes(Planner *planner, const RegionTable *may_write, const RegionTable *must_write);
+Directory *planner_commit(Planner *planner, const Directory *state, const WritePlan *writes);
+
+/* After every rank has written the same values to rank 0's region. */
+Directory *planner_replicate(Planner *planner, const Directory *state, const RegionTable *written);
+
+/* Deals rank 0's region out among the ranks, each element to one that last wrote it. */
+RegionTable *planner_last_writers(Planner *planner, const Directory *state, const RegionTable *wanted);
+
+/* Rank 0's region for rank 0, and nothing for the others. */
+RegionTable *planner_on_master(Planner *planner, const RegionTable *table);
+
+void fetch_plan_unref(FetchPlan *plan);
+void write_plan_unref(WritePlan *plan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FetchPlan, fetch_plan_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WritePlan, write_plan_unref)

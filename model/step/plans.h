@@ -1,0 +1,24 @@
+/* The functions behind the planner's cache. Each returns a new object. */
+#pragma once
+
+#include "model/step/planner.h"
+
+/* plan_fetch.c */
+FetchPlan *plan_fetch(Planner *planner, const Directory *state, const RegionTable *needed);
+RegionTable *plan_last_writers(Planner *planner, const Directory *state, const RegionTable *wanted);
+
+/* plan_writes.c */
+WritePlan *plan_writes(Planner *planner, const RegionTable *may_write, const RegionTable *must_write);
+
+/* plan_commit.c: takes the `written` boxes out of the state, and puts `entries` (or none) in */
+Directory *plan_overwrite(Planner *planner, const Directory *state, const RegionTable *written,
+                          const GPtrArray *entries);
+
+/* Boxes gathered rank by rank: an array of box arrays, NULL where a rank has none. */
+typedef GPtrArray RankBoxes;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RankBoxes, g_ptr_array_unref)
+
+/* rank_boxes.c */
+RankBoxes *rank_boxes_new(int ranks);
+void rank_boxes_add(RankBoxes *boxes, int rank, const Box *box);
+GPtrArray *rank_boxes_regions(const RankBoxes *boxes);

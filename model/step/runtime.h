@@ -1,0 +1,78 @@
+/* What the files of the runtime share. */
+#pragma once
+
+#include "model/step/step.h"
+
+#include <mpi.h>
+
+/* MPI counts in int, and SMPI mishandles sends of 2 GiB. */
+#define MAX_BYTES_PER_CALL ((size_t)1 << 30)
+
+struct StepArray {
+    guint id;
+    char *base;
+    Layout layout;
+    ElementType type;
+    RegionTable *whole;
+    Directory *state; /* as it will be once the pending exchanges have run */
+    guint8 *changed;  /* for each element: whether this rank's last interlaced write changed it; NULL before any */
+};
+
+typedef struct {
+    StepArray *array;
+    FetchPlan *plan;
+} PendingFetch;
+
+typedef struct {
+    StepArray *array;
+    WritePlan *plan;
+    char *snapshot; /* of the interlaced region, packed */
+} DeclaredWrite;
+
+typedef struct {
+    StepArray *array;
+    ReduceOp op;
+    RegionTable *region;
+    RegionTable *seeded; /* where each rank keeps the old value, in place of the identity */
+} DeclaredReduction;
+
+typedef struct {
+    StepConstructKind kind;
+    guint first_write, first_reduction;
+} Construct;
+
+struct Step {
+    int rank;
+    Planner *planner;
+    const Events *events;
+    GPtrArray *arrays;
+    GArray *pending;
+    GArray *constructs; /* a stack; each owns the end of the next two */
+    GArray *writes;
+    GArray *reductions;
+};
+
+/* step.c */
+void step_announce(const Step *step, Event event);
+void step_announce_region(const Step *step, EventKind kind, const StepArray *array, const Region *region,
+                          const void *values);
+void array_set_state(StepArray *array, Directory *taken);
+size_t array_region_bytes(const StepArray *array, const Region *region);
+char *array_pack_region(const StepArray *array, const Region *region);
+void array_unpack_region(const StepArray *array, const Region *region, const char *packed);
+
+/* exchange.c */
+void exchange_pending(const Step *step);
+
+/* interlace.c */
+void interlace_snapshot(const Step *step, DeclaredWrite *write);
+void interlace_mark_changes(const Step *step, const DeclaredWrite *write);
+size_t interlace_mask_bytes(const Box *box);
+void interlace_pack_mask(const StepArray *array, const Box *box, guint8 *mask);
+
+/* `changes` is the packed box followed by its mask. */
+void interlace_apply(const StepArray *array, const Box *box, char *packed, const char *changes);
+
+/* collectives.c */
+void reduction_seed(const Step *step, const DeclaredReduction *reduction);
+void reduction_combine(const Step *step, const DeclaredReduction *reduction);

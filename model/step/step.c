@@ -1,0 +1,235 @@
+/* A rank's handle, its arrays and its stack of constructs. */
+#include "model/step/runtime.h"
+#include "regions/pack.h"
+
+static void array_free(gpointer data)
+{
+    StepArray *array = data;
+    region_table_unref(array->whole);
+    directory_unref(array->state);
+    g_free(array->changed);
+    g_free(array);
+}
+
+static void pending_clear(gpointer pending)
+{
+    fetch_plan_unref(((PendingFetch *)pending)->plan);
+}
+
+static void write_clear(gpointer data)
+{
+    DeclaredWrite *write = data;
+    write_plan_unref(write->plan);
+    g_free(write->snapshot);
+}
+
+static void reduction_clear(gpointer data)
+{
+    DeclaredReduction *reduction = data;
+    region_table_unref(reduction->region);
+    region_table_unref(reduction->seeded);
+}
+
+static GArray *list_of(guint element_size, GDestroyNotify clear)
+{
+    GArray *list = g_array_new(FALSE, FALSE, element_size);
+    g_array_set_clear_func(list, clear);
+    return list;
+}
+
+Step *step_new(Planner *planner, const Events *events)
+{
+    Step *step = g_new(Step, 1);
+    *step = (Step){.planner = planner,
+                   .events = events,
+                   .arrays = g_ptr_array_new_with_free_func(array_free),
+                   .pending = list_of(sizeof(PendingFetch), pending_clear),
+                   .constructs = list_of(sizeof(Construct), NULL),
+                   .writes = list_of(sizeof(DeclaredWrite), write_clear),
+                   .reductions = list_of(sizeof(DeclaredReduction), reduction_clear)};
+    MPI_Comm_rank(MPI_COMM_WORLD, &step->rank);
+    return step;
+}
+
+void step_free(Step *step)
+{
+    g_ptr_array_unref(step->arrays);
+    g_array_unref(step->pending);
+    g_array_unref(step->constructs);
+    g_array_unref(step->writes);
+    g_array_unref(step->reductions);
+    g_free(step);
+}
+
+int step_rank(const Step *step)
+{
+    return step->rank;
+}
+
+void step_announce(const Step *step, Event event)
+{
+    event.rank = step->rank;
+    events_announce(step->events, &event);
+}
+
+void step_announce_region(const Step *step, EventKind kind, const StepArray *array, const Region *region,
+                          const void *values)
+{
+    step_announce(step, (Event){kind, .region = {array->id, region->boxes, region->count, values,
+                                                 array_region_bytes(array, region)}});
+}
+
+StepArray *step_register(Step *step, guint id, void *base, const Layout *layout, ElementType type)
+{
+    StepArray *array = g_new(StepArray, 1);
+    g_autoptr(Region) whole = region_new(&layout->bounds, 1);
+    *array = (StepArray){
+        id,  base, *layout, type, region_table_uniform(step->planner->tables, whole), planner_initial(step->planner),
+        NULL};
+    g_ptr_array_add(step->arrays, array);
+    return array;
+}
+
+void step_swap(StepArray *a, StepArray *b)
+{
+    StepArray first = *a;
+    StepArray second = *b;
+    first.id = b->id;
+    second.id = a->id;
+    *a = second;
+    *b = first;
+}
+
+void array_set_state(StepArray *array, Directory *taken)
+{
+    directory_unref(array->state);
+    array->state = taken;
+}
+
+size_t array_region_bytes(const StepArray *array, const Region *region)
+{
+    return (size_t)region_volume(region) * array->layout.element_size;
+}
+
+char *array_pack_region(const StepArray *array, const Region *region)
+{
+    char *packed = g_malloc(array_region_bytes(array, region));
+    size_t at = 0;
+    for (guint i = 0; i < region->count; i++) {
+        pack_box(&array->layout, &region->boxes[i], array->base, packed + at);
+        at += pack_size(&array->layout, &region->boxes[i]);
+    }
+    return packed;
+}
+
+void array_unpack_region(const StepArray *array, const Region *region, const char *packed)
+{
+    for (guint i = 0; i < region->count; i++) {
+        unpack_box(&array->layout, &region->boxes[i], array->base, packed);
+        packed += pack_size(&array->layout, &region->boxes[i]);
+    }
+}
+
+/* Pieces always come from their last writers, so pending exchanges never wait on one another. */
+void step_request(Step *step, StepArray *array, const RegionTable *needed)
+{
+    if (needed->is_empty || array->state->entries->len == 0)
+        return;
+    const PendingFetch pending = {array, planner_fetch(step->planner, array->state, needed)};
+    array_set_state(array, directory_ref(pending.plan->next));
+    if (pending.plan->transfers->len > 0)
+        g_array_append_val(step->pending, pending);
+    else
+        fetch_plan_unref(pending.plan);
+}
+
+void step_request_all(Step *step, StepArray *array)
+{
+    step_request(step, array, array->whole);
+    array_set_state(array, planner_initial(step->planner));
+}
+
+void step_request_on_master(Step *step, StepArray *array)
+{
+    g_autoptr(RegionTable) needed = planner_on_master(step->planner, array->whole);
+    step_request(step, array, needed);
+}
+
+void step_flush(Step *step)
+{
+    if (step->pending->len == 0)
+        return;
+    exchange_pending(step);
+    g_array_set_size(step->pending, 0);
+}
+
+void step_construct_begin(Step *step, StepConstructKind kind)
+{
+    const Construct construct = {kind, step->writes->len, step->reductions->len};
+    g_array_append_val(step->constructs, construct);
+}
+
+static const Construct *innermost(const Step *step)
+{
+    return &g_array_index(step->constructs, Construct, step->constructs->len - 1);
+}
+
+void step_declare_writes(Step *step, StepArray *array, const RegionTable *may_write, const RegionTable *must_write)
+{
+    const DeclaredWrite write = {array, planner_writes(step->planner, may_write, must_write), NULL};
+    g_array_append_val(step->writes, write);
+    step_request(step, array, write.plan->prefetched);
+}
+
+/* Whoever has an old value folds it in, so none needs to move. */
+void step_declare_reduction(Step *step, StepArray *array, ReduceOp op, const RegionTable *region)
+{
+    const DeclaredReduction reduction = {array, op, region_table_ref(region),
+                                         reduce_has_identity(op) && !region->is_empty
+                                             ? planner_last_writers(step->planner, array->state, region)
+                                             : region_table_ref(region)};
+    g_array_append_val(step->reductions, reduction);
+    step_request(step, array, reduction.seeded);
+}
+
+void step_start_work(Step *step)
+{
+    step_flush(step);
+    for (guint i = innermost(step)->first_write; i < step->writes->len; i++) {
+        DeclaredWrite *write = &g_array_index(step->writes, DeclaredWrite, i);
+        step_announce_region(step, EVENT_MAY_WRITE, write->array, region_table_at(write->plan->may_write, step->rank),
+                             NULL);
+        interlace_snapshot(step, write);
+    }
+    for (guint i = innermost(step)->first_reduction; i < step->reductions->len; i++)
+        reduction_seed(step, &g_array_index(step->reductions, DeclaredReduction, i));
+}
+
+bool step_construct_end(Step *step, StepConstructKind kind)
+{
+    if (step->constructs->len == 0 || innermost(step)->kind != kind)
+        return false;
+    const Construct construct = *innermost(step);
+    step_flush(step);
+    for (guint i = construct.first_write; i < step->writes->len; i++) {
+        const DeclaredWrite *write = &g_array_index(step->writes, DeclaredWrite, i);
+        interlace_mark_changes(step, write);
+        if (!write->plan->may_write->is_empty)
+            array_set_state(write->array, planner_commit(step->planner, write->array->state, write->plan));
+    }
+    for (guint i = construct.first_reduction; i < step->reductions->len; i++) {
+        const DeclaredReduction *reduction = &g_array_index(step->reductions, DeclaredReduction, i);
+        reduction_combine(step, reduction);
+        step_replicated_write(step, reduction->array, reduction->region);
+    }
+    g_array_set_size(step->writes, construct.first_write);
+    g_array_set_size(step->reductions, construct.first_reduction);
+    g_array_set_size(step->constructs, step->constructs->len - 1);
+    return true;
+}
+
+void step_replicated_write(Step *step, StepArray *array, const RegionTable *region)
+{
+    if (!region->is_empty && array->state->entries->len > 0)
+        array_set_state(array, planner_replicate(step->planner, array->state, region));
+}

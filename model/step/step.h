@@ -1,0 +1,56 @@
+/*
+ * The STEP runtime: every rank has whole arrays, and a directory says which regions are current where. All ranks
+ * make the same calls with the same tables, in the same order.
+ *
+ * A construct goes: begin, requests and declarations, step_start_work, the rank's own work, end.
+ */
+#pragma once
+
+#include "model/step/planner.h"
+
+typedef struct Step Step;
+typedef struct StepArray StepArray;
+
+typedef enum { STEP_CONSTRUCT_PARALLEL, STEP_CONSTRUCT_LOOP, STEP_CONSTRUCT_MASTER } StepConstructKind;
+
+/* For the calling rank of MPI_COMM_WORLD. Borrows both; ranks in one process may share them. */
+Step *step_new(Planner *planner, const Events *events);
+void step_free(Step *step);
+int step_rank(const Step *step);
+
+/* The array starts out current everywhere. Events call it `id`. The handle lasts as long as `step`. */
+StepArray *step_register(Step *step, guint id, void *base, const Layout *layout, ElementType type);
+
+/* Each takes over the other's memory and state. They have one layout and type. */
+void step_swap(StepArray *a, StepArray *b);
+
+/* A partial exchange brings each rank what it lacks of its region. It stays pending until a flush. */
+void step_request(Step *step, StepArray *array, const RegionTable *needed);
+
+/* A full exchange makes the whole array current everywhere. Likewise pending. */
+void step_request_all(Step *step, StepArray *array);
+
+/* Makes the whole array current on rank 0. Likewise pending. */
+void step_request_on_master(Step *step, StepArray *array);
+
+/* Runs the pending exchanges, with one message for each peer, and waits for them. */
+void step_flush(Step *step);
+
+void step_construct_begin(Step *step, StepConstructKind kind);
+
+/* In the innermost construct, each rank writes at most `may_write`, and at least `must_write`. */
+void step_declare_writes(Step *step, StepArray *array, const RegionTable *may_write, const RegionTable *must_write);
+
+/* In the innermost construct, ranks accumulate in place into `region`, which is the same for all. */
+void step_declare_reduction(Step *step, StepArray *array, ReduceOp op, const RegionTable *region);
+
+/* Flushes, takes the snapshots and sets the accumulators. */
+void step_start_work(Step *step);
+
+/* Commits the writes and combines the reductions. False, doing nothing, if the innermost is of another kind. */
+bool step_construct_end(Step *step, StepConstructKind kind);
+
+/* Every rank has written the same values to `region`. */
+void step_replicated_write(Step *step, StepArray *array, const RegionTable *region);
+
+void step_barrier(Step *step);

@@ -1,0 +1,10 @@
+/* What a launcher offers the ranks that it starts, beyond MPI. */
+#pragma once
+
+typedef struct {
+    double (*now)(void);
+    void (*compute)(double flops);
+
+    /* Returns once every rank has called it, without any traffic that could disturb ranks still at work. */
+    void (*meet)(void);
+} Host;

@@ -1,0 +1,15 @@
+/* Remembers the results of pure functions within a memory budget, forgetting the least recently used. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct Memo Memo;
+
+Memo *memo_new(size_t budget_bytes);
+void memo_free(Memo *memo);
+
+/* NULL if unknown. The value is borrowed until the next memo_store. Keys are compared as bytes: no padding. */
+gpointer memo_find(Memo *memo, const void *key, size_t key_size);
+
+/* Takes `value`, which costs about `bytes`, under a key that memo_find did not know. It lasts until the next store. */
+void memo_store(Memo *memo, const void *key, size_t key_size, gpointer value, GDestroyNotify release, size_t bytes);

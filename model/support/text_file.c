@@ -1,0 +1,61 @@
+#include "model/support/text_file.h"
+
+#include "model/support/error.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+/* g_file_get_contents has no size limit, and would read an endless device for ever. */
+static GString *read_bounded(const char *path, const char *what, GError **error)
+{
+    const size_t limit = (size_t)TEXT_FILE_MAX_MIB << 20;
+    g_autofree char *name = g_filename_display_name(path);
+    g_autoptr(GString) text = g_string_sized_new(limit + 1);
+    FILE *file = fopen(path, "rbe");
+    if (file != NULL)
+        g_string_set_size(text, fread(text->str, 1, limit + 1, file));
+    const int failure = file == NULL || ferror(file) ? errno : 0;
+    if (file != NULL)
+        (void)fclose(file);
+
+    if (failure != 0)
+        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "cannot read %s '%s': %s", what, name,
+                    g_strerror(failure));
+    else if (text->len > limit)
+        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "%s '%s' is larger than the limit of %d MiB", what, name,
+                    TEXT_FILE_MAX_MIB);
+    else
+        return g_steal_pointer(&text);
+    return NULL;
+}
+
+static void report_encoding(const char *path, const char *text, const char *bad, GError **error)
+{
+    int line = 1;
+    const char *line_start = text;
+    for (const char *at = text; at < bad; at++) {
+        if (*at == '\n') {
+            line++;
+            line_start = at + 1;
+        }
+    }
+    g_autofree char *name = g_filename_display_name(path);
+    g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_IN_FILE,
+                "%s:%d:%ld: error: byte 0x%02x is not UTF-8 text; save the file as UTF-8", name, line,
+                g_utf8_strlen(line_start, bad - line_start) + 1, (unsigned char)*bad);
+}
+
+char *text_file_read(const char *path, const char *what, GError **error)
+{
+    g_autoptr(GString) text = read_bounded(path, what, error);
+    if (text == NULL)
+        return NULL;
+    const char *bad = NULL;
+    if (!g_utf8_validate_len(text->str, text->len, &bad)) {
+        report_encoding(path, text->str, bad, error);
+        return NULL;
+    }
+    g_autoptr(GRegex) line_end = g_regex_new("\r\n?", G_REGEX_RAW, 0, NULL);
+    const char *start = g_str_has_prefix(text->str, "\xef\xbb\xbf") ? text->str + 3 : text->str;
+    return g_regex_replace_literal(line_end, start, -1, 0, "\n", 0, error);
+}

@@ -1,0 +1,139 @@
+/* The box type alone. The checkers use it, but none of the operations in this folder. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { BOX_MAX_DIMS = 7 };
+
+/* Coordinates stay within this magnitude, so that the difference of any two fits 64 bits. */
+#define BOX_MAX_COORDINATE ((INT64_C(1) << 62) - 1)
+
+/* lo, lo + step, ..., hi. Never empty; hi is a member; a single point has step 1. */
+typedef struct {
+    int64_t lo, hi, step;
+} Range;
+
+/* A product of ranges, so never empty. With no dimension it is the one element of a scalar. */
+typedef struct {
+    int dims;
+    Range range[BOX_MAX_DIMS];
+} Box;
+
+typedef struct {
+    int64_t at[BOX_MAX_DIMS];
+} Point;
+
+/* How an array lies in memory. */
+typedef struct {
+    Box bounds;
+    size_t element_size;
+    bool column_major;
+} Layout;
+
+/* The counters first..last that lie in a block of `length`; a block starts every `period` from `first`. */
+typedef struct {
+    int64_t first, last, length, period;
+} Slice;
+
+/* The iterations of a loop nest that one rank runs, each loop counted from 0. Empty if any last < first. */
+typedef struct {
+    int dims;
+    Slice slice[BOX_MAX_DIMS];
+} Share;
+
+static inline int64_t range_count(const Range *range)
+{
+    return (range->hi - range->lo) / range->step + 1;
+}
+
+/* The members of lo..hi that are reached from lo; needs lo <= hi and step > 0. */
+static inline Range range_make(int64_t lo, int64_t hi, int64_t step)
+{
+    const int64_t last = hi - (hi - lo) % step;
+    return (Range){lo, last, last == lo ? 1 : step};
+}
+
+/* Saturates at INT64_MAX. */
+static inline int64_t box_volume(const Box *box)
+{
+    int64_t volume = 1;
+    for (int d = 0; d < box->dims; d++)
+        if (__builtin_mul_overflow(volume, range_count(&box->range[d]), &volume))
+            return INT64_MAX;
+    return volume;
+}
+
+static inline bool share_is_empty(const Share *share)
+{
+    for (int d = 0; d < share->dims; d++)
+        if (share->slice[d].last < share->slice[d].first)
+            return true;
+    return false;
+}
+
+/* The dimension that varies `level`-th fastest in memory. */
+static inline int layout_dimension(const Layout *layout, int level)
+{
+    return layout->column_major ? level : layout->bounds.dims - 1 - level;
+}
+
+/* Elements between neighbours along `dim`. */
+static inline int64_t layout_stride(const Layout *layout, int dim)
+{
+    int64_t stride = 1;
+    for (int level = 0; layout_dimension(layout, level) != dim; level++)
+        stride *= range_count(&layout->bounds.range[layout_dimension(layout, level)]);
+    return stride;
+}
+
+static inline int64_t layout_offset(const Layout *layout, const Point *point)
+{
+    int64_t offset = 0;
+    for (int level = layout->bounds.dims - 1; level >= 0; level--) {
+        const int d = layout_dimension(layout, level);
+        const Range *range = &layout->bounds.range[d];
+        offset = offset * (range->hi - range->lo + 1) + (point->at[d] - range->lo);
+    }
+    return offset;
+}
+
+static inline Point layout_point(const Layout *layout, int64_t offset)
+{
+    Point point = {{0}};
+    for (int level = 0; level < layout->bounds.dims; level++) {
+        const int d = layout_dimension(layout, level);
+        const int64_t extent = range_count(&layout->bounds.range[d]);
+        point.at[d] = layout->bounds.range[d].lo + offset % extent;
+        offset /= extent;
+    }
+    return point;
+}
+
+static inline size_t layout_bytes(const Layout *layout)
+{
+    return (size_t)box_volume(&layout->bounds) * layout->element_size;
+}
+
+static inline Point box_first_point(const Box *box)
+{
+    Point point = {{0}};
+    for (int d = 0; d < box->dims; d++)
+        point.at[d] = box->range[d].lo;
+    return point;
+}
+
+/* Steps through `box` in storage order, leaving the `skipped` fastest dimensions alone. False after the end. */
+static inline bool layout_next_point(const Layout *layout, const Box *box, int skipped, Point *point)
+{
+    for (int level = skipped; level < box->dims; level++) {
+        const int d = layout_dimension(layout, level);
+        if (point->at[d] < box->range[d].hi) {
+            point->at[d] += box->range[d].step;
+            return true;
+        }
+        point->at[d] = box->range[d].lo;
+    }
+    return false;
+}

@@ -1,0 +1,14 @@
+/* A spatial index over a fixed list of boxes. */
+#pragma once
+
+#include "regions/box_ops.h"
+
+typedef struct BoxIndex BoxIndex;
+
+/* Borrows `boxes`, which must outlive the index. */
+BoxIndex *box_index_new(const Box *boxes, guint count);
+void box_index_free(BoxIndex *index);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(BoxIndex, box_index_free)
+
+/* The positions, ascending, of the boxes that share an element with `query`. Valid until the next search. */
+const GArray *box_index_search(BoxIndex *index, const Box *query);

@@ -1,0 +1,30 @@
+/* Set operations on single strided boxes. Boxes in one call have the same number of dimensions. */
+#pragma once
+
+#include "regions/box.h"
+
+#include <glib.h>
+
+GArray *box_array_new(void);
+
+static inline Box *box_at(const GArray *boxes, guint i)
+{
+    return &g_array_index(boxes, Box, i);
+}
+
+/* False if they are disjoint. `common` may be one of the operands. */
+bool range_intersect(const Range *a, const Range *b, Range *common);
+bool box_intersect(const Box *a, const Box *b, Box *common);
+
+bool box_meets(const Box *a, const Box *b);
+bool box_contains(const Box *outer, const Box *inner);
+
+/* Appends disjoint boxes that make up `box` less `cutter`. */
+void box_subtract(const Box *box, const Box *cutter, GArray *rest);
+
+/* Grows `bounds` to a box without strides that also holds `box`. */
+void box_enclose(Box *bounds, const Box *box);
+
+int range_compare(const Range *a, const Range *b);
+int box_compare(const Box *a, const Box *b);
+guint box_hash(const Box *box);

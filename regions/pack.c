@@ -1,0 +1,58 @@
+#include "regions/pack.h"
+
+#include <string.h>
+
+/* A box is a stack of equal rows along the fastest dimension. */
+typedef struct {
+    size_t count;
+    size_t pitch; /* bytes between its elements in the array */
+} Row;
+
+static Row row_of(const Layout *layout, const Box *box)
+{
+    if (box->dims == 0)
+        return (Row){1, layout->element_size};
+    const Range *fastest = &box->range[layout_dimension(layout, 0)];
+    return (Row){(size_t)range_count(fastest), (size_t)fastest->step * layout->element_size};
+}
+
+static void copy_row(char *to, size_t to_pitch, const char *from, size_t from_pitch, size_t count, size_t size)
+{
+    if (to_pitch == from_pitch) {
+        memcpy(to, from, count * size);
+        return;
+    }
+    for (size_t i = 0; i < count; i++)
+        memcpy(to + i * to_pitch, from + i * from_pitch, size);
+}
+
+size_t pack_size(const Layout *layout, const Box *box)
+{
+    return (size_t)box_volume(box) * layout->element_size;
+}
+
+void pack_box(const Layout *layout, const Box *box, const void *array, void *buffer)
+{
+    const size_t size = layout->element_size;
+    const Row row = row_of(layout, box);
+    Point start = box_first_point(box);
+    char *packed = buffer;
+    do {
+        copy_row(packed, size, (const char *)array + (size_t)layout_offset(layout, &start) * size, row.pitch, row.count,
+                 size);
+        packed += row.count * size;
+    } while (layout_next_point(layout, box, 1, &start));
+}
+
+void unpack_box(const Layout *layout, const Box *box, void *array, const void *buffer)
+{
+    const size_t size = layout->element_size;
+    const Row row = row_of(layout, box);
+    Point start = box_first_point(box);
+    const char *packed = buffer;
+    do {
+        copy_row((char *)array + (size_t)layout_offset(layout, &start) * size, row.pitch, packed, size, row.count,
+                 size);
+        packed += row.count * size;
+    } while (layout_next_point(layout, box, 1, &start));
+}

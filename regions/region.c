@@ -1,0 +1,139 @@
+#include "regions/region.h"
+
+#include "regions/box_index.h"
+#include "regions/coalesce.h"
+#include "regions/overlay.h"
+
+static Region *region_from_disjoint(GArray *boxes)
+{
+    boxes_coalesce(boxes);
+    Region *region = g_rc_box_alloc(sizeof(Region) + boxes->len * sizeof(Box));
+    region->count = boxes->len;
+    for (guint i = 0; i < boxes->len; i++)
+        region->boxes[i] = *box_at(boxes, i);
+    return region;
+}
+
+static gint compare_largest_first(gconstpointer a, gconstpointer b)
+{
+    const int64_t left = box_volume(a);
+    const int64_t right = box_volume(b);
+    return left != right ? (left < right) - (left > right) : box_compare(a, b);
+}
+
+static void drop_repeats(GArray *sorted)
+{
+    guint kept = 0;
+    for (guint i = 0; i < sorted->len; i++)
+        if (kept == 0 || box_compare(box_at(sorted, kept - 1), box_at(sorted, i)) != 0)
+            *box_at(sorted, kept++) = *box_at(sorted, i);
+    g_array_set_size(sorted, kept);
+}
+
+/* Each box gives up what larger ones hold, so that the large ones stay whole. */
+Region *region_new(const Box *boxes, guint count)
+{
+    g_autoptr(GArray) sorted = g_array_append_vals(box_array_new(), boxes, count);
+    if (count <= 1)
+        return region_from_disjoint(sorted);
+    g_array_sort(sorted, compare_largest_first);
+    drop_repeats(sorted);
+
+    g_autoptr(BoxIndex) index = box_index_new(box_at(sorted, 0), sorted->len);
+    g_autoptr(GArray) larger = g_array_new(FALSE, FALSE, sizeof(guint));
+    g_autoptr(GArray) disjoint = box_array_new();
+    for (guint i = 0; i < sorted->len; i++) {
+        const GArray *met = box_index_search(index, box_at(sorted, i));
+        g_array_set_size(larger, 0);
+        for (guint k = 0; g_array_index(met, guint, k) < i; k++)
+            g_array_append_val(larger, g_array_index(met, guint, k));
+        overlay_subtract(box_at(sorted, i), box_at(sorted, 0), larger, disjoint);
+    }
+    return region_from_disjoint(disjoint);
+}
+
+Region *region_from_array(const GArray *boxes)
+{
+    return region_new((const Box *)boxes->data, boxes->len);
+}
+
+Region *region_ref(const Region *region)
+{
+    return g_rc_box_acquire((Region *)region);
+}
+
+void region_unref(Region *region)
+{
+    g_rc_box_release(region);
+}
+
+Region *region_union(const Region *a, const Region *b)
+{
+    if (a->count == 0 || b->count == 0)
+        return region_ref(a->count == 0 ? b : a);
+    g_autoptr(GArray) boxes = g_array_append_vals(box_array_new(), a->boxes, a->count);
+    return region_from_array(g_array_append_vals(boxes, b->boxes, b->count));
+}
+
+Region *region_intersect(const Region *a, const Region *b)
+{
+    g_autoptr(BoxIndex) index = box_index_new(b->boxes, b->count);
+    g_autoptr(GArray) parts = box_array_new();
+    for (guint i = 0; i < a->count; i++) {
+        const GArray *met = box_index_search(index, &a->boxes[i]);
+        for (guint k = 0; k < met->len; k++) {
+            Box common;
+            box_intersect(&a->boxes[i], &b->boxes[g_array_index(met, guint, k)], &common);
+            g_array_append_val(parts, common);
+        }
+    }
+    return region_from_disjoint(parts);
+}
+
+Region *region_subtract(const Region *a, const Region *b)
+{
+    if (a->count == 0 || b->count == 0)
+        return region_ref(a);
+    g_autoptr(BoxIndex) index = box_index_new(b->boxes, b->count);
+    g_autoptr(GArray) rest = box_array_new();
+    for (guint i = 0; i < a->count; i++)
+        overlay_subtract(&a->boxes[i], b->boxes, box_index_search(index, &a->boxes[i]), rest);
+    return region_from_disjoint(rest);
+}
+
+Region *region_bounds(const Region *region)
+{
+    if (region->count == 0)
+        return region_ref(region);
+    Box bounds = region->boxes[0];
+    for (guint i = 0; i < region->count; i++)
+        box_enclose(&bounds, &region->boxes[i]);
+    return region_new(&bounds, 1);
+}
+
+int64_t region_volume(const Region *region)
+{
+    int64_t volume = 0;
+    for (guint i = 0; i < region->count; i++)
+        if (__builtin_add_overflow(volume, box_volume(&region->boxes[i]), &volume))
+            return INT64_MAX;
+    return volume;
+}
+
+bool region_identical(const Region *a, const Region *b)
+{
+    if (a->count != b->count)
+        return false;
+    for (guint i = 0; i < a->count; i++)
+        if (a->boxes[i].dims != b->boxes[i].dims || box_compare(&a->boxes[i], &b->boxes[i]) != 0)
+            return false;
+    return true;
+}
+
+guint region_hash(const Region *region)
+{
+    guint hash = region->count;
+    for (guint i = 0; i < region->count; i++)
+        hash = hash * 31 + box_hash(&region->boxes[i]);
+    return hash;
+}

@@ -1,0 +1,33 @@
+#include "sim/cli/cli.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <unistd.h>
+
+void cli_say(const char *label, const char *message)
+{
+    (void)fprintf(stderr, "regsim: %s: %s\n", label, message);
+}
+
+int cli_fail(const GError *error)
+{
+    if (g_error_matches(error, REGSIM_ERROR, REGSIM_ERROR_IN_FILE))
+        (void)fprintf(stderr, "%s\n", error->message);
+    else
+        cli_say("error", error->message);
+    return g_error_matches(error, REGSIM_ERROR, REGSIM_ERROR_NO_VERDICT) ? EXIT_NO_VERDICT : EXIT_BAD_INPUT;
+}
+
+bool cli_wants_colour(void)
+{
+    const char *no_colour = g_getenv("NO_COLOR");
+    return isatty(STDOUT_FILENO) && (no_colour == NULL || *no_colour == '\0');
+}
+
+int cli_print_result(const char *text, int status)
+{
+    if (fputs(text, stdout) != EOF && fflush(stdout) == 0)
+        return status;
+    cli_say("error: cannot write to standard output", g_strerror(errno));
+    return EXIT_NO_VERDICT;
+}

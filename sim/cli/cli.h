@@ -1,0 +1,23 @@
+/* What the commands share. */
+#pragma once
+
+#include "model/support/error.h"
+
+#include <stdbool.h>
+
+enum { EXIT_BAD_INPUT = 2, EXIT_NO_VERDICT = 3 };
+
+/* Prints the error, and returns the exit status that goes with it. */
+int cli_fail(const GError *error);
+
+/* "regsim: LABEL: message" on standard error. */
+void cli_say(const char *label, const char *message);
+
+/* Whether standard output is a terminal that wants colour. */
+bool cli_wants_colour(void);
+
+/* Returns `status`, unless the text could not be written. */
+int cli_print_result(const char *text, int status);
+
+/* Each command takes its arguments with its own name first. */
+int command_run(char **arguments);

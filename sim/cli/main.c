@@ -1,0 +1,49 @@
+#include "sim/cli/cli.h"
+
+#include <locale.h>
+#include <signal.h>
+#include <string.h>
+
+static const struct {
+    const char *name, *usage, *summary;
+    int (*run)(char **arguments);
+} commands[] = {
+    {"run", "run FILE", "Simulate and verify one scenario", command_run},
+};
+
+static int print_help(void)
+{
+    g_autoptr(GString) help = g_string_new("Usage: regsim COMMAND [OPTION...]\n\n"
+                                           "Tells whether a distributed array program communicates correctly, and how\n"
+                                           "long it would take, by running it on a simulated cluster.\n\nCommands:\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        g_string_append_printf(help, "  %-16s%s\n", commands[i].usage, commands[i].summary);
+    g_string_append(help, "\nOptions:\n"
+                          "  -h, --help      Show this; after a command, show its options\n"
+                          "  --version       Show the version\n\n"
+                          "Exit status: 0 verified, 1 violation, 2 bad usage or input, 3 no verdict.\n");
+    return cli_print_result(help->str, 0);
+}
+
+int main(int argc, char **argv)
+{
+    /* Only the character set: numbers are read and written the same way everywhere. */
+    (void)setlocale(LC_CTYPE, "C.UTF-8");
+    /* If a parent left this ignored, the simulation's exit status would be lost. */
+    (void)signal(SIGCHLD, SIG_DFL);
+    const char *first = argc > 1 ? argv[1] : "";
+    if (strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0 || strcmp(first, "help") == 0)
+        return print_help();
+    if (strcmp(first, "--version") == 0)
+        return cli_print_result("regsim " REGSIM_VERSION "\n", 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        if (strcmp(first, commands[i].name) == 0)
+            return commands[i].run(argv + 1);
+
+    g_autofree char *message = argc == 1 ? g_strdup("no command given; see 'regsim --help'")
+                               : g_str_has_suffix(first, ".scn")
+                                   ? g_strdup_printf("a command comes first: regsim run %s", first)
+                                   : g_strdup_printf("there is no command '%s'; see 'regsim --help'", first);
+    cli_say("error", message);
+    return EXIT_BAD_INPUT;
+}

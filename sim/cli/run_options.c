@@ -1,0 +1,94 @@
+#include "sim/cli/run_options.h"
+
+#include <string.h>
+
+void run_options_clear(RunOptions *options)
+{
+    char *const texts[] = {options->ranks, options->platform, options->bandwidth, options->latency, options->speed,
+                           options->cores, options->hostfile, options->protocol,  options->regions, options->dump};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        g_free(texts[i]);
+    g_strfreev(options->definitions);
+    g_strfreev(options->settings);
+}
+
+void run_options_add(RunOptions *options, GOptionContext *context)
+{
+    const GOptionEntry entries[] = {
+        {"ranks", 'n', 0, G_OPTION_ARG_STRING, &options->ranks, "Number of ranks (default 4)", "N"},
+        {"define", 'D', 0, G_OPTION_ARG_STRING_ARRAY, &options->definitions, "Set a parameter", "NAME=VALUE"},
+        {"platform", 'p', 0, G_OPTION_ARG_FILENAME, &options->platform,
+         "flat (default), fattree, torus, dragonfly or a SimGrid XML file", "X"},
+        {"bandwidth", 0, 0, G_OPTION_ARG_STRING, &options->bandwidth,
+         "Of a built-in platform's links (default 12.5GBps)", "B"},
+        {"latency", 0, 0, G_OPTION_ARG_STRING, &options->latency, "Of its links (default 1us)", "L"},
+        {"speed", 0, 0, G_OPTION_ARG_STRING, &options->speed, "Of its cores (default 10Gf)", "S"},
+        {"cores", 0, 0, G_OPTION_ARG_STRING, &options->cores, "In each of its hosts (default 1)", "N"},
+        {"hostfile", 0, 0, G_OPTION_ARG_FILENAME, &options->hostfile,
+         "Place the ranks: a 'host' or 'host:count' per line", "FILE"},
+        {"cfg", 0, 0, G_OPTION_ARG_STRING_ARRAY, &options->settings, "Pass a setting to SimGrid", "KEY:VALUE"},
+        {"protocol", 0, 0, G_OPTION_ARG_STRING, &options->protocol,
+         "auto (default), step, or step-full to send every write to every rank", "P"},
+        {"regions", 0, 0, G_OPTION_ARG_STRING, &options->regions,
+         "exact (default), or box to widen each chunk's regions", "R"},
+        {"no-verify", 0, 0, G_OPTION_ARG_NONE, &options->no_verify, "Make no checks", NULL},
+        {"dump", 0, 0, G_OPTION_ARG_FILENAME, &options->dump, "Write each variable's final value as DIR/NAME.npy",
+         "DIR"},
+        G_OPTION_ENTRY_NULL,
+    };
+    g_option_context_add_main_entries(context, entries, NULL);
+}
+
+GStrv run_options_separate(char **arguments)
+{
+    g_autoptr(GStrvBuilder) separate = g_strv_builder_new();
+    for (; *arguments != NULL; arguments++) {
+        const char *argument = *arguments;
+        if (strlen(argument) > 2 && argument[0] == '-' && strchr("nDp", argument[1]) != NULL)
+            g_strv_builder_add_many(separate, (const char[]){'-', argument[1], '\0'}, argument + 2, NULL);
+        else
+            g_strv_builder_add(separate, argument);
+    }
+    return g_strv_builder_end(separate);
+}
+
+static bool read_count(const char *option, const char *text, int *count, GError **error)
+{
+    guint64 value = 0;
+    if (text != NULL && !g_ascii_string_to_unsigned(text, 10, 1, CLUSTER_MAX_RANKS, &value, NULL)) {
+        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "%s takes a whole number from 1 to %d, not '%s'", option,
+                    CLUSTER_MAX_RANKS, text);
+        return false;
+    }
+    *count = (int)value;
+    return true;
+}
+
+/* The first name is the default. */
+static bool read_choice(const char *option, const char *text, const char *const *names, unsigned *choice,
+                        GError **error)
+{
+    for (*choice = 0; names[*choice] != NULL; ++*choice)
+        if (text == NULL || strcmp(text, names[*choice]) == 0)
+            return true;
+    g_autofree char *all = g_strjoinv(", ", (char **)names);
+    g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "%s takes one of %s; not '%s'", option, all, text);
+    return false;
+}
+
+bool run_options_to_request(const RunOptions *options, RunRequest *request, GError **error)
+{
+    *request = (RunRequest){.definitions = (const char *const *)options->definitions,
+                            .cluster = {.platform = options->platform,
+                                        .bandwidth = options->bandwidth,
+                                        .latency = options->latency,
+                                        .speed = options->speed,
+                                        .hostfile = options->hostfile,
+                                        .settings = (const char *const *)options->settings},
+                            .unchecked = options->no_verify,
+                            .dump_folder = options->dump};
+    return read_count("-n", options->ranks, &request->cluster.ranks, error) &&
+           read_count("--cores", options->cores, &request->cluster.cores, error) &&
+           read_choice("--protocol", options->protocol, protocol_names, &request->protocol, error) &&
+           read_choice("--regions", options->regions, region_mode_names, &request->regions, error);
+}

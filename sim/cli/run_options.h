@@ -1,0 +1,22 @@
+/* The options that say how to run a scenario. */
+#pragma once
+
+#include "sim/run/run.h"
+
+/* As typed. */
+typedef struct {
+    char *ranks, *platform, *bandwidth, *latency, *speed, *cores, *hostfile, *protocol, *regions, *dump;
+    char **definitions, **settings;
+    gboolean no_verify;
+} RunOptions;
+
+void run_options_clear(RunOptions *options);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunOptions, run_options_clear)
+
+void run_options_add(RunOptions *options, GOptionContext *context);
+
+/* Splits "-n4" and "-DN=8", which GLib would read as groups of flags. */
+GStrv run_options_separate(char **arguments);
+
+/* The request borrows from `options`. */
+bool run_options_to_request(const RunOptions *options, RunRequest *request, GError **error);

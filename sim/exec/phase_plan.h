@@ -1,0 +1,33 @@
+/* For one phase and its inputs: who runs which iterations, and every rank's regions of every tracked variable. */
+#pragma once
+
+#include "model/step/slicing.h"
+#include "sim/exec/execution.h"
+
+typedef struct {
+    const Variable *variable;
+    const Reduction *reduction;
+    RegionTable *needed;
+    RegionTable *may_write; /* NULL if it is only read; of a reduction, all ranks' together */
+    RegionTable *must_write;
+} VariableRegions;
+
+typedef struct {
+    Relations *relations;
+    Schedule schedule;
+    Trips trips[BOX_MAX_DIMS];
+    GArray *variables; /* VariableRegions */
+} PhasePlan;
+
+/* The phase's inputs must be current in `frame`. A new reference; NULL after setting `fault`. */
+PhasePlan *phase_plan_for(Execution *execution, const Phase *phase, const Frame *frame, Fault *fault);
+void phase_plan_unref(PhasePlan *plan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PhasePlan, phase_plan_unref)
+
+/* False if the rank has nothing to run. */
+bool phase_plan_share(const PhasePlan *plan, int rank, Share *share);
+
+static inline const VariableRegions *phase_plan_regions(const PhasePlan *plan, guint i)
+{
+    return &g_array_index(plan->variables, VariableRegions, i);
+}

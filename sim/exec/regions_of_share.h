@@ -1,0 +1,12 @@
+/* One rank's region of one variable: as declared, or as inferred. */
+#pragma once
+
+#include "model/access/footprint.h"
+#include "sim/exec/phase_plan.h"
+
+/* The union over the share's chunks of the loop's clauses, clipped to the array. NULL after setting `fault`. */
+Region *declared_region(const Execution *execution, const PhasePlan *plan, const Frame *frame, const Variable *variable,
+                        RegionClauseKind kind, const Share *share, Fault *fault);
+
+/* The union of each chunk's bounding box. Sets `widened` if it had to take one box around all the chunks. */
+Region *boxed_region(const Footprint *footprint, const Share *share, bool *widened);

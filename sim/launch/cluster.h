@@ -1,0 +1,23 @@
+/* The simulated machine that a run asks for. */
+#pragma once
+
+#include "model/support/error.h"
+
+#include <stdbool.h>
+
+/* Beyond this, Linux's default limit on a process's mappings is near. */
+enum { CLUSTER_MAX_RANKS = 16384 };
+
+typedef struct {
+    int ranks;
+    const char *platform;                    /* a built-in name, or the path of a SimGrid XML file */
+    const char *bandwidth, *latency, *speed; /* of a built-in platform; NULL for the default */
+    int cores;                               /* likewise; 0 for the default */
+    const char *hostfile;                    /* or NULL */
+    const char *const *settings;             /* NULL, or a NULL-terminated list of "KEY:VALUE" */
+} Cluster;
+
+bool platform_is_built_in(const char *platform);
+
+/* The platform as SimGrid XML. */
+char *cluster_platform_xml(const Cluster *cluster, GError **error);

@@ -1,0 +1,134 @@
+#include "sim/launch/isolate.h"
+
+#include "sim/launch/simgrid_log.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
+
+/* Shared with the child. */
+typedef struct {
+    bool answered, failed;
+    RegsimError code;
+    char blame[1024];
+} Status;
+
+typedef struct {
+    Status *status;
+    int answer, log; /* files in memory */
+} Channel;
+
+static Channel channel_to_parent;
+
+void isolate_blame(RegsimError code, const char *format, ...)
+{
+    Status *status = channel_to_parent.status;
+    va_list arguments;
+    va_start(arguments, format);
+    status->code = code;
+    g_vsnprintf(status->blame, sizeof status->blame, format, arguments);
+    va_end(arguments);
+}
+
+static void deliver(const char *answer, const GError *error)
+{
+    Status *status = channel_to_parent.status;
+    status->failed = answer == NULL;
+    status->code = answer == NULL ? (RegsimError)error->code : REGSIM_ERROR_NO_VERDICT;
+    status->answered = dprintf(channel_to_parent.answer, "%s", answer != NULL ? answer : error->message) >= 0;
+}
+
+void isolate_finish(const char *answer, const GError *error)
+{
+    deliver(answer, error);
+    _exit(EXIT_SUCCESS);
+}
+
+static _Noreturn void run_child(const Channel *channel, pid_t parent, IsolatedJob job, gpointer data)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != parent)
+        _exit(EXIT_FAILURE);
+    dup2(channel->log, STDOUT_FILENO);
+    dup2(channel->log, STDERR_FILENO);
+    channel_to_parent = *channel;
+    isolate_blame(REGSIM_ERROR_NO_VERDICT, "the simulation could not start");
+
+    GError *error = NULL;
+    char *answer = job(data, &error);
+    deliver(answer, error);
+    g_free(answer);
+    g_clear_error(&error);
+#ifdef __SANITIZE_ADDRESS__
+    __lsan_do_leak_check();
+#endif
+    /* Taking the engine apart would only cost time. */
+    _exit(EXIT_SUCCESS);
+}
+
+static char *contents_of(int file)
+{
+    g_autoptr(GMappedFile) mapped = g_mapped_file_new_from_fd(file, FALSE, NULL);
+    const size_t size = mapped != NULL ? g_mapped_file_get_length(mapped) : 0;
+    return size > 0 ? g_utf8_make_valid(g_mapped_file_get_contents(mapped), (gssize)size) : g_strdup("");
+}
+
+static void explain_abnormal_end(const Channel *channel, int wait_status, GError **error)
+{
+    g_autofree char *log = contents_of(channel->log);
+    RegsimError code = channel->status->code;
+    g_autofree char *cause = simgrid_log_cause(log, &code);
+    if (cause == NULL && WIFSIGNALED(wait_status)) {
+        const int signal = WTERMSIG(wait_status);
+        cause = g_strdup_printf("%s%s", g_strsignal(signal), signal == SIGKILL ? ", perhaps for lack of memory" : "");
+        code = signal == SIGKILL ? REGSIM_ERROR_NO_VERDICT : code;
+    } else if (cause == NULL) {
+        cause = g_strdup_printf("its process ended with status %d\n%s", WEXITSTATUS(wait_status), log);
+    }
+    g_set_error(error, REGSIM_ERROR, (int)code, "%s: %s", channel->status->blame, g_strchomp(cause));
+}
+
+static char *run_and_wait(const Channel *channel, IsolatedJob job, gpointer data, GError **error)
+{
+    const pid_t parent = getpid();
+    (void)fflush(NULL);
+    const pid_t child = channel->status != MAP_FAILED && channel->answer >= 0 && channel->log >= 0 ? fork() : -1;
+    if (child == 0)
+        run_child(channel, parent, job, data);
+    int wait_status = 0;
+    if (child < 0 || TEMP_FAILURE_RETRY(waitpid(child, &wait_status, 0)) < 0) {
+        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_NO_VERDICT, "cannot run a process for the simulation: %s",
+                    g_strerror(errno));
+        return NULL;
+    }
+    if (wait_status != 0 || !channel->status->answered) {
+        explain_abnormal_end(channel, wait_status, error);
+        return NULL;
+    }
+    g_autofree char *answer = contents_of(channel->answer);
+    if (!channel->status->failed)
+        return g_steal_pointer(&answer);
+    g_set_error_literal(error, REGSIM_ERROR, (int)channel->status->code, answer);
+    return NULL;
+}
+
+char *isolate(IsolatedJob job, gpointer data, GError **error)
+{
+    const Channel channel = {mmap(NULL, sizeof(Status), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0),
+                             memfd_create("regsim-answer", MFD_CLOEXEC), memfd_create("regsim-log", MFD_CLOEXEC)};
+    char *answer = run_and_wait(&channel, job, data, error);
+    munmap(channel.status, sizeof(Status));
+    close(channel.answer);
+    close(channel.log);
+    return answer;
+}

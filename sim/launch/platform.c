@@ -1,0 +1,135 @@
+/* Built-in platforms, sized to fit the ranks, and users' own files. */
+#include "model/support/text_file.h"
+#include "sim/launch/cluster.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Returns the <cluster> attributes of a network for at least `*hosts`, and sets that to how many it has. */
+typedef char *(*Topology)(int *hosts);
+
+static int divide_up(int a, int b)
+{
+    return (a + b - 1) / b;
+}
+
+static int root_up(int value, int degree)
+{
+    int root = 1;
+    while (pow(root, degree) < value)
+        root++;
+    return root;
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): other topologies round it up
+static char *flat(G_GNUC_UNUSED int *hosts)
+{
+    return g_strdup("");
+}
+
+/* Two levels with full bisection bandwidth. */
+static char *fat_tree(int *hosts)
+{
+    const int radix = root_up(*hosts, 2);
+    const int leaves = divide_up(*hosts, radix);
+    *hosts = radix * leaves;
+    return g_strdup_printf("topology='FAT_TREE' topo_parameters='2;%d,%d;1,%d;1,1'", radix, leaves, radix);
+}
+
+static char *torus(int *hosts)
+{
+    const int x = root_up(*hosts, 3);
+    const int y = root_up(divide_up(*hosts, x), 2);
+    const int z = divide_up(*hosts, x * y);
+    *hosts = x * y * z;
+    return g_strdup_printf("topology='TORUS' topo_parameters='%d,%d,%d'", x, y, z);
+}
+
+/* SimGrid reaches group g through router g of a chassis, so a chassis needs as many routers as there are groups. */
+static char *dragonfly(int *hosts)
+{
+    enum { CHASSIS = 2, HOSTS_PER_ROUTER = 4 };
+    const int groups = root_up(divide_up(*hosts, CHASSIS * HOSTS_PER_ROUTER), 2);
+    *hosts = groups * CHASSIS * groups * HOSTS_PER_ROUTER;
+    return g_strdup_printf("topology='DRAGONFLY' topo_parameters='%d,4;%d,3;%d,1;%d'", groups, CHASSIS, groups,
+                           HOSTS_PER_ROUTER);
+}
+
+static Topology find_topology(const char *name)
+{
+    static const struct {
+        const char *name;
+        Topology build;
+    } topologies[] = {{"flat", flat}, {"fattree", fat_tree}, {"torus", torus}, {"dragonfly", dragonfly}};
+    for (size_t i = 0; i < G_N_ELEMENTS(topologies); i++)
+        if (strcmp(name, topologies[i].name) == 0)
+            return topologies[i].build;
+    return NULL;
+}
+
+bool platform_is_built_in(const char *platform)
+{
+    return find_topology(platform) != NULL;
+}
+
+typedef struct {
+    const char *option, *usual, *units;
+    bool may_be_zero;
+} Quantity;
+
+/* SimGrid would take a bare number with a warning, a negative one without, and name no option if it refused. */
+static const char *checked_quantity(const Quantity *quantity, const char *given, GError **error)
+{
+    const char *text = given != NULL ? given : quantity->usual;
+    char *unit = NULL;
+    const double number = g_ascii_strtod(text, &unit);
+    if (unit != text && isfinite(number) && (number > 0 || (number == 0 && quantity->may_be_zero)) &&
+        g_regex_match_simple(quantity->units, unit, G_REGEX_DOLLAR_ENDONLY, 0))
+        return text;
+    g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "%s takes a positive number with a unit, such as %s, not '%s'",
+                quantity->option, quantity->usual, text);
+    return NULL;
+}
+
+static char *built_in_xml(const Cluster *cluster, Topology topology, GError **error)
+{
+    static const Quantity quantities[] = {{"--speed", "10Gf", "^[kMGTPEZY]?f$", false},
+                                          {"--bandwidth", "12.5GBps", "^([kMGTPEZY]?|[KMGTPEZY]i)[Bb]ps$", false},
+                                          {"--latency", "1us", "^([munp]?s|[mhdw])$", true}};
+    const char *values[] = {cluster->speed, cluster->bandwidth, cluster->latency};
+    for (size_t i = 0; i < G_N_ELEMENTS(values); i++) {
+        values[i] = checked_quantity(&quantities[i], values[i], error);
+        if (values[i] == NULL)
+            return NULL;
+    }
+    const int cores = MAX(cluster->cores, 1);
+    int hosts = divide_up(cluster->ranks, MIN(cores, cluster->ranks));
+    g_autofree char *network = topology(&hosts);
+    g_autofree char *attributes =
+        g_markup_printf_escaped("speed='%s' bw='%s' lat='%s'", values[0], values[1], values[2]);
+    return g_strdup_printf("<?xml version='1.0'?>\n"
+                           "<!DOCTYPE platform SYSTEM 'https://simgrid.org/simgrid.dtd'>\n"
+                           "<platform version='4.1'><zone id='world' routing='Full'>\n"
+                           "<cluster id='cluster' prefix='node-' suffix='' radical='0-%d' core='%d' %s %s\n"
+                           "         loopback_bw='50GBps' loopback_lat='100ns'/>\n"
+                           "</zone></platform>\n",
+                           hosts - 1, cores, attributes, network);
+}
+
+char *cluster_platform_xml(const Cluster *cluster, GError **error)
+{
+    const Topology topology = find_topology(cluster->platform);
+    if (topology != NULL)
+        return built_in_xml(cluster, topology, error);
+    if (strpbrk(cluster->platform, "./") == NULL && !g_file_test(cluster->platform, G_FILE_TEST_EXISTS))
+        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE,
+                    "there is no platform '%s'; give flat, fattree, torus, dragonfly or a SimGrid XML file",
+                    cluster->platform);
+    else if (cluster->bandwidth != NULL || cluster->latency != NULL || cluster->speed != NULL || cluster->cores != 0)
+        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE,
+                    "--bandwidth, --latency, --speed and --cores apply to built-in platforms, not to '%s'",
+                    cluster->platform);
+    else
+        return text_file_read(cluster->platform, "platform", error);
+    return NULL;
+}

@@ -1,0 +1,167 @@
+#include "sim/launch/smpi_launch.h"
+
+#include "sim/launch/isolate.h"
+#include "sim/launch/placement.h"
+#include "sim/launch/simgrid_log.h"
+
+#include <mpi.h>
+#include <simgrid/actor.h>
+#include <simgrid/barrier.h>
+#include <simgrid/engine.h>
+#include <simgrid/host.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <xbt/config.h>
+
+#define INSTANCE "regsim"
+
+static const char *const default_settings[] = {
+    "network/model:SMPI",
+    "surf/precision:1e-9",
+    "smpi/simulate-computation:no", /* only flops count, so that times repeat exactly */
+    "smpi/host-speed:1Gf",
+    "smpi/send-is-detached-thresh:0", /* detached sends share a list with linear removal */
+    "smpi/allreduce:rdb",
+#ifdef __SANITIZE_ADDRESS__
+    "contexts/factory:thread",
+    "contexts/stack-size:8192",
+#else
+    "contexts/stack-size:2048", /* KiB; isl runs on it too, but only touched pages cost */
+#endif
+};
+
+/* SimGrid hands a rank no pointer of ours. */
+static struct {
+    RankMain rank_main;
+    gpointer data;
+    sg_bar_t meeting;
+    int finished;
+    const char *failed_host;
+} launch;
+
+double smpi_launch_clock(void)
+{
+    return simgrid_get_clock();
+}
+
+static void meet(void)
+{
+    sg_barrier_wait(launch.meeting);
+}
+
+static void note_host_failure(int failed, void *host)
+{
+    if (failed && !sg_host_is_on(host))
+        launch.failed_host = sg_host_get_name(host);
+}
+
+static void run_rank(int argc, char **argv)
+{
+    static const Host host = {smpi_launch_clock, smpi_execute_flops, meet};
+    sg_actor_on_exit(note_host_failure, sg_host_self());
+    MPI_Init(&argc, &argv);
+    int rank = 0;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    launch.rank_main(rank, &host, launch.data);
+    MPI_Finalize();
+    launch.finished++;
+}
+
+static bool check_setting(const char *setting, GError **error)
+{
+    /* Ranks share one planner and one checker, so they must run in turn and see the same globals. */
+    if (g_regex_match_simple("contexts/nthreads|privatiz|model-check", setting, 0, 0))
+        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "--cfg %s: regsim's ranks can't run that way", setting);
+    else if (!g_regex_match_simple("^[^:]+:.", setting, 0, 0))
+        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "--cfg takes KEY:VALUE, not '%s'", setting);
+    else
+        return true;
+    return false;
+}
+
+static bool start_engine(const Cluster *cluster, GError **error)
+{
+    g_autoptr(GPtrArray) arguments = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(arguments, g_strdup("regsim"));
+    g_ptr_array_add(arguments, g_strdup(SIMGRID_LOG_OPTION));
+    for (size_t i = 0; i < G_N_ELEMENTS(default_settings); i++)
+        g_ptr_array_add(arguments, g_strconcat("--cfg=", default_settings[i], NULL));
+    for (const char *const *setting = cluster->settings; setting != NULL && *setting != NULL; setting++) {
+        if (!check_setting(*setting, error))
+            return false;
+        g_ptr_array_add(arguments, g_strconcat("--cfg=", *setting, NULL));
+    }
+    int argc = (int)arguments->len;
+    g_ptr_array_add(arguments, NULL);
+    g_autofree char **argv = g_memdup2(arguments->pdata, arguments->len * sizeof(char *));
+    isolate_blame(REGSIM_ERROR_USAGE, "SimGrid refuses a --cfg setting");
+    smpi_init_options();
+    simgrid_init(&argc, argv);
+    return true;
+}
+
+static void load_from_memory(void (*load)(const char *path), const char *xml)
+{
+    const int file = memfd_create("regsim-xml", MFD_CLOEXEC);
+    dprintf(file, "%s", xml);
+    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", file);
+    load(path);
+    close(file);
+}
+
+static bool load_platform(const Cluster *cluster, GError **error)
+{
+    g_autofree char *xml = cluster_platform_xml(cluster, error);
+    if (xml == NULL)
+        return false;
+    /* Where the files that it names, such as a host's availability, are looked for. */
+    g_autofree char *folder = g_path_get_dirname(cluster->platform);
+    sg_cfg_set_string("path", folder);
+    isolate_blame(REGSIM_ERROR_USAGE, "SimGrid refuses platform '%s'%s", cluster->platform,
+                  cluster->settings != NULL ? " with these --cfg settings" : "");
+    load_from_memory(simgrid_load_platform, xml);
+    return true;
+}
+
+static void deploy(const GPtrArray *hosts)
+{
+    g_autoptr(GString) xml = g_string_new("<?xml version='1.0'?>\n"
+                                          "<!DOCTYPE platform SYSTEM 'https://simgrid.org/simgrid.dtd'>\n"
+                                          "<platform version='4.1'>\n");
+    for (guint rank = 0; rank < hosts->len; rank++) {
+        g_autofree char *actor = g_markup_printf_escaped("<actor host='%s' function='" INSTANCE "'>"
+                                                         "<prop id='instance_id' value='" INSTANCE "'/>"
+                                                         "<prop id='rank' value='%u'/></actor>\n",
+                                                         sg_host_get_name(hosts->pdata[rank]), rank);
+        g_string_append(xml, actor);
+    }
+    g_string_append(xml, "</platform>\n");
+    SMPI_app_instance_register(INSTANCE, run_rank, (int)hosts->len);
+    load_from_memory(simgrid_load_deployment, xml->str);
+}
+
+bool smpi_launch(const Cluster *cluster, RankMain rank_main, gpointer data, GPtrArray *warnings, bool *deadlocked,
+                 GError **error)
+{
+    if (!start_engine(cluster, error) || !load_platform(cluster, error))
+        return false;
+    g_autoptr(GPtrArray) hosts = place_ranks(cluster, warnings, error);
+    if (hosts == NULL)
+        return false;
+    SMPI_init();
+    deploy(hosts);
+    launch.rank_main = rank_main;
+    launch.data = data;
+    launch.meeting = sg_barrier_init(hosts->len);
+
+    isolate_blame(REGSIM_ERROR_NO_VERDICT, "the simulation on platform '%s' stopped", cluster->platform);
+    simgrid_run();
+    /* SimGrid ends normally however many ranks it had to kill. */
+    *deadlocked = launch.finished < cluster->ranks;
+    if (*deadlocked && launch.failed_host != NULL) {
+        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_NO_VERDICT,
+                    "host '%s' of platform '%s' fails before its rank finishes", launch.failed_host, cluster->platform);
+        return false;
+    }
+    return true;
+}

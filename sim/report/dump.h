@@ -1,0 +1,6 @@
+#pragma once
+
+#include "model/eval/frame.h"
+
+/* Writes each top-level variable as FOLDER/NAME.npy, whole or not at all. */
+bool dump_variables(const Instance *instance, const Frame *frame, const char *folder, GError **error);

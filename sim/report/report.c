@@ -1,0 +1,125 @@
+#include "sim/report/report.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { REPORT_FORMAT = 1 };
+
+/* Paths and options come from the user as bytes. */
+static json_t *text_value(const char *text)
+{
+    g_autofree char *valid = text != NULL ? g_utf8_make_valid(text, -1) : NULL;
+    return valid != NULL ? json_string(valid) : json_null();
+}
+
+static json_t *text_list(const GPtrArray *texts)
+{
+    json_t *list = json_array();
+    for (guint i = 0; texts != NULL && i < texts->len; i++)
+        json_array_append_new(list, text_value(texts->pdata[i]));
+    return list;
+}
+
+static json_t *real_value(double value)
+{
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+static json_t *parameters(const Instance *instance)
+{
+    json_t *values = json_object();
+    for (guint id = 0; id < instance->scenario->variables->len; id++) {
+        const Variable *variable = scenario_variable(instance->scenario, id);
+        const Scalar *value = &instance->parameter[id];
+        if (variable->default_value != NULL)
+            json_object_set_new(values, variable->name,
+                                variable->type == TYPE_DOUBLE ? real_value(value->real64) : json_integer(value->int64));
+    }
+    return values;
+}
+
+static json_t *traffic(const Tally *tally, int64_t minimum_bytes)
+{
+    return json_pack("{sI sI so sI sI sI}", "messages", (json_int_t)tally->messages, "bytes", (json_int_t)tally->bytes,
+                     "minimum_bytes", minimum_bytes >= 0 ? json_integer(minimum_bytes) : json_null(), "control_bytes",
+                     (json_int_t)tally->control_bytes, "reduction_bytes", (json_int_t)tally->reduction_bytes,
+                     "collectives", (json_int_t)tally->collectives);
+}
+
+/* They count what was done to foralls, and a scenario has none. */
+static json_t *commopt_counters(void)
+{
+    static const char *const names[] = {"fuse",    "bnd",      "alloc", "sect",  "copysection",
+                                        "gatherx", "scatterx", "shift", "start", "hoist"};
+    json_t *counters = json_object();
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        json_object_set_new(counters, names[i], json_integer(0));
+    return counters;
+}
+
+static json_t *element(const Violation *violation)
+{
+    json_t *subscripts = violation->has_element ? json_array() : json_null();
+    for (int d = 0; violation->has_element && d < violation->variable->dims; d++)
+        json_array_append_new(subscripts, json_integer(violation->element.at[d]));
+    return subscripts;
+}
+
+static json_t *violation_value(const Source *source, const Violation *violation)
+{
+    g_autofree char *excerpt = source_excerpt(source, violation->span);
+    return json_pack("{ss so so si si so so so so si so}", "kind", violation_kind_name(violation->kind), "array",
+                     text_value(violation->variable != NULL ? violation->variable->name : NULL), "rank",
+                     violation->rank >= 0 ? json_integer(violation->rank) : json_null(), "line",
+                     source_line(source, violation->span), "column", source_column(source, violation->span), "element",
+                     element(violation), "message", text_value(violation->message), "notes",
+                     text_list(violation->notes), "hint", text_value(violation->hint), "failing_ranks",
+                     violation->rank >= 0 ? (int)g_hash_table_size(violation->ranks) : 0, "excerpt",
+                     text_value(excerpt));
+}
+
+static const char *verdict(const Findings *findings)
+{
+    if (findings->violations != NULL && findings->violations->len > 0)
+        return "violation";
+    if (findings->unfinished != NULL)
+        return "inconclusive";
+    return findings->violations != NULL ? "ok" : "unchecked";
+}
+
+json_t *report_new(const Findings *findings)
+{
+    static const Tally nothing;
+    const Tally *tally = findings->tally != NULL ? findings->tally : &nothing;
+    const Source *source = findings->instance->scenario->source;
+    json_t *checks = json_array();
+    json_t *violations = json_array();
+    if (findings->violations != NULL)
+        json_array_append_new(checks, json_string("regions"));
+    if (findings->values_checked)
+        json_array_append_new(checks, json_string("values"));
+    for (guint i = 0; findings->violations != NULL && i < findings->violations->len; i++)
+        json_array_append_new(violations, violation_value(source, findings->violations->pdata[i]));
+
+    return json_pack("{si ss so ss si so so ss ss so so so so so so so}", "format", REPORT_FORMAT, "verdict",
+                     verdict(findings), "unfinished", text_value(findings->unfinished), "scenario", source->name,
+                     "ranks", findings->instance->ranks, "parameters", parameters(findings->instance), "platform",
+                     text_value(findings->platform), "protocol", findings->protocol, "regions", findings->regions,
+                     "simulated_time", real_value(tally->simulated_time), "checks", checks, "traffic",
+                     traffic(tally, findings->minimum_bytes), "commopt", commopt_counters(), "violations", violations,
+                     "output", text_list(tally->output), "warnings", text_list(findings->warnings));
+}
+
+int report_exit_status(const json_t *report)
+{
+    const char *verdict = json_string_value(json_object_get(report, "verdict"));
+    if (g_strcmp0(verdict, "ok") == 0 || g_strcmp0(verdict, "unchecked") == 0)
+        return 0;
+    return g_strcmp0(verdict, "violation") == 0 ? 1 : 3;
+}
+
+char *report_to_json(const json_t *report)
+{
+    return json_dumps(report, 0);
+}

@@ -1,0 +1,30 @@
+/* A run's report. The JSON object is the one model of it: the text is drawn from that. */
+#pragma once
+
+#include "model/eval/instance.h"
+#include "sim/report/tally.h"
+#include "verify/violation.h"
+
+#include <jansson.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+
+typedef struct {
+    const Instance *instance;
+    const char *platform, *protocol, *regions;
+    const Tally *tally;          /* NULL if the simulation left nothing */
+    const GPtrArray *violations; /* NULL if nothing was checked */
+    bool values_checked;
+    int64_t minimum_bytes;  /* negative if unknown */
+    const char *unfinished; /* why there is no verdict, unless a violation is one; NULL if the run finished */
+    const GPtrArray *warnings;
+} Findings;
+
+json_t *report_new(const Findings *findings);
+
+/* 0, 1 or 3. */
+int report_exit_status(const json_t *report);
+
+/* On one line. */
+char *report_to_json(const json_t *report);
+char *report_to_text(const json_t *report, bool colour);

@@ -1,0 +1,44 @@
+#include "sim/report/tally.h"
+
+Tally *tally_new(int ranks)
+{
+    Tally *tally = g_new(Tally, 1);
+    *tally = (Tally){.ranks = ranks, .output = g_ptr_array_new_with_free_func(g_free)};
+    return tally;
+}
+
+void tally_free(Tally *tally)
+{
+    g_ptr_array_unref(tally->output);
+    g_free(tally);
+}
+
+void tally_listen(const Event *event, void *data)
+{
+    Tally *tally = data;
+    if (tally->finished == tally->ranks)
+        return;
+    switch (event->kind) {
+    case EVENT_SEND:
+        tally->messages++;
+        tally->bytes += (int64_t)event->message.bytes;
+        tally->control_bytes += (int64_t)event->message.control_bytes;
+        break;
+    case EVENT_REDUCTION_END:
+        tally->reduction_bytes += (int64_t)event->region.bytes;
+        tally->collectives += event->rank == 0;
+        break;
+    case EVENT_BARRIER:
+        tally->collectives += event->rank == 0;
+        break;
+    case EVENT_PRINT:
+        g_ptr_array_add(tally->output, g_strdup(event->text));
+        break;
+    case EVENT_FINISH:
+        tally->finished++;
+        tally->simulated_time = MAX(tally->simulated_time, event->time);
+        break;
+    default:
+        break;
+    }
+}

@@ -1,0 +1,57 @@
+#include "sim/launch/isolate.h"
+#include "sim/run/simulation.h"
+
+#include <errno.h>
+
+enum { DEFAULT_RANKS = 4 };
+
+const char *const protocol_names[] = {"auto", "step", "step-full", NULL};
+const char *const region_mode_names[] = {"exact", "box", NULL};
+
+static char *default_platform(const Scenario *scenario)
+{
+    const char *platform = scenario->default_platform != NULL ? scenario->default_platform : "flat";
+    if (platform_is_built_in(platform) || g_path_is_absolute(platform))
+        return g_strdup(platform);
+    g_autofree char *folder = g_path_get_dirname(scenario->source->path);
+    return g_build_filename(folder, platform, NULL);
+}
+
+static bool check_request(const RunRequest *request, GError **error)
+{
+    if (request->cluster.ranks > CLUSTER_MAX_RANKS)
+        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "%d ranks are more than the limit of %d",
+                    request->cluster.ranks, CLUSTER_MAX_RANKS);
+    else if (request->dump_folder != NULL && g_mkdir_with_parents(request->dump_folder, 0777) != 0)
+        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "--dump: cannot make the folder '%s': %s",
+                    request->dump_folder, g_strerror(errno));
+    else
+        return true;
+    return false;
+}
+
+json_t *run_scenario(const Scenario *scenario, const RunRequest *given, GError **error)
+{
+    g_autofree char *platform = default_platform(scenario);
+    RunRequest request = *given;
+    if (request.cluster.ranks == 0)
+        request.cluster.ranks = scenario->default_ranks != 0 ? scenario->default_ranks : DEFAULT_RANKS;
+    if (request.cluster.platform == NULL)
+        request.cluster.platform = platform;
+    g_autoptr(Instance) instance = instance_new(scenario, request.cluster.ranks, request.definitions, error);
+    if (instance == NULL || !check_request(&request, error))
+        return NULL;
+
+    SimulationJob job = {instance, &request};
+    g_autoptr(GError) failure = NULL;
+    g_autofree char *answer = isolate(simulation_run, &job, &failure);
+    if (answer != NULL)
+        return json_loads(answer, 0, NULL);
+    if (failure->code != REGSIM_ERROR_NO_VERDICT) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return NULL;
+    }
+    Findings findings = simulation_findings(&job);
+    findings.unfinished = failure->message;
+    return report_new(&findings);
+}

@@ -1,0 +1,22 @@
+/* One simulated, verified run of a scenario: from a request to its report. */
+#pragma once
+
+#include "sim/exec/execution.h"
+#include "sim/launch/cluster.h"
+#include "sim/report/report.h"
+
+typedef struct {
+    const char *const *definitions; /* NULL, or a NULL-terminated list of "NAME=VALUE" */
+    Cluster cluster;                /* with 0 ranks or no platform, the scenario's own or else the default */
+    Protocol protocol;
+    RegionMode regions;
+    bool unchecked;
+    const char *dump_folder; /* or NULL */
+} RunRequest;
+
+/* By Protocol and by RegionMode; NULL-terminated. */
+extern const char *const protocol_names[];
+extern const char *const region_mode_names[];
+
+/* NULL, with an error, for bad input. A run that reaches no verdict still has a report. */
+json_t *run_scenario(const Scenario *scenario, const RunRequest *request, GError **error);

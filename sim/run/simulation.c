@@ -1,0 +1,144 @@
+#include "sim/run/simulation.h"
+
+#include "sim/launch/isolate.h"
+#include "sim/launch/smpi_launch.h"
+#include "sim/report/dump.h"
+#include "verify/verifier.h"
+
+typedef struct {
+    const SimulationJob *job;
+    const Image *image;
+    Execution *execution;
+    Verifier *verifier; /* NULL if unchecked */
+    Tally *tally;
+    Frame *result; /* rank 0's, once it has finished */
+} Simulation;
+
+Findings simulation_findings(const SimulationJob *job)
+{
+    return (Findings){.instance = job->instance,
+                      .platform = job->request->cluster.platform,
+                      .protocol = protocol_names[job->request->protocol],
+                      .regions = region_mode_names[job->request->regions],
+                      .minimum_bytes = -1};
+}
+
+/* `failure` says why the run could not finish, if no violation does. An error that follows a violation is its effect.
+ */
+static char *conclude(const Simulation *simulation, bool finished, const GError *failure, GError **error)
+{
+    const Verifier *verifier = simulation->verifier;
+    Findings findings = simulation_findings(simulation->job);
+    findings.tally = simulation->tally;
+    findings.warnings = simulation->execution->warnings;
+    findings.violations = verifier != NULL ? verifier_violations(verifier) : NULL;
+    const bool violated = findings.violations != NULL && findings.violations->len > 0;
+    if (failure != NULL && failure->code != REGSIM_ERROR_NO_VERDICT && !violated) {
+        g_propagate_error(error, g_error_copy(failure));
+        return NULL;
+    }
+    if (!finished || failure != NULL) {
+        findings.unfinished = failure != NULL && !violated ? failure->message : "the run could not go on";
+        simulation->tally->simulated_time = MAX(simulation->tally->simulated_time, finished ? 0 : smpi_launch_clock());
+    } else if (verifier != NULL) {
+        findings.values_checked = true;
+        findings.minimum_bytes = verifier_minimum_bytes(verifier);
+    }
+    g_autoptr(json_t) report = report_new(&findings);
+    return report_to_json(report);
+}
+
+static _Noreturn void stop(const Simulation *simulation, const GError *failure)
+{
+    GError *error = NULL;
+    const char *answer = conclude(simulation, false, failure, &error);
+    isolate_finish(answer, error);
+}
+
+/* A fault is left to the verifier, which may find its cause once every rank has come as far. */
+static void watch(const Event *event, void *data)
+{
+    const Simulation *simulation = data;
+    if (simulation->verifier != NULL && verifier_has_stopped(simulation->verifier))
+        stop(simulation, verifier_error(simulation->verifier));
+    const Fault *fault = event->kind == EVENT_WORK_END ? event->work.fault : NULL;
+    if (fault == NULL || (simulation->verifier != NULL && fault->kind != FAULT_LIMIT))
+        return;
+    Fault reported = *fault;
+    if (fault->kind == FAULT_OUT_OF_BOUNDS)
+        fault_set(&reported, FAULT_LIMIT, fault->span,
+                  "a subscript is out of bounds; run without --no-verify to see which");
+    GError *failure = NULL;
+    fault_set_error(&reported, simulation->job->instance->scenario->source, &failure);
+    stop(simulation, failure);
+}
+
+static void run_rank(int rank, const Host *host, gpointer data)
+{
+    Simulation *simulation = data;
+    GError *failure = NULL;
+    g_autoptr(Frame) frame = frame_new(simulation->image, &failure);
+    if (frame == NULL)
+        stop(simulation, failure);
+    if (execution_run_rank(simulation->execution, host, frame) && rank == 0)
+        simulation->result = g_steal_pointer(&frame);
+}
+
+static void check_outcome(const Simulation *simulation)
+{
+    const Tally *tally = simulation->tally;
+    const Scalar metrics[METRIC_COUNT] = {
+        [METRIC_MESSAGES].int64 = tally->messages,
+        [METRIC_BYTES].int64 = tally->bytes,
+        [METRIC_MINIMUM_BYTES].int64 = verifier_minimum_bytes(simulation->verifier),
+        [METRIC_REDUCTION_BYTES].int64 = tally->reduction_bytes,
+        [METRIC_SIMULATED_TIME].real64 = tally->simulated_time,
+    };
+    verifier_check_result(simulation->verifier, simulation->result);
+    verifier_check_expectations(simulation->verifier, metrics);
+}
+
+static char *simulate(Simulation *simulation, GError **error)
+{
+    const RunRequest *request = simulation->job->request;
+    Verifier *verifier = simulation->verifier;
+    bool deadlocked = false;
+    if (!smpi_launch(&request->cluster, run_rank, simulation, simulation->execution->warnings, &deadlocked, error))
+        return NULL;
+    if (deadlocked && verifier != NULL)
+        verifier_report_deadlock(verifier);
+    if (deadlocked || simulation->result == NULL || (verifier != NULL && !verifier_is_complete(verifier)))
+        stop(simulation, g_error_new_literal(REGSIM_ERROR, REGSIM_ERROR_NO_VERDICT, "some ranks never finished"));
+
+    g_autoptr(Frame) result = simulation->result;
+    if (verifier != NULL)
+        check_outcome(simulation);
+    if (request->dump_folder != NULL && !dump_variables(simulation->job->instance, result, request->dump_folder, error))
+        return NULL;
+    return conclude(simulation, true, verifier != NULL ? verifier_error(verifier) : NULL, error);
+}
+
+char *simulation_run(gpointer data, GError **error)
+{
+    const SimulationJob *job = data;
+    const RunRequest *request = job->request;
+    g_autoptr(Image) image = image_new(job->instance, error);
+    if (image == NULL)
+        return NULL;
+    g_autoptr(Execution) execution =
+        execution_new(job->instance, (ExecutionOptions){request->protocol, request->regions, !request->unchecked,
+                                                        !request->unchecked || request->dump_folder != NULL});
+    g_autoptr(Tally) tally = tally_new(job->instance->ranks);
+    g_autoptr(Verifier) verifier = NULL;
+    events_listen(execution->events, tally_listen, tally);
+    if (!request->unchecked) {
+        Frame *frame = frame_new(image, error);
+        if (frame == NULL)
+            return NULL;
+        verifier = verifier_new(job->instance, execution->evaluator, execution->analyzer, frame);
+        events_listen(execution->events, verifier_listen, verifier);
+    }
+    Simulation simulation = {job, image, execution, verifier, tally, NULL};
+    events_listen(execution->events, watch, &simulation);
+    return simulate(&simulation, error);
+}

@@ -1,0 +1,229 @@
+/* Versions are grouped by the phase that wrote them. A group is indexed once, and only shrinks after that. */
+#include "verify/account.h"
+
+#include "verify/hull_index.h"
+
+typedef struct {
+    GArray *versions;
+    HullIndex *index;
+    Box bounds; /* of what is live */
+    bool shrunk;
+} Generation;
+
+struct Account {
+    const SetSpace *space;
+    GPtrArray *generations;
+    GArray *found;
+};
+
+static Version *version_at(const Generation *generation, guint i)
+{
+    return &g_array_index(generation->versions, Version, i);
+}
+
+static void version_clear(gpointer data)
+{
+    Version *version = data;
+    g_clear_pointer(&version->live, set_unref);
+    g_clear_pointer(&version->received, g_hash_table_unref);
+    g_clear_pointer(&version->read, g_hash_table_unref);
+    g_clear_pointer(&version->snapshots, g_ptr_array_unref);
+}
+
+static void generation_free(gpointer data)
+{
+    Generation *generation = data;
+    g_array_unref(generation->versions);
+    hull_index_free(generation->index);
+    g_free(generation);
+}
+
+Account *account_new(const SetSpace *space)
+{
+    Account *account = g_new(Account, 1);
+    *account =
+        (Account){space, g_ptr_array_new_with_free_func(generation_free), g_array_new(FALSE, FALSE, sizeof(guint))};
+    return account;
+}
+
+void account_free(Account *account)
+{
+    g_ptr_array_unref(account->generations);
+    g_array_unref(account->found);
+    g_free(account);
+}
+
+const SetSpace *account_space(const Account *account)
+{
+    return account->space;
+}
+
+GPtrArray *set_list_new(int ranks)
+{
+    GPtrArray *list = g_ptr_array_new_with_free_func((GDestroyNotify)set_unref);
+    g_ptr_array_set_size(list, ranks);
+    return list;
+}
+
+static const ElementSet *set_of_rank(GHashTable *sets, int rank)
+{
+    return sets != NULL ? g_hash_table_lookup(sets, GINT_TO_POINTER(rank)) : NULL;
+}
+
+static void grow_set_of_rank(GHashTable **sets, int rank, const ElementSet *more)
+{
+    if (*sets == NULL)
+        *sets = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)set_unref);
+    g_hash_table_insert(*sets, GINT_TO_POINTER(rank), set_union(set_of_rank(*sets, rank), more));
+}
+
+ElementSet *version_lacking(const Version *version, const ElementSet *part, int rank)
+{
+    return rank == version->writer ? NULL : set_subtract(part, set_of_rank(version->received, rank));
+}
+
+void version_deliver(Version *version, const ElementSet *part, int rank)
+{
+    if (rank != version->writer && part != NULL)
+        grow_set_of_rank(&version->received, rank, part);
+}
+
+int64_t version_note_read(Version *version, const ElementSet *part, int rank)
+{
+    g_autoptr(ElementSet) unread = set_subtract(part, set_of_rank(version->read, rank));
+    if (unread != NULL)
+        grow_set_of_rank(&version->read, rank, part);
+    return set_count(unread);
+}
+
+static const GArray *candidates(const Account *account, const Generation *generation, const ElementSet *set)
+{
+    if (hulls_may_meet(&generation->bounds, &set->hull))
+        hull_index_search(generation->index, &set->hull, account->found);
+    else
+        account->found->len = 0;
+    return account->found;
+}
+
+void account_visit(Account *account, const ElementSet *set, int skipped_writer, VersionVisitor visit, gpointer data)
+{
+    for (guint g = 0; set != NULL && g < account->generations->len; g++) {
+        const Generation *generation = account->generations->pdata[g];
+        const GArray *found = candidates(account, generation, set);
+        for (guint i = 0; i < found->len; i++) {
+            Version *version = version_at(generation, g_array_index(found, guint, i));
+            g_autoptr(ElementSet) part = version->writer != skipped_writer ? set_intersect(set, version->live) : NULL;
+            if (part != NULL)
+                visit(version, part, data);
+        }
+    }
+}
+
+typedef struct {
+    int rank;
+    ElementSet *lacking;
+} Lack;
+
+static void add_lacking(Version *version, const ElementSet *part, gpointer data)
+{
+    Lack *lack = data;
+    g_autoptr(ElementSet) lacking = version_lacking(version, part, lack->rank);
+    set_grow(&lack->lacking, lacking);
+}
+
+ElementSet *account_lacking(Account *account, const ElementSet *set, int rank)
+{
+    Lack lack = {rank, NULL};
+    account_visit(account, set, rank, add_lacking, &lack);
+    return lack.lacking;
+}
+
+static void keep_version(Version *version, G_GNUC_UNUSED const ElementSet *part, gpointer kept)
+{
+    *(const Version **)kept = version;
+}
+
+const Version *account_version_of(Account *account, const Point *element)
+{
+    Box box = {.dims = account->space->layout.bounds.dims};
+    for (int d = 0; d < box.dims; d++)
+        box.range[d] = (Range){element->at[d], element->at[d], 1};
+    g_autoptr(ElementSet) set = set_of_boxes(account->space, &box, 1);
+    const Version *version = NULL;
+    account_visit(account, set, -1, keep_version, &version);
+    return version;
+}
+
+static void overwrite(const Account *account, const ElementSet *written)
+{
+    for (guint g = 0; written != NULL && g < account->generations->len; g++) {
+        Generation *generation = account->generations->pdata[g];
+        const GArray *found = candidates(account, generation, written);
+        for (guint i = 0; i < found->len; i++) {
+            Version *version = version_at(generation, g_array_index(found, guint, i));
+            g_autoptr(ElementSet) before = version->live;
+            version->live = set_subtract(before, written);
+            generation->shrunk |= version->live != before;
+            if (version->live == NULL)
+                version_clear(version);
+        }
+    }
+}
+
+/* False if nothing is live. */
+static bool update_bounds(Generation *generation)
+{
+    bool any = false;
+    for (guint i = 0; i < generation->versions->len; i++) {
+        const ElementSet *live = version_at(generation, i)->live;
+        if (live == NULL)
+            continue;
+        if (!any)
+            generation->bounds = live->hull;
+        any = true;
+        for (int d = 0; d < live->hull.dims; d++) {
+            const Range *range = &generation->bounds.range[d];
+            generation->bounds.range[d] =
+                (Range){MIN(range->lo, live->hull.range[d].lo), MAX(range->hi, live->hull.range[d].hi), 1};
+        }
+    }
+    generation->shrunk = false;
+    return any;
+}
+
+static void drop_dead_generations(const Account *account)
+{
+    for (guint g = account->generations->len; g-- > 0;) {
+        Generation *generation = account->generations->pdata[g];
+        if (generation->shrunk && !update_bounds(generation))
+            g_ptr_array_remove_index(account->generations, g);
+    }
+}
+
+void account_write(Account *account, const GPtrArray *written, GPtrArray *snapshots, int line)
+{
+    Generation *generation = g_new0(Generation, 1);
+    generation->versions = g_array_new(FALSE, FALSE, sizeof(Version));
+    g_array_set_clear_func(generation->versions, version_clear);
+    g_autoptr(GPtrArray) hulls = g_ptr_array_new();
+    for (guint rank = 0; rank < written->len; rank++) {
+        ElementSet *set = written->pdata[rank];
+        if (set == NULL)
+            continue;
+        overwrite(account, set);
+        const Version version = {set_ref(set), (int)rank, line,
+                                 NULL,         NULL,      snapshots != NULL ? g_ptr_array_ref(snapshots) : NULL};
+        g_array_append_val(generation->versions, version);
+        g_ptr_array_add(hulls, &set->hull);
+    }
+    generation->index = hull_index_new((const Box *const *)hulls->pdata, hulls->len);
+    generation->shrunk = true;
+    g_ptr_array_add(account->generations, generation);
+    drop_dead_generations(account);
+}
+
+void account_write_everywhere(Account *account, const ElementSet *written)
+{
+    overwrite(account, written);
+    drop_dead_generations(account);
+}

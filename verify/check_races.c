@@ -1,0 +1,140 @@
+/* No two iterations of a parallel loop, nested or not, touch one element if either writes it. */
+#include "verify/checker.h"
+
+#include <isl/space.h>
+
+static char *describe_iteration(const Judgement *judgement, const Stmt *loop, const Witness *witness)
+{
+    Witness own = *witness;
+    int first = 0;
+    while (first < own.count && own.index[first] != loop->parallel->range[0].index)
+        first++;
+    own.count = MIN(own.count, first + loop->parallel->dims);
+    g_autofree char *indices = witness_describe(judgement, &own, first);
+    return g_strdup_printf(loop->parallel->dims > 1 ? "(%s)" : "%s", indices);
+}
+
+static void note_side(const Judgement *judgement, Violation *violation, const Witness *side)
+{
+    g_autofree char *indices = witness_describe(judgement, side, -1);
+    const Source *source = judgement->verifier->instance->scenario->source;
+    const Span span = side->reference->span;
+    violation_note(violation, "at %s, rank %d %s it as %.*s at line %d", indices, side->rank,
+                   side->is_write ? "writes" : "reads",
+                   (int)MIN(span.end - span.start, strcspn(source->text + span.start, "\n")), source->text + span.start,
+                   source_line(source, span));
+}
+
+static void report(const Judgement *judgement, const Stmt *loop, const Point *element, const Witness *first,
+                   const Witness *second)
+{
+    const Witness *writer = second->is_write ? second : first;
+    const Variable *variable = writer->reference->variable;
+    Violation *violation = judgement_violation(judgement, VIOLATION_RACE, variable, writer->rank);
+    if (violation == NULL)
+        return;
+    g_autofree char *name = violation_name_element(violation, element);
+    g_autofree char *one = describe_iteration(judgement, loop, first);
+    g_autofree char *other = describe_iteration(judgement, loop, second);
+    violation_say(violation, writer->reference->span, "iterations %s and %s race on %s", one, other, name);
+    note_side(judgement, violation, first);
+    note_side(judgement, violation, second);
+    violation->hint =
+        first->is_write && second->is_write
+            ? g_strdup_printf("if %s accumulates, name it in a reduction; if it is scratch, declare it inside the loop",
+                              variable->name)
+            : g_strdup_printf("write to another array than the one that is read, or make this loop a plain 'for'");
+}
+
+static bool is_within(const Access *access, const LoopLevel *level)
+{
+    const LoopLevel *around = access->level;
+    while (around != NULL && around != level)
+        around = around->outer;
+    return around != NULL;
+}
+
+static isl_set *elements_at(const Access *access, const int64_t *counters)
+{
+    isl_map *touched = isl_map_copy(access->touched);
+    for (int d = 0; d < isl_map_dim(access->touched, isl_dim_in); d++)
+        touched = isl_map_fix_val(touched, isl_dim_in, (unsigned)d,
+                                  isl_val_int_from_si(isl_map_get_ctx(access->touched), counters[d]));
+    return isl_map_range(touched);
+}
+
+/* Looks for an instance of `early` and one of `late`, in a later iteration of the same run of the loop. */
+static bool find_race(const Judgement *judgement, const LoopLevel *level, const Access *early, const Access *late)
+{
+    isl_map *pairs = isl_map_apply_range(isl_map_copy(early->touched), isl_map_reverse(isl_map_copy(late->touched)));
+    for (int d = 0; d < level->depth - level->loop->parallel->dims; d++)
+        pairs = isl_map_equate(pairs, isl_dim_in, d, isl_dim_out, d);
+    isl_map *ordered = isl_map_lex_lt_first(isl_map_get_space(pairs), (unsigned)level->depth);
+    g_autoptr(isl_set) racing = isl_map_wrap(isl_map_intersect(pairs, ordered));
+    int64_t counters[MAX_PAIR_COORDINATES];
+    if (!set_least_point(racing, counters))
+        return false;
+
+    const int dims = isl_map_dim(early->touched, isl_dim_in);
+    g_autoptr(isl_set) elements = isl_set_intersect(elements_at(early, counters), elements_at(late, counters + dims));
+    Point element = {{0}};
+    set_least_point(elements, element.at);
+    const Witness first = witness_of_instance(judgement, early, counters);
+    const Witness second = witness_of_instance(judgement, late, counters + dims);
+    report(judgement, level->loop, &element, &first, &second);
+    return true;
+}
+
+static void check_variable(const Judgement *judgement, const LoopLevel *level, const Variable *variable)
+{
+    g_autoptr(GPtrArray) accesses = g_ptr_array_new();
+    for (guint i = 0; i < judgement->relations->accesses->len; i++) {
+        const Access *access = relations_access(judgement->relations, i);
+        if (access->reference->variable == variable && access->exact && is_within(access, level))
+            g_ptr_array_add(accesses, (gpointer)access);
+    }
+    /* Writes go first: two iterations that both write say most about what is wrong. */
+    for (int reads = 0; reads <= 1; reads++) {
+        for (guint pair = 0; pair < accesses->len * accesses->len; pair++) {
+            const Access *early = accesses->pdata[pair / accesses->len];
+            const Access *late = accesses->pdata[pair % accesses->len];
+            isl_ctx_reset_operations(analyzer_isl(judgement->verifier->analyzer));
+            if (!early->is_write + !late->is_write == reads && find_race(judgement, level, early, late))
+                return;
+        }
+    }
+}
+
+void check_affine_races(const Judgement *judgement)
+{
+    const GPtrArray *levels = judgement->relations->levels;
+    for (guint i = 0; i < levels->len; i++) {
+        const LoopLevel *level = levels->pdata[i];
+        const ParallelLoop *loop = level->loop->parallel;
+        if (loop == NULL || level->index != loop->range[loop->dims - 1].index)
+            continue;
+        for (guint k = 0; k < judgement->phase->uses->len; k++) {
+            const VariableUse *use = phase_use(judgement->phase, k);
+            if (use->written && parallel_shares(level->loop, use->variable))
+                check_variable(judgement, level, use->variable);
+        }
+    }
+}
+
+void check_traced_races(const Judgement *judgement, const Variable *variable)
+{
+    if (!relations_trace(judgement->relations, variable) || judgement->phase->kind != PHASE_PARALLEL ||
+        !stmt_writes(judgement->phase->stmt, variable) ||
+        violations_include(judgement->verifier->violations, VIOLATION_RACE, variable))
+        return;
+    g_autofree const Trace **traces = g_new(const Trace *, (size_t)judgement->ranks);
+    for (int rank = 0; rank < judgement->ranks; rank++)
+        traces[rank] = judgement->entries[rank]->trace;
+    TracedRace race;
+    if (!traces_find_race(traces, judgement->ranks, variable, &race))
+        return;
+    const Point element = layout_point(&judgement->verifier->instance->layout[variable->id], race.offset);
+    const Witness first = witness_of_traced(race.loop, &race.first);
+    const Witness second = witness_of_traced(race.loop, &race.second);
+    report(judgement, race.loop, &element, &first, &second);
+}

@@ -1,0 +1,165 @@
+/* A phase's work against the account: what it reads is current, and what it writes is what the runtime expects. */
+#include "verify/checker.h"
+
+typedef struct {
+    Account *account;
+    int rank;
+    ElementSet *stale;
+    int64_t first_reads;
+} Reading;
+
+static void read_version(Version *version, const ElementSet *part, gpointer data)
+{
+    Reading *reading = data;
+    g_autoptr(ElementSet) lacking = version_lacking(version, part, reading->rank);
+    set_grow(&reading->stale, lacking);
+    reading->first_reads += version_note_read(version, part, reading->rank);
+}
+
+static void read_set(const ElementSet *set, gpointer data)
+{
+    Reading *reading = data;
+    account_visit(reading->account, set, reading->rank, read_version, reading);
+}
+
+static Span witness_span(const Judgement *judgement, const Witness *witness)
+{
+    return witness->reference != NULL ? witness->reference->span : judgement->phase->stmt->span;
+}
+
+static void report_stale_read(const Judgement *judgement, const Variable *variable, int rank, const ElementSet *stale)
+{
+    Violation *violation = judgement_violation(judgement, VIOLATION_STALE_READ, variable, rank);
+    if (violation == NULL)
+        return;
+    const Point element = set_first(stale);
+    const Witness witness = witness_of_element(judgement, variable, rank, &element, false);
+    g_autofree char *name = violation_name_element(violation, &element);
+    violation_say(violation, witness_span(judgement, &witness), "rank %d reads %s, which is out of date there", rank,
+                  name);
+    g_autofree char *last_write = describe_last_write(judgement->verifier, variable, &element);
+    note_witness(judgement, violation, &witness, last_write);
+
+    g_autoptr(ElementSet) read = all_touched(judgement, variable, rank, false);
+    g_autoptr(ElementSet) held = set_subtract(read, stale);
+    g_autofree char *held_text = set_describe(held, variable->name);
+    g_autofree char *read_text = set_describe(read, variable->name);
+    violation_note(violation, "rank %d holds %s and reads %s", rank, held != NULL ? held_text : "none of it",
+                   read_text);
+    violation->hint = suggest_region(judgement, variable, CLAUSE_RECV);
+}
+
+/* For what the runtime itself relies on: `doing` completes "rank 0 ... A[3]". */
+static void require_current(const Judgement *judgement, ViolationKind kind, const Note *note, int rank,
+                            const char *doing)
+{
+    g_autoptr(ElementSet) stale = account_lacking(judgement->verifier->accounts[note->variable->id], note->set, rank);
+    Violation *violation = stale != NULL ? judgement_violation(judgement, kind, note->variable, rank) : NULL;
+    if (violation == NULL)
+        return;
+    const Point element = set_first(stale);
+    g_autofree char *name = violation_name_element(violation, &element);
+    g_autofree char *last_write = describe_last_write(judgement->verifier, note->variable, &element);
+    violation_say(violation, judgement_span(judgement, note->variable), "rank %d %s %s, which is out of date there",
+                  rank, doing, name);
+    violation_note(violation, "%s", last_write);
+}
+
+void check_snapshots(const Judgement *judgement)
+{
+    for (int rank = 0; rank < judgement->ranks; rank++) {
+        for (guint i = 0; i < entry_note_count(judgement->entries[rank]); i++) {
+            const Note *note = entry_note(judgement->entries[rank], i);
+            if (note->kind == EVENT_SNAPSHOT)
+                require_current(judgement, VIOLATION_BAD_MERGE, note, rank,
+                                "will tell its writes apart by a snapshot of");
+            else if (note->kind == EVENT_REDUCTION_SEED)
+                require_current(judgement, VIOLATION_STALE_READ, note, rank, "starts a reduction from");
+        }
+    }
+}
+
+void check_reads(const Judgement *judgement, const Variable *variable)
+{
+    Verifier *verifier = judgement->verifier;
+    for (int rank = 0; variable->is_tracked && rank < judgement->ranks; rank++) {
+        Reading reading = {verifier->accounts[variable->id], rank, NULL, 0};
+        visit_touched(judgement, variable, rank, false, read_set, &reading);
+        g_autoptr(ElementSet) stale = reading.stale;
+        verifier->minimum_bytes += reading.first_reads * (int64_t)element_info(variable->type)->size;
+        /* Once iterations race on a variable, there is no one latest value to lack. */
+        if (stale != NULL && !violations_include(verifier->violations, VIOLATION_RACE, variable))
+            report_stale_read(judgement, variable, rank, stale);
+    }
+}
+
+static void check_declared(const Judgement *judgement, const Variable *variable, int rank, const ElementSet *written)
+{
+    g_autoptr(ElementSet) declared = entry_noted_set(judgement->entries[rank], EVENT_MAY_WRITE, variable);
+    g_autoptr(ElementSet) outside = set_subtract(written, declared);
+    Violation *violation =
+        outside != NULL ? judgement_violation(judgement, VIOLATION_UNDECLARED_WRITE, variable, rank) : NULL;
+    if (violation == NULL)
+        return;
+    const Point element = set_first(outside);
+    const Witness witness = witness_of_element(judgement, variable, rank, &element, true);
+    g_autofree char *name = violation_name_element(violation, &element);
+    violation_say(violation, witness_span(judgement, &witness), "rank %d writes %s, which is outside its send region",
+                  rank, name);
+    note_witness(judgement, violation, &witness, "no other rank will learn of this value");
+    g_autofree char *declared_text = set_describe(declared, variable->name);
+    g_autofree char *written_text = set_describe(written, variable->name);
+    violation_note(violation, "rank %d declares %s and writes %s", rank, declared_text, written_text);
+    violation->hint = suggest_region(judgement, variable, CLAUSE_SEND);
+}
+
+/* That of the writes, if they are all on one; else that of the phase. */
+static int line_of_writes(const Judgement *judgement, const Variable *variable)
+{
+    int line = 0;
+    for (guint i = 0; i < judgement->relations->accesses->len; i++) {
+        const Access *access = relations_access(judgement->relations, i);
+        if (access->reference->variable != variable || !access->is_write)
+            continue;
+        const int own = verifier_line(judgement->verifier, access->reference->span);
+        if (line != 0 && line != own)
+            return verifier_line(judgement->verifier, judgement->phase->stmt->span);
+        line = own;
+    }
+    return line;
+}
+
+/* NULL if no rank took one. */
+static GPtrArray *snapshots_of(const Judgement *judgement, const Variable *variable)
+{
+    GPtrArray *snapshots = NULL;
+    for (int rank = 0; rank < judgement->ranks; rank++) {
+        ElementSet *snapshot = entry_noted_set(judgement->entries[rank], EVENT_SNAPSHOT, variable);
+        if (snapshot != NULL && snapshots == NULL)
+            snapshots = set_list_new(judgement->ranks);
+        if (snapshot != NULL)
+            snapshots->pdata[rank] = snapshot;
+    }
+    return snapshots;
+}
+
+void check_and_record_writes(const Judgement *judgement, const Variable *variable)
+{
+    const int line = variable->is_tracked ? line_of_writes(judgement, variable) : 0;
+    if (line == 0)
+        return;
+    Account *account = judgement->verifier->accounts[variable->id];
+    if (judgement->phase->kind == PHASE_SERIAL) {
+        g_autoptr(ElementSet) everywhere = all_touched(judgement, variable, 0, true);
+        account_write_everywhere(account, everywhere);
+        return;
+    }
+    g_autoptr(GPtrArray) written = set_list_new(judgement->ranks);
+    for (int rank = 0; rank < judgement->ranks; rank++) {
+        written->pdata[rank] = all_touched(judgement, variable, rank, true);
+        check_declared(judgement, variable, rank, written->pdata[rank]);
+    }
+    /* Each rank's partial result counts as a version too, which only the end of the reduction makes current. */
+    g_autoptr(GPtrArray) snapshots = snapshots_of(judgement, variable);
+    account_write(account, written, snapshots, line);
+}

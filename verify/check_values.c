@@ -1,0 +1,161 @@
+/* Values against the sequential reference: merges, reductions, printed lines and the final result. */
+#include "verify/checker.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static const Layout *layout_of(const Verifier *verifier, const Variable *variable)
+{
+    return &verifier->instance->layout[variable->id];
+}
+
+/* `what` completes "A[3] is 1 ..., but 2". */
+static void describe_difference(const Verifier *verifier, Violation *violation, Span span, const char *what,
+                                int64_t offset, const void *value)
+{
+    const Variable *variable = violation->variable;
+    const Point element = layout_point(layout_of(verifier, variable), offset);
+    g_autofree char *name = violation_name_element(violation, &element);
+    g_autofree char *got = element_to_string(variable->type, value);
+    g_autofree char *wanted =
+        element_to_string(variable->type, reference_element(verifier->reference, variable, offset));
+    violation_say(violation, span, "%s is %s %s, but %s when run sequentially", name, got, what, wanted);
+    g_autofree char *last_write = describe_last_write(verifier, variable, &element);
+    if (last_write != NULL)
+        violation_note(violation, "%s", last_write);
+}
+
+/* Visits a note's values, with their offsets in the array; stops at the first for which `accept` is false. */
+typedef bool (*ValueTest)(const Judgement *judgement, const Variable *variable, int64_t offset, const void *value);
+
+static const void *find_rejected(const Judgement *judgement, const Note *note, ValueTest accept, int64_t *offset)
+{
+    const Layout *layout = layout_of(judgement->verifier, note->variable);
+    const char *value = note->values;
+    for (guint i = 0; i < note->boxes->len; i++) {
+        const Box *box = &g_array_index(note->boxes, Box, i);
+        Point point = box_first_point(box);
+        do {
+            *offset = layout_offset(layout, &point);
+            if (!accept(judgement, note->variable, *offset, value))
+                return value;
+            value += layout->element_size;
+        } while (layout_next_point(layout, box, 0, &point));
+    }
+    return NULL;
+}
+
+static bool equals_reference(const Judgement *judgement, const Variable *variable, int64_t offset, const void *value)
+{
+    return element_same_value(variable->type, value,
+                              reference_element(judgement->verifier->reference, variable, offset));
+}
+
+/* After any violation the reference and the ranks differ anyway, through no fault of the merge. */
+void check_merged_values(const Judgement *judgement, const Note *merge, int rank)
+{
+    int64_t offset = 0;
+    const void *wrong =
+        judgement->verifier->violations->len == 0 ? find_rejected(judgement, merge, equals_reference, &offset) : NULL;
+    Violation *violation =
+        wrong != NULL ? judgement_violation(judgement, VIOLATION_BAD_MERGE, merge->variable, rank) : NULL;
+    if (violation == NULL)
+        return;
+    g_autofree char *what = g_strdup_printf("after the merge on rank %d", rank);
+    describe_difference(judgement->verifier, violation, judgement_span(judgement, merge->variable), what, offset,
+                        wrong);
+}
+
+static bool adopt(const Judgement *judgement, const Variable *variable, int64_t offset, const void *value)
+{
+    Verifier *verifier = judgement->verifier;
+    const Reduction *reduction = parallel_find_reduction(phase_loop(judgement->phase), variable);
+    const ReductionVerdict verdict = reference_adopt(verifier->reference, reduction, offset, value);
+    if (verdict == REDUCTION_UNDECIDED)
+        verifier_give_up(verifier, reduction->span,
+                         "this reduction overflows or underflows in some orders, so its result can't be checked");
+    return verdict == REDUCTION_RIGHT;
+}
+
+/* The reference adopts rank 0's result, and the other ranks must then agree with that exactly. */
+void check_reduction(const Judgement *judgement)
+{
+    Verifier *verifier = judgement->verifier;
+    const Note *first = entry_note(judgement->entries[0], entry_note_count(judgement->entries[0]) - 1);
+    const Variable *variable = first->variable;
+    g_autoptr(ElementSet) everywhere = set_ref(first->set);
+    for (int rank = 0; rank < judgement->ranks; rank++) {
+        g_autoptr(ElementSet) own = entry_noted_set(judgement->entries[rank], EVENT_REDUCTION_END, variable);
+        g_autoptr(ElementSet) so_far = everywhere;
+        everywhere = set_intersect(so_far, own);
+    }
+    account_write_everywhere(verifier->accounts[variable->id], everywhere);
+
+    for (int rank = 0; rank < judgement->ranks; rank++) {
+        const Note *result = entry_note(judgement->entries[rank], entry_note_count(judgement->entries[rank]) - 1);
+        int64_t offset = 0;
+        const void *wrong = find_rejected(judgement, result, rank == 0 ? adopt : equals_reference, &offset);
+        if (wrong == NULL)
+            continue;
+        Violation *violation =
+            verifier->stopped ? NULL : judgement_violation(judgement, VIOLATION_WRONG_VALUE, result->variable, rank);
+        g_autofree char *what = g_strdup_printf("after the reduction on rank %d", rank);
+        if (violation != NULL)
+            describe_difference(verifier, violation,
+                                parallel_find_reduction(phase_loop(judgement->phase), result->variable)->span, what,
+                                offset, wrong);
+        return;
+    }
+}
+
+void check_printed(const Judgement *judgement)
+{
+    const GPtrArray *wanted = reference_printed(judgement->verifier->reference);
+    const GPtrArray *printed = judgement->entries[0]->printed;
+    const guint count = printed != NULL ? printed->len : 0;
+    for (guint i = 0; i < MAX(count, wanted->len); i++) {
+        if (i < count && i < wanted->len && strcmp(printed->pdata[i], wanted->pdata[i]) == 0)
+            continue;
+        Violation *violation = judgement_violation(judgement, VIOLATION_WRONG_VALUE, NULL, 0);
+        if (violation != NULL)
+            violation_say(violation, judgement->phase->stmt->span,
+                          "rank 0 prints \"%s\", but sequential execution prints \"%s\"",
+                          i < count ? (const char *)printed->pdata[i] : "",
+                          i < wanted->len ? (const char *)wanted->pdata[i] : "");
+        return;
+    }
+}
+
+static void check_final_values(Verifier *verifier, const Variable *variable, const char *result)
+{
+    const Layout *layout = layout_of(verifier, variable);
+    if (memcmp(result, reference_element(verifier->reference, variable, 0), layout_bytes(layout)) == 0)
+        return;
+    const Judgement judgement = {.verifier = verifier};
+    const int64_t elements = box_volume(&layout->bounds);
+    int64_t first = 0;
+    int64_t wrong = 0;
+    for (int64_t offset = elements - 1; offset >= 0; offset--) {
+        if (!equals_reference(&judgement, variable, offset, result + (size_t)offset * layout->element_size)) {
+            first = offset;
+            wrong++;
+        }
+    }
+    if (wrong == 0 || violations_include(verifier->violations, VIOLATION_WRONG_VALUE, variable))
+        return;
+    Violation *violation = violations_add(verifier->violations, VIOLATION_WRONG_VALUE, variable, NULL, 0);
+    describe_difference(verifier, violation, variable->span, "at the end", first,
+                        result + (size_t)first * layout->element_size);
+    if (elements > 1)
+        violation_note(violation, "%" PRId64 " of %" PRId64 " elements differ", wrong, elements);
+}
+
+void verifier_check_result(Verifier *verifier, const Frame *result)
+{
+    const Scenario *scenario = verifier->instance->scenario;
+    for (guint id = 0; id < scenario->variables->len; id++) {
+        const Variable *variable = scenario_variable(scenario, id);
+        if (variable->role == ROLE_SHARED && variable->is_written)
+            check_final_values(verifier, variable, result->base[id]);
+    }
+}

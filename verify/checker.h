@@ -1,0 +1,112 @@
+/* What the files of the verifier share. */
+#pragma once
+
+#include "verify/account.h"
+#include "verify/journal.h"
+#include "verify/reference.h"
+#include "verify/verifier.h"
+
+typedef struct {
+    const Phase *phase;
+    bool waiting, finished;
+    WaitEvent wait;
+} RankState;
+
+struct Verifier {
+    const Instance *instance;
+    Evaluator *evaluator;
+    Analyzer *analyzer;
+    Reference *reference;
+    SetPool *sets;
+    const SetSpace **spaces; /* by variable id, like the next */
+    Account **accounts;      /* NULL unless tracked */
+    guint64 *cleared;        /* by phase: the last relations whose bounds and races were checked */
+    RankState *states;
+    Journal *journal;
+    GPtrArray *violations;
+    int64_t minimum_bytes;
+    bool stopped, complete;
+    GError *error;
+};
+
+/* The step being judged. */
+typedef struct {
+    Verifier *verifier;
+    const Phase *phase; /* NULL once the program is over */
+    int ranks;
+    const Entry *const *entries;
+    const Relations *relations; /* of a phase's work */
+    Trips trips[BOX_MAX_DIMS];  /* of a parallel phase's work */
+} Judgement;
+
+/* An access that shows a violation. */
+typedef struct {
+    const Expr *reference;
+    bool is_write;
+    int rank;
+    int count;
+    const Variable *index[SCENARIO_MAX_LOOP_DEPTH]; /* those known of the phase's loops, outermost first */
+    int64_t value[SCENARIO_MAX_LOOP_DEPTH];
+} Witness;
+
+enum { MAX_PAIR_COORDINATES = 2 * SCENARIO_MAX_LOOP_DEPTH + BOX_MAX_DIMS };
+
+/* verifier.c */
+Violation *judgement_violation(const Judgement *judgement, ViolationKind kind, const Variable *variable, int rank);
+void verifier_give_up(Verifier *verifier, Span span, const char *why);
+int verifier_line(const Verifier *verifier, Span span);
+
+/* Where to point for something that concerns a whole step. */
+Span judgement_span(const Judgement *judgement, const Variable *variable);
+
+/* witness.c */
+Witness witness_of_instance(const Judgement *judgement, const Access *access, const int64_t *counters);
+Witness witness_of_traced(const Stmt *loop, const TracedAccess *access);
+Witness witness_of_fault(const Fault *fault, const Phase *phase, int rank);
+
+/* An access by `rank` to the element, which must have one. */
+Witness witness_of_element(const Judgement *judgement, const Variable *variable, int rank, const Point *element,
+                           bool is_write);
+
+/* "i = 3, j = 4": from the witness's `first` index on, or with the loops around the phase too if that is -1. */
+char *witness_describe(const Judgement *judgement, const Witness *witness, int first);
+
+/* Notes "at i = 3, j = 4; more". Either part may be missing. */
+void note_witness(const Judgement *judgement, Violation *violation, const Witness *witness, const char *more);
+
+/* "last written by rank 1 at line 4", or NULL. */
+char *describe_last_write(const Verifier *verifier, const Variable *variable, const Point *element);
+
+/* touched.c */
+typedef void (*SetVisitor)(const ElementSet *set, gpointer data);
+void visit_touched(const Judgement *judgement, const Variable *variable, int rank, bool written, SetVisitor visit,
+                   gpointer data);
+ElementSet *all_touched(const Judgement *judgement, const Variable *variable, int rank, bool written);
+
+/* hint.c: NULL unless the loop declares that kind of region for the variable */
+char *suggest_region(const Judgement *judgement, const Variable *variable, RegionClauseKind kind);
+
+/* check_partition.c */
+void check_partition(const Judgement *judgement);
+int rank_of_iteration(const Judgement *judgement, const int64_t *counters);
+
+/* check_bounds.c: false if an access is out of bounds */
+bool check_bounds(const Judgement *judgement);
+void report_out_of_bounds(const Judgement *judgement, const Witness *witness, const Point *element);
+
+/* check_races.c */
+void check_affine_races(const Judgement *judgement);
+void check_traced_races(const Judgement *judgement, const Variable *variable);
+
+/* check_regions.c */
+void check_reads(const Judgement *judgement, const Variable *variable);
+void check_snapshots(const Judgement *judgement);
+void check_and_record_writes(const Judgement *judgement, const Variable *variable);
+
+/* check_exchange.c */
+void check_exchange(const Judgement *judgement);
+
+/* check_values.c */
+void check_printed(const Judgement *judgement);
+void check_merged_values(const Judgement *judgement, const Note *merge, int rank);
+void check_reduction(const Judgement *judgement);

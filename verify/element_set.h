@@ -1,0 +1,67 @@
+/*
+ * The checker's sets of elements. They owe nothing to the planner's regions: affine ones are isl's, and those that
+ * were seen element by element are runs. Equal boxes are one object and every result is remembered, so a time loop
+ * pays for isl only until it repeats.
+ *
+ * The empty set is NULL. Arguments are borrowed, and results are new references.
+ */
+#pragma once
+
+#include "model/access/polyhedra.h"
+#include "verify/runs.h"
+
+typedef struct SetPool SetPool;
+
+/* The elements of all arrays of one shape and order. */
+typedef struct {
+    SetPool *pool;
+    guint64 id;
+    Layout layout;
+} SetSpace;
+
+typedef struct {
+    const SetSpace *space;
+    guint64 id;
+    Box hull;
+    bool is_box;
+    isl_set *affine; /* unless it is a box, exactly one of these two is the set */
+    GArray *runs;
+    int64_t count; /* 0 until asked for */
+} ElementSet;
+
+SetPool *set_pool_new(isl_ctx *isl, size_t memo_bytes);
+void set_pool_free(SetPool *pool);
+const SetSpace *set_pool_space(SetPool *pool, const Layout *layout);
+
+/* Whether a set was too large or too intricate. It then came out as empty, so nothing since can be trusted. */
+bool set_pool_failed(const SetPool *pool);
+
+ElementSet *set_of_boxes(const SetSpace *space, const Box *boxes, guint count);
+
+/* Takes `runs`, in any order. */
+ElementSet *set_of_runs(const SetSpace *space, GArray *runs);
+
+/* What `share` reaches through `relation`, which the pair (`owner`, `number`) names for good. */
+ElementSet *set_of_image(const SetSpace *space, isl_map *relation, guint64 owner, guint number, const Share *share);
+
+ElementSet *set_intersect(const ElementSet *a, const ElementSet *b);
+ElementSet *set_subtract(const ElementSet *a, const ElementSet *b);
+ElementSet *set_union(const ElementSet *a, const ElementSet *b);
+
+/* Replaces `*set` by its union with `more`. */
+void set_grow(ElementSet **set, const ElementSet *more);
+
+ElementSet *set_ref(const ElementSet *set);
+void set_unref(ElementSet *set);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ElementSet, set_unref)
+
+int64_t set_count(const ElementSet *set);
+
+/* Of a set that is not empty. */
+Point set_first(const ElementSet *set);
+
+/* As "A[0..3], A[8]", cut short if that is long. */
+char *set_describe(const ElementSet *set, const char *name);
+
+/* False only if the boxes are surely disjoint. */
+bool hulls_may_meet(const Box *a, const Box *b);

@@ -1,0 +1,57 @@
+/*
+ * Ranks drift apart, but are judged in program order. All go through the same steps (exchanges, work, reductions), so
+ * the journal keeps each rank's entries until every rank has made its entry for the oldest step.
+ */
+#pragma once
+
+#include "model/eval/fault.h"
+#include "model/events/events.h"
+#include "verify/element_set.h"
+#include "verify/trace.h"
+
+/* What an event said about one array. */
+typedef struct {
+    EventKind kind;
+    const Variable *variable;
+    ElementSet *set;
+    int peer;        /* the sender of a copy, or the base of a merge */
+    guint64 digest;  /* of the message that a copy came in, or of a message as a whole */
+    GArray *changes; /* of a merge: ranks */
+    GArray *boxes;   /* with `values`, packed */
+    void *values;
+} Note;
+
+typedef struct {
+    EventKind closed_by;
+    const Phase *phase; /* NULL once the program is over */
+    GArray *notes;      /* NULL if there are none, like the pointers below */
+    guint64 inputs;
+    Share *share;
+    Fault *fault;
+    Trace *trace;
+    GPtrArray *printed;
+} Entry;
+
+typedef struct Journal Journal;
+
+/* `spaces` is by variable id; both are borrowed. */
+Journal *journal_new(const Scenario *scenario, int ranks, const SetSpace *const *spaces);
+void journal_free(Journal *journal);
+
+void journal_record(Journal *journal, const Event *event);
+
+/* The entries of the oldest step, by rank; NULL if some rank has not finished it. */
+GPtrArray *journal_take_step(Journal *journal);
+
+static inline guint entry_note_count(const Entry *entry)
+{
+    return entry->notes != NULL ? entry->notes->len : 0;
+}
+
+static inline const Note *entry_note(const Entry *entry, guint i)
+{
+    return &g_array_index(entry->notes, Note, i);
+}
+
+/* The union of the sets that it noted of that kind. */
+ElementSet *entry_noted_set(const Entry *entry, EventKind kind, const Variable *variable);

@@ -1,0 +1,32 @@
+/* Sets of elements as sorted runs of storage offsets: the form for those too irregular for isl. */
+#pragma once
+
+#include "regions/box.h"
+
+#include <glib.h>
+
+typedef struct {
+    int64_t start, end; /* the end is left out */
+} Run;
+
+typedef enum { SET_INTERSECT, SET_SUBTRACT, SET_UNION } SetOperation;
+
+enum { RUNS_MAX = 1 << 25 };
+
+GArray *runs_new(void);
+
+/* In any order, until runs_normalise. False past RUNS_MAX. */
+bool runs_add_box(GArray *runs, const Layout *layout, const Box *box);
+void runs_add(GArray *runs, int64_t start, int64_t end);
+void runs_normalise(GArray *runs);
+
+GArray *runs_combine(SetOperation operation, const GArray *a, const GArray *b);
+int64_t runs_count(const GArray *runs);
+
+/* Of runs that are not empty. */
+Box runs_hull(const GArray *runs, const Layout *layout);
+
+static inline Run *run_at(const GArray *runs, guint i)
+{
+    return &g_array_index(runs, Run, i);
+}

@@ -1,0 +1,220 @@
+/* A rank runs one iteration after another, so an element's first reader and first writer decide whether it races. */
+#include "verify/trace.h"
+
+#include "verify/runs.h"
+
+#include <string.h>
+
+typedef struct {
+    int64_t offset;
+    const Expr *reference[2]; /* by is_write; NULL if there was no such access */
+    guint iteration[2];
+} Touch;
+
+typedef struct {
+    GArray *touches;
+    GHashTable *positions; /* offset -> position + 1 */
+} Touches;
+
+/* One run of a parallel loop; at the bottom of the stack, the phase. */
+typedef struct {
+    const Stmt *loop; /* NULL for a phase that is no parallel loop */
+    GArray *indices;  /* of each iteration so far */
+    guint iterations;
+    GHashTable *variables; /* Variable -> Touches */
+} Scope;
+
+struct Trace {
+    int rank;
+    GPtrArray *scopes;
+    GHashTable *races; /* Variable -> its first TracedRace */
+};
+
+static void touches_free(gpointer data)
+{
+    Touches *touches = data;
+    g_array_unref(touches->touches);
+    g_hash_table_unref(touches->positions);
+    g_free(touches);
+}
+
+static void scope_free(gpointer data)
+{
+    Scope *scope = data;
+    g_array_unref(scope->indices);
+    g_hash_table_unref(scope->variables);
+    g_free(scope);
+}
+
+static void push_scope(const Trace *trace, const Stmt *loop)
+{
+    Scope *scope = g_new(Scope, 1);
+    *scope = (Scope){loop, g_array_new(FALSE, FALSE, sizeof(int64_t)), 0,
+                     g_hash_table_new_full(NULL, NULL, NULL, touches_free)};
+    g_ptr_array_add(trace->scopes, scope);
+}
+
+static Scope *innermost(const Trace *trace)
+{
+    return trace->scopes->pdata[trace->scopes->len - 1];
+}
+
+Trace *trace_new(const Phase *phase, int rank)
+{
+    Trace *trace = g_new(Trace, 1);
+    *trace = (Trace){rank, g_ptr_array_new_with_free_func(scope_free), g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    push_scope(trace, phase->kind == PHASE_PARALLEL ? phase->stmt : NULL);
+    return trace;
+}
+
+void trace_free(Trace *trace)
+{
+    g_ptr_array_unref(trace->scopes);
+    g_hash_table_unref(trace->races);
+    g_free(trace);
+}
+
+void trace_iteration(Trace *trace, const Stmt *loop, const int64_t *indices)
+{
+    if (indices == NULL) {
+        if (innermost(trace)->loop == loop && trace->scopes->len > 1)
+            g_ptr_array_set_size(trace->scopes, (int)trace->scopes->len - 1);
+        return;
+    }
+    if (innermost(trace)->loop != loop)
+        push_scope(trace, loop);
+    g_array_append_vals(innermost(trace)->indices, indices, (guint)loop->parallel->dims);
+    innermost(trace)->iterations++;
+}
+
+static Touch *find_touch(const Touches *touches, int64_t offset)
+{
+    const guint position =
+        touches != NULL ? GPOINTER_TO_UINT(g_hash_table_lookup(touches->positions, GSIZE_TO_POINTER(offset))) : 0;
+    return position > 0 ? &g_array_index(touches->touches, Touch, position - 1) : NULL;
+}
+
+static Touch *touch_of(const Scope *scope, const Variable *variable, int64_t offset)
+{
+    Touches *touches = g_hash_table_lookup(scope->variables, variable);
+    if (touches == NULL) {
+        touches = g_new(Touches, 1);
+        *touches = (Touches){g_array_new(FALSE, FALSE, sizeof(Touch)), g_hash_table_new(NULL, NULL)};
+        g_hash_table_insert(scope->variables, (gpointer)variable, touches);
+    }
+    Touch *touch = find_touch(touches, offset);
+    if (touch != NULL)
+        return touch;
+    g_array_append_vals(touches->touches, &(Touch){.offset = offset}, 1);
+    g_hash_table_insert(touches->positions, GSIZE_TO_POINTER(offset), GUINT_TO_POINTER(touches->touches->len));
+    return &g_array_index(touches->touches, Touch, touches->touches->len - 1);
+}
+
+static TracedAccess access_in(const Trace *trace, const Scope *scope, const Expr *reference, bool is_write,
+                              guint iteration)
+{
+    TracedAccess access = {reference, is_write, trace->rank, {0}};
+    const guint dims = scope->loop != NULL ? (guint)scope->loop->parallel->dims : 0;
+    for (guint d = 0; d < dims; d++)
+        access.indices[d] = g_array_index(scope->indices, int64_t, (iteration - 1) * dims + d);
+    return access;
+}
+
+static TracedAccess recorded_access(const Trace *trace, const Scope *scope, const Touch *touch, bool is_write)
+{
+    return access_in(trace, scope, touch->reference[is_write], is_write, touch->iteration[is_write]);
+}
+
+static void check_against_earlier(const Trace *trace, const Scope *scope, const Touch *touch, const Expr *reference,
+                                  bool is_write)
+{
+    for (int earlier_writes = 1; earlier_writes >= !is_write; earlier_writes--) {
+        if (touch->reference[earlier_writes] == NULL || touch->iteration[earlier_writes] == scope->iterations ||
+            g_hash_table_contains(trace->races, reference->variable))
+            continue;
+        const TracedRace race = {scope->loop, touch->offset, recorded_access(trace, scope, touch, earlier_writes),
+                                 access_in(trace, scope, reference, is_write, scope->iterations)};
+        g_hash_table_insert(trace->races, (gpointer)reference->variable, g_memdup2(&race, sizeof race));
+    }
+}
+
+void trace_note_access(Trace *trace, const Expr *reference, int64_t offset, bool is_write)
+{
+    const Variable *variable = reference->variable;
+    for (guint depth = 0; depth < trace->scopes->len; depth++) {
+        const Scope *scope = trace->scopes->pdata[depth];
+        const bool can_race = scope->loop != NULL && parallel_shares(scope->loop, variable);
+        /* Beyond races, the phase's own scope records all that concerns other ranks: a reduction's writes too. */
+        if (!can_race && !(depth == 0 && variable->is_tracked && (is_write || scope->loop == NULL)))
+            continue;
+        Touch *touch = touch_of(scope, variable, offset);
+        if (can_race)
+            check_against_earlier(trace, scope, touch, reference, is_write);
+        if (touch->reference[is_write] == NULL && touch->reference[true] == NULL) {
+            touch->reference[is_write] = reference;
+            touch->iteration[is_write] = scope->iterations;
+        }
+    }
+}
+
+static const Touches *phase_touches(const Trace *trace, const Variable *variable)
+{
+    return trace != NULL ? g_hash_table_lookup(((const Scope *)trace->scopes->pdata[0])->variables, variable) : NULL;
+}
+
+GArray *trace_offsets(const Trace *trace, const Variable *variable, bool written)
+{
+    const Touches *touches = phase_touches(trace, variable);
+    GArray *runs = runs_new();
+    for (guint i = 0; touches != NULL && i < touches->touches->len; i++) {
+        const Touch *touch = &g_array_index(touches->touches, Touch, i);
+        if (touch->reference[written] != NULL)
+            runs_add(runs, touch->offset, touch->offset + 1);
+    }
+    return runs;
+}
+
+bool trace_find(const Trace *trace, const Variable *variable, int64_t offset, bool written, TracedAccess *access)
+{
+    const Touch *touch = find_touch(phase_touches(trace, variable), offset);
+    if (touch == NULL || touch->reference[written] == NULL)
+        return false;
+    *access = recorded_access(trace, trace->scopes->pdata[0], touch, written);
+    return true;
+}
+
+/* `earlier` maps an offset to a rank before this one that touched it. No two such ranks race, so one speaks for all. */
+static bool find_race_with_earlier_ranks(const Trace *trace, const Variable *variable, GHashTable *earlier,
+                                         TracedRace *race)
+{
+    const Touches *touches = phase_touches(trace, variable);
+    const Scope *scope = touches != NULL ? trace->scopes->pdata[0] : NULL;
+    if (scope == NULL || scope->loop == NULL || !parallel_shares(scope->loop, variable))
+        return false;
+    for (guint i = 0; i < touches->touches->len; i++) {
+        const Touch *touch = &g_array_index(touches->touches, Touch, i);
+        const bool writes = touch->reference[true] != NULL;
+        const Trace *other = g_hash_table_lookup(earlier, GSIZE_TO_POINTER(touch->offset));
+        if (other == NULL) {
+            g_hash_table_insert(earlier, GSIZE_TO_POINTER(touch->offset), (gpointer)trace);
+        } else if (trace_find(other, variable, touch->offset, true, &race->first) ||
+                   (writes && trace_find(other, variable, touch->offset, false, &race->first))) {
+            *race = (TracedRace){scope->loop, touch->offset, race->first, recorded_access(trace, scope, touch, writes)};
+            return true;
+        }
+    }
+    return false;
+}
+
+bool traces_find_race(const Trace *const *traces, int count, const Variable *variable, TracedRace *race)
+{
+    g_autoptr(GHashTable) earlier = g_hash_table_new(NULL, NULL);
+    for (int rank = 0; rank < count; rank++) {
+        const TracedRace *own = traces[rank] != NULL ? g_hash_table_lookup(traces[rank]->races, variable) : NULL;
+        if (own != NULL)
+            *race = *own;
+        if (own != NULL || find_race_with_earlier_ranks(traces[rank], variable, earlier, race))
+            return true;
+    }
+    return false;
+}

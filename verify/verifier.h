@@ -1,0 +1,40 @@
+/*
+ * A second opinion on a run. It learns from events what ranks really sent, received and ran, keeps its own account of
+ * who holds which values, and judges that against the scenario's accesses and its sequential results.
+ */
+#pragma once
+
+#include "model/access/relations.h"
+#include "model/events/events.h"
+#include "verify/violation.h"
+
+typedef struct Verifier Verifier;
+
+/* Borrows the first three, and takes `frame` for the sequential reference. */
+Verifier *verifier_new(const Instance *instance, Evaluator *evaluator, Analyzer *analyzer, Frame *frame);
+void verifier_free(Verifier *verifier);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Verifier, verifier_free)
+
+/* An EventListener. */
+void verifier_listen(const Event *event, void *verifier);
+
+/* Whether it can follow the run no further. There is then a violation, or an error. */
+bool verifier_has_stopped(const Verifier *verifier);
+
+/* Why it stopped, unless a violation says so; else NULL. */
+const GError *verifier_error(const Verifier *verifier);
+
+/* Whether it has judged every step up to the end of the program. */
+bool verifier_is_complete(const Verifier *verifier);
+
+/* Compares the variables, as assembled from the ranks' copies, with the sequential results. */
+void verifier_check_result(Verifier *verifier, const Frame *result);
+
+/* For when the simulation has ended with ranks still waiting. */
+void verifier_report_deadlock(Verifier *verifier);
+
+/* `metrics` is by Metric. */
+void verifier_check_expectations(Verifier *verifier, const Scalar *metrics);
+
+const GPtrArray *verifier_violations(const Verifier *verifier);
+int64_t verifier_minimum_bytes(const Verifier *verifier);

@@ -1,0 +1,32 @@
+/* What the checkers found, in program order. */
+#pragma once
+
+#include "model/scenario/scenario.h"
+
+typedef struct {
+    ViolationKind kind;
+    const Variable *variable; /* NULL if it concerns none */
+    int rank;                 /* -1 likewise */
+    Span span;
+    bool has_element;
+    Point element;
+    char *message;
+    GPtrArray *notes;
+    char *hint;
+    gconstpointer place; /* repeats at one place, of one kind and variable, are folded into the first */
+    GHashTable *ranks;   /* that fail this way */
+} Violation;
+
+GPtrArray *violations_new(void);
+
+/* A new violation to fill in; NULL if this one repeats an earlier one. */
+Violation *violations_add(GPtrArray *violations, ViolationKind kind, const Variable *variable, gconstpointer place,
+                          int rank);
+
+bool violations_include(const GPtrArray *violations, ViolationKind kind, const Variable *variable);
+
+/* Sets the element and returns its name, as "A[3][4]". */
+char *violation_name_element(Violation *violation, const Point *element);
+
+void violation_say(Violation *violation, Span span, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void violation_note(Violation *violation, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -1,0 +1,130 @@
+/* Turns a point of a relation, a traced access or a fault into loop indices that a reader knows. */
+#include "verify/checker.h"
+
+#include <inttypes.h>
+#include <isl/point.h>
+#include <isl/space.h>
+
+static void add_levels(Witness *witness, const LoopLevel *level, isl_point *instance)
+{
+    if (level == NULL)
+        return;
+    add_levels(witness, level->outer, instance);
+    g_autoptr(isl_val) value = isl_pw_aff_eval(isl_pw_aff_copy(level->index_value), isl_point_copy(instance));
+    witness->index[witness->count] = level->index;
+    witness->value[witness->count++] = isl_val_get_num_si(value);
+}
+
+Witness witness_of_instance(const Judgement *judgement, const Access *access, const int64_t *counters)
+{
+    Witness witness = {access->reference, access->is_write, rank_of_iteration(judgement, counters), 0, {0}, {0}};
+    g_autoptr(isl_point) instance = isl_point_zero(isl_space_domain(isl_map_get_space(access->touched)));
+    for (int d = 0; d < isl_map_dim(access->touched, isl_dim_in); d++)
+        instance = isl_point_set_coordinate_val(instance, isl_dim_set, d,
+                                                isl_val_int_from_si(isl_point_get_ctx(instance), counters[d]));
+    add_levels(&witness, access->level, instance);
+    return witness;
+}
+
+Witness witness_of_traced(const Stmt *loop, const TracedAccess *access)
+{
+    Witness witness = {access->reference, access->is_write, access->rank, 0, {0}, {0}};
+    for (; loop != NULL && witness.count < loop->parallel->dims; witness.count++) {
+        witness.index[witness.count] = loop->parallel->range[witness.count].index;
+        witness.value[witness.count] = access->indices[witness.count];
+    }
+    return witness;
+}
+
+static bool is_around(const Phase *phase, const Variable *index)
+{
+    return phase == NULL || index->span.start < phase->stmt->span.start;
+}
+
+Witness witness_of_fault(const Fault *fault, const Phase *phase, int rank)
+{
+    Witness witness = {fault->reference, fault->is_write, rank, 0, {0}, {0}};
+    const Variable *index = fault->reference->inner_index;
+    for (; index != NULL && !is_around(phase, index); index = index->outer_index)
+        witness.count++;
+    index = fault->reference->inner_index;
+    for (int depth = 0; depth < witness.count && index != NULL; depth++, index = index->outer_index) {
+        witness.index[witness.count - 1 - depth] = index;
+        witness.value[witness.count - 1 - depth] = fault->indices[depth];
+    }
+    return witness;
+}
+
+static bool find_instance(const Access *access, const Share *share, const Point *element, int64_t *counters)
+{
+    isl_ctx *isl = isl_map_get_ctx(access->exposed);
+    isl_map *reaching = isl_map_copy(access->exposed);
+    for (int d = 0; d < access->reference->variable->dims; d++)
+        reaching = isl_map_fix_val(reaching, isl_dim_out, (unsigned)d, isl_val_int_from_si(isl, element->at[d]));
+    const unsigned inner = (unsigned)(isl_map_dim(reaching, isl_dim_in) - share->dims);
+    g_autoptr(isl_set) instances =
+        isl_set_intersect(isl_map_domain(reaching), isl_set_add_dims(set_from_share(isl, share), isl_dim_set, inner));
+    return set_least_point(instances, counters);
+}
+
+Witness witness_of_element(const Judgement *judgement, const Variable *variable, int rank, const Point *element,
+                           bool is_write)
+{
+    const Entry *entry = judgement->entries[rank];
+    TracedAccess traced = {.rank = rank};
+    if (trace_find(entry->trace, variable, layout_offset(&judgement->verifier->instance->layout[variable->id], element),
+                   is_write, &traced))
+        return witness_of_traced(phase_loop(judgement->phase) != NULL ? judgement->phase->stmt : NULL, &traced);
+    for (guint i = 0; i < judgement->relations->accesses->len; i++) {
+        const Access *access = relations_access(judgement->relations, i);
+        int64_t counters[SCENARIO_MAX_LOOP_DEPTH];
+        if (access->reference->variable == variable && access->is_write == is_write &&
+            find_instance(access, entry->share, element, counters)) {
+            Witness witness = witness_of_instance(judgement, access, counters);
+            witness.rank = rank;
+            return witness;
+        }
+    }
+    return (Witness){.is_write = is_write, .rank = rank};
+}
+
+static void append_index(GString *text, const Variable *index, int64_t value)
+{
+    g_string_append_printf(text, "%s%s = %" PRId64, text->len > 0 ? ", " : "", index->name, value);
+}
+
+static void append_indices_around(GString *text, const Judgement *judgement, const Variable *index)
+{
+    if (index == NULL)
+        return;
+    append_indices_around(text, judgement, index->outer_index);
+    if (is_around(judgement->phase, index))
+        append_index(text, index, *frame_control(reference_frame(judgement->verifier->reference), index));
+}
+
+char *witness_describe(const Judgement *judgement, const Witness *witness, int first)
+{
+    GString *text = g_string_new(NULL);
+    if (first < 0 && witness->reference != NULL)
+        append_indices_around(text, judgement, witness->reference->inner_index);
+    for (int i = MAX(first, 0); i < witness->count; i++)
+        append_index(text, witness->index[i], witness->value[i]);
+    return g_string_free(text, FALSE);
+}
+
+void note_witness(const Judgement *judgement, Violation *violation, const Witness *witness, const char *more)
+{
+    g_autofree char *indices = witness_describe(judgement, witness, -1);
+    if (*indices != '\0')
+        violation_note(violation, "at %s%s%s", indices, more != NULL ? "; " : "", more != NULL ? more : "");
+    else if (more != NULL)
+        violation_note(violation, "%s", more);
+}
+
+char *describe_last_write(const Verifier *verifier, const Variable *variable, const Point *element)
+{
+    Account *account = verifier->accounts[variable->id];
+    const Version *version = account != NULL ? account_version_of(account, element) : NULL;
+    return version != NULL ? g_strdup_printf("last written by rank %d at line %d", version->writer, version->line)
+                           : NULL;
+}
