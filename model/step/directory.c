@@ -186,7 +186,7 @@ DirectoryWindow directory_window(const Directory *directory, const Box *bounds)
 {
     DirectoryWindow window = {g_array_new(FALSE, FALSE, sizeof(guint)), box_array_new(), NULL};
     for (guint i = 0; i < directory->entries->len; i++) {
-        if (box_meets(&directory_entry(directory, i)->box, bounds)) {
+        if (box_meets(bounds, &directory_entry(directory, i)->box)) {
             g_array_append_val(window.positions, i);
             g_array_append_vals(window.boxes, &directory_entry(directory, i)->box, 1);
         }

@@ -50,7 +50,7 @@ Directory *directory_ref(const Directory *directory);
 void directory_unref(Directory *directory);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Directory, directory_unref)
 
-/* The entries near a box, indexed. */
+/* The entries that meet a box, indexed. */
 typedef struct {
     GArray *positions; /* guint, in the directory */
     GArray *boxes;

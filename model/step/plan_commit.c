@@ -20,7 +20,7 @@ static void add_entry(const Committing *committing, const Box *box, GArray *writ
 
 static void keep_entry(const Committing *committing, const DirectoryEntry *entry)
 {
-    if (entry->writers->len == 1 && entry->copy_count == 0 && box_meets(&entry->box, &committing->neighbourhood))
+    if (entry->writers->len == 1 && entry->copy_count == 0 && box_meets(&committing->neighbourhood, &entry->box))
         rank_boxes_add(committing->joinable, entry_writer(entry, 0), &entry->box);
     else
         entry_list_keep(committing->entries, entry);

@@ -9,7 +9,7 @@ typedef struct {
     guint64 id;
     int ranks;
     bool is_empty;
-    Box bounds; /* of all the regions, unless they are empty */
+    Box bounds; /* of all the regions; without dimensions if they are empty */
     size_t bytes;
     RegionTables *owner;
     guint hash;

@@ -17,6 +17,9 @@ typedef struct {
     const char *const *settings;             /* NULL, or a NULL-terminated list of "KEY:VALUE" */
 } Cluster;
 
+/* SimGrid insists on this line, but never fetches what it names. */
+#define DOCTYPE "<!DOCTYPE platform SYSTEM 'https://simgrid.org/simgrid.dtd'>"
+
 bool platform_is_built_in(const char *platform);
 
 /* The platform as SimGrid XML. */

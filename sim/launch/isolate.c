@@ -88,14 +88,18 @@ static void explain_abnormal_end(const Channel *channel, int wait_status, GError
     g_autofree char *log = contents_of(channel->log);
     RegsimError code = channel->status->code;
     g_autofree char *cause = simgrid_log_cause(log, &code);
-    if (cause == NULL && WIFSIGNALED(wait_status)) {
-        const int signal = WTERMSIG(wait_status);
-        cause = g_strdup_printf("%s%s", g_strsignal(signal), signal == SIGKILL ? ", perhaps for lack of memory" : "");
-        code = signal == SIGKILL ? REGSIM_ERROR_NO_VERDICT : code;
-    } else if (cause == NULL) {
-        cause = g_strdup_printf("its process ended with status %d\n%s", WEXITSTATUS(wait_status), log);
+    const int signal = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : 0;
+    if (cause == NULL && signal == SIGKILL) {
+        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_NO_VERDICT,
+                    "the simulation was killed, perhaps for lack of memory");
+        return;
     }
-    g_set_error(error, REGSIM_ERROR, (int)code, "%s: %s", channel->status->blame, g_strchomp(cause));
+    /* Where the input is to blame, how SimGrid crashed on it adds nothing. */
+    if (cause == NULL && code == REGSIM_ERROR_NO_VERDICT)
+        cause = signal != 0 ? g_strdup(g_strsignal(signal))
+                            : g_strdup_printf("its process ended with status %d\n%s", WEXITSTATUS(wait_status), log);
+    g_set_error(error, REGSIM_ERROR, (int)code, "%s%s%s", channel->status->blame, cause != NULL ? ": " : "",
+                cause != NULL ? g_strchomp(cause) : "");
 }
 
 static char *run_and_wait(const Channel *channel, IsolatedJob job, gpointer data, GError **error)

@@ -36,11 +36,12 @@ static char *fat_tree(int *hosts)
     return g_strdup_printf("topology='FAT_TREE' topo_parameters='2;%d,%d;1,%d;1,1'", radix, leaves, radix);
 }
 
+/* Three dimensions, as near a cube as will do. SimGrid refuses rings of one host. */
 static char *torus(int *hosts)
 {
-    const int x = root_up(*hosts, 3);
-    const int y = root_up(divide_up(*hosts, x), 2);
-    const int z = divide_up(*hosts, x * y);
+    const int x = MAX(2, root_up(*hosts, 3));
+    const int y = MAX(2, root_up(divide_up(*hosts, x), 2));
+    const int z = MAX(2, divide_up(*hosts, x * y));
     *hosts = x * y * z;
     return g_strdup_printf("topology='TORUS' topo_parameters='%d,%d,%d'", x, y, z);
 }
@@ -107,8 +108,7 @@ static char *built_in_xml(const Cluster *cluster, Topology topology, GError **er
     g_autofree char *network = topology(&hosts);
     g_autofree char *attributes =
         g_markup_printf_escaped("speed='%s' bw='%s' lat='%s'", values[0], values[1], values[2]);
-    return g_strdup_printf("<?xml version='1.0'?>\n"
-                           "<!DOCTYPE platform SYSTEM 'https://simgrid.org/simgrid.dtd'>\n"
+    return g_strdup_printf("<?xml version='1.0'?>\n" DOCTYPE "\n"
                            "<platform version='4.1'><zone id='world' routing='Full'>\n"
                            "<cluster id='cluster' prefix='node-' suffix='' radical='0-%d' core='%d' %s %s\n"
                            "         loopback_bw='50GBps' loopback_lat='100ns'/>\n"

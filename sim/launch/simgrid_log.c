@@ -17,13 +17,14 @@ static char *replace(const char *pattern, const char *text, const char *replacem
 
 char *simgrid_log_cause(const char *log, RegsimError *code)
 {
-    if (g_getenv("DEBUGLOG"))
-        g_printerr("<<%s>>", log);
     g_autofree char *line = first_match("^\\[(?:CRITICAL|ERROR)\\] (.*\\S)", log);
     if (line == NULL)
         return NULL;
-    if (g_regex_match_simple("no connecting path|no route|bandwidth", line, G_REGEX_CASELESS, 0))
+    if (g_regex_match_simple("no connecting path|no route", line, G_REGEX_CASELESS, 0))
         *code = REGSIM_ERROR_USAGE;
+
+    if (strstr(line, "NetworkFailureException") != NULL || strstr(line, "HostFailureException") != NULL)
+        return g_strdup("a link or a host fails while it is in use");
 
     /* The platform is read from a copy in memory, whose name means nothing to the user. */
     g_autofree char *bare = replace("^Uncaught exception [\\w:]+(?: by [^:]*)?: ", line, "");

@@ -3,6 +3,7 @@
 #include "sim/launch/isolate.h"
 #include "sim/launch/placement.h"
 #include "sim/launch/simgrid_log.h"
+#include "sim/launch/soundness.h"
 
 #include <mpi.h>
 #include <simgrid/actor.h>
@@ -10,7 +11,9 @@
 #include <simgrid/engine.h>
 #include <simgrid/host.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/mman.h>
+
 #include <xbt/config.h>
 
 #define INSTANCE "regsim"
@@ -114,6 +117,11 @@ static bool load_platform(const Cluster *cluster, GError **error)
     g_autofree char *xml = cluster_platform_xml(cluster, error);
     if (xml == NULL)
         return false;
+    if (strstr(xml, "<platform") != NULL && strstr(xml, "<!DOCTYPE") == NULL) {
+        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "platform '%s' lacks the line " DOCTYPE,
+                    cluster->platform);
+        return false;
+    }
     /* Where the files that it names, such as a host's availability, are looked for. */
     g_autofree char *folder = g_path_get_dirname(cluster->platform);
     sg_cfg_set_string("path", folder);
@@ -125,8 +133,7 @@ static bool load_platform(const Cluster *cluster, GError **error)
 
 static void deploy(const GPtrArray *hosts)
 {
-    g_autoptr(GString) xml = g_string_new("<?xml version='1.0'?>\n"
-                                          "<!DOCTYPE platform SYSTEM 'https://simgrid.org/simgrid.dtd'>\n"
+    g_autoptr(GString) xml = g_string_new("<?xml version='1.0'?>\n" DOCTYPE "\n"
                                           "<platform version='4.1'>\n");
     for (guint rank = 0; rank < hosts->len; rank++) {
         g_autofree char *actor = g_markup_printf_escaped("<actor host='%s' function='" INSTANCE "'>"
@@ -148,8 +155,11 @@ bool smpi_launch(const Cluster *cluster, RankMain rank_main, gpointer data, GPtr
     g_autoptr(GPtrArray) hosts = place_ranks(cluster, warnings, error);
     if (hosts == NULL)
         return false;
+    isolate_blame(REGSIM_ERROR_USAGE, "SimGrid refuses a --cfg setting");
     SMPI_init();
     deploy(hosts);
+    if (!check_platform_soundness(cluster, hosts, error))
+        return false;
     launch.rank_main = rank_main;
     launch.data = data;
     launch.meeting = sg_barrier_init(hosts->len);

@@ -1,0 +1,34 @@
+/* Runs the regsim command as a user would, in a scratch folder. */
+#pragma once
+
+#include "sim/report/report.h"
+#include "tests/support/test.h"
+
+typedef struct {
+    int status;
+    char *out, *err;
+    json_t *report; /* NULL unless the output is JSON */
+} Command;
+
+void command_clear(Command *command);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Command, command_clear)
+
+/* The arguments are split as a shell would. */
+Command regsim(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* Saves the text as s.scn, and runs it with --json and the options. */
+Command run_text(const char *scenario, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+void scratch_write(const char *name, const char *contents);
+GBytes *scratch_read(const char *name);
+
+/* By a path such as "traffic.bytes" or "violations.0.kind". */
+const json_t *report_at(const Command *command, const char *path);
+const char *report_text(const Command *command, const char *path);
+int64_t report_integer(const Command *command, const char *path);
+
+/* Fails, showing all that it printed, unless the verdict is "ok". */
+void assert_ok(const Command *command);
+
+/* The lines that the scenario printed, joined by "|". */
+void assert_printed(const Command *command, const char *expected);

@@ -1,0 +1,19 @@
+#include "tests/support/test.h"
+
+static gint compare_paths(gconstpointer a, gconstpointer b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+GPtrArray *scenario_files(const char *folder)
+{
+    g_autofree char *path = g_build_filename(REGSIM_SOURCE, folder, NULL);
+    g_autoptr(GDir) listing = g_dir_open(path, 0, NULL);
+    GPtrArray *files = g_ptr_array_new_with_free_func(g_free);
+    for (const char *name = g_dir_read_name(listing); name != NULL; name = g_dir_read_name(listing))
+        if (g_str_has_suffix(name, ".scn"))
+            g_ptr_array_add(files, g_build_filename(path, name, NULL));
+    g_ptr_array_sort(files, compare_paths);
+    assert_true(files->len > 0);
+    return files;
+}

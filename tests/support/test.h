@@ -1,0 +1,33 @@
+/* What every test includes. */
+#pragma once
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+#include <glib.h>
+#include <string.h>
+
+#define TEST(name) static void name(G_GNUC_UNUSED void **state)
+
+#define RUN_TESTS(...)                                    \
+    int main(void)                                        \
+    {                                                     \
+        const struct CMUnitTest tests[] = {__VA_ARGS__};  \
+        return cmocka_run_group_tests(tests, NULL, NULL); \
+    }
+
+#define FOR_EACH(row, table) \
+    for (const __typeof__((table)[0]) *row = (table); row < (table) + G_N_ELEMENTS(table); row++)
+
+#define assert_contains(text, part)                           \
+    do {                                                      \
+        const char *whole = (text);                           \
+        if (whole == NULL || strstr(whole, (part)) == NULL)   \
+            fail_msg("\"%s\" is not in:\n%s", (part), whole); \
+    } while (0)
+
+/* The paths of the .scn files in a folder of the source tree, sorted. */
+GPtrArray *scenario_files(const char *folder);

@@ -1,0 +1,58 @@
+/* Dependencies point one way. Each part may include itself, libc, GLib, the box type, and what is listed here. */
+#include "tests/support/test.h"
+
+static const struct {
+    const char *folder, *allowed;
+} parts[] = {
+    {"regions", "regions/"},
+    {"model/support", "model/support/"},
+    {"model/element", "model/element/"},
+    {"model/scenario", "model/(element|support)/"},
+    {"model/eval", "model/(scenario|element|support)/"},
+    {"model/access", "model/(eval|scenario|support)/|regions/|isl/"},
+    {"model/events", "model/element/"},
+    {"model/step", "regions/|model/(element|events|support)/|mpi.h"},
+    {"verify", "model/(scenario|element|eval|events|support)/|model/access/(relations|polyhedra|scan).h|isl/"},
+    {"sim/exec", "model/|regions/"},
+    {"sim/launch", "model/support/|simgrid/|xbt/|mpi.h"},
+    {"sim/report", "model/(eval|events)/|verify/violation.h|jansson.h"},
+    {"sim/run", "sim/(exec|launch|report)/|verify/verifier.h"},
+    {"sim/cli", "sim/run/|model/support/"},
+};
+
+#define GOVERNED "^(regions|model|verify|sim|isl|simgrid|smpi|xbt)/|^(mpi|jansson).h"
+
+static int check_file(const char *path, const char *folder, const char *allowed)
+{
+    g_autofree char *text = NULL;
+    assert_true(g_file_get_contents(path, &text, NULL, NULL));
+    g_autofree char *permitted = g_strdup_printf("^(%s/|regions/box.h|%s)", folder, allowed);
+    g_autoptr(GRegex) include = g_regex_new("^#include [<\"](.*)[>\"]", G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    int governed = 0;
+    for (g_regex_match(include, text, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        g_autofree char *header = g_match_info_fetch(match, 1);
+        if (!g_regex_match_simple(GOVERNED, header, 0, 0))
+            continue;
+        governed++;
+        if (!g_regex_match_simple(permitted, header, 0, 0))
+            fail_msg("%s may not include %s", path, header);
+    }
+    return governed;
+}
+
+TEST(parts_include_only_what_they_may)
+{
+    FOR_EACH (part, parts) {
+        g_autofree char *folder = g_build_filename(REGSIM_SOURCE, part->folder, NULL);
+        g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+        int governed = 0;
+        for (const char *name = g_dir_read_name(listing); name != NULL; name = g_dir_read_name(listing)) {
+            g_autofree char *path = g_build_filename(folder, name, NULL);
+            governed += check_file(path, part->folder, part->allowed);
+        }
+        assert_true(governed > 0);
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(parts_include_only_what_they_may))

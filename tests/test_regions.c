@@ -1,0 +1,122 @@
+#include "regions/box_index.h"
+#include "regions/pack.h"
+#include "tests/support/random_boxes.h"
+#include "tests/support/test.h"
+
+/* Takes both. Counting shows that the boxes are disjoint, and spares isl a subtraction of many pieces. */
+static void assert_same_set(Region *taken, isl_set *taken_set)
+{
+    g_autoptr(Region) region = taken;
+    g_autoptr(isl_set) expected = taken_set;
+    g_autoptr(isl_val) count = isl_set_count_val(expected);
+    assert_int_equal(region_volume(region), isl_val_get_num_si(count));
+    for (guint i = 0; i < region->count; i++) {
+        g_autoptr(isl_set) box = set_from_box(isl_set_get_ctx(expected), &region->boxes[i]);
+        assert_int_equal(isl_set_is_subset(box, expected), isl_bool_true);
+        for (guint k = 0; k < i; k++)
+            assert_false(box_meets(&region->boxes[i], &region->boxes[k]));
+    }
+}
+
+TEST(operations_agree_with_isl)
+{
+    static const struct {
+        int dims, extent, rounds;
+        int64_t origin;
+    } spaces[] = {{0, 1, 10, 0},
+                  {1, 60, 300, -30},
+                  {2, 14, 150, -3},
+                  {3, 6, 40, 1},
+                  {7, 2, 15, 0},
+                  {1, 60, 50, BOX_MAX_COORDINATE - 60},
+                  {2, 12, 20, -BOX_MAX_COORDINATE}};
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    isl_ctx *isl = isl_ctx_alloc();
+    FOR_EACH (space, spaces) {
+        for (int round = 0; round < space->rounds; round++) {
+            const Box raw[] = {random_box(random, space->dims, space->origin, space->extent),
+                               random_box(random, space->dims, space->origin, space->extent)};
+            g_autoptr(Region) a = region_new(raw, 2);
+            g_autoptr(Region) b = random_region(random, space->dims, space->origin, space->extent);
+            g_autoptr(isl_set) x = set_from_boxes(isl, space->dims, raw, 2);
+            g_autoptr(isl_set) y = set_from_boxes(isl, space->dims, b->boxes, b->count);
+            assert_same_set(region_ref(a), isl_set_copy(x));
+            assert_same_set(region_union(a, b), isl_set_union(isl_set_copy(x), isl_set_copy(y)));
+            assert_same_set(region_intersect(a, b), isl_set_intersect(isl_set_copy(x), isl_set_copy(y)));
+            assert_same_set(region_subtract(a, b), isl_set_subtract(isl_set_copy(x), isl_set_copy(y)));
+        }
+    }
+    isl_ctx_free(isl);
+}
+
+TEST(huge_strides_meet_without_overflow)
+{
+    const Range a = range_make(-BOX_MAX_COORDINATE, BOX_MAX_COORDINATE, INT64_C(4000000007));
+    const Range b = range_make(a.lo + 5 * a.step, BOX_MAX_COORDINATE, INT64_C(4000000009));
+    Range common;
+    assert_true(range_intersect(&a, &b, &common));
+    assert_int_equal(common.lo, b.lo);
+    assert_int_equal(common.hi, b.lo);
+}
+
+TEST(pieces_of_a_box_coalesce_into_it)
+{
+    static const Box cuts[][3] = {
+        {{1, {{0, 3, 1}}}, {1, {{8, 11, 1}}}, {1, {{4, 7, 1}}}},
+        {{1, {{0, 9, 3}}}, {1, {{2, 11, 3}}}, {1, {{1, 10, 3}}}},
+        {{1, {{0, 10, 2}}}, {1, {{1, 11, 2}}}, {1, {{3, 6, 1}}}},
+    };
+    g_autoptr(Region) whole = region_new(&(Box){1, {{0, 11, 1}}}, 1);
+    for (size_t i = 0; i < G_N_ELEMENTS(cuts); i++) {
+        g_autoptr(Region) region = region_new(cuts[i], 3);
+        assert_true(region_identical(region, whole));
+        assert_int_equal(region_hash(region), region_hash(whole));
+    }
+}
+
+TEST(the_index_finds_exactly_the_boxes_that_meet)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(2);
+    Box boxes[300];
+    for (size_t i = 0; i < G_N_ELEMENTS(boxes); i++)
+        boxes[i] = random_box(random, 2, g_rand_int_range(random, 0, 200), 12);
+    g_autoptr(BoxIndex) index = box_index_new(boxes, G_N_ELEMENTS(boxes));
+    for (int round = 0; round < 200; round++) {
+        const Box query = random_box(random, 2, round, 20);
+        const GArray *found = box_index_search(index, &query);
+        guint next = 0;
+        for (guint i = 0; i < G_N_ELEMENTS(boxes); i++)
+            if (box_meets(&boxes[i], &query))
+                assert_int_equal(g_array_index(found, guint, next++), i);
+        assert_int_equal(found->len, next);
+    }
+}
+
+TEST(packing_follows_the_storage_order)
+{
+    static const struct {
+        bool column_major;
+        int16_t packed[4];
+    } orders[] = {{false, {1, 3, 9, 11}}, {true, {3, 5, 9, 11}}};
+    const int16_t array[12] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11};
+    const Box box = {2, {{1, 3, 2}, {0, 2, 2}}};
+    FOR_EACH (order, orders) {
+        const Layout layout = {{2, {{1, 3, 1}, {-1, 2, 1}}}, sizeof(int16_t), order->column_major};
+        int16_t packed[4];
+        assert_int_equal(pack_size(&layout, &box), sizeof packed);
+        pack_box(&layout, &box, array, packed);
+        assert_memory_equal(packed, order->packed, sizeof packed);
+
+        int16_t unpacked[12] = {0};
+        int16_t expected[12] = {0};
+        for (int i = 0; i < 4; i++)
+            expected[packed[i]] = packed[i];
+        unpack_box(&layout, &box, unpacked, packed);
+        assert_memory_equal(unpacked, expected, sizeof expected);
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(operations_agree_with_isl), cmocka_unit_test(huge_strides_meet_without_overflow),
+          cmocka_unit_test(pieces_of_a_box_coalesce_into_it),
+          cmocka_unit_test(the_index_finds_exactly_the_boxes_that_meet),
+          cmocka_unit_test(packing_follows_the_storage_order))
