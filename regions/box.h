@@ -45,7 +45,7 @@ typedef struct {
 
 static inline int64_t range_count(const Range *range)
 {
-    return (range->hi - range->lo) / range->step + 1;
+    return range->step > 1 ? (range->hi - range->lo) / range->step + 1 : range->hi - range->lo + 1;
 }
 
 /* The members of lo..hi that are reached from lo; needs lo <= hi and step > 0. */

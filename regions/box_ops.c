@@ -9,6 +9,7 @@ GArray *box_array_new(void)
 
 static Wide positive_mod(Wide value, Wide modulus)
 {
+    g_assert(modulus > 0);
     const Wide rest = value % modulus;
     return rest < 0 ? rest + modulus : rest;
 }
@@ -109,7 +110,7 @@ static void append_skipped(GArray *rest, const Box *box, int dim, const Range *i
 
 void box_subtract(const Box *box, const Box *cutter, GArray *rest)
 {
-    Box common;
+    Box common = *box;
     Box core = *box;
     if (!box_intersect(box, cutter, &common)) {
         g_array_append_val(rest, core);

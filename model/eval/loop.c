@@ -89,7 +89,7 @@ static void run_share(Action *action, Machine *machine, const Share *share, cons
 
 static Flow run_parallel(Action *action, Machine *machine, G_GNUC_UNUSED Lanes lanes)
 {
-    Trips whole[BOX_MAX_DIMS];
+    Trips whole[BOX_MAX_DIMS] = {{0}};
     Share share = {.dims = action->stmt->parallel->dims};
     for (int d = 0; d < share.dims; d++) {
         whole[d] = machine_trips(machine, action->bound[d]);

@@ -139,7 +139,7 @@ Node *compile_reference(const Compiler *compiler, const Expr *reference, bool is
         return node;
     }
 
-    Node *subscripts[BOX_MAX_DIMS];
+    Node *subscripts[BOX_MAX_DIMS] = {NULL};
     Shape shape = SHAPE_UNIFORM;
     for (int d = 0; d < reference->count; d++) {
         subscripts[d] = compile_subscript(compiler, reference->operand[d]);

@@ -119,6 +119,8 @@ static void compile_items(const Compiler *compiler, Action *action)
     const Stmt *stmt = action->stmt;
     action->items = g_ptr_array_new();
     g_ptr_array_add(compiler->evaluator->lists, action->items);
+    if (stmt->kind == STMT_PRINT)
+        action->scratch[0] = compiler_allocate(compiler, stmt->items->len * sizeof(Scalar));
     for (guint i = 0; i < stmt->items->len; i++) {
         gconstpointer item = stmt->items->pdata[i];
         if (stmt->kind == STMT_BLOCK) {
@@ -126,9 +128,8 @@ static void compile_items(const Compiler *compiler, Action *action)
             continue;
         }
         Node *value = compile_value(compiler, item, true);
-        g_ptr_array_add(action->items, stmt->kind == STMT_FILL
-                                           ? compile_conversion(compiler, value, stmt->target->variable->type)
-                                           : value);
+        g_ptr_array_add(action->items,
+                        action->target != NULL ? compile_conversion(compiler, value, action->target->type) : value);
     }
 }
 
@@ -163,8 +164,7 @@ Action *compile_statement(const Compiler *compiler, const Stmt *stmt)
     action->otherwise = compile_statement(compiler, stmt->otherwise);
     if (stmt->items != NULL)
         compile_items(compiler, action);
-    if (stmt->kind == STMT_PRINT)
-        action->scratch[0] = compiler_allocate(compiler, stmt->items->len * sizeof(Scalar));
+
     if (stmt->kind == STMT_IF)
         action->scratch[0] = compiler_allocate(compiler, STRIP_LANES * sizeof(int64_t));
     return action;

@@ -7,7 +7,7 @@ typedef struct {
     GPtrArray *leaving;
 } Lowering;
 
-static void lower(const Lowering *lowering, const Stmt *stmt);
+static void lower(const Lowering *lowering, const Stmt *block);
 
 static bool is_construct(const Stmt *stmt, G_GNUC_UNUSED gpointer data)
 {

@@ -168,10 +168,9 @@ bool smpi_launch(const Cluster *cluster, RankMain rank_main, gpointer data, GPtr
     simgrid_run();
     /* SimGrid ends normally however many ranks it had to kill. */
     *deadlocked = launch.finished < cluster->ranks;
-    if (*deadlocked && launch.failed_host != NULL) {
-        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_NO_VERDICT,
-                    "host '%s' of platform '%s' fails before its rank finishes", launch.failed_host, cluster->platform);
-        return false;
-    }
+    if (*deadlocked && launch.failed_host != NULL)
+        isolate_finish(NULL, g_error_new(REGSIM_ERROR, REGSIM_ERROR_NO_VERDICT,
+                                         "host '%s' of platform '%s' fails before its rank finishes",
+                                         launch.failed_host, cluster->platform));
     return true;
 }

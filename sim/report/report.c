@@ -60,8 +60,10 @@ static json_t *commopt_counters(void)
 
 static json_t *element(const Violation *violation)
 {
-    json_t *subscripts = violation->has_element ? json_array() : json_null();
-    for (int d = 0; violation->has_element && d < violation->variable->dims; d++)
+    if (!violation->has_element || violation->variable == NULL)
+        return json_null();
+    json_t *subscripts = json_array();
+    for (int d = 0; d < violation->variable->dims; d++)
         json_array_append_new(subscripts, json_integer(violation->element.at[d]));
     return subscripts;
 }
