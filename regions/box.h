@@ -43,6 +43,12 @@ typedef struct {
     Slice slice[BOX_MAX_DIMS];
 } Share;
 
+/* Disjoint shares, none of them empty. */
+typedef struct {
+    const Share *shares;
+    unsigned count;
+} Portion;
+
 static inline int64_t range_count(const Range *range)
 {
     return range->step > 1 ? (range->hi - range->lo) / range->step + 1 : range->hi - range->lo + 1;
@@ -71,6 +77,14 @@ static inline bool share_is_empty(const Share *share)
         if (share->slice[d].last < share->slice[d].first)
             return true;
     return false;
+}
+
+static inline Share share_of_box(const Box *box)
+{
+    Share share = {.dims = box->dims};
+    for (int d = 0; d < box->dims; d++)
+        share.slice[d] = (Slice){box->range[d].lo, box->range[d].hi, 1, box->range[d].step};
+    return share;
 }
 
 /* The dimension that varies `level`-th fastest in memory. */

@@ -25,6 +25,10 @@ void box_subtract(const Box *box, const Box *cutter, GArray *rest);
 /* Grows `bounds` to a box without strides that also holds `box`. */
 void box_enclose(Box *bounds, const Box *box);
 
+/* A slice is a run per block, or a strided run per position in a block: whichever is fewer. It must not be empty. */
+int64_t slice_run_count(const Slice *slice);
+Range slice_run(const Slice *slice, int64_t run);
+
 int range_compare(const Range *a, const Range *b);
 int box_compare(const Box *a, const Box *b);
 guint box_hash(const Box *box);

@@ -56,3 +56,17 @@ void unpack_box(const Layout *layout, const Box *box, void *array, const void *b
         packed += row.count * size;
     } while (layout_next_point(layout, box, 1, &start));
 }
+
+void pack_listed(const Layout *layout, const int64_t *offsets, size_t count, const void *array, void *buffer)
+{
+    const size_t size = layout->element_size;
+    for (size_t i = 0; i < count; i++)
+        memcpy((char *)buffer + i * size, (const char *)array + (size_t)offsets[i] * size, size);
+}
+
+void unpack_listed(const Layout *layout, const int64_t *offsets, size_t count, void *array, const void *buffer)
+{
+    const size_t size = layout->element_size;
+    for (size_t i = 0; i < count; i++)
+        memcpy((char *)array + (size_t)offsets[i] * size, (const char *)buffer + i * size, size);
+}

@@ -23,7 +23,7 @@ static GArray *predicted(const Program *program, const Relations *relations, con
     const Layout *layout = &program->instance->layout[variable->id];
     g_autoptr(Footprint) footprint = footprint_new(relations, variable, &layout->bounds, kind);
     bool widened = false;
-    g_autoptr(Region) region = footprint_region(footprint, share, &widened);
+    g_autoptr(Region) region = footprint_region(footprint, (Portion){share, 1}, &widened);
     assert_false(widened);
     GArray *runs = runs_new();
     for (guint i = 0; i < region->count; i++)
@@ -41,8 +41,8 @@ static bool is_subset(const GArray *a, const GArray *b)
 static void compare(const Program *program, const Relations *relations, const Trace *trace, const Variable *variable,
                     const Share *share)
 {
-    g_autoptr(GArray) read = trace_offsets(trace, variable, false);
-    g_autoptr(GArray) written = trace_offsets(trace, variable, true);
+    g_autoptr(GArray) read = trace_offsets(trace, variable, NULL, false);
+    g_autoptr(GArray) written = trace_offsets(trace, variable, NULL, true);
     runs_normalise(read);
     runs_normalise(written);
     g_autoptr(GArray) needed = predicted(program, relations, variable, FOOTPRINT_NEEDED, share);
@@ -60,7 +60,7 @@ static void run_share(Program *program, const Relations *relations, const Share 
     const Phase *phase = relations->phase;
     g_autofree bool *everything = g_new(bool, program->scenario->variables->len);
     memset(everything, true, program->scenario->variables->len);
-    Trace *trace = trace_new(phase, 0);
+    Trace *trace = trace_new(phase_loop(phase) != NULL ? phase->stmt : NULL, 0);
     const Observer observer = {.traced = everything, .access = on_access, .iteration = on_iteration, .data = trace};
     assert_int_equal(cursor_evaluate(&program->cursor, phase, share->dims > 0 ? share : NULL, &observer).fault.kind,
                      FAULT_NONE);
@@ -72,18 +72,22 @@ static void run_share(Program *program, const Relations *relations, const Share 
 
 static void run_in_shares(Program *program, const Relations *relations, int64_t chunk_size)
 {
-    const ParallelLoop *loop = phase_loop(relations->phase);
-    Schedule schedule = {.dims = relations->iteration_dims, .chunk_size = chunk_size};
-    for (int d = 0; d < schedule.dims; d++) {
-        Trips trips;
-        Fault fault;
-        assert_true(eval_trips(program->evaluator, program->frame, &loop->range[d], &trips, &fault));
-        schedule.count[d] = trips.count;
-    }
-    slicing_default_grid(RANKS, schedule.dims, schedule.grid);
-    for (int rank = 0; rank < (loop != NULL ? RANKS : 1); rank++) {
-        const Share share = slicing_share(&schedule, rank);
-        run_share(program, relations, &share);
+    Share extent;
+    Trips trips[BOX_MAX_DIMS];
+    Fault fault;
+    assert_true(relations_extent(relations, program->evaluator, program->frame, &extent, trips, &fault));
+    Schedule schedule = {.dims = extent.dims, .chunk_size = chunk_size};
+    for (int d = 0; d < schedule.dims; d++)
+        schedule.count[d] = extent.slice[d].last - extent.slice[d].first + 1;
+    grid_default(RANKS, schedule.dims, schedule.grid);
+    for (int rank = 0; rank < (extent.dims > 0 ? RANKS : 1); rank++) {
+        Share share = slicing_share(&schedule, rank);
+        for (int d = 0; d < share.dims; d++) {
+            share.slice[d].first += extent.slice[d].first;
+            share.slice[d].last += extent.slice[d].first;
+        }
+        if (!share_is_empty(&share))
+            run_share(program, relations, &share);
     }
 }
 
@@ -173,6 +177,24 @@ TEST(data_dependent_accesses_get_a_safe_region)
     check_bodies(bodies, G_N_ELEMENTS(bodies), false);
 }
 
-RUN_TESTS(cmocka_unit_test(relations_hold_for_every_scenario_of_the_library),
+TEST(a_forall_s_ranges_and_masks_are_followed)
+{
+    static const char *const foralls[] = {
+        "forall i in 1 .. N-1, j in -i .. i step 3 { B[i][j] = A[i + j] }",
+        "forall i in N-1 .. 0 step -2, j in i .. 0 step -2 where i + j != 8 { B[i][j] = B[j][i] }",
+        "forall i in 0 .. 9, j in 0 .. i, k in j .. i where k == 5 { B[i][j] = A[k]; A[10 * i + j - 40] += 1 }",
+    };
+    FOR_EACH (forall, foralls) {
+        g_autofree char *text =
+            g_strconcat("param N = 20; int A[-N-N .. 3*N], B[N][-N .. N]; distribute(cyclic) A\n", *forall, NULL);
+        for (int64_t chunk_size = 0; chunk_size <= 3; chunk_size += 1 + chunk_size) {
+            g_auto(Program) program = program_from_text(text, RANKS);
+            assert_true(check_program(&program, chunk_size));
+        }
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(a_forall_s_ranges_and_masks_are_followed),
+          cmocka_unit_test(relations_hold_for_every_scenario_of_the_library),
           cmocka_unit_test(quasi_affine_accesses_are_exact),
           cmocka_unit_test(data_dependent_accesses_get_a_safe_region))

@@ -1,4 +1,5 @@
-/* Dependencies point one way. Each part may include itself, libc, GLib, the box type, and what is listed here. */
+/* Dependencies point one way. Each part may include itself, libc, GLib, the box and mapping types, and what is listed
+ * here. */
 #include "tests/support/test.h"
 
 static const struct {
@@ -10,14 +11,15 @@ static const struct {
     {"model/scenario", "model/(element|support)/"},
     {"model/eval", "model/(scenario|element|support)/"},
     {"model/access", "model/(eval|scenario|support)/|regions/|isl/"},
+    {"model/commopt", "model/(access|scenario)/|regions/|isl/"},
     {"model/events", "model/element/"},
     {"model/step", "regions/|model/(element|events|support)/|mpi.h"},
     {"verify", "model/(scenario|element|eval|events|support)/|model/access/(relations|polyhedra|scan).h|isl/"},
     {"sim/exec", "model/|regions/"},
     {"sim/launch", "model/support/|simgrid/|xbt/|mpi.h"},
-    {"sim/report", "model/(eval|events)/|verify/violation.h|jansson.h"},
+    {"sim/report", "model/(eval|events|commopt)/|model/access/polyhedra.h|verify/violation.h|jansson.h"},
     {"sim/run", "sim/(exec|launch|report)/|verify/verifier.h"},
-    {"sim/cli", "sim/run/|model/support/"},
+    {"sim/cli", "sim/(run|report)/|model/support/"},
 };
 
 #define GOVERNED "^(regions|model|verify|sim|isl|simgrid|smpi|xbt)/|^(mpi|jansson).h"
@@ -26,7 +28,7 @@ static int check_file(const char *path, const char *folder, const char *allowed)
 {
     g_autofree char *text = NULL;
     assert_true(g_file_get_contents(path, &text, NULL, NULL));
-    g_autofree char *permitted = g_strdup_printf("^(%s/|regions/box.h|%s)", folder, allowed);
+    g_autofree char *permitted = g_strdup_printf("^(%s/|regions/(box|mapping).h|%s)", folder, allowed);
     g_autoptr(GRegex) include = g_regex_new("^#include [<\"](.*)[>\"]", G_REGEX_MULTILINE, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     int governed = 0;

@@ -12,7 +12,7 @@ TEST(grids_have_the_smallest_factors)
                  {1, 3, {1, 1, 1}}, {72, 3, {6, 4, 3}}, {5, 1, {5}}};
     FOR_EACH (row, cases) {
         int grid[3] = {0};
-        slicing_default_grid(row->ranks, row->dims, grid);
+        grid_default(row->ranks, row->dims, grid);
         assert_memory_equal(grid, row->grid, sizeof grid);
     }
 }

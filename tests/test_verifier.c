@@ -41,7 +41,7 @@ static void run_rank(int rank, const Host *host, gpointer data)
 static char *first_finding(gpointer row, GError **error)
 {
     Program program = program_from_text(((const Case *)row)->scenario, RANKS);
-    Execution *execution = execution_new(program.instance, (ExecutionOptions){.traces = true});
+    Execution *execution = execution_new(program.instance, program.frame, (ExecutionOptions){.traces = true});
     Rig rig = {
         row, &program, execution,
         verifier_new(program.instance, execution->evaluator, execution->analyzer, frame_new(program.image, NULL))};
@@ -128,10 +128,10 @@ static void skip_snapshot(Event event, Verifier *verifier)
 static void change_share(Event event, Verifier *verifier, int rank, int64_t more)
 {
     Share share;
-    if (is(&event, EVENT_WORK_END, rank) && event.work.share != NULL && event.work.share->dims > 0) {
-        share = *event.work.share;
+    if (is(&event, EVENT_WORK_END, rank) && event.work.portion.count > 0 && event.work.portion.shares->dims > 0) {
+        share = *event.work.portion.shares;
         share.slice[0].last += more;
-        event.work.share = &share;
+        event.work.portion.shares = &share;
     }
     pass(event, verifier);
 }
@@ -154,7 +154,7 @@ static void invent_iteration(Event event, Verifier *verifier)
 static void skip_master(Event event, Verifier *verifier)
 {
     if (event.kind == EVENT_WORK_END && event.work.phase->kind == PHASE_MASTER)
-        event.work.share = NULL;
+        event.work.portion.count = 0;
     pass(event, verifier);
 }
 
@@ -162,7 +162,7 @@ static void seed_everywhere(Event event, Verifier *verifier)
 {
     static const Box scalar;
     if (event.kind == EVENT_REDUCTION_SEED)
-        event.region = (RegionEvent){event.region.array, &scalar, 1, NULL, 0};
+        event.region = (RegionEvent){event.region.array, &scalar, 1, NULL, 0, BUFFER_ARRAY};
     pass(event, verifier);
 }
 

@@ -97,7 +97,31 @@ TEST(errors_at_run_time_name_their_line)
     }
 }
 
-RUN_TESTS(cmocka_unit_test(a_violation_can_be_fixed_from_its_message),
+TEST(a_fault_on_one_rank_is_reported_however_far_the_others_get)
+{
+    g_auto(Command) in_reduction =
+        run_text("int V[4], A[4]; long s; parallel for i in 0 .. 3 reduction(+: s) { s += A[V[i] - i + 4] }", "-n 4");
+    assert_string_equal(report_text(&in_reduction, "violations.0.kind"), "out-of-bounds");
+    g_auto(Command) before_exchange =
+        run_text("long C[27]; parallel for i in 1 .. 25 { long x; for j in 0 .. 2 { x += 1 } C[2 * i] = x }",
+                 "-n 6 --protocol step-full");
+    assert_string_equal(report_text(&before_exchange, "violations.0.kind"), "out-of-bounds");
+}
+
+TEST(a_logical_reduction_evaluates_its_operand_on_any_number_of_ranks)
+{
+    for (int ranks = 1; ranks <= 2; ranks++) {
+        g_auto(Command) run =
+            run_text("int B[4], any; init B[i] = 1\n"
+                     "parallel for i in 0 .. 3 reduction(||: any) { any = any || B[0]; if i == 0 { B[0] = 2 } }",
+                     "-n %d", ranks);
+        assert_string_equal(report_text(&run, "violations.0.kind"), "race");
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(a_fault_on_one_rank_is_reported_however_far_the_others_get),
+          cmocka_unit_test(a_logical_reduction_evaluates_its_operand_on_any_number_of_ranks),
+          cmocka_unit_test(a_violation_can_be_fixed_from_its_message),
           cmocka_unit_test(the_first_violation_is_the_cause),
           cmocka_unit_test(a_reduction_that_depends_on_order_is_a_wrong_value), cmocka_unit_test(repeats_are_folded),
           cmocka_unit_test(errors_at_run_time_name_their_line))

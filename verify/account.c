@@ -14,7 +14,13 @@ struct Account {
     const SetSpace *space;
     GPtrArray *generations;
     GArray *found;
+    bool is_distributed;
 };
+
+typedef struct {
+    guint64 filling;
+    ElementSet *set;
+} Buffered;
 
 static Version *version_at(const Generation *generation, guint i)
 {
@@ -26,6 +32,7 @@ static void version_clear(gpointer data)
     Version *version = data;
     g_clear_pointer(&version->live, set_unref);
     g_clear_pointer(&version->received, g_hash_table_unref);
+    g_clear_pointer(&version->buffered, g_hash_table_unref);
     g_clear_pointer(&version->read, g_hash_table_unref);
     g_clear_pointer(&version->snapshots, g_ptr_array_unref);
 }
@@ -38,11 +45,13 @@ static void generation_free(gpointer data)
     g_free(generation);
 }
 
-Account *account_new(const SetSpace *space)
+Account *account_new(const SetSpace *space, const GPtrArray *owned)
 {
     Account *account = g_new(Account, 1);
-    *account =
-        (Account){space, g_ptr_array_new_with_free_func(generation_free), g_array_new(FALSE, FALSE, sizeof(guint))};
+    *account = (Account){space, g_ptr_array_new_with_free_func(generation_free),
+                         g_array_new(FALSE, FALSE, sizeof(guint)), owned != NULL};
+    if (owned != NULL)
+        account_write(account, owned, NULL, NULL, 0);
     return account;
 }
 
@@ -51,11 +60,6 @@ void account_free(Account *account)
     g_ptr_array_unref(account->generations);
     g_array_unref(account->found);
     g_free(account);
-}
-
-const SetSpace *account_space(const Account *account)
-{
-    return account->space;
 }
 
 GPtrArray *set_list_new(int ranks)
@@ -77,19 +81,86 @@ static void grow_set_of_rank(GHashTable **sets, int rank, const ElementSet *more
     g_hash_table_insert(*sets, GINT_TO_POINTER(rank), set_union(set_of_rank(*sets, rank), more));
 }
 
-ElementSet *version_lacking(const Version *version, const ElementSet *part, int rank)
+static bool wrote(const Version *version, int rank)
 {
-    return rank == version->writer ? NULL : set_subtract(part, set_of_rank(version->received, rank));
+    return version->writer == rank || version->writer == EVERY_RANK;
 }
 
-void version_deliver(Version *version, const ElementSet *part, int rank)
+/* NULL if that filling has received nothing of it. */
+static Buffered *buffered_in(const Version *version, Holder holder)
 {
-    if (rank != version->writer && part != NULL)
-        grow_set_of_rank(&version->received, rank, part);
+    Buffered *buffered = version->buffered != NULL
+                             ? g_hash_table_lookup(version->buffered, holder_key(holder.rank, holder.buffer))
+                             : NULL;
+    return buffered != NULL && buffered->filling == holder.filling ? buffered : NULL;
+}
+
+ElementSet *version_lacking(const Version *version, const ElementSet *part, Holder holder)
+{
+    if (holder.buffer != 0) {
+        const Buffered *buffered = buffered_in(version, holder);
+        return set_subtract(part, buffered != NULL ? buffered->set : NULL);
+    }
+    return wrote(version, holder.rank) && version->in_array
+               ? NULL
+               : set_subtract(part, set_of_rank(version->received, holder.rank));
+}
+
+static void buffered_free(gpointer buffered)
+{
+    set_unref(((Buffered *)buffered)->set);
+    g_free(buffered);
+}
+
+static void deliver_to_temporary(Version *version, const ElementSet *part, Holder holder)
+{
+    Buffered *buffered = buffered_in(version, holder);
+    if (buffered != NULL) {
+        set_grow(&buffered->set, part);
+        return;
+    }
+    if (version->buffered == NULL)
+        version->buffered = g_hash_table_new_full(NULL, NULL, NULL, buffered_free);
+    g_hash_table_insert(version->buffered, holder_key(holder.rank, holder.buffer),
+                        g_memdup2(&(Buffered){holder.filling, set_ref(part)}, sizeof(Buffered)));
+}
+
+void version_deliver(Version *version, const ElementSet *part, Holder holder)
+{
+    if (part != NULL && holder.buffer != 0)
+        deliver_to_temporary(version, part, holder);
+    else if (part != NULL && !(wrote(version, holder.rank) && version->in_array))
+        grow_set_of_rank(&version->received, holder.rank, part);
+}
+
+static void take_away(G_GNUC_UNUSED gpointer rank, gpointer received, gpointer data)
+{
+    ElementSet **rest = data;
+    g_autoptr(ElementSet) before = *rest;
+    *rest = set_subtract(before, received);
+}
+
+ElementSet *version_in_no_array(const Version *version, const ElementSet *part)
+{
+    ElementSet *rest = version->in_array ? NULL : set_ref(part);
+    if (version->received != NULL)
+        g_hash_table_foreach(version->received, take_away, &rest);
+    return rest;
+}
+
+char *version_describe(const Version *version)
+{
+    if (version->line == 0)
+        return g_strdup_printf("only its owner, rank %d, starts with it", version->writer);
+    return version->writer == EVERY_RANK
+               ? g_strdup_printf("last written by every rank at line %d", version->line)
+               : g_strdup_printf("last written by rank %d at line %d", version->writer, version->line);
 }
 
 int64_t version_note_read(Version *version, const ElementSet *part, int rank)
 {
+    if (wrote(version, rank))
+        return 0;
     g_autoptr(ElementSet) unread = set_subtract(part, set_of_rank(version->read, rank));
     if (unread != NULL)
         grow_set_of_rank(&version->read, rank, part);
@@ -105,14 +176,15 @@ static const GArray *candidates(const Account *account, const Generation *genera
     return account->found;
 }
 
-void account_visit(Account *account, const ElementSet *set, int skipped_writer, VersionVisitor visit, gpointer data)
+void account_visit(Account *account, const ElementSet *set, int writer, VersionVisitor visit, gpointer data)
 {
     for (guint g = 0; set != NULL && g < account->generations->len; g++) {
         const Generation *generation = account->generations->pdata[g];
         const GArray *found = candidates(account, generation, set);
         for (guint i = 0; i < found->len; i++) {
             Version *version = version_at(generation, g_array_index(found, guint, i));
-            g_autoptr(ElementSet) part = version->writer != skipped_writer ? set_intersect(set, version->live) : NULL;
+            const bool skipped = writer != NO_RANK && wrote(version, writer) && version->in_array;
+            g_autoptr(ElementSet) part = skipped ? NULL : set_intersect(set, version->live);
             if (part != NULL)
                 visit(version, part, data);
         }
@@ -127,7 +199,7 @@ typedef struct {
 static void add_lacking(Version *version, const ElementSet *part, gpointer data)
 {
     Lack *lack = data;
-    g_autoptr(ElementSet) lacking = version_lacking(version, part, lack->rank);
+    g_autoptr(ElementSet) lacking = version_lacking(version, part, array_of(lack->rank));
     set_grow(&lack->lacking, lacking);
 }
 
@@ -150,7 +222,7 @@ const Version *account_version_of(Account *account, const Point *element)
         box.range[d] = (Range){element->at[d], element->at[d], 1};
     g_autoptr(ElementSet) set = set_of_boxes(account->space, &box, 1);
     const Version *version = NULL;
-    account_visit(account, set, -1, keep_version, &version);
+    account_visit(account, set, NO_RANK, keep_version, &version);
     return version;
 }
 
@@ -200,30 +272,54 @@ static void drop_dead_generations(const Account *account)
     }
 }
 
-void account_write(Account *account, const GPtrArray *written, GPtrArray *snapshots, int line)
+static GArray *versions_new(void)
+{
+    GArray *versions = g_array_new(FALSE, FALSE, sizeof(Version));
+    g_array_set_clear_func(versions, version_clear);
+    return versions;
+}
+
+static void add_generation(const Account *account, GArray *versions)
 {
     Generation *generation = g_new0(Generation, 1);
-    generation->versions = g_array_new(FALSE, FALSE, sizeof(Version));
-    g_array_set_clear_func(generation->versions, version_clear);
+    generation->versions = versions;
     g_autoptr(GPtrArray) hulls = g_ptr_array_new();
-    for (guint rank = 0; rank < written->len; rank++) {
-        ElementSet *set = written->pdata[rank];
-        if (set == NULL)
-            continue;
-        overwrite(account, set);
-        const Version version = {set_ref(set), (int)rank, line,
-                                 NULL,         NULL,      snapshots != NULL ? g_ptr_array_ref(snapshots) : NULL};
-        g_array_append_val(generation->versions, version);
-        g_ptr_array_add(hulls, &set->hull);
-    }
+    for (guint i = 0; i < versions->len; i++)
+        g_ptr_array_add(hulls, &version_at(generation, i)->live->hull);
     generation->index = hull_index_new((const Box *const *)hulls->pdata, hulls->len);
     generation->shrunk = true;
     g_ptr_array_add(account->generations, generation);
     drop_dead_generations(account);
 }
 
-void account_write_everywhere(Account *account, const ElementSet *written)
+void account_write(Account *account, const GPtrArray *written, GPtrArray *snapshots, const Holder *holders, int line)
+{
+    GArray *versions = versions_new();
+    for (guint rank = 0; rank < written->len; rank++) {
+        const ElementSet *set = written->pdata[rank];
+        if (set == NULL)
+            continue;
+        overwrite(account, set);
+        Version version = {.live = set_ref(set),
+                           .writer = (int)rank,
+                           .in_array = holders == NULL || holders[rank].buffer == 0,
+                           .line = line,
+                           .snapshots = snapshots != NULL ? g_ptr_array_ref(snapshots) : NULL};
+        if (!version.in_array)
+            version_deliver(&version, set, holders[rank]);
+        g_array_append_val(versions, version);
+    }
+    add_generation(account, versions);
+}
+
+void account_write_everywhere(Account *account, const ElementSet *written, int line)
 {
     overwrite(account, written);
-    drop_dead_generations(account);
+    GArray *versions = versions_new();
+    const Version version = {.writer = EVERY_RANK, .in_array = true, .line = line};
+    if (account->is_distributed && written != NULL) {
+        g_array_append_val(versions, version);
+        g_array_index(versions, Version, 0).live = set_ref(written);
+    }
+    add_generation(account, versions);
 }

@@ -1,6 +1,6 @@
 /*
  * The checker's own account of one variable: who really wrote each element last, and who has received that value.
- * An element in no version is current on every rank.
+ * An element in no version is current on every rank. Of a distributed array, every element is in one.
  */
 #pragma once
 
@@ -8,39 +8,67 @@
 
 typedef struct Account Account;
 
+enum { EVERY_RANK = -1, NO_RANK = -2 };
+
+/* Where values can lie: a rank's array, or one filling of one of its temporaries. */
+typedef struct {
+    int rank;
+    guint buffer; /* 0 for the array */
+    guint64 filling;
+} Holder;
+
 /* What one rank wrote in one phase, as far as it has not been overwritten since. */
 typedef struct {
     ElementSet *live;
-    int writer;
-    int line;
+    int writer;           /* or EVERY_RANK */
+    bool in_array;        /* else the writer has it only in a temporary */
+    int line;             /* 0 for what an owner starts with */
     GHashTable *received; /* rank -> set */
+    GHashTable *buffered; /* rank and temporary -> what its last filling received */
     GHashTable *read;     /* rank -> set */
     GPtrArray *snapshots; /* by rank: what it had, current, in a snapshot just before this write. NULL if none had. */
 } Version;
 
-Account *account_new(const SetSpace *space);
+/* `owned` holds a set for each rank; NULL if every rank starts with everything. */
+Account *account_new(const SetSpace *space, const GPtrArray *owned);
 void account_free(Account *account);
-const SetSpace *account_space(const Account *account);
 
-/* Visits each version that meets `set`, with the part that does; those of `skipped_writer` (or -1) are left out. */
+/* Visits each version that meets `set`, with the part that does. Leaves out what `writer` (or NO_RANK) wrote into its
+ * own array. */
 typedef void (*VersionVisitor)(Version *version, const ElementSet *part, gpointer data);
-void account_visit(Account *account, const ElementSet *set, int skipped_writer, VersionVisitor visit, gpointer data);
+void account_visit(Account *account, const ElementSet *set, int writer, VersionVisitor visit, gpointer data);
 
-/* The elements of `set` whose latest value `rank` doesn't have. */
+/* The elements of `set` whose latest value `rank` doesn't have in its array. */
 ElementSet *account_lacking(Account *account, const ElementSet *set, int rank);
 
-/* NULL if the element is current everywhere. */
+/* NULL if the element is in none. */
 const Version *account_version_of(Account *account, const Point *element);
 
-/* `written` and `snapshots` (which may be NULL) hold a set for each rank. */
-void account_write(Account *account, const GPtrArray *written, GPtrArray *snapshots, int line);
-void account_write_everywhere(Account *account, const ElementSet *written);
+/* Each of these has an item for each rank. `snapshots` may be NULL; so may `holders`, if all wrote to the array. */
+void account_write(Account *account, const GPtrArray *written, GPtrArray *snapshots, const Holder *holders, int line);
+void account_write_everywhere(Account *account, const ElementSet *written, int line);
 
-ElementSet *version_lacking(const Version *version, const ElementSet *part, int rank);
-void version_deliver(Version *version, const ElementSet *part, int rank);
+ElementSet *version_lacking(const Version *version, const ElementSet *part, Holder holder);
+void version_deliver(Version *version, const ElementSet *part, Holder holder);
 
-/* Returns how many of these values the rank reads for the first time. */
+/* The elements of `part` that no rank has in its array. */
+ElementSet *version_in_no_array(const Version *version, const ElementSet *part);
+
+/* Returns how many of these values the rank reads for the first time, without having written them. */
 int64_t version_note_read(Version *version, const ElementSet *part, int rank);
+
+/* "last written by rank 1 at line 4" */
+char *version_describe(const Version *version);
 
 /* A set for each of `ranks`, all empty. */
 GPtrArray *set_list_new(int ranks);
+
+static inline Holder array_of(int rank)
+{
+    return (Holder){rank, 0, 0};
+}
+
+static inline gpointer holder_key(int rank, guint buffer)
+{
+    return GSIZE_TO_POINTER((gsize)buffer << 32 | (guint)rank);
+}

@@ -11,7 +11,8 @@ static char *describe_wait(const Verifier *verifier, int rank)
     static const char *const waits[] = {[WAIT_FOR_MESSAGE] = "for a message from",
                                         [WAIT_FOR_RECEIVER] = "to hand a message to",
                                         [WAIT_IN_REDUCTION] = "in a reduction",
-                                        [WAIT_IN_BARRIER] = "in a barrier"};
+                                        [WAIT_IN_BARRIER] = "in a barrier",
+                                        [WAIT_IN_INSPECTOR] = "in an inspector"};
     GString *text = g_string_new(NULL);
     g_string_printf(text, "rank %d waits %s", rank, waits[state->wait.kind]);
     if (state->wait.kind <= WAIT_FOR_RECEIVER) {

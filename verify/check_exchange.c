@@ -6,7 +6,7 @@
 typedef struct {
     Version *version;
     ElementSet *set;
-    int rank;
+    Holder holder;
 } Delivery;
 
 typedef struct {
@@ -14,6 +14,7 @@ typedef struct {
     GArray *deliveries;
     const Note *note;
     int rank;
+    Holder from, to;
 } Arrival;
 
 static void delivery_clear(gpointer delivery)
@@ -23,7 +24,7 @@ static void delivery_clear(gpointer delivery)
 
 static void deliver(const Arrival *arrival, Version *version, const ElementSet *part, const ElementSet *spoilt)
 {
-    const Delivery delivery = {version, set_subtract(part, spoilt), arrival->rank};
+    const Delivery delivery = {version, set_subtract(part, spoilt), arrival->to};
     g_array_append_val(arrival->deliveries, delivery);
 }
 
@@ -31,8 +32,12 @@ static void deliver(const Arrival *arrival, Version *version, const ElementSet *
 static Violation *open_violation(const Arrival *arrival, ViolationKind kind, int rank, const ElementSet *set,
                                  char **name)
 {
-    Violation *violation =
-        set != NULL ? judgement_violation(arrival->judgement, kind, arrival->note->variable, rank) : NULL;
+    /* Once iterations race on a variable, there is no one latest value to deliver. */
+    const bool follows_race =
+        violations_include(arrival->judgement->verifier->violations, VIOLATION_RACE, arrival->note->variable);
+    Violation *violation = set != NULL && !follows_race
+                               ? judgement_violation(arrival->judgement, kind, arrival->note->variable, rank)
+                               : NULL;
     if (violation != NULL) {
         const Point element = set_first(set);
         *name = violation_name_element(violation, &element);
@@ -47,21 +52,30 @@ static Span span_of(const Arrival *arrival)
 
 static void note_writer(Violation *violation, const Version *version)
 {
-    violation_note(violation, "last written by rank %d at line %d", version->writer, version->line);
+    g_autofree char *last_write = version_describe(version);
+    violation_note(violation, "%s", last_write);
+}
+
+static Violation *report_stale_source(const Arrival *arrival, const ElementSet *stale)
+{
+    const int sender = arrival->from.rank;
+    g_autofree char *name = NULL;
+    Violation *violation = open_violation(arrival, VIOLATION_STALE_READ, sender, stale, &name);
+    if (violation != NULL && sender == arrival->rank)
+        violation_say(violation, span_of(arrival), "rank %d copies %s, which is out of date there", sender, name);
+    else if (violation != NULL)
+        violation_say(violation, span_of(arrival), "rank %d sends %s to rank %d, but it is out of date there", sender,
+                      name, arrival->rank);
+    return violation;
 }
 
 static void receive_copy(Version *version, const ElementSet *part, gpointer data)
 {
     const Arrival *arrival = data;
-    const int sender = arrival->note->peer;
-    g_autoptr(ElementSet) stale = version_lacking(version, part, sender);
-    g_autofree char *name = NULL;
-    Violation *violation = open_violation(arrival, VIOLATION_STALE_READ, sender, stale, &name);
-    if (violation != NULL) {
-        violation_say(violation, span_of(arrival), "rank %d sends %s to rank %d, but it is out of date there", sender,
-                      name, arrival->rank);
+    g_autoptr(ElementSet) stale = version_lacking(version, part, arrival->from);
+    Violation *violation = report_stale_source(arrival, stale);
+    if (violation != NULL)
         note_writer(violation, version);
-    }
     deliver(arrival, version, part, stale);
 }
 
@@ -78,7 +92,7 @@ static void receive_merge(Version *version, const ElementSet *part, gpointer dat
     g_autoptr(ElementSet) lost = set_ref(part);
     for (guint i = 0; i <= changes->len; i++) {
         const int source = i == 0 ? arrival->note->peer : g_array_index(changes, int, i - 1);
-        g_autoptr(ElementSet) lacking = version_lacking(version, part, source);
+        g_autoptr(ElementSet) lacking = version_lacking(version, part, array_of(source));
         g_autoptr(ElementSet) still_lost = lost;
         lost = set_intersect(still_lost, lacking);
 
@@ -100,9 +114,14 @@ static void receive_merge(Version *version, const ElementSet *part, gpointer dat
     deliver(arrival, version, part, lost);
 }
 
+static bool is_arrival(const Note *note)
+{
+    return note->kind == EVENT_RECEIVE || note->kind == EVENT_LOCAL_COPY || note->kind == EVENT_MERGE;
+}
+
 static void check_overlap(Arrival *arrival, const Note *a, const Note *b)
 {
-    g_autoptr(ElementSet) common = set_intersect(a->set, b->set);
+    g_autoptr(ElementSet) common = a->buffer == b->buffer ? set_intersect(a->set, b->set) : NULL;
     g_autofree char *name = NULL;
     arrival->note = a;
     Violation *violation = open_violation(arrival, VIOLATION_BAD_MERGE, arrival->rank, common, &name);
@@ -117,8 +136,7 @@ static void check_landings_of(Arrival *arrival, const Entry *entry, const Variab
     g_autoptr(GPtrArray) hulls = g_ptr_array_new();
     for (guint i = 0; i < entry_note_count(entry); i++) {
         const Note *note = entry_note(entry, i);
-        if (note->variable == variable && note->set != NULL &&
-            (note->kind == EVENT_RECEIVE || note->kind == EVENT_MERGE)) {
+        if (note->variable == variable && note->set != NULL && is_arrival(note)) {
             g_ptr_array_add(notes, (gpointer)note);
             g_ptr_array_add(hulls, &note->set->hull);
         }
@@ -151,20 +169,35 @@ static GHashTable *posted_messages(const Judgement *judgement)
     for (int rank = 0; rank < judgement->ranks; rank++)
         for (guint i = 0; i < entry_note_count(judgement->entries[rank]); i++)
             if (entry_note(judgement->entries[rank], i)->kind == EVENT_SEND)
-                g_hash_table_add(posted, (gpointer)&entry_note(judgement->entries[rank], i)->digest);
+                g_hash_table_insert(posted, (gpointer)&entry_note(judgement->entries[rank], i)->digest,
+                                    (gpointer)entry_note(judgement->entries[rank], i));
     return posted;
+}
+
+static void check_copy(Arrival *arrival, Account *account, guint source)
+{
+    const Buffers *buffers = arrival->judgement->verifier->buffers;
+    const Note *note = arrival->note;
+    arrival->from = buffers_holder(buffers, note->peer, source);
+    g_autoptr(ElementSet) displaced =
+        source == BUFFER_ARRAY ? buffers_displaced(buffers, note->peer, account, note->set) : NULL;
+    report_stale_source(arrival, displaced);
+    account_visit(account, note->set, NO_RANK, receive_copy, arrival);
 }
 
 static void check_arrival(Arrival *arrival, GHashTable *posted)
 {
     const Note *note = arrival->note;
-    Account *account = arrival->judgement->verifier->accounts[note->variable->id];
+    const Verifier *verifier = arrival->judgement->verifier;
+    Account *account = verifier->accounts[note->variable->id];
+    const Note *sent = note->kind == EVENT_RECEIVE ? g_hash_table_lookup(posted, &note->digest) : NULL;
+    arrival->to = buffers_store(verifier->buffers, arrival->rank, note->buffer, account, note->set);
     if (note->kind == EVENT_MERGE) {
-        account_visit(account, note->set, -1, receive_merge, arrival);
+        account_visit(account, note->set, NO_RANK, receive_merge, arrival);
         check_merged_values(arrival->judgement, note, arrival->rank);
-    } else if (note->kind == EVENT_RECEIVE && g_hash_table_contains(posted, &note->digest)) {
-        account_visit(account, note->set, -1, receive_copy, arrival);
-    } else if (note->kind == EVENT_RECEIVE) {
+    } else if (note->kind == EVENT_LOCAL_COPY || sent != NULL) {
+        check_copy(arrival, account, sent != NULL ? sent->buffer : note->local_source);
+    } else {
         Violation *violation =
             judgement_violation(arrival->judgement, VIOLATION_STALE_READ, note->variable, arrival->rank);
         if (violation != NULL)
@@ -182,15 +215,16 @@ void check_exchange(const Judgement *judgement)
     check_snapshots(judgement);
     for (int rank = 0; rank < judgement->ranks; rank++) {
         const Entry *entry = judgement->entries[rank];
-        Arrival arrival = {judgement, deliveries, NULL, rank};
+        Arrival arrival = {.judgement = judgement, .deliveries = deliveries, .rank = rank};
         check_landings(&arrival, entry);
         for (guint i = 0; i < entry_note_count(entry); i++) {
             arrival.note = entry_note(entry, i);
-            check_arrival(&arrival, posted);
+            if (is_arrival(arrival.note))
+                check_arrival(&arrival, posted);
         }
     }
     for (guint i = 0; i < deliveries->len; i++) {
         const Delivery *delivery = &g_array_index(deliveries, Delivery, i);
-        version_deliver(delivery->version, delivery->set, delivery->rank);
+        version_deliver(delivery->version, delivery->set, delivery->holder);
     }
 }

@@ -12,7 +12,7 @@ static bool slice_holds(const Slice *slice, int64_t counter)
 
 static bool share_holds(const Share *share, const int64_t *counters)
 {
-    bool holds = share != NULL;
+    bool holds = true;
     for (int d = 0; holds && d < share->dims; d++)
         holds = slice_holds(&share->slice[d], counters[d]);
     return holds;
@@ -21,8 +21,9 @@ static bool share_holds(const Share *share, const int64_t *counters)
 int rank_of_iteration(const Judgement *judgement, const int64_t *counters)
 {
     for (int rank = 0; rank < judgement->ranks; rank++)
-        if (share_holds(judgement->entries[rank]->share, counters))
-            return rank;
+        for (guint i = 0; i < judgement->entries[rank]->portion.count; i++)
+            if (share_holds(&judgement->entries[rank]->portion.shares[i], counters))
+                return rank;
     return 0;
 }
 
@@ -68,30 +69,28 @@ static void report(const Judgement *judgement, int rank, const int64_t *counters
     violation_say(violation, judgement->phase->stmt->span, "the iteration %s %s", indices, what);
 }
 
-static bool check_disjoint(const Judgement *judgement)
+typedef struct {
+    Box hull;
+    const Share *share;
+    int rank;
+} RunShare;
+
+static bool check_disjoint(const Judgement *judgement, const GArray *run)
 {
-    g_autofree Box *hulls = g_new0(Box, (size_t)judgement->ranks);
-    g_autoptr(GPtrArray) busy = g_ptr_array_new();
-    for (int rank = 0; rank < judgement->ranks; rank++) {
-        const Share *share = judgement->entries[rank]->share;
-        for (; share != NULL && hulls[rank].dims < share->dims; hulls[rank].dims++)
-            hulls[rank].range[hulls[rank].dims] =
-                (Range){share->slice[hulls[rank].dims].first, share->slice[hulls[rank].dims].last, 1};
-        if (share != NULL)
-            g_ptr_array_add(busy, &hulls[rank]);
-    }
-    g_autoptr(HullIndex) index = hull_index_new((const Box *const *)busy->pdata, busy->len);
+    g_autoptr(GPtrArray) hulls = g_ptr_array_new();
+    for (guint i = 0; i < run->len; i++)
+        g_ptr_array_add(hulls, &g_array_index(run, RunShare, i).hull);
+    g_autoptr(HullIndex) index = hull_index_new((const Box *const *)hulls->pdata, hulls->len);
     g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(guint));
-    for (guint i = 0; i < busy->len; i++) {
-        const int rank = (int)((const Box *)busy->pdata[i] - hulls);
-        hull_index_search(index, busy->pdata[i], found);
+    for (guint i = 0; i < run->len; i++) {
+        const RunShare *one = &g_array_index(run, RunShare, i);
+        hull_index_search(index, &one->hull, found);
         for (guint k = 0; k < found->len; k++) {
-            const int other = (int)((const Box *)busy->pdata[g_array_index(found, guint, k)] - hulls);
+            const RunShare *other = &g_array_index(run, RunShare, g_array_index(found, guint, k));
             int64_t counters[BOX_MAX_DIMS];
-            if (other > rank && find_common_iteration(judgement, judgement->entries[rank]->share,
-                                                      judgement->entries[other]->share, counters)) {
-                g_autofree char *what = g_strdup_printf("runs twice, on ranks %d and %d", rank, other);
-                report(judgement, other, counters, what);
+            if (other > one && find_common_iteration(judgement, one->share, other->share, counters)) {
+                g_autofree char *what = g_strdup_printf("runs twice, on ranks %d and %d", one->rank, other->rank);
+                report(judgement, other->rank, counters, what);
                 return false;
             }
         }
@@ -99,58 +98,81 @@ static bool check_disjoint(const Judgement *judgement)
     return true;
 }
 
-static void report_missing(const Judgement *judgement, const Share *whole)
+static void report_missing(const Judgement *judgement, const GArray *run, int rank)
 {
-    g_autoptr(isl_set) missing = iterations_of(judgement, whole);
-    for (int rank = 0; rank < judgement->ranks; rank++)
-        if (judgement->entries[rank]->share != NULL)
-            missing =
-                isl_set_coalesce(isl_set_subtract(missing, iterations_of(judgement, judgement->entries[rank]->share)));
+    g_autoptr(isl_set) missing = iterations_of(judgement, &judgement->extent);
+    for (guint i = 0; i < run->len; i++)
+        missing = isl_set_coalesce(
+            isl_set_subtract(missing, iterations_of(judgement, g_array_index(run, RunShare, i).share)));
     int64_t counters[BOX_MAX_DIMS];
     if (set_least_point(missing, counters))
-        report(judgement, -1, counters, "runs on no rank");
+        report(judgement, rank, counters, rank < 0 ? "runs on no rank" : "doesn't run on every rank");
 }
 
-static void check_parallel(const Judgement *judgement)
+static long double share_count(const Share *share)
 {
-    Share whole = {.dims = judgement->relations->iteration_dims};
-    long double unaccounted = 1;
-    for (int d = 0; d < whole.dims; d++) {
-        whole.slice[d] = (Slice){0, judgement->trips[d].count - 1, 1, 1};
-        unaccounted *= (long double)judgement->trips[d].count;
+    long double count = !share_is_empty(share);
+    for (int d = 0; d < share->dims; d++)
+        count *= (long double)slice_count(&share->slice[d]);
+    return count;
+}
+
+static RunShare check_within_loop(const Judgement *judgement, const Share *share, int rank)
+{
+    RunShare run = {{.dims = share->dims}, share, rank};
+    bool within = true;
+    for (int d = 0; d < share->dims; d++) {
+        const Slice *slice = &share->slice[d];
+        run.hull.range[d] = (Range){slice->first, slice->last, 1};
+        within &= slice->first >= judgement->extent.slice[d].first && slice->last <= judgement->extent.slice[d].last;
     }
-    for (int rank = 0; rank < judgement->ranks; rank++) {
-        const Share *share = judgement->entries[rank]->share;
-        long double count = share != NULL;
-        for (int d = 0; share != NULL && d < whole.dims; d++) {
-            count *= (long double)slice_count(&share->slice[d]);
-            if (share->slice[d].first >= 0 && share->slice[d].last <= whole.slice[d].last)
-                continue;
-            g_autoptr(isl_set) beyond =
-                isl_set_subtract(iterations_of(judgement, share), iterations_of(judgement, &whole));
-            int64_t counters[BOX_MAX_DIMS];
-            if (set_least_point(beyond, counters))
-                report(judgement, rank, counters, "runs, but is not part of the loop");
+    g_autoptr(isl_set) beyond =
+        within ? NULL : isl_set_subtract(iterations_of(judgement, share), iterations_of(judgement, &judgement->extent));
+    int64_t counters[BOX_MAX_DIMS];
+    if (!within && set_least_point(beyond, counters))
+        report(judgement, rank, counters, "runs, but is not part of the loop");
+    return run;
+}
+
+/* The ranks from `first` to `last` run each iteration once between them. */
+static void check_ranks(const Judgement *judgement, int first, int last)
+{
+    g_autoptr(GArray) run = g_array_new(FALSE, FALSE, sizeof(RunShare));
+    long double unaccounted = share_count(&judgement->extent);
+    for (int rank = first; rank <= last; rank++) {
+        const Portion portion = judgement->entries[rank]->portion;
+        for (guint i = 0; i < portion.count; i++) {
+            const RunShare share = check_within_loop(judgement, &portion.shares[i], rank);
+            g_array_append_val(run, share);
+            unaccounted -= share_count(share.share);
         }
-        unaccounted -= count;
     }
-    if (check_disjoint(judgement) && unaccounted != 0)
-        report_missing(judgement, &whole);
+    if (check_disjoint(judgement, run) && unaccounted != 0)
+        report_missing(judgement, run, phase_is_replicated(judgement->phase) ? first : -1);
+}
+
+static void check_without_loop(const Judgement *judgement, int rank)
+{
+    const bool should_run = rank == 0 || judgement->phase->kind == PHASE_SERIAL;
+    Violation *violation = should_run != judgement->entries[rank]->portion.count
+                               ? judgement_violation(judgement, VIOLATION_BAD_PARTITION, NULL, rank)
+                               : NULL;
+    if (violation != NULL)
+        violation_say(violation, judgement->phase->stmt->span, "rank %d %s", rank,
+                      should_run ? "skips this statement" : "runs this statement, which is rank 0's alone");
 }
 
 void check_partition(const Judgement *judgement)
 {
-    if (judgement->phase->kind == PHASE_PARALLEL) {
-        check_parallel(judgement);
+    const bool has_loop = phase_loop(judgement->phase) != NULL;
+    if (has_loop && !phase_is_replicated(judgement->phase)) {
+        check_ranks(judgement, 0, judgement->ranks - 1);
         return;
     }
     for (int rank = 0; rank < judgement->ranks; rank++) {
-        const bool should_run = rank == 0 || judgement->phase->kind == PHASE_SERIAL;
-        Violation *violation = should_run != (judgement->entries[rank]->share != NULL)
-                                   ? judgement_violation(judgement, VIOLATION_BAD_PARTITION, NULL, rank)
-                                   : NULL;
-        if (violation != NULL)
-            violation_say(violation, judgement->phase->stmt->span, "rank %d %s", rank,
-                          should_run ? "skips this statement" : "runs this statement, which is rank 0's alone");
+        if (has_loop)
+            check_ranks(judgement, rank, rank);
+        else
+            check_without_loop(judgement, rank);
     }
 }

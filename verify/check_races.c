@@ -1,4 +1,5 @@
-/* No two iterations of a parallel loop, nested or not, touch one element if either writes it. */
+/* No two iterations of a parallel loop, nested or not, touch one element if either writes it. Of a
+ * forall, no two write one. */
 #include "verify/checker.h"
 
 #include <isl/space.h>
@@ -39,6 +40,11 @@ static void report(const Judgement *judgement, const Stmt *loop, const Point *el
     violation_say(violation, writer->reference->span, "iterations %s and %s race on %s", one, other, name);
     note_side(judgement, violation, first);
     note_side(judgement, violation, second);
+    if (loop->kind == STMT_FORALL) {
+        violation->hint =
+            g_strdup("a forall stores to each element once; to accumulate, use a parallel loop with a reduction");
+        return;
+    }
     violation->hint =
         first->is_write && second->is_write
             ? g_strdup_printf("if %s accumulates, name it in a reduction; if it is scratch, declare it inside the loop",
@@ -54,15 +60,6 @@ static bool is_within(const Access *access, const LoopLevel *level)
     return around != NULL;
 }
 
-static isl_set *elements_at(const Access *access, const int64_t *counters)
-{
-    isl_map *touched = isl_map_copy(access->touched);
-    for (int d = 0; d < isl_map_dim(access->touched, isl_dim_in); d++)
-        touched = isl_map_fix_val(touched, isl_dim_in, (unsigned)d,
-                                  isl_val_int_from_si(isl_map_get_ctx(access->touched), counters[d]));
-    return isl_map_range(touched);
-}
-
 /* Looks for an instance of `early` and one of `late`, in a later iteration of the same run of the loop. */
 static bool find_race(const Judgement *judgement, const LoopLevel *level, const Access *early, const Access *late)
 {
@@ -76,7 +73,8 @@ static bool find_race(const Judgement *judgement, const LoopLevel *level, const 
         return false;
 
     const int dims = isl_map_dim(early->touched, isl_dim_in);
-    g_autoptr(isl_set) elements = isl_set_intersect(elements_at(early, counters), elements_at(late, counters + dims));
+    g_autoptr(isl_set) elements =
+        isl_set_intersect(access_elements_at(early, counters), access_elements_at(late, counters + dims));
     Point element = {{0}};
     set_least_point(elements, element.at);
     const Witness first = witness_of_instance(judgement, early, counters);
@@ -90,7 +88,8 @@ static void check_variable(const Judgement *judgement, const LoopLevel *level, c
     g_autoptr(GPtrArray) accesses = g_ptr_array_new();
     for (guint i = 0; i < judgement->relations->accesses->len; i++) {
         const Access *access = relations_access(judgement->relations, i);
-        if (access->reference->variable == variable && access->exact && is_within(access, level))
+        if (access->reference->variable == variable && access->exact && is_within(access, level) &&
+            (access->is_write || level->loop->kind != STMT_FORALL))
             g_ptr_array_add(accesses, (gpointer)access);
     }
     /* Writes go first: two iterations that both write say most about what is wrong. */
@@ -123,7 +122,7 @@ void check_affine_races(const Judgement *judgement)
 
 void check_traced_races(const Judgement *judgement, const Variable *variable)
 {
-    if (!relations_trace(judgement->relations, variable) || judgement->phase->kind != PHASE_PARALLEL ||
+    if (!relations_trace(judgement->relations, variable) || phase_loop(judgement->phase) == NULL ||
         !stmt_writes(judgement->phase->stmt, variable) ||
         violations_include(judgement->verifier->violations, VIOLATION_RACE, variable))
         return;
@@ -131,7 +130,7 @@ void check_traced_races(const Judgement *judgement, const Variable *variable)
     for (int rank = 0; rank < judgement->ranks; rank++)
         traces[rank] = judgement->entries[rank]->trace;
     TracedRace race;
-    if (!traces_find_race(traces, judgement->ranks, variable, &race))
+    if (!traces_find_race(traces, phase_is_replicated(judgement->phase) ? 1 : judgement->ranks, variable, &race))
         return;
     const Point element = layout_point(&judgement->verifier->instance->layout[variable->id], race.offset);
     const Witness first = witness_of_traced(race.loop, &race.first);

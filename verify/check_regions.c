@@ -2,24 +2,36 @@
 #include "verify/checker.h"
 
 typedef struct {
+    const Judgement *judgement;
     Account *account;
-    int rank;
+    Holder holder;
     ElementSet *stale;
+    const Expr *culprit; /* the first reference to read a stale element, where references are told apart */
     int64_t first_reads;
 } Reading;
 
 static void read_version(Version *version, const ElementSet *part, gpointer data)
 {
     Reading *reading = data;
-    g_autoptr(ElementSet) lacking = version_lacking(version, part, reading->rank);
-    set_grow(&reading->stale, lacking);
-    reading->first_reads += version_note_read(version, part, reading->rank);
+    g_autoptr(ElementSet) lacking = version_lacking(version, part, reading->holder);
+    if (reading->culprit == NULL)
+        set_grow(&reading->stale, lacking);
+    reading->first_reads += version_note_read(version, part, reading->holder.rank);
 }
 
-static void read_set(const ElementSet *set, gpointer data)
+static void read_set(const ElementSet *set, const Expr *reference, gpointer data)
 {
     Reading *reading = data;
-    account_visit(reading->account, set, reading->rank, read_version, reading);
+    const Buffers *buffers = reading->judgement->verifier->buffers;
+    const int rank = reading->holder.rank;
+    reading->holder = buffers_holder(buffers, rank, entry_buffer_of(reading->judgement->entries[rank], reference));
+    const bool in_array = reading->holder.buffer == BUFFER_ARRAY;
+    account_visit(reading->account, set, in_array ? rank : NO_RANK, read_version, reading);
+    if (reading->culprit != NULL)
+        return;
+    g_autoptr(ElementSet) displaced = in_array ? buffers_displaced(buffers, rank, reading->account, set) : NULL;
+    set_grow(&reading->stale, displaced);
+    reading->culprit = reading->stale != NULL ? reference : NULL;
 }
 
 static Span witness_span(const Judgement *judgement, const Witness *witness)
@@ -27,16 +39,19 @@ static Span witness_span(const Judgement *judgement, const Witness *witness)
     return witness->reference != NULL ? witness->reference->span : judgement->phase->stmt->span;
 }
 
-static void report_stale_read(const Judgement *judgement, const Variable *variable, int rank, const ElementSet *stale)
+static void report_stale_read(const Judgement *judgement, const Variable *variable, const Reading *reading)
 {
+    const int rank = reading->holder.rank;
+    const ElementSet *stale = reading->stale;
     Violation *violation = judgement_violation(judgement, VIOLATION_STALE_READ, variable, rank);
     if (violation == NULL)
         return;
     const Point element = set_first(stale);
-    const Witness witness = witness_of_element(judgement, variable, rank, &element, false);
+    const Witness witness = witness_of_element(judgement, variable, reading->culprit, rank, &element, false);
     g_autofree char *name = violation_name_element(violation, &element);
-    violation_say(violation, witness_span(judgement, &witness), "rank %d reads %s, which is out of date there", rank,
-                  name);
+    violation_say(violation, witness_span(judgement, &witness), "rank %d reads %s, which is out of date %s", rank, name,
+                  entry_buffer_of(judgement->entries[rank], reading->culprit) != BUFFER_ARRAY ? "in its temporary"
+                                                                                              : "there");
     g_autofree char *last_write = describe_last_write(judgement->verifier, variable, &element);
     note_witness(judgement, violation, &witness, last_write);
 
@@ -83,13 +98,13 @@ void check_reads(const Judgement *judgement, const Variable *variable)
 {
     Verifier *verifier = judgement->verifier;
     for (int rank = 0; variable->is_tracked && rank < judgement->ranks; rank++) {
-        Reading reading = {verifier->accounts[variable->id], rank, NULL, 0};
+        Reading reading = {judgement, verifier->accounts[variable->id], array_of(rank), NULL, NULL, 0};
         visit_touched(judgement, variable, rank, false, read_set, &reading);
         g_autoptr(ElementSet) stale = reading.stale;
         verifier->minimum_bytes += reading.first_reads * (int64_t)element_info(variable->type)->size;
         /* Once iterations race on a variable, there is no one latest value to lack. */
         if (stale != NULL && !violations_include(verifier->violations, VIOLATION_RACE, variable))
-            report_stale_read(judgement, variable, rank, stale);
+            report_stale_read(judgement, variable, &reading);
     }
 }
 
@@ -102,7 +117,7 @@ static void check_declared(const Judgement *judgement, const Variable *variable,
     if (violation == NULL)
         return;
     const Point element = set_first(outside);
-    const Witness witness = witness_of_element(judgement, variable, rank, &element, true);
+    const Witness witness = witness_of_element(judgement, variable, NULL, rank, &element, true);
     g_autofree char *name = violation_name_element(violation, &element);
     violation_say(violation, witness_span(judgement, &witness), "rank %d writes %s, which is outside its send region",
                   rank, name);
@@ -148,18 +163,28 @@ void check_and_record_writes(const Judgement *judgement, const Variable *variabl
     const int line = variable->is_tracked ? line_of_writes(judgement, variable) : 0;
     if (line == 0)
         return;
-    Account *account = judgement->verifier->accounts[variable->id];
-    if (judgement->phase->kind == PHASE_SERIAL) {
+    Verifier *verifier = judgement->verifier;
+    Account *account = verifier->accounts[variable->id];
+    if (phase_is_replicated(judgement->phase)) {
         g_autoptr(ElementSet) everywhere = all_touched(judgement, variable, 0, true);
-        account_write_everywhere(account, everywhere);
+        for (int rank = 0; rank < judgement->ranks; rank++)
+            buffers_store(verifier->buffers, rank, BUFFER_ARRAY, account, everywhere);
+        account_write_everywhere(account, everywhere, line);
         return;
     }
+    const Expr *left = judgement->phase->kind == PHASE_FORALL ? judgement->phase->stmt->body->target : NULL;
     g_autoptr(GPtrArray) written = set_list_new(judgement->ranks);
+    g_autofree Holder *holders = g_new(Holder, (size_t)judgement->ranks);
     for (int rank = 0; rank < judgement->ranks; rank++) {
+        const guint buffer = entry_buffer_of(judgement->entries[rank], left);
         written->pdata[rank] = all_touched(judgement, variable, rank, true);
-        check_declared(judgement, variable, rank, written->pdata[rank]);
+        holders[rank] = buffers_store(verifier->buffers, rank, buffer, account, written->pdata[rank]);
+        if (buffer == BUFFER_ARRAY)
+            check_declared(judgement, variable, rank, written->pdata[rank]);
+        else
+            verifier->scattered = judgement->phase;
     }
     /* Each rank's partial result counts as a version too, which only the end of the reduction makes current. */
     g_autoptr(GPtrArray) snapshots = snapshots_of(judgement, variable);
-    account_write(account, written, snapshots, line);
+    account_write(account, written, snapshots, holders, line);
 }

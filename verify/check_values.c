@@ -89,7 +89,8 @@ void check_reduction(const Judgement *judgement)
         g_autoptr(ElementSet) so_far = everywhere;
         everywhere = set_intersect(so_far, own);
     }
-    account_write_everywhere(verifier->accounts[variable->id], everywhere);
+    account_write_everywhere(verifier->accounts[variable->id], everywhere,
+                             verifier_line(verifier, judgement->phase->stmt->span));
 
     for (int rank = 0; rank < judgement->ranks; rank++) {
         const Note *result = entry_note(judgement->entries[rank], entry_note_count(judgement->entries[rank]) - 1);

@@ -1,7 +1,7 @@
 /* What the files of the verifier share. */
 #pragma once
 
-#include "verify/account.h"
+#include "verify/buffers.h"
 #include "verify/journal.h"
 #include "verify/reference.h"
 #include "verify/verifier.h"
@@ -12,6 +12,17 @@ typedef struct {
     WaitEvent wait;
 } RankState;
 
+/* What a phase was last checked for; the same would get the same verdict. */
+typedef struct {
+    guint64 relations; /* for bounds and races */
+    guint64 fusion;
+} Cleared;
+
+typedef struct {
+    Relations *relations;
+    GPtrArray *in_array; /* Access: those that went to no temporary */
+} FusedStatement;
+
 struct Verifier {
     const Instance *instance;
     Evaluator *evaluator;
@@ -20,7 +31,11 @@ struct Verifier {
     SetPool *sets;
     const SetSpace **spaces; /* by variable id, like the next */
     Account **accounts;      /* NULL unless tracked */
-    guint64 *cleared;        /* by phase: the last relations whose bounds and races were checked */
+    Buffers *buffers;
+    Cleared *cleared; /* by phase */
+    GPtrArray *fused; /* FusedStatement: so far, of the loop being judged */
+    const Phase *last_work;
+    const Phase *scattered; /* that phase, if it wrote to temporaries */
     RankState *states;
     Journal *journal;
     GPtrArray *violations;
@@ -36,7 +51,8 @@ typedef struct {
     int ranks;
     const Entry *const *entries;
     const Relations *relations; /* of a phase's work */
-    Trips trips[BOX_MAX_DIMS];  /* of a parallel phase's work */
+    Share extent;               /* of the work of a parallel loop or forall, like the next */
+    Trips trips[BOX_MAX_DIMS];
 } Judgement;
 
 /* An access that shows a violation. */
@@ -64,9 +80,11 @@ Witness witness_of_instance(const Judgement *judgement, const Access *access, co
 Witness witness_of_traced(const Stmt *loop, const TracedAccess *access);
 Witness witness_of_fault(const Fault *fault, const Phase *phase, int rank);
 
-/* An access by `rank` to the element, which must have one. */
-Witness witness_of_element(const Judgement *judgement, const Variable *variable, int rank, const Point *element,
-                           bool is_write);
+isl_set *access_elements_at(const Access *access, const int64_t *counters);
+
+/* An access by `rank` to the element, which must have one; through `only`, unless that is NULL. */
+Witness witness_of_element(const Judgement *judgement, const Variable *variable, const Expr *only, int rank,
+                           const Point *element, bool is_write);
 
 /* "i = 3, j = 4": from the witness's `first` index on, or with the loops around the phase too if that is -1. */
 char *witness_describe(const Judgement *judgement, const Witness *witness, int first);
@@ -78,7 +96,8 @@ void note_witness(const Judgement *judgement, Violation *violation, const Witnes
 char *describe_last_write(const Verifier *verifier, const Variable *variable, const Point *element);
 
 /* touched.c */
-typedef void (*SetVisitor)(const ElementSet *set, gpointer data);
+/* `reference` is NULL unless the phase is a forall, whose references may each go to another buffer. */
+typedef void (*SetVisitor)(const ElementSet *set, const Expr *reference, gpointer data);
 void visit_touched(const Judgement *judgement, const Variable *variable, int rank, bool written, SetVisitor visit,
                    gpointer data);
 ElementSet *all_touched(const Judgement *judgement, const Variable *variable, int rank, bool written);
@@ -102,6 +121,14 @@ void check_traced_races(const Judgement *judgement, const Variable *variable);
 void check_reads(const Judgement *judgement, const Variable *variable);
 void check_snapshots(const Judgement *judgement);
 void check_and_record_writes(const Judgement *judgement, const Variable *variable);
+
+/* check_buffers.c */
+void follow_buffers(const Judgement *judgement);
+void check_scatter_arrived(const Judgement *judgement);
+
+/* check_fusion.c */
+GPtrArray *fused_list_new(void);
+void check_fusion(const Judgement *judgement);
 
 /* check_exchange.c */
 void check_exchange(const Judgement *judgement);

@@ -216,7 +216,22 @@ ElementSet *set_of_boxes(const SetSpace *space, const Box *boxes, guint count)
     return remember(space->pool, key->data, key->len, unite_boxes(space, boxes, count));
 }
 
-ElementSet *set_of_image(const SetSpace *space, isl_map *relation, guint64 owner, guint number, const Share *share)
+ElementSet *set_of_offsets(const SetSpace *space, const int64_t *offsets, guint count)
+{
+    GArray *runs = runs_new();
+    for (guint i = 0; i < count; i++)
+        runs_add(runs, offsets[i], offsets[i] + 1);
+    return set_of_runs(space, runs);
+}
+
+ElementSet *set_of_part(const SetSpace *space, const Share *part)
+{
+    isl_ctx_reset_operations(space->pool->isl);
+    return set_of_affine(space, set_from_share(space->pool->isl, part));
+}
+
+static ElementSet *image_of_share(const SetSpace *space, isl_map *relation, guint64 owner, guint number,
+                                  const Share *share)
 {
     struct {
         guint64 kind, owner, number;
@@ -252,6 +267,22 @@ static GArray *as_runs(const ElementSet *set)
         memo_store(pool->memo, key, sizeof key, runs, (GDestroyNotify)g_array_unref, runs->len * sizeof(Run));
     }
     return g_array_ref(runs);
+}
+
+/* Many shares would make a union that is too slow for isl, so theirs is taken on runs. */
+ElementSet *set_of_image(const SetSpace *space, isl_map *relation, guint64 owner, guint number, Portion portion)
+{
+    ElementSet *all = NULL;
+    g_autoptr(GArray) runs = portion.count > MAX_BOXES_FOR_ISL ? runs_new() : NULL;
+    for (guint i = 0; i < portion.count; i++) {
+        g_autoptr(ElementSet) image = image_of_share(space, relation, owner, number, &portion.shares[i]);
+        g_autoptr(GArray) more = runs != NULL && image != NULL ? as_runs(image) : NULL;
+        if (more != NULL)
+            g_array_append_vals(runs, more->data, more->len);
+        else
+            set_grow(&all, image);
+    }
+    return runs != NULL ? set_of_runs(space, g_steal_pointer(&runs)) : all;
 }
 
 static ElementSet *compute(SetOperation operation, const ElementSet *a, const ElementSet *b)

@@ -41,8 +41,13 @@ ElementSet *set_of_boxes(const SetSpace *space, const Box *boxes, guint count);
 /* Takes `runs`, in any order. */
 ElementSet *set_of_runs(const SetSpace *space, GArray *runs);
 
-/* What `share` reaches through `relation`, which the pair (`owner`, `number`) names for good. */
-ElementSet *set_of_image(const SetSpace *space, isl_map *relation, guint64 owner, guint number, const Share *share);
+ElementSet *set_of_offsets(const SetSpace *space, const int64_t *offsets, guint count);
+
+/* A product of slices of subscripts. */
+ElementSet *set_of_part(const SetSpace *space, const Share *part);
+
+/* What `portion` reaches through `relation`, which the pair (`owner`, `number`) names for good. */
+ElementSet *set_of_image(const SetSpace *space, isl_map *relation, guint64 owner, guint number, Portion portion);
 
 ElementSet *set_intersect(const ElementSet *a, const ElementSet *b);
 ElementSet *set_subtract(const ElementSet *a, const ElementSet *b);

@@ -77,9 +77,10 @@ char *suggest_region(const Judgement *judgement, const Variable *variable, Regio
     const char *keyword = kind == CLAUSE_RECV ? "recv" : "send";
     Extent extents[BOX_MAX_DIMS] = {{0}};
     for (int rank = 0; rank < judgement->ranks; rank++) {
-        const Share *share = judgement->entries[rank]->share;
+        const Portion portion = judgement->entries[rank]->portion;
+        const Share *share = portion.shares;
         g_autoptr(ElementSet) touched = all_touched(judgement, variable, rank, kind == CLAUSE_SEND);
-        if (touched != NULL && !has_one_chunk(share))
+        if (touched != NULL && (portion.count > 1 || !has_one_chunk(share)))
             return g_strdup_printf("widen the %s clause of %s, or drop it to have it inferred", keyword,
                                    variable->name);
         for (int d = 0; touched != NULL && d < variable->dims; d++)

@@ -6,6 +6,8 @@ typedef struct {
     const Phase *phase;
     Entry *open;
     GQueue closed;
+    Trace *tracing;
+    GPtrArray *fused_traces; /* of the statements that run in one loop with the open entry's; or NULL */
 } RankJournal;
 
 struct Journal {
@@ -31,7 +33,8 @@ static void entry_free(gpointer data)
     g_clear_pointer(&entry->notes, g_array_unref);
     g_clear_pointer(&entry->trace, trace_free);
     g_clear_pointer(&entry->printed, g_ptr_array_unref);
-    g_free(entry->share);
+    g_clear_pointer(&entry->uses, g_array_unref);
+    g_free((Share *)entry->portion.shares);
     g_free(entry->fault);
     g_free(entry);
 }
@@ -49,22 +52,27 @@ void journal_free(Journal *journal)
 {
     for (int rank = 0; rank < journal->ranks; rank++) {
         g_clear_pointer(&journal->rank[rank].open, entry_free);
+        g_clear_pointer(&journal->rank[rank].fused_traces, g_ptr_array_unref);
         g_queue_clear_full(&journal->rank[rank].closed, entry_free);
     }
     g_free(journal);
 }
 
-static Note *add_note(const Journal *journal, Entry *entry, EventKind kind, guint array, const Box *boxes, guint count)
+static Note *append_note(Entry *entry, Note note)
 {
     if (entry->notes == NULL) {
         entry->notes = g_array_new(FALSE, FALSE, sizeof(Note));
         g_array_set_clear_func(entry->notes, note_clear);
     }
-    const Note note = {.kind = kind,
-                       .variable = scenario_variable(journal->scenario, array),
-                       .set = set_of_boxes(journal->spaces[array], boxes, count)};
     g_array_append_val(entry->notes, note);
     return &g_array_index(entry->notes, Note, entry->notes->len - 1);
+}
+
+static Note *add_note(const Journal *journal, Entry *entry, EventKind kind, guint array, const Box *boxes, guint count)
+{
+    return append_note(entry, (Note){.kind = kind,
+                                     .variable = scenario_variable(journal->scenario, array),
+                                     .set = set_of_boxes(journal->spaces[array], boxes, count)});
 }
 
 static void keep_values(Note *note, const Box *boxes, guint count, const void *values)
@@ -84,28 +92,48 @@ static guint64 message_digest(const MessageEvent *message, int source, int desti
     for (guint i = 0; i < message->count; i++) {
         const Piece *piece = &message->pieces[i];
         const int64_t head[] = {piece->array, piece->role};
-        digest = digest_bytes(digest_bytes(digest, head, sizeof head), piece->box.range,
-                              (size_t)piece->box.dims * sizeof(Range));
+        digest = digest_bytes(digest, head, sizeof head);
+        digest = piece->offsets != NULL
+                     ? digest_bytes(digest, piece->offsets->data, piece->offsets->len * sizeof(int64_t))
+                     : digest_bytes(digest, piece->box.range, (size_t)piece->box.dims * sizeof(Range));
     }
     return digest;
 }
 
 /* One note for each array, with its plain copies. Merges speak for themselves once they are applied. */
-static void note_receive(const Journal *journal, Entry *entry, const MessageEvent *message, int rank)
+static void note_arrival(const Journal *journal, Entry *entry, const Event *event)
 {
-    const guint64 digest = message_digest(message, message->peer, rank);
+    const MessageEvent *message = &event->message;
+    const guint64 digest = message_digest(message, message->peer, event->rank);
     g_autoptr(GArray) copies = g_array_new(FALSE, FALSE, sizeof(Box));
+    g_autoptr(ElementSet) listed = NULL;
     for (guint i = 0; i < message->count; i++) {
         const Piece *piece = &message->pieces[i];
-        if (piece->role == PIECE_COPY)
+        if (piece->offsets != NULL) {
+            g_autoptr(ElementSet) more = set_of_offsets(journal->spaces[piece->array],
+                                                        (const int64_t *)piece->offsets->data, piece->offsets->len);
+            set_grow(&listed, more);
+        } else if (piece->role == PIECE_COPY) {
             g_array_append_vals(copies, &piece->box, 1);
+        }
         if (i + 1 < message->count && piece[1].array == piece->array)
             continue;
-        Note *note = add_note(journal, entry, EVENT_RECEIVE, piece->array, (const Box *)copies->data, copies->len);
+        Note *note = add_note(journal, entry, event->kind, piece->array, (const Box *)copies->data, copies->len);
+        set_grow(&note->set, listed);
         note->peer = message->peer;
         note->digest = digest;
+        note->buffer = message->to;
+        note->local_source = message->from;
         g_array_set_size(copies, 0);
+        g_clear_pointer(&listed, set_unref);
     }
+}
+
+static void note_send(const Journal *journal, Entry *entry, const MessageEvent *message, int rank)
+{
+    Note *note = add_note(journal, entry, EVENT_SEND, message->pieces[0].array, NULL, 0);
+    note->digest = message_digest(message, rank, message->peer);
+    note->buffer = message->from;
 }
 
 static void note_merge(const Journal *journal, Entry *entry, const MergeEvent *merge)
@@ -119,23 +147,48 @@ static void note_merge(const Journal *journal, Entry *entry, const MergeEvent *m
 static void note_region(const Journal *journal, Entry *entry, EventKind kind, const RegionEvent *region)
 {
     Note *note = add_note(journal, entry, kind, region->array, region->boxes, region->count);
+    note->buffer = region->buffer;
     if (region->values != NULL)
         keep_values(note, region->boxes, region->count, region->values);
 }
 
-static void note_work(Entry *entry, const WorkEvent *work)
+static void note_work(RankJournal *own, const WorkEvent *work)
 {
+    Entry *entry = own->open;
     entry->phase = work->phase;
     entry->inputs = work->inputs;
-    entry->share = work->share != NULL && !share_is_empty(work->share) ? g_memdup2(work->share, sizeof(Share)) : NULL;
+    entry->portion =
+        (Portion){g_memdup2(work->portion.shares, work->portion.count * sizeof(Share)), work->portion.count};
+    entry->fused = work->fused;
     entry->fault = g_memdup2(work->fault, sizeof(Fault));
+    if (work->use_count > 0)
+        entry->uses = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(BufferUse)), work->uses, work->use_count);
+    for (guint i = 0; entry->trace == NULL && own->fused_traces != NULL && i < own->fused_traces->len; i++)
+        if (work->phase != NULL && trace_loop(own->fused_traces->pdata[i]) == work->phase->stmt)
+            entry->trace = g_ptr_array_steal_index(own->fused_traces, i);
+    own->tracing = NULL;
 }
 
-static Trace *trace_of(Entry *entry, int rank)
+static Trace *fused_trace(RankJournal *own, const Stmt *forall, int rank)
 {
+    if (own->fused_traces == NULL)
+        own->fused_traces = g_ptr_array_new_with_free_func((GDestroyNotify)trace_free);
+    for (guint i = 0; i < own->fused_traces->len; i++)
+        if (trace_loop(own->fused_traces->pdata[i]) == forall)
+            return own->fused_traces->pdata[i];
+    g_ptr_array_add(own->fused_traces, trace_new(forall, rank));
+    return own->fused_traces->pdata[own->fused_traces->len - 1];
+}
+
+/* `loop` has just begun an iteration; NULL for an access, which belongs to the last that did. */
+static Trace *trace_of(RankJournal *own, const Stmt *loop, int rank)
+{
+    Entry *entry = own->open;
     if (entry->trace == NULL)
-        entry->trace = trace_new(entry->phase, rank);
-    return entry->trace;
+        own->tracing = entry->trace = trace_new(phase_loop(entry->phase) != NULL ? entry->phase->stmt : NULL, rank);
+    if (loop != NULL && loop->kind == STMT_FORALL)
+        own->tracing = loop == entry->phase->stmt ? entry->trace : fused_trace(own, loop, rank);
+    return own->tracing;
 }
 
 static void note_print(Entry *entry, const char *line)
@@ -145,37 +198,43 @@ static void note_print(Entry *entry, const char *line)
     g_ptr_array_add(entry->printed, g_strdup(line));
 }
 
-static void note_event(const Journal *journal, Entry *entry, const Event *event)
+static void note_event(const Journal *journal, RankJournal *own, const Event *event)
 {
+    Entry *entry = own->open;
     switch (event->kind) {
     case EVENT_SEND:
-        add_note(journal, entry, EVENT_SEND, event->message.pieces[0].array, NULL, 0)->digest =
-            message_digest(&event->message, event->rank, event->message.peer);
+        note_send(journal, entry, &event->message, event->rank);
         break;
     case EVENT_RECEIVE:
-        note_receive(journal, entry, &event->message, event->rank);
+    case EVENT_LOCAL_COPY:
+        note_arrival(journal, entry, event);
+        break;
+    case EVENT_BUFFER_RESET:
+        append_note(entry, (Note){.kind = EVENT_BUFFER_RESET, .buffer = event->buffer});
         break;
     case EVENT_MERGE:
         note_merge(journal, entry, &event->merge);
         break;
     case EVENT_MAY_WRITE:
+    case EVENT_LANDING:
     case EVENT_SNAPSHOT:
     case EVENT_REDUCTION_SEED:
     case EVENT_REDUCTION_END:
         note_region(journal, entry, event->kind, &event->region);
         break;
     case EVENT_ITERATION:
-        trace_iteration(trace_of(entry, event->rank), event->iteration.loop, event->iteration.indices);
+        trace_iteration(trace_of(own, event->iteration.loop, event->rank), event->iteration.loop,
+                        event->iteration.indices);
         break;
     case EVENT_ACCESS:
-        trace_note_access(trace_of(entry, event->rank), event->access.reference, event->access.offset,
+        trace_note_access(trace_of(own, NULL, event->rank), event->access.reference, event->access.offset,
                           event->access.is_write);
         break;
     case EVENT_PRINT:
         note_print(entry, event->text);
         break;
     case EVENT_WORK_END:
-        note_work(entry, &event->work);
+        note_work(own, &event->work);
         break;
     default:
         break;
@@ -191,7 +250,7 @@ void journal_record(Journal *journal, const Event *event)
     if (own->open == NULL)
         own->open = g_new0(Entry, 1);
     own->open->phase = own->phase;
-    note_event(journal, own->open, event);
+    note_event(journal, own, event);
     if (kind == EVENT_EXCHANGE_END || kind == EVENT_WORK_END || kind == EVENT_REDUCTION_END || kind == EVENT_FINISH) {
         own->open->closed_by = kind;
         journal->ranks_with_closed_entries += own->closed.length == 0;
@@ -209,6 +268,14 @@ GPtrArray *journal_take_step(Journal *journal)
         journal->ranks_with_closed_entries -= journal->rank[rank].closed.length == 0;
     }
     return entries;
+}
+
+guint entry_buffer_of(const Entry *entry, const Expr *reference)
+{
+    for (guint i = 0; entry->uses != NULL && i < entry->uses->len; i++)
+        if (g_array_index(entry->uses, BufferUse, i).reference == reference)
+            return g_array_index(entry->uses, BufferUse, i).buffer;
+    return BUFFER_ARRAY;
 }
 
 ElementSet *entry_noted_set(const Entry *entry, EventKind kind, const Variable *variable)

@@ -12,12 +12,14 @@
 /* What an event said about one array. */
 typedef struct {
     EventKind kind;
-    const Variable *variable;
+    const Variable *variable; /* NULL if it is about a buffer alone */
     ElementSet *set;
-    int peer;        /* the sender of a copy, or the base of a merge */
-    guint64 digest;  /* of the message that a copy came in, or of a message as a whole */
-    GArray *changes; /* of a merge: ranks */
-    GArray *boxes;   /* with `values`, packed */
+    guint buffer;       /* the one at this end */
+    guint local_source; /* of a local copy: the one at the other */
+    int peer;           /* the sender of a copy, or the base of a merge */
+    guint64 digest;     /* of the message that a copy came in, or of a message as a whole */
+    GArray *changes;    /* of a merge: ranks */
+    GArray *boxes;      /* with `values`, packed */
     void *values;
 } Note;
 
@@ -26,7 +28,9 @@ typedef struct {
     const Phase *phase; /* NULL once the program is over */
     GArray *notes;      /* NULL if there are none, like the pointers below */
     guint64 inputs;
-    Share *share;
+    Portion portion;
+    GArray *uses; /* BufferUse */
+    guint fused;
     Fault *fault;
     Trace *trace;
     GPtrArray *printed;
@@ -52,6 +56,8 @@ static inline const Note *entry_note(const Entry *entry, guint i)
 {
     return &g_array_index(entry->notes, Note, i);
 }
+
+guint entry_buffer_of(const Entry *entry, const Expr *reference);
 
 /* The union of the sets that it noted of that kind. */
 ElementSet *entry_noted_set(const Entry *entry, EventKind kind, const Variable *variable);

@@ -12,6 +12,8 @@ typedef struct {
 } Touch;
 
 typedef struct {
+    const Variable *variable;
+    const Expr *reference; /* NULL unless these are the reads of one reference of a forall */
     GArray *touches;
     GHashTable *positions; /* offset -> position + 1 */
 } Touches;
@@ -21,7 +23,7 @@ typedef struct {
     const Stmt *loop; /* NULL for a phase that is no parallel loop */
     GArray *indices;  /* of each iteration so far */
     guint iterations;
-    GHashTable *variables; /* Variable -> Touches */
+    GPtrArray *touches; /* Touches */
 } Scope;
 
 struct Trace {
@@ -42,15 +44,14 @@ static void scope_free(gpointer data)
 {
     Scope *scope = data;
     g_array_unref(scope->indices);
-    g_hash_table_unref(scope->variables);
+    g_ptr_array_unref(scope->touches);
     g_free(scope);
 }
 
 static void push_scope(const Trace *trace, const Stmt *loop)
 {
     Scope *scope = g_new(Scope, 1);
-    *scope = (Scope){loop, g_array_new(FALSE, FALSE, sizeof(int64_t)), 0,
-                     g_hash_table_new_full(NULL, NULL, NULL, touches_free)};
+    *scope = (Scope){loop, g_array_new(FALSE, FALSE, sizeof(int64_t)), 0, g_ptr_array_new_with_free_func(touches_free)};
     g_ptr_array_add(trace->scopes, scope);
 }
 
@@ -59,11 +60,16 @@ static Scope *innermost(const Trace *trace)
     return trace->scopes->pdata[trace->scopes->len - 1];
 }
 
-Trace *trace_new(const Phase *phase, int rank)
+const Stmt *trace_loop(const Trace *trace)
+{
+    return ((const Scope *)trace->scopes->pdata[0])->loop;
+}
+
+Trace *trace_new(const Stmt *loop, int rank)
 {
     Trace *trace = g_new(Trace, 1);
     *trace = (Trace){rank, g_ptr_array_new_with_free_func(scope_free), g_hash_table_new_full(NULL, NULL, NULL, g_free)};
-    push_scope(trace, phase->kind == PHASE_PARALLEL ? phase->stmt : NULL);
+    push_scope(trace, loop);
     return trace;
 }
 
@@ -94,13 +100,24 @@ static Touch *find_touch(const Touches *touches, int64_t offset)
     return position > 0 ? &g_array_index(touches->touches, Touch, position - 1) : NULL;
 }
 
-static Touch *touch_of(const Scope *scope, const Variable *variable, int64_t offset)
+static Touches *find_touches(const Scope *scope, const Variable *variable, const Expr *reference)
 {
-    Touches *touches = g_hash_table_lookup(scope->variables, variable);
+    for (guint i = 0; i < scope->touches->len; i++) {
+        Touches *touches = scope->touches->pdata[i];
+        if (touches->variable == variable && touches->reference == reference)
+            return touches;
+    }
+    return NULL;
+}
+
+static Touch *touch_of(const Scope *scope, const Variable *variable, const Expr *reference, int64_t offset)
+{
+    Touches *touches = find_touches(scope, variable, reference);
     if (touches == NULL) {
         touches = g_new(Touches, 1);
-        *touches = (Touches){g_array_new(FALSE, FALSE, sizeof(Touch)), g_hash_table_new(NULL, NULL)};
-        g_hash_table_insert(scope->variables, (gpointer)variable, touches);
+        *touches =
+            (Touches){variable, reference, g_array_new(FALSE, FALSE, sizeof(Touch)), g_hash_table_new(NULL, NULL)};
+        g_ptr_array_add(scope->touches, touches);
     }
     Touch *touch = find_touch(touches, offset);
     if (touch != NULL)
@@ -115,7 +132,7 @@ static TracedAccess access_in(const Trace *trace, const Scope *scope, const Expr
 {
     TracedAccess access = {reference, is_write, trace->rank, {0}};
     const guint dims = scope->loop != NULL ? (guint)scope->loop->parallel->dims : 0;
-    for (guint d = 0; d < dims; d++)
+    for (guint d = 0; d < dims && iteration > 0; d++)
         access.indices[d] = g_array_index(scope->indices, int64_t, (iteration - 1) * dims + d);
     return access;
 }
@@ -143,11 +160,13 @@ void trace_note_access(Trace *trace, const Expr *reference, int64_t offset, bool
     const Variable *variable = reference->variable;
     for (guint depth = 0; depth < trace->scopes->len; depth++) {
         const Scope *scope = trace->scopes->pdata[depth];
-        const bool can_race = scope->loop != NULL && parallel_shares(scope->loop, variable);
+        /* A forall reads before it stores, so only its stores can race. */
+        const bool reads_first = scope->loop != NULL && scope->loop->kind == STMT_FORALL && !is_write;
+        const bool can_race = scope->loop != NULL && !reads_first && parallel_shares(scope->loop, variable);
         /* Beyond races, the phase's own scope records all that concerns other ranks: a reduction's writes too. */
-        if (!can_race && !(depth == 0 && variable->is_tracked && (is_write || scope->loop == NULL)))
+        if (!can_race && !(depth == 0 && variable->is_tracked && (is_write || reads_first || scope->loop == NULL)))
             continue;
-        Touch *touch = touch_of(scope, variable, offset);
+        Touch *touch = touch_of(scope, variable, reads_first ? reference : NULL, offset);
         if (can_race)
             check_against_earlier(trace, scope, touch, reference, is_write);
         if (touch->reference[is_write] == NULL && touch->reference[true] == NULL) {
@@ -157,39 +176,51 @@ void trace_note_access(Trace *trace, const Expr *reference, int64_t offset, bool
     }
 }
 
-static const Touches *phase_touches(const Trace *trace, const Variable *variable)
+static const GPtrArray *phase_touches(const Trace *trace)
 {
-    return trace != NULL ? g_hash_table_lookup(((const Scope *)trace->scopes->pdata[0])->variables, variable) : NULL;
+    return ((const Scope *)trace->scopes->pdata[0])->touches;
 }
 
-GArray *trace_offsets(const Trace *trace, const Variable *variable, bool written)
+static bool is_asked_for(const Touches *touches, const Variable *variable, const Expr *only)
 {
-    const Touches *touches = phase_touches(trace, variable);
+    return touches->variable == variable && (only == NULL || touches->reference == NULL || touches->reference == only);
+}
+
+GArray *trace_offsets(const Trace *trace, const Variable *variable, const Expr *only, bool written)
+{
     GArray *runs = runs_new();
-    for (guint i = 0; touches != NULL && i < touches->touches->len; i++) {
-        const Touch *touch = &g_array_index(touches->touches, Touch, i);
-        if (touch->reference[written] != NULL)
-            runs_add(runs, touch->offset, touch->offset + 1);
+    for (guint k = 0; trace != NULL && k < phase_touches(trace)->len; k++) {
+        const Touches *touches = phase_touches(trace)->pdata[k];
+        for (guint i = 0; is_asked_for(touches, variable, only) && i < touches->touches->len; i++) {
+            const Touch *touch = &g_array_index(touches->touches, Touch, i);
+            if (touch->reference[written] != NULL)
+                runs_add(runs, touch->offset, touch->offset + 1);
+        }
     }
     return runs;
 }
 
-bool trace_find(const Trace *trace, const Variable *variable, int64_t offset, bool written, TracedAccess *access)
+bool trace_find(const Trace *trace, const Variable *variable, const Expr *only, int64_t offset, bool written,
+                TracedAccess *access)
 {
-    const Touch *touch = find_touch(phase_touches(trace, variable), offset);
-    if (touch == NULL || touch->reference[written] == NULL)
-        return false;
-    *access = recorded_access(trace, trace->scopes->pdata[0], touch, written);
-    return true;
+    for (guint k = 0; trace != NULL && k < phase_touches(trace)->len; k++) {
+        const Touches *touches = phase_touches(trace)->pdata[k];
+        const Touch *touch = is_asked_for(touches, variable, only) ? find_touch(touches, offset) : NULL;
+        if (touch != NULL && touch->reference[written] != NULL) {
+            *access = recorded_access(trace, trace->scopes->pdata[0], touch, written);
+            return true;
+        }
+    }
+    return false;
 }
 
 /* `earlier` maps an offset to a rank before this one that touched it. No two such ranks race, so one speaks for all. */
 static bool find_race_with_earlier_ranks(const Trace *trace, const Variable *variable, GHashTable *earlier,
                                          TracedRace *race)
 {
-    const Touches *touches = phase_touches(trace, variable);
-    const Scope *scope = touches != NULL ? trace->scopes->pdata[0] : NULL;
-    if (scope == NULL || scope->loop == NULL || !parallel_shares(scope->loop, variable))
+    const Scope *scope = trace != NULL ? trace->scopes->pdata[0] : NULL;
+    const Touches *touches = scope != NULL ? find_touches(scope, variable, NULL) : NULL;
+    if (touches == NULL || scope->loop == NULL || !parallel_shares(scope->loop, variable))
         return false;
     for (guint i = 0; i < touches->touches->len; i++) {
         const Touch *touch = &g_array_index(touches->touches, Touch, i);
@@ -197,8 +228,8 @@ static bool find_race_with_earlier_ranks(const Trace *trace, const Variable *var
         const Trace *other = g_hash_table_lookup(earlier, GSIZE_TO_POINTER(touch->offset));
         if (other == NULL) {
             g_hash_table_insert(earlier, GSIZE_TO_POINTER(touch->offset), (gpointer)trace);
-        } else if (trace_find(other, variable, touch->offset, true, &race->first) ||
-                   (writes && trace_find(other, variable, touch->offset, false, &race->first))) {
+        } else if (trace_find(other, variable, NULL, touch->offset, true, &race->first) ||
+                   (writes && trace_find(other, variable, NULL, touch->offset, false, &race->first))) {
             *race = (TracedRace){scope->loop, touch->offset, race->first, recorded_access(trace, scope, touch, writes)};
             return true;
         }

@@ -4,6 +4,16 @@
 /* Enough to remember a few phases of a stencil. */
 enum { SET_MEMO_BYTES = 48 << 20, SET_MEMO_BYTES_PER_RANK = 32 << 10 };
 
+static Account *initial_account(const SetSpace *space, const Mapping *mapping, int ranks)
+{
+    g_autoptr(GPtrArray) owned = mapping->is_distributed ? set_list_new(ranks) : NULL;
+    for (int rank = 0; owned != NULL && rank < ranks; rank++) {
+        const Share part = mapping_part(mapping, rank);
+        owned->pdata[rank] = set_of_part(space, &part);
+    }
+    return account_new(space, owned);
+}
+
 Verifier *verifier_new(const Instance *instance, Evaluator *evaluator, Analyzer *analyzer, Frame *frame)
 {
     const Scenario *scenario = instance->scenario;
@@ -16,14 +26,16 @@ Verifier *verifier_new(const Instance *instance, Evaluator *evaluator, Analyzer 
                                                 SET_MEMO_BYTES + (size_t)instance->ranks * SET_MEMO_BYTES_PER_RANK),
                            .spaces = g_new0(const SetSpace *, scenario->variables->len),
                            .accounts = g_new0(Account *, scenario->variables->len),
-                           .cleared = g_new0(guint64, scenario->phases->len),
+                           .buffers = buffers_new(),
+                           .cleared = g_new0(Cleared, scenario->phases->len),
+                           .fused = fused_list_new(),
                            .states = g_new0(RankState, (size_t)instance->ranks),
                            .violations = violations_new()};
     for (guint id = 0; id < scenario->variables->len; id++) {
         if (!scenario_variable(scenario, id)->is_tracked)
             continue;
         verifier->spaces[id] = set_pool_space(verifier->sets, &instance->layout[id]);
-        verifier->accounts[id] = account_new(verifier->spaces[id]);
+        verifier->accounts[id] = initial_account(verifier->spaces[id], &instance->mapping[id], instance->ranks);
     }
     verifier->journal = journal_new(scenario, instance->ranks, verifier->spaces);
     return verifier;
@@ -34,6 +46,8 @@ void verifier_free(Verifier *verifier)
     for (guint id = 0; id < verifier->instance->scenario->variables->len; id++)
         g_clear_pointer(&verifier->accounts[id], account_free);
     journal_free(verifier->journal);
+    buffers_free(verifier->buffers);
+    g_ptr_array_unref(verifier->fused);
     set_pool_free(verifier->sets);
     reference_free(verifier->reference);
     g_ptr_array_unref(verifier->violations);
@@ -119,16 +133,13 @@ static void for_each_use(const Judgement *judgement, void (*check)(const Judgeme
 static bool count_iterations(Judgement *judgement)
 {
     const Verifier *verifier = judgement->verifier;
-    const ParallelLoop *loop = phase_loop(judgement->phase);
     Fault fault;
-    for (int d = 0; loop != NULL && d < loop->dims; d++) {
-        if (!eval_trips(verifier->evaluator, reference_frame(verifier->reference), &loop->range[d],
-                        &judgement->trips[d], &fault)) {
-            stop_on_fault(judgement, &fault, 0);
-            return false;
-        }
-    }
-    return true;
+    const bool counted =
+        relations_extent(judgement->relations, verifier->evaluator, reference_frame(verifier->reference),
+                         &judgement->extent, judgement->trips, &fault);
+    if (!counted)
+        stop_on_fault(judgement, &fault, 0);
+    return counted;
 }
 
 /* A stale index can send a data-dependent access anywhere, so those are judged after the reads. */
@@ -139,14 +150,15 @@ static void check_accesses(Judgement *judgement)
         return;
     if (!any_fault(judgement))
         check_partition(judgement);
-    if (verifier->cleared[judgement->phase->id] != judgement->relations->id) {
-        verifier->cleared[judgement->phase->id] = judgement->relations->id;
+    if (verifier->cleared[judgement->phase->id].relations != judgement->relations->id) {
+        verifier->cleared[judgement->phase->id].relations = judgement->relations->id;
         if (!check_bounds(judgement)) {
             verifier->stopped = true;
             return;
         }
         check_affine_races(judgement);
     }
+    check_fusion(judgement);
     check_snapshots(judgement);
     for_each_use(judgement, check_reads);
     for_each_use(judgement, check_traced_races);
@@ -190,7 +202,7 @@ static bool ranks_follow_reference(Judgement *judgement, EventKind expected_end)
 static void judge_work(Judgement *judgement)
 {
     Verifier *verifier = judgement->verifier;
-    const Phase *phase = judgement->phase;
+    const Phase *phase = verifier->last_work = judgement->phase;
     if (phase->kind == PHASE_SWAP) {
         swap_accounts(verifier, phase->stmt);
     } else if (phase->kind != PHASE_BARRIER) {
@@ -223,13 +235,16 @@ static void judge(Verifier *verifier, const GPtrArray *entries)
     if (verifier->stopped)
         return;
 
+    follow_buffers(&judgement);
     if (first->closed_by == EVENT_EXCHANGE_END)
         check_exchange(&judgement);
-    else if (first->closed_by == EVENT_REDUCTION_END)
+    if (verifier->scattered != NULL)
+        check_scatter_arrived(&judgement);
+    if (first->closed_by == EVENT_REDUCTION_END)
         check_reduction(&judgement);
     else if (first->closed_by == EVENT_FINISH)
         verifier->complete = ranks_follow_reference(&judgement, EVENT_FINISH);
-    else if (ranks_follow_reference(&judgement, EVENT_WORK_END))
+    else if (first->closed_by == EVENT_WORK_END && ranks_follow_reference(&judgement, EVENT_WORK_END))
         judge_work(&judgement);
 
     if (set_pool_failed(verifier->sets)) {

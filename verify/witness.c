@@ -67,25 +67,38 @@ static bool find_instance(const Access *access, const Share *share, const Point 
     return set_least_point(instances, counters);
 }
 
-Witness witness_of_element(const Judgement *judgement, const Variable *variable, int rank, const Point *element,
-                           bool is_write)
+Witness witness_of_element(const Judgement *judgement, const Variable *variable, const Expr *only, int rank,
+                           const Point *element, bool is_write)
 {
     const Entry *entry = judgement->entries[rank];
     TracedAccess traced = {.rank = rank};
-    if (trace_find(entry->trace, variable, layout_offset(&judgement->verifier->instance->layout[variable->id], element),
-                   is_write, &traced))
-        return witness_of_traced(phase_loop(judgement->phase) != NULL ? judgement->phase->stmt : NULL, &traced);
+    if (trace_find(entry->trace, variable, only,
+                   layout_offset(&judgement->verifier->instance->layout[variable->id], element), is_write, &traced))
+        return witness_of_traced(trace_loop(entry->trace), &traced);
     for (guint i = 0; i < judgement->relations->accesses->len; i++) {
         const Access *access = relations_access(judgement->relations, i);
+        if (access->reference->variable != variable || access->is_write != is_write ||
+            (only != NULL && access->reference != only))
+            continue;
         int64_t counters[SCENARIO_MAX_LOOP_DEPTH];
-        if (access->reference->variable == variable && access->is_write == is_write &&
-            find_instance(access, entry->share, element, counters)) {
-            Witness witness = witness_of_instance(judgement, access, counters);
-            witness.rank = rank;
-            return witness;
+        for (guint k = 0; k < entry->portion.count; k++) {
+            if (find_instance(access, &entry->portion.shares[k], element, counters)) {
+                Witness witness = witness_of_instance(judgement, access, counters);
+                witness.rank = rank;
+                return witness;
+            }
         }
     }
     return (Witness){.is_write = is_write, .rank = rank};
+}
+
+isl_set *access_elements_at(const Access *access, const int64_t *counters)
+{
+    isl_map *touched = isl_map_copy(access->touched);
+    for (int d = 0; d < isl_map_dim(access->touched, isl_dim_in); d++)
+        touched = isl_map_fix_val(touched, isl_dim_in, (unsigned)d,
+                                  isl_val_int_from_si(isl_map_get_ctx(access->touched), counters[d]));
+    return isl_map_range(touched);
 }
 
 static void append_index(GString *text, const Variable *index, int64_t value)
@@ -125,6 +138,5 @@ char *describe_last_write(const Verifier *verifier, const Variable *variable, co
 {
     Account *account = verifier->accounts[variable->id];
     const Version *version = account != NULL ? account_version_of(account, element) : NULL;
-    return version != NULL ? g_strdup_printf("last written by rank %d at line %d", version->writer, version->line)
-                           : NULL;
+    return version != NULL ? version_describe(version) : NULL;
 }

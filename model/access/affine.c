@@ -3,7 +3,7 @@
 
 bool walker_has_input(const Walker *walker, const Variable *variable)
 {
-    return g_ptr_array_find((GPtrArray *)walker->inputs, variable, NULL);
+    return walker->inputs == NULL ? variable->dims == 0 : g_ptr_array_find((GPtrArray *)walker->inputs, variable, NULL);
 }
 
 static Value reference_value(const Walker *walker, const Variable *variable)
@@ -11,7 +11,8 @@ static Value reference_value(const Walker *walker, const Variable *variable)
     if (variable->role == ROLE_PARAMETER)
         return value_of_scalar(walker, variable->type, &walker->instance->parameter[variable->id]);
     if (walker_has_input(walker, variable))
-        return value_of_scalar(walker, variable->type, walker->frame->base[variable->id]);
+        return is_symbol(walker, variable) ? symbol_value(walker, variable)
+                                           : value_of_scalar(walker, variable->type, walker->frame->base[variable->id]);
     const Value *assigned = g_hash_table_lookup(walker->assigned, variable);
     return assigned != NULL ? value_copy(assigned) : value_unknown(variable->type);
 }

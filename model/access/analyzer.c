@@ -16,6 +16,7 @@ struct Analyzer {
     Memo *relations;
     GByteArray *key;
     guint64 last_id;
+    isl_set *context;
 };
 
 Analyzer *analyzer_new(const Instance *instance, Evaluator *evaluator)
@@ -27,7 +28,9 @@ Analyzer *analyzer_new(const Instance *instance, Evaluator *evaluator)
                            g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
                            memo_new(MEMO_BYTES),
                            g_byte_array_new(),
-                           0};
+                           0,
+                           NULL};
+    analyzer->context = isl_set_universe(isl_space_params_alloc(analyzer->isl, 0));
     isl_options_set_on_error(analyzer->isl, ISL_ON_ERROR_CONTINUE);
     isl_ctx_set_max_operations(analyzer->isl, ISL_EFFORT);
     for (guint id = 0; id < instance->scenario->phases->len; id++) {
@@ -42,6 +45,7 @@ void analyzer_free(Analyzer *analyzer)
     memo_free(analyzer->relations);
     g_ptr_array_unref(analyzer->inputs);
     g_byte_array_unref(analyzer->key);
+    isl_set_free(analyzer->context);
     isl_ctx_free(analyzer->isl);
     g_free(analyzer);
 }
@@ -83,6 +87,9 @@ static void relations_clear(gpointer data)
     g_ptr_array_unref(relations->accesses);
     g_ptr_array_unref(relations->levels);
     g_free(relations->traced);
+    isl_set_free(relations->iterations);
+    for (int d = 0; d < BOX_MAX_DIMS; d++)
+        isl_pw_aff_free(relations->home[d]);
 }
 
 Relations *relations_ref(const Relations *relations)
@@ -119,7 +126,7 @@ static void break_clear(gpointer leaving)
     isl_set_free(((Break *)leaving)->reach.instances);
 }
 
-static Relations *build_relations(Analyzer *analyzer, const Phase *phase, const Frame *frame)
+static Relations *build_relations(Analyzer *analyzer, const Phase *phase, const Frame *frame, bool symbolic)
 {
     Relations *relations = g_rc_box_new(Relations);
     *relations = (Relations){.id = ++analyzer->last_id,
@@ -140,10 +147,12 @@ static Relations *build_relations(Analyzer *analyzer, const Phase *phase, const 
                      .universe = universe,
                      .reach = {.instances = universe, .exact = true},
                      .assigned = assigned,
-                     .breaks = breaks};
+                     .breaks = breaks,
+                     .context = symbolic ? &analyzer->context : NULL};
     collect_accesses(&walker, phase->stmt);
     apply_breaks(&walker);
-    derive_exposed(&walker);
+    if (!symbolic)
+        derive_exposed(&walker);
     return relations;
 }
 
@@ -170,9 +179,45 @@ Relations *analyzer_relations(Analyzer *analyzer, const Phase *phase, const Fram
     const GByteArray *key = input_values(analyzer, phase, frame);
     Relations *relations = memo_find(analyzer->relations, key->data, key->len);
     if (relations == NULL) {
-        relations = build_relations(analyzer, phase, frame);
+        relations = build_relations(analyzer, phase, frame, false);
         memo_store(analyzer->relations, key->data, key->len, relations, (GDestroyNotify)relations_unref,
                    relations_bytes(relations));
     }
     return analyzer_failed(analyzer) ? NULL : relations_ref(relations);
+}
+
+Relations *analyzer_symbolic_relations(Analyzer *analyzer, const Phase *phase, const Frame *initial)
+{
+    isl_ctx_reset_error(analyzer->isl);
+    Relations *relations = build_relations(analyzer, phase, initial, true);
+    /* A failure can leave a subscript or a guard that looks unknown, which is safe, or one that looks empty. */
+    for (guint i = 0; analyzer_failed(analyzer) && i < relations->accesses->len; i++) {
+        Access *access = relations->accesses->pdata[i];
+        access->touched = isl_map_free(access->touched);
+    }
+    return relations;
+}
+
+bool analyzer_loop_always_runs(Analyzer *analyzer, const LoopRange *range, const Frame *initial)
+{
+    isl_ctx_reset_operations(analyzer->isl);
+    g_autoptr(isl_set) universe = isl_set_universe(isl_space_set_alloc(analyzer->isl, 0, 0));
+    g_autoptr(GHashTable) assigned = assigned_values_new();
+    const Walker walker = {.instance = analyzer->instance,
+                           .evaluator = analyzer->evaluator,
+                           .frame = initial,
+                           .universe = universe,
+                           .reach = {.instances = universe, .exact = true},
+                           .assigned = assigned,
+                           .context = &analyzer->context};
+    g_auto(Value) step = affine_value(&walker, range->step);
+    g_auto(Condition) runs = value_compare(&walker, step.lo > 0 ? OP_LE : OP_GE, affine_value(&walker, range->first),
+                                           affine_value(&walker, range->last));
+    g_autoptr(isl_set) empty = isl_set_intersect_params(isl_set_copy(runs.fails), isl_set_copy(analyzer->context));
+    return (step.lo > 0 || step.hi < 0) && isl_set_is_empty(empty) == isl_bool_true;
+}
+
+isl_set *analyzer_context(const Analyzer *analyzer)
+{
+    return analyzer->context;
 }

@@ -1,7 +1,6 @@
 /* Walks a phase's statements in order, following the integer scalars that they assign, and records each access. */
 #include "model/access/walker.h"
 
-#include <isl/local_space.h>
 #include <isl/space.h>
 
 static void value_free(gpointer value)
@@ -35,12 +34,18 @@ static void widen(Walker *walker, Reach outer)
     walker->reach = outer;
 }
 
+/* A forall's bound is read by every rank that comes to its range, whichever part of that it has. */
 static isl_set *reached_instances(const Walker *walker)
 {
-    isl_set *instances = isl_set_copy(walker->reach.instances);
     const int depth = walker->reach.level != NULL ? walker->reach.level->depth : 0;
-    for (int d = depth; d < isl_set_dim(walker->universe, isl_dim_set); d++)
-        instances = isl_set_fix_si(instances, isl_dim_set, (unsigned)d, 0);
+
+    isl_set *instances = isl_set_copy(walker->reach.instances);
+    for (int d = depth; d < isl_set_dim(walker->universe, isl_dim_set); d++) {
+        const int64_t widest = d < walker->relations->iteration_dims ? BOX_MAX_COORDINATE : 0;
+        isl_ctx *isl = isl_set_get_ctx(walker->universe);
+        instances = isl_set_lower_bound_val(instances, isl_dim_set, (unsigned)d, isl_val_int_from_si(isl, -widest));
+        instances = isl_set_upper_bound_val(instances, isl_dim_set, (unsigned)d, isl_val_int_from_si(isl, widest));
+    }
     return instances;
 }
 
@@ -190,72 +195,53 @@ static void forget_assigned_in(const Walker *walker, const Stmt *loop)
     g_hash_table_foreach_remove(walker->assigned, is_written_by, (gpointer)loop);
 }
 
-/* Narrows the reach to where "index op bound" may hold, or where the bound's interval allows. */
-static void bound_index(Walker *walker, const Value *index, Operator op, const Value *bound)
+static void enter_ranges(Walker *walker, const Stmt *stmt)
 {
-    const __int128 loosest = op == OP_LE ? bound->hi : bound->lo;
-    const Value limit = bound->exact != NULL ? value_copy(bound) : value_constant(walker, loosest);
-    const Value unbounded = {isl_pw_aff_copy(index->exact), (__int128)INT64_MIN * 4, (__int128)INT64_MAX * 4, false};
-    g_auto(Condition) within = value_compare(walker, op, unbounded, limit);
-    walker->reach.instances = isl_set_intersect(walker->reach.instances, g_steal_pointer(&within.holds));
-    walker->reach.exact &= bound->exact != NULL;
+    const int dims = stmt->parallel != NULL ? stmt->parallel->dims : stmt->kind == STMT_FOR;
+    for (int d = 0; d < dims; d++) {
+        const LoopRange *range = stmt->parallel != NULL ? &stmt->parallel->range[d] : &stmt->range;
+        collect_reads(walker, range->first);
+        collect_reads(walker, range->last);
+        collect_reads(walker, range->step);
+        assign(walker->assigned, range->index, enter_range(walker, stmt, range));
+    }
 }
 
-/* Adds a counter for the range. Where the index can't be worked out from one, the index itself stands in. */
-static void enter_range(Walker *walker, const Stmt *loop, const LoopRange *range)
+static void note_iterations(const Walker *walker, const ParallelLoop *loop)
 {
-    g_auto(Value) first = affine_value(walker, range->first);
-    g_auto(Value) last = affine_value(walker, range->last);
-    g_auto(Value) step = affine_value(walker, range->step);
-    const int depth = walker->reach.level != NULL ? walker->reach.level->depth : 0;
-    isl_pw_aff *counter = isl_pw_aff_var_on_domain(isl_local_space_from_space(isl_set_get_space(walker->universe)),
-                                                   isl_dim_set, (unsigned)depth);
-    Value index = {counter,
-                   step.lo > 0   ? first.lo
-                   : step.hi < 0 ? last.lo
-                                 : MIN(first.lo, last.lo),
-                   step.lo > 0   ? last.hi
-                   : step.hi < 0 ? first.hi
-                                 : MAX(first.hi, last.hi),
-                   depth < walker->relations->iteration_dims || first.by_iteration};
-    index.hi = MAX(index.lo, index.hi);
+    Relations *relations = walker->relations;
+    relations->iterations = walker->reach.exact ? reached_instances(walker) : NULL;
+    for (int d = 0; loop->home != NULL && d < loop->home->count; d++)
+        if (loop->home->variable->distribution->format[d] != FORMAT_WHOLE)
+            relations->home[d] = affine_value(walker, loop->home->operand[d]).exact;
+}
 
-    const bool monotonic = step.lo > 0 || step.hi < 0;
-    if (monotonic && first.exact != NULL && step.exact != NULL && isl_pw_aff_is_cst(step.exact) == isl_bool_true) {
-        index.exact =
-            isl_pw_aff_add(isl_pw_aff_copy(first.exact), isl_pw_aff_mul(counter, isl_pw_aff_copy(step.exact)));
-        walker->reach.instances = isl_set_lower_bound_si(walker->reach.instances, isl_dim_set, (unsigned)depth, 0);
-        bound_index(walker, &index, step.lo > 0 ? OP_LE : OP_GE, &last);
-    } else {
-        const Value interval = {NULL, index.lo, index.hi, false};
-        bound_index(walker, &index, OP_GE, step.lo > 0 ? &first : step.hi < 0 ? &last : &interval);
-        bound_index(walker, &index, OP_LE, step.lo > 0 ? &last : step.hi < 0 ? &first : &interval);
-        walker->reach.exact = false;
+static void collect_forall_body(Walker *walker, const Stmt *stmt)
+{
+    if (stmt->value == NULL) {
+        walker->reach.exact &= stmt->mask_from == NULL;
+        collect_accesses(walker, stmt->body);
+        return;
     }
-    LoopLevel *level = g_new(LoopLevel, 1);
-    *level = (LoopLevel){walker->reach.level, depth + 1, loop, range->index, isl_pw_aff_copy(index.exact)};
-    g_ptr_array_add(walker->relations->levels, level);
-    walker->reach.level = level;
-    assign(walker->assigned, range->index, index);
+    collect_reads(walker, stmt->value);
+    g_auto(Condition) mask = affine_condition(walker, stmt->value);
+    g_hash_table_unref(collect_branch(walker, stmt->body, mask.holds, mask.exact));
 }
 
 static void collect_loop(Walker *walker, const Stmt *stmt)
 {
-    if (stmt->kind == STMT_FOR) {
-        collect_reads(walker, stmt->range.first);
-        collect_reads(walker, stmt->range.last);
-        collect_reads(walker, stmt->range.step);
-    }
     const Reach outer = narrow(walker, walker->universe, stmt->kind != STMT_WHILE);
-    if (stmt->kind == STMT_FOR)
-        enter_range(walker, stmt, &stmt->range);
-    for (int d = 0; stmt->kind == STMT_PARALLEL && d < stmt->parallel->dims; d++)
-        enter_range(walker, stmt, &stmt->parallel->range[d]);
+    enter_ranges(walker, stmt);
     walker->reach.loop = stmt;
     forget_assigned_in(walker, stmt);
+    if (stmt->parallel != NULL && stmt == walker->relations->phase->stmt)
+        note_iterations(walker, stmt->parallel);
     if (stmt->kind == STMT_WHILE)
         collect_reads(walker, stmt->value);
-    collect_accesses(walker, stmt->body);
+    if (stmt->kind == STMT_FORALL)
+        collect_forall_body(walker, stmt);
+    else
+        collect_accesses(walker, stmt->body);
     forget_assigned_in(walker, stmt);
     widen(walker, outer);
 }
@@ -293,6 +279,6 @@ void collect_accesses(Walker *walker, const Stmt *stmt)
         collect_reads(walker, stmt->value);
     else if (stmt->kind == STMT_MASTER)
         collect_accesses(walker, stmt->body);
-    else if (stmt->body != NULL)
+    else if (stmt->body != NULL || stmt->kind == STMT_FORALL)
         collect_loop(walker, stmt);
 }

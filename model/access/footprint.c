@@ -42,14 +42,28 @@ static void add_relation(Footprint *footprint, isl_map *relation)
     }
 }
 
-Footprint *footprint_new(const Relations *relations, const Variable *variable, const Box *bounds, FootprintKind kind)
+static Footprint *collect(const Relations *relations, const Variable *variable, const Expr *only, const Box *bounds,
+                          FootprintKind kind)
 {
     Footprint *footprint = g_new(Footprint, 1);
     *footprint = (Footprint){kind, *bounds, g_array_new(FALSE, FALSE, sizeof(Separable)), NULL, NULL};
-    for (guint i = 0; i < relations->accesses->len; i++)
-        if (belongs(relations_access(relations, i), variable, kind))
-            add_relation(footprint, relations_access(relations, i)->by_iteration);
+    for (guint i = 0; i < relations->accesses->len; i++) {
+        const Access *access = relations_access(relations, i);
+        if (belongs(access, variable, kind) && (only == NULL || access->reference == only))
+            add_relation(footprint, access->by_iteration);
+    }
     return footprint;
+}
+
+Footprint *footprint_new(const Relations *relations, const Variable *variable, const Box *bounds, FootprintKind kind)
+{
+    return collect(relations, variable, NULL, bounds, kind);
+}
+
+Footprint *footprint_of_reference(const Relations *relations, const Expr *reference, const Box *bounds,
+                                  FootprintKind kind)
+{
+    return collect(relations, reference->variable, reference, bounds, kind);
 }
 
 void footprint_free(Footprint *footprint)
@@ -85,10 +99,21 @@ static bool append_exactly(const Footprint *footprint, const Share *share, GArra
     return scan_boxes(image, append_box, boxes);
 }
 
-Region *footprint_region(const Footprint *footprint, const Share *share, bool *widened)
+static void append_hull(const Footprint *footprint, const Share *share, GArray *boxes)
+{
+    g_autoptr(isl_set) image = image_of(footprint, footprint->whole, share);
+    Box hull;
+    bool is_box = false;
+    if (isl_set_is_empty(image) != isl_bool_true)
+        g_array_append_vals(boxes, set_hull(image, &hull, &is_box) ? &hull : &footprint->bounds, 1);
+}
+
+Region *footprint_region(const Footprint *footprint, Portion portion, bool *widened)
 {
     g_autoptr(GArray) boxes = box_array_new();
-    const bool complete = share_is_empty(share) || append_exactly(footprint, share, boxes);
+    bool complete = true;
+    for (guint i = 0; complete && i < portion.count; i++)
+        complete = append_exactly(footprint, &portion.shares[i], boxes);
     g_autoptr(Region) region = complete ? region_from_array(boxes) : NULL;
     if (region != NULL && region->count <= FOOTPRINT_MAX_BOXES)
         return g_steal_pointer(&region);
@@ -96,8 +121,26 @@ Region *footprint_region(const Footprint *footprint, const Share *share, bool *w
         return region_new(NULL, 0);
 
     *widened = true;
-    g_autoptr(isl_set) image = image_of(footprint, footprint->whole, share);
-    Box hull;
+    g_array_set_size(boxes, 0);
+    for (guint i = 0; i < portion.count; i++)
+        append_hull(footprint, &portion.shares[i], boxes);
+    for (guint i = 1; i < boxes->len; i++)
+        box_enclose(box_at(boxes, 0), box_at(boxes, i));
+    return region_new((const Box *)boxes->data, MIN(boxes->len, 1));
+}
+
+bool footprint_hull(const Footprint *footprint, Box *hull)
+{
+    if (footprint->whole == NULL)
+        return false;
+    isl_ctx *ctx = isl_map_get_ctx(footprint->whole);
+    isl_ctx_reset_operations(ctx);
+    g_autoptr(isl_set) all =
+        isl_set_intersect(isl_map_range(isl_map_copy(footprint->whole)), set_from_box(ctx, &footprint->bounds));
     bool is_box = false;
-    return region_new(set_hull(image, &hull, &is_box) ? &hull : &footprint->bounds, 1);
+    if (isl_set_is_empty(all) == isl_bool_true)
+        return false;
+    if (!set_hull(all, hull, &is_box))
+        *hull = footprint->bounds;
+    return true;
 }

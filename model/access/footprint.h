@@ -1,4 +1,4 @@
-/* The region of one variable that a share of a phase's iterations touches. */
+/* The region of one variable that a portion of a phase's iterations touches. */
 #pragma once
 
 #include "model/access/relations.h"
@@ -16,8 +16,15 @@ typedef enum {
 typedef struct Footprint Footprint;
 
 Footprint *footprint_new(const Relations *relations, const Variable *variable, const Box *bounds, FootprintKind kind);
+
+/* Of one reference alone. */
+Footprint *footprint_of_reference(const Relations *relations, const Expr *reference, const Box *bounds,
+                                  FootprintKind kind);
 void footprint_free(Footprint *footprint);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Footprint, footprint_free)
 
 /* Sets `widened` if it had to widen, and leaves it alone otherwise. */
-Region *footprint_region(const Footprint *footprint, const Share *share, bool *widened);
+Region *footprint_region(const Footprint *footprint, Portion portion, bool *widened);
+
+/* A strided box around all that it touches within bounds. False if that is nothing. */
+bool footprint_hull(const Footprint *footprint, Box *hull);

@@ -91,7 +91,8 @@ static bool search_statement(const Stmt *stmt, gpointer data)
     for (int d = 0; stmt->parallel != NULL && d < stmt->parallel->dims; d++)
         search_range(search, &stmt->parallel->range[d]);
 
-    const bool guards = stmt->kind == STMT_IF && (matters(search, stmt->body) || matters(search, stmt->otherwise));
+    const bool guards = stmt->kind == STMT_FORALL ||
+                        (stmt->kind == STMT_IF && (matters(search, stmt->body) || matters(search, stmt->otherwise)));
     const bool feeds = stmt->kind == STMT_ASSIGN && g_ptr_array_find(search->wanted, stmt->target->variable, NULL);
     if (guards || feeds)
         want_known_parts(search, stmt->value);
@@ -101,6 +102,8 @@ static bool search_statement(const Stmt *stmt, gpointer data)
 static void search_clauses(Search *search, const ParallelLoop *loop)
 {
     expr_visit_references(loop->chunk_size, want_scalar, search);
+    for (int d = 0; loop->home != NULL && d < loop->home->count; d++)
+        want_known_parts(search, loop->home->operand[d]);
     for (int d = 0; d < loop->dims; d++)
         expr_visit_references(loop->grid[d], want_scalar, search);
     for (guint i = 0; i < loop->regions->len; i++) {

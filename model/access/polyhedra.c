@@ -44,9 +44,7 @@ isl_set *set_from_share(isl_ctx *ctx, const Share *share)
 
 isl_set *set_from_box(isl_ctx *ctx, const Box *box)
 {
-    Share share = {.dims = box->dims};
-    for (int d = 0; d < box->dims; d++)
-        share.slice[d] = (Slice){box->range[d].lo, box->range[d].hi, 1, box->range[d].step};
+    const Share share = share_of_box(box);
     return set_from_share(ctx, &share);
 }
 

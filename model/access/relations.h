@@ -2,7 +2,8 @@
  * Which elements a phase touches, as isl relations. The planner and the checker both rely on them.
  *
  * An instance of a statement is the list of counters of the loops around it, each from 0, outermost first and padded
- * with zeros. A parallel phase's first counters are its iteration; any other phase has one iteration, with none.
+ * with zeros. The first counters of a parallel loop or a forall are its iteration; any other phase has one iteration,
+ * with none. Where a forall's range depends on an earlier index, the index itself stands for the counter.
  */
 #pragma once
 
@@ -16,6 +17,7 @@ typedef struct LoopLevel {
     const Stmt *loop;
     const Variable *index;
     isl_pw_aff *index_value; /* instance -> its value */
+    int64_t least, greatest; /* bounds on that */
 } LoopLevel;
 
 typedef struct {
@@ -33,9 +35,11 @@ typedef struct {
     guint64 id; /* never reused */
     const Phase *phase;
     int iteration_dims;
-    GPtrArray *accesses; /* in order; a reduction's update counts as a write only */
-    bool *traced;        /* by variable id: needs checking on what really happens. NULL if none does. */
-    GPtrArray *levels;
+    GPtrArray *accesses;            /* in order; a reduction's update counts as a write only */
+    bool *traced;                   /* by variable id: needs checking on what really happens. NULL if none does. */
+    GPtrArray *levels;              /* those of the iteration come first */
+    isl_set *iterations;            /* as instances; NULL if the phase has no loop, or if its ranges depend on data */
+    isl_pw_aff *home[BOX_MAX_DIMS]; /* instance -> subscript of the loop's home element; NULL if unknown */
 } Relations;
 
 typedef struct Analyzer Analyzer;
@@ -57,6 +61,24 @@ guint64 analyzer_digest_inputs(Analyzer *analyzer, const Phase *phase, const Fra
 
 /* Reads only the inputs and never-written arrays from `frame`. A new reference; NULL if isl failed. */
 Relations *analyzer_relations(Analyzer *analyzer, const Phase *phase, const Frame *frame);
+
+/*
+ * The relations for any values of the inputs, which become isl parameters; each has its Variable as user pointer.
+ * `initial` gives what is never written. They mean something only within the analyzer's context. Of an access's
+ * relations only `touched` is there, and that is NULL if isl failed; it may reach out of bounds.
+ */
+Relations *analyzer_symbolic_relations(Analyzer *analyzer, const Phase *phase, const Frame *initial);
+
+/* Likewise, whether a sequential loop is sure to have a trip. */
+bool analyzer_loop_always_runs(Analyzer *analyzer, const LoopRange *range, const Frame *initial);
+
+/* The values that the parameters so far can take. Borrowed. */
+isl_set *analyzer_context(const Analyzer *analyzer);
+
+/* The counters that a loop's iterations lie in, and the indices that those stand for. False after setting `fault`. */
+bool relations_extent(const Relations *relations, Evaluator *evaluator, const Frame *frame, Share *extent, Trips *trips,
+                      Fault *fault);
+
 Relations *relations_ref(const Relations *relations);
 void relations_unref(Relations *relations);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Relations, relations_unref)

@@ -61,8 +61,10 @@ bool separable_read(isl_basic_map *relation, const Box *bounds, Separable *separ
     if (isl_basic_map_dim(relation, isl_dim_div) != 0)
         return false;
     *separable = (Separable){.counters = isl_basic_map_dim(relation, isl_dim_in), .subscripts = bounds->dims};
-    for (int k = 0; k < separable->counters; k++)
+    for (int k = 0; k < separable->counters; k++) {
+        separable->first[k] = -BOX_MAX_COORDINATE;
         separable->last[k] = BOX_MAX_COORDINATE;
+    }
     for (int d = 0; d < bounds->dims; d++)
         separable->subscript[d] =
             (SeparableSubscript){-1, 0, INT64_MIN, INT64_MAX, bounds->range[d].lo, bounds->range[d].hi};
@@ -90,17 +92,12 @@ static void append_clipped(GArray *ranges, Wide lo, Wide hi, Wide step, int64_t 
     g_array_append_val(ranges, range);
 }
 
-/* A slice is a run per block, or a strided run per position in a block: take whichever is fewer. */
 static GArray *counter_ranges(const Separable *separable, const Share *share, int counter)
 {
-    const Slice *slice = &share->slice[counter];
-    const int64_t blocks = (slice->last - slice->first) / slice->period + 1;
     GArray *ranges = g_array_new(FALSE, FALSE, sizeof(Range));
-    for (int64_t k = 0; k < MIN(blocks, slice->length); k++) {
-        const bool by_block = blocks <= slice->length;
-        const int64_t lo = slice->first + k * (by_block ? slice->period : 1);
-        append_clipped(ranges, lo, by_block ? MIN(lo + slice->length - 1, slice->last) : slice->last,
-                       by_block ? 1 : slice->period, separable->first[counter], separable->last[counter]);
+    for (int64_t k = 0; k < slice_run_count(&share->slice[counter]); k++) {
+        const Range run = slice_run(&share->slice[counter], k);
+        append_clipped(ranges, run.lo, run.hi, run.step, separable->first[counter], separable->last[counter]);
     }
     return ranges;
 }

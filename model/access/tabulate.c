@@ -24,8 +24,10 @@ static bool is_beyond_cases(const Expr *reference, G_GNUC_UNUSED bool is_write, 
     unknowns->has_table |= variable->is_table;
     if (variable->dims > 0)
         return variable->is_written;
-    if (variable->role == ROLE_PARAMETER || walker_has_input(unknowns->walker, variable))
+    if (variable->role == ROLE_PARAMETER)
         return false;
+    if (walker_has_input(unknowns->walker, variable))
+        return is_symbol(unknowns->walker, variable);
     for (int i = 0; i < unknowns->count; i++)
         if (unknowns->variable[i] == variable)
             return false;

@@ -34,13 +34,14 @@ typedef struct {
     const Instance *instance;
     Evaluator *evaluator;
     const Frame *frame;
-    const GPtrArray *inputs;
+    const GPtrArray *inputs; /* NULL: every scalar */
     Relations *relations;
     isl_set *universe;
     Reach reach;
     GHashTable *assigned; /* integer scalar -> Value; absent if unknown or never assigned */
     GArray *breaks;
     guint order;
+    isl_set **context; /* NULL unless the inputs are symbols */
 } Walker;
 
 /* inputs.c */
@@ -54,6 +55,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Condition, condition_clear)
 Value value_copy(const Value *value);
 Value value_unknown(ElementType type);
 Value value_constant(const Walker *walker, __int128 constant);
+
 Value value_of_scalar(const Walker *walker, ElementType type, const void *scalar);
 Value value_operate(const Walker *walker, Operator op, ElementType type, Value a, Value b);
 Value value_wrap(const Walker *walker, Value value, ElementType type);
@@ -65,12 +67,20 @@ Value affine_value(const Walker *walker, const Expr *expr);
 Condition affine_condition(const Walker *walker, const Expr *expr);
 bool walker_has_input(const Walker *walker, const Variable *variable);
 
+/* symbols.c */
+bool is_symbol(const Walker *walker, const Variable *input);
+Value symbol_value(const Walker *walker, const Variable *input);
+
 /* tabulate.c: false if the expression is not a function of a few known cases */
 bool tabulate(const Walker *walker, const Expr *expr, Value *value);
 
 /* collect.c */
 GHashTable *assigned_values_new(void);
 void collect_accesses(Walker *walker, const Stmt *stmt);
+
+/* ranges.c: adds a counter for the range, and narrows the reach to it. Returns the index's value. */
+Value enter_range(Walker *walker, const Stmt *loop, const LoopRange *range);
+Value index_interval(const Value *first, const Value *last, const Value *step);
 
 /* dataflow.c */
 void apply_breaks(const Walker *walker);

@@ -32,19 +32,27 @@ static bool repeat_loop(Cursor *cursor, const Phase *phase, Fault *fault)
     return true;
 }
 
-const Phase *cursor_advance(Cursor *cursor, Fault *fault)
+const Phase *cursor_step(Cursor *cursor, Fault *fault)
 {
     fault->kind = FAULT_NONE;
-    while (cursor->next < cursor->scenario->phases->len) {
-        const Phase *phase = scenario_phase(cursor->scenario, cursor->next++);
-        if (phase->kind < PHASE_JUMP)
-            return phase;
-        if (phase->kind == PHASE_JUMP)
-            cursor->next = phase->jump;
-        else if (!(phase->kind == PHASE_LOOP_ENTER ? enter_loop : repeat_loop)(cursor, phase, fault))
-            break;
-    }
-    return NULL;
+    if (cursor->next >= cursor->scenario->phases->len)
+        return NULL;
+    const Phase *phase = scenario_phase(cursor->scenario, cursor->next++);
+    if (phase->kind == PHASE_JUMP)
+        cursor->next = phase->jump;
+    else if (phase->kind > PHASE_JUMP &&
+             !(phase->kind == PHASE_LOOP_ENTER ? enter_loop : repeat_loop)(cursor, phase, fault))
+        return NULL;
+    return phase;
+}
+
+const Phase *cursor_advance(Cursor *cursor, Fault *fault)
+{
+    const Phase *phase = NULL;
+    do
+        phase = cursor_step(cursor, fault);
+    while (phase != NULL && phase->kind >= PHASE_JUMP);
+    return phase;
 }
 
 Outcome cursor_evaluate(Cursor *cursor, const Phase *phase, const Share *share, const Observer *observer)

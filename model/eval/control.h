@@ -10,7 +10,10 @@ typedef struct {
     guint next;
 } Cursor;
 
-/* The next phase that has something to do. NULL at the end of the scenario, or after setting `fault`. */
+/* The next phase; if it only chooses another, it has done so. NULL at the end, or after setting `fault`. */
+const Phase *cursor_step(Cursor *cursor, Fault *fault);
+
+/* Likewise, the next that has something to do. */
 const Phase *cursor_advance(Cursor *cursor, Fault *fault);
 
 /* Evaluates the current phase's statement, and follows a `break` out of it. */

@@ -29,6 +29,11 @@ gpointer compiler_allocate(const Compiler *compiler, size_t size)
     return block;
 }
 
+Machine machine_new(const Frame *frame, const Observer *observer, Fault *fault)
+{
+    return (Machine){.frame = frame, .observer = observer != NULL ? observer : &nobody, .fault = fault};
+}
+
 void machine_fail(Machine *machine, FaultKind kind, Span span, const char *message)
 {
     fault_set(machine->fault, kind, span, message);
@@ -81,14 +86,17 @@ static void run_guarded(Action *action, Machine *machine, Outcome *outcome)
 Outcome eval_statement(Evaluator *evaluator, const Frame *frame, const Stmt *stmt, const Share *share,
                        const Observer *observer)
 {
+    if (stmt->kind == STMT_FORALL)
+        return eval_forall(evaluator, frame, &(ForallWork){stmt, NULL}, 1, share != NULL ? &(Portion){share, 1} : NULL,
+                           observer, &(guint){0});
     Action *action = g_hash_table_lookup(evaluator->compiled, stmt);
     if (action == NULL) {
         action = compile_statement(&(Compiler){.evaluator = evaluator, .outermost = stmt->parallel}, stmt);
         g_hash_table_insert(evaluator->compiled, (gpointer)stmt, action);
     }
     Outcome outcome = {0};
-    Machine machine = {
-        .frame = frame, .observer = observer != NULL ? observer : &nobody, .share = share, .fault = &outcome.fault};
+    Machine machine = machine_new(frame, observer, &outcome.fault);
+    machine.share = share;
     run_guarded(action, &machine, &outcome);
     outcome.flops = machine.flops;
     return outcome;

@@ -39,7 +39,7 @@ Outcome eval_statement(Evaluator *evaluator, const Frame *frame, const Stmt *stm
                        const Observer *observer);
 
 /* A loop's index is first + counter * step, for counters below `count`. */
-typedef struct {
+typedef struct Trips {
     int64_t first, step, count;
 } Trips;
 

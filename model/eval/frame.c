@@ -33,6 +33,7 @@ static Frame *map_frame(const Image *image, int sharing, GError **error)
     Frame *frame = g_malloc(sizeof(Frame) + count * sizeof(void *));
     frame->memory = memory;
     frame->size = instance->frame_size;
+    frame->masks = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_byte_array_unref);
     for (guint id = 0; id < count; id++)
         frame->base[id] = memory + instance->offset[id];
     return frame;
@@ -84,5 +85,6 @@ Frame *frame_new(const Image *image, GError **error)
 void frame_free(Frame *frame)
 {
     munmap(frame->memory, frame->size);
+    g_hash_table_unref(frame->masks);
     g_free(frame);
 }

@@ -6,7 +6,8 @@
 typedef struct {
     void *memory;
     size_t size;
-    void *base[]; /* by variable id */
+    GHashTable *masks; /* a forall statement that saves its mask -> a byte for each iteration that it ran */
+    void *base[];      /* by variable id */
 } Frame;
 
 typedef struct Image Image;

@@ -13,23 +13,23 @@ typedef struct {
     Instance *instance;
     Evaluator *evaluator;
     GError **error;
-} Binding;
+} Binder;
 
-G_GNUC_PRINTF(3, 4) static bool refuse(const Binding *binding, Span span, const char *format, ...)
+G_GNUC_PRINTF(3, 4) static bool refuse(const Binder *binder, Span span, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    source_set_error(binding->instance->scenario->source, span, message, binding->error);
+    source_set_error(binder->instance->scenario->source, span, message, binder->error);
     return false;
 }
 
-static bool evaluate(const Binding *binding, const Expr *expr, Scalar *value)
+static bool evaluate(const Binder *binder, const Expr *expr, Scalar *value)
 {
     Fault fault;
-    return eval_expression(binding->evaluator, NULL, expr, value, &fault) ||
-           refuse(binding, fault.span, "%s", fault.message);
+    return eval_expression(binder->evaluator, NULL, expr, value, &fault) ||
+           refuse(binder, fault.span, "%s", fault.message);
 }
 
 static bool names_parameter(const char *definition, const Variable *variable)
@@ -75,83 +75,129 @@ static bool read_definition(const char *definition, const Variable *parameter, S
     return false;
 }
 
-static bool bind_parameter(const Binding *binding, const Variable *parameter, const char *const *definitions)
+static bool bind_parameter(const Binder *binder, const Variable *parameter, const char *const *definitions)
 {
-    Scalar *value = &binding->instance->parameter[parameter->id];
+    Scalar *value = &binder->instance->parameter[parameter->id];
     bool defined = false;
     for (; definitions != NULL && *definitions != NULL; definitions++) {
         if (!names_parameter(*definitions, parameter))
             continue;
-        if (!read_definition(*definitions, parameter, value, binding->error))
+        if (!read_definition(*definitions, parameter, value, binder->error))
             return false;
         defined = true;
     }
-    return defined || evaluate(binding, parameter->default_value, value);
+    return defined || evaluate(binder, parameter->default_value, value);
 }
 
-static bool check_assumption(const Binding *binding, const Expr *assumption)
+static bool check_assumption(const Binder *binder, const Expr *assumption)
 {
     Scalar holds;
-    if (!evaluate(binding, assumption, &holds))
+    if (!evaluate(binder, assumption, &holds))
         return false;
     if (holds.int64 != 0)
         return true;
-    g_autofree char *values = eval_describe_scalars(binding->instance, NULL, assumption);
-    return refuse(binding, assumption->span, "this assumption fails%s%s", *values != '\0' ? " for " : "", values);
+    g_autofree char *values = eval_describe_scalars(binder->instance, NULL, assumption);
+    return refuse(binder, assumption->span, "this assumption fails%s%s", *values != '\0' ? " for " : "", values);
 }
 
-static bool bind_dimension(const Binding *binding, const Variable *variable, int d, Range *range)
+static bool bind_dimension(const Binder *binder, const Variable *variable, int d, Range *range)
 {
     Scalar lo;
     Scalar hi;
-    if (!evaluate(binding, variable->lo[d], &lo) || !evaluate(binding, variable->hi[d], &hi))
+    if (!evaluate(binder, variable->lo[d], &lo) || !evaluate(binder, variable->hi[d], &hi))
         return false;
     if (hi.int64 < lo.int64)
-        return refuse(binding, variable->hi[d]->span, "'%s' has no elements: this dimension is %" PRId64 " .. %" PRId64,
+        return refuse(binder, variable->hi[d]->span, "'%s' has no elements: this dimension is %" PRId64 " .. %" PRId64,
                       variable->name, lo.int64, hi.int64);
     if (lo.int64 < -BOX_MAX_COORDINATE / 2 || hi.int64 > BOX_MAX_COORDINATE / 2)
-        return refuse(binding, variable->hi[d]->span, "the bounds of '%s' must lie between -2^61 and 2^61",
+        return refuse(binder, variable->hi[d]->span, "the bounds of '%s' must lie between -2^61 and 2^61",
                       variable->name);
     *range = (Range){lo.int64, hi.int64, 1};
     return true;
 }
 
-static bool bind_shape(const Binding *binding, const Variable *variable)
+static bool bind_shape(const Binder *binder, const Variable *variable)
 {
-    Layout *layout = &binding->instance->layout[variable->id];
+    Layout *layout = &binder->instance->layout[variable->id];
     *layout = (Layout){{.dims = variable->dims}, element_info(variable->type)->size, variable->column_major};
     for (int d = 0; d < variable->dims; d++)
-        if (!bind_dimension(binding, variable, d, &layout->bounds.range[d]))
+        if (!bind_dimension(binder, variable, d, &layout->bounds.range[d]))
             return false;
     return box_volume(&layout->bounds) <= MAX_VARIABLE_BYTES / (int64_t)layout->element_size ||
-           refuse(binding, variable->span, "'%s' is larger than the limit of 64 TiB", variable->name);
+           refuse(binder, variable->span, "'%s' is larger than the limit of 64 TiB", variable->name);
 }
 
-static bool check_table(const Binding *binding, const Stmt *fill)
+static bool bind_grid(const Binder *binder, const Distribution *distribution, int *grid)
 {
-    const Variable *variable = fill->target->variable;
-    const Box *bounds = &binding->instance->layout[variable->id].bounds;
-    if (fill->items->len > box_volume(bounds))
-        return refuse(binding, fill->span, "'%s' has %" PRId64 " elements, but %u values are given", variable->name,
-                      box_volume(bounds), fill->items->len);
-    for (int d = 1; fill->nesting != NULL && d < bounds->dims; d++)
-        if ((guint)d >= fill->nesting->len || g_array_index(fill->nesting, guint, d) != range_count(&bounds->range[d]))
-            return refuse(binding, fill->span, "the inner braces don't match the shape of '%s'", variable->name);
+    const int ranks = binder->instance->ranks;
+    grid_default(ranks, distribution->grid_dims, grid);
+    if (distribution->grid[0] == NULL)
+        return true;
+    int64_t sizes[BOX_MAX_DIMS];
+    for (int d = 0; d < distribution->grid_dims; d++) {
+        Scalar size;
+        if (!evaluate(binder, distribution->grid[d], &size))
+            return false;
+        sizes[d] = size.int64;
+    }
+    return grid_from_sizes(ranks, distribution->grid_dims, sizes, grid) ||
+           refuse(binder, span_join(distribution->grid[0]->span, distribution->grid[distribution->grid_dims - 1]->span),
+                  BAD_GRID);
+}
+
+static bool bind_mapping(const Binder *binder, const Variable *variable)
+{
+    const Distribution *distribution = variable->distribution;
+    Mapping *mapping = &binder->instance->mapping[variable->id];
+    *mapping =
+        (Mapping){.is_distributed = distribution != NULL, .bounds = binder->instance->layout[variable->id].bounds};
+    int grid[BOX_MAX_DIMS] = {0};
+    if (distribution == NULL || !bind_grid(binder, distribution, grid))
+        return distribution == NULL;
+    for (int d = 0, used = 0; d < variable->dims; d++) {
+        if (distribution->format[d] == FORMAT_WHOLE)
+            continue;
+        const int parts = MAX(grid[used], 1);
+        const int64_t extent = range_count(&mapping->bounds.range[d]);
+        const bool cyclic = distribution->format[d] == FORMAT_CYCLIC;
+        Scalar block = {.int64 = (extent + parts - 1) / parts};
+        if (cyclic && !evaluate(binder, distribution->block[d], &block))
+            return false;
+        if (block.int64 < 1)
+            return refuse(binder, distribution->block[d]->span, "a block's size is at least 1");
+        mapping->axis[d] = (Axis){parts, MIN(block.int64, extent), cyclic};
+        used++;
+    }
     return true;
 }
 
-static bool check_swap(const Binding *binding, const Stmt *swap)
+static bool check_table(const Binder *binder, const Stmt *fill)
+{
+    const Variable *variable = fill->target->variable;
+    const Box *bounds = &binder->instance->layout[variable->id].bounds;
+    if (fill->items->len > box_volume(bounds))
+        return refuse(binder, fill->span, "'%s' has %" PRId64 " elements, but %u values are given", variable->name,
+                      box_volume(bounds), fill->items->len);
+    for (int d = 1; fill->nesting != NULL && d < bounds->dims; d++)
+        if ((guint)d >= fill->nesting->len || g_array_index(fill->nesting, guint, d) != range_count(&bounds->range[d]))
+            return refuse(binder, fill->span, "the inner braces don't match the shape of '%s'", variable->name);
+    return true;
+}
+
+static bool check_swap(const Binder *binder, const Stmt *swap)
 {
     const Variable *a = swap->target->variable;
     const Variable *b = swap->value->variable;
-    const Layout *layout = binding->instance->layout;
+    const Layout *layout = binder->instance->layout;
     if (a->type != b->type)
-        return refuse(binding, swap->span, "can't swap '%s' and '%s': their types differ", a->name, b->name);
+        return refuse(binder, swap->span, "can't swap '%s' and '%s': their types differ", a->name, b->name);
     if (a->dims != b->dims ||
         memcmp(layout[a->id].bounds.range, layout[b->id].bounds.range, sizeof(Range) * (size_t)a->dims) != 0)
-        return refuse(binding, swap->span, "can't swap '%s' and '%s': their shapes differ", a->name, b->name);
+        return refuse(binder, swap->span, "can't swap '%s' and '%s': their shapes differ", a->name, b->name);
+    if (!mapping_equal(&binder->instance->mapping[a->id], &binder->instance->mapping[b->id]))
+        return refuse(binder, swap->span, "can't swap '%s' and '%s': their distributions differ", a->name, b->name);
     return a->column_major == b->column_major ||
-           refuse(binding, swap->span, "can't swap '%s' and '%s': their storage orders differ", a->name, b->name);
+           refuse(binder, swap->span, "can't swap '%s' and '%s': their storage orders differ", a->name, b->name);
 }
 
 /* Scalars come first, so that a rank's all lie on one page. */
@@ -169,24 +215,25 @@ static void place_variables(Instance *instance)
     }
 }
 
-static bool bind(const Binding *binding, const char *const *definitions)
+static bool bind(const Binder *binder, const char *const *definitions)
 {
-    const Scenario *scenario = binding->instance->scenario;
+    const Scenario *scenario = binder->instance->scenario;
     bool ok = true;
     for (guint i = 0; ok && definitions != NULL && definitions[i] != NULL; i++)
-        ok = check_definition(scenario, definitions[i], binding->error);
+        ok = check_definition(scenario, definitions[i], binder->error);
     for (guint id = 0; ok && id < scenario->variables->len; id++)
         if (scenario_variable(scenario, id)->default_value != NULL)
-            ok = bind_parameter(binding, scenario_variable(scenario, id), definitions);
+            ok = bind_parameter(binder, scenario_variable(scenario, id), definitions);
     for (guint i = 0; ok && i < scenario->assumptions->len; i++)
-        ok = check_assumption(binding, scenario->assumptions->pdata[i]);
+        ok = check_assumption(binder, scenario->assumptions->pdata[i]);
     for (guint id = 0; ok && id < scenario->variables->len; id++)
-        ok = bind_shape(binding, scenario_variable(scenario, id));
+        ok = bind_shape(binder, scenario_variable(scenario, id)) &&
+             bind_mapping(binder, scenario_variable(scenario, id));
     for (guint i = 0; ok && i < scenario->tables->len; i++)
-        ok = check_table(binding, scenario->tables->pdata[i]);
+        ok = check_table(binder, scenario->tables->pdata[i]);
     for (guint id = 0; ok && id < scenario->phases->len; id++)
         if (scenario_phase(scenario, id)->kind == PHASE_SWAP)
-            ok = check_swap(binding, scenario_phase(scenario, id)->stmt);
+            ok = check_swap(binder, scenario_phase(scenario, id)->stmt);
     return ok;
 }
 
@@ -194,10 +241,12 @@ Instance *instance_new(const Scenario *scenario, int ranks, const char *const *d
 {
     const guint count = scenario->variables->len;
     g_autoptr(Instance) instance = g_new(Instance, 1);
-    *instance = (Instance){scenario, ranks, g_new0(Scalar, count), g_new0(Layout, count), g_new0(size_t, count), 0};
+    *instance = (Instance){
+        scenario, ranks, g_new0(Scalar, count), g_new0(Layout, count), g_new0(Mapping, count), g_new0(size_t, count),
+        0};
     instance->parameter[0].int64 = ranks;
     g_autoptr(Evaluator) evaluator = evaluator_new(instance);
-    if (!bind(&(Binding){instance, evaluator, error}, definitions))
+    if (!bind(&(Binder){instance, evaluator, error}, definitions))
         return NULL;
     place_variables(instance);
     return g_steal_pointer(&instance);
@@ -207,6 +256,7 @@ void instance_free(Instance *instance)
 {
     g_free(instance->parameter);
     g_free(instance->layout);
+    g_free(instance->mapping);
     g_free(instance->offset);
     g_free(instance);
 }

@@ -2,12 +2,14 @@
 #pragma once
 
 #include "model/scenario/scenario.h"
+#include "regions/mapping.h"
 
 typedef struct {
     const Scenario *scenario;
     int ranks;
-    Scalar *parameter; /* by variable id, like the next two */
+    Scalar *parameter; /* by variable id, like the next three */
     Layout *layout;
+    Mapping *mapping;
     size_t *offset; /* in a frame */
     size_t frame_size;
 } Instance;

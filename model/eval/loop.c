@@ -19,16 +19,16 @@ Trips machine_trips(Machine *machine, Node *const bound[3])
     return (Trips){first, step, (int64_t)steps + 1};
 }
 
-static void announce_iteration(const Action *action, const Machine *machine, bool over)
+void machine_announce_iteration(const Machine *machine, const Stmt *stmt, bool over)
 {
-    const ParallelLoop *loop = action->stmt->parallel;
+    const ParallelLoop *loop = stmt->parallel;
     const Observer *observer = machine->observer;
     if (loop == NULL || observer->traced == NULL)
         return;
     int64_t indices[BOX_MAX_DIMS];
     for (int d = 0; d < loop->dims; d++)
         indices[d] = *frame_control(machine->frame, loop->range[d].index);
-    observer->iteration(observer->data, action->stmt, over ? NULL : indices);
+    observer->iteration(observer->data, stmt, over ? NULL : indices);
 }
 
 static void run_innermost(Action *action, Machine *machine, const Variable *index, Trips trips)
@@ -43,7 +43,7 @@ static void run_innermost(Action *action, Machine *machine, const Variable *inde
     }
     for (int64_t done = 0; done < trips.count; done += (int64_t)width) {
         *value = trips_index(&trips, done);
-        announce_iteration(action, machine, false);
+        machine_announce_iteration(machine, action->stmt, false);
         if (action->body->run(action->body, machine, (Lanes){0, MIN(width, (size_t)(trips.count - done))}) ==
             FLOW_BREAK)
             break;
@@ -72,19 +72,24 @@ static void run_range(Action *action, Machine *machine, const Share *share, cons
     }
 }
 
+int64_t slice_blocks(const Slice *slice)
+{
+    return slice->length == 1 ? 1 : (slice->last - slice->first) / slice->period + 1;
+}
+
+Trips slice_block(const Slice *slice, const Trips *whole, int64_t block)
+{
+    const int64_t start = slice->first + block * slice->period;
+    if (slice->length == 1)
+        return (Trips){trips_index(whole, start), ramp_at(0, whole->step, (size_t)slice->period),
+                       (slice->last - start) / slice->period + 1};
+    return (Trips){trips_index(whole, start), whole->step, MIN(slice->length, slice->last - start + 1)};
+}
+
 static void run_share(Action *action, Machine *machine, const Share *share, const Trips *whole, int d)
 {
-    const Slice *slice = &share->slice[d];
-    if (slice->length == 1) {
-        const Trips strided = {trips_index(&whole[d], slice->first), ramp_at(0, whole[d].step, (size_t)slice->period),
-                               (slice->last - slice->first) / slice->period + 1};
-        run_range(action, machine, share, whole, d, strided);
-        return;
-    }
-    for (int64_t start = slice->first; start <= slice->last; start += slice->period) {
-        const Trips block = {trips_index(&whole[d], start), whole[d].step, MIN(slice->length, slice->last - start + 1)};
-        run_range(action, machine, share, whole, d, block);
-    }
+    for (int64_t block = 0; block < slice_blocks(&share->slice[d]); block++)
+        run_range(action, machine, share, whole, d, slice_block(&share->slice[d], &whole[d], block));
 }
 
 static Flow run_parallel(Action *action, Machine *machine, G_GNUC_UNUSED Lanes lanes)
@@ -100,7 +105,7 @@ static Flow run_parallel(Action *action, Machine *machine, G_GNUC_UNUSED Lanes l
         share = *g_steal_pointer(&machine->share);
     if (share.dims > 0 && !share_is_empty(&share))
         run_share(action, machine, &share, whole, 0);
-    announce_iteration(action, machine, true);
+    machine_announce_iteration(machine, action->stmt, true);
     return FLOW_NEXT;
 }
 
@@ -115,16 +120,20 @@ static void compile_body_for_strips(const Compiler *compiler, Action *action, co
     keep_possible_conflicts(references);
 }
 
+void compile_bounds(const Compiler *compiler, const LoopRange *range, Node *bound[3])
+{
+    bound[0] = compile_value(compiler, range->first, false);
+    bound[1] = compile_value(compiler, range->last, false);
+    bound[2] = compile_value(compiler, range->step, false);
+}
+
 void compile_loop(const Compiler *compiler, Action *action)
 {
     const Stmt *stmt = action->stmt;
     const int dims = stmt->parallel != NULL ? stmt->parallel->dims : 1;
     const LoopRange *ranges = stmt->parallel != NULL ? stmt->parallel->range : &stmt->range;
-    for (int d = 0; d < dims; d++) {
-        action->bound[d][0] = compile_value(compiler, ranges[d].first, false);
-        action->bound[d][1] = compile_value(compiler, ranges[d].last, false);
-        action->bound[d][2] = compile_value(compiler, ranges[d].step, false);
-    }
+    for (int d = 0; d < dims; d++)
+        compile_bounds(compiler, &ranges[d], action->bound[d]);
     action->run = stmt->parallel != NULL ? run_parallel : run_for;
     if (can_run_in_strips(stmt->body))
         compile_body_for_strips(compiler, action, ranges[dims - 1].index);

@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "model/eval/evaluator.h"
+#include "model/eval/forall.h"
 #include "model/eval/kernels.h"
 
 #include <setjmp.h>
@@ -20,10 +20,14 @@ typedef struct {
 
 #define ONE_LANE ((Lanes){0, 1})
 
+typedef struct Node Node;
+
 typedef struct {
     const Frame *frame;
     const Observer *observer;
     const Share *share;
+    const ForallWork *work;      /* NULL outside a forall */
+    Node *left;                  /* of its assignment */
     const Variable *strip_index; /* its place in the frame holds its value in lane 0 */
     int64_t strip_step;
     double flops;
@@ -36,8 +40,6 @@ typedef enum {
     SHAPE_RAMP,    /* an integer for the first lane, growing by `slope` */
     SHAPE_VARYING  /* a value for each lane */
 } Shape;
-
-typedef struct Node Node;
 
 /* The values stay valid until the node runs again or a variable is stored to. */
 typedef const void *(*NodeRun)(Node *node, Machine *machine, Lanes lanes);
@@ -106,6 +108,7 @@ typedef struct {
 } Compiler;
 
 /* evaluator.c */
+Machine machine_new(const Frame *frame, const Observer *observer, Fault *fault);
 gpointer compiler_allocate(const Compiler *compiler, size_t size);
 _Noreturn void machine_fail(Machine *machine, FaultKind kind, Span span, const char *message);
 
@@ -138,7 +141,13 @@ Action *compile_statement(const Compiler *compiler, const Stmt *stmt);
 
 /* loop.c */
 void compile_loop(const Compiler *compiler, Action *action);
+void compile_bounds(const Compiler *compiler, const LoopRange *range, Node *bound[3]);
 Trips machine_trips(Machine *machine, Node *const bound[3]);
+void machine_announce_iteration(const Machine *machine, const Stmt *loop, bool over);
+
+/* A slice's counters as evenly spaced trips of the `whole` range: all at once if it has no blocks longer than 1. */
+int64_t slice_blocks(const Slice *slice);
+Trips slice_block(const Slice *slice, const Trips *whole, int64_t block);
 
 /* strip.c */
 bool can_run_in_strips(const Stmt *body);

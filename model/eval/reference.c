@@ -82,10 +82,19 @@ static inline void copy_element(void *to, const void *from, size_t size)
         memmove(to, from, size);
 }
 
-const void *gather_lanes(const Node *reference, const Machine *machine, Place place, size_t count)
+/* NULL if the values lie in the left elements. */
+static char *memory_of(const Node *reference, const Machine *machine)
+{
+    const GArray *bindings = machine->work != NULL ? machine->work->bindings : NULL;
+    for (guint i = 0; bindings != NULL && i < bindings->len; i++)
+        if (g_array_index(bindings, Binding, i).reference == reference->expr)
+            return g_array_index(bindings, Binding, i).memory;
+    return machine->frame->base[reference->expr->variable->id];
+}
+
+static const void *gather_from(const Node *reference, const char *base, Place place, size_t count)
 {
     const size_t size = reference->size;
-    const char *base = machine->frame->base[reference->expr->variable->id];
     if (place.offsets == NULL && (place.stride == 1 || count == 1))
         return base + (size_t)place.first * size;
     for (size_t lane = 0; lane < count; lane++)
@@ -93,11 +102,16 @@ const void *gather_lanes(const Node *reference, const Machine *machine, Place pl
     return reference->buffer;
 }
 
+const void *gather_lanes(const Node *reference, const Machine *machine, Place place, size_t count)
+{
+    return gather_from(reference, memory_of(reference, machine), place, count);
+}
+
 void scatter_lanes(const Node *reference, const Machine *machine, Place place, const void *values, size_t value_pitch,
                    size_t count)
 {
     const size_t size = reference->size;
-    char *base = machine->frame->base[reference->expr->variable->id];
+    char *base = memory_of(reference, machine);
     if (place.offsets == NULL && place.stride == 1 && value_pitch == size) {
         memmove(base + (size_t)place.first * size, values, count * size);
         return;
@@ -115,7 +129,10 @@ static const void *run_load(Node *node, Machine *machine, Lanes lanes)
         lanes.count = 1;
     const Place place = locate(node, machine, lanes, false);
     trace_access(node, machine, place, false);
-    return gather_lanes(node, machine, place, lanes.count);
+    const char *base = memory_of(node, machine);
+    return base != NULL ? gather_from(node, base, place, lanes.count)
+                        : gather_from(node, memory_of(machine->left, machine),
+                                      locate(machine->left, machine, lanes, true), lanes.count);
 }
 
 static const void *run_load_scalar(Node *node, Machine *machine, G_GNUC_UNUSED Lanes lanes)

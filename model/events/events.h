@@ -9,12 +9,14 @@ struct Expr;
 struct Fault;
 struct Phase;
 struct Stmt;
+struct Trips;
 
 typedef enum {
     /* From the runtime. Every rank goes through the same exchanges and reductions, if only to end them. */
-    EVENT_SEND,    /* message */
-    EVENT_RECEIVE, /* message: it has arrived, and its copies are in place */
-    EVENT_MERGE,   /* merge */
+    EVENT_SEND,       /* message */
+    EVENT_RECEIVE,    /* message: it has arrived, and its copies are in place */
+    EVENT_LOCAL_COPY, /* message: between an array and a temporary of the same rank */
+    EVENT_MERGE,      /* merge */
     EVENT_EXCHANGE_END,
     EVENT_WAIT,           /* wait */
     EVENT_MAY_WRITE,      /* region: what the runtime takes the coming work to write at most */
@@ -22,8 +24,12 @@ typedef enum {
     EVENT_REDUCTION_SEED, /* region: where this rank starts from the old value */
     EVENT_REDUCTION_END,  /* region, with its values */
     EVENT_BARRIER,
+    EVENT_INSPECTION,   /* message, with only the control bytes that this rank sent */
+    EVENT_BUFFER_RESET, /* buffer: this temporary is new, or gone */
     /* From whoever runs the program. */
     EVENT_PHASE_BEGIN, /* work, with only its phase */
+    EVENT_NEED,        /* region: what the coming work may read */
+    EVENT_LANDING,     /* region: these elements now hold the contents of `buffer` in place of their own values */
     EVENT_ITERATION,   /* iteration */
     EVENT_ACCESS,      /* access */
     EVENT_PRINT,       /* text */
@@ -37,10 +43,14 @@ typedef enum {
     PIECE_MERGE_CHANGES /* comes with a mask of the elements that its sender changed */
 } PieceRole;
 
+/* A rank holds values in the array itself, or in a numbered temporary that is laid out like the array. */
+enum { BUFFER_ARRAY = 0 };
+
 typedef struct {
     guint array;
     PieceRole role;
     Box box;
+    const GArray *offsets; /* in place of the box, unless NULL: positions (int64_t) in storage */
 } Piece;
 
 typedef struct {
@@ -48,6 +58,7 @@ typedef struct {
     const Piece *pieces;
     guint count;
     size_t bytes, control_bytes;
+    guint from, to; /* buffers; each end knows only its own */
 } MessageEvent;
 
 typedef struct {
@@ -59,7 +70,7 @@ typedef struct {
     const void *values; /* the result, packed */
 } MergeEvent;
 
-typedef enum { WAIT_FOR_MESSAGE, WAIT_FOR_RECEIVER, WAIT_IN_REDUCTION, WAIT_IN_BARRIER } WaitKind;
+typedef enum { WAIT_FOR_MESSAGE, WAIT_FOR_RECEIVER, WAIT_IN_REDUCTION, WAIT_IN_BARRIER, WAIT_IN_INSPECTOR } WaitKind;
 
 typedef struct {
     WaitKind kind;
@@ -72,13 +83,23 @@ typedef struct {
     guint count;
     const void *values; /* packed box by box */
     size_t bytes;
+    guint buffer;
 } RegionEvent;
+
+typedef struct {
+    const struct Expr *reference;
+    guint buffer;
+} BufferUse;
 
 typedef struct {
     const struct Phase *phase;
     guint64 inputs;            /* a digest of the scalars that decided its accesses */
-    const Share *share;        /* the iterations that this rank ran; NULL for none */
+    Portion portion;           /* the iterations that this rank ran */
     const struct Fault *fault; /* NULL unless the rank stopped, here or on its way here */
+    const struct Trips *trips; /* the indices that the portion's counters stand for */
+    const BufferUse *uses;     /* the references that went to a temporary */
+    guint use_count;
+    guint fused; /* how many phases ran as one loop with this one, itself included; else 0 */
 } WorkEvent;
 
 typedef struct {
@@ -104,6 +125,7 @@ typedef struct {
         WorkEvent work;
         IterationEvent iteration;
         AccessEvent access;
+        guint buffer;
         const char *text;
         double time;
     };

@@ -167,7 +167,8 @@ Stmt *build_assignment(Scenario *scenario, Span span, const Expr *target, Operat
 
 const Expr *build_hidden_copy(Scenario *scenario, Stmt *block, const Expr *value)
 {
-    const Variable *hidden = build_variable(scenario, "(bound)", value->span, ROLE_CONTROL, TYPE_INT64);
+    Variable *hidden = build_variable(scenario, "(bound)", value->span, ROLE_CONTROL, TYPE_INT64);
+    hidden->definition = value;
     Stmt *copy = build_assignment(scenario, value->span, build_reference(scenario, value->span, hidden, NULL, 0),
                                   OP_NONE, value);
     copy->declares = true;

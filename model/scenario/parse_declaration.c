@@ -141,7 +141,7 @@ static const Stmt *loop_over_elements(Scenario *scenario, const Stmt *assignment
         const int d = variable->column_major ? level : variable->dims - 1 - level;
         Stmt *loop = build_stmt(scenario, STMT_FOR, assignment->span);
         loop->range = (LoopRange){target->operand[d]->variable, variable->lo[d], variable->hi[d],
-                                  build_integer(scenario, assignment->span, 1)};
+                                  build_integer(scenario, assignment->span, 1), false};
         loop->body = nest;
         nest = loop;
     }

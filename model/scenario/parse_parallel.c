@@ -178,9 +178,40 @@ static void parse_send(Draft *draft)
     parse_regions(draft, CLAUSE_SEND);
 }
 
+static const Expr *parse_home_subscript(Parser *parser, const Variable *variable, int d)
+{
+    if (!parser_accept(parser, "*")) {
+        const Expr *subscript = parse_integer(parser, "a subscript");
+        if (variable->distribution->format[d] != FORMAT_WHOLE)
+            return subscript;
+    } else if (variable->distribution->format[d] != FORMAT_WHOLE) {
+        parser_fail(parser, parser->previous, "this dimension of '%s' is distributed, so it needs a subscript",
+                    variable->name);
+    }
+    return variable->lo[d];
+}
+
 static void parse_on(Draft *draft)
 {
-    parser_fail(draft->parser, draft->parser->previous, "the 'on' clause is not supported");
+    Parser *parser = draft->parser;
+    if (draft->loop->home != NULL)
+        parser_fail(parser, parser->previous, "this loop already has an 'on'");
+    const Span start = parser->token.span;
+    const Variable *variable = parse_clause_variable(parser);
+    if (variable->distribution == NULL)
+        parser_fail(parser, start, "'on' takes an element of a distributed array, and '%s' is not one", variable->name);
+    const Expr *subscripts[BOX_MAX_DIMS];
+    int count = 0;
+    for (; count < variable->dims && parser_accept(parser, "["); count++) {
+        subscripts[count] = parse_home_subscript(parser, variable, count);
+        parser_expect(parser, "]");
+    }
+    const Span span = parser_span_from(parser, start);
+    parser_check_subscript_count(parser, span, variable, count + token_is(&parser->token, "["));
+    draft->loop->home = build_reference(parser->scenario, span, variable, subscripts, count);
+    g_ptr_array_add(parser->placed_loops, draft->loop);
+    for (int d = 0; d < count; d++)
+        expr_visit_references(subscripts[d], note_read, parser->clause_reads);
 }
 
 static void parse_clause(Draft *draft)
@@ -206,7 +237,7 @@ static void check_regions_are_fixed(Parser *parser, const Stmt *stmt, guint firs
     for (guint i = first_read; i < parser->clause_reads->len; i++) {
         const Expr *read = parser->clause_reads->pdata[i];
         if (stmt_writes(stmt, read->variable))
-            parser_fail(parser, read->span, "a region can't depend on '%s', which the loop writes",
+            parser_fail(parser, read->span, "a clause can't depend on '%s', which the loop writes",
                         read->variable->name);
     }
 }
@@ -227,6 +258,9 @@ void parse_parallel(Parser *parser, Span start, Stmt *block)
     stmt->parallel = draft.loop;
     while (parser->token.kind == TOKEN_NAME)
         parse_clause(&draft);
+    if (draft.loop->home != NULL && (draft.scheduled || draft.loop->grid[0] != NULL))
+        parser_fail(parser, draft.loop->home->span, "'on' places the iterations, so it can't go with '%s'",
+                    draft.scheduled ? "schedule" : "onto");
     parser->around.in_parallel = true;
     parser->around.loop = NULL;
     stmt->body = parse_block(parser);

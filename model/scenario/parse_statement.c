@@ -68,6 +68,7 @@ static void parse_for(Parser *parser, Span start, Stmt *block)
     loop->range = parse_range_bounds(parser);
     const guint outer = parser_open_scope(parser);
     loop->range.index = parser_declare_index(parser, &name);
+    build_edit_variable(parser->scenario, loop->range.index)->range = &loop->range;
     parse_loop_body(parser, loop, around);
     parser_close_scope(parser, outer);
 }
@@ -185,11 +186,6 @@ static void parse_work(Parser *parser, Span start, Stmt *block)
         build_conversion(parser->scenario, flops, TYPE_DOUBLE);
 }
 
-static void parse_unsupported(Parser *parser, Span start, G_GNUC_UNUSED Stmt *block)
-{
-    parser_fail(parser, start, "'forall' and 'distribute' are not supported");
-}
-
 static const struct {
     const char *keyword;
     void (*parse)(Parser *parser, Span start, Stmt *block);
@@ -205,8 +201,8 @@ static const struct {
     {"print", parse_print, NOT_IN_PARALLEL},
     {"swap", parse_swap, NOT_IN_PARALLEL | NOT_IN_MASTER},
     {"barrier", parse_barrier, NOT_IN_PARALLEL | NOT_IN_MASTER},
-    {"forall", parse_unsupported, ANYWHERE},
-    {"distribute", parse_unsupported, ANYWHERE},
+    {"forall", parse_forall, NOT_IN_PARALLEL | NOT_IN_MASTER},
+    {"distribute", parse_distribute, ANYWHERE},
 };
 
 static bool parse_keyword_statement(Parser *parser, Stmt *block)
@@ -242,7 +238,7 @@ static Operator parse_assigning_operator(Parser *parser)
     return op;
 }
 
-static void parse_assignment(Parser *parser, Stmt *block)
+void parse_assignment(Parser *parser, Stmt *block)
 {
     Scenario *scenario = parser->scenario;
     const Expr *target = note_written(parser, parse_reference(parser));

@@ -33,6 +33,7 @@ typedef struct {
     guint scope_start;       /* in `declared` */
     GHashTable *used;        /* variables that a statement or an initial value has named */
     GPtrArray *clause_reads; /* references in region clauses */
+    GPtrArray *placed_loops; /* ParallelLoop: those with an `on` clause */
     GHashTable *updates;     /* scratch for reduction_form.c */
     Surroundings around;
     int nesting;
@@ -87,12 +88,19 @@ void parser_require_parameters(Parser *parser, const Expr *expr, const char *wha
 
 /* parse_statement.c */
 void parse_statement(Parser *parser, Stmt *block);
+void parse_assignment(Parser *parser, Stmt *block);
 const Stmt *parse_block(Parser *parser);
 LoopRange parse_range_bounds(Parser *parser);
 Token parse_range_index(Parser *parser);
 
 /* parse_parallel.c */
 void parse_parallel(Parser *parser, Span start, Stmt *block);
+
+/* parse_forall.c */
+void parse_forall(Parser *parser, Span start, Stmt *block);
+
+/* parse_distribution.c */
+void parse_distribute(Parser *parser, Span start, Stmt *block);
 
 /* reduction_form.c */
 void parser_check_reductions(Parser *parser, const Stmt *loop);

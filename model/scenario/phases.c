@@ -1,4 +1,5 @@
 /* Lowers the statement tree to phases. Statements that hold a construct become jumps between their parts. */
+#include "model/scenario/forall.h"
 #include "model/scenario/parser.h"
 
 /* A loop around other phases: the serial phases that break out of it go to its end. */
@@ -11,8 +12,8 @@ static void lower(const Lowering *lowering, const Stmt *block);
 
 static bool is_construct(const Stmt *stmt, G_GNUC_UNUSED gpointer data)
 {
-    return stmt->kind == STMT_PARALLEL || stmt->kind == STMT_MASTER || stmt->kind == STMT_PRINT ||
-           stmt->kind == STMT_SWAP || stmt->kind == STMT_BARRIER;
+    return stmt->parallel != NULL || stmt->kind == STMT_MASTER || stmt->kind == STMT_PRINT || stmt->kind == STMT_SWAP ||
+           stmt->kind == STMT_BARRIER;
 }
 
 static guint next_phase(const Lowering *lowering)
@@ -58,7 +59,7 @@ static void lower_if(const Lowering *lowering, const Stmt *stmt)
 static void lower_loop(Scenario *scenario, const Stmt *stmt)
 {
     const Lowering lowering = {scenario, build_list(scenario)};
-    LoopRange range = {NULL, NULL, NULL, NULL};
+    LoopRange range = {0};
     if (stmt->kind == STMT_FOR) {
         Stmt *header = build_stmt(scenario, STMT_BLOCK, stmt->span);
         range = build_hidden_range(scenario, header, &stmt->range);
@@ -85,6 +86,17 @@ static void lower_serial(const Lowering *lowering, const Stmt *stmt)
     g_ptr_array_add(lowering->leaving, add_phase(lowering, PHASE_SERIAL, stmt));
 }
 
+/* A statement that saves a mask shares its loop with the assignment that uses it, and so runs on the same ranks. */
+static void lower_forall(const Lowering *lowering, const Stmt *stmt)
+{
+    ParallelLoop *loop = (ParallelLoop *)stmt->parallel;
+    if (stmt->body != NULL) {
+        loop->home = forall_choose_home(stmt);
+        loop->everywhere = forall_left(stmt)->variable->distribution == NULL;
+    }
+    add_phase(lowering, PHASE_FORALL, stmt);
+}
+
 /* Lowers a block that holds a construct, or stands beside one. */
 static void lower(const Lowering *lowering, const Stmt *block)
 {
@@ -98,6 +110,8 @@ static void lower(const Lowering *lowering, const Stmt *block)
             lower_loop(lowering->scenario, stmt);
         else if (stmt->kind == STMT_PARALLEL)
             add_phase(lowering, PHASE_PARALLEL, stmt);
+        else if (stmt->kind == STMT_FORALL)
+            lower_forall(lowering, stmt);
         else if (stmt->kind == STMT_SWAP)
             add_phase(lowering, PHASE_SWAP, stmt);
         else

@@ -41,6 +41,16 @@ static void append_updates(Scenario *scenario, Stmt *block, const Expr *target, 
                     build_assignment(scenario, block->span, target, chain->op, chain->operand[1 - inner]));
 }
 
+static const Expr *without_variable(Scenario *scenario, const Expr *chain, const Expr *own)
+{
+    const int inner = expr_find_reference(side(chain, 0), own->variable) != NULL ? 0 : 1;
+    if (side(chain, inner) == own)
+        return side(chain, 1 - inner);
+    const Expr *rest = without_variable(scenario, side(chain, inner), own);
+    return build_operation(scenario, chain->span, chain->op, inner == 0 ? rest : side(chain, 0),
+                           inner == 0 ? side(chain, 1) : rest);
+}
+
 static bool refuse_other_use(const Expr *reference, G_GNUC_UNUSED bool is_write, gpointer data)
 {
     const Check *check = data;
@@ -83,6 +93,20 @@ static bool rewrite_update(const Stmt *stmt, gpointer data)
     return false;
 }
 
+/* "v && e" becomes "e && v": else whether e is evaluated would depend on each rank's partial result. */
+static bool put_variable_last(const Stmt *stmt, gpointer data)
+{
+    const Check *check = data;
+    if (stmt->kind != STMT_ASSIGN || stmt->target->variable != check->reduction->variable ||
+        stmt->value->kind != EXPR_CHOICE)
+        return false;
+    Scenario *scenario = check->parser->scenario;
+    const Expr *own = find_in_chain(stmt->value, stmt->target, check->reduction->op);
+    ((Stmt *)stmt)->value = build_operation(scenario, stmt->value->span, stmt->value->op,
+                                            without_variable(scenario, stmt->value, own), own);
+    return false;
+}
+
 void parser_check_reductions(Parser *parser, const Stmt *loop)
 {
     for (guint i = 0; i < loop->parallel->reductions->len; i++) {
@@ -93,5 +117,7 @@ void parser_check_reductions(Parser *parser, const Stmt *loop)
         /* Only sums and products of reals need their terms singled out, for the bound on rounding. */
         if (reduce_rounds(check.reduction->op, check.reduction->variable->type))
             stmt_visit(loop->body, rewrite_update, &check);
+        else if (!reduce_has_identity(check.reduction->op))
+            stmt_visit(loop->body, put_variable_last, &check);
     }
 }

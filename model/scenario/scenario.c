@@ -1,3 +1,4 @@
+#include "model/scenario/forall.h"
 #include "model/scenario/parser.h"
 #include "model/support/text_file.h"
 
@@ -18,8 +19,17 @@ static void check_clause_reads(Parser *parser)
     for (guint i = 0; i < parser->clause_reads->len; i++) {
         const Expr *read = parser->clause_reads->pdata[i];
         if (read->variable->dims > 0 && read->variable->is_written)
-            parser_fail(parser, read->span, "a region may only read arrays that are never written, and '%s' is",
+            parser_fail(parser, read->span, "a clause may only read arrays that are never written, and '%s' is",
                         read->variable->name);
+    }
+}
+
+static void check_placements(Parser *parser)
+{
+    for (guint i = 0; i < parser->placed_loops->len; i++) {
+        const ParallelLoop *loop = parser->placed_loops->pdata[i];
+        if (!has_regular_owner(loop->home, loop))
+            parser_fail(parser, loop->home->span, "the subscripts of 'on' must be affine in the loop's indices");
     }
 }
 
@@ -36,6 +46,7 @@ static bool parse_program(Parser *parser)
     while (parser->token.kind != TOKEN_END)
         parse_statement(parser, program);
     check_clause_reads(parser);
+    check_placements(parser);
     lower_to_phases(parser->scenario, program);
     return true;
 }
@@ -51,6 +62,7 @@ Scenario *scenario_parse(const char *name, const char *text, GError **error)
                      .declared = build_list(scenario),
                      .used = used,
                      .clause_reads = build_list(scenario),
+                     .placed_loops = build_list(scenario),
                      .updates = updates,
                      .error = error};
     return parse_program(&parser) ? g_steal_pointer(&scenario) : NULL;

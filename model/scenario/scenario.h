@@ -7,6 +7,7 @@
 typedef enum {
     PHASE_SERIAL,   /* every rank runs stmt; a `break` out of it goes to `jump` */
     PHASE_MASTER,   /* rank 0 runs stmt */
+    PHASE_FORALL,   /* one assignment of a forall, or the saving of its mask */
     PHASE_PARALLEL, /* ranks share the iterations of stmt */
     PHASE_SWAP,
     PHASE_BARRIER,
@@ -79,8 +80,14 @@ static inline const VariableUse *phase_use(const Phase *phase, guint i)
     return &g_array_index(phase->uses, VariableUse, i);
 }
 
-/* NULL unless it is a parallel phase. */
+/* NULL unless it is a parallel loop or a forall. */
 static inline const ParallelLoop *phase_loop(const Phase *phase)
 {
-    return phase->kind == PHASE_PARALLEL ? phase->stmt->parallel : NULL;
+    return phase->kind == PHASE_PARALLEL || phase->kind == PHASE_FORALL ? phase->stmt->parallel : NULL;
+}
+
+/* Whether every rank does all of its work. */
+static inline bool phase_is_replicated(const Phase *phase)
+{
+    return phase->kind == PHASE_SERIAL || (phase->kind == PHASE_FORALL && phase->stmt->parallel->everywhere);
 }

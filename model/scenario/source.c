@@ -81,3 +81,14 @@ void source_set_error(const Source *source, Span span, const char *message, GErr
                 source_line(source, span), source_column(source, span), (int)(notes - message), message, excerpt,
                 notes);
 }
+
+char *source_text(const Source *source, Span span)
+{
+    GString *text = g_string_new(NULL);
+    for (guint at = span.start; at < span.end; at++)
+        if (!g_ascii_isspace(source->text[at]))
+            g_string_append_c(text, source->text[at]);
+        else if (text->len > 0 && text->str[text->len - 1] != ' ')
+            g_string_append_c(text, ' ');
+    return g_string_free(text, FALSE);
+}

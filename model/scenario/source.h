@@ -21,6 +21,9 @@ void source_free(Source *source);
 int source_line(const Source *source, Span span);
 int source_column(const Source *source, Span span);
 
+/* What the span covers, on one line. */
+char *source_text(const Source *source, Span span);
+
 /* The span's line with a marker under it: two lines, without a final newline. */
 char *source_excerpt(const Source *source, Span span);
 

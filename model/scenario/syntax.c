@@ -85,15 +85,44 @@ const Expr *expr_find_reference(const Expr *expr, const Variable *variable)
     return found;
 }
 
-bool expr_equal(const Expr *a, const Expr *b)
+static bool list_reference(const Expr *reference, G_GNUC_UNUSED bool is_write, gpointer references)
 {
-    if (a->kind != b->kind || a->type != b->type || a->op != b->op || a->variable != b->variable ||
-        a->count != b->count)
+    if (!g_ptr_array_find(references, reference, NULL))
+        g_ptr_array_add(references, (gpointer)reference);
+    return false;
+}
+
+void expr_list_references(const Expr *expr, GPtrArray *references)
+{
+    expr_visit_references(expr, list_reference, references);
+}
+
+/* -1 unless it is one of the loop's indices. */
+static int index_position(const ParallelLoop *loop, const Variable *variable)
+{
+    for (int d = 0; loop != NULL && d < loop->dims; d++)
+        if (loop->range[d].index == variable)
+            return d;
+    return -1;
+}
+
+bool expr_alike(const Expr *a, const ParallelLoop *a_loop, const Expr *b, const ParallelLoop *b_loop)
+{
+    if (a == NULL || b == NULL)
+        return a == b;
+    const int position = index_position(a_loop, a->variable);
+    if (a->kind != b->kind || a->type != b->type || a->op != b->op || a->count != b->count ||
+        position != index_position(b_loop, b->variable) || (position < 0 && a->variable != b->variable))
         return false;
     for (int i = 0; i < a->count; i++)
-        if (!expr_equal(a->operand[i], b->operand[i]))
+        if (!expr_alike(a->operand[i], a_loop, b->operand[i], b_loop))
             return false;
     return a->kind != EXPR_CONSTANT || element_same_value(a->type, &a->constant, &b->constant);
+}
+
+bool expr_equal(const Expr *a, const Expr *b)
+{
+    return expr_alike(a, NULL, b, NULL);
 }
 
 /* An added conversion covers the same text as its operand; a cast covers more. */

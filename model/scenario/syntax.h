@@ -17,6 +17,23 @@ typedef enum {
     ROLE_SHARED
 } VariableRole;
 
+/* first, last and step are integers. In a parallel loop they read hidden scalars, which its header sets. */
+typedef struct {
+    const Variable *index;
+    const Expr *first, *last, *step;
+    bool is_dependent; /* of a forall: uses an earlier index */
+} LoopRange;
+
+typedef enum { FORMAT_WHOLE, FORMAT_BLOCK, FORMAT_CYCLIC } DistributionFormat;
+
+typedef struct {
+    Span span;
+    DistributionFormat format[BOX_MAX_DIMS];
+    const Expr *block[BOX_MAX_DIMS]; /* of a cyclic dimension */
+    int grid_dims;
+    const Expr *grid[BOX_MAX_DIMS]; /* NULL without `onto` */
+} Distribution;
+
 struct Variable {
     guint id;
     const char *name;
@@ -26,8 +43,11 @@ struct Variable {
     int dims;
     const Expr *lo[BOX_MAX_DIMS], *hi[BOX_MAX_DIMS];
     bool column_major;
-    const Expr *default_value;   /* of a parameter */
-    const Variable *outer_index; /* of an index: that of the loop around its own */
+    const Expr *default_value;        /* of a parameter */
+    const Variable *outer_index;      /* of an index: that of the loop around its own */
+    const LoopRange *range;           /* of the index of a `for` */
+    const Expr *definition;           /* of a hidden scalar: what it keeps */
+    const Distribution *distribution; /* NULL if every rank starts with all of it */
     bool top_level;
     bool is_table;   /* has a list of values */
     bool is_written; /* by a statement; initial values don't count */
@@ -58,12 +78,6 @@ struct Expr {
     Scalar constant;
 };
 
-/* first, last and step are integers. In a parallel loop they read hidden scalars, which its header sets. */
-typedef struct {
-    const Variable *index;
-    const Expr *first, *last, *step;
-} LoopRange;
-
 typedef struct {
     const Expr *lo, *hi, *step; /* all NULL for `*` */
 } RegionDimension;
@@ -90,6 +104,8 @@ typedef struct {
     const Expr *grid[BOX_MAX_DIMS];                                  /* NULL without `onto` */
     GPtrArray *regions;                                              /* RegionClause */
     GPtrArray *reductions;                                           /* Reduction */
+    const Expr *home; /* an iteration runs on the owner of this element; NULL if it is placed otherwise */
+    bool everywhere;  /* of a forall: every rank runs every iteration */
 } ParallelLoop;
 
 typedef enum {
@@ -104,6 +120,7 @@ typedef enum {
     STMT_PRINT,    /* items */
     STMT_MASTER,   /* body */
     STMT_PARALLEL, /* parallel, body */
+    STMT_FORALL,   /* parallel; one assignment as body, under the mask `value` or the one that `mask_from` saved */
     STMT_SWAP,     /* target, value */
     STMT_BARRIER
 } StmtKind;
@@ -118,6 +135,8 @@ struct Stmt {
     bool endless;  /* a while loop that nothing in its body can end */
     const Stmt *body, *otherwise;
     const Stmt *loop;
+    const Stmt *mask_from; /* a forall statement without a body, which only saves its mask */
+    const Stmt *origin;    /* the first of the statements that one forall of the text became */
     GPtrArray *items;
     const GArray *nesting; /* of a FILL with inner braces: the length (guint) of the lists at each depth */
     LoopRange range;
@@ -134,12 +153,18 @@ bool expr_visit_references(const Expr *expr, ReferenceVisitor visit, gpointer da
 /* Every reference that running `stmt` may make; the target of `op=` comes twice. Clauses are left out. */
 bool stmt_visit_references(const Stmt *stmt, ReferenceVisitor visit, gpointer data);
 
+/* Appends the references in `expr` that `references` doesn't have yet, subscripts before their array. */
+void expr_list_references(const Expr *expr, GPtrArray *references);
+
 bool stmt_writes(const Stmt *stmt, const Variable *variable);
 
 /* NULL if there is none. */
 const Expr *expr_find_reference(const Expr *expr, const Variable *variable);
 
 bool expr_equal(const Expr *a, const Expr *b);
+
+/* Likewise, with the indices of one loop standing for those of another. Either expression may be NULL. */
+bool expr_alike(const Expr *a, const ParallelLoop *a_loop, const Expr *b, const ParallelLoop *b_loop);
 
 /* What was written, without the conversions that typing added around it. */
 const Expr *expr_unconverted(const Expr *expr);

@@ -4,9 +4,9 @@
 
 typedef struct {
     int peer;
-    guint pending; /* which plan it is from */
-    const StepArray *array;
-    const Transfer *transfer;
+    const PendingFetch *fetch;
+    Piece piece;
+    guint merge;
     char *data; /* in its message */
 } Item;
 
@@ -46,12 +46,46 @@ static Message *message_at(const Traffic *traffic, guint i)
 
 static size_t data_bytes(const Item *item)
 {
-    return pack_size(&item->array->layout, &item->transfer->box);
+    const Layout *layout = &item->fetch->array->layout;
+    const GArray *offsets = item->piece.offsets;
+    return offsets != NULL ? offsets->len * layout->element_size : pack_size(layout, &item->piece.box);
 }
 
 static size_t mask_bytes(const Item *item)
 {
-    return item->transfer->role == PIECE_MERGE_CHANGES ? interlace_mask_bytes(&item->transfer->box) : 0;
+    return item->piece.role == PIECE_MERGE_CHANGES ? interlace_mask_bytes(&item->piece.box) : 0;
+}
+
+static void pack(const Item *item)
+{
+    const PendingFetch *fetch = item->fetch;
+    const char *memory = fetch->from != NULL ? fetch->from->memory : fetch->array->base;
+    const GArray *offsets = item->piece.offsets;
+    if (offsets != NULL)
+        pack_listed(&fetch->array->layout, (const int64_t *)offsets->data, offsets->len, memory, item->data);
+    else
+        pack_box(&fetch->array->layout, &item->piece.box, memory, item->data);
+}
+
+static void unpack(const Item *item)
+{
+    const PendingFetch *fetch = item->fetch;
+    char *memory = fetch->to != NULL ? fetch->to->memory : fetch->array->base;
+    const GArray *offsets = item->piece.offsets;
+    if (offsets != NULL)
+        unpack_listed(&fetch->array->layout, (const int64_t *)offsets->data, offsets->len, memory, item->data);
+    else
+        unpack_box(&fetch->array->layout, &item->piece.box, memory, item->data);
+}
+
+/* Only an exchange that stands alone has buffers, so one fetch speaks for a message. */
+static MessageEvent message_between(const PendingFetch *fetch, int peer, const Piece *pieces, guint count)
+{
+    return (MessageEvent){.peer = peer,
+                          .pieces = pieces,
+                          .count = count,
+                          .from = fetch->from != NULL ? fetch->from->id : BUFFER_ARRAY,
+                          .to = fetch->to != NULL ? fetch->to->id : BUFFER_ARRAY};
 }
 
 static gint compare_peers(gconstpointer a, gconstpointer b)
@@ -59,17 +93,38 @@ static gint compare_peers(gconstpointer a, gconstpointer b)
     return ((const Item *)a)->peer - ((const Item *)b)->peer;
 }
 
+static void list_planned(const PendingFetch *fetch, int rank, bool sending, GArray *items)
+{
+    const FetchPlan *plan = fetch->plan;
+    const guint *first = sending ? plan->first_sent : plan->first_received;
+    for (guint i = first != NULL ? first[rank] : 0; first != NULL && i < first[rank + 1]; i++) {
+        const Transfer *transfer = &g_array_index(plan->transfers, Transfer, sending ? plan->by_source[i] : i);
+        const Item item = {sending ? transfer->destination : transfer->source,
+                           fetch,
+                           {fetch->array->id, transfer->role, transfer->box, NULL},
+                           transfer->merge,
+                           NULL};
+        g_array_append_val(items, item);
+    }
+}
+
+static void list_inspected(const PendingFetch *fetch, const GArray *lists, GArray *items)
+{
+    for (guint i = 0; i < lists->len; i++) {
+        const PeerList *list = &g_array_index(lists, PeerList, i);
+        const Item item = {list->peer, fetch, {.array = fetch->array->id, .offsets = list->offsets}, 0, NULL};
+        g_array_append_val(items, item);
+    }
+}
+
 static void list_items(const Step *step, bool sending, GArray *items)
 {
-    for (guint p = 0; p < step->pending->len; p++) {
-        const PendingFetch *pending = &g_array_index(step->pending, PendingFetch, p);
-        const FetchPlan *plan = pending->plan;
-        const guint *first = sending ? plan->first_sent : plan->first_received;
-        for (guint i = first[step->rank]; i < first[step->rank + 1]; i++) {
-            const Transfer *transfer = &g_array_index(plan->transfers, Transfer, sending ? plan->by_source[i] : i);
-            const Item item = {sending ? transfer->destination : transfer->source, p, pending->array, transfer, NULL};
-            g_array_append_val(items, item);
-        }
+    for (guint i = 0; i < step->pending->len; i++) {
+        const PendingFetch *fetch = &g_array_index(step->pending, PendingFetch, i);
+        if (fetch->plan != NULL)
+            list_planned(fetch, step->rank, sending, items);
+        else
+            list_inspected(fetch, sending ? fetch->sent : fetch->received, items);
     }
     /* The sort is stable, so both ends see a message's pieces in one order. */
     g_array_sort(items, compare_peers);
@@ -131,21 +186,22 @@ static void await(const Step *step, const Traffic *traffic, const Message *messa
 static void announce_message(const Step *step, EventKind kind, const Traffic *traffic, const Message *message)
 {
     g_autofree Piece *pieces = g_new(Piece, message->count);
-    for (guint i = 0; i < message->count; i++) {
-        const Item *item = item_at(traffic, message->first + i);
-        pieces[i] = (Piece){item->array->id, item->transfer->role, item->transfer->box};
-    }
-    step_announce(step, (Event){kind, .message = {item_at(traffic, message->first)->peer, pieces, message->count,
-                                                  message->bytes, message->control_bytes}});
+    for (guint i = 0; i < message->count; i++)
+        pieces[i] = item_at(traffic, message->first + i)->piece;
+    const Item *first = item_at(traffic, message->first);
+    Event event = {kind, .message = message_between(first->fetch, first->peer, pieces, message->count)};
+    event.message.bytes = message->bytes;
+    event.message.control_bytes = message->control_bytes;
+    step_announce(step, event);
 }
 
 static void send(const Step *step, const Traffic *traffic, Message *message)
 {
     for (guint i = 0; i < message->count; i++) {
         const Item *item = item_at(traffic, message->first + i);
-        pack_box(&item->array->layout, &item->transfer->box, item->array->base, item->data);
+        pack(item);
         if (mask_bytes(item) > 0)
-            interlace_pack_mask(item->array, &item->transfer->box, (guint8 *)item->data + data_bytes(item));
+            interlace_pack_mask(item->fetch->array, &item->piece.box, (guint8 *)item->data + data_bytes(item));
     }
     announce_message(step, EVENT_SEND, traffic, message);
     post(traffic, message, true);
@@ -156,8 +212,8 @@ static void receive(const Step *step, const Traffic *traffic, const Message *mes
     await(step, traffic, message, WAIT_FOR_MESSAGE);
     for (guint i = 0; i < message->count; i++) {
         const Item *item = item_at(traffic, message->first + i);
-        if (item->transfer->role != PIECE_MERGE_CHANGES)
-            unpack_box(&item->array->layout, &item->transfer->box, item->array->base, item->data);
+        if (item->piece.role != PIECE_MERGE_CHANGES)
+            unpack(item);
     }
     announce_message(step, EVENT_RECEIVE, traffic, message);
 }
@@ -166,22 +222,22 @@ static gint compare_merges(gconstpointer a, gconstpointer b)
 {
     const Item *left = a;
     const Item *right = b;
-    if (left->pending != right->pending)
-        return left->pending < right->pending ? -1 : 1;
-    return (left->transfer->merge > right->transfer->merge) - (left->transfer->merge < right->transfer->merge);
+    if (left->fetch != right->fetch)
+        return left->fetch < right->fetch ? -1 : 1;
+    return (left->merge > right->merge) - (left->merge < right->merge);
 }
 
 /* The base is in place by now: it was received, or it is this rank's own. */
 static void merge(const Step *step, const Item *items, guint count)
 {
-    const StepArray *array = items[0].array;
-    const Box *box = &items[0].transfer->box;
+    const StepArray *array = items[0].fetch->array;
+    const Box *box = &items[0].piece.box;
     g_autofree char *merged = g_malloc(data_bytes(&items[0]));
     g_autofree int *changes = g_new(int, count);
     MergeEvent event = {array->id, box, step->rank, changes, 0, merged};
     pack_box(&array->layout, box, array->base, merged);
     for (guint i = 0; i < count; i++) {
-        if (items[i].transfer->role == PIECE_MERGE_BASE) {
+        if (items[i].piece.role == PIECE_MERGE_BASE) {
             event.base = items[i].peer;
             continue;
         }
@@ -198,7 +254,7 @@ static void merge_all(const Step *step, const Traffic *received)
     for (guint first = 0, end = 0; first < received->items->len; first = end) {
         while (end < received->items->len && compare_merges(item_at(received, first), item_at(received, end)) == 0)
             end++;
-        if (item_at(received, first)->transfer->role != PIECE_COPY)
+        if (item_at(received, first)->piece.role != PIECE_COPY)
             merge(step, item_at(received, first), end - first);
     }
 }
@@ -218,4 +274,21 @@ void exchange_pending(const Step *step)
     for (guint i = 0; i < out.messages->len; i++)
         await(step, &out, message_at(&out, i), WAIT_FOR_RECEIVER);
     step_announce(step, (Event){.kind = EVENT_EXCHANGE_END});
+}
+
+void exchange_now(Step *step, const PendingFetch *fetch, const Piece *local, guint count)
+{
+    for (guint i = 0; i < count; i++) {
+        Item item = {.fetch = fetch, .piece = local[i]};
+        g_autofree char *data = g_malloc(data_bytes(&item));
+        item.data = data;
+        pack(&item);
+        unpack(&item);
+    }
+    if (count > 0)
+        step_announce(step, (Event){EVENT_LOCAL_COPY, .message = message_between(fetch, step->rank, local, count)});
+    g_array_append_vals(step->pending, fetch, 1);
+    if (fetch->plan != NULL)
+        g_rc_box_acquire(fetch->plan);
+    step_flush(step);
 }

@@ -8,7 +8,11 @@ typedef enum {
     QUESTION_COMMIT,
     QUESTION_REPLICATE,
     QUESTION_WRITERS,
-    QUESTION_MASTER
+    QUESTION_MASTER,
+    QUESTION_OWNED,
+    QUESTION_INTERSECT,
+    QUESTION_UNITE,
+    QUESTION_SUPPLIED
 } QuestionKind;
 
 /* Ids stand for contents, since states and tables are interned. */
@@ -101,14 +105,16 @@ Directory *planner_replicate(Planner *planner, const Directory *state, const Reg
     return overwrite(planner, &(Question){QUESTION_REPLICATE, state->id, written->id}, state, written, NULL);
 }
 
+static RegionTable *remember_table(const Planner *planner, const Question *question, RegionTable *table)
+{
+    return remember(planner, question, table, (GDestroyNotify)region_table_unref, table->bytes);
+}
+
 RegionTable *planner_last_writers(Planner *planner, const Directory *state, const RegionTable *wanted)
 {
     const Question question = {QUESTION_WRITERS, state->id, wanted->id};
     RegionTable *table = recall(planner, &question);
-    if (table != NULL)
-        return table;
-    table = plan_last_writers(planner, state, wanted);
-    return remember(planner, &question, table, (GDestroyNotify)region_table_unref, table->bytes);
+    return table != NULL ? table : remember_table(planner, &question, plan_last_writers(planner, state, wanted));
 }
 
 RegionTable *planner_on_master(Planner *planner, const RegionTable *table)
@@ -119,6 +125,44 @@ RegionTable *planner_on_master(Planner *planner, const RegionTable *table)
         return on_master;
     g_autoptr(GPtrArray) regions = region_list_new(planner->ranks);
     regions->pdata[0] = region_ref(region_table_at(table, 0));
-    on_master = region_table_new(planner->tables, regions);
-    return remember(planner, &question, on_master, (GDestroyNotify)region_table_unref, on_master->bytes);
+    return remember_table(planner, &question, region_table_new(planner->tables, regions));
+}
+
+RegionTable *planner_owned(Planner *planner, const Mapping *mapping)
+{
+    const Question question = {QUESTION_OWNED, (guintptr)mapping, 0};
+    RegionTable *table = recall(planner, &question);
+    return table != NULL ? table : remember_table(planner, &question, plan_owned(planner, mapping));
+}
+
+static RegionTable *combination(Planner *planner, QuestionKind kind, const RegionTable *a, const RegionTable *b)
+{
+    const Question question = {kind, a->id, b->id};
+    RegionTable *table = a == b ? region_table_ref(a) : recall(planner, &question);
+    if (table != NULL)
+        return table;
+    table = plan_combination(planner, a, b, kind == QUESTION_UNITE ? region_union : region_intersect);
+    return remember_table(planner, &question, table);
+}
+
+RegionTable *planner_intersect(Planner *planner, const RegionTable *a, const RegionTable *b)
+{
+    return combination(planner, QUESTION_INTERSECT, a, b);
+}
+
+RegionTable *planner_unite(Planner *planner, const RegionTable *a, const RegionTable *b)
+{
+    return combination(planner, QUESTION_UNITE, a, b);
+}
+
+RegionTable *planner_supplied(Planner *planner, const Directory *owners, const RegionTable *owned,
+                              const RegionTable *needed)
+{
+    const Question question = {QUESTION_SUPPLIED, owners->id, needed->id};
+    RegionTable *table = recall(planner, &question);
+    if (table != NULL)
+        return table;
+    g_autoptr(FetchPlan) from_owners = planner_fetch(planner, owners, needed);
+    g_autoptr(RegionTable) own = planner_intersect(planner, needed, owned);
+    return remember_table(planner, &question, plan_supplied(planner, from_owners, own));
 }

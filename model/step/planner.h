@@ -8,6 +8,7 @@
 #include "model/step/directory.h"
 #include "model/step/region_table.h"
 #include "model/support/memo.h"
+#include "regions/mapping.h"
 
 typedef struct {
     int ranks;
@@ -64,6 +65,17 @@ RegionTable *planner_last_writers(Planner *planner, const Directory *state, cons
 
 /* Rank 0's region for rank 0, and nothing for the others. */
 RegionTable *planner_on_master(Planner *planner, const RegionTable *table);
+
+/* Each rank's part. The mapping must outlive the planner. */
+RegionTable *planner_owned(Planner *planner, const Mapping *mapping);
+
+/* Rank by rank. */
+RegionTable *planner_intersect(Planner *planner, const RegionTable *a, const RegionTable *b);
+RegionTable *planner_unite(Planner *planner, const RegionTable *a, const RegionTable *b);
+
+/* The elements of each rank's own part that it or another rank needs. `owned` follows from `owners`. */
+RegionTable *planner_supplied(Planner *planner, const Directory *owners, const RegionTable *owned,
+                              const RegionTable *needed);
 
 void fetch_plan_unref(FetchPlan *plan);
 void write_plan_unref(WritePlan *plan);

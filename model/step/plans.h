@@ -7,6 +7,12 @@
 FetchPlan *plan_fetch(Planner *planner, const Directory *state, const RegionTable *needed);
 RegionTable *plan_last_writers(Planner *planner, const Directory *state, const RegionTable *wanted);
 
+/* plan_owners.c */
+RegionTable *plan_owned(Planner *planner, const Mapping *mapping);
+RegionTable *plan_combination(Planner *planner, const RegionTable *a, const RegionTable *b,
+                              Region *(*combine)(const Region *, const Region *));
+RegionTable *plan_supplied(Planner *planner, const FetchPlan *from_owners, const RegionTable *own);
+
 /* plan_writes.c */
 WritePlan *plan_writes(Planner *planner, const RegionTable *may_write, const RegionTable *must_write);
 

@@ -1,7 +1,7 @@
 /* What the files of the runtime share. */
 #pragma once
 
-#include "model/step/step.h"
+#include "model/step/distributed.h"
 
 #include <mpi.h>
 
@@ -14,13 +14,24 @@ struct StepArray {
     Layout layout;
     ElementType type;
     RegionTable *whole;
-    Directory *state; /* as it will be once the pending exchanges have run */
-    guint8 *changed;  /* for each element: whether this rank's last interlaced write changed it; NULL before any */
+    Directory *state;       /* as it will be once the pending exchanges have run */
+    const Mapping *mapping; /* NULL unless distributed, like the next two */
+    RegionTable *owned;
+    Directory *owners; /* says that each element is on its owner alone */
+    guint8 *changed;   /* for each element: whether this rank's last interlaced write changed it; NULL before any */
 };
+
+/* Elements (int64_t offsets, ascending) that go to one peer or come from it. */
+typedef struct {
+    int peer;
+    GArray *offsets;
+} PeerList;
 
 typedef struct {
     StepArray *array;
-    FetchPlan *plan;
+    FetchPlan *plan;               /* NULL if the lists stand in for it */
+    const GArray *sent, *received; /* PeerList */
+    const StepBuffer *from, *to;   /* NULL for the array itself */
 } PendingFetch;
 
 typedef struct {
@@ -63,6 +74,9 @@ void array_unpack_region(const StepArray *array, const Region *region, const cha
 
 /* exchange.c */
 void exchange_pending(const Step *step);
+
+/* Runs one exchange at once, with nothing pending. `local` is copied between the buffers on this rank. */
+void exchange_now(Step *step, const PendingFetch *fetch, const Piece *local, guint count);
 
 /* interlace.c */
 void interlace_snapshot(const Step *step, DeclaredWrite *write);

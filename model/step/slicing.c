@@ -2,24 +2,6 @@
 
 #include <glib.h>
 
-static bool factor(int ranks, int dims, int largest, int *grid)
-{
-    if (dims == 0)
-        return ranks == 1;
-    for (int first = 1; first <= MIN(largest, ranks); first++) {
-        if (ranks % first == 0 && factor(ranks / first, dims - 1, first, grid + 1)) {
-            grid[0] = first;
-            return true;
-        }
-    }
-    return false;
-}
-
-void slicing_default_grid(int ranks, int dims, int *grid)
-{
-    factor(ranks, dims, ranks, grid);
-}
-
 Slice slicing_slice(int64_t count, int parts, int part, int64_t chunk_size)
 {
     if (chunk_size == 0) {
@@ -27,13 +9,7 @@ Slice slicing_slice(int64_t count, int parts, int part, int64_t chunk_size)
         const int64_t length = count / parts + (part < count % parts);
         return (Slice){first, first + length - 1, MAX(length, 1), MAX(length, 1)};
     }
-    const int64_t length = MIN(chunk_size, MAX(count, 1));
-    const int64_t first = part * length;
-    const int64_t period = parts * length;
-    if (first >= count)
-        return (Slice){0, -1, 1, 1};
-    const int64_t last_start = first + (count - 1 - first) / period * period;
-    return (Slice){first, MIN(last_start + length, count) - 1, length, period};
+    return slice_dealt(0, count, parts, part, chunk_size);
 }
 
 Share slicing_share(const Schedule *schedule, int rank)
@@ -64,4 +40,22 @@ Share share_chunk(const Share *share, const Point *number)
         slice->last = MIN(slice->last, slice->first + slice->length - 1);
     }
     return chunk;
+}
+
+Region *share_region(const Share *share)
+{
+    if (share_is_empty(share))
+        return region_new(NULL, 0);
+    Layout choices = {.bounds.dims = share->dims};
+    for (int d = 0; d < share->dims; d++)
+        choices.bounds.range[d] = (Range){0, slice_run_count(&share->slice[d]) - 1, 1};
+    g_autoptr(GArray) boxes = box_array_new();
+    Point choice = box_first_point(&choices.bounds);
+    do {
+        Box box = {.dims = share->dims};
+        for (int d = 0; d < share->dims; d++)
+            box.range[d] = slice_run(&share->slice[d], choice.at[d]);
+        g_array_append_val(boxes, box);
+    } while (layout_next_point(&choices, &choices.bounds, 0, &choice));
+    return region_from_array(boxes);
 }

@@ -1,7 +1,8 @@
 /* Which iterations each rank runs. */
 #pragma once
 
-#include "regions/box.h"
+#include "regions/mapping.h"
+#include "regions/region.h"
 
 typedef struct {
     int dims;
@@ -9,9 +10,6 @@ typedef struct {
     int grid[BOX_MAX_DIMS];      /* ranks along it; they are numbered row-major */
     int64_t chunk_size;          /* 0 for one chunk per rank */
 } Schedule;
-
-/* The lexicographically smallest list of non-increasing factors of `ranks`. */
-void slicing_default_grid(int ranks, int dims, int *grid);
 
 /* Part `part` of `parts`. Without a chunk size, the first count mod parts are one iteration longer. */
 Slice slicing_slice(int64_t count, int parts, int part, int64_t chunk_size);
@@ -21,3 +19,6 @@ Share slicing_share(const Schedule *schedule, int rank);
 /* A share's chunks, numbered by the points of a box. The share must not be empty. */
 Box share_chunk_numbers(const Share *share);
 Share share_chunk(const Share *share, const Point *number);
+
+/* The same points as a union of boxes. */
+Region *share_region(const Share *share);

@@ -7,13 +7,15 @@ static void array_free(gpointer data)
     StepArray *array = data;
     region_table_unref(array->whole);
     directory_unref(array->state);
+    g_clear_pointer(&array->owned, region_table_unref);
+    g_clear_pointer(&array->owners, directory_unref);
     g_free(array->changed);
     g_free(array);
 }
 
 static void pending_clear(gpointer pending)
 {
-    fetch_plan_unref(((PendingFetch *)pending)->plan);
+    g_clear_pointer(&((PendingFetch *)pending)->plan, fetch_plan_unref);
 }
 
 static void write_clear(gpointer data)
@@ -76,16 +78,19 @@ void step_announce_region(const Step *step, EventKind kind, const StepArray *arr
                           const void *values)
 {
     step_announce(step, (Event){kind, .region = {array->id, region->boxes, region->count, values,
-                                                 array_region_bytes(array, region)}});
+                                                 array_region_bytes(array, region), BUFFER_ARRAY}});
 }
 
 StepArray *step_register(Step *step, guint id, void *base, const Layout *layout, ElementType type)
 {
     StepArray *array = g_new(StepArray, 1);
     g_autoptr(Region) whole = region_new(&layout->bounds, 1);
-    *array = (StepArray){
-        id,  base, *layout, type, region_table_uniform(step->planner->tables, whole), planner_initial(step->planner),
-        NULL};
+    *array = (StepArray){.id = id,
+                         .base = base,
+                         .layout = *layout,
+                         .type = type,
+                         .whole = region_table_uniform(step->planner->tables, whole),
+                         .state = planner_initial(step->planner)};
     g_ptr_array_add(step->arrays, array);
     return array;
 }
@@ -135,7 +140,7 @@ void step_request(Step *step, StepArray *array, const RegionTable *needed)
 {
     if (needed->is_empty || array->state->entries->len == 0)
         return;
-    const PendingFetch pending = {array, planner_fetch(step->planner, array->state, needed)};
+    const PendingFetch pending = {.array = array, .plan = planner_fetch(step->planner, array->state, needed)};
     array_set_state(array, directory_ref(pending.plan->next));
     if (pending.plan->transfers->len > 0)
         g_array_append_val(step->pending, pending);

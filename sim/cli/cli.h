@@ -21,3 +21,4 @@ int cli_print_result(const char *text, int status);
 
 /* Each command takes its arguments with its own name first. */
 int command_run(char **arguments);
+int command_explain(char **arguments);

@@ -9,6 +9,7 @@ static const struct {
     int (*run)(char **arguments);
 } commands[] = {
     {"run", "run FILE", "Simulate and verify one scenario", command_run},
+    {"explain", "explain FILE", "Show regions, messages and optimisations by source line", command_explain},
 };
 
 static int print_help(void)

@@ -4,8 +4,9 @@
 
 void run_options_clear(RunOptions *options)
 {
-    char *const texts[] = {options->ranks, options->platform, options->bandwidth, options->latency, options->speed,
-                           options->cores, options->hostfile, options->protocol,  options->regions, options->dump};
+    char *const texts[] = {options->ranks,   options->platform, options->bandwidth, options->latency,
+                           options->speed,   options->cores,    options->hostfile,  options->protocol,
+                           options->regions, options->opt,      options->dump};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
     g_strfreev(options->definitions);
@@ -31,6 +32,8 @@ void run_options_add(RunOptions *options, GOptionContext *context)
          "auto (default), step, or step-full to send every write to every rank", "P"},
         {"regions", 0, 0, G_OPTION_ARG_STRING, &options->regions,
          "exact (default), or box to widen each chunk's regions", "R"},
+        {"opt", 0, 0, G_OPTION_ARG_STRING, &options->opt,
+         "commopt's passes: all (default), none, or a list such as fuse,hoist", "LIST"},
         {"no-verify", 0, 0, G_OPTION_ARG_NONE, &options->no_verify, "Make no checks", NULL},
         {"dump", 0, 0, G_OPTION_ARG_FILENAME, &options->dump, "Write each variable's final value as DIR/NAME.npy",
          "DIR"},
@@ -64,16 +67,31 @@ static bool read_count(const char *option, const char *text, int *count, GError 
     return true;
 }
 
-/* The first name is the default. */
-static bool read_choice(const char *option, const char *text, const char *const *names, unsigned *choice,
-                        GError **error)
+/* The first name is the default. `lead` begins the error. */
+static bool read_choice(const char *lead, const char *text, const char *const *names, unsigned *choice, GError **error)
 {
     for (*choice = 0; names[*choice] != NULL; ++*choice)
         if (text == NULL || strcmp(text, names[*choice]) == 0)
             return true;
     g_autofree char *all = g_strjoinv(", ", (char **)names);
-    g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "%s takes one of %s; not '%s'", option, all, text);
+    g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "%s one of %s; not '%s'", lead, all, text);
     return false;
+}
+
+static bool read_passes(const char *text, unsigned *passes, GError **error)
+{
+    *passes = text == NULL || strcmp(text, "all") == 0 ? ALL_PASSES : 0;
+    if (*passes != 0 || strcmp(text, "none") == 0)
+        return true;
+    g_auto(GStrv) names = g_strsplit(*text != '\0' ? text : ",", ",", -1);
+    for (char **name = names; *name != NULL; name++) {
+        unsigned pass = 0;
+        if (!read_choice("--opt takes all, none, or a list in which each name is", g_strstrip(*name), pass_names, &pass,
+                         error))
+            return false;
+        *passes |= 1U << pass;
+    }
+    return true;
 }
 
 bool run_options_to_request(const RunOptions *options, RunRequest *request, GError **error)
@@ -89,6 +107,7 @@ bool run_options_to_request(const RunOptions *options, RunRequest *request, GErr
                             .dump_folder = options->dump};
     return read_count("-n", options->ranks, &request->cluster.ranks, error) &&
            read_count("--cores", options->cores, &request->cluster.cores, error) &&
-           read_choice("--protocol", options->protocol, protocol_names, &request->protocol, error) &&
-           read_choice("--regions", options->regions, region_mode_names, &request->regions, error);
+           read_choice("--protocol takes", options->protocol, protocol_names, &request->protocol, error) &&
+           read_choice("--regions takes", options->regions, region_mode_names, &request->regions, error) &&
+           read_passes(options->opt, &request->passes, error);
 }

@@ -5,7 +5,7 @@
 
 /* As typed. */
 typedef struct {
-    char *ranks, *platform, *bandwidth, *latency, *speed, *cores, *hostfile, *protocol, *regions, *dump;
+    char *ranks, *platform, *bandwidth, *latency, *speed, *cores, *hostfile, *protocol, *regions, *opt, *dump;
     char **definitions, **settings;
     gboolean no_verify;
 } RunOptions;

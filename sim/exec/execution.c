@@ -1,9 +1,11 @@
 #include "sim/exec/execution.h"
 
-enum { PHASE_PLAN_BYTES = 128 << 20 };
+enum { PLAN_BYTES = 128 << 20 };
 
-Execution *execution_new(const Instance *instance, ExecutionOptions options)
+Execution *execution_new(const Instance *instance, const Frame *initial, ExecutionOptions options)
 {
+    const bool on_demand = options.protocol != PROTOCOL_AUTO;
+    const CommOptions commopt = {on_demand ? 0 : options.passes, on_demand, options.reckless_passes};
     Execution *execution = g_new(Execution, 1);
     Evaluator *evaluator = evaluator_new(instance);
     *execution = (Execution){instance,
@@ -12,18 +14,32 @@ Execution *execution_new(const Instance *instance, ExecutionOptions options)
                              analyzer_new(instance, evaluator),
                              planner_new(instance->ranks),
                              events_new(),
-                             memo_new(PHASE_PLAN_BYTES),
+                             comm_program_new(instance, evaluator, initial, commopt),
+                             memo_new(PLAN_BYTES),
                              g_ptr_array_new_with_free_func(g_free)};
     return execution;
 }
 
 void execution_free(Execution *execution)
 {
-    memo_free(execution->phase_plans);
+    memo_free(execution->plans);
+    comm_program_free(execution->commopt);
     planner_free(execution->planner);
     analyzer_free(execution->analyzer);
     evaluator_free(execution->evaluator);
     events_free(execution->events);
     g_ptr_array_unref(execution->warnings);
     g_free(execution);
+}
+
+void execution_warn_of_widening(const Execution *execution, const Phase *phase, const Variable *variable)
+{
+    const Source *source = execution->instance->scenario->source;
+    char *warning = g_strdup_printf(
+        "%s:%d: a region of %s has too many pieces and is widened to its bounding box, so more may move than must",
+        source->name, source_line(source, phase->stmt->span), variable->name);
+    if (g_ptr_array_find_with_equal_func(execution->warnings, warning, g_str_equal, NULL))
+        g_free(warning);
+    else
+        g_ptr_array_add(execution->warnings, warning);
 }

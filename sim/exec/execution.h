@@ -1,7 +1,7 @@
 /* Runs a scenario on one rank. */
 #pragma once
 
-#include "model/access/relations.h"
+#include "model/commopt/program.h"
 #include "model/step/planner.h"
 #include "model/support/host.h"
 
@@ -11,6 +11,8 @@ typedef enum { REGIONS_EXACT, REGIONS_BOX } RegionMode;
 typedef struct {
     Protocol protocol;
     RegionMode regions;
+    unsigned passes, reckless_passes; /* a bit for each Pass */
+    bool announces_needs;
     bool traces;          /* announce data-dependent accesses, for a checker */
     bool collects_result; /* bring every variable's final value to rank 0, once the program is over */
 } ExecutionOptions;
@@ -23,13 +25,20 @@ typedef struct {
     Analyzer *analyzer;
     Planner *planner;
     Events *events;
-    Memo *phase_plans;
+    CommProgram *commopt;
+    Memo *plans;
     GPtrArray *warnings;
 } Execution;
 
-Execution *execution_new(const Instance *instance, ExecutionOptions options);
+/* `initial` is read for the variables that are never written. Borrows both. */
+Execution *execution_new(const Instance *instance, const Frame *initial, ExecutionOptions options);
 void execution_free(Execution *execution);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Execution, execution_free)
+
+/* What the memo of plans holds: a key starts with one of these. */
+typedef enum { PLAN_OF_PHASE, PLAN_PARTITION, PLAN_OF_REFERENCE, PLAN_SECTION, PLAN_OF_BOX } PlanKind;
+
+void execution_warn_of_widening(const Execution *execution, const Phase *phase, const Variable *variable);
 
 /* For the calling MPI rank. False if it stopped at a fault, which it has announced. */
 bool execution_run_rank(Execution *execution, const Host *host, Frame *frame);

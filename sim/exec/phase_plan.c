@@ -9,61 +9,6 @@ typedef struct {
     Fault *fault;
 } Planning;
 
-static bool read_grid(const Planning *planning, const ParallelLoop *loop)
-{
-    const int ranks = planning->execution->instance->ranks;
-    int *grid = planning->plan->schedule.grid;
-    if (loop->grid[0] == NULL) {
-        slicing_default_grid(ranks, loop->dims, grid);
-        return true;
-    }
-    int64_t product = 1;
-    for (int d = 0; d < loop->dims; d++) {
-        const int64_t size = *frame_control(planning->frame, loop->grid[d]->variable);
-        grid[d] = size >= 1 && size <= ranks ? (int)size : 0;
-        product = MIN(product * grid[d], G_MAXINT);
-    }
-    return product == ranks ||
-           fault_set(planning->fault, FAULT_ERROR, span_join(loop->grid[0]->span, loop->grid[loop->dims - 1]->span),
-                     "the sizes in 'onto' must be positive and multiply to P, the number of ranks");
-}
-
-static bool read_schedule(const Planning *planning, const ParallelLoop *loop)
-{
-    PhasePlan *plan = planning->plan;
-    plan->schedule.dims = loop->dims;
-    for (int d = 0; d < loop->dims; d++) {
-        if (!eval_trips(planning->execution->evaluator, planning->frame, &loop->range[d], &plan->trips[d],
-                        planning->fault))
-            return false;
-        plan->schedule.count[d] = plan->trips[d].count;
-    }
-    if (loop->chunk_size != NULL) {
-        plan->schedule.chunk_size = *frame_control(planning->frame, loop->chunk_size->variable);
-        if (plan->schedule.chunk_size < 1)
-            return fault_set(planning->fault, FAULT_ERROR, loop->chunk_size->span, "a chunk size is at least 1");
-    }
-    return read_grid(planning, loop);
-}
-
-bool phase_plan_share(const PhasePlan *plan, int rank, Share *share)
-{
-    *share = slicing_share(&plan->schedule, rank);
-    return !share_is_empty(share) && (rank == 0 || plan->relations->phase->kind != PHASE_MASTER);
-}
-
-static void warn_of_widening(const Planning *planning, const Variable *variable)
-{
-    const Source *source = planning->execution->instance->scenario->source;
-    char *warning = g_strdup_printf(
-        "%s:%d: a region of %s has too many pieces and is widened to its bounding box, so more may move than must",
-        source->name, source_line(source, planning->phase->stmt->span), variable->name);
-    if (g_ptr_array_find_with_equal_func(planning->execution->warnings, warning, g_str_equal, NULL))
-        g_free(warning);
-    else
-        g_ptr_array_add(planning->execution->warnings, warning);
-}
-
 /* A region for each rank; for a serial phase, whose ranks all do the same, just one. */
 static GPtrArray *regions_by_rank(const Planning *planning, const Variable *variable, FootprintKind kind)
 {
@@ -78,19 +23,19 @@ static GPtrArray *regions_by_rank(const Planning *planning, const Variable *vari
     GPtrArray *regions = region_list_new(planning->phase->kind == PHASE_SERIAL ? 1 : execution->instance->ranks);
     bool widened = false;
     for (guint rank = 0; rank < regions->len && planning->fault->kind == FAULT_NONE; rank++) {
-        Share share;
-        if (!phase_plan_share(planning->plan, (int)rank, &share))
+        const Portion portion = partition_portion(planning->plan->partition, (int)rank);
+        if (portion.count == 0)
             continue;
         if (declared)
             regions->pdata[rank] =
-                declared_region(execution, planning->plan, planning->frame, variable, clause, &share, planning->fault);
+                declared_region(execution, planning->plan, planning->frame, variable, clause, portion, planning->fault);
         else if (may_be_larger && execution->options.regions == REGIONS_BOX)
-            regions->pdata[rank] = boxed_region(footprint, &share, &widened);
+            regions->pdata[rank] = boxed_region(footprint, portion, &widened);
         else
-            regions->pdata[rank] = footprint_region(footprint, &share, &widened);
+            regions->pdata[rank] = footprint_region(footprint, portion, &widened);
     }
     if (widened)
-        warn_of_widening(planning, variable);
+        execution_warn_of_widening(execution, planning->phase, variable);
     return regions;
 }
 
@@ -135,6 +80,7 @@ static void plan_clear(gpointer data)
 {
     PhasePlan *plan = data;
     relations_unref(plan->relations);
+    g_clear_pointer(&plan->partition, partition_unref);
     g_array_unref(plan->variables);
 }
 
@@ -145,7 +91,7 @@ void phase_plan_unref(PhasePlan *plan)
 
 static size_t plan_bytes(const PhasePlan *plan)
 {
-    size_t bytes = sizeof *plan + relations_bytes(plan->relations);
+    size_t bytes = sizeof *plan + relations_bytes(plan->relations) + plan->partition->shares->len * sizeof(Share);
     for (guint i = 0; i < plan->variables->len; i++) {
         const VariableRegions *regions = phase_plan_regions(plan, i);
         bytes += regions->needed->bytes + (regions->may_write != NULL ? regions->may_write->bytes : 0);
@@ -161,7 +107,8 @@ static PhasePlan *plan_phase(Execution *execution, const Relations *relations, c
     plan->variables = g_array_new(FALSE, FALSE, sizeof(VariableRegions));
     g_array_set_clear_func(plan->variables, regions_clear);
     const Planning planning = {execution, phase, frame, plan, fault};
-    if (phase_loop(phase) != NULL && !read_schedule(&planning, phase_loop(phase)))
+    plan->partition = partition_for(execution, relations, frame, fault);
+    if (plan->partition == NULL)
         return NULL;
     for (guint i = 0; i < phase->uses->len; i++) {
         if (!phase_use(phase, i)->variable->is_tracked)
@@ -176,8 +123,8 @@ PhasePlan *phase_plan_for(Execution *execution, const Phase *phase, const Frame 
 {
     fault->kind = FAULT_NONE;
     g_autoptr(Relations) relations = analyzer_relations(execution->analyzer, phase, frame);
-    PhasePlan *known =
-        relations != NULL ? memo_find(execution->phase_plans, &relations->id, sizeof relations->id) : NULL;
+    const guint64 key[] = {PLAN_OF_PHASE, relations != NULL ? relations->id : 0};
+    PhasePlan *known = memo_find(execution->plans, key, sizeof key);
     if (known != NULL)
         return g_rc_box_acquire(known);
     g_autoptr(PhasePlan) plan = relations != NULL ? plan_phase(execution, relations, frame, fault) : NULL;
@@ -185,7 +132,7 @@ PhasePlan *phase_plan_for(Execution *execution, const Phase *phase, const Frame 
         fault_set(fault, FAULT_LIMIT, phase->stmt->span, ANALYZER_FAILURE);
     if (plan == NULL || fault->kind != FAULT_NONE)
         return NULL;
-    memo_store(execution->phase_plans, &relations->id, sizeof relations->id, g_rc_box_acquire(plan),
-               (GDestroyNotify)phase_plan_unref, plan_bytes(plan));
+    memo_store(execution->plans, key, sizeof key, g_rc_box_acquire(plan), (GDestroyNotify)phase_plan_unref,
+               plan_bytes(plan));
     return g_steal_pointer(&plan);
 }

@@ -1,8 +1,7 @@
 /* For one phase and its inputs: who runs which iterations, and every rank's regions of every tracked variable. */
 #pragma once
 
-#include "model/step/slicing.h"
-#include "sim/exec/execution.h"
+#include "sim/exec/partition.h"
 
 typedef struct {
     const Variable *variable;
@@ -14,8 +13,7 @@ typedef struct {
 
 typedef struct {
     Relations *relations;
-    Schedule schedule;
-    Trips trips[BOX_MAX_DIMS];
+    Partition *partition;
     GArray *variables; /* VariableRegions */
 } PhasePlan;
 
@@ -23,9 +21,6 @@ typedef struct {
 PhasePlan *phase_plan_for(Execution *execution, const Phase *phase, const Frame *frame, Fault *fault);
 void phase_plan_unref(PhasePlan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PhasePlan, phase_plan_unref)
-
-/* False if the rank has nothing to run. */
-bool phase_plan_share(const PhasePlan *plan, int rank, Share *share);
 
 static inline const VariableRegions *phase_plan_regions(const PhasePlan *plan, guint i)
 {

@@ -1,132 +1,15 @@
-/* One rank's way through the phases: what it asks of the runtime before and after its own work. */
-#include "model/eval/control.h"
-#include "model/step/step.h"
-#include "sim/exec/phase_plan.h"
-
-typedef struct {
-    Execution *execution;
-    const Host *host;
-    Frame *frame;
-    Cursor cursor;
-    Step *step;
-    StepArray **arrays; /* by variable id; NULL unless tracked */
-    Fault fault;
-} Rank;
-
-static void announce(const Rank *rank, Event event)
-{
-    event.rank = step_rank(rank->step);
-    events_announce(rank->execution->events, &event);
-}
-
-static void on_access(void *rank, const Expr *reference, int64_t offset, bool is_write)
-{
-    announce(rank, (Event){EVENT_ACCESS, .access = {reference, offset, is_write}});
-}
-
-static void on_iteration(void *rank, const Stmt *loop, const int64_t *indices)
-{
-    announce(rank, (Event){EVENT_ITERATION, .iteration = {loop, indices}});
-}
-
-static void on_print(void *rank, const char *line)
-{
-    announce(rank, (Event){EVENT_PRINT, .text = line});
-}
-
-static void work(Rank *rank, const Phase *phase, const Share *share, const bool *traced)
-{
-    const Observer observer = {traced, on_access, on_iteration, NULL, on_print, rank};
-    const Outcome outcome =
-        cursor_evaluate(&rank->cursor, phase, phase->kind == PHASE_PARALLEL ? share : NULL, &observer);
-    rank->fault = outcome.fault;
-    if (outcome.flops > 0)
-        rank->host->compute(outcome.flops);
-}
-
-static bool has_fault(const Rank *rank)
-{
-    return rank->fault.kind != FAULT_NONE;
-}
-
-static void announce_work_end(const Rank *rank, const Phase *phase, guint64 inputs, const Share *share)
-{
-    announce(rank, (Event){EVENT_WORK_END, .work = {phase, inputs, share, has_fault(rank) ? &rank->fault : NULL}});
-}
-
-/* Every rank plans for all, so all need the scalars that decide the regions, and before the regions themselves. */
-static void fetch_inputs(const Rank *rank, const Phase *phase)
-{
-    const GPtrArray *inputs = analyzer_inputs(rank->execution->analyzer, phase);
-    for (guint i = 0; i < inputs->len; i++) {
-        const Variable *input = inputs->pdata[i];
-        if (input->is_tracked)
-            step_request_all(rank->step, rank->arrays[input->id]);
-    }
-    step_flush(rank->step);
-}
-
-static void declare_regions(const Rank *rank, const PhasePlan *plan)
-{
-    for (guint i = 0; i < plan->variables->len; i++) {
-        const VariableRegions *regions = phase_plan_regions(plan, i);
-        StepArray *array = rank->arrays[regions->variable->id];
-        step_request(rank->step, array, regions->needed);
-        if (regions->may_write == NULL || plan->relations->phase->kind == PHASE_SERIAL)
-            continue;
-        if (regions->reduction != NULL)
-            step_declare_reduction(rank->step, array, regions->reduction->op, regions->may_write);
-        else
-            step_declare_writes(rank->step, array, regions->may_write, regions->must_write);
-    }
-}
-
-/* What a serial phase only may write needs no entry: wherever it is written, its last writer writes it too. */
-static void publish_writes(const Rank *rank, const PhasePlan *plan)
-{
-    for (guint i = 0; i < plan->variables->len; i++) {
-        const VariableRegions *regions = phase_plan_regions(plan, i);
-        StepArray *array = rank->arrays[regions->variable->id];
-        if (regions->may_write == NULL)
-            continue;
-        if (plan->relations->phase->kind == PHASE_SERIAL)
-            step_replicated_write(rank->step, array, regions->must_write);
-        else if (rank->execution->options.protocol == PROTOCOL_STEP_FULL)
-            step_request_all(rank->step, array);
-    }
-    step_flush(rank->step);
-}
-
-static void run_construct(Rank *rank, const Phase *phase)
-{
-    static const StepConstructKind kinds[] = {[PHASE_SERIAL] = STEP_CONSTRUCT_PARALLEL,
-                                              [PHASE_MASTER] = STEP_CONSTRUCT_MASTER,
-                                              [PHASE_PARALLEL] = STEP_CONSTRUCT_LOOP};
-    Execution *execution = rank->execution;
-    fetch_inputs(rank, phase);
-    const guint64 inputs = analyzer_digest_inputs(execution->analyzer, phase, rank->frame);
-    g_autoptr(PhasePlan) plan = phase_plan_for(execution, phase, rank->frame, &rank->fault);
-    if (plan == NULL) {
-        announce_work_end(rank, phase, inputs, NULL);
-        return;
-    }
-    step_construct_begin(rank->step, kinds[phase->kind]);
-    declare_regions(rank, plan);
-    step_start_work(rank->step);
-    Share share;
-    const bool busy = phase_plan_share(plan, step_rank(rank->step), &share);
-    if (busy)
-        work(rank, phase, &share, execution->options.traces ? plan->relations->traced : NULL);
-    announce_work_end(rank, phase, inputs, busy ? &share : NULL);
-    if (has_fault(rank))
-        return;
-    step_construct_end(rank->step, kinds[phase->kind]);
-    publish_writes(rank, plan);
-}
+/* One rank's way through the phases. */
+#include "sim/exec/rank.h"
 
 static void run_phase(Rank *rank, const Phase *phase)
 {
-    announce(rank, (Event){EVENT_PHASE_BEGIN, .work = {.phase = phase}});
+    const CommForall *forall = rank->execution->commopt->foralls->pdata[phase->id];
+    if (forall != NULL) {
+        if (member_at(forall, 0) == forall)
+            run_forall(rank, forall);
+        return;
+    }
+    rank_announce(rank, (Event){EVENT_PHASE_BEGIN, .work = {.phase = phase}});
     if (phase->kind <= PHASE_PARALLEL) {
         run_construct(rank, phase);
         return;
@@ -139,23 +22,40 @@ static void run_phase(Rank *rank, const Phase *phase)
     } else {
         step_barrier(rank->step);
     }
-    announce_work_end(rank, phase, analyzer_digest_inputs(rank->execution->analyzer, phase, rank->frame), NULL);
+    rank_announce_work_end(rank, (WorkEvent){.phase = phase});
+}
+
+/* Returns the loop whose first trip is still to come, if any. */
+static const Phase *run_hoisted(Rank *rank, const Phase *entered)
+{
+    if (entered == NULL || rank->cursor.next != loop_body_start(entered))
+        return entered;
+    const GPtrArray *operations = rank->execution->commopt->sites[entered->id].operations;
+    for (guint i = 0; i < operations->len && !rank_has_fault(rank); i++)
+        run_operation(rank, operations->pdata[i]);
+    return NULL;
 }
 
 static void run_program(Rank *rank)
 {
-    while (!has_fault(rank)) {
-        const Phase *phase = cursor_advance(&rank->cursor, &rank->fault);
-        if (phase != NULL && !phase->is_local) {
+    for (const Phase *entered = NULL; !rank_has_fault(rank); entered = run_hoisted(rank, entered)) {
+        const GPtrArray *frees = rank->execution->commopt->sites[rank->cursor.next].frees;
+        for (guint i = 0; i < frees->len; i++)
+            free_result(rank, frees->pdata[i]);
+        const Phase *phase = cursor_step(&rank->cursor, &rank->fault);
+        if (phase != NULL && phase->kind >= PHASE_JUMP) {
+            entered = phase->kind == PHASE_LOOP_ENTER ? phase : NULL;
+        } else if (phase != NULL && !phase->is_local) {
             run_phase(rank, phase);
-            continue;
+        } else {
+            const Outcome outcome =
+                phase != NULL ? cursor_evaluate(&rank->cursor, phase, NULL, NULL) : (Outcome){.fault = rank->fault};
+            rank_accept_outcome(rank, &outcome);
+            if (rank_has_fault(rank))
+                rank_announce_work_end(rank, (WorkEvent){0});
+            if (phase == NULL)
+                return;
         }
-        if (phase != NULL)
-            work(rank, phase, NULL, NULL);
-        if (has_fault(rank))
-            announce_work_end(rank, NULL, 0, NULL);
-        if (phase == NULL)
-            return;
     }
 }
 
@@ -172,28 +72,43 @@ static void collect_result(const Rank *rank)
     }
 }
 
+static void register_arrays(const Rank *rank)
+{
+    const Instance *instance = rank->execution->instance;
+    for (guint id = 0; id < instance->scenario->variables->len; id++) {
+        const Variable *variable = scenario_variable(instance->scenario, id);
+        if (variable->is_tracked)
+            rank->arrays[id] =
+                step_register(rank->step, id, rank->frame->base[id], &instance->layout[id], variable->type);
+        if (variable->distribution != NULL)
+            step_distribute(rank->step, rank->arrays[id], &instance->mapping[id]);
+    }
+}
+
 bool execution_run_rank(Execution *execution, const Host *host, Frame *frame)
 {
-    const Instance *instance = execution->instance;
-    const Scenario *scenario = instance->scenario;
+    const Scenario *scenario = execution->instance->scenario;
+    const GPtrArray *operations = execution->commopt->operations;
     g_autofree StepArray **arrays = g_new0(StepArray *, scenario->variables->len);
-    Rank rank = {execution,
-                 host,
-                 frame,
-                 {scenario, execution->evaluator, frame, 0},
-                 step_new(execution->planner, execution->events),
-                 arrays,
-                 {0}};
-    for (guint id = 0; id < scenario->variables->len; id++)
-        if (scenario_variable(scenario, id)->is_tracked)
-            arrays[id] = step_register(rank.step, id, frame->base[id], &instance->layout[id],
-                                       scenario_variable(scenario, id)->type);
-
+    g_autofree OpResult *results = g_new0(OpResult, operations->len);
+    Rank rank = {.execution = execution,
+                 .host = host,
+                 .frame = frame,
+                 .cursor = {scenario, execution->evaluator, frame, 0},
+                 .step = step_new(execution->planner, execution->events),
+                 .arrays = arrays,
+                 .results = results};
+    register_arrays(&rank);
     run_program(&rank);
-    if (!has_fault(&rank))
-        announce(&rank, (Event){EVENT_FINISH, .time = host->now()});
-    if (!has_fault(&rank) && execution->options.collects_result)
+    for (guint id = 0; id < operations->len; id++)
+        free_result(&rank, operations->pdata[id]);
+    /* SMPI aborts on a message to a rank that has gone, so one that has failed waits to be stopped. */
+    if (rank_has_fault(&rank))
+        host->meet();
+    else
+        rank_announce(&rank, (Event){EVENT_FINISH, .time = host->now()});
+    if (!rank_has_fault(&rank) && execution->options.collects_result)
         collect_result(&rank);
     step_free(rank.step);
-    return !has_fault(&rank);
+    return !rank_has_fault(&rank);
 }

@@ -1,11 +1,17 @@
 #include "sim/exec/regions_of_share.h"
 
+#include "model/step/slicing.h"
+
 enum { MAX_BOXED_CHUNKS = 1 << 16, MAX_DECLARED_CHUNKS = 1 << 20 };
 
 typedef struct {
     Evaluator *evaluator;
     const Frame *frame;
     Fault *fault;
+    const PhasePlan *plan;
+    RegionClauseKind kind;
+    const Variable *variable;
+    const Box *bounds;
 } Clauses;
 
 static bool evaluate(const Clauses *clauses, const Expr *expr, int64_t *value)
@@ -52,56 +58,82 @@ static void enter_chunk(const PhasePlan *plan, const Frame *frame, const Share *
 {
     const ParallelLoop *loop = phase_loop(plan->relations->phase);
     for (int d = 0; d < loop->dims; d++) {
-        const int64_t first = trips_index(&plan->trips[d], chunk->slice[d].first);
-        const int64_t last = trips_index(&plan->trips[d], chunk->slice[d].last);
+        const int64_t first = trips_index(&plan->partition->trips[d], chunk->slice[d].first);
+        const int64_t last = trips_index(&plan->partition->trips[d], chunk->slice[d].last);
         *frame_control(frame, loop->chunk_lo[d]) = MIN(first, last);
         *frame_control(frame, loop->chunk_hi[d]) = MAX(first, last);
     }
 }
 
-Region *declared_region(const Execution *execution, const PhasePlan *plan, const Frame *frame, const Variable *variable,
-                        RegionClauseKind kind, const Share *share, Fault *fault)
+typedef void (*ChunkVisitor)(const Share *chunk, GArray *boxes, gconstpointer data);
+
+static int64_t count_chunks(Portion portion)
 {
-    const Stmt *stmt = plan->relations->phase->stmt;
-    const Clauses clauses = {execution->evaluator, frame, fault};
-    const Layout chunks = {.bounds = share_chunk_numbers(share)};
-    if (box_volume(&chunks.bounds) > MAX_DECLARED_CHUNKS)
-        fault_set(fault, FAULT_LIMIT, stmt->span, "declared regions are limited to 1,048,576 chunks a rank");
-    g_autoptr(GArray) boxes = box_array_new();
-    Point number = box_first_point(&chunks.bounds);
-    do {
-        const Share chunk = share_chunk(share, &number);
-        enter_chunk(plan, frame, &chunk);
-        for (guint i = 0; i < stmt->parallel->regions->len && fault->kind == FAULT_NONE; i++) {
-            const RegionClause *clause = stmt->parallel->regions->pdata[i];
-            if (clause->kind == kind && clause->variable == variable)
-                append_clause(&clauses, clause, &execution->instance->layout[variable->id].bounds, boxes);
-        }
-    } while (fault->kind == FAULT_NONE && layout_next_point(&chunks, &chunks.bounds, 0, &number));
-    return fault->kind == FAULT_NONE ? region_from_array(boxes) : NULL;
+    int64_t count = 0;
+    for (guint i = 0; i < portion.count; i++) {
+        const Box numbers = share_chunk_numbers(&portion.shares[i]);
+        count += MIN(box_volume(&numbers), G_MAXINT);
+    }
+    return count;
 }
 
-static void append_bounds(const Footprint *footprint, const Share *share, GArray *boxes)
+static Region *unite_chunks(Portion portion, ChunkVisitor append, gconstpointer data)
+{
+    g_autoptr(GArray) boxes = box_array_new();
+    for (guint i = 0; i < portion.count; i++) {
+        const Layout chunks = {.bounds = share_chunk_numbers(&portion.shares[i])};
+        Point number = box_first_point(&chunks.bounds);
+        do {
+            const Share chunk = share_chunk(&portion.shares[i], &number);
+            append(&chunk, boxes, data);
+        } while (layout_next_point(&chunks, &chunks.bounds, 0, &number));
+    }
+    return region_from_array(boxes);
+}
+
+static void append_declared(const Share *chunk, GArray *boxes, gconstpointer data)
+{
+    const Clauses *clauses = data;
+    const GPtrArray *regions = phase_loop(clauses->plan->relations->phase)->regions;
+    enter_chunk(clauses->plan, clauses->frame, chunk);
+    for (guint i = 0; i < regions->len && clauses->fault->kind == FAULT_NONE; i++) {
+        const RegionClause *clause = regions->pdata[i];
+        if (clause->kind == clauses->kind && clause->variable == clauses->variable)
+            append_clause(clauses, clause, clauses->bounds, boxes);
+    }
+}
+
+Region *declared_region(const Execution *execution, const PhasePlan *plan, const Frame *frame, const Variable *variable,
+                        RegionClauseKind kind, Portion portion, Fault *fault)
+{
+    if (count_chunks(portion) > MAX_DECLARED_CHUNKS) {
+        fault_set(fault, FAULT_LIMIT, plan->relations->phase->stmt->span,
+                  "declared regions are limited to 1,048,576 chunks a rank");
+        return NULL;
+    }
+    const Clauses clauses = {
+        execution->evaluator, frame, fault, plan, kind, variable, &execution->instance->layout[variable->id].bounds};
+    g_autoptr(Region) region = unite_chunks(portion, append_declared, &clauses);
+    return fault->kind == FAULT_NONE ? g_steal_pointer(&region) : NULL;
+}
+
+static Region *bounds_of(const Footprint *footprint, Portion portion)
 {
     bool widened_anyway = false;
-    g_autoptr(Region) exact = footprint_region(footprint, share, &widened_anyway);
-    g_autoptr(Region) bounds = region_bounds(exact);
+    g_autoptr(Region) exact = footprint_region(footprint, portion, &widened_anyway);
+    return region_bounds(exact);
+}
+
+static void append_bounds(const Share *chunk, GArray *boxes, gconstpointer footprint)
+{
+    g_autoptr(Region) bounds = bounds_of(footprint, (Portion){chunk, 1});
     g_array_append_vals(boxes, bounds->boxes, bounds->count);
 }
 
-Region *boxed_region(const Footprint *footprint, const Share *share, bool *widened)
+Region *boxed_region(const Footprint *footprint, Portion portion, bool *widened)
 {
-    const Layout chunks = {.bounds = share_chunk_numbers(share)};
-    g_autoptr(GArray) boxes = box_array_new();
-    if (box_volume(&chunks.bounds) > MAX_BOXED_CHUNKS) {
-        *widened = true;
-        append_bounds(footprint, share, boxes);
-        return region_from_array(boxes);
-    }
-    Point number = box_first_point(&chunks.bounds);
-    do {
-        const Share chunk = share_chunk(share, &number);
-        append_bounds(footprint, &chunk, boxes);
-    } while (layout_next_point(&chunks, &chunks.bounds, 0, &number));
-    return region_from_array(boxes);
+    if (count_chunks(portion) <= MAX_BOXED_CHUNKS)
+        return unite_chunks(portion, append_bounds, footprint);
+    *widened = true;
+    return bounds_of(footprint, portion);
 }

@@ -4,9 +4,9 @@
 #include "model/access/footprint.h"
 #include "sim/exec/phase_plan.h"
 
-/* The union over the share's chunks of the loop's clauses, clipped to the array. NULL after setting `fault`. */
+/* The union over the portion's chunks of the loop's clauses, clipped to the array. NULL after setting `fault`. */
 Region *declared_region(const Execution *execution, const PhasePlan *plan, const Frame *frame, const Variable *variable,
-                        RegionClauseKind kind, const Share *share, Fault *fault);
+                        RegionClauseKind kind, Portion portion, Fault *fault);
 
 /* The union of each chunk's bounding box. Sets `widened` if it had to take one box around all the chunks. */
-Region *boxed_region(const Footprint *footprint, const Share *share, bool *widened);
+Region *boxed_region(const Footprint *footprint, Portion portion, bool *widened);

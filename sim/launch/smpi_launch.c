@@ -25,6 +25,7 @@ static const char *const default_settings[] = {
     "smpi/host-speed:1Gf",
     "smpi/send-is-detached-thresh:0", /* detached sends share a list with linear removal */
     "smpi/allreduce:rdb",
+    "smpi/alltoall:bruck", /* log P rounds, where the default takes P messages a rank */
 #ifdef __SANITIZE_ADDRESS__
     "contexts/factory:thread",
     "contexts/stack-size:8192",

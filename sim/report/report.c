@@ -47,15 +47,21 @@ static json_t *traffic(const Tally *tally, int64_t minimum_bytes)
                      "collectives", (json_int_t)tally->collectives);
 }
 
-/* They count what was done to foralls, and a scenario has none. */
-static json_t *commopt_counters(void)
+static json_t *commopt_counters(const Findings *findings)
 {
-    static const char *const names[] = {"fuse",    "bnd",      "alloc", "sect",  "copysection",
-                                        "gatherx", "scatterx", "shift", "start", "hoist"};
     json_t *counters = json_object();
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-        json_object_set_new(counters, names[i], json_integer(0));
+    for (Pass pass = 0; pass < PASS_COUNT; pass++)
+        json_object_set_new(counters, pass_names[pass], json_integer(findings->counters[pass]));
     return counters;
+}
+
+static json_t *chosen_passes(const Findings *findings)
+{
+    json_t *names = json_array();
+    for (Pass pass = 0; pass < PASS_COUNT; pass++)
+        if (findings->passes >> pass & 1)
+            json_array_append_new(names, json_string(pass_names[pass]));
+    return names;
 }
 
 static json_t *element(const Violation *violation)
@@ -104,13 +110,14 @@ json_t *report_new(const Findings *findings)
     for (guint i = 0; findings->violations != NULL && i < findings->violations->len; i++)
         json_array_append_new(violations, violation_value(source, findings->violations->pdata[i]));
 
-    return json_pack("{si ss so ss si so so ss ss so so so so so so so}", "format", REPORT_FORMAT, "verdict",
+    return json_pack("{si ss so ss si so so ss ss so so so so so so so so}", "format", REPORT_FORMAT, "verdict",
                      verdict(findings), "unfinished", text_value(findings->unfinished), "scenario", source->name,
                      "ranks", findings->instance->ranks, "parameters", parameters(findings->instance), "platform",
                      text_value(findings->platform), "protocol", findings->protocol, "regions", findings->regions,
-                     "simulated_time", real_value(tally->simulated_time), "checks", checks, "traffic",
-                     traffic(tally, findings->minimum_bytes), "commopt", commopt_counters(), "violations", violations,
-                     "output", text_list(tally->output), "warnings", text_list(findings->warnings));
+                     "opt", chosen_passes(findings), "simulated_time", real_value(tally->simulated_time), "checks",
+                     checks, "traffic", traffic(tally, findings->minimum_bytes), "commopt", commopt_counters(findings),
+                     "violations", violations, "output", text_list(tally->output), "warnings",
+                     text_list(findings->warnings));
 }
 
 int report_exit_status(const json_t *report)

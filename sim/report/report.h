@@ -1,6 +1,7 @@
 /* A run's report. The JSON object is the one model of it: the text is drawn from that. */
 #pragma once
 
+#include "model/commopt/options.h"
 #include "model/eval/instance.h"
 #include "sim/report/tally.h"
 #include "verify/violation.h"
@@ -12,6 +13,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 typedef struct {
     const Instance *instance;
     const char *platform, *protocol, *regions;
+    unsigned passes;
+    int counters[PASS_COUNT];
     const Tally *tally;          /* NULL if the simulation left nothing */
     const GPtrArray *violations; /* NULL if nothing was checked */
     bool values_checked;

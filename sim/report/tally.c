@@ -28,6 +28,10 @@ void tally_listen(const Event *event, void *data)
         tally->reduction_bytes += (int64_t)event->region.bytes;
         tally->collectives += event->rank == 0;
         break;
+    case EVENT_INSPECTION:
+        tally->control_bytes += (int64_t)event->message.control_bytes;
+        tally->collectives += event->rank == 0;
+        break;
     case EVENT_BARRIER:
         tally->collectives += event->rank == 0;
         break;

@@ -1,5 +1,6 @@
 /* The report as people read it. */
 #include "sim/report/report.h"
+#include "sim/report/words.h"
 
 #include <string.h>
 
@@ -13,32 +14,12 @@ typedef struct {
 #define GREEN "1;32"
 #define YELLOW "1;33"
 
-static const char *text_of(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}
-
-static json_int_t integer_of(const json_t *object, const char *key)
-{
-    return json_integer_value(json_object_get(object, key));
-}
-
 static void append_styled(const Page *page, const char *style, const char *text)
 {
     if (page->colour)
         g_string_append_printf(page->text, "\033[%sm%s\033[0m", style, text);
     else
         g_string_append(page->text, text);
-}
-
-/* As "14,880 bytes". */
-static void append_count(GString *text, json_int_t count, const char *noun)
-{
-    const size_t start = text->len;
-    g_string_append_printf(text, "%" JSON_INTEGER_FORMAT, count);
-    for (size_t at = text->len; at > start + 3; at -= 3)
-        g_string_insert_c(text, (gssize)at - 3, ',');
-    g_string_append_printf(text, " %s%s", noun, count == 1 ? "" : "s");
 }
 
 static void append_violation(const Page *page, const char *file, const json_t *violation)
@@ -121,6 +102,21 @@ static void append_traffic(GString *text, const json_t *traffic)
     g_string_append_c(text, '\n');
 }
 
+static void append_counters(GString *text, const json_t *report)
+{
+    const char *name = NULL;
+    const json_t *count = NULL;
+    bool any = false;
+    json_object_foreach (json_object_get(report, "commopt"), name, count) {
+        if (json_integer_value(count) == 0)
+            continue;
+        g_string_append_printf(text, "%s%s %d", any ? ", " : "  commopt   ", name, (int)json_integer_value(count));
+        any = true;
+    }
+    if (any)
+        g_string_append_c(text, '\n');
+}
+
 static void append_verdict(const Page *page, const json_t *report)
 {
     GString *text = page->text;
@@ -153,6 +149,7 @@ char *report_to_text(const json_t *report, bool colour)
     if (text_of(report, "unfinished") == NULL) {
         append_time(page.text, report);
         append_traffic(page.text, json_object_get(report, "traffic"));
+        append_counters(page.text, report);
     }
     append_verdict(&page, report);
     return g_string_free(page.text, FALSE);

@@ -17,11 +17,22 @@ static char *default_platform(const Scenario *scenario)
     return g_build_filename(folder, platform, NULL);
 }
 
+static int greatest(const GArray *ranks)
+{
+    int rank = 0;
+    for (guint i = 0; ranks != NULL && i < ranks->len; i++)
+        rank = MAX(rank, (int)g_array_index(ranks, int64_t, i));
+    return rank;
+}
+
 static bool check_request(const RunRequest *request, GError **error)
 {
     if (request->cluster.ranks > CLUSTER_MAX_RANKS)
         g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "%d ranks are more than the limit of %d",
                     request->cluster.ranks, CLUSTER_MAX_RANKS);
+    else if (greatest(request->explained_ranks) >= request->cluster.ranks)
+        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "--rank %d: the ranks are 0 to %d",
+                    greatest(request->explained_ranks), request->cluster.ranks - 1);
     else if (request->dump_folder != NULL && g_mkdir_with_parents(request->dump_folder, 0777) != 0)
         g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "--dump: cannot make the folder '%s': %s",
                     request->dump_folder, g_strerror(errno));

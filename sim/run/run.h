@@ -10,6 +10,8 @@ typedef struct {
     Cluster cluster;                /* with 0 ranks or no platform, the scenario's own or else the default */
     Protocol protocol;
     RegionMode regions;
+    unsigned passes, reckless_passes; /* a bit for each Pass */
+    const GArray *explained_ranks;    /* int64_t; NULL for no explanation, empty for the first few */
     bool unchecked;
     const char *dump_folder; /* or NULL */
 } RunRequest;

@@ -3,6 +3,7 @@
 #include "sim/launch/isolate.h"
 #include "sim/launch/smpi_launch.h"
 #include "sim/report/dump.h"
+#include "sim/report/explanation.h"
 #include "verify/verifier.h"
 
 typedef struct {
@@ -11,7 +12,9 @@ typedef struct {
     Execution *execution;
     Verifier *verifier; /* NULL if unchecked */
     Tally *tally;
-    Frame *result; /* rank 0's, once it has finished */
+    const Frame *initial;
+    Samples *samples; /* NULL unless the run is to be explained */
+    Frame *result;    /* rank 0's, once it has finished */
 } Simulation;
 
 Findings simulation_findings(const SimulationJob *job)
@@ -20,7 +23,17 @@ Findings simulation_findings(const SimulationJob *job)
                       .platform = job->request->cluster.platform,
                       .protocol = protocol_names[job->request->protocol],
                       .regions = region_mode_names[job->request->regions],
+                      .passes = job->request->protocol == PROTOCOL_AUTO ? job->request->passes : 0,
                       .minimum_bytes = -1};
+}
+
+static json_t *explain(const Simulation *simulation)
+{
+    const Execution *execution = simulation->execution;
+    g_autoptr(CommProgram) lowered =
+        comm_program_new(execution->instance, execution->evaluator, simulation->initial,
+                         (CommOptions){.on_demand = execution->commopt->options.on_demand});
+    return explanation_new(simulation->samples, lowered, execution->commopt);
 }
 
 /* `failure` says why the run could not finish, if no violation does. An error that follows a violation is its effect.
@@ -30,6 +43,7 @@ static char *conclude(const Simulation *simulation, bool finished, const GError 
     const Verifier *verifier = simulation->verifier;
     Findings findings = simulation_findings(simulation->job);
     findings.tally = simulation->tally;
+    memcpy(findings.counters, simulation->execution->commopt->counters, sizeof findings.counters);
     findings.warnings = simulation->execution->warnings;
     findings.violations = verifier != NULL ? verifier_violations(verifier) : NULL;
     const bool violated = findings.violations != NULL && findings.violations->len > 0;
@@ -45,6 +59,8 @@ static char *conclude(const Simulation *simulation, bool finished, const GError 
         findings.minimum_bytes = verifier_minimum_bytes(verifier);
     }
     g_autoptr(json_t) report = report_new(&findings);
+    if (simulation->samples != NULL)
+        json_object_set_new(report, "explanation", explain(simulation));
     return report_to_json(report);
 }
 
@@ -123,14 +139,25 @@ char *simulation_run(gpointer data, GError **error)
     const SimulationJob *job = data;
     const RunRequest *request = job->request;
     g_autoptr(Image) image = image_new(job->instance, error);
-    if (image == NULL)
+    g_autoptr(Frame) initial = image != NULL ? frame_new(image, error) : NULL;
+    if (initial == NULL)
         return NULL;
     g_autoptr(Execution) execution =
-        execution_new(job->instance, (ExecutionOptions){request->protocol, request->regions, !request->unchecked,
-                                                        !request->unchecked || request->dump_folder != NULL});
+        execution_new(job->instance, initial,
+                      (ExecutionOptions){.protocol = request->protocol,
+                                         .regions = request->regions,
+                                         .passes = request->passes,
+                                         .reckless_passes = request->reckless_passes,
+                                         .announces_needs = request->explained_ranks != NULL,
+                                         .traces = !request->unchecked,
+                                         .collects_result = !request->unchecked || request->dump_folder != NULL});
     g_autoptr(Tally) tally = tally_new(job->instance->ranks);
     g_autoptr(Verifier) verifier = NULL;
     events_listen(execution->events, tally_listen, tally);
+    g_autoptr(Samples) samples =
+        request->explained_ranks != NULL ? samples_new(job->instance, request->explained_ranks) : NULL;
+    if (samples != NULL)
+        events_listen(execution->events, samples_listen, samples);
     if (!request->unchecked) {
         Frame *frame = frame_new(image, error);
         if (frame == NULL)
@@ -138,7 +165,7 @@ char *simulation_run(gpointer data, GError **error)
         verifier = verifier_new(job->instance, execution->evaluator, execution->analyzer, frame);
         events_listen(execution->events, verifier_listen, verifier);
     }
-    Simulation simulation = {job, image, execution, verifier, tally, NULL};
+    Simulation simulation = {job, image, execution, verifier, tally, initial, samples, NULL};
     events_listen(execution->events, watch, &simulation);
     return simulate(&simulation, error);
 }

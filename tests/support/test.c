@@ -17,3 +17,9 @@ GPtrArray *scenario_files(const char *folder)
     assert_true(files->len > 0);
     return files;
 }
+
+guint32 trials(guint32 usual)
+{
+    const char *wanted = g_getenv("REGSIM_TRIALS");
+    return wanted != NULL ? (guint32)g_ascii_strtoull(wanted, NULL, 10) : usual;
+}

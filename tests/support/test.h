@@ -31,3 +31,6 @@
 
 /* The paths of the .scn files in a folder of the source tree, sorted. */
 GPtrArray *scenario_files(const char *folder);
+
+/* How many seeds a random test tries: `usual`, unless the variable REGSIM_TRIALS says otherwise. */
+guint32 trials(guint32 usual);

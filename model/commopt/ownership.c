@@ -1,0 +1,226 @@
+/* A subscript `a * counter + b` is narrowed in closed form. Any other costs a call to isl for each rank. */
+#include "model/commopt/ownership.h"
+
+#include "model/access/scan.h"
+#include "regions/region.h"
+
+#include <isl/local_space.h>
+#include <isl/space.h>
+
+enum { MAX_SHARES_OF_A_RANK = 1 << 18 };
+
+typedef __int128 Wide;
+
+/* Counted from the dimension's lower bound. */
+typedef struct {
+    int counter; /* -1 if it follows none */
+    int64_t first, pitch;
+} Position;
+
+struct Ownership {
+    const Mapping *mapping;
+    Share extent;
+    Position position[BOX_MAX_DIMS];
+    isl_map *runner; /* NULL if the positions tell */
+};
+
+static isl_pw_aff *rank_after(isl_pw_aff *rank, isl_pw_aff *subscript, const Mapping *mapping, int d)
+{
+    isl_ctx *isl = isl_pw_aff_get_ctx(rank);
+    const Axis *axis = &mapping->axis[d];
+    isl_pw_aff *position =
+        isl_pw_aff_add_constant_val(subscript, isl_val_int_from_si(isl, -mapping->bounds.range[d].lo));
+    isl_pw_aff *block = isl_pw_aff_floor(isl_pw_aff_scale_down_val(position, isl_val_int_from_si(isl, axis->block)));
+    return isl_pw_aff_add(isl_pw_aff_scale_val(rank, isl_val_int_from_si(isl, axis->parts)),
+                          isl_pw_aff_mod_val(block, isl_val_int_from_si(isl, axis->parts)));
+}
+
+isl_map *owner_map(isl_ctx *isl, const Mapping *mapping)
+{
+    isl_local_space *elements = isl_local_space_from_space(isl_space_set_alloc(isl, 0, (unsigned)mapping->bounds.dims));
+    isl_pw_aff *rank = isl_pw_aff_zero_on_domain(isl_local_space_copy(elements));
+    for (int d = 0; d < mapping->bounds.dims; d++)
+        if (mapping->axis[d].parts > 1)
+            rank = rank_after(rank, isl_pw_aff_var_on_domain(isl_local_space_copy(elements), isl_dim_set, (unsigned)d),
+                              mapping, d);
+    isl_local_space_free(elements);
+    return isl_map_from_pw_aff(rank);
+}
+
+isl_map *runner_map(const Relations *relations, const Mapping *mapping)
+{
+    const LoopLevel *level = relations->levels->pdata[0];
+    isl_pw_aff *rank =
+        isl_pw_aff_zero_on_domain(isl_local_space_from_space(isl_pw_aff_get_domain_space(level->index_value)));
+    for (int d = 0; rank != NULL && d < mapping->bounds.dims; d++)
+        if (mapping->axis[d].parts > 1)
+            rank = rank_after(rank, isl_pw_aff_copy(relations->home[d]), mapping, d);
+    if (rank == NULL)
+        return NULL;
+    const unsigned outer = (unsigned)relations->iteration_dims;
+    const unsigned inner = (unsigned)isl_pw_aff_dim(rank, isl_dim_in) - outer;
+    return isl_map_project_out(isl_map_from_pw_aff(rank), isl_dim_in, outer, inner);
+}
+
+static Wide gcd(Wide a, Wide b)
+{
+    return b == 0 ? a : gcd(b, a % b);
+}
+
+static void append_periodic(GArray *slices, Wide first, Wide length, Wide period, int64_t limit)
+{
+    const Wide last = MIN(first + (limit - first) / period * period + length - 1, limit);
+    const bool once = last - first < length || length == period;
+    const int64_t span = (int64_t)(last - first + 1);
+    const Slice slice = {(int64_t)first, (int64_t)last, once ? span : (int64_t)length, once ? span : (int64_t)period};
+    g_array_append_val(slices, slice);
+}
+
+/*
+ * A counter is owned if its position, taken modulo one round of blocks, lies in the part's block. That repeats with
+ * some period, and each owned block that the first period meets gives one slice.
+ */
+void narrow_to_owner(const Slice *range, int64_t first, int64_t pitch, const Axis *axis, int part, GArray *slices)
+{
+    const Wide round = (Wide)axis->block * axis->parts;
+    const Wide ahead = first - (Wide)axis->block * part;
+    /* A descending range is its mirror image within the block. */
+    const Wide origin = pitch >= 0 ? ahead : axis->block - 1 - ahead;
+    const Wide stride = ABS((Wide)pitch);
+    const Wide period = round / gcd(round, stride);
+    const Wide end = MIN(range->first + period - 1, range->last);
+    for (Wide counter = range->first; counter <= end;) {
+        const Wide offset = ((origin + stride * counter) % round + round) % round;
+        const bool owned = offset < axis->block;
+        const Wide room = (owned ? axis->block : round) - offset;
+        const Wide length = stride == 0 ? 1 : MIN((room + stride - 1) / stride, end - counter + 1);
+        if (owned)
+            append_periodic(slices, counter, length, period, range->last);
+        counter += length;
+    }
+}
+
+static bool read_position(isl_pw_aff *subscript, int64_t lower_bound, Position *position)
+{
+    if (isl_pw_aff_isa_aff(subscript) != isl_bool_true)
+        return false;
+    g_autoptr(isl_aff) aff = isl_pw_aff_as_aff(isl_pw_aff_copy(subscript));
+    *position = (Position){.counter = -1};
+    if (isl_aff_dim(aff, isl_dim_div) != 0 || !val_to_coordinate(isl_aff_get_constant_val(aff), &position->first))
+        return false;
+    position->first -= lower_bound;
+    for (int k = 0; k < isl_aff_dim(aff, isl_dim_in); k++) {
+        int64_t pitch = 0;
+        if (!val_to_coordinate(isl_aff_get_coefficient_val(aff, isl_dim_in, k), &pitch) ||
+            (pitch != 0 && position->counter >= 0))
+            return false;
+        if (pitch != 0)
+            *position = (Position){k, position->first, pitch};
+    }
+    return true;
+}
+
+static bool read_positions(Ownership *ownership, const Relations *relations)
+{
+    const Mapping *mapping = ownership->mapping;
+    bool followed[BOX_MAX_DIMS] = {false};
+    for (int d = 0; d < mapping->bounds.dims; d++) {
+        Position *position = &ownership->position[d];
+        if (mapping->axis[d].parts <= 1)
+            continue;
+        if (!read_position(relations->home[d], mapping->bounds.range[d].lo, position) ||
+            (position->counter >= 0 && followed[position->counter]))
+            return false;
+        if (position->counter >= 0)
+            followed[position->counter] = true;
+    }
+    return true;
+}
+
+Ownership *ownership_new(const Relations *relations, const Mapping *mapping, const Share *extent)
+{
+    for (int d = 0; d < mapping->bounds.dims; d++)
+        if (mapping->axis[d].parts > 1 && relations->home[d] == NULL)
+            return NULL;
+    Ownership *ownership = g_new(Ownership, 1);
+    *ownership = (Ownership){.mapping = mapping, .extent = *extent};
+    if (read_positions(ownership, relations))
+        return ownership;
+    isl_map *runner = runner_map(relations, mapping);
+    if (runner != NULL)
+        ownership->runner = isl_map_intersect_domain(runner, set_from_share(isl_map_get_ctx(runner), extent));
+    if (ownership->runner == NULL)
+        g_clear_pointer(&ownership, g_free);
+    return ownership;
+}
+
+void ownership_free(Ownership *ownership)
+{
+    isl_map_free(ownership->runner);
+    g_free(ownership);
+}
+
+/* Replaces each share from `first` on by one for each of the slices. */
+static bool multiply_shares(GArray *shares, guint first, int counter, const GArray *slices)
+{
+    const guint count = shares->len - first;
+    if ((guint64)count * slices->len > MAX_SHARES_OF_A_RANK)
+        return false;
+    for (guint i = 0; i < count; i++) {
+        Share share = g_array_index(shares, Share, first + i);
+        for (guint k = 0; k < slices->len; k++) {
+            if (counter >= 0)
+                share.slice[counter] = g_array_index(slices, Slice, k);
+            g_array_append_val(shares, share);
+        }
+    }
+    g_array_remove_range(shares, first, count);
+    return true;
+}
+
+static bool append_narrowed(const Ownership *ownership, int rank, GArray *shares)
+{
+    const Mapping *mapping = ownership->mapping;
+    const guint first = shares->len;
+    g_array_append_vals(shares, &ownership->extent, 1);
+    g_autoptr(GArray) slices = g_array_new(FALSE, FALSE, sizeof(Slice));
+    for (int d = 0; d < mapping->bounds.dims; d++) {
+        const Position *position = &ownership->position[d];
+        if (mapping->axis[d].parts <= 1)
+            continue;
+        const Slice *range =
+            position->counter >= 0 ? &ownership->extent.slice[position->counter] : &(Slice){0, 0, 1, 1};
+        narrow_to_owner(range, position->first, position->pitch, &mapping->axis[d],
+                        mapping_coordinate(mapping, rank, d), g_array_set_size(slices, 0));
+        if (!multiply_shares(shares, first, position->counter, slices))
+            return false;
+    }
+    return true;
+}
+
+static bool append_box(const Box *box, gpointer boxes)
+{
+    return g_array_append_vals(boxes, box, 1)->len <= MAX_SHARES_OF_A_RANK;
+}
+
+static bool append_scanned(const Ownership *ownership, int rank, GArray *shares)
+{
+    isl_ctx_reset_operations(isl_map_get_ctx(ownership->runner));
+    g_autoptr(isl_set) iterations =
+        isl_map_domain(isl_map_fix_si(isl_map_copy(ownership->runner), isl_dim_out, 0, rank));
+    g_autoptr(GArray) boxes = box_array_new();
+    if (!scan_boxes(iterations, append_box, boxes))
+        return false;
+    g_autoptr(Region) disjoint = region_from_array(boxes);
+    for (guint i = 0; i < disjoint->count; i++) {
+        const Share share = share_of_box(&disjoint->boxes[i]);
+        g_array_append_val(shares, share);
+    }
+    return true;
+}
+
+bool ownership_append_shares(const Ownership *ownership, int rank, GArray *shares)
+{
+    return share_is_empty(&ownership->extent) ||
+           (ownership->runner == NULL ? append_narrowed : append_scanned)(ownership, rank, shares);
+}

@@ -1,0 +1,273 @@
+/* What a forall statement does in a strip: compute and store, save its mask, or serve an inspector. */
+#include "model/scenario/forall.h"
+#include "model/eval/forall_sweep.h"
+
+#include <string.h>
+
+/* Lets through the lanes where a guard comes out right. */
+typedef struct Gate {
+    Node *condition;
+    bool holds;
+    const struct Gate *next;
+    int64_t *truth;
+} Gate;
+
+typedef struct Probe {
+    Node *reference;
+    const Gate *gates;
+    const struct Probe *next;
+} Probe;
+
+typedef struct {
+    Compiler compiler;
+    Node *bounds[BOX_MAX_DIMS][3];
+    const Gate *mask;
+    Action *assignment;
+    Node *left;
+    bool reads_other_elements_of_left;
+    const Probe *probes; /* compiled so far */
+} Compiled;
+
+typedef struct {
+    Compiled *compiled;
+    const Gate *gates;
+    GByteArray *saved_mask;
+    guint saved_so_far;
+} Member;
+
+typedef struct Job Job;
+
+struct Job {
+    Sweep sweep; /* first, so that a strip can find the job */
+    Member *members;
+    void (*act)(const Job *job, Lanes lanes);
+    Node *probed;
+    GArray *offsets;
+    GArray *values; /* for the left elements at `offsets` */
+};
+
+static const Gate *compile_gates(const Compiler *compiler, const Guard *guards, guint count)
+{
+    if (count == 0)
+        return NULL;
+    Gate *gate = compiler_allocate(compiler, sizeof(Gate));
+    *gate = (Gate){compile_value(compiler, guards->condition, false), guards->holds,
+                   compile_gates(compiler, guards + 1, count - 1),
+                   compiler_allocate(compiler, STRIP_LANES * sizeof(int64_t))};
+    return gate;
+}
+
+static bool reads_elsewhere(const Expr *reference, bool is_write, gpointer left)
+{
+    return !is_write && reference->variable == ((const Expr *)left)->variable && !expr_equal(reference, left);
+}
+
+static Compiled *compiled_forall(Evaluator *evaluator, const Stmt *stmt)
+{
+    Compiled *compiled = g_hash_table_lookup(evaluator->compiled, stmt);
+    if (compiled != NULL)
+        return compiled;
+    const ParallelLoop *loop = stmt->parallel;
+    const Compiler outside = {.evaluator = evaluator};
+    compiled = compiler_allocate(&outside, sizeof(Compiled));
+    compiled->compiler = (Compiler){.evaluator = evaluator, .strip_index = loop->range[loop->dims - 1].index};
+    for (int d = 0; d < loop->dims; d++)
+        compile_bounds(&outside, &loop->range[d], compiled->bounds[d]);
+    compiled->mask = compile_gates(&compiled->compiler, &(Guard){stmt->value, true}, stmt->value != NULL);
+    if (stmt->body != NULL) {
+        compiled->assignment = compile_statement(&compiled->compiler, stmt->body);
+        compiled->left = compile_reference(&compiled->compiler, forall_left(stmt), true);
+        compiled->reads_other_elements_of_left =
+            stmt_visit_references(stmt, reads_elsewhere, (gpointer)forall_left(stmt));
+    }
+    g_hash_table_insert(evaluator->compiled, (gpointer)stmt, compiled);
+    return compiled;
+}
+
+static const Probe *compiled_probe(Compiled *compiled, const Stmt *stmt, const Expr *reference)
+{
+    for (const Probe *known = compiled->probes; known != NULL; known = known->next)
+        if (known->reference->expr == reference)
+            return known;
+    g_autoptr(GArray) guards = forall_guards(stmt, reference);
+    Probe *probe = compiler_allocate(&compiled->compiler, sizeof(Probe));
+    *probe = (Probe){compile_reference(&compiled->compiler, reference, false),
+                     compile_gates(&compiled->compiler, (const Guard *)guards->data, guards->len), compiled->probes};
+    compiled->probes = probe;
+    return probe;
+}
+
+static Member member_of(Evaluator *evaluator, const Frame *frame, const Stmt *stmt)
+{
+    Compiled *compiled = compiled_forall(evaluator, stmt);
+    return (Member){compiled, compiled->mask,
+                    stmt->mask_from != NULL ? g_hash_table_lookup(frame->masks, stmt->mask_from) : NULL, 0};
+}
+
+static Member *current(const Job *job)
+{
+    return &job->members[job->sweep.current];
+}
+
+static void pass_gates(const Job *job, const Gate *gate, Lanes lanes)
+{
+    if (gate == NULL) {
+        job->act(job, lanes);
+        return;
+    }
+    memcpy(gate->truth, node_run(gate->condition, job->sweep.machine, lanes),
+           MAX(sizeof(int64_t), lanes.count * node_pitch(gate->condition)));
+    for (size_t done = 0; done < lanes.count;) {
+        const Lanes run = next_branch_run(gate->condition, gate->truth, lanes, done);
+        if ((gate->truth[done] != 0) == gate->holds)
+            pass_gates(job, gate->next, run);
+        done += run.count;
+    }
+}
+
+static bool was_selected(const Member *member, size_t lane)
+{
+    const size_t position = member->saved_so_far + lane;
+    return position < member->saved_mask->len && member->saved_mask->data[position] != 0;
+}
+
+static void run_strip(Sweep *sweep, Lanes lanes)
+{
+    const Job *job = (const Job *)sweep;
+    Member *member = current(job);
+    sweep->machine->left = member->compiled->left;
+    if (member->saved_mask == NULL) {
+        pass_gates(job, member->gates, lanes);
+        return;
+    }
+    for (size_t first = 0, end = 0; first < lanes.count; first = end) {
+        while (end < lanes.count && was_selected(member, end) == was_selected(member, first))
+            end++;
+        if (was_selected(member, first))
+            pass_gates(job, member->gates, (Lanes){first, end - first});
+    }
+    member->saved_so_far += (guint)lanes.count;
+}
+
+static void save_strip(Sweep *sweep, Lanes lanes)
+{
+    Node *mask = current((const Job *)sweep)->gates->condition;
+    const int64_t *truth = node_run(mask, sweep->machine, lanes);
+    GByteArray *saved = g_hash_table_lookup(sweep->machine->frame->masks, sweep->works[0].stmt);
+    for (size_t lane = 0; lane < lanes.count; lane++)
+        g_byte_array_append(saved, &(guint8){truth[mask->shape == SHAPE_VARYING ? lane : 0] != 0}, 1);
+}
+
+static void store_now(const Job *job, Lanes lanes)
+{
+    Action *assignment = current(job)->compiled->assignment;
+    assignment->run(assignment, job->sweep.machine, lanes);
+}
+
+static void append_offsets(GArray *offsets, Place place, size_t count)
+{
+    const guint before = offsets->len;
+    g_array_set_size(offsets, before + (guint)count);
+    for (size_t lane = 0; lane < count; lane++)
+        g_array_index(offsets, int64_t, before + lane) = place_at(place, lane);
+}
+
+static void store_later(const Job *job, Lanes lanes)
+{
+    Machine *machine = job->sweep.machine;
+    const Action *assignment = current(job)->compiled->assignment;
+    const char *values = node_run(assignment->value, machine, lanes);
+    machine_charge(machine, assignment->value, lanes);
+    const Place place = locate(assignment->target, machine, lanes, true);
+    trace_access(assignment->target, machine, place, true);
+    append_offsets(job->offsets, place, lanes.count);
+    if (assignment->value->shape == SHAPE_VARYING)
+        g_array_append_vals(job->values, values, (guint)lanes.count);
+    for (size_t lane = 0; assignment->value->shape != SHAPE_VARYING && lane < lanes.count; lane++)
+        g_array_append_vals(job->values, values, 1);
+}
+
+static void read_all_then_store(Job *job, const Portion *portion)
+{
+    const Node *target = job->members[0].compiled->assignment->target;
+    g_autoptr(GArray) offsets = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    g_autoptr(GArray) values = g_array_new(FALSE, FALSE, (guint)target->size);
+    job->act = store_later;
+    job->offsets = offsets;
+    job->values = values;
+    if (sweep_run(&job->sweep, portion) && offsets->len > 0)
+        scatter_lanes(target, job->sweep.machine, (Place){.offsets = (const int64_t *)offsets->data}, values->data,
+                      target->size, offsets->len);
+}
+
+Outcome eval_forall(Evaluator *evaluator, const Frame *frame, const ForallWork *works, guint count,
+                    const Portion *portion, const Observer *observer, guint *faulted)
+{
+    g_assert(count > 0);
+    g_autofree Member *members = g_new(Member, count);
+    for (guint i = 0; i < count; i++)
+        members[i] = member_of(evaluator, frame, works[i].stmt);
+    Outcome outcome = {0};
+    Machine machine = machine_new(frame, observer, &outcome.fault);
+    Job job = {.sweep = {&machine, works, count, 0, members[0].compiled->bounds,
+                         machine.observer->traced != NULL ? 1 : STRIP_LANES, run_strip},
+               .members = members,
+               .act = store_now};
+    if (works[0].stmt->body == NULL) {
+        g_hash_table_insert(frame->masks, (gpointer)works[0].stmt, g_byte_array_new());
+        job.sweep.strip = save_strip;
+    }
+    if (count == 1 && members[0].compiled->reads_other_elements_of_left)
+        read_all_then_store(&job, portion);
+    else
+        sweep_run(&job.sweep, portion);
+    *faulted = job.sweep.current;
+    outcome.flops = machine.flops;
+    return outcome;
+}
+
+static void note_offsets(const Job *job, Lanes lanes)
+{
+    append_offsets(job->offsets, locate(job->probed, job->sweep.machine, lanes, false), lanes.count);
+}
+
+static void copy_to_left(const Job *job, Lanes lanes)
+{
+    Machine *machine = job->sweep.machine;
+    const void *values = node_run(job->probed, machine, lanes);
+    scatter_lanes(machine->left, machine, locate(machine->left, machine, lanes, true), values, node_pitch(job->probed),
+                  lanes.count);
+}
+
+/* A fault is left for the statement itself to run into. It would cut a whole strip short, so then lanes go singly. */
+static void run_probe(Evaluator *evaluator, const Frame *frame, const ForallWork *work, const Expr *reference,
+                      const Portion *portion, Job job)
+{
+    const size_t widths[] = {STRIP_LANES, 1};
+    for (size_t i = 0; i < G_N_ELEMENTS(widths); i++) {
+        Member member = member_of(evaluator, frame, work->stmt);
+        const Probe *probe = compiled_probe(member.compiled, work->stmt, reference);
+        member.gates = probe->gates;
+        Fault fault = {0};
+        Machine machine = machine_new(frame, NULL, &fault);
+        job.sweep = (Sweep){&machine, work, 1, 0, member.compiled->bounds, widths[i], run_strip};
+        job.members = &member;
+        job.probed = probe->reference;
+        if (sweep_run(&job.sweep, portion))
+            return;
+    }
+}
+
+GArray *eval_forall_offsets(Evaluator *evaluator, const Frame *frame, const ForallWork *work, const Expr *reference,
+                            const Portion *portion)
+{
+    GArray *offsets = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    run_probe(evaluator, frame, work, reference, portion, (Job){.act = note_offsets, .offsets = offsets});
+    return offsets;
+}
+
+void eval_forall_land(Evaluator *evaluator, const Frame *frame, const ForallWork *work, const Expr *reference,
+                      const Portion *portion)
+{
+    run_probe(evaluator, frame, work, reference, portion, (Job){.act = copy_to_left});
+}

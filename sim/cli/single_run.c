@@ -1,0 +1,62 @@
+#include "sim/cli/single_run.h"
+
+#include "sim/cli/cli.h"
+#include "sim/report/explanation.h"
+
+static int print_report(const json_t *report, bool as_json)
+{
+    size_t i = 0;
+    const json_t *warning = NULL;
+    json_array_foreach (json_object_get(report, "warnings"), i, warning)
+        cli_say("warning", json_string_value(warning));
+    const int status = report_exit_status(report);
+    if (status == EXIT_NO_VERDICT)
+        cli_say("no verdict", json_string_value(json_object_get(report, "unfinished")));
+
+    g_autofree char *first = as_json ? report_to_json(report) : explanation_to_text(report);
+    g_autofree char *second = as_json ? g_strdup("\n") : report_to_text(report, cli_wants_colour());
+    g_autofree char *text = g_strconcat(first, second, NULL);
+    return cli_print_result(text, status);
+}
+
+static bool check_one_file(const char *command, char **files, GError **error)
+{
+    const guint count = files != NULL ? g_strv_length(files) : 0;
+    if (count == 0)
+        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "no scenario given; see 'regsim %s --help'", command);
+    if (count > 1)
+        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "'%s' takes one scenario, but '%s' follows '%s'", command,
+                    files[1], files[0]);
+    return count == 1;
+}
+
+int single_run(const SingleRunCommand *command, char **given)
+{
+    g_auto(RunOptions) options = {0};
+    g_auto(GStrv) files = NULL;
+    gboolean as_json = FALSE;
+    const GOptionEntry entries[] = {
+        {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print the report as one line of JSON", NULL},
+        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &files, NULL, "FILE"},
+        G_OPTION_ENTRY_NULL,
+    };
+    g_autofree char *name = g_strconcat("regsim ", command->name, NULL);
+    g_set_prgname(name);
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    g_option_context_set_summary(context, command->summary);
+    if (command->entries != NULL)
+        g_option_context_add_main_entries(context, command->entries, NULL);
+    run_options_add(&options, context);
+    g_option_context_add_main_entries(context, entries, NULL);
+
+    g_auto(GStrv) arguments = run_options_separate(given);
+    g_autoptr(GError) error = NULL;
+    RunRequest request;
+    if (!g_option_context_parse_strv(context, &arguments, &error) || !check_one_file(command->name, files, &error) ||
+        !run_options_to_request(&options, &request, &error) ||
+        (command->adjust != NULL && !command->adjust(&request, command->data, &error)))
+        return cli_fail(error);
+    g_autoptr(Scenario) scenario = scenario_load(files[0], &error);
+    g_autoptr(json_t) report = scenario != NULL ? run_scenario(scenario, &request, &error) : NULL;
+    return report != NULL ? print_report(report, as_json) : cli_fail(error);
+}

@@ -1,0 +1,114 @@
+#include "sim/exec/partition.h"
+
+#include "model/commopt/ownership.h"
+#include "model/step/slicing.h"
+
+static bool read_grid(const ParallelLoop *loop, const Frame *frame, int ranks, int *grid, Fault *fault)
+{
+    if (loop->grid[0] == NULL) {
+        grid_default(ranks, loop->dims, grid);
+        return true;
+    }
+    int64_t sizes[BOX_MAX_DIMS];
+    for (int d = 0; d < loop->dims; d++)
+        sizes[d] = *frame_control(frame, loop->grid[d]->variable);
+    return grid_from_sizes(ranks, loop->dims, sizes, grid) ||
+           fault_set(fault, FAULT_ERROR, span_join(loop->grid[0]->span, loop->grid[loop->dims - 1]->span), BAD_GRID);
+}
+
+static bool read_schedule(const ParallelLoop *loop, const Frame *frame, int ranks, Schedule *schedule, Fault *fault)
+{
+    if (loop->chunk_size != NULL) {
+        schedule->chunk_size = *frame_control(frame, loop->chunk_size->variable);
+        if (schedule->chunk_size < 1)
+            return fault_set(fault, FAULT_ERROR, loop->chunk_size->span, "a chunk size is at least 1");
+    }
+    return read_grid(loop, frame, ranks, schedule->grid, fault);
+}
+
+/* A forall without a home element is cut along its first range alone, since the others may depend on that. */
+static bool deal_by_schedule(const Partition *partition, const Phase *phase, const Share *extent, const Frame *frame,
+                             int ranks, Fault *fault)
+{
+    Schedule schedule = {.dims = phase->kind == PHASE_FORALL ? 1 : extent->dims, .grid = {ranks}};
+    for (int d = 0; d < schedule.dims; d++)
+        schedule.count[d] = partition->trips[d].count;
+    if (phase->kind == PHASE_PARALLEL && !read_schedule(phase_loop(phase), frame, ranks, &schedule, fault))
+        return false;
+    for (int rank = 0; rank < ranks; rank++) {
+        Share share = slicing_share(&schedule, rank);
+        for (; share.dims < extent->dims; share.dims++)
+            share.slice[share.dims] = extent->slice[share.dims];
+        if (!share_is_empty(&share) && (rank == 0 || phase->kind != PHASE_MASTER))
+            g_array_append_val(partition->shares, share);
+        partition->first[rank + 1] = partition->shares->len;
+    }
+    return true;
+}
+
+static bool deal_by_owner(const Partition *partition, const Relations *relations, const Share *extent,
+                          const Instance *instance, Fault *fault)
+{
+    const Expr *home = phase_loop(relations->phase)->home;
+    g_autoptr(Ownership) ownership = ownership_new(relations, &instance->mapping[home->variable->id], extent);
+    if (ownership == NULL)
+        return fault_set(fault, FAULT_LIMIT, home->span,
+                         "this element's owner can't be worked out: a subscript may overflow or divide by zero");
+    for (int rank = 0; rank < instance->ranks; rank++) {
+        if (!ownership_append_shares(ownership, rank, partition->shares))
+            return fault_set(
+                fault, FAULT_LIMIT, home->span,
+                "the iterations that own this element fall into more than the limit of 262,144 pieces a rank");
+        partition->first[rank + 1] = partition->shares->len;
+    }
+    return true;
+}
+
+static Partition *partition_new(Execution *execution, const Relations *relations, const Frame *frame, Fault *fault)
+{
+    const Phase *phase = relations->phase;
+    const int ranks = execution->instance->ranks;
+    g_autoptr(Partition) partition = g_rc_box_new0(Partition);
+    partition->id = relations->id;
+    partition->shares = g_array_new(FALSE, FALSE, sizeof(Share));
+    Share extent;
+    if (!relations_extent(relations, execution->evaluator, frame, &extent, partition->trips, fault))
+        return NULL;
+    if (share_is_empty(&extent) && phase->kind == PHASE_FORALL)
+        return g_steal_pointer(&partition);
+    if (phase_is_replicated(phase)) {
+        g_array_append_val(partition->shares, extent);
+        return g_steal_pointer(&partition);
+    }
+    partition->first = g_new0(guint, (size_t)ranks + 1);
+    const bool dealt = phase_loop(phase) != NULL && phase_loop(phase)->home != NULL && !share_is_empty(&extent)
+                           ? deal_by_owner(partition, relations, &extent, execution->instance, fault)
+                           : deal_by_schedule(partition, phase, &extent, frame, ranks, fault);
+    return dealt ? g_steal_pointer(&partition) : NULL;
+}
+
+Partition *partition_for(Execution *execution, const Relations *relations, const Frame *frame, Fault *fault)
+{
+    const guint64 key[] = {PLAN_PARTITION, relations->id};
+    Partition *partition = memo_find(execution->plans, key, sizeof key);
+    if (partition == NULL) {
+        partition = partition_new(execution, relations, frame, fault);
+        if (partition == NULL)
+            return NULL;
+        memo_store(execution->plans, key, sizeof key, partition, (GDestroyNotify)partition_unref,
+                   partition->shares->len * sizeof(Share) + (size_t)execution->instance->ranks * sizeof(guint));
+    }
+    return g_rc_box_acquire(partition);
+}
+
+static void partition_clear(gpointer data)
+{
+    Partition *partition = data;
+    g_array_unref(partition->shares);
+    g_free(partition->first);
+}
+
+void partition_unref(Partition *partition)
+{
+    g_rc_box_release_full(partition, partition_clear);
+}

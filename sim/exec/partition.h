@@ -1,0 +1,23 @@
+/* Which iterations of a phase each rank runs: by a schedule, or by who owns an element. */
+#pragma once
+
+#include "sim/exec/execution.h"
+
+typedef struct {
+    guint64 id;
+    Trips trips[BOX_MAX_DIMS];
+    GArray *shares;
+    guint *first; /* rank -> position in `shares`, with an end mark; NULL if every rank runs them all */
+} Partition;
+
+/* The phase's inputs must be current in `frame`. A new reference; NULL after setting `fault`. */
+Partition *partition_for(Execution *execution, const Relations *relations, const Frame *frame, Fault *fault);
+void partition_unref(Partition *partition);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Partition, partition_unref)
+
+static inline Portion partition_portion(const Partition *partition, int rank)
+{
+    const guint first = partition->first != NULL ? partition->first[rank] : 0;
+    const guint count = partition->first != NULL ? partition->first[rank + 1] - first : partition->shares->len;
+    return (Portion){count > 0 ? &g_array_index(partition->shares, Share, first) : NULL, count};
+}

@@ -1,0 +1,75 @@
+/* What the files that run one rank share. */
+#pragma once
+
+#include "model/eval/control.h"
+#include "model/eval/forall.h"
+#include "model/step/distributed.h"
+#include "sim/exec/partition.h"
+
+/* What an operation of commopt has made on this rank. */
+typedef struct {
+    Partition *bounds;
+    StepBuffer *buffer;
+    RegionTable *regions;
+    Directory *owners;
+    StepInspection *inspection;
+} OpResult;
+
+typedef struct {
+    Execution *execution;
+    const Host *host;
+    Frame *frame;
+    Cursor cursor;
+    Step *step;
+    StepArray **arrays; /* by variable id; NULL unless tracked */
+    OpResult *results;  /* by operation id */
+    Fault fault;
+} Rank;
+
+/* rank_events.c */
+void rank_announce(const Rank *rank, Event event);
+void rank_announce_region(const Rank *rank, EventKind kind, const Variable *variable, const RegionTable *table);
+
+/* Fills in the fault, and the digest of the phase's inputs. */
+void rank_announce_work_end(const Rank *rank, WorkEvent work);
+
+/* One that announces what the evaluator does. */
+Observer rank_observer(Rank *rank, const bool *traced);
+
+/* Takes the fault, and spends the time. */
+void rank_accept_outcome(Rank *rank, const Outcome *outcome);
+
+/* run_construct.c */
+void run_construct(Rank *rank, const Phase *phase);
+
+/* Makes the tracked ones among the scalars (Variable) current on all ranks. */
+void fetch_scalars(const Rank *rank, const GPtrArray *scalars);
+
+/* run_operations.c */
+void run_operation(Rank *rank, const CommOp *operation);
+void free_result(const Rank *rank, const CommOp *operation);
+
+/* run_forall.c */
+void run_forall(Rank *rank, const CommForall *leader);
+void run_compute(Rank *rank, const CommOp *compute);
+
+/* Where the statement's references go now: an array of Binding. */
+GArray *forall_bindings(const Rank *rank, const CommForall *forall);
+
+/* Asks the runtime for what references (CommRef) without a start read. Pending until a flush. */
+void request_on_demand(const Rank *rank, const GPtrArray *refs, const Relations *relations, const Partition *bounds);
+
+static inline bool rank_has_fault(const Rank *rank)
+{
+    return rank->fault.kind != FAULT_NONE;
+}
+
+static inline StepArray *rank_array(const Rank *rank, const CommRef *ref)
+{
+    return rank->arrays[ref->expr->variable->id];
+}
+
+static inline OpResult *rank_result(const Rank *rank, const CommOp *operation)
+{
+    return &rank->results[operation->id];
+}

@@ -1,0 +1,49 @@
+/* What a rank says of its own work. */
+#include "sim/exec/rank.h"
+
+void rank_announce(const Rank *rank, Event event)
+{
+    event.rank = step_rank(rank->step);
+    events_announce(rank->execution->events, &event);
+}
+
+void rank_announce_region(const Rank *rank, EventKind kind, const Variable *variable, const RegionTable *table)
+{
+    const Region *region = region_table_at(table, step_rank(rank->step));
+    rank_announce(rank,
+                  (Event){kind, .region = {.array = variable->id, .boxes = region->boxes, .count = region->count}});
+}
+
+void rank_announce_work_end(const Rank *rank, WorkEvent work)
+{
+    work.inputs = work.phase != NULL ? analyzer_digest_inputs(rank->execution->analyzer, work.phase, rank->frame) : 0;
+    work.fault = rank_has_fault(rank) ? &rank->fault : NULL;
+    rank_announce(rank, (Event){EVENT_WORK_END, .work = work});
+}
+
+static void on_access(void *rank, const Expr *reference, int64_t offset, bool is_write)
+{
+    rank_announce(rank, (Event){EVENT_ACCESS, .access = {reference, offset, is_write}});
+}
+
+static void on_iteration(void *rank, const Stmt *loop, const int64_t *indices)
+{
+    rank_announce(rank, (Event){EVENT_ITERATION, .iteration = {loop, indices}});
+}
+
+static void on_print(void *rank, const char *line)
+{
+    rank_announce(rank, (Event){EVENT_PRINT, .text = line});
+}
+
+Observer rank_observer(Rank *rank, const bool *traced)
+{
+    return (Observer){rank->execution->options.traces ? traced : NULL, on_access, on_iteration, NULL, on_print, rank};
+}
+
+void rank_accept_outcome(Rank *rank, const Outcome *outcome)
+{
+    rank->fault = outcome->fault;
+    if (outcome->flops > 0)
+        rank->host->compute(outcome->flops);
+}

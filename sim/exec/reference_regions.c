@@ -1,0 +1,87 @@
+#include "sim/exec/reference_regions.h"
+
+#include "model/step/slicing.h"
+#include "sim/exec/regions_of_share.h"
+
+#include <string.h>
+
+/* The memo keeps a table alive, so that the planner still knows it when the next rank comes by. */
+static RegionTable *remember(const Execution *execution, const void *key, size_t size, RegionTable *table)
+{
+    memo_store(execution->plans, key, size, region_table_ref(table), (GDestroyNotify)region_table_unref, table->bytes);
+    return table;
+}
+
+RegionTable *box_regions(Execution *execution, const Box *box)
+{
+    struct {
+        guint64 kind, boxes;
+        Range range[BOX_MAX_DIMS];
+    } key = {PLAN_OF_BOX, box != NULL, {{0}}};
+    const size_t ranges = box != NULL ? (size_t)box->dims * sizeof(Range) : 0;
+    if (box != NULL)
+        memcpy(key.range, box->range, ranges);
+    const RegionTable *known = memo_find(execution->plans, &key, 2 * sizeof(guint64) + ranges);
+    if (known != NULL)
+        return region_table_ref(known);
+    g_autoptr(Region) region = region_new(box, box != NULL);
+    return remember(execution, &key, 2 * sizeof(guint64) + ranges,
+                    region_table_uniform(execution->planner->tables, region));
+}
+
+static Footprint *footprint_of(const Execution *execution, const Relations *relations, const CommRef *ref,
+                               FootprintKind kind)
+{
+    return footprint_of_reference(relations, ref->expr, &execution->instance->layout[ref->expr->variable->id].bounds,
+                                  kind);
+}
+
+/* A local reference stays within the rank's own part, even if its region has to be widened. */
+static Region *region_of_rank(const Execution *execution, const Footprint *footprint, const CommRef *ref,
+                              Portion portion, int rank)
+{
+    const bool boxed = execution->options.regions == REGIONS_BOX && ref->mover == NULL && ref->class != CLASS_LOCAL &&
+                       ref != ref->forall->left;
+    bool widened = false;
+    g_autoptr(Region) region = (boxed ? boxed_region : footprint_region)(footprint, portion, &widened);
+    if (widened)
+        execution_warn_of_widening(execution, ref->forall->phase, ref->expr->variable);
+    if (!widened || ref->class != CLASS_LOCAL)
+        return g_steal_pointer(&region);
+    const Share part = mapping_part(&execution->instance->mapping[ref->expr->variable->id], rank);
+    g_autoptr(Region) owned = share_region(&part);
+    return region_intersect(region, owned);
+}
+
+RegionTable *reference_regions(Execution *execution, const Relations *relations, const Partition *partition,
+                               const CommRef *ref, FootprintKind kind)
+{
+    if (relations == NULL || partition == NULL)
+        return box_regions(execution, NULL);
+    const guint64 key[] = {PLAN_OF_REFERENCE, relations->id, partition->id, ref->expr->id, kind};
+    const RegionTable *known = memo_find(execution->plans, key, sizeof key);
+    if (known != NULL)
+        return region_table_ref(known);
+    g_autoptr(Footprint) footprint = footprint_of(execution, relations, ref, kind);
+    g_autoptr(GPtrArray) regions = region_list_new(partition->first != NULL ? execution->instance->ranks : 1);
+    for (int rank = 0; rank < (int)regions->len; rank++)
+        regions->pdata[rank] = region_of_rank(execution, footprint, ref, partition_portion(partition, rank), rank);
+    RegionTables *tables = execution->planner->tables;
+    return remember(execution, key, sizeof key,
+                    partition->first != NULL ? region_table_new(tables, regions)
+                                             : region_table_uniform(tables, regions->pdata[0]));
+}
+
+RegionTable *reference_section(Execution *execution, const Relations *relations, const CommRef *ref)
+{
+    if (relations == NULL)
+        return box_regions(execution, NULL);
+    const guint64 key[] = {PLAN_SECTION, relations->id, ref->expr->id};
+    const RegionTable *known = memo_find(execution->plans, key, sizeof key);
+    if (known != NULL)
+        return region_table_ref(known);
+    g_autoptr(Footprint) footprint = footprint_of(execution, relations, ref, FOOTPRINT_NEEDED);
+    Box hull;
+    return remember(execution, key, sizeof key,
+                    box_regions(execution, footprint_hull(footprint, &hull) ? &hull : NULL));
+}

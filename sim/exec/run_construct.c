@@ -1,0 +1,84 @@
+/* A serial statement, `master` or a parallel loop: what a rank asks of the runtime before and after its own work. */
+#include "sim/exec/phase_plan.h"
+#include "sim/exec/rank.h"
+
+/* Every rank plans for all, so all need the scalars that decide the regions, and before the regions themselves. */
+void fetch_scalars(const Rank *rank, const GPtrArray *scalars)
+{
+    for (guint i = 0; i < scalars->len; i++) {
+        const Variable *scalar = scalars->pdata[i];
+        if (scalar->is_tracked)
+            step_request_all(rank->step, rank->arrays[scalar->id]);
+    }
+    step_flush(rank->step);
+}
+
+static void declare_regions(const Rank *rank, const PhasePlan *plan)
+{
+    for (guint i = 0; i < plan->variables->len; i++) {
+        const VariableRegions *regions = phase_plan_regions(plan, i);
+        StepArray *array = rank->arrays[regions->variable->id];
+        step_request(rank->step, array, regions->needed);
+        if (rank->execution->options.announces_needs)
+            rank_announce_region(rank, EVENT_NEED, regions->variable, regions->needed);
+        if (regions->may_write == NULL || plan->relations->phase->kind == PHASE_SERIAL)
+            continue;
+        if (regions->reduction != NULL)
+            step_declare_reduction(rank->step, array, regions->reduction->op, regions->may_write);
+        else
+            step_declare_writes(rank->step, array, regions->may_write, regions->must_write);
+    }
+}
+
+/* What a serial phase only may write needs no entry: wherever it is written, its last writer writes it too. */
+static void publish_writes(const Rank *rank, const PhasePlan *plan)
+{
+    for (guint i = 0; i < plan->variables->len; i++) {
+        const VariableRegions *regions = phase_plan_regions(plan, i);
+        StepArray *array = rank->arrays[regions->variable->id];
+        if (regions->may_write == NULL)
+            continue;
+        if (plan->relations->phase->kind == PHASE_SERIAL)
+            step_replicated_write(rank->step, array, regions->must_write);
+        else if (rank->execution->options.protocol == PROTOCOL_STEP_FULL)
+            step_request_all(rank->step, array);
+    }
+    step_flush(rank->step);
+}
+
+static void work(Rank *rank, const Relations *relations, Portion portion)
+{
+    const Phase *phase = relations->phase;
+    const Observer observer = rank_observer(rank, relations->traced);
+    Outcome all = {0};
+    for (guint i = 0; i < portion.count && all.fault.kind == FAULT_NONE; i++) {
+        const Outcome outcome =
+            cursor_evaluate(&rank->cursor, phase, phase->kind == PHASE_PARALLEL ? &portion.shares[i] : NULL, &observer);
+        all.flops += outcome.flops;
+        all.fault = outcome.fault;
+    }
+    rank_accept_outcome(rank, &all);
+}
+
+void run_construct(Rank *rank, const Phase *phase)
+{
+    static const StepConstructKind kinds[] = {[PHASE_SERIAL] = STEP_CONSTRUCT_PARALLEL,
+                                              [PHASE_MASTER] = STEP_CONSTRUCT_MASTER,
+                                              [PHASE_PARALLEL] = STEP_CONSTRUCT_LOOP};
+    fetch_scalars(rank, analyzer_inputs(rank->execution->analyzer, phase));
+    g_autoptr(PhasePlan) plan = phase_plan_for(rank->execution, phase, rank->frame, &rank->fault);
+    if (plan == NULL) {
+        rank_announce_work_end(rank, (WorkEvent){.phase = phase});
+        return;
+    }
+    step_construct_begin(rank->step, kinds[phase->kind]);
+    declare_regions(rank, plan);
+    step_start_work(rank->step);
+    const Portion portion = partition_portion(plan->partition, step_rank(rank->step));
+    work(rank, plan->relations, portion);
+    rank_announce_work_end(rank, (WorkEvent){.phase = phase, .portion = portion, .trips = plan->partition->trips});
+    if (rank_has_fault(rank))
+        return;
+    step_construct_end(rank->step, kinds[phase->kind]);
+    publish_writes(rank, plan);
+}
