@@ -70,3 +70,18 @@ void unpack_listed(const Layout *layout, const int64_t *offsets, size_t count, v
     for (size_t i = 0; i < count; i++)
         memcpy((char *)array + (size_t)offsets[i] * size, (const char *)buffer + i * size, size);
 }
+
+static gint compare_offsets(gconstpointer a, gconstpointer b)
+{
+    return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
+}
+
+void offsets_sort_unique(GArray *offsets)
+{
+    g_array_sort(offsets, compare_offsets);
+    guint kept = 0;
+    for (guint i = 0; i < offsets->len; i++)
+        if (kept == 0 || g_array_index(offsets, int64_t, kept - 1) != g_array_index(offsets, int64_t, i))
+            g_array_index(offsets, int64_t, kept++) = g_array_index(offsets, int64_t, i);
+    g_array_set_size(offsets, kept);
+}

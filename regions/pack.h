@@ -3,6 +3,8 @@
 
 #include "regions/box.h"
 
+#include <glib.h>
+
 size_t pack_size(const Layout *layout, const Box *box);
 void pack_box(const Layout *layout, const Box *box, const void *array, void *buffer);
 void unpack_box(const Layout *layout, const Box *box, void *array, const void *buffer);
@@ -10,3 +12,6 @@ void unpack_box(const Layout *layout, const Box *box, void *array, const void *b
 /* Likewise for elements given by their positions in storage. */
 void pack_listed(const Layout *layout, const int64_t *offsets, size_t count, const void *array, void *buffer);
 void unpack_listed(const Layout *layout, const int64_t *offsets, size_t count, void *array, const void *buffer);
+
+/* For such positions (int64_t). */
+void offsets_sort_unique(GArray *offsets);

@@ -3,6 +3,7 @@
 #include "regions/box_index.h"
 #include "regions/coalesce.h"
 #include "regions/overlay.h"
+#include "regions/pack.h"
 
 static Region *region_from_disjoint(GArray *boxes)
 {
@@ -55,6 +56,27 @@ Region *region_new(const Box *boxes, guint count)
 Region *region_from_array(const GArray *boxes)
 {
     return region_new((const Box *)boxes->data, boxes->len);
+}
+
+Region *region_from_offsets(const Layout *layout, GArray *offsets)
+{
+    offsets_sort_unique(offsets);
+    g_autoptr(GArray) boxes = box_array_new();
+    const int fastest = layout->bounds.dims > 0 ? layout_dimension(layout, 0) : 0;
+    for (guint i = 0; i < offsets->len; i++) {
+        const int64_t *offset = &g_array_index(offsets, int64_t, i);
+        Range *row = i > 0 ? &box_at(boxes, boxes->len - 1)->range[fastest] : NULL;
+        if (row != NULL && offset[-1] + 1 == *offset && row->hi < layout->bounds.range[fastest].hi) {
+            row->hi++;
+            continue;
+        }
+        const Point point = layout_point(layout, *offset);
+        Box box = {.dims = layout->bounds.dims};
+        for (int d = 0; d < box.dims; d++)
+            box.range[d] = (Range){point.at[d], point.at[d], 1};
+        g_array_append_val(boxes, box);
+    }
+    return region_from_disjoint(boxes);
 }
 
 Region *region_ref(const Region *region)

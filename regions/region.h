@@ -12,6 +12,9 @@ typedef struct {
 /* `boxes` may overlap and come in any order. */
 Region *region_new(const Box *boxes, guint count);
 Region *region_from_array(const GArray *boxes);
+
+/* Of the elements at these positions (int64_t) in storage, which may repeat. It sorts them. */
+Region *region_from_offsets(const Layout *layout, GArray *offsets);
 Region *region_ref(const Region *region);
 void region_unref(Region *region);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Region, region_unref)

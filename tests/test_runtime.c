@@ -31,7 +31,7 @@ static void run_rank(int rank, G_GNUC_UNUSED const Host *host, gpointer data)
     const World *world = data;
     const Layout layout = {{1, {{0, LENGTH - 1, 1}}}, sizeof(int32_t), false};
     int32_t values[2][LENGTH] = {{0}};
-    Step *step = step_new(world->planner, world->events);
+    Step *step = step_new(world->planner, world->events, NULL);
     StepArray *outer = step_register(step, 0, values[0], &layout, TYPE_INT32);
     StepArray *inner = step_register(step, 1, values[1], &layout, TYPE_INT32);
 

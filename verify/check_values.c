@@ -32,7 +32,7 @@ static const void *find_rejected(const Judgement *judgement, const Note *note, V
 {
     const Layout *layout = layout_of(judgement->verifier, note->variable);
     const char *value = note->values;
-    for (guint i = 0; i < note->boxes->len; i++) {
+    for (guint i = 0; note->boxes != NULL && i < note->boxes->len; i++) {
         const Box *box = &g_array_index(note->boxes, Box, i);
         Point point = box_first_point(box);
         do {
@@ -156,7 +156,7 @@ void verifier_check_result(Verifier *verifier, const Frame *result)
     const Scenario *scenario = verifier->instance->scenario;
     for (guint id = 0; id < scenario->variables->len; id++) {
         const Variable *variable = scenario_variable(scenario, id);
-        if (variable->role == ROLE_SHARED && variable->is_written)
+        if (variable->role == ROLE_SHARED && variable->is_written && instance_has_values(verifier->instance, variable))
             check_final_values(verifier, variable, result->base[id]);
     }
 }

@@ -141,7 +141,8 @@ static void note_merge(const Journal *journal, Entry *entry, const MergeEvent *m
     Note *note = add_note(journal, entry, EVENT_MERGE, merge->array, merge->box, 1);
     note->peer = merge->base;
     note->changes = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(int)), merge->changes, merge->count);
-    keep_values(note, merge->box, 1, merge->values);
+    if (merge->values != NULL)
+        keep_values(note, merge->box, 1, merge->values);
 }
 
 static void note_region(const Journal *journal, Entry *entry, EventKind kind, const RegionEvent *region)

@@ -85,6 +85,17 @@ static void on_print(void *data, const char *line)
     g_ptr_array_add(((Reference *)data)->printed, g_strdup(line));
 }
 
+static bool computes_nothing(const Reference *reference, const Phase *phase)
+{
+    for (guint i = 0; i < phase->uses->len; i++) {
+        const VariableUse *use = phase_use(phase, i);
+        if (use->written && use->variable->role == ROLE_SHARED &&
+            instance_has_values(reference->instance, use->variable))
+            return false;
+    }
+    return phase->kind == PHASE_BARRIER || (phase_loop(phase) != NULL && reference->instance->has_values != NULL);
+}
+
 bool reference_run(Reference *reference, const Phase *phase, Fault *fault)
 {
     reference->phase = phase;
@@ -93,7 +104,7 @@ bool reference_run(Reference *reference, const Phase *phase, Fault *fault)
     fault->kind = FAULT_NONE;
     if (phase->kind == PHASE_SWAP) {
         frame_swap(reference->frame, phase->stmt->target->variable, phase->stmt->value->variable);
-    } else if (phase->kind != PHASE_BARRIER) {
+    } else if (!computes_nothing(reference, phase)) {
         const Observer observer = {.terms = on_terms, .print = on_print, .data = reference};
         *fault = cursor_evaluate(&reference->cursor, phase, NULL, &observer).fault;
     }

@@ -1,5 +1,6 @@
 /* What is known of an expression at each instance. */
 #include "model/access/walker.h"
+#include "model/scenario/steering.h"
 
 bool walker_has_input(const Walker *walker, const Variable *variable)
 {
@@ -30,6 +31,8 @@ static Value truth_value(const Walker *walker, const Expr *expr)
 
 static Value choice_value(const Walker *walker, const Expr *expr)
 {
+    if (expr_ignores_condition(expr))
+        return affine_value(walker, expr->operand[1]);
     g_auto(Condition) condition = affine_condition(walker, expr->operand[0]);
     return value_choose(&condition, affine_value(walker, expr->operand[1]), affine_value(walker, expr->operand[2]));
 }

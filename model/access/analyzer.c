@@ -35,7 +35,8 @@ Analyzer *analyzer_new(const Instance *instance, Evaluator *evaluator)
     isl_ctx_set_max_operations(analyzer->isl, ISL_EFFORT);
     for (guint id = 0; id < instance->scenario->phases->len; id++) {
         const Phase *phase = scenario_phase(instance->scenario, id);
-        g_ptr_array_add(analyzer->inputs, phase->kind <= PHASE_PARALLEL ? find_inputs(phase) : g_ptr_array_new());
+        g_ptr_array_add(analyzer->inputs,
+                        phase->kind <= PHASE_PARALLEL ? find_inputs(instance, phase) : g_ptr_array_new());
     }
     return analyzer;
 }
@@ -131,6 +132,7 @@ static Relations *build_relations(Analyzer *analyzer, const Phase *phase, const 
     Relations *relations = g_rc_box_new(Relations);
     *relations = (Relations){.id = ++analyzer->last_id,
                              .phase = phase,
+                             .exact = true,
                              .iteration_dims = phase_loop(phase) != NULL ? phase_loop(phase)->dims : 0,
                              .accesses = g_ptr_array_new_with_free_func(access_free),
                              .levels = g_ptr_array_new_with_free_func(level_free)};

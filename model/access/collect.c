@@ -1,5 +1,6 @@
 /* Walks a phase's statements in order, following the integer scalars that they assign, and records each access. */
 #include "model/access/walker.h"
+#include "model/scenario/steering.h"
 
 #include <isl/space.h>
 
@@ -93,11 +94,13 @@ static bool any_reference(const Expr *reference, G_GNUC_UNUSED bool is_write, gp
     return is_worth_recording(walker, reference->variable, false);
 }
 
+/* An idle choice reads again only what its condition did. But a forall's references may each have their own buffer. */
 static void collect_choice_reads(Walker *walker, const Expr *choice)
 {
     collect_reads(walker, choice->operand[0]);
-    if (!expr_visit_references(choice->operand[1], any_reference, walker) &&
-        !expr_visit_references(choice->operand[2], any_reference, walker))
+    if ((walker->relations->phase->kind != PHASE_FORALL && choice_is_idle(choice)) ||
+        (!expr_visit_references(choice->operand[1], any_reference, walker) &&
+         !expr_visit_references(choice->operand[2], any_reference, walker)))
         return;
     g_auto(Condition) condition = affine_condition(walker, choice->operand[0]);
     for (int branch = 1; branch <= 2; branch++) {

@@ -69,6 +69,7 @@ bool can_go_wrong_between_iterations(const Variable *variable, const LoopLevel *
 static void settle_inexact(const Walker *walker, Access *access)
 {
     Relations *relations = walker->relations;
+    relations->exact = false;
     const Variable *variable = access->reference->variable;
     isl_set *inside = set_from_box(isl_set_get_ctx(walker->universe), &walker->instance->layout[variable->id].bounds);
     access->touched = isl_map_intersect_range(access->touched, inside);

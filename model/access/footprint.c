@@ -13,6 +13,7 @@ struct Footprint {
     GArray *separable;
     isl_map *intricate; /* NULL if all are separable */
     isl_map *whole;     /* NULL if there is no access */
+    bool exact;
 };
 
 static bool belongs(const Access *access, const Variable *variable, FootprintKind kind)
@@ -46,11 +47,13 @@ static Footprint *collect(const Relations *relations, const Variable *variable, 
                           FootprintKind kind)
 {
     Footprint *footprint = g_new(Footprint, 1);
-    *footprint = (Footprint){kind, *bounds, g_array_new(FALSE, FALSE, sizeof(Separable)), NULL, NULL};
+    *footprint = (Footprint){kind, *bounds, g_array_new(FALSE, FALSE, sizeof(Separable)), NULL, NULL, true};
     for (guint i = 0; i < relations->accesses->len; i++) {
         const Access *access = relations_access(relations, i);
-        if (belongs(access, variable, kind) && (only == NULL || access->reference == only))
-            add_relation(footprint, access->by_iteration);
+        if (!belongs(access, variable, kind) || (only != NULL && access->reference != only))
+            continue;
+        add_relation(footprint, access->by_iteration);
+        footprint->exact &= access->exact;
     }
     return footprint;
 }
@@ -72,6 +75,11 @@ void footprint_free(Footprint *footprint)
     isl_map_free(footprint->intricate);
     isl_map_free(footprint->whole);
     g_free(footprint);
+}
+
+bool footprint_is_exact(const Footprint *footprint)
+{
+    return footprint->exact;
 }
 
 static isl_set *image_of(const Footprint *footprint, isl_map *relation, const Share *share)

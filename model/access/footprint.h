@@ -23,6 +23,9 @@ Footprint *footprint_of_reference(const Relations *relations, const Expr *refere
 void footprint_free(Footprint *footprint);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Footprint, footprint_free)
 
+/* False if it may hold more than happens. */
+bool footprint_is_exact(const Footprint *footprint);
+
 /* Sets `widened` if it had to widen, and leaves it alone otherwise. */
 Region *footprint_region(const Footprint *footprint, Portion portion, bool *widened);
 

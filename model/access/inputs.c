@@ -3,6 +3,7 @@
  * is kept short: a scalar that is left out counts as data, which is safe.
  */
 #include "model/access/walker.h"
+#include "model/scenario/steering.h"
 
 typedef struct {
     const Phase *phase;
@@ -60,7 +61,8 @@ static void search_expression(Search *search, const Expr *expr)
     for (int i = 0; i < expr->count; i++) {
         if (expr->kind == EXPR_REFERENCE)
             want_known_parts(search, expr->operand[i]);
-        else if (expr->kind == EXPR_CHOICE && i > 0 && expr_visit_references(expr->operand[i], is_of_interest, NULL))
+        else if (expr->kind == EXPR_CHOICE && i > 0 && !choice_is_idle(expr) &&
+                 expr_visit_references(expr->operand[i], is_of_interest, NULL))
             want_known_parts(search, expr->operand[0]);
         search_expression(search, expr->operand[i]);
     }
@@ -91,8 +93,9 @@ static bool search_statement(const Stmt *stmt, gpointer data)
     for (int d = 0; stmt->parallel != NULL && d < stmt->parallel->dims; d++)
         search_range(search, &stmt->parallel->range[d]);
 
-    const bool guards = stmt->kind == STMT_FORALL ||
-                        (stmt->kind == STMT_IF && (matters(search, stmt->body) || matters(search, stmt->otherwise)));
+    const bool guards =
+        stmt->kind == STMT_FORALL || (stmt->kind == STMT_IF && !if_is_idle(stmt) &&
+                                      (matters(search, stmt->body) || matters(search, stmt->otherwise)));
     const bool feeds = stmt->kind == STMT_ASSIGN && g_ptr_array_find(search->wanted, stmt->target->variable, NULL);
     if (guards || feeds)
         want_known_parts(search, stmt->value);
@@ -125,7 +128,7 @@ static bool sets_control(const Stmt *stmt, gpointer variable)
     return stmt->range.index == variable;
 }
 
-GPtrArray *find_inputs(const Phase *phase)
+GPtrArray *find_inputs(const Instance *instance, const Phase *phase)
 {
     g_autoptr(GPtrArray) wanted = g_ptr_array_new();
     Search search = {phase, wanted};
@@ -138,7 +141,8 @@ GPtrArray *find_inputs(const Phase *phase)
 
     GPtrArray *inputs = g_ptr_array_new();
     for (guint i = 0; i < wanted->len; i++)
-        if (!stmt_writes(phase->stmt, wanted->pdata[i]) && !stmt_visit(phase->stmt, sets_control, wanted->pdata[i]))
+        if (instance_has_values(instance, wanted->pdata[i]) && !stmt_writes(phase->stmt, wanted->pdata[i]) &&
+            !stmt_visit(phase->stmt, sets_control, wanted->pdata[i]))
             g_ptr_array_add(inputs, wanted->pdata[i]);
     return inputs;
 }

@@ -36,6 +36,7 @@ typedef struct {
     const Phase *phase;
     int iteration_dims;
     GPtrArray *accesses;            /* in order; a reduction's update counts as a write only */
+    bool exact;                     /* all of them */
     bool *traced;                   /* by variable id: needs checking on what really happens. NULL if none does. */
     GPtrArray *levels;              /* those of the iteration come first */
     isl_set *iterations;            /* as instances; NULL if the phase has no loop, or if its ranges depend on data */

@@ -22,6 +22,8 @@ static bool is_beyond_cases(const Expr *reference, G_GNUC_UNUSED bool is_write, 
     Unknowns *unknowns = data;
     const Variable *variable = reference->variable;
     unknowns->has_table |= variable->is_table;
+    if (!instance_has_values(unknowns->walker->instance, variable))
+        return true;
     if (variable->dims > 0)
         return variable->is_written;
     if (variable->role == ROLE_PARAMETER)

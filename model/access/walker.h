@@ -45,7 +45,7 @@ typedef struct {
 } Walker;
 
 /* inputs.c */
-GPtrArray *find_inputs(const Phase *phase);
+GPtrArray *find_inputs(const Instance *instance, const Phase *phase);
 
 /* value.c: arithmetic on values, which it takes */
 void value_clear(Value *value);

@@ -28,7 +28,7 @@ void operation_free(CommOp *operation)
 static CommOp *append_alloc(const CommProgram *program, const CommRef *ref)
 {
     CommOp *alloc = append(program, COMM_ALLOC, ref->forall, ref, NULL);
-    alloc->bytes = layout_bytes(&program->instance->layout[ref->expr->variable->id]);
+    alloc->bytes = instance_bytes(program->instance, ref->expr->variable);
     return alloc;
 }
 

@@ -6,8 +6,16 @@ static const Observer nobody;
 
 Evaluator *evaluator_new(const Instance *instance)
 {
+    return evaluator_new_partial(instance, instance->has_values);
+}
+
+Evaluator *evaluator_new_partial(const Instance *instance, const bool *has_values)
+{
     Evaluator *evaluator = g_new(Evaluator, 1);
-    *evaluator = (Evaluator){instance, g_hash_table_new(NULL, NULL), g_ptr_array_new_with_free_func(g_free),
+    *evaluator = (Evaluator){instance,
+                             has_values,
+                             g_hash_table_new(NULL, NULL),
+                             g_ptr_array_new_with_free_func(g_free),
                              g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
                              g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref)};
     return evaluator;

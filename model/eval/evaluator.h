@@ -18,6 +18,9 @@ typedef struct {
                   size_t count);
     void (*print)(void *data, const char *line);
     void *data;
+
+    /* Elements of variables without values are located all the same. Else a loop's like trips are run as one. */
+    bool locates;
 } Observer;
 
 typedef struct {
@@ -28,6 +31,12 @@ typedef struct {
 
 /* Borrows `instance`, whose parameters must be set before anything that uses them is evaluated. */
 Evaluator *evaluator_new(const Instance *instance);
+
+/*
+ * One that computes only the variables marked in `has_values`, which it borrows. It charges the flops of the rest.
+ * Where a condition can't be evaluated it goes both ways, and charges for the first.
+ */
+Evaluator *evaluator_new_partial(const Instance *instance, const bool *has_values);
 void evaluator_free(Evaluator *evaluator);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Evaluator, evaluator_free)
 

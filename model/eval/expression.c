@@ -1,5 +1,6 @@
 /* Compiles expressions into nodes, and runs those. References are in reference.c. */
 #include "model/eval/machine.h"
+#include "model/scenario/steering.h"
 
 #include <string.h>
 
@@ -173,9 +174,7 @@ static Node *compile_operation(const Compiler *compiler, const Expr *expr, bool 
     with_operand(node, left);
     if (right != NULL)
         with_operand(node, right);
-    const bool is_negative_literal = expr->op == OP_NEG && expr->operand[0]->kind == EXPR_CONSTANT;
-    if (priced && !is_negative_literal)
-        node->flops += operator_flops(expr->op);
+    node->flops += priced ? expr_own_flops(expr) : 0;
     return fold_constants(node);
 }
 
@@ -206,6 +205,8 @@ static const void *run_choice(Node *node, Machine *machine, Lanes lanes)
 
 static Node *compile_choice(const Compiler *compiler, const Expr *expr, bool priced)
 {
+    if (expr_ignores_condition(expr))
+        return compile_read_then_value(compiler, expr, compile_value(compiler, expr->operand[1], priced));
     Node *condition = compile_value(compiler, expr->operand[0], false);
     Node *then = compile_value(compiler, expr->operand[1], priced && expr->op == OP_NONE);
     Node *otherwise = compile_value(compiler, expr->operand[2], priced && expr->op == OP_NONE);

@@ -8,6 +8,7 @@
 typedef struct Gate {
     Node *condition;
     bool holds;
+    bool is_open; /* since the condition can't be evaluated */
     const struct Gate *next;
     int64_t *truth;
 } Gate;
@@ -24,7 +25,8 @@ typedef struct {
     const Gate *mask;
     Action *assignment;
     Node *left;
-    bool reads_other_elements_of_left;
+    bool stores_late;
+    bool like_trips[BOX_MAX_DIMS];
     const Probe *probes; /* compiled so far */
 } Compiled;
 
@@ -51,15 +53,11 @@ static const Gate *compile_gates(const Compiler *compiler, const Guard *guards, 
     if (count == 0)
         return NULL;
     Gate *gate = compiler_allocate(compiler, sizeof(Gate));
-    *gate = (Gate){compile_value(compiler, guards->condition, false), guards->holds,
-                   compile_gates(compiler, guards + 1, count - 1),
+    const bool is_open = !can_evaluate(compiler, guards->condition);
+    *gate = (Gate){(is_open ? compile_effects : compile_value)(compiler, guards->condition, false), guards->holds,
+                   is_open, compile_gates(compiler, guards + 1, count - 1),
                    compiler_allocate(compiler, STRIP_LANES * sizeof(int64_t))};
     return gate;
-}
-
-static bool reads_elsewhere(const Expr *reference, bool is_write, gpointer left)
-{
-    return !is_write && reference->variable == ((const Expr *)left)->variable && !expr_equal(reference, left);
 }
 
 static Compiled *compiled_forall(Evaluator *evaluator, const Stmt *stmt)
@@ -71,14 +69,15 @@ static Compiled *compiled_forall(Evaluator *evaluator, const Stmt *stmt)
     const Compiler outside = {.evaluator = evaluator};
     compiled = compiler_allocate(&outside, sizeof(Compiled));
     compiled->compiler = (Compiler){.evaluator = evaluator, .strip_index = loop->range[loop->dims - 1].index};
-    for (int d = 0; d < loop->dims; d++)
+    for (int d = 0; d < loop->dims; d++) {
         compile_bounds(&outside, &loop->range[d], compiled->bounds[d]);
+        compiled->like_trips[d] = has_like_trips(&outside, stmt, loop->range[d].index);
+    }
     compiled->mask = compile_gates(&compiled->compiler, &(Guard){stmt->value, true}, stmt->value != NULL);
     if (stmt->body != NULL) {
         compiled->assignment = compile_statement(&compiled->compiler, stmt->body);
         compiled->left = compile_reference(&compiled->compiler, forall_left(stmt), true);
-        compiled->reads_other_elements_of_left =
-            stmt_visit_references(stmt, reads_elsewhere, (gpointer)forall_left(stmt));
+        compiled->stores_late = has_values(&outside, forall_left(stmt)->variable) && forall_reads_left_elsewhere(stmt);
     }
     g_hash_table_insert(evaluator->compiled, (gpointer)stmt, compiled);
     return compiled;
@@ -115,8 +114,12 @@ static void pass_gates(const Job *job, const Gate *gate, Lanes lanes)
         job->act(job, lanes);
         return;
     }
-    memcpy(gate->truth, node_run(gate->condition, job->sweep.machine, lanes),
-           MAX(sizeof(int64_t), lanes.count * node_pitch(gate->condition)));
+    const void *truth = node_run(gate->condition, job->sweep.machine, lanes);
+    if (gate->is_open) {
+        pass_gates(job, gate->next, lanes);
+        return;
+    }
+    memcpy(gate->truth, truth, MAX(sizeof(int64_t), lanes.count * node_pitch(gate->condition)));
     for (size_t done = 0; done < lanes.count;) {
         const Lanes run = next_branch_run(gate->condition, gate->truth, lanes, done);
         if ((gate->truth[done] != 0) == gate->holds)
@@ -205,19 +208,23 @@ Outcome eval_forall(Evaluator *evaluator, const Frame *frame, const ForallWork *
 {
     g_assert(count > 0);
     g_autofree Member *members = g_new(Member, count);
-    for (guint i = 0; i < count; i++)
+    bool like_trips[BOX_MAX_DIMS];
+    for (guint i = 0; i < count; i++) {
         members[i] = member_of(evaluator, frame, works[i].stmt);
+        for (int d = 0; d < BOX_MAX_DIMS; d++)
+            like_trips[d] = (i == 0 || like_trips[d]) && members[i].compiled->like_trips[d];
+    }
     Outcome outcome = {0};
     Machine machine = machine_new(frame, observer, &outcome.fault);
     Job job = {.sweep = {&machine, works, count, 0, members[0].compiled->bounds,
-                         machine.observer->traced != NULL ? 1 : STRIP_LANES, run_strip},
+                         machine.observer->traced != NULL ? 1 : STRIP_LANES, like_trips, run_strip},
                .members = members,
                .act = store_now};
     if (works[0].stmt->body == NULL) {
         g_hash_table_insert(frame->masks, (gpointer)works[0].stmt, g_byte_array_new());
         job.sweep.strip = save_strip;
     }
-    if (count == 1 && members[0].compiled->reads_other_elements_of_left)
+    if (count == 1 && members[0].compiled->stores_late)
         read_all_then_store(&job, portion);
     else
         sweep_run(&job.sweep, portion);
@@ -250,7 +257,7 @@ static void run_probe(Evaluator *evaluator, const Frame *frame, const ForallWork
         member.gates = probe->gates;
         Fault fault = {0};
         Machine machine = machine_new(frame, NULL, &fault);
-        job.sweep = (Sweep){&machine, work, 1, 0, member.compiled->bounds, widths[i], run_strip};
+        job.sweep = (Sweep){&machine, work, 1, 0, member.compiled->bounds, widths[i], NULL, run_strip};
         job.members = &member;
         job.probed = probe->reference;
         if (sweep_run(&job.sweep, portion))

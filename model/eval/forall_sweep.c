@@ -30,14 +30,17 @@ static void run_range(Sweep *sweep, const Share *share, int d);
 
 static void run_trips(Sweep *sweep, const Share *share, int d, Trips trips)
 {
-    if (d == sweep->works[0].stmt->parallel->dims - 1) {
+    Machine *machine = sweep->machine;
+    const bool innermost = d == sweep->works[0].stmt->parallel->dims - 1;
+    const double before = machine->flops;
+    const int64_t times = machine_merge_trips(machine, sweep->like_trips != NULL && sweep->like_trips[d], &trips);
+    if (innermost)
         run_strips(sweep, trips);
-        return;
-    }
-    for (int64_t counter = 0; counter < trips.count; counter++) {
+    for (int64_t counter = 0; !innermost && counter < trips.count; counter++) {
         set_index(sweep, d, trips_index(&trips, counter));
         run_range(sweep, share, d + 1);
     }
+    machine_repeat_flops(machine, before, times);
 }
 
 /* The trips of an ascending range whose index lies in lo..hi. */

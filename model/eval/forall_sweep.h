@@ -10,6 +10,7 @@ struct Sweep {
     guint count, current;
     Node *(*bounds)[3]; /* of the first statement's ranges */
     size_t width;
+    const bool *like_trips;                   /* of each range, in all the statements; NULL if every trip counts */
     void (*strip)(Sweep *sweep, Lanes lanes); /* for the current statement */
 };
 

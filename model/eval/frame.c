@@ -1,5 +1,6 @@
 #include "model/eval/frame.h"
 
+#include "model/element/npy.h"
 #include "model/eval/evaluator.h"
 
 #include <errno.h>
@@ -35,30 +36,68 @@ static Frame *map_frame(const Image *image, int sharing, GError **error)
     frame->size = instance->frame_size;
     frame->masks = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_byte_array_unref);
     for (guint id = 0; id < count; id++)
-        frame->base[id] = memory + instance->offset[id];
+        frame->base[id] = instance_has_values(instance, scenario_variable(instance->scenario, id))
+                              ? memory + instance->offset[id]
+                              : NULL;
     return frame;
+}
+
+/* A file is checked even if its values are not wanted. */
+static bool load(const Instance *instance, const Frame *frame, const Stmt *stmt, GError **error)
+{
+    const Variable *variable = stmt->target->variable;
+    g_autofree char *path = scenario_resolve_path(instance->scenario, stmt->value->text);
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(GMappedFile) file =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, FALSE, &failure) : NULL;
+    g_autofree char *fault =
+        failure != NULL ? g_strconcat("can't be read: ", failure->message, NULL)
+        : file == NULL  ? g_strdup(g_file_test(path, G_FILE_TEST_EXISTS) ? "is not a file" : "doesn't exist")
+                        : npy_decode(g_mapped_file_get_contents(file), g_mapped_file_get_length(file), variable->type,
+                                     &instance->layout[variable->id], frame->base[variable->id]);
+    g_autofree char *name = g_filename_display_name(path);
+    g_autofree char *message = g_strdup_printf("'%s' %s", name, fault != NULL ? fault : "");
+    if (fault != NULL)
+        source_set_error(instance->scenario->source, stmt->span, message, error);
+    return fault == NULL;
+}
+
+static bool run_initializer(const Instance *instance, Evaluator *evaluator, const Frame *frame, const Stmt *stmt,
+                            GError **error)
+{
+    if (stmt->kind == STMT_LOAD)
+        return load(instance, frame, stmt, error);
+    const Stmt *innermost = stmt;
+    while (innermost->body != NULL)
+        innermost = innermost->body;
+    if (!instance_has_values(instance, innermost->target->variable))
+        return true;
+    const Outcome outcome = eval_statement(evaluator, frame, stmt, NULL, NULL);
+    if (outcome.fault.kind != FAULT_NONE)
+        fault_set_error(&outcome.fault, instance->scenario->source, error);
+    return outcome.fault.kind == FAULT_NONE;
 }
 
 static bool initialize(const Image *image, GError **error)
 {
-    const Scenario *scenario = image->instance->scenario;
+    const GPtrArray *initializers = image->instance->scenario->initializers;
     g_autoptr(Frame) frame = map_frame(image, MAP_SHARED, error);
     g_autoptr(Evaluator) evaluator = evaluator_new(image->instance);
-    for (guint i = 0; frame != NULL && i < scenario->initializers->len; i++) {
-        const Outcome outcome = eval_statement(evaluator, frame, scenario->initializers->pdata[i], NULL, NULL);
-        if (outcome.fault.kind != FAULT_NONE) {
-            fault_set_error(&outcome.fault, scenario->source, error);
-            return false;
-        }
-    }
-    return frame != NULL;
+    bool ok = frame != NULL;
+    for (guint i = 0; ok && i < initializers->len; i++)
+        ok = run_initializer(image->instance, evaluator, frame, initializers->pdata[i], error);
+    return ok;
 }
 
 Image *image_new(const Instance *instance, GError **error)
 {
     const size_t installed = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
     if (instance->frame_size > installed / COPIES_OF_THE_DATA) {
-        report_no_memory(instance, "the limit is a quarter of this machine's memory", error);
+        report_no_memory(instance,
+                         instance->has_values == NULL
+                             ? "the limit is a quarter of this machine's memory; --no-values needs none for most arrays"
+                             : "the limit is a quarter of this machine's memory",
+                         error);
         return NULL;
     }
     g_autoptr(Image) image = g_new(Image, 1);

@@ -7,7 +7,7 @@ typedef struct {
     void *memory;
     size_t size;
     GHashTable *masks; /* a forall statement that saves its mask -> a byte for each iteration that it ran */
-    void *base[];      /* by variable id */
+    void *base[];      /* by variable id; NULL for one without values */
 } Frame;
 
 typedef struct Image Image;

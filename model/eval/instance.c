@@ -1,6 +1,7 @@
 #include "model/eval/instance.h"
 
 #include "model/eval/evaluator.h"
+#include "model/scenario/without_values.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -59,7 +60,21 @@ static bool check_definition(const Scenario *scenario, const char *definition, G
     return false;
 }
 
-static bool read_definition(const char *definition, const Variable *parameter, Scalar *value, GError **error)
+/* A formula of P, such as 4*P+2, is read as the default of a parameter of its own. */
+static bool read_formula(const char *formula, int ranks, ElementType type, Scalar *value)
+{
+    g_autofree char *text = g_strconcat("param value = (", formula, "\n)", NULL);
+    g_autoptr(Scenario) scenario =
+        strchr(formula, 'P') != NULL && g_utf8_validate(formula, -1, NULL) ? scenario_parse("", text, NULL) : NULL;
+    g_autoptr(Instance) instance = scenario != NULL ? instance_new(scenario, ranks, NULL, NULL) : NULL;
+    const Variable *result = instance != NULL ? scenario_variable(scenario, scenario->variables->len - 1) : NULL;
+    if (result == NULL || result->role != ROLE_PARAMETER || (result->type != type && type == TYPE_INT64))
+        return false;
+    *value = element_convert(type, result->type, &instance->parameter[result->id]);
+    return true;
+}
+
+static bool read_definition(const char *definition, const Variable *parameter, int ranks, Scalar *value, GError **error)
 {
     const char *text = strchr(definition, '=') + 1;
     char *end = NULL;
@@ -68,10 +83,10 @@ static bool read_definition(const char *definition, const Variable *parameter, S
         value->real64 = g_ascii_strtod(text, &end);
     else
         value->int64 = g_ascii_strtoll(text, &end, strpbrk(text, "xX") != NULL ? 16 : 10);
-    if (end != text && *end == '\0' && errno == 0)
+    if ((end != text && *end == '\0' && errno == 0) || read_formula(text, ranks, parameter->type, value))
         return true;
-    g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "-D %s: %s takes %s", definition, parameter->name,
-                parameter->type == TYPE_DOUBLE ? "a real number" : "a 64-bit integer");
+    g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "-D %s: %s takes %s, or a formula of P such as 4*P+2",
+                definition, parameter->name, parameter->type == TYPE_DOUBLE ? "a real number" : "a 64-bit integer");
     return false;
 }
 
@@ -82,7 +97,7 @@ static bool bind_parameter(const Binder *binder, const Variable *parameter, cons
     for (; definitions != NULL && *definitions != NULL; definitions++) {
         if (!names_parameter(*definitions, parameter))
             continue;
-        if (!read_definition(*definitions, parameter, value, binder->error))
+        if (!read_definition(*definitions, parameter, binder->instance->ranks, value, binder->error))
             return false;
         defined = true;
     }
@@ -204,9 +219,11 @@ static bool check_swap(const Binder *binder, const Stmt *swap)
 static void place_variables(Instance *instance)
 {
     const Scenario *scenario = instance->scenario;
+    instance->frame_size = 0;
     for (int arrays = 0; arrays <= 1; arrays++) {
         for (guint id = 0; id < scenario->variables->len; id++) {
-            if ((scenario_variable(scenario, id)->dims > 0) != arrays)
+            if ((scenario_variable(scenario, id)->dims > 0) != arrays ||
+                !instance_has_values(instance, scenario_variable(scenario, id)))
                 continue;
             const size_t alignment = arrays ? 64 : sizeof(Scalar);
             instance->offset[id] = (instance->frame_size + alignment - 1) / alignment * alignment;
@@ -243,7 +260,7 @@ Instance *instance_new(const Scenario *scenario, int ranks, const char *const *d
     g_autoptr(Instance) instance = g_new(Instance, 1);
     *instance = (Instance){
         scenario, ranks, g_new0(Scalar, count), g_new0(Layout, count), g_new0(Mapping, count), g_new0(size_t, count),
-        0};
+        0,        NULL};
     instance->parameter[0].int64 = ranks;
     g_autoptr(Evaluator) evaluator = evaluator_new(instance);
     if (!bind(&(Binder){instance, evaluator, error}, definitions))
@@ -252,11 +269,19 @@ Instance *instance_new(const Scenario *scenario, int ranks, const char *const *d
     return g_steal_pointer(&instance);
 }
 
+bool instance_drop_values(Instance *instance, GError **error)
+{
+    instance->has_values = steering_variables(instance->scenario, error);
+    place_variables(instance);
+    return instance->has_values != NULL;
+}
+
 void instance_free(Instance *instance)
 {
     g_free(instance->parameter);
     g_free(instance->layout);
     g_free(instance->mapping);
     g_free(instance->offset);
+    g_free(instance->has_values);
     g_free(instance);
 }

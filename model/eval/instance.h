@@ -12,9 +12,24 @@ typedef struct {
     Mapping *mapping;
     size_t *offset; /* in a frame */
     size_t frame_size;
+    bool *has_values; /* by variable id; NULL if all do */
 } Instance;
 
 /* `definitions` is NULL or a NULL-terminated list of "NAME=VALUE". Borrows `scenario`. */
 Instance *instance_new(const Scenario *scenario, int ranks, const char *const *definitions, GError **error);
+
+/* Keeps only the values that steer the run. False, with an error, if that depends on what it computes. */
+bool instance_drop_values(Instance *instance, GError **error);
 void instance_free(Instance *instance);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Instance, instance_free)
+
+static inline bool instance_has_values(const Instance *instance, const Variable *variable)
+{
+    return instance->has_values == NULL || instance->has_values[variable->id];
+}
+
+/* What its values take in memory. */
+static inline size_t instance_bytes(const Instance *instance, const Variable *variable)
+{
+    return instance_has_values(instance, variable) ? layout_bytes(&instance->layout[variable->id]) : 0;
+}

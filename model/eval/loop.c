@@ -53,7 +53,11 @@ static void run_innermost(Action *action, Machine *machine, const Variable *inde
 
 static Flow run_for(Action *action, Machine *machine, G_GNUC_UNUSED Lanes lanes)
 {
-    run_innermost(action, machine, action->stmt->range.index, machine_trips(machine, action->bound[0]));
+    Trips trips = machine_trips(machine, action->bound[0]);
+    const double before = machine->flops;
+    const int64_t times = machine_merge_trips(machine, action->like_trips[0], &trips);
+    run_innermost(action, machine, action->stmt->range.index, trips);
+    machine_repeat_flops(machine, before, times);
     return FLOW_NEXT;
 }
 
@@ -62,14 +66,15 @@ static void run_share(Action *action, Machine *machine, const Share *share, cons
 static void run_range(Action *action, Machine *machine, const Share *share, const Trips *whole, int d, Trips trips)
 {
     const Variable *index = action->stmt->parallel->range[d].index;
-    if (d == share->dims - 1) {
+    const double before = machine->flops;
+    const int64_t times = machine_merge_trips(machine, action->like_trips[d], &trips);
+    if (d == share->dims - 1)
         run_innermost(action, machine, index, trips);
-        return;
-    }
-    for (int64_t counter = 0; counter < trips.count; counter++) {
+    for (int64_t counter = 0; d < share->dims - 1 && counter < trips.count; counter++) {
         *frame_control(machine->frame, index) = trips_index(&trips, counter);
         run_share(action, machine, share, whole, d + 1);
     }
+    machine_repeat_flops(machine, before, times);
 }
 
 int64_t slice_blocks(const Slice *slice)
@@ -132,8 +137,10 @@ void compile_loop(const Compiler *compiler, Action *action)
     const Stmt *stmt = action->stmt;
     const int dims = stmt->parallel != NULL ? stmt->parallel->dims : 1;
     const LoopRange *ranges = stmt->parallel != NULL ? stmt->parallel->range : &stmt->range;
-    for (int d = 0; d < dims; d++)
+    for (int d = 0; d < dims; d++) {
         compile_bounds(compiler, &ranges[d], action->bound[d]);
+        action->like_trips[d] = has_like_trips(compiler, stmt, ranges[d].index);
+    }
     action->run = stmt->parallel != NULL ? run_parallel : run_for;
     if (can_run_in_strips(stmt->body))
         compile_body_for_strips(compiler, action, ranges[dims - 1].index);

@@ -91,11 +91,14 @@ struct Action {
     Kernel kernel;
     void *scratch[2];
     bool reports_terms;
+    bool keeps_values;             /* of a FILL */
+    bool like_trips[BOX_MAX_DIMS]; /* of each range */
 };
 
 struct Evaluator {
     const Instance *instance;
-    GHashTable *compiled; /* Expr -> Node, Stmt -> Action */
+    const bool *has_values; /* by variable id; NULL if all do */
+    GHashTable *compiled;   /* Expr -> Node, Stmt -> Action */
     GPtrArray *blocks, *lists, *arrays;
 };
 
@@ -124,6 +127,20 @@ void check_divisors(Machine *machine, Operator op, const Node *divisor, const vo
 
 /* The lanes from `done` on that take the same branch. */
 Lanes next_branch_run(const Node *condition, const int64_t *truth, Lanes lanes, size_t done);
+
+/* effects.c: what is left to do where values are not wanted */
+bool has_values(const Compiler *compiler, const Variable *variable);
+bool can_evaluate(const Compiler *compiler, const Expr *expr);
+Node *compile_effects(const Compiler *compiler, const Expr *expr, bool priced);
+
+/* A choice that ignores its condition. */
+Node *compile_read_then_value(const Compiler *compiler, const Expr *choice, Node *value);
+
+/* False, doing nothing, if the statement can run as written. */
+bool compile_without_values(const Compiler *compiler, Action *action);
+
+/* Whether all trips of one of the loop's ranges cost the same, and leave no value behind. */
+bool has_like_trips(const Compiler *compiler, const Stmt *loop, const Variable *index);
 
 /* reference.c */
 Node *compile_reference(const Compiler *compiler, const Expr *reference, bool is_write);
@@ -182,6 +199,19 @@ static inline int64_t ramp_at(int64_t first, int64_t slope, size_t lane)
 static inline int64_t place_at(Place place, size_t lane)
 {
     return place.offsets != NULL ? place.offsets[lane] : ramp_at(place.first, place.stride, lane);
+}
+
+/* Cuts like trips down to one, and returns how many that stands for. */
+static inline int64_t machine_merge_trips(const Machine *machine, bool alike, Trips *trips)
+{
+    const int64_t times = alike && !machine->observer->locates && trips->count > 1 ? trips->count : 1;
+    trips->count /= times;
+    return times;
+}
+
+static inline void machine_repeat_flops(Machine *machine, double before, int64_t times)
+{
+    machine->flops += (machine->flops - before) * (double)(times - 1);
 }
 
 static inline void machine_charge(Machine *machine, const Node *node, Lanes lanes)

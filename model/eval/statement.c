@@ -75,12 +75,15 @@ static Flow run_fill(Action *action, Machine *machine, Lanes lanes)
 {
     const Layout *layout = action->target->layout;
     const Layout row_major = {layout->bounds, layout->element_size, false};
-    memset(machine->frame->base[action->stmt->target->variable->id], 0, layout_bytes(layout));
+    char *values = action->keeps_values ? machine->frame->base[action->stmt->target->variable->id] : NULL;
+    if (values != NULL)
+        memset(values, 0, layout_bytes(layout));
     for (guint i = 0; i < action->items->len; i++) {
         Node *value = action->items->pdata[i];
         const Point element = layout_point(&row_major, i);
-        scatter_lanes(action->target, machine, (Place){.first = layout_offset(layout, &element)},
-                      node_run(value, machine, lanes), 0, 1);
+        const void *item = node_run(value, machine, lanes);
+        if (values != NULL)
+            scatter_lanes(action->target, machine, (Place){.first = layout_offset(layout, &element)}, item, 0, 1);
         machine_charge(machine, value, lanes);
     }
     trace_whole_array(action, machine);
@@ -92,8 +95,10 @@ static void print_line(const Action *action, const Machine *machine, const Scala
     g_autoptr(GString) line = g_string_new(NULL);
     for (guint i = 0; i < action->items->len; i++) {
         const Expr *item = action->stmt->items->pdata[i];
-        g_autofree char *text =
-            item->kind == EXPR_TEXT ? g_strdup(item->text) : element_to_string(item->type, &values[i]);
+        const bool *is_known = action->scratch[1];
+        g_autofree char *text = item->kind == EXPR_TEXT ? g_strdup(item->text)
+                                : is_known[i]           ? element_to_string(item->type, &values[i])
+                                                        : g_strdup("?");
         if (line->len > 0 && !g_ascii_isspace(line->str[line->len - 1]))
             g_string_append_c(line, ' ');
         g_string_append(line, text);
@@ -119,6 +124,8 @@ static void compile_items(const Compiler *compiler, Action *action)
     const Stmt *stmt = action->stmt;
     action->items = g_ptr_array_new();
     g_ptr_array_add(compiler->evaluator->lists, action->items);
+    action->keeps_values = stmt->target != NULL && has_values(compiler, stmt->target->variable);
+    bool *is_known = action->scratch[1] = compiler_allocate(compiler, stmt->items->len);
     if (stmt->kind == STMT_PRINT)
         action->scratch[0] = compiler_allocate(compiler, stmt->items->len * sizeof(Scalar));
     for (guint i = 0; i < stmt->items->len; i++) {
@@ -127,9 +134,11 @@ static void compile_items(const Compiler *compiler, Action *action)
             g_ptr_array_add(action->items, compile_statement(compiler, item));
             continue;
         }
-        Node *value = compile_value(compiler, item, true);
-        g_ptr_array_add(action->items,
-                        action->target != NULL ? compile_conversion(compiler, value, action->target->type) : value);
+        is_known[i] = stmt->kind == STMT_PRINT ? can_evaluate(compiler, item) : action->keeps_values;
+        Node *value = (is_known[i] ? compile_value : compile_effects)(compiler, item, true);
+        g_ptr_array_add(action->items, action->keeps_values && action->target != NULL
+                                           ? compile_conversion(compiler, value, action->target->type)
+                                           : value);
     }
 }
 
@@ -148,6 +157,8 @@ Action *compile_statement(const Compiler *compiler, const Stmt *stmt)
 
     Action *action = compiler_allocate(compiler, sizeof(Action));
     action->stmt = stmt;
+    if (compile_without_values(compiler, action))
+        return action;
     if (stmt->kind == STMT_ASSIGN) {
         compile_assignment(compiler, action);
         return action;

@@ -83,6 +83,16 @@ bool forall_scatters(const Stmt *forall)
     return forall->body != NULL && !forall->parallel->everywhere && forall->parallel->home != forall_left(forall);
 }
 
+static bool reads_elsewhere(const Expr *reference, bool is_write, gpointer left)
+{
+    return !is_write && reference->variable == ((const Expr *)left)->variable && !expr_equal(reference, left);
+}
+
+bool forall_reads_left_elsewhere(const Stmt *forall)
+{
+    return forall->body != NULL && stmt_visit_references(forall, reads_elsewhere, (gpointer)forall_left(forall));
+}
+
 GPtrArray *forall_range_references(const Stmt *forall)
 {
     GPtrArray *references = g_ptr_array_new();

@@ -29,6 +29,9 @@ static inline const Expr *forall_left(const Stmt *forall)
 /* Whether values are computed away from their owners, because only the data tell who those are. */
 bool forall_scatters(const Stmt *forall);
 
+/* Whether it may read another element of the left array than the one that the same iteration stores to. */
+bool forall_reads_left_elsewhere(const Stmt *forall);
+
 /* What it reads, in the order of evaluation: in its ranges, and in the rest of it. */
 GPtrArray *forall_range_references(const Stmt *forall);
 GPtrArray *forall_body_references(const Stmt *forall);

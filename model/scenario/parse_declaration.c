@@ -127,8 +127,19 @@ static void check_initialisable(Parser *parser, const Token *name, const Variabl
                     "'%s' already has its values or is already in use\n  hint: 'init' gives the contents at the "
                     "start of the run, so it comes once, before any use",
                     name->text);
-    if (token_is(&parser->token, "from"))
-        parser_fail(parser, parser->token.span, "'init ... from' is not supported");
+}
+
+static void parse_load(Parser *parser, const Token *name, const Variable *variable)
+{
+    Scenario *scenario = parser->scenario;
+    const Token path = parser_expect_kind(parser, TOKEN_STRING, "a NumPy file's path in double quotes");
+    Expr *text = build_expr(scenario, EXPR_TEXT, path.span, TYPE_INT64, NULL, 0);
+    text->text = path.text;
+    Stmt *load = build_stmt(scenario, STMT_LOAD, path.span);
+    load->target = build_reference(scenario, name->span, variable, NULL, 0);
+    load->value = text;
+    g_hash_table_add(parser->used, (gpointer)variable);
+    g_ptr_array_add(scenario->initializers, load);
 }
 
 /* An `init` becomes a nest of loops, in storage order. */
@@ -154,6 +165,10 @@ void parse_init(Parser *parser)
     const Token name = parser_expect_kind(parser, TOKEN_NAME, "an array's name");
     const Variable *variable = parser_resolve(parser, &name);
     check_initialisable(parser, &name, variable);
+    if (parser_accept(parser, "from")) {
+        parse_load(parser, &name, variable);
+        return;
+    }
 
     const Surroundings around = parser->around;
     const guint outer = parser_open_scope(parser);

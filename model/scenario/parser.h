@@ -102,6 +102,9 @@ void parse_forall(Parser *parser, Span start, Stmt *block);
 /* parse_distribution.c */
 void parse_distribute(Parser *parser, Span start, Stmt *block);
 
+/* fixed_trips.c */
+void fix_trips(Parser *parser, const Stmt *program, const FixedTrips *fixed);
+
 /* reduction_form.c */
 void parser_check_reductions(Parser *parser, const Stmt *loop);
 

@@ -33,7 +33,7 @@ static void check_placements(Parser *parser)
     }
 }
 
-static bool parse_program(Parser *parser)
+static bool parse_program(Parser *parser, const GArray *fixed_trips)
 {
     if (setjmp(parser->failed) != 0)
         return false;
@@ -47,11 +47,14 @@ static bool parse_program(Parser *parser)
         parse_statement(parser, program);
     check_clause_reads(parser);
     check_placements(parser);
+    for (guint i = 0; fixed_trips != NULL && i < fixed_trips->len; i++)
+        fix_trips(parser, program, &g_array_index(fixed_trips, FixedTrips, i));
+    parser->scenario->program = program;
     lower_to_phases(parser->scenario, program);
     return true;
 }
 
-Scenario *scenario_parse(const char *name, const char *text, GError **error)
+static Scenario *parse(const char *name, const char *text, const GArray *fixed_trips, GError **error)
 {
     g_autoptr(Scenario) scenario = build_scenario(name, text);
     g_autoptr(GHashTable) visible = g_hash_table_new(g_str_hash, g_str_equal);
@@ -65,11 +68,22 @@ Scenario *scenario_parse(const char *name, const char *text, GError **error)
                      .placed_loops = build_list(scenario),
                      .updates = updates,
                      .error = error};
-    return parse_program(&parser) ? g_steal_pointer(&scenario) : NULL;
+    return parse_program(&parser, fixed_trips) ? g_steal_pointer(&scenario) : NULL;
 }
 
-Scenario *scenario_load(const char *path, GError **error)
+Scenario *scenario_parse(const char *name, const char *text, GError **error)
+{
+    return parse(name, text, NULL, error);
+}
+
+Scenario *scenario_load(const char *path, const GArray *fixed_trips, GError **error)
 {
     g_autofree char *text = text_file_read(path, "scenario", error);
-    return text != NULL ? scenario_parse(path, text, error) : NULL;
+    return text != NULL ? parse(path, text, fixed_trips, error) : NULL;
+}
+
+char *scenario_resolve_path(const Scenario *scenario, const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(scenario->source->path);
+    return g_path_is_absolute(path) ? g_strdup(path) : g_build_filename(folder, path, NULL);
 }

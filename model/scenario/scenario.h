@@ -48,6 +48,7 @@ typedef struct {
     GPtrArray *assumptions;  /* Expr */
     GPtrArray *initializers; /* Stmt: they make the contents that every rank starts with */
     GPtrArray *tables;       /* Stmt: every FILL that has a list */
+    const Stmt *program;
     GPtrArray *phases;       /* by id */
     GPtrArray *expectations; /* Expr */
     const Variable *metric[METRIC_COUNT];
@@ -61,7 +62,18 @@ typedef struct {
 enum { SCENARIO_MAX_NESTING = 200, SCENARIO_MAX_EXPRESSION_DEPTH = 1000, SCENARIO_MAX_LOOP_DEPTH = 24 };
 
 Scenario *scenario_parse(const char *name, const char *text, GError **error);
-Scenario *scenario_load(const char *path, GError **error);
+
+/* For the loop that starts at a line, and ends on computed data. */
+typedef struct {
+    int line;
+    int64_t trips;
+} FixedTrips;
+
+/* `fixed_trips` may be NULL. */
+Scenario *scenario_load(const char *path, const GArray *fixed_trips, GError **error);
+
+/* A path that the scenario names is relative to its own folder. */
+char *scenario_resolve_path(const Scenario *scenario, const char *path);
 void scenario_free(Scenario *scenario);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scenario, scenario_free)
 

@@ -112,6 +112,7 @@ typedef enum {
     STMT_BLOCK,    /* items */
     STMT_ASSIGN,   /* target op= value; with an op, value has the type that it is done in */
     STMT_FILL,     /* zeroes target, then stores items in row-major order */
+    STMT_LOAD,     /* target, from the file that `value` names */
     STMT_FOR,      /* range, body */
     STMT_WHILE,    /* value, body */
     STMT_IF,       /* value, body, otherwise */
@@ -165,6 +166,13 @@ bool expr_equal(const Expr *a, const Expr *b);
 
 /* Likewise, with the indices of one loop standing for those of another. Either expression may be NULL. */
 bool expr_alike(const Expr *a, const ParallelLoop *a_loop, const Expr *b, const ParallelLoop *b_loop);
+
+/* For the node itself, without its operands. A minus sign is part of a literal. */
+static inline int expr_own_flops(const Expr *expr)
+{
+    const bool is_negative_literal = expr->op == OP_NEG && expr->operand[0]->kind == EXPR_CONSTANT;
+    return expr->kind == EXPR_OPERATION && !is_negative_literal ? operator_flops(expr->op) : 0;
+}
 
 /* What was written, without the conversions that typing added around it. */
 const Expr *expr_unconverted(const Expr *expr);

@@ -33,6 +33,22 @@ static void all_reduce(ElementType type, ReduceOp op, const char *mine, char *co
     MPI_Type_free(&element);
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): MPI sets the signature
+static void leave_alone(G_GNUC_UNUSED void *in, G_GNUC_UNUSED void *inout, G_GNUC_UNUSED int *count,
+                        G_GNUC_UNUSED MPI_Datatype *type)
+{
+}
+
+static void all_reduce_nothing(const Step *step, size_t bytes)
+{
+    MPI_Op operation = MPI_OP_NULL;
+    MPI_Op_create(leave_alone, 1, &operation);
+    for (size_t at = 0; at < bytes; at += MAX_BYTES_PER_CALL)
+        MPI_Allreduce(step->nowhere, step->nowhere + MAX_BYTES_PER_CALL, (int)MIN(MAX_BYTES_PER_CALL, bytes - at),
+                      MPI_BYTE, operation, MPI_COMM_WORLD);
+    MPI_Op_free(&operation);
+}
+
 void reduction_seed(const Step *step, const DeclaredReduction *reduction)
 {
     const StepArray *array = reduction->array;
@@ -40,6 +56,9 @@ void reduction_seed(const Step *step, const DeclaredReduction *reduction)
     const Region *seeded = region_table_at(reduction->seeded, step->rank);
     step_announce_region(step, EVENT_MAY_WRITE, array, region, NULL);
     step_announce_region(step, EVENT_REDUCTION_SEED, array, seeded, NULL);
+
+    if (array->base == NULL)
+        return;
 
     g_autoptr(Region) fresh = region_subtract(region, seeded);
     const size_t bytes = array_region_bytes(array, fresh);
@@ -57,11 +76,15 @@ void reduction_combine(const Step *step, const DeclaredReduction *reduction)
     const size_t bytes = array_region_bytes(array, region);
     if (bytes == 0)
         return;
-    g_autofree char *mine = array_pack_region(array, region);
-    g_autofree char *combined = g_malloc(bytes);
+    g_autofree char *mine = array->base != NULL ? array_pack_region(array, region) : NULL;
+    g_autofree char *combined = mine != NULL ? g_malloc(bytes) : NULL;
     step_announce(step, (Event){EVENT_WAIT, .wait = {.kind = WAIT_IN_REDUCTION}});
-    all_reduce(array->type, reduction->op, mine, combined, bytes);
-    array_unpack_region(array, region, combined);
+    if (mine != NULL) {
+        all_reduce(array->type, reduction->op, mine, combined, bytes);
+        array_unpack_region(array, region, combined);
+    } else {
+        all_reduce_nothing(step, bytes);
+    }
     step_announce_region(step, EVENT_REDUCTION_END, array, region, combined);
 }
 

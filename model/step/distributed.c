@@ -5,7 +5,8 @@
 
 StepBuffer *step_buffer_new(Step *step, guint id, size_t size)
 {
-    char *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    char *memory =
+        size == 0 ? NULL : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (memory == MAP_FAILED)
         return NULL;
     step_announce(step, (Event){EVENT_BUFFER_RESET, .buffer = id});
@@ -22,7 +23,8 @@ void step_buffer_free(Step *step, StepBuffer *buffer)
 
 void step_buffer_land(Step *step, StepBuffer *buffer, const StepArray *array, const Region *region)
 {
-    munmap(g_steal_pointer(&buffer->memory), buffer->size);
+    if (array->base != NULL)
+        munmap(g_steal_pointer(&buffer->memory), buffer->size);
     step_announce(step,
                   (Event){EVENT_LANDING, .region = {array->id, region->boxes, region->count, .buffer = buffer->id}});
 }

@@ -10,7 +10,7 @@
 /* A temporary, laid out like the array whose values it holds. It costs only the pages that are touched. */
 typedef struct {
     guint id;
-    char *memory; /* NULL once it has landed */
+    char *memory; /* NULL if it has no size, or once its values have landed */
     size_t size;
 } StepBuffer;
 

@@ -13,7 +13,7 @@ typedef struct {
 typedef struct {
     guint first, count; /* its items */
     size_t bytes, control_bytes;
-    char *buffer;
+    char *buffer; /* NULL if it carries no values */
     guint first_request, requests;
 } Message;
 
@@ -54,6 +54,11 @@ static size_t data_bytes(const Item *item)
 static size_t mask_bytes(const Item *item)
 {
     return item->piece.role == PIECE_MERGE_CHANGES ? interlace_mask_bytes(&item->piece.box) : 0;
+}
+
+static bool has_values(const Item *item)
+{
+    return item->fetch->array->base != NULL;
 }
 
 static void pack(const Item *item)
@@ -133,11 +138,15 @@ static void list_items(const Step *step, bool sending, GArray *items)
 static Message lay_out_message(const Traffic *traffic, guint first)
 {
     Message message = {.first = first};
+    bool carries_values = false;
     for (guint i = first; i < traffic->items->len && item_at(traffic, i)->peer == item_at(traffic, first)->peer; i++) {
         message.count++;
         message.bytes += data_bytes(item_at(traffic, i));
         message.control_bytes += mask_bytes(item_at(traffic, i));
+        carries_values |= has_values(item_at(traffic, i));
     }
+    if (!carries_values)
+        return message;
     char *at = message.buffer = g_malloc(message.bytes + message.control_bytes);
     for (guint i = first; i < first + message.count; i++) {
         item_at(traffic, i)->data = at;
@@ -159,7 +168,7 @@ static Traffic traffic_of(const Step *step, bool sending)
     return traffic;
 }
 
-static void post(const Traffic *traffic, Message *message, bool sending)
+static void post(const Step *step, const Traffic *traffic, Message *message, bool sending)
 {
     const size_t size = message->bytes + message->control_bytes;
     const int peer = item_at(traffic, message->first)->peer;
@@ -168,10 +177,11 @@ static void post(const Traffic *traffic, Message *message, bool sending)
         const int count = (int)MIN(MAX_BYTES_PER_CALL, size - at);
         g_array_set_size(traffic->requests, traffic->requests->len + 1);
         MPI_Request *request = &g_array_index(traffic->requests, MPI_Request, traffic->requests->len - 1);
+        char *data = message->buffer != NULL ? message->buffer + at : step->nowhere;
         if (sending)
-            MPI_Isend(message->buffer + at, count, MPI_BYTE, peer, 0, MPI_COMM_WORLD, request);
+            MPI_Isend(data, count, MPI_BYTE, peer, 0, MPI_COMM_WORLD, request);
         else
-            MPI_Irecv(message->buffer + at, count, MPI_BYTE, peer, 0, MPI_COMM_WORLD, request);
+            MPI_Irecv(data, count, MPI_BYTE, peer, 0, MPI_COMM_WORLD, request);
     }
 }
 
@@ -199,12 +209,14 @@ static void send(const Step *step, const Traffic *traffic, Message *message)
 {
     for (guint i = 0; i < message->count; i++) {
         const Item *item = item_at(traffic, message->first + i);
+        if (!has_values(item))
+            continue;
         pack(item);
         if (mask_bytes(item) > 0)
             interlace_pack_mask(item->fetch->array, &item->piece.box, (guint8 *)item->data + data_bytes(item));
     }
     announce_message(step, EVENT_SEND, traffic, message);
-    post(traffic, message, true);
+    post(step, traffic, message, true);
 }
 
 static void receive(const Step *step, const Traffic *traffic, const Message *message)
@@ -212,7 +224,7 @@ static void receive(const Step *step, const Traffic *traffic, const Message *mes
     await(step, traffic, message, WAIT_FOR_MESSAGE);
     for (guint i = 0; i < message->count; i++) {
         const Item *item = item_at(traffic, message->first + i);
-        if (item->piece.role != PIECE_MERGE_CHANGES)
+        if (item->piece.role != PIECE_MERGE_CHANGES && has_values(item))
             unpack(item);
     }
     announce_message(step, EVENT_RECEIVE, traffic, message);
@@ -232,19 +244,22 @@ static void merge(const Step *step, const Item *items, guint count)
 {
     const StepArray *array = items[0].fetch->array;
     const Box *box = &items[0].piece.box;
-    g_autofree char *merged = g_malloc(data_bytes(&items[0]));
+    g_autofree char *merged = has_values(items) ? g_malloc(data_bytes(items)) : NULL;
     g_autofree int *changes = g_new(int, count);
     MergeEvent event = {array->id, box, step->rank, changes, 0, merged};
-    pack_box(&array->layout, box, array->base, merged);
+    if (merged != NULL)
+        pack_box(&array->layout, box, array->base, merged);
     for (guint i = 0; i < count; i++) {
         if (items[i].piece.role == PIECE_MERGE_BASE) {
             event.base = items[i].peer;
             continue;
         }
-        interlace_apply(array, box, merged, items[i].data);
+        if (merged != NULL)
+            interlace_apply(array, box, merged, items[i].data);
         changes[event.count++] = items[i].peer;
     }
-    unpack_box(&array->layout, box, array->base, merged);
+    if (merged != NULL)
+        unpack_box(&array->layout, box, array->base, merged);
     step_announce(step, (Event){EVENT_MERGE, .merge = event});
 }
 
@@ -264,7 +279,7 @@ void exchange_pending(const Step *step)
     g_auto(Traffic) in = traffic_of(step, false);
     g_auto(Traffic) out = traffic_of(step, true);
     for (guint i = 0; i < in.messages->len; i++)
-        post(&in, message_at(&in, i), false);
+        post(step, &in, message_at(&in, i), false);
     for (guint i = 0; i < out.messages->len; i++)
         send(step, &out, message_at(&out, i));
     for (guint i = 0; i < in.messages->len; i++) {
@@ -278,7 +293,7 @@ void exchange_pending(const Step *step)
 
 void exchange_now(Step *step, const PendingFetch *fetch, const Piece *local, guint count)
 {
-    for (guint i = 0; i < count; i++) {
+    for (guint i = 0; fetch->array->base != NULL && i < count; i++) {
         Item item = {.fetch = fetch, .piece = local[i]};
         g_autofree char *data = g_malloc(data_bytes(&item));
         item.data = data;

@@ -1,5 +1,6 @@
 /* Gathers and scatters. What an inspector finds is known to the two ranks concerned, and stays out of the directory. */
 #include "model/step/runtime.h"
+#include "regions/pack.h"
 
 enum { INDEX_LIST_TAG = 1 };
 
@@ -26,20 +27,14 @@ static GArray *peer_lists_new(void)
     return lists;
 }
 
-static gint compare_offsets(gconstpointer a, gconstpointer b)
-{
-    return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
-}
-
 static void group_by_owner(const Step *step, const StepArray *array, GArray *offsets, const StepInspection *inspection)
 {
     g_autoptr(GHashTable) by_owner = g_hash_table_new(NULL, NULL);
     g_hash_table_insert(by_owner, GINT_TO_POINTER(step->rank), inspection->own);
-    g_array_sort(offsets, compare_offsets);
+    offsets_sort_unique(offsets);
     for (guint i = 0; i < offsets->len; i++) {
         const int64_t *offset = &g_array_index(offsets, int64_t, i);
-        if (i > 0 && offset[-1] == *offset)
-            continue;
+
         const Point element = layout_point(&array->layout, *offset);
         PeerList list = {.peer = mapping_owner(array->mapping, &element)};
         list.offsets = g_hash_table_lookup(by_owner, GINT_TO_POINTER(list.peer));

@@ -14,7 +14,7 @@ void interlace_snapshot(const Step *step, DeclaredWrite *write)
     const Region *region = region_table_at(write->plan->interlaced, step->rank);
     if (region->count == 0)
         return;
-    write->snapshot = array_pack_region(write->array, region);
+    write->snapshot = write->array->base != NULL ? array_pack_region(write->array, region) : NULL;
     step_announce_region(step, EVENT_SNAPSHOT, write->array, region, NULL);
 }
 
@@ -36,7 +36,9 @@ void interlace_mark_changes(const Step *step, const DeclaredWrite *write)
 {
     StepArray *array = write->array;
     const Region *region = region_table_at(write->plan->interlaced, step->rank);
-    if (region->count > 0 && array->changed == NULL)
+    if (write->snapshot == NULL)
+        return;
+    if (array->changed == NULL)
         array->changed = g_malloc0((size_t)box_volume(&array->layout.bounds));
     const char *before = write->snapshot;
     for (guint i = 0; i < region->count; i++) {

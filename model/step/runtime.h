@@ -56,6 +56,7 @@ struct Step {
     int rank;
     Planner *planner;
     const Events *events;
+    char *nowhere;
     GPtrArray *arrays;
     GArray *pending;
     GArray *constructs; /* a stack; each owns the end of the next two */

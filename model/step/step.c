@@ -39,11 +39,12 @@ static GArray *list_of(guint element_size, GDestroyNotify clear)
     return list;
 }
 
-Step *step_new(Planner *planner, const Events *events)
+Step *step_new(Planner *planner, const Events *events, char *nowhere)
 {
     Step *step = g_new(Step, 1);
     *step = (Step){.planner = planner,
                    .events = events,
+                   .nowhere = nowhere,
                    .arrays = g_ptr_array_new_with_free_func(array_free),
                    .pending = list_of(sizeof(PendingFetch), pending_clear),
                    .constructs = list_of(sizeof(Construct), NULL),

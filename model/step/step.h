@@ -13,12 +13,16 @@ typedef struct StepArray StepArray;
 
 typedef enum { STEP_CONSTRUCT_PARALLEL, STEP_CONSTRUCT_LOOP, STEP_CONSTRUCT_MASTER } StepConstructKind;
 
-/* For the calling rank of MPI_COMM_WORLD. Borrows both; ranks in one process may share them. */
-Step *step_new(Planner *planner, const Events *events);
+/*
+ * For the calling rank of MPI_COMM_WORLD. Borrows all three; ranks in one process may share them. `nowhere` is 2 GiB of
+ * addresses that MPI doesn't copy to or from; it may be NULL if all arrays have values.
+ */
+Step *step_new(Planner *planner, const Events *events, char *nowhere);
 void step_free(Step *step);
 int step_rank(const Step *step);
 
-/* The array starts out current everywhere. Events call it `id`. The handle lasts as long as `step`. */
+/* The array starts out current everywhere. Events call it `id`. The handle lasts as long as `step`. If
+ * `base` is NULL, the same messages are sent for it, without any values in them. */
 StepArray *step_register(Step *step, guint id, void *base, const Layout *layout, ElementType type);
 
 /* Each takes over the other's memory and state. They have one layout and type. */

@@ -7,4 +7,7 @@ typedef struct {
 
     /* Returns once every rank has called it, without any traffic that could disturb ranks still at work. */
     void (*meet)(void);
+
+    /* 2 GiB of addresses for messages without values; NULL unless asked for. */
+    char *nowhere;
 } Host;

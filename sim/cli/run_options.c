@@ -11,6 +11,7 @@ void run_options_clear(RunOptions *options)
         g_free(texts[i]);
     g_strfreev(options->definitions);
     g_strfreev(options->settings);
+    g_strfreev(options->trips);
 }
 
 void run_options_add(RunOptions *options, GOptionContext *context)
@@ -34,6 +35,10 @@ void run_options_add(RunOptions *options, GOptionContext *context)
          "exact (default), or box to widen each chunk's regions", "R"},
         {"opt", 0, 0, G_OPTION_ARG_STRING, &options->opt,
          "commopt's passes: all (default), none, or a list such as fuse,hoist", "LIST"},
+        {"no-values", 0, 0, G_OPTION_ARG_NONE, &options->no_values,
+         "Leave out all array data but what subscripts and conditions need", NULL},
+        {"trips", 0, 0, G_OPTION_ARG_STRING_ARRAY, &options->trips,
+         "With --no-values: the trips of a loop that ends on computed data", "LINE=N"},
         {"no-verify", 0, 0, G_OPTION_ARG_NONE, &options->no_verify, "Make no checks", NULL},
         {"dump", 0, 0, G_OPTION_ARG_FILENAME, &options->dump, "Write each variable's final value as DIR/NAME.npy",
          "DIR"},
@@ -103,11 +108,36 @@ bool run_options_to_request(const RunOptions *options, RunRequest *request, GErr
                                         .speed = options->speed,
                                         .hostfile = options->hostfile,
                                         .settings = (const char *const *)options->settings},
+                            .without_values = options->no_values,
                             .unchecked = options->no_verify,
                             .dump_folder = options->dump};
+    if (options->no_values ? options->dump != NULL : options->trips != NULL) {
+        g_set_error_literal(error, REGSIM_ERROR, REGSIM_ERROR_USAGE,
+                            options->no_values ? "--dump needs values, so it can't go with --no-values"
+                                               : "--trips goes with --no-values; with values, the data decide");
+        return false;
+    }
     return read_count("-n", options->ranks, &request->cluster.ranks, error) &&
            read_count("--cores", options->cores, &request->cluster.cores, error) &&
            read_choice("--protocol takes", options->protocol, protocol_names, &request->protocol, error) &&
            read_choice("--regions takes", options->regions, region_mode_names, &request->regions, error) &&
            read_passes(options->opt, &request->passes, error);
+}
+
+Scenario *run_options_load(const RunOptions *options, const char *path, GError **error)
+{
+    g_autoptr(GArray) fixed = g_array_new(FALSE, FALSE, sizeof(FixedTrips));
+    for (char **given = options->trips; given != NULL && *given != NULL; given++) {
+        g_auto(GStrv) parts = g_strsplit(*given, "=", 2);
+        gint64 line = 0;
+        gint64 trips = 0;
+        if (g_strv_length(parts) != 2 || !g_ascii_string_to_signed(parts[0], 10, 1, G_MAXINT, &line, NULL) ||
+            !g_ascii_string_to_signed(parts[1], 10, 0, G_MAXINT, &trips, NULL)) {
+            g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "--trips takes LINE=N, such as 7=100, not '%s'",
+                        *given);
+            return NULL;
+        }
+        g_array_append_vals(fixed, &(FixedTrips){.line = (int)line, .trips = trips}, 1);
+    }
+    return scenario_load(path, fixed, error);
 }

@@ -6,8 +6,8 @@
 /* As typed. */
 typedef struct {
     char *ranks, *platform, *bandwidth, *latency, *speed, *cores, *hostfile, *protocol, *regions, *opt, *dump;
-    char **definitions, **settings;
-    gboolean no_verify;
+    char **definitions, **settings, **trips;
+    gboolean no_verify, no_values;
 } RunOptions;
 
 void run_options_clear(RunOptions *options);
@@ -17,6 +17,9 @@ void run_options_add(RunOptions *options, GOptionContext *context);
 
 /* Splits "-n4" and "-DN=8", which GLib would read as groups of flags. */
 GStrv run_options_separate(char **arguments);
+
+/* Loads it with the options that change its text. */
+Scenario *run_options_load(const RunOptions *options, const char *path, GError **error);
 
 /* The request borrows from `options`. */
 bool run_options_to_request(const RunOptions *options, RunRequest *request, GError **error);

@@ -56,7 +56,7 @@ int single_run(const SingleRunCommand *command, char **given)
         !run_options_to_request(&options, &request, &error) ||
         (command->adjust != NULL && !command->adjust(&request, command->data, &error)))
         return cli_fail(error);
-    g_autoptr(Scenario) scenario = scenario_load(files[0], &error);
+    g_autoptr(Scenario) scenario = run_options_load(&options, files[0], &error);
     g_autoptr(json_t) report = scenario != NULL ? run_scenario(scenario, &request, &error) : NULL;
     return report != NULL ? print_report(report, as_json) : cli_fail(error);
 }

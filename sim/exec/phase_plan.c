@@ -1,4 +1,5 @@
 /* The first rank to reach a phase plans it for all. */
+#include "model/access/inspection.h"
 #include "sim/exec/regions_of_share.h"
 
 typedef struct {
@@ -20,13 +21,21 @@ static GPtrArray *regions_by_rank(const Planning *planning, const Variable *vari
     g_autoptr(Footprint) footprint =
         footprint_new(planning->plan->relations, variable, &execution->instance->layout[variable->id].bounds, kind);
 
+    const bool inspects = kind == FOOTPRINT_NEEDED && loop != NULL && !declared && !footprint_is_exact(footprint);
+    g_autoptr(Inspector) inspector =
+        inspects ? inspector_new(execution->instance, execution->analyzer, planning->phase) : NULL;
+
     GPtrArray *regions = region_list_new(planning->phase->kind == PHASE_SERIAL ? 1 : execution->instance->ranks);
     bool widened = false;
     for (guint rank = 0; rank < regions->len && planning->fault->kind == FAULT_NONE; rank++) {
         const Portion portion = partition_portion(planning->plan->partition, (int)rank);
         if (portion.count == 0)
             continue;
-        if (declared)
+        g_autoptr(Region) inspected =
+            inspects ? inspector_region(inspector, planning->frame, variable, portion, false) : NULL;
+        if (inspected != NULL)
+            regions->pdata[rank] = (execution->options.regions == REGIONS_BOX ? region_bounds : region_ref)(inspected);
+        else if (declared)
             regions->pdata[rank] =
                 declared_region(execution, planning->plan, planning->frame, variable, clause, portion, planning->fault);
         else if (may_be_larger && execution->options.regions == REGIONS_BOX)

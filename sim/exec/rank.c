@@ -65,7 +65,7 @@ static void collect_result(const Rank *rank)
     const Instance *instance = rank->execution->instance;
     rank->host->meet();
     for (guint id = 0; id < instance->scenario->variables->len; id++) {
-        if (rank->arrays[id] != NULL) {
+        if (rank->arrays[id] != NULL && rank->frame->base[id] != NULL) {
             step_request_on_master(rank->step, rank->arrays[id]);
             step_flush(rank->step);
         }
@@ -95,7 +95,7 @@ bool execution_run_rank(Execution *execution, const Host *host, Frame *frame)
                  .host = host,
                  .frame = frame,
                  .cursor = {scenario, execution->evaluator, frame, 0},
-                 .step = step_new(execution->planner, execution->events),
+                 .step = step_new(execution->planner, execution->events, host->nowhere),
                  .arrays = arrays,
                  .results = results};
     register_arrays(&rank);

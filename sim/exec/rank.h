@@ -33,8 +33,8 @@ void rank_announce_region(const Rank *rank, EventKind kind, const Variable *vari
 /* Fills in the fault, and the digest of the phase's inputs. */
 void rank_announce_work_end(const Rank *rank, WorkEvent work);
 
-/* One that announces what the evaluator does. */
-Observer rank_observer(Rank *rank, const bool *traced);
+/* One that announces what the evaluator does. `exact` says that isl can tell all the accesses. */
+Observer rank_observer(Rank *rank, const bool *traced, bool exact);
 
 /* Takes the fault, and spends the time. */
 void rank_accept_outcome(Rank *rank, const Outcome *outcome);

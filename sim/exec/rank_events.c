@@ -36,9 +36,10 @@ static void on_print(void *rank, const char *line)
     rank_announce(rank, (Event){EVENT_PRINT, .text = line});
 }
 
-Observer rank_observer(Rank *rank, const bool *traced)
+Observer rank_observer(Rank *rank, const bool *traced, bool exact)
 {
-    return (Observer){rank->execution->options.traces ? traced : NULL, on_access, on_iteration, NULL, on_print, rank};
+    const bool checked = rank->execution->options.traces;
+    return (Observer){checked ? traced : NULL, on_access, on_iteration, NULL, on_print, rank, checked && !exact};
 }
 
 void rank_accept_outcome(Rank *rank, const Outcome *outcome)

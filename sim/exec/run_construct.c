@@ -49,7 +49,7 @@ static void publish_writes(const Rank *rank, const PhasePlan *plan)
 static void work(Rank *rank, const Relations *relations, Portion portion)
 {
     const Phase *phase = relations->phase;
-    const Observer observer = rank_observer(rank, relations->traced);
+    const Observer observer = rank_observer(rank, relations->traced, relations->exact);
     Outcome all = {0};
     for (guint i = 0; i < portion.count && all.fault.kind == FAULT_NONE; i++) {
         const Outcome outcome =

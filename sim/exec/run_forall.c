@@ -101,12 +101,14 @@ static void work(Rank *rank, const CommForall *leader, const GPtrArray *relation
     const guint count = leader->group->len;
     g_autoptr(GPtrArray) bindings = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     g_autofree ForallWork *works = g_new(ForallWork, count);
+    bool exact = true;
     for (guint i = 0; i < count; i++) {
+        exact &= ((const Relations *)relations->pdata[i])->exact;
         g_ptr_array_add(bindings, forall_bindings(rank, member_at(leader, i)));
         works[i] = (ForallWork){member_at(leader, i)->phase->stmt, bindings->pdata[i]};
     }
     g_autofree bool *traced = traced_in(rank, relations);
-    const Observer observer = rank_observer(rank, traced);
+    const Observer observer = rank_observer(rank, traced, exact);
     const Portion portion = partition_portion(bounds, step_rank(rank->step));
     guint faulted = 0;
     const Outcome outcome =

@@ -116,8 +116,9 @@ static void land(const Rank *rank, const CommOp *start)
         return;
     const Portion portion = portion_in(rank, start->bnd);
     g_autoptr(GArray) bindings = forall_bindings(rank, forall);
-    eval_forall_land(rank->execution->evaluator, rank->frame, &(ForallWork){forall->phase->stmt, bindings},
-                     start->ref->expr, &portion);
+    if (instance_has_values(rank->execution->instance, forall->left->expr->variable))
+        eval_forall_land(rank->execution->evaluator, rank->frame, &(ForallWork){forall->phase->stmt, bindings},
+                         start->ref->expr, &portion);
     step_buffer_land(rank->step, rank_result(rank, start)->buffer, rank_array(rank, forall->left),
                      region_table_at(left, step_rank(rank->step)));
 }
@@ -128,8 +129,7 @@ static void run_start(Rank *rank, const CommOp *start)
     const OpResult *schedule = rank_result(rank, start->schedule);
     const StepBuffer *buffer = start->alloc != NULL ? rank_result(rank, start->alloc)->buffer : NULL;
     if (start->into_left)
-        buffer =
-            allocate(rank, start, layout_bytes(&rank->execution->instance->layout[start->ref->expr->variable->id]));
+        buffer = allocate(rank, start, instance_bytes(rank->execution->instance, start->ref->expr->variable));
     if (rank_has_fault(rank))
         return;
     if (start->ref->class == CLASS_SCATTER) {

@@ -24,6 +24,7 @@ static const char *const default_settings[] = {
     "smpi/simulate-computation:no", /* only flops count, so that times repeat exactly */
     "smpi/host-speed:1Gf",
     "smpi/send-is-detached-thresh:0", /* detached sends share a list with linear removal */
+    "smpi/shared-malloc:local",
     "smpi/allreduce:rdb",
     "smpi/alltoall:bruck", /* log P rounds, where the default takes P messages a rank */
 #ifdef __SANITIZE_ADDRESS__
@@ -36,6 +37,7 @@ static const char *const default_settings[] = {
 
 /* SimGrid hands a rank no pointer of ours. */
 static struct {
+    Host host;
     RankMain rank_main;
     gpointer data;
     sg_bar_t meeting;
@@ -61,12 +63,12 @@ static void note_host_failure(int failed, void *host)
 
 static void run_rank(int argc, char **argv)
 {
-    static const Host host = {smpi_launch_clock, smpi_execute_flops, meet};
+
     sg_actor_on_exit(note_host_failure, sg_host_self());
     MPI_Init(&argc, &argv);
     int rank = 0;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    launch.rank_main(rank, &host, launch.data);
+    launch.rank_main(rank, &launch.host, launch.data);
     MPI_Finalize();
     launch.finished++;
 }
@@ -74,7 +76,7 @@ static void run_rank(int argc, char **argv)
 static bool check_setting(const char *setting, GError **error)
 {
     /* Ranks share one planner and one checker, so they must run in turn and see the same globals. */
-    if (g_regex_match_simple("contexts/nthreads|privatiz|model-check", setting, 0, 0))
+    if (g_regex_match_simple("contexts/nthreads|privatiz|model-check|shared-malloc", setting, 0, 0))
         g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "--cfg %s: regsim's ranks can't run that way", setting);
     else if (!g_regex_match_simple("^[^:]+:.", setting, 0, 0))
         g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "--cfg takes KEY:VALUE, not '%s'", setting);
@@ -148,6 +150,14 @@ static void deploy(const GPtrArray *hosts)
     load_from_memory(simgrid_load_deployment, xml->str);
 }
 
+/* SMPI copies no message from memory that it has shared out. Its own backing is swapped for pages that cost nothing. */
+static char *map_nowhere(void)
+{
+    const size_t size = (size_t)2 << 30;
+    return mmap(SMPI_SHARED_MALLOC(size), size, PROT_READ | PROT_WRITE,
+                MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+}
+
 bool smpi_launch(const Cluster *cluster, RankMain rank_main, gpointer data, GPtrArray *warnings, bool *deadlocked,
                  GError **error)
 {
@@ -161,6 +171,8 @@ bool smpi_launch(const Cluster *cluster, RankMain rank_main, gpointer data, GPtr
     deploy(hosts);
     if (!check_platform_soundness(cluster, hosts, error))
         return false;
+    launch.host =
+        (Host){smpi_launch_clock, smpi_execute_flops, meet, cluster->sends_without_values ? map_nowhere() : NULL};
     launch.rank_main = rank_main;
     launch.data = data;
     launch.meeting = sg_barrier_init(hosts->len);

@@ -129,7 +129,9 @@ static void append_verdict(const Page *page, const json_t *report)
         append_count(text, (json_int_t)violations, "error");
         g_string_append(text, text_of(report, "unfinished") != NULL ? " above; the run stopped early" : " above");
     } else if (strcmp(verdict, "ok") == 0) {
-        g_string_append(text, ": every read was current, and the values are those of sequential execution");
+        g_string_append(text, json_array_size(json_object_get(report, "checks")) > 1
+                                  ? ": every read was current, and the values are those of sequential execution"
+                                  : ": every read was current; values were not computed");
     }
     g_string_append_c(text, '\n');
 }

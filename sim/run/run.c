@@ -11,10 +11,7 @@ const char *const region_mode_names[] = {"exact", "box", NULL};
 static char *default_platform(const Scenario *scenario)
 {
     const char *platform = scenario->default_platform != NULL ? scenario->default_platform : "flat";
-    if (platform_is_built_in(platform) || g_path_is_absolute(platform))
-        return g_strdup(platform);
-    g_autofree char *folder = g_path_get_dirname(scenario->source->path);
-    return g_build_filename(folder, platform, NULL);
+    return platform_is_built_in(platform) ? g_strdup(platform) : scenario_resolve_path(scenario, platform);
 }
 
 static int greatest(const GArray *ranks)
@@ -50,7 +47,9 @@ json_t *run_scenario(const Scenario *scenario, const RunRequest *given, GError *
     if (request.cluster.platform == NULL)
         request.cluster.platform = platform;
     g_autoptr(Instance) instance = instance_new(scenario, request.cluster.ranks, request.definitions, error);
-    if (instance == NULL || !check_request(&request, error))
+    request.cluster.sends_without_values = request.without_values;
+    if (instance == NULL || (request.without_values && !instance_drop_values(instance, error)) ||
+        !check_request(&request, error))
         return NULL;
 
     SimulationJob job = {instance, &request};

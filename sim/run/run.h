@@ -12,6 +12,7 @@ typedef struct {
     RegionMode regions;
     unsigned passes, reckless_passes; /* a bit for each Pass */
     const GArray *explained_ranks;    /* int64_t; NULL for no explanation, empty for the first few */
+    bool without_values;
     bool unchecked;
     const char *dump_folder; /* or NULL */
 } RunRequest;

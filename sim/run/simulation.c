@@ -55,7 +55,7 @@ static char *conclude(const Simulation *simulation, bool finished, const GError 
         findings.unfinished = failure != NULL && !violated ? failure->message : "the run could not go on";
         simulation->tally->simulated_time = MAX(simulation->tally->simulated_time, finished ? 0 : smpi_launch_clock());
     } else if (verifier != NULL) {
-        findings.values_checked = true;
+        findings.values_checked = !simulation->job->request->without_values;
         findings.minimum_bytes = verifier_minimum_bytes(verifier);
     }
     g_autoptr(json_t) report = report_new(&findings);

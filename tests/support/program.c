@@ -22,7 +22,7 @@ Program program_from_text(const char *text, int ranks)
 Program program_from_file(const char *path, int ranks)
 {
     g_autoptr(GError) error = NULL;
-    return prepare(scenario_load(path, &error), ranks, &error);
+    return prepare(scenario_load(path, NULL, &error), ranks, &error);
 }
 
 void program_clear(Program *program)

@@ -1,0 +1,96 @@
+#include "model/access/inspection.h"
+
+#include "model/scenario/steering.h"
+
+struct Inspector {
+    const Instance *instance;
+    const Phase *phase;
+    bool *computed, *needed; /* by variable id */
+    Evaluator *evaluator;
+};
+
+typedef struct {
+    GArray *offsets;
+    bool with_writes;
+} Findings;
+
+Inspector *inspector_new(const Instance *instance, Analyzer *analyzer, const Phase *phase)
+{
+    const Scenario *scenario = instance->scenario;
+    Inspector *inspector = g_new(Inspector, 1);
+    *inspector = (Inspector){instance, phase, written_arrays(scenario), g_new0(bool, scenario->variables->len), NULL};
+    for (guint id = 0; id < scenario->variables->len; id++) {
+        const Variable *variable = scenario_variable(scenario, id);
+        const bool outlasts_phase = variable->role == ROLE_SHARED && variable->is_written;
+        inspector->computed[id] |=
+            !instance_has_values(instance, variable) ||
+            (outlasts_phase && !g_ptr_array_find((GPtrArray *)analyzer_inputs(analyzer, phase), variable, NULL));
+    }
+    spread_computed(phase->stmt, inspector->computed);
+    gather_needed(phase->stmt, inspector->computed, inspector->needed);
+    inspector->evaluator = evaluator_new_partial(instance, inspector->needed);
+    return inspector;
+}
+
+void inspector_free(Inspector *inspector)
+{
+    evaluator_free(inspector->evaluator);
+    g_free(inspector->computed);
+    g_free(inspector->needed);
+    g_free(inspector);
+}
+
+typedef struct {
+    const bool *computed;
+    const Variable *variable;
+} Question;
+
+/* A branch on computed data can be taken both ways, but not a loop. */
+static bool is_obstacle(const Steering *steering, gpointer data)
+{
+    const Question *question = data;
+    const bool matters = steering->kind == STEERS_ENDING || steering->kind == STEERS_BOUND ||
+                         (steering->kind == STEERS_SUBSCRIPT && steering->reference->variable == question->variable);
+    return matters && expr_find_member(steering->expr, question->computed, true) != NULL;
+}
+
+static bool is_break(const Stmt *stmt, G_GNUC_UNUSED gpointer data)
+{
+    return stmt->kind == STMT_BREAK;
+}
+
+static bool breaks_on_computed(const Stmt *stmt, gpointer computed)
+{
+    return stmt->kind == STMT_IF && expr_find_member(stmt->value, computed, true) != NULL &&
+           stmt_visit(stmt, is_break, NULL);
+}
+
+static void on_access(void *data, G_GNUC_UNUSED const Expr *reference, int64_t offset, bool is_write)
+{
+    const Findings *findings = data;
+    if (!is_write || findings->with_writes)
+        g_array_append_val(findings->offsets, offset);
+}
+
+static void on_iteration(G_GNUC_UNUSED void *data, G_GNUC_UNUSED const Stmt *loop, G_GNUC_UNUSED const int64_t *indices)
+{
+}
+
+Region *inspector_region(Inspector *inspector, const Frame *frame, const Variable *variable, Portion portion,
+                         bool with_writes)
+{
+    const Stmt *stmt = inspector->phase->stmt;
+    if (stmt_visit_steering(stmt, is_obstacle, &(Question){inspector->computed, variable}) ||
+        stmt_visit(stmt, breaks_on_computed, inspector->computed) || stmt->mask_from != NULL ||
+        (stmt->kind == STMT_FORALL && stmt->body == NULL))
+        return NULL;
+    g_autofree bool *traced = g_new0(bool, inspector->instance->scenario->variables->len);
+    traced[variable->id] = true;
+    g_autoptr(GArray) offsets = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    const Observer observer = {traced, on_access, on_iteration, .data = &(Findings){offsets, with_writes},
+                               .locates = true};
+    for (guint i = 0; i < portion.count; i++)
+        if (eval_statement(inspector->evaluator, frame, stmt, &portion.shares[i], &observer).fault.kind != FAULT_NONE)
+            return NULL;
+    return region_from_offsets(&inspector->instance->layout[variable->id], offsets);
+}

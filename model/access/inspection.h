@@ -1,0 +1,19 @@
+/* Finds the elements that a loop touches through index arrays, by running all of it that steers the subscripts. */
+#pragma once
+
+#include "model/access/relations.h"
+#include "regions/region.h"
+
+typedef struct Inspector Inspector;
+
+/* Borrows all three. */
+Inspector *inspector_new(const Instance *instance, Analyzer *analyzer, const Phase *phase);
+void inspector_free(Inspector *inspector);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inspector, inspector_free)
+
+/*
+ * What the portion may read of the variable, and also write if `with_writes`. NULL if that doesn't follow from the
+ * phase's inputs and arrays that are only initialised, or if the loop faults. Uses the private variables of `frame`.
+ */
+Region *inspector_region(Inspector *inspector, const Frame *frame, const Variable *variable, Portion portion,
+                         bool with_writes);
