@@ -61,11 +61,12 @@ regsim_part(sim/exec regsim_commopt regsim_step)
 regsim_part(sim/launch regsim_support smpi)
 regsim_part(sim/report regsim_verify regsim_commopt PkgConfig::JANSSON)
 regsim_part(sim/run regsim_exec regsim_launch regsim_report)
+regsim_part(sim/batch regsim_report)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS sim/cli/*.c)
 add_executable(regsim ${cli_sources})
 target_compile_definitions(regsim PRIVATE REGSIM_VERSION="${PROJECT_VERSION}")
-target_link_libraries(regsim PRIVATE regsim_run)
+target_link_libraries(regsim PRIVATE regsim_run regsim_batch)
 
 if(REGSIM_TESTS)
     enable_testing()

@@ -79,6 +79,21 @@ static inline bool share_is_empty(const Share *share)
     return false;
 }
 
+/* A real, since the product may pass 64 bits. */
+static inline long double share_count(const Share *share)
+{
+    long double count = !share_is_empty(share);
+    for (int d = 0; d < share->dims; d++) {
+        const Slice *slice = &share->slice[d];
+        const int64_t span = slice->last - slice->first + 1;
+        const int64_t length = slice->length < slice->period ? slice->length : slice->period;
+        const int64_t rest = span % slice->period;
+        const int64_t whole_blocks = span / slice->period;
+        count *= (long double)(whole_blocks * length + (rest < length ? rest : length));
+    }
+    return count;
+}
+
 static inline Share share_of_box(const Box *box)
 {
     Share share = {.dims = box->dims};

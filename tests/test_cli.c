@@ -70,7 +70,8 @@ TEST(the_text_report_gives_time_traffic_and_verdict)
 {
     g_auto(Command) run = regsim("run '%s/scenarios/jacobi2d.scn'", REGSIM_SOURCE);
     assert_contains(run.out, "on 4 ranks, platform flat, N = 64, T = 3\n  time ");
-    assert_contains(run.out, " us simulated\n  traffic   30 messages, 14,880 bytes (the minimum)\n  verdict   ok");
+    assert_contains(run.out, "% wait; rank 0 computes 1.03 times the mean\n  traffic   30 messages, 14,880 bytes (the "
+                             "minimum)\n  verdict   ok");
     assert_null(strchr(run.out, '\033'));
 }
 

@@ -17,9 +17,10 @@ static const struct {
     {"verify", "model/(scenario|element|eval|events|support)/|model/access/(relations|polyhedra|scan).h|isl/"},
     {"sim/exec", "model/|regions/"},
     {"sim/launch", "model/support/|simgrid/|xbt/|mpi.h"},
-    {"sim/report", "model/(eval|events|commopt)/|model/access/polyhedra.h|verify/violation.h|jansson.h"},
+    {"sim/report", "model/(element|eval|events|commopt)/|model/access/polyhedra.h|verify/violation.h|jansson.h"},
     {"sim/run", "sim/(exec|launch|report)/|verify/verifier.h"},
-    {"sim/cli", "sim/(run|report)/|model/support/"},
+    {"sim/batch", "sim/report/|model/support/|jansson.h"},
+    {"sim/cli", "sim/(batch|run|report)/|model/support/"},
 };
 
 #define GOVERNED "^(regions|model|verify|sim|isl|simgrid|smpi|xbt)/|^(mpi|jansson).h"

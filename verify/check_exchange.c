@@ -119,7 +119,7 @@ static bool is_arrival(const Note *note)
     return note->kind == EVENT_RECEIVE || note->kind == EVENT_LOCAL_COPY || note->kind == EVENT_MERGE;
 }
 
-static void check_overlap(Arrival *arrival, const Note *a, const Note *b)
+static void check_apart(Arrival *arrival, const Note *a, const Note *b)
 {
     g_autoptr(ElementSet) common = a->buffer == b->buffer ? set_intersect(a->set, b->set) : NULL;
     g_autofree char *name = NULL;
@@ -147,7 +147,7 @@ static void check_landings_of(Arrival *arrival, const Entry *entry, const Variab
         hull_index_search(index, hulls->pdata[i], found);
         for (guint k = 0; k < found->len; k++)
             if (g_array_index(found, guint, k) > i)
-                check_overlap(arrival, notes->pdata[i], notes->pdata[g_array_index(found, guint, k)]);
+                check_apart(arrival, notes->pdata[i], notes->pdata[g_array_index(found, guint, k)]);
     }
 }
 

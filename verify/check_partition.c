@@ -27,13 +27,6 @@ int rank_of_iteration(const Judgement *judgement, const int64_t *counters)
     return 0;
 }
 
-static int64_t slice_count(const Slice *slice)
-{
-    const int64_t span = slice->last - slice->first + 1;
-    const int64_t length = MIN(slice->length, slice->period);
-    return span / slice->period * length + MIN(span % slice->period, length);
-}
-
 static bool slices_plainly_apart(const Slice *a, const Slice *b)
 {
     if (a->last < b->first || b->last < a->first)
@@ -107,14 +100,6 @@ static void report_missing(const Judgement *judgement, const GArray *run, int ra
     int64_t counters[BOX_MAX_DIMS];
     if (set_least_point(missing, counters))
         report(judgement, rank, counters, rank < 0 ? "runs on no rank" : "doesn't run on every rank");
-}
-
-static long double share_count(const Share *share)
-{
-    long double count = !share_is_empty(share);
-    for (int d = 0; d < share->dims; d++)
-        count *= (long double)slice_count(&share->slice[d]);
-    return count;
 }
 
 static RunShare check_within_loop(const Judgement *judgement, const Share *share, int rank)

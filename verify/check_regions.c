@@ -62,6 +62,11 @@ static void report_stale_read(const Judgement *judgement, const Variable *variab
     violation_note(violation, "rank %d holds %s and reads %s", rank, held != NULL ? held_text : "none of it",
                    read_text);
     violation->hint = suggest_region(judgement, variable, CLAUSE_RECV);
+
+    g_autoptr(ElementSet) window = picture_window_set(violation, stale->space);
+    g_autoptr(ElementSet) lacking = account_lacking(reading->account, window, rank);
+    g_autoptr(ElementSet) current = set_subtract(window, lacking);
+    draw_violation(violation, stale->space, current, read, stale);
 }
 
 /* For what the runtime itself relies on: `doing` completes "rank 0 ... A[3]". */
@@ -101,7 +106,7 @@ void check_reads(const Judgement *judgement, const Variable *variable)
         Reading reading = {judgement, verifier->accounts[variable->id], array_of(rank), NULL, NULL, 0};
         visit_touched(judgement, variable, rank, false, read_set, &reading);
         g_autoptr(ElementSet) stale = reading.stale;
-        verifier->minimum_bytes += reading.first_reads * (int64_t)element_info(variable->type)->size;
+        verifier->minimum_bytes[variable->id] += reading.first_reads * (int64_t)element_info(variable->type)->size;
         /* Once iterations race on a variable, there is no one latest value to lack. */
         if (stale != NULL && !violations_include(verifier->violations, VIOLATION_RACE, variable))
             report_stale_read(judgement, variable, &reading);
@@ -126,6 +131,7 @@ static void check_declared(const Judgement *judgement, const Variable *variable,
     g_autofree char *written_text = set_describe(written, variable->name);
     violation_note(violation, "rank %d declares %s and writes %s", rank, declared_text, written_text);
     violation->hint = suggest_region(judgement, variable, CLAUSE_SEND);
+    draw_violation(violation, written->space, declared, written, outside);
 }
 
 /* That of the writes, if they are all on one; else that of the phase. */

@@ -32,14 +32,15 @@ struct Verifier {
     const SetSpace **spaces; /* by variable id, like the next */
     Account **accounts;      /* NULL unless tracked */
     Buffers *buffers;
-    Cleared *cleared; /* by phase */
-    GPtrArray *fused; /* FusedStatement: so far, of the loop being judged */
+    Cleared *cleared;      /* by phase */
+    GPtrArray *fused;      /* FusedStatement: so far, of the loop being judged */
+    GPtrArray *overlapped; /* the entries of an exchange during which the coming work began; or NULL */
     const Phase *last_work;
     const Phase *scattered; /* that phase, if it wrote to temporaries */
     RankState *states;
     Journal *journal;
     GPtrArray *violations;
-    int64_t minimum_bytes;
+    int64_t *minimum_bytes; /* by variable id */
     bool stopped, complete;
     GError *error;
 };
@@ -125,6 +126,16 @@ void check_and_record_writes(const Judgement *judgement, const Variable *variabl
 /* check_buffers.c */
 void follow_buffers(const Judgement *judgement);
 void check_scatter_arrived(const Judgement *judgement);
+
+/* check_overlap.c */
+void check_overlap(const Judgement *judgement);
+
+/* picture.c: `bad` lies within `used`, and `backdrop` around it */
+void draw_violation(Violation *violation, const SetSpace *space, const ElementSet *backdrop, const ElementSet *used,
+                    const ElementSet *bad);
+
+/* The part of the array that a picture of the violation shows. */
+ElementSet *picture_window_set(const Violation *violation, const SetSpace *space);
 
 /* check_fusion.c */
 GPtrArray *fused_list_new(void);

@@ -253,7 +253,7 @@ static isl_set *as_affine(const ElementSet *set)
     return set->is_box ? set_from_box(set->space->pool->isl, &set->hull) : isl_set_copy(set->affine);
 }
 
-static GArray *as_runs(const ElementSet *set)
+GArray *set_runs(const ElementSet *set)
 {
     if (set->runs != NULL)
         return g_array_ref(set->runs);
@@ -276,7 +276,7 @@ ElementSet *set_of_image(const SetSpace *space, isl_map *relation, guint64 owner
     g_autoptr(GArray) runs = portion.count > MAX_BOXES_FOR_ISL ? runs_new() : NULL;
     for (guint i = 0; i < portion.count; i++) {
         g_autoptr(ElementSet) image = image_of_share(space, relation, owner, number, &portion.shares[i]);
-        g_autoptr(GArray) more = runs != NULL && image != NULL ? as_runs(image) : NULL;
+        g_autoptr(GArray) more = runs != NULL && image != NULL ? set_runs(image) : NULL;
         if (more != NULL)
             g_array_append_vals(runs, more->data, more->len);
         else
@@ -291,8 +291,8 @@ static ElementSet *compute(SetOperation operation, const ElementSet *a, const El
     isl_ctx_reset_operations(a->space->pool->isl);
     if (a->runs == NULL && b->runs == NULL)
         return set_of_affine(a->space, with_isl[operation](as_affine(a), as_affine(b)));
-    g_autoptr(GArray) left = as_runs(a);
-    g_autoptr(GArray) right = as_runs(b);
+    g_autoptr(GArray) left = set_runs(a);
+    g_autoptr(GArray) right = set_runs(b);
     return set_of_runs(a->space, runs_combine(operation, left, right));
 }
 

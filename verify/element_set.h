@@ -64,6 +64,7 @@ int64_t set_count(const ElementSet *set);
 
 /* Of a set that is not empty. */
 Point set_first(const ElementSet *set);
+GArray *set_runs(const ElementSet *set);
 
 /* As "A[0..3], A[8]", cut short if that is long. */
 char *set_describe(const ElementSet *set, const char *name);

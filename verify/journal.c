@@ -7,7 +7,8 @@ typedef struct {
     Entry *open;
     GQueue closed;
     Trace *tracing;
-    GPtrArray *fused_traces; /* of the statements that run in one loop with the open entry's; or NULL */
+    GPtrArray *traces; /* of work that has not ended; or NULL */
+    GArray *ran;       /* Share: since the last step */
 } RankJournal;
 
 struct Journal {
@@ -33,6 +34,7 @@ static void entry_free(gpointer data)
     g_clear_pointer(&entry->notes, g_array_unref);
     g_clear_pointer(&entry->trace, trace_free);
     g_clear_pointer(&entry->printed, g_ptr_array_unref);
+    g_clear_pointer(&entry->ran, g_array_unref);
     g_clear_pointer(&entry->uses, g_array_unref);
     g_free((Share *)entry->portion.shares);
     g_free(entry->fault);
@@ -52,7 +54,8 @@ void journal_free(Journal *journal)
 {
     for (int rank = 0; rank < journal->ranks; rank++) {
         g_clear_pointer(&journal->rank[rank].open, entry_free);
-        g_clear_pointer(&journal->rank[rank].fused_traces, g_ptr_array_unref);
+        g_clear_pointer(&journal->rank[rank].traces, g_ptr_array_unref);
+        g_clear_pointer(&journal->rank[rank].ran, g_array_unref);
         g_queue_clear_full(&journal->rank[rank].closed, entry_free);
     }
     g_free(journal);
@@ -153,6 +156,11 @@ static void note_region(const Journal *journal, Entry *entry, EventKind kind, co
         keep_values(note, region->boxes, region->count, region->values);
 }
 
+static const Stmt *loop_of(const Phase *phase)
+{
+    return phase_loop(phase) != NULL ? phase->stmt : NULL;
+}
+
 static void note_work(RankJournal *own, const WorkEvent *work)
 {
     Entry *entry = own->open;
@@ -164,31 +172,30 @@ static void note_work(RankJournal *own, const WorkEvent *work)
     entry->fault = g_memdup2(work->fault, sizeof(Fault));
     if (work->use_count > 0)
         entry->uses = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(BufferUse)), work->uses, work->use_count);
-    for (guint i = 0; entry->trace == NULL && own->fused_traces != NULL && i < own->fused_traces->len; i++)
-        if (work->phase != NULL && trace_loop(own->fused_traces->pdata[i]) == work->phase->stmt)
-            entry->trace = g_ptr_array_steal_index(own->fused_traces, i);
+    for (guint i = 0; entry->trace == NULL && own->traces != NULL && i < own->traces->len; i++)
+        if (work->phase != NULL && trace_loop(own->traces->pdata[i]) == loop_of(work->phase))
+            entry->trace = g_ptr_array_steal_index(own->traces, i);
     own->tracing = NULL;
 }
 
-static Trace *fused_trace(RankJournal *own, const Stmt *forall, int rank)
+static Trace *open_trace(RankJournal *own, const Stmt *loop, int rank)
 {
-    if (own->fused_traces == NULL)
-        own->fused_traces = g_ptr_array_new_with_free_func((GDestroyNotify)trace_free);
-    for (guint i = 0; i < own->fused_traces->len; i++)
-        if (trace_loop(own->fused_traces->pdata[i]) == forall)
-            return own->fused_traces->pdata[i];
-    g_ptr_array_add(own->fused_traces, trace_new(forall, rank));
-    return own->fused_traces->pdata[own->fused_traces->len - 1];
+    if (own->traces == NULL)
+        own->traces = g_ptr_array_new_with_free_func((GDestroyNotify)trace_free);
+    for (guint i = 0; i < own->traces->len; i++)
+        if (trace_loop(own->traces->pdata[i]) == loop)
+            return own->traces->pdata[i];
+    g_ptr_array_add(own->traces, trace_new(loop, rank));
+    return own->traces->pdata[own->traces->len - 1];
 }
 
 /* `loop` has just begun an iteration; NULL for an access, which belongs to the last that did. */
 static Trace *trace_of(RankJournal *own, const Stmt *loop, int rank)
 {
-    Entry *entry = own->open;
-    if (entry->trace == NULL)
-        own->tracing = entry->trace = trace_new(phase_loop(entry->phase) != NULL ? entry->phase->stmt : NULL, rank);
     if (loop != NULL && loop->kind == STMT_FORALL)
-        own->tracing = loop == entry->phase->stmt ? entry->trace : fused_trace(own, loop, rank);
+        own->tracing = open_trace(own, loop, rank);
+    else if (own->tracing == NULL)
+        own->tracing = open_trace(own, loop_of(own->phase), rank);
     return own->tracing;
 }
 
@@ -231,6 +238,11 @@ static void note_event(const Journal *journal, RankJournal *own, const Event *ev
         trace_note_access(trace_of(own, NULL, event->rank), event->access.reference, event->access.offset,
                           event->access.is_write);
         break;
+    case EVENT_WORK:
+        if (own->ran == NULL)
+            own->ran = g_array_new(FALSE, FALSE, sizeof(Share));
+        g_array_append_vals(own->ran, event->work.portion.shares, event->work.portion.count);
+        break;
     case EVENT_PRINT:
         note_print(entry, event->text);
         break;
@@ -254,6 +266,10 @@ void journal_record(Journal *journal, const Event *event)
     note_event(journal, own, event);
     if (kind == EVENT_EXCHANGE_END || kind == EVENT_WORK_END || kind == EVENT_REDUCTION_END || kind == EVENT_FINISH) {
         own->open->closed_by = kind;
+        if (kind == EVENT_EXCHANGE_END && own->ran != NULL && own->ran->len > 0)
+            own->open->ran = g_steal_pointer(&own->ran);
+        if (own->ran != NULL)
+            g_array_set_size(own->ran, 0);
         journal->ranks_with_closed_entries += own->closed.length == 0;
         g_queue_push_tail(&own->closed, g_steal_pointer(&own->open));
     }

@@ -29,6 +29,7 @@ typedef struct {
     GArray *notes;      /* NULL if there are none, like the pointers below */
     guint64 inputs;
     Portion portion;
+    GArray *ran;  /* Share: of an exchange, those that ran before it ended */
     GArray *uses; /* BufferUse */
     guint fused;
     Fault *fault;

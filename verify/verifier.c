@@ -30,6 +30,7 @@ Verifier *verifier_new(const Instance *instance, Evaluator *evaluator, Analyzer 
                            .cleared = g_new0(Cleared, scenario->phases->len),
                            .fused = fused_list_new(),
                            .states = g_new0(RankState, (size_t)instance->ranks),
+                           .minimum_bytes = g_new0(int64_t, scenario->variables->len),
                            .violations = violations_new()};
     for (guint id = 0; id < scenario->variables->len; id++) {
         if (!scenario_variable(scenario, id)->is_tracked)
@@ -46,6 +47,7 @@ void verifier_free(Verifier *verifier)
     for (guint id = 0; id < verifier->instance->scenario->variables->len; id++)
         g_clear_pointer(&verifier->accounts[id], account_free);
     journal_free(verifier->journal);
+    g_clear_pointer(&verifier->overlapped, g_ptr_array_unref);
     buffers_free(verifier->buffers);
     g_ptr_array_unref(verifier->fused);
     set_pool_free(verifier->sets);
@@ -55,6 +57,7 @@ void verifier_free(Verifier *verifier)
     g_free(verifier->spaces);
     g_free(verifier->accounts);
     g_free(verifier->cleared);
+    g_free(verifier->minimum_bytes);
     g_free(verifier->states);
     g_free(verifier);
 }
@@ -159,6 +162,7 @@ static void check_accesses(Judgement *judgement)
         check_affine_races(judgement);
     }
     check_fusion(judgement);
+    check_overlap(judgement);
     check_snapshots(judgement);
     for_each_use(judgement, check_reads);
     for_each_use(judgement, check_traced_races);
@@ -222,7 +226,15 @@ static void judge_work(Judgement *judgement)
         stop_on_fault(judgement, &fault, 0);
 }
 
-static void judge(Verifier *verifier, const GPtrArray *entries)
+static void judge_exchange(const Judgement *judgement, GPtrArray *entries)
+{
+    check_exchange(judgement);
+    for (int rank = 0; rank < judgement->ranks && judgement->verifier->overlapped == NULL; rank++)
+        if (judgement->entries[rank]->ran != NULL)
+            judgement->verifier->overlapped = g_ptr_array_ref(entries);
+}
+
+static void judge(Verifier *verifier, GPtrArray *entries)
 {
     const Entry *first = entries->pdata[0];
     Judgement judgement = {.verifier = verifier,
@@ -237,7 +249,7 @@ static void judge(Verifier *verifier, const GPtrArray *entries)
 
     follow_buffers(&judgement);
     if (first->closed_by == EVENT_EXCHANGE_END)
-        check_exchange(&judgement);
+        judge_exchange(&judgement, entries);
     if (verifier->scattered != NULL)
         check_scatter_arrived(&judgement);
     if (first->closed_by == EVENT_REDUCTION_END)
@@ -296,6 +308,14 @@ const GPtrArray *verifier_violations(const Verifier *verifier)
 }
 
 int64_t verifier_minimum_bytes(const Verifier *verifier)
+{
+    int64_t bytes = 0;
+    for (guint id = 0; id < verifier->instance->scenario->variables->len; id++)
+        bytes += verifier->minimum_bytes[id];
+    return bytes;
+}
+
+const int64_t *verifier_minimum_bytes_by_variable(const Verifier *verifier)
 {
     return verifier->minimum_bytes;
 }

@@ -38,3 +38,4 @@ void verifier_check_expectations(Verifier *verifier, const Scalar *metrics);
 
 const GPtrArray *verifier_violations(const Verifier *verifier);
 int64_t verifier_minimum_bytes(const Verifier *verifier);
+const int64_t *verifier_minimum_bytes_by_variable(const Verifier *verifier);

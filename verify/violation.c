@@ -7,6 +7,7 @@ static void violation_free(gpointer data)
     Violation *violation = data;
     g_free(violation->message);
     g_free(violation->hint);
+    g_free(violation->cells);
     g_ptr_array_unref(violation->notes);
     g_hash_table_unref(violation->ranks);
     g_free(violation);

@@ -3,6 +3,9 @@
 
 #include "model/scenario/scenario.h"
 
+/* Of a stale read: held, needed and held, stale. Of an undeclared write: declared, written there, written elsewhere. */
+typedef enum { CELL_OTHER = '.', CELL_BACKDROP = 'o', CELL_USED = 'u', CELL_BAD = 'X' } Cell;
+
 typedef struct {
     ViolationKind kind;
     const Variable *variable; /* NULL if it concerns none */
@@ -13,6 +16,7 @@ typedef struct {
     char *message;
     GPtrArray *notes;
     char *hint;
+    char *cells;         /* a Cell for each element of its window, row by row; NULL if only the element is known */
     gconstpointer place; /* repeats at one place, of one kind and variable, are folded into the first */
     GHashTable *ranks;   /* that fail this way */
 } Violation;
@@ -30,3 +34,6 @@ char *violation_name_element(Violation *violation, const Point *element);
 
 void violation_say(Violation *violation, Span span, const char *format, ...) G_GNUC_PRINTF(3, 4);
 void violation_note(Violation *violation, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* The elements around the violation's own: a stretch of the last two dimensions. */
+Box violation_window(const Violation *violation, const Box *bounds);

@@ -99,11 +99,16 @@ static isl_map *without_own_writes(const Walker *walker, const Access *read)
     return exposed;
 }
 
+isl_map *relation_by_iteration(const Relations *relations, isl_map *by_instance)
+{
+    const unsigned outer = (unsigned)relations->iteration_dims;
+    const unsigned inner = (unsigned)isl_map_dim(by_instance, isl_dim_in) - outer;
+    return isl_map_remove_redundancies(isl_map_project_out(isl_map_copy(by_instance), isl_dim_in, outer, inner));
+}
+
 void derive_exposed(const Walker *walker)
 {
     const Relations *relations = walker->relations;
-    const unsigned outer = (unsigned)relations->iteration_dims;
-    const unsigned inner = (unsigned)isl_set_dim(walker->universe, isl_dim_set) - outer;
     for (guint i = 0; i < relations->accesses->len; i++) {
         Access *access = relations->accesses->pdata[i];
         if (!access->exact)
@@ -111,7 +116,6 @@ void derive_exposed(const Walker *walker)
         if (!access->reference->variable->is_tracked)
             continue;
         access->exposed = access->is_write ? isl_map_copy(access->touched) : without_own_writes(walker, access);
-        access->by_iteration = isl_map_project_out(isl_map_copy(access->exposed), isl_dim_in, outer, inner);
-        access->by_iteration = isl_map_remove_redundancies(access->by_iteration);
+        access->by_iteration = relation_by_iteration(relations, access->exposed);
     }
 }

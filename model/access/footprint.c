@@ -18,7 +18,8 @@ struct Footprint {
 
 static bool belongs(const Access *access, const Variable *variable, FootprintKind kind)
 {
-    return access->reference->variable == variable && access->is_write == (kind != FOOTPRINT_NEEDED) &&
+    return access->reference->variable == variable &&
+           (kind == FOOTPRINT_TOUCHED || access->is_write == (kind != FOOTPRINT_NEEDED)) &&
            (access->exact || kind != FOOTPRINT_MUST_WRITE);
 }
 
@@ -52,7 +53,9 @@ static Footprint *collect(const Relations *relations, const Variable *variable, 
         const Access *access = relations_access(relations, i);
         if (!belongs(access, variable, kind) || (only != NULL && access->reference != only))
             continue;
-        add_relation(footprint, access->by_iteration);
+        g_autoptr(isl_map) relation = kind == FOOTPRINT_TOUCHED ? relation_by_iteration(relations, access->touched)
+                                                                : isl_map_copy(access->by_iteration);
+        add_relation(footprint, relation);
         footprint->exact &= access->exact;
     }
     return footprint;
@@ -151,4 +154,27 @@ bool footprint_hull(const Footprint *footprint, Box *hull)
     if (!set_hull(all, hull, &is_box))
         *hull = footprint->bounds;
     return true;
+}
+
+void footprint_append_iterations(const Footprint *footprint, const Box *box, GArray *iterations)
+{
+    Box counters;
+    for (guint i = 0; i < footprint->separable->len; i++)
+        if (separable_preimage(&g_array_index(footprint->separable, Separable, i), box, &counters))
+            g_array_append_val(iterations, counters);
+    if (footprint->intricate == NULL)
+        return;
+    isl_ctx *ctx = isl_map_get_ctx(footprint->intricate);
+    isl_ctx_reset_operations(ctx);
+    g_autoptr(isl_set) touching =
+        isl_map_domain(isl_map_intersect_range(isl_map_copy(footprint->intricate), set_from_box(ctx, box)));
+    bool is_box = false;
+    if (isl_set_is_empty(touching) == isl_bool_true)
+        return;
+    if (!set_hull(touching, &counters, &is_box)) {
+        counters.dims = isl_map_dim(footprint->intricate, isl_dim_in);
+        for (int d = 0; d < counters.dims; d++)
+            counters.range[d] = (Range){-BOX_MAX_COORDINATE, BOX_MAX_COORDINATE, 1};
+    }
+    g_array_append_val(iterations, counters);
 }

@@ -8,7 +8,8 @@
 enum { FOOTPRINT_MAX_BOXES = 16384 };
 
 typedef enum {
-    FOOTPRINT_NEEDED, /* may be read before the iteration writes it */
+    FOOTPRINT_NEEDED,  /* may be read before the iteration writes it */
+    FOOTPRINT_TOUCHED, /* may be read or written; also of a variable that is not tracked */
     FOOTPRINT_MAY_WRITE,
     FOOTPRINT_MUST_WRITE /* never widened: it may only be too small */
 } FootprintKind;
@@ -31,3 +32,6 @@ Region *footprint_region(const Footprint *footprint, Portion portion, bool *wide
 
 /* A strided box around all that it touches within bounds. False if that is nothing. */
 bool footprint_hull(const Footprint *footprint, Box *hull);
+
+/* Appends boxes of counters that hold every iteration which may touch the box, and perhaps more. */
+void footprint_append_iterations(const Footprint *footprint, const Box *box, GArray *iterations);

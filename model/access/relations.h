@@ -84,6 +84,9 @@ Relations *relations_ref(const Relations *relations);
 void relations_unref(Relations *relations);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Relations, relations_unref)
 
+/* From a relation on instances to one on iterations. */
+__isl_give isl_map *relation_by_iteration(const Relations *relations, isl_map *by_instance);
+
 /* Roughly what they take in memory. */
 size_t relations_bytes(const Relations *relations);
 

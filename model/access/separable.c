@@ -172,3 +172,38 @@ bool separable_image(const Separable *separable, const Share *share, guint limit
     }
     return append_product(subscripts, limit, boxes);
 }
+
+static Wide floor_divide(Wide a, Wide positive)
+{
+    return a / positive - (a % positive < 0);
+}
+
+bool separable_preimage(const Separable *separable, const Box *box, Box *counters)
+{
+    counters->dims = separable->counters;
+    for (int k = 0; k < separable->counters; k++)
+        counters->range[k] = (Range){separable->first[k], separable->last[k], 1};
+    for (int d = 0; d < separable->subscripts; d++) {
+        const SeparableSubscript *subscript = &separable->subscript[d];
+        const Wide lo = MAX(box->range[d].lo, subscript->lo);
+        const Wide hi = MIN(box->range[d].hi, subscript->hi);
+        if (lo > hi)
+            return false;
+        if (subscript->counter == -1)
+            continue;
+        /* The product of the factor and the counter lies between these. */
+        const Wide least = lo - (subscript->window_hi == INT64_MAX ? OPEN_END : subscript->window_hi);
+        const Wide greatest = hi - (subscript->window_lo == INT64_MIN ? -OPEN_END : subscript->window_lo);
+        const Wide pitch = ABS(subscript->factor);
+        Range *range = &counters->range[subscript->counter];
+        const Wide first = -floor_divide(subscript->factor > 0 ? -least : greatest, pitch);
+        const Wide last = floor_divide(subscript->factor > 0 ? greatest : -least, pitch);
+        if (first > range->hi || last < range->lo)
+            return false;
+        *range = (Range){(int64_t)MAX(first, range->lo), (int64_t)MIN(last, range->hi), 1};
+    }
+    for (int k = 0; k < separable->counters; k++)
+        if (counters->range[k].lo > counters->range[k].hi)
+            return false;
+    return true;
+}

@@ -21,3 +21,6 @@ bool separable_read(isl_basic_map *relation, const Box *bounds, Separable *separ
 
 /* Appends the boxes, which may overlap, that `share` touches. False, appending none, if they are more than `limit`. */
 bool separable_image(const Separable *separable, const Share *share, guint limit, GArray *boxes);
+
+/* A box around the counters that touch `box`. False if none does. */
+bool separable_preimage(const Separable *separable, const Box *box, Box *counters);

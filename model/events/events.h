@@ -30,6 +30,7 @@ typedef enum {
     EVENT_PHASE_BEGIN, /* work, with only its phase */
     EVENT_NEED,        /* region: what the coming work may read */
     EVENT_LANDING,     /* region: these elements now hold the contents of `buffer` in place of their own values */
+    EVENT_WORK,        /* work, with its phase and the portion just evaluated: the time for that passes now */
     EVENT_ITERATION,   /* iteration */
     EVENT_ACCESS,      /* access */
     EVENT_PRINT,       /* text */
@@ -99,7 +100,7 @@ typedef struct {
     const struct Trips *trips; /* the indices that the portion's counters stand for */
     const BufferUse *uses;     /* the references that went to a temporary */
     guint use_count;
-    guint fused; /* how many phases ran as one loop with this one, itself included; else 0 */
+    guint fused; /* how many phases ran as one loop with this one, itself included; 0 if it ran alone and whole */
 } WorkEvent;
 
 typedef struct {

@@ -98,6 +98,12 @@ static inline const ParallelLoop *phase_loop(const Phase *phase)
     return phase->kind == PHASE_PARALLEL || phase->kind == PHASE_FORALL ? phase->stmt->parallel : NULL;
 }
 
+/* Where a report puts it: each assignment of a forall has its own place. */
+static inline Span phase_span(const Phase *phase)
+{
+    return phase->kind == PHASE_FORALL && phase->stmt->body != NULL ? phase->stmt->body->span : phase->stmt->span;
+}
+
 /* Whether every rank does all of its work. */
 static inline bool phase_is_replicated(const Phase *phase)
 {

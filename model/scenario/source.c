@@ -92,3 +92,12 @@ char *source_text(const Source *source, Span span)
             g_string_append_c(text, ' ');
     return g_string_free(text, FALSE);
 }
+
+char *source_line_text(const Source *source, Span span)
+{
+    enum { MAX_CHARACTERS = 100 };
+    const guint start = g_array_index(source->line_starts, guint, (guint)source_line(source, span) - 1);
+    g_autofree char *text = source_text(source, (Span){start, start + (guint)strcspn(source->text + start, "\n")});
+    return g_utf8_strlen(text, -1) > MAX_CHARACTERS ? g_utf8_substring(text, 0, MAX_CHARACTERS)
+                                                    : g_steal_pointer(&text);
+}

@@ -24,6 +24,9 @@ int source_column(const Source *source, Span span);
 /* What the span covers, on one line. */
 char *source_text(const Source *source, Span span);
 
+/* The line that it starts on, likewise, cut short if that is long. */
+char *source_line_text(const Source *source, Span span);
+
 /* The span's line with a marker under it: two lines, without a final newline. */
 char *source_excerpt(const Source *source, Span span);
 

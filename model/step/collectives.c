@@ -54,7 +54,7 @@ void reduction_seed(const Step *step, const DeclaredReduction *reduction)
     const StepArray *array = reduction->array;
     const Region *region = region_table_at(reduction->region, step->rank);
     const Region *seeded = region_table_at(reduction->seeded, step->rank);
-    step_announce_region(step, EVENT_MAY_WRITE, array, region, NULL);
+
     step_announce_region(step, EVENT_REDUCTION_SEED, array, seeded, NULL);
 
     if (array->base == NULL)

@@ -67,7 +67,9 @@ void step_start(Step *step, StepArray *array, const Directory *owners, const Reg
         pieces[i] = (Piece){array->id, PIECE_COPY, local->boxes[i], NULL};
     g_autoptr(FetchPlan) plan = planner_fetch(step->planner, owners, needed);
     if (into != NULL || plan->transfers->len > 0)
-        exchange_now(step, &(PendingFetch){.array = array, .plan = plan, .to = into}, pieces, local->count);
+        exchange_enqueue(step, &(PendingFetch){.array = array, .plan = plan, .to = into}, pieces, local->count);
+    if (into != NULL)
+        step_flush(step);
     if (into == NULL && array->state->entries->len > 0) {
         g_autoptr(FetchPlan) as_if_requested = planner_fetch(step->planner, array->state, needed);
         array_set_state(array, directory_ref(as_if_requested->next));

@@ -24,7 +24,8 @@ void step_distribute(Step *step, StepArray *array, const Mapping *mapping);
 /* Where the elements of any array of that mapping come from. A new reference. */
 Directory *step_owners(const StepArray *array);
 
-/* Brings each rank its region: into a temporary, or if that is NULL into the array's ghost cells. */
+/* Brings each rank its region: into a temporary, or if that is NULL into the array's ghost cells. The latter stays
+ * pending until a flush. */
 void step_start(Step *step, StepArray *array, const Directory *owners, const RegionTable *needed,
                 const StepBuffer *into);
 

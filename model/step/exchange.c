@@ -32,7 +32,6 @@ static void traffic_clear(Traffic *traffic)
     g_array_unref(traffic->messages);
     g_array_unref(traffic->requests);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Traffic, traffic_clear)
 
 static Item *item_at(const Traffic *traffic, guint i)
 {
@@ -274,24 +273,41 @@ static void merge_all(const Step *step, const Traffic *received)
     }
 }
 
-void exchange_pending(const Step *step)
+struct Exchange {
+    Traffic in, out;
+};
+
+Exchange *exchange_post(const Step *step)
 {
-    g_auto(Traffic) in = traffic_of(step, false);
-    g_auto(Traffic) out = traffic_of(step, true);
-    for (guint i = 0; i < in.messages->len; i++)
-        post(step, &in, message_at(&in, i), false);
-    for (guint i = 0; i < out.messages->len; i++)
-        send(step, &out, message_at(&out, i));
-    for (guint i = 0; i < in.messages->len; i++) {
-        receive(step, &in, message_at(&in, i));
-    }
-    merge_all(step, &in);
-    for (guint i = 0; i < out.messages->len; i++)
-        await(step, &out, message_at(&out, i), WAIT_FOR_RECEIVER);
+    Exchange *exchange = g_new(Exchange, 1);
+    *exchange = (Exchange){traffic_of(step, false), traffic_of(step, true)};
+    for (guint i = 0; i < exchange->in.messages->len; i++)
+        post(step, &exchange->in, message_at(&exchange->in, i), false);
+    for (guint i = 0; i < exchange->out.messages->len; i++)
+        send(step, &exchange->out, message_at(&exchange->out, i));
+    return exchange;
+}
+
+void exchange_visit_incoming(const Exchange *exchange, PieceVisitor visit, gpointer data)
+{
+    for (guint i = 0; i < exchange->in.items->len; i++)
+        visit(&item_at(&exchange->in, i)->piece, data);
+}
+
+void exchange_finish(const Step *step, Exchange *exchange)
+{
+    for (guint i = 0; i < exchange->in.messages->len; i++)
+        receive(step, &exchange->in, message_at(&exchange->in, i));
+    merge_all(step, &exchange->in);
+    for (guint i = 0; i < exchange->out.messages->len; i++)
+        await(step, &exchange->out, message_at(&exchange->out, i), WAIT_FOR_RECEIVER);
+    traffic_clear(&exchange->in);
+    traffic_clear(&exchange->out);
+    g_free(exchange);
     step_announce(step, (Event){.kind = EVENT_EXCHANGE_END});
 }
 
-void exchange_now(Step *step, const PendingFetch *fetch, const Piece *local, guint count)
+void exchange_enqueue(Step *step, const PendingFetch *fetch, const Piece *local, guint count)
 {
     for (guint i = 0; fetch->array->base != NULL && i < count; i++) {
         Item item = {.fetch = fetch, .piece = local[i]};
@@ -305,5 +321,4 @@ void exchange_now(Step *step, const PendingFetch *fetch, const Piece *local, gui
     g_array_append_vals(step->pending, fetch, 1);
     if (fetch->plan != NULL)
         g_rc_box_acquire(fetch->plan);
-    step_flush(step);
 }

@@ -116,7 +116,8 @@ void step_inspection_free(StepInspection *inspection)
 static void exchange_lists(Step *step, const PendingFetch *fetch, const StepInspection *inspection)
 {
     const Piece own = {.array = fetch->array->id, .role = PIECE_COPY, .offsets = inspection->own};
-    exchange_now(step, fetch, &own, inspection->own->len > 0);
+    exchange_enqueue(step, fetch, &own, inspection->own->len > 0);
+    step_flush(step);
 }
 
 void step_gather(Step *step, StepArray *array, const StepInspection *inspection, const RegionTable *within,

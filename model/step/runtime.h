@@ -50,7 +50,10 @@ typedef struct {
 typedef struct {
     StepConstructKind kind;
     guint first_write, first_reduction;
+    bool is_seeded;
 } Construct;
+
+typedef struct Exchange Exchange;
 
 struct Step {
     int rank;
@@ -59,7 +62,8 @@ struct Step {
     char *nowhere;
     GPtrArray *arrays;
     GArray *pending;
-    GArray *constructs; /* a stack; each owns the end of the next two */
+    Exchange *in_flight; /* those, once they are posted */
+    GArray *constructs;  /* a stack; each owns the end of the next two */
     GArray *writes;
     GArray *reductions;
 };
@@ -74,10 +78,12 @@ char *array_pack_region(const StepArray *array, const Region *region);
 void array_unpack_region(const StepArray *array, const Region *region, const char *packed);
 
 /* exchange.c */
-void exchange_pending(const Step *step);
+Exchange *exchange_post(const Step *step);
+void exchange_visit_incoming(const Exchange *exchange, PieceVisitor visit, gpointer data);
+void exchange_finish(const Step *step, Exchange *exchange);
 
-/* Runs one exchange at once, with nothing pending. `local` is copied between the buffers on this rank. */
-void exchange_now(Step *step, const PendingFetch *fetch, const Piece *local, guint count);
+/* Copies `local` between the buffers on this rank, and makes the rest pending. One with buffers must go alone. */
+void exchange_enqueue(Step *step, const PendingFetch *fetch, const Piece *local, guint count);
 
 /* interlace.c */
 void interlace_snapshot(const Step *step, DeclaredWrite *write);

@@ -165,17 +165,17 @@ void step_flush(Step *step)
 {
     if (step->pending->len == 0)
         return;
-    exchange_pending(step);
+    exchange_finish(step, step->in_flight != NULL ? g_steal_pointer(&step->in_flight) : exchange_post(step));
     g_array_set_size(step->pending, 0);
 }
 
 void step_construct_begin(Step *step, StepConstructKind kind)
 {
-    const Construct construct = {kind, step->writes->len, step->reductions->len};
+    const Construct construct = {kind, step->writes->len, step->reductions->len, false};
     g_array_append_val(step->constructs, construct);
 }
 
-static const Construct *innermost(const Step *step)
+static Construct *innermost(const Step *step)
 {
     return &g_array_index(step->constructs, Construct, step->constructs->len - 1);
 }
@@ -198,6 +198,38 @@ void step_declare_reduction(Step *step, StepArray *array, ReduceOp op, const Reg
     step_request(step, array, reduction.seeded);
 }
 
+static void seed_reductions(const Step *step)
+{
+    Construct *construct = innermost(step);
+    for (guint i = construct->first_reduction; !construct->is_seeded && i < step->reductions->len; i++)
+        reduction_seed(step, &g_array_index(step->reductions, DeclaredReduction, i));
+    construct->is_seeded = true;
+}
+
+/* A snapshot or an accumulator has to start from what the exchange brings. */
+static bool work_must_wait(const Step *step)
+{
+    bool must = false;
+    for (guint i = 0; i < step->writes->len; i++)
+        must |= !g_array_index(step->writes, DeclaredWrite, i).plan->interlaced->is_empty;
+    for (guint i = 0; i < step->reductions->len; i++)
+        for (guint k = 0; k < step->pending->len; k++)
+            must |= g_array_index(step->pending, PendingFetch, k).array ==
+                    g_array_index(step->reductions, DeclaredReduction, i).array;
+    return must;
+}
+
+bool step_start_early_work(Step *step, PieceVisitor incoming, gpointer data)
+{
+    if (step->pending->len == 0 || work_must_wait(step))
+        return false;
+    step->in_flight = exchange_post(step);
+    exchange_visit_incoming(step->in_flight, incoming, data);
+    if (step->constructs->len > 0)
+        seed_reductions(step);
+    return true;
+}
+
 void step_start_work(Step *step)
 {
     step_flush(step);
@@ -207,8 +239,12 @@ void step_start_work(Step *step)
                              NULL);
         interlace_snapshot(step, write);
     }
-    for (guint i = innermost(step)->first_reduction; i < step->reductions->len; i++)
-        reduction_seed(step, &g_array_index(step->reductions, DeclaredReduction, i));
+    for (guint i = innermost(step)->first_reduction; i < step->reductions->len; i++) {
+        const DeclaredReduction *reduction = &g_array_index(step->reductions, DeclaredReduction, i);
+        step_announce_region(step, EVENT_MAY_WRITE, reduction->array, region_table_at(reduction->region, step->rank),
+                             NULL);
+    }
+    seed_reductions(step);
 }
 
 bool step_construct_end(Step *step, StepConstructKind kind)

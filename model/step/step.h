@@ -48,6 +48,13 @@ void step_declare_writes(Step *step, StepArray *array, const RegionTable *may_wr
 /* In the innermost construct, ranks accumulate in place into `region`, which is the same for all. */
 void step_declare_reduction(Step *step, StepArray *array, ReduceOp op, const RegionTable *region);
 
+/*
+ * Posts the pending exchanges, and shows each piece that is on its way here. Until the next flush, the rank may do work
+ * that touches none of those. False, on all ranks alike and doing nothing, if there is none or the work has to wait.
+ */
+typedef void (*PieceVisitor)(const Piece *piece, gpointer data);
+bool step_start_early_work(Step *step, PieceVisitor incoming, gpointer data);
+
 /* Flushes, takes the snapshots and sets the accumulators. */
 void step_start_work(Step *step);
 

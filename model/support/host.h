@@ -4,6 +4,7 @@
 typedef struct {
     double (*now)(void);
     void (*compute)(double flops);
+    double (*speed)(void); /* flops a second */
 
     /* Returns once every rank has called it, without any traffic that could disturb ranks still at work. */
     void (*meet)(void);

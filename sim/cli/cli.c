@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 void cli_say(const char *label, const char *message)
@@ -30,4 +31,14 @@ int cli_print_result(const char *text, int status)
         return status;
     cli_say("error: cannot write to standard output", g_strerror(errno));
     return EXIT_NO_VERDICT;
+}
+
+bool cli_read_choice(const char *lead, const char *text, const char *const *names, unsigned *choice, GError **error)
+{
+    for (*choice = 0; names[*choice] != NULL; ++*choice)
+        if (text == NULL || strcmp(text, names[*choice]) == 0)
+            return true;
+    g_autofree char *all = g_strjoinv(", ", (char **)names);
+    g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "%s one of %s; not '%s'", lead, all, text);
+    return false;
 }

@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-enum { EXIT_BAD_INPUT = 2, EXIT_NO_VERDICT = 3 };
+enum { EXIT_VIOLATION = 1, EXIT_BAD_INPUT = 2, EXIT_NO_VERDICT = 3 };
 
 /* Prints the error, and returns the exit status that goes with it. */
 int cli_fail(const GError *error);
@@ -19,6 +19,10 @@ bool cli_wants_colour(void);
 /* Returns `status`, unless the text could not be written. */
 int cli_print_result(const char *text, int status);
 
+/* The position of `text` among the names; 0 if it is NULL. `lead` begins the error. */
+bool cli_read_choice(const char *lead, const char *text, const char *const *names, unsigned *choice, GError **error);
+
 /* Each command takes its arguments with its own name first. */
 int command_run(char **arguments);
 int command_explain(char **arguments);
+int command_sweep(char **arguments);

@@ -1,12 +1,15 @@
 #include "sim/cli/run_options.h"
 
+#include "sim/cli/cli.h"
+
+#include <math.h>
 #include <string.h>
 
 void run_options_clear(RunOptions *options)
 {
-    char *const texts[] = {options->ranks,   options->platform, options->bandwidth, options->latency,
-                           options->speed,   options->cores,    options->hostfile,  options->protocol,
-                           options->regions, options->opt,      options->dump};
+    char *const texts[] = {options->ranks,   options->platform, options->bandwidth,        options->latency,
+                           options->speed,   options->cores,    options->hostfile,         options->protocol,
+                           options->regions, options->opt,      options->memory_bandwidth, options->dump};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
     g_strfreev(options->definitions);
@@ -14,7 +17,7 @@ void run_options_clear(RunOptions *options)
     g_strfreev(options->trips);
 }
 
-void run_options_add(RunOptions *options, GOptionContext *context)
+GArray *run_options_entries(RunOptions *options)
 {
     const GOptionEntry entries[] = {
         {"ranks", 'n', 0, G_OPTION_ARG_STRING, &options->ranks, "Number of ranks (default 4)", "N"},
@@ -26,6 +29,10 @@ void run_options_add(RunOptions *options, GOptionContext *context)
         {"latency", 0, 0, G_OPTION_ARG_STRING, &options->latency, "Of its links (default 1us)", "L"},
         {"speed", 0, 0, G_OPTION_ARG_STRING, &options->speed, "Of its cores (default 10Gf)", "S"},
         {"cores", 0, 0, G_OPTION_ARG_STRING, &options->cores, "In each of its hosts (default 1)", "N"},
+        {"memory-bandwidth", 0, 0, G_OPTION_ARG_STRING, &options->memory_bandwidth,
+         "Of each rank, such as 10GBps (default: memory takes no time)", "B"},
+        {"overlap", 0, 0, G_OPTION_ARG_NONE, &options->overlap,
+         "Compute what needs nothing remote while messages travel", NULL},
         {"hostfile", 0, 0, G_OPTION_ARG_FILENAME, &options->hostfile,
          "Place the ranks: a 'host' or 'host:count' per line", "FILE"},
         {"cfg", 0, 0, G_OPTION_ARG_STRING_ARRAY, &options->settings, "Pass a setting to SimGrid", "KEY:VALUE"},
@@ -42,9 +49,14 @@ void run_options_add(RunOptions *options, GOptionContext *context)
         {"no-verify", 0, 0, G_OPTION_ARG_NONE, &options->no_verify, "Make no checks", NULL},
         {"dump", 0, 0, G_OPTION_ARG_FILENAME, &options->dump, "Write each variable's final value as DIR/NAME.npy",
          "DIR"},
-        G_OPTION_ENTRY_NULL,
     };
-    g_option_context_add_main_entries(context, entries, NULL);
+    return g_array_append_vals(g_array_new(TRUE, TRUE, sizeof(GOptionEntry)), entries, G_N_ELEMENTS(entries));
+}
+
+void run_options_add(RunOptions *options, GOptionContext *context)
+{
+    g_autoptr(GArray) entries = run_options_entries(options);
+    g_option_context_add_main_entries(context, (const GOptionEntry *)entries->data, NULL);
 }
 
 GStrv run_options_separate(char **arguments)
@@ -52,7 +64,7 @@ GStrv run_options_separate(char **arguments)
     g_autoptr(GStrvBuilder) separate = g_strv_builder_new();
     for (; *arguments != NULL; arguments++) {
         const char *argument = *arguments;
-        if (strlen(argument) > 2 && argument[0] == '-' && strchr("nDp", argument[1]) != NULL)
+        if (strlen(argument) > 2 && argument[0] == '-' && strchr("nDpj", argument[1]) != NULL)
             g_strv_builder_add_many(separate, (const char[]){'-', argument[1], '\0'}, argument + 2, NULL);
         else
             g_strv_builder_add(separate, argument);
@@ -72,30 +84,39 @@ static bool read_count(const char *option, const char *text, int *count, GError 
     return true;
 }
 
-/* The first name is the default. `lead` begins the error. */
-static bool read_choice(const char *lead, const char *text, const char *const *names, unsigned *choice, GError **error)
-{
-    for (*choice = 0; names[*choice] != NULL; ++*choice)
-        if (text == NULL || strcmp(text, names[*choice]) == 0)
-            return true;
-    g_autofree char *all = g_strjoinv(", ", (char **)names);
-    g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "%s one of %s; not '%s'", lead, all, text);
-    return false;
-}
-
 static bool read_passes(const char *text, unsigned *passes, GError **error)
 {
     *passes = text == NULL || strcmp(text, "all") == 0 ? ALL_PASSES : 0;
     if (*passes != 0 || strcmp(text, "none") == 0)
         return true;
-    g_auto(GStrv) names = g_strsplit(*text != '\0' ? text : ",", ",", -1);
+    g_auto(GStrv) names = g_strsplit_set(*text != '\0' ? text : ",", ",+", -1);
     for (char **name = names; *name != NULL; name++) {
         unsigned pass = 0;
-        if (!read_choice("--opt takes all, none, or a list in which each name is", g_strstrip(*name), pass_names, &pass,
-                         error))
+        if (!cli_read_choice("--opt takes all, none, or a list in which each name is", g_strstrip(*name), pass_names,
+                             &pass, error))
             return false;
         *passes |= 1U << pass;
     }
+    return true;
+}
+
+/* In SimGrid's units. */
+static bool read_bandwidth(const char *text, double *bytes_a_second, GError **error)
+{
+    static const char prefixes[] = "kMGTPE";
+    char *unit = NULL;
+    *bytes_a_second = text != NULL ? g_ascii_strtod(text, &unit) : 0;
+    if (text == NULL)
+        return true;
+    if (!(*bytes_a_second > 0 && *bytes_a_second < 1e30) ||
+        !g_regex_match_simple("^([kMGTPE]?|[KMGTPE]i)[Bb]ps$", unit, G_REGEX_DOLLAR_ENDONLY, 0)) {
+        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE,
+                    "--memory-bandwidth takes a positive number with a unit, such as 10GBps, not '%s'", text);
+        return false;
+    }
+    const char *prefix = strchr(prefixes, *unit == 'K' ? 'k' : *unit);
+    *bytes_a_second *= pow(unit[1] == 'i' ? 1024 : 1000, prefix != NULL ? (double)(prefix - prefixes + 1) : 0);
+    *bytes_a_second /= g_str_has_suffix(unit, "bps") ? 8 : 1;
     return true;
 }
 
@@ -109,6 +130,7 @@ bool run_options_to_request(const RunOptions *options, RunRequest *request, GErr
                                         .hostfile = options->hostfile,
                                         .settings = (const char *const *)options->settings},
                             .without_values = options->no_values,
+                            .overlaps = options->overlap,
                             .unchecked = options->no_verify,
                             .dump_folder = options->dump};
     if (options->no_values ? options->dump != NULL : options->trips != NULL) {
@@ -119,9 +141,10 @@ bool run_options_to_request(const RunOptions *options, RunRequest *request, GErr
     }
     return read_count("-n", options->ranks, &request->cluster.ranks, error) &&
            read_count("--cores", options->cores, &request->cluster.cores, error) &&
-           read_choice("--protocol takes", options->protocol, protocol_names, &request->protocol, error) &&
-           read_choice("--regions takes", options->regions, region_mode_names, &request->regions, error) &&
-           read_passes(options->opt, &request->passes, error);
+           cli_read_choice("--protocol takes", options->protocol, protocol_names, &request->protocol, error) &&
+           cli_read_choice("--regions takes", options->regions, region_mode_names, &request->regions, error) &&
+           read_passes(options->opt, &request->passes, error) &&
+           read_bandwidth(options->memory_bandwidth, &request->memory_bandwidth, error);
 }
 
 Scenario *run_options_load(const RunOptions *options, const char *path, GError **error)

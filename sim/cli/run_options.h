@@ -5,14 +5,17 @@
 
 /* As typed. */
 typedef struct {
-    char *ranks, *platform, *bandwidth, *latency, *speed, *cores, *hostfile, *protocol, *regions, *opt, *dump;
+    char *ranks, *platform, *bandwidth, *latency, *speed, *cores, *hostfile, *protocol, *regions, *opt,
+        *memory_bandwidth, *dump;
     char **definitions, **settings, **trips;
-    gboolean no_verify, no_values;
+    gboolean no_verify, no_values, overlap;
 } RunOptions;
 
 void run_options_clear(RunOptions *options);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunOptions, run_options_clear)
 
+/* GOptionEntry, with an end mark past the length. */
+GArray *run_options_entries(RunOptions *options);
 void run_options_add(RunOptions *options, GOptionContext *context);
 
 /* Splits "-n4" and "-DN=8", which GLib would read as groups of flags. */

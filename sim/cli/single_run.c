@@ -1,7 +1,12 @@
 #include "sim/cli/single_run.h"
 
 #include "sim/cli/cli.h"
+#include "sim/cli/output_file.h"
 #include "sim/report/explanation.h"
+#include "sim/report/run_page.h"
+
+#include <errno.h>
+#include <string.h>
 
 static int print_report(const json_t *report, bool as_json)
 {
@@ -30,13 +35,54 @@ static bool check_one_file(const char *command, char **files, GError **error)
     return count == 1;
 }
 
+static bool write_page(const char *path, json_t *report, GError **error)
+{
+    g_autofree char *page = run_page(report, json_object_get(report, "pictures"));
+    json_object_del(report, "pictures");
+    return output_write("--html", path, page, strlen(page), error);
+}
+
+/* A simulation that died has left no trace worth keeping. */
+static bool write_trace(const char *path, FILE *trace, const json_t *report, GError **error)
+{
+    if (json_object_get(report, "time") == NULL)
+        return true;
+    g_autoptr(GMappedFile) written = g_mapped_file_new_from_fd(fileno(trace), FALSE, error);
+    return written != NULL &&
+           output_write("--trace", path, g_mapped_file_get_contents(written), g_mapped_file_get_length(written), error);
+}
+
+static json_t *run_with_files(const Scenario *scenario, RunRequest request, const char *html, const char *trace,
+                              GError **error)
+{
+    if (!output_check("--html", html, error) || !output_check("--trace", trace, error))
+        return NULL;
+    request.draws = html != NULL;
+    request.trace = trace != NULL ? tmpfile() : NULL;
+    if (trace != NULL && request.trace == NULL) {
+        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_NO_VERDICT, "--trace: cannot make a temporary file: %s",
+                    g_strerror(errno));
+        return NULL;
+    }
+    g_autoptr(json_t) report = run_scenario(scenario, &request, error);
+    const bool written = report != NULL && (html == NULL || write_page(html, report, error)) &&
+                         (trace == NULL || write_trace(trace, request.trace, report, error));
+    if (request.trace != NULL)
+        (void)fclose(request.trace);
+    return written ? g_steal_pointer(&report) : NULL;
+}
+
 int single_run(const SingleRunCommand *command, char **given)
 {
     g_auto(RunOptions) options = {0};
     g_auto(GStrv) files = NULL;
+    g_autofree char *html = NULL;
+    g_autofree char *trace = NULL;
     gboolean as_json = FALSE;
     const GOptionEntry entries[] = {
         {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print the report as one line of JSON", NULL},
+        {"html", 0, 0, G_OPTION_ARG_FILENAME, &html, "Write the report with pictures", "FILE"},
+        {"trace", 0, 0, G_OPTION_ARG_FILENAME, &trace, "Write a Paje trace", "FILE"},
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &files, NULL, "FILE"},
         G_OPTION_ENTRY_NULL,
     };
@@ -57,6 +103,6 @@ int single_run(const SingleRunCommand *command, char **given)
         (command->adjust != NULL && !command->adjust(&request, command->data, &error)))
         return cli_fail(error);
     g_autoptr(Scenario) scenario = run_options_load(&options, files[0], &error);
-    g_autoptr(json_t) report = scenario != NULL ? run_scenario(scenario, &request, &error) : NULL;
+    g_autoptr(json_t) report = scenario != NULL ? run_with_files(scenario, request, html, trace, &error) : NULL;
     return report != NULL ? print_report(report, as_json) : cli_fail(error);
 }

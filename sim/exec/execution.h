@@ -12,6 +12,8 @@ typedef struct {
     Protocol protocol;
     RegionMode regions;
     unsigned passes, reckless_passes; /* a bit for each Pass */
+    bool overlaps;
+    double memory_bandwidth; /* bytes a second; 0 if memory takes no time */
     bool announces_needs;
     bool traces;          /* announce data-dependent accesses, for a checker */
     bool collects_result; /* bring every variable's final value to rank 0, once the program is over */
@@ -36,7 +38,15 @@ void execution_free(Execution *execution);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Execution, execution_free)
 
 /* What the memo of plans holds: a key starts with one of these. */
-typedef enum { PLAN_OF_PHASE, PLAN_PARTITION, PLAN_OF_REFERENCE, PLAN_SECTION, PLAN_OF_BOX } PlanKind;
+typedef enum {
+    PLAN_OF_PHASE,
+    PLAN_PARTITION,
+    PLAN_OF_REFERENCE,
+    PLAN_SECTION,
+    PLAN_OF_BOX,
+    PLAN_TOUCHED,
+    PLAN_MEMORY_TRAFFIC
+} PlanKind;
 
 void execution_warn_of_widening(const Execution *execution, const Phase *phase, const Variable *variable);
 

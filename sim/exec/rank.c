@@ -31,8 +31,10 @@ static const Phase *run_hoisted(Rank *rank, const Phase *entered)
     if (entered == NULL || rank->cursor.next != loop_body_start(entered))
         return entered;
     const GPtrArray *operations = rank->execution->commopt->sites[entered->id].operations;
-    for (guint i = 0; i < operations->len && !rank_has_fault(rank); i++)
+    for (guint i = 0; i < operations->len && !rank_has_fault(rank); i++) {
         run_operation(rank, operations->pdata[i]);
+        step_flush(rank->step);
+    }
     return NULL;
 }
 
@@ -50,7 +52,8 @@ static void run_program(Rank *rank)
         } else {
             const Outcome outcome =
                 phase != NULL ? cursor_evaluate(&rank->cursor, phase, NULL, NULL) : (Outcome){.fault = rank->fault};
-            rank_accept_outcome(rank, &outcome);
+            rank->fault = outcome.fault;
+            rank_spend(rank, phase, (Portion){NULL, 0}, outcome.flops);
             if (rank_has_fault(rank))
                 rank_announce_work_end(rank, (WorkEvent){0});
             if (phase == NULL)

@@ -36,8 +36,8 @@ void rank_announce_work_end(const Rank *rank, WorkEvent work);
 /* One that announces what the evaluator does. `exact` says that isl can tell all the accesses. */
 Observer rank_observer(Rank *rank, const bool *traced, bool exact);
 
-/* Takes the fault, and spends the time. */
-void rank_accept_outcome(Rank *rank, const Outcome *outcome);
+/* Announces work that has been evaluated, and takes the time for it. */
+void rank_spend(const Rank *rank, const Phase *phase, Portion portion, double flops);
 
 /* run_construct.c */
 void run_construct(Rank *rank, const Phase *phase);
@@ -46,6 +46,7 @@ void run_construct(Rank *rank, const Phase *phase);
 void fetch_scalars(const Rank *rank, const GPtrArray *scalars);
 
 /* run_operations.c */
+/* A start into ghost cells, or a get scalar, stays pending until a flush. */
 void run_operation(Rank *rank, const CommOp *operation);
 void free_result(const Rank *rank, const CommOp *operation);
 

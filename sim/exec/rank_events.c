@@ -42,9 +42,10 @@ Observer rank_observer(Rank *rank, const bool *traced, bool exact)
     return (Observer){checked ? traced : NULL, on_access, on_iteration, NULL, on_print, rank, checked && !exact};
 }
 
-void rank_accept_outcome(Rank *rank, const Outcome *outcome)
+void rank_spend(const Rank *rank, const Phase *phase, Portion portion, double flops)
 {
-    rank->fault = outcome->fault;
-    if (outcome->flops > 0)
-        rank->host->compute(outcome->flops);
+    if (flops > 0 || portion.count > 0)
+        rank_announce(rank, (Event){EVENT_WORK, .work = {.phase = phase, .portion = portion}});
+    if (flops > 0)
+        rank->host->compute(flops);
 }

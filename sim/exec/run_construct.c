@@ -1,6 +1,6 @@
 /* A serial statement, `master` or a parallel loop: what a rank asks of the runtime before and after its own work. */
 #include "sim/exec/phase_plan.h"
-#include "sim/exec/rank.h"
+#include "sim/exec/work.h"
 
 /* Every rank plans for all, so all need the scalars that decide the regions, and before the regions themselves. */
 void fetch_scalars(const Rank *rank, const GPtrArray *scalars)
@@ -46,8 +46,9 @@ static void publish_writes(const Rank *rank, const PhasePlan *plan)
     step_flush(rank->step);
 }
 
-static void work(Rank *rank, const Relations *relations, Portion portion)
+static Outcome evaluate(Rank *rank, Portion portion, gpointer data)
 {
+    const Relations *relations = data;
     const Phase *phase = relations->phase;
     const Observer observer = rank_observer(rank, relations->traced, relations->exact);
     Outcome all = {0};
@@ -57,7 +58,7 @@ static void work(Rank *rank, const Relations *relations, Portion portion)
         all.flops += outcome.flops;
         all.fault = outcome.fault;
     }
-    rank_accept_outcome(rank, &all);
+    return all;
 }
 
 void run_construct(Rank *rank, const Phase *phase)
@@ -73,10 +74,12 @@ void run_construct(Rank *rank, const Phase *phase)
     }
     step_construct_begin(rank->step, kinds[phase->kind]);
     declare_regions(rank, plan);
-    step_start_work(rank->step);
-    const Portion portion = partition_portion(plan->partition, step_rank(rank->step));
-    work(rank, plan->relations, portion);
-    rank_announce_work_end(rank, (WorkEvent){.phase = phase, .portion = portion, .trips = plan->partition->trips});
+    gpointer only[] = {plan->relations};
+    g_auto(WorkDone) done =
+        work_run(rank, &(Work){&(GPtrArray){only, 1}, plan->partition, phase->kind == PHASE_PARALLEL, evaluate,
+                               step_start_work, plan->relations});
+    rank->fault = done.fault;
+    rank_announce_work_end(rank, (WorkEvent){.phase = phase, .portion = done.portion, .trips = plan->partition->trips});
     if (rank_has_fault(rank))
         return;
     step_construct_end(rank->step, kinds[phase->kind]);

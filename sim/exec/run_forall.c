@@ -1,6 +1,7 @@
 /* A group of forall statements: its operations in turn, and the computation among them. */
-#include "sim/exec/rank.h"
+#include "model/scenario/forall.h"
 #include "sim/exec/reference_regions.h"
+#include "sim/exec/work.h"
 
 static void bind(const Rank *rank, const CommRef *ref, GArray *bindings)
 {
@@ -65,7 +66,7 @@ static void announce_regions(const Rank *rank, const CommForall *forall, const R
 }
 
 static void announce_work(const Rank *rank, const CommForall *forall, const Relations *relations,
-                          const Partition *bounds, const GArray *bindings)
+                          const Partition *bounds, const GArray *bindings, const WorkDone *done)
 {
     g_autofree BufferUse *uses = g_new(BufferUse, bindings->len);
     for (guint i = 0; i < bindings->len; i++)
@@ -73,12 +74,13 @@ static void announce_work(const Rank *rank, const CommForall *forall, const Rela
             (BufferUse){g_array_index(bindings, Binding, i).reference, g_array_index(bindings, Binding, i).buffer};
     rank_announce(rank, (Event){EVENT_PHASE_BEGIN, .work = {.phase = forall->phase}});
     announce_regions(rank, forall, relations, bounds);
-    rank_announce_work_end(rank, (WorkEvent){.phase = forall->phase,
-                                             .portion = partition_portion(bounds, step_rank(rank->step)),
-                                             .trips = bounds->trips,
-                                             .uses = uses,
-                                             .use_count = bindings->len,
-                                             .fused = forall->group->len > 1 ? forall->group->len : 0});
+    rank_announce_work_end(
+        rank, (WorkEvent){.phase = forall->phase,
+                          .portion = done->portion,
+                          .trips = bounds->trips,
+                          .uses = uses,
+                          .use_count = bindings->len,
+                          .fused = forall->group->len > 1 || done->split != NULL ? forall->group->len : 0});
 }
 
 /* By variable id; NULL if no statement of the group has one. */
@@ -96,6 +98,27 @@ static bool *traced_in(const Rank *rank, const GPtrArray *group_relations)
     return traced;
 }
 
+typedef struct {
+    const ForallWork *works;
+    guint count, faulted;
+    Observer observer;
+} Group;
+
+static Outcome evaluate(Rank *rank, Portion portion, gpointer data)
+{
+    Group *group = data;
+    return eval_forall(rank->execution->evaluator, rank->frame, group->works, group->count, &portion, &group->observer,
+                       &group->faulted);
+}
+
+/* Not if its stores have to wait for all its reads, or a saved mask fixes the order of its iterations. */
+static bool can_split(const CommForall *leader)
+{
+    const Stmt *stmt = leader->phase->stmt;
+    return leader->group->len > 1 || (stmt->body != NULL && stmt->mask_from == NULL &&
+                                      !forall_reads_left_elsewhere(stmt) && !forall_scatters(stmt));
+}
+
 static void work(Rank *rank, const CommForall *leader, const GPtrArray *relations, const Partition *bounds)
 {
     const guint count = leader->group->len;
@@ -108,16 +131,12 @@ static void work(Rank *rank, const CommForall *leader, const GPtrArray *relation
         works[i] = (ForallWork){member_at(leader, i)->phase->stmt, bindings->pdata[i]};
     }
     g_autofree bool *traced = traced_in(rank, relations);
-    const Observer observer = rank_observer(rank, traced, exact);
-    const Portion portion = partition_portion(bounds, step_rank(rank->step));
-    guint faulted = 0;
-    const Outcome outcome =
-        eval_forall(rank->execution->evaluator, rank->frame, works, count, &portion, &observer, &faulted);
-    rank_accept_outcome(rank, &(Outcome){.flops = outcome.flops});
+    Group group = {works, count, 0, rank_observer(rank, traced, exact)};
+    g_auto(WorkDone) done = work_run(rank, &(Work){relations, bounds, can_split(leader), evaluate, step_flush, &group});
     for (guint i = 0; i < count && !rank_has_fault(rank); i++) {
-        if (i == faulted)
-            rank->fault = outcome.fault;
-        announce_work(rank, member_at(leader, i), relations->pdata[i], bounds, bindings->pdata[i]);
+        if (i == group.faulted)
+            rank->fault = done.fault;
+        announce_work(rank, member_at(leader, i), relations->pdata[i], bounds, bindings->pdata[i], &done);
     }
 }
 
@@ -146,6 +165,7 @@ void run_compute(Rank *rank, const CommOp *compute)
         fault_set(&rank->fault, FAULT_LIMIT, leader->phase->stmt->span,
                   "the bounds of this forall could not be worked out");
     if (relations == NULL || bounds == NULL) {
+        step_flush(rank->step);
         rank_announce_work_end(rank, (WorkEvent){.phase = leader->phase});
         return;
     }
@@ -155,7 +175,6 @@ void run_compute(Rank *rank, const CommOp *compute)
         if (forall->left != NULL)
             prepare_writes(rank, forall->left, relations->pdata[i], bounds);
     }
-    step_flush(rank->step);
     work(rank, leader, relations, bounds);
 }
 
@@ -165,8 +184,13 @@ void run_forall(Rank *rank, const CommForall *leader)
     rank_announce(rank, (Event){EVENT_PHASE_BEGIN, .work = {.phase = leader->phase}});
     for (guint i = 0; i < leader->group->len; i++)
         fetch_scalars(rank, analyzer_inputs(rank->execution->analyzer, member_at(leader, i)->phase));
-    for (guint i = 0; i < operations->len && !rank_has_fault(rank); i++)
-        run_operation(rank, operations->pdata[i]);
+    for (guint i = 0; i < operations->len && !rank_has_fault(rank); i++) {
+        const CommOp *operation = operations->pdata[i];
+        /* The last start may stay in flight while the computation begins. */
+        if (operation->kind != COMM_COMPUTE || !rank->execution->options.overlaps)
+            step_flush(rank->step);
+        run_operation(rank, operation);
+    }
     for (guint i = 0; i < operations->len; i++)
         if (((const CommOp *)operations->pdata[i])->into_left)
             free_result(rank, operations->pdata[i]);

@@ -187,8 +187,8 @@ void run_operation(Rank *rank, const CommOp *operation)
     if (!is_scatter_start(operation))
         rank_announce(rank, (Event){EVENT_PHASE_BEGIN, .work = {.phase = operation->forall->phase}});
     free_result(rank, operation);
-    const bool needs_nothing =
-        operation->kind == COMM_ALLOC || (operation->kind == COMM_SCHEDULE && operation->bnd == NULL);
+    const bool needs_nothing = operation->kind == COMM_ALLOC || operation->kind == COMM_COMPUTE ||
+                               (operation->kind == COMM_SCHEDULE && operation->bnd == NULL);
     if (!needs_nothing)
         fetch_scalars(rank, operation->ref != NULL ? operation->ref->scalars : operation->forall->scalars);
     run[operation->kind](rank, operation);

@@ -50,6 +50,11 @@ double smpi_launch_clock(void)
     return simgrid_get_clock();
 }
 
+static double own_speed(void)
+{
+    return sg_host_get_speed(sg_host_self());
+}
+
 static void meet(void)
 {
     sg_barrier_wait(launch.meeting);
@@ -171,8 +176,8 @@ bool smpi_launch(const Cluster *cluster, RankMain rank_main, gpointer data, GPtr
     deploy(hosts);
     if (!check_platform_soundness(cluster, hosts, error))
         return false;
-    launch.host =
-        (Host){smpi_launch_clock, smpi_execute_flops, meet, cluster->sends_without_values ? map_nowhere() : NULL};
+    launch.host = (Host){smpi_launch_clock, smpi_execute_flops, own_speed, meet,
+                         cluster->sends_without_values ? map_nowhere() : NULL};
     launch.rank_main = rank_main;
     launch.data = data;
     launch.meeting = sg_barrier_init(hosts->len);

@@ -111,8 +111,8 @@ json_t *explanation_new(const Samples *samples, const CommProgram *lowered, cons
         if (phase->kind > PHASE_PARALLEL || (phase->kind == PHASE_SERIAL && !names_tracked_variable(phase)))
             continue;
         const Stmt *stmt = phase->stmt;
-        const Span span = stmt->kind == STMT_FORALL && stmt->body != NULL ? stmt->body->span : stmt->span;
-        json_t *entry = json_pack("{si so so}", "line", source_line(scenario->source, span), "statement",
+
+        json_t *entry = json_pack("{si so so}", "line", source_line(scenario->source, phase_span(phase)), "statement",
                                   taken_string(statement_text(scenario->source, stmt)), "forall",
                                   phase->kind == PHASE_FORALL ? forall_value(lowered, optimised, phase) : json_null());
         samples_describe(samples, phase, entry);

@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { REPORT_FORMAT = 1 };
-
 /* Paths and options come from the user as bytes. */
 static json_t *text_value(const char *text)
 {
@@ -87,6 +85,14 @@ static json_t *violation_value(const Source *source, const Violation *violation)
                      text_value(excerpt));
 }
 
+static json_t *machine(const Findings *findings)
+{
+    return json_pack("{so so so so so}", "bandwidth", text_value(findings->bandwidth), "latency",
+                     text_value(findings->latency), "speed", text_value(findings->speed), "cores",
+                     findings->cores > 0 ? json_integer(findings->cores) : json_null(), "memory_bandwidth",
+                     findings->memory_bandwidth > 0 ? json_real(findings->memory_bandwidth) : json_null());
+}
+
 static const char *verdict(const Findings *findings)
 {
     if (findings->violations != NULL && findings->violations->len > 0)
@@ -110,14 +116,14 @@ json_t *report_new(const Findings *findings)
     for (guint i = 0; findings->violations != NULL && i < findings->violations->len; i++)
         json_array_append_new(violations, violation_value(source, findings->violations->pdata[i]));
 
-    return json_pack("{si ss so ss si so so ss ss so so so so so so so so}", "format", REPORT_FORMAT, "verdict",
+    return json_pack("{si ss so ss si so so so ss ss sb so so so so so so so so}", "format", REPORT_FORMAT, "verdict",
                      verdict(findings), "unfinished", text_value(findings->unfinished), "scenario", source->name,
                      "ranks", findings->instance->ranks, "parameters", parameters(findings->instance), "platform",
-                     text_value(findings->platform), "protocol", findings->protocol, "regions", findings->regions,
-                     "opt", chosen_passes(findings), "simulated_time", real_value(tally->simulated_time), "checks",
-                     checks, "traffic", traffic(tally, findings->minimum_bytes), "commopt", commopt_counters(findings),
-                     "violations", violations, "output", text_list(tally->output), "warnings",
-                     text_list(findings->warnings));
+                     text_value(findings->platform), "machine", machine(findings), "protocol", findings->protocol,
+                     "regions", findings->regions, "overlap", findings->overlaps, "opt", chosen_passes(findings),
+                     "simulated_time", real_value(tally->simulated_time), "checks", checks, "traffic",
+                     traffic(tally, findings->minimum_bytes), "commopt", commopt_counters(findings), "violations",
+                     violations, "output", text_list(tally->output), "warnings", text_list(findings->warnings));
 }
 
 int report_exit_status(const json_t *report)

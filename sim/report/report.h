@@ -10,9 +10,15 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
+enum { REPORT_FORMAT = 1 };
+
 typedef struct {
     const Instance *instance;
     const char *platform, *protocol, *regions;
+    const char *bandwidth, *latency, *speed; /* as given, or NULL */
+    int cores;                               /* likewise, or 0 */
+    double memory_bandwidth;
+    bool overlaps;
     unsigned passes;
     int counters[PASS_COUNT];
     const Tally *tally;          /* NULL if the simulation left nothing */
@@ -31,3 +37,7 @@ int report_exit_status(const json_t *report);
 /* On one line. */
 char *report_to_json(const json_t *report);
 char *report_to_text(const json_t *report, bool colour);
+
+/* Parts of that. */
+char *report_summary(const json_t *report, bool colour);
+char *report_violation_text(const json_t *report, size_t position, bool colour);

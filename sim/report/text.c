@@ -1,4 +1,5 @@
 /* The report as people read it. */
+#include "sim/report/breakdown.h"
 #include "sim/report/report.h"
 #include "sim/report/words.h"
 
@@ -53,25 +54,25 @@ static void append_heading(const Page *page, const json_t *report)
     g_string_append(text, " on ");
     append_count(text, integer_of(report, "ranks"), "rank");
     g_string_append_printf(text, ", platform %s", text_of(report, "platform"));
-    const char *name = NULL;
-    const json_t *value = NULL;
-    json_object_foreach (json_object_get(report, "parameters"), name, value) {
-        if (json_is_integer(value))
-            g_string_append_printf(text, ", %s = %" JSON_INTEGER_FORMAT, name, json_integer_value(value));
-        else if (json_is_real(value))
-            g_string_append_printf(text, ", %s = %g", name, json_real_value(value));
-    }
-    g_string_append_c(text, '\n');
+    g_autofree char *parameters = words_parameters(report);
+    g_string_append_printf(text, "%s%s\n", *parameters != '\0' ? ", " : "", parameters);
 }
 
 static void append_time(GString *text, const json_t *report)
 {
-    static const char *const units[] = {"s", "ms", "us", "ns"};
-    double time = json_real_value(json_object_get(report, "simulated_time"));
-    size_t unit = 0;
-    for (; time > 0 && time < 1 && unit + 1 < G_N_ELEMENTS(units); unit++)
-        time *= 1000;
-    g_string_append_printf(text, "  time      %.4g %s simulated\n", time, units[unit]);
+    g_autofree char *time = words_seconds(real_of(report, "simulated_time"));
+    g_autofree char *shares = breakdown_of_time(report);
+    g_string_append_printf(text, "  time      %s simulated%s%s\n", time, shares != NULL ? ": " : "",
+                           shares != NULL ? shares : "");
+}
+
+static void append_table(GString *text, Table *taken)
+{
+    g_autoptr(Table) table = taken;
+    if (table_rows(table) == 0)
+        return;
+    table_append_text(table, "  ", text);
+    g_string_append_c(text, '\n');
 }
 
 static void append_traffic(GString *text, const json_t *traffic)
@@ -136,8 +137,31 @@ static void append_verdict(const Page *page, const json_t *report)
     g_string_append_c(text, '\n');
 }
 
+char *report_summary(const json_t *report, bool colour)
+{
+    const Page page = {g_string_new(NULL), colour};
+    append_heading(&page, report);
+    if (text_of(report, "unfinished") == NULL) {
+        append_time(page.text, report);
+        append_traffic(page.text, json_object_get(report, "traffic"));
+        append_counters(page.text, report);
+    }
+    append_verdict(&page, report);
+    return g_string_free(page.text, FALSE);
+}
+
+char *report_violation_text(const json_t *report, size_t position, bool colour)
+{
+    const Page page = {g_string_new(NULL), colour};
+    append_violation(&page, text_of(report, "scenario"),
+                     json_array_get(json_object_get(report, "violations"), position));
+    return g_string_free(page.text, FALSE);
+}
+
+/* Costs would only distract from a violation. */
 char *report_to_text(const json_t *report, bool colour)
 {
+    enum { ROWS_SHOWN = 8, TEXT_WIDTH = 44 };
     const Page page = {g_string_new(NULL), colour};
     size_t i = 0;
     const json_t *item = NULL;
@@ -147,12 +171,10 @@ char *report_to_text(const json_t *report, bool colour)
         g_string_append_c(page.text, '\n');
     json_array_foreach (json_object_get(report, "violations"), i, item)
         append_violation(&page, text_of(report, "scenario"), item);
-    append_heading(&page, report);
-    if (text_of(report, "unfinished") == NULL) {
-        append_time(page.text, report);
-        append_traffic(page.text, json_object_get(report, "traffic"));
-        append_counters(page.text, report);
+    if (report_exit_status(report) == 0) {
+        append_table(page.text, breakdown_by_line(report, ROWS_SHOWN, TEXT_WIDTH));
+        append_table(page.text, breakdown_by_array(report, ROWS_SHOWN));
     }
-    append_verdict(&page, report);
-    return g_string_free(page.text, FALSE);
+    g_autofree char *summary = report_summary(report, colour);
+    return g_string_free(g_string_append(page.text, summary), FALSE);
 }

@@ -1,10 +1,49 @@
 #include "sim/report/words.h"
 
+char *words_number(json_int_t number)
+{
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%" JSON_INTEGER_FORMAT, number);
+    for (size_t at = text->len; at > 3U + (number < 0); at -= 3)
+        g_string_insert_c(text, (gssize)at - 3, ',');
+    return g_string_free(text, FALSE);
+}
+
 void append_count(GString *text, json_int_t count, const char *noun)
 {
-    const size_t start = text->len;
-    g_string_append_printf(text, "%" JSON_INTEGER_FORMAT, count);
-    for (size_t at = text->len; at > start + 3; at -= 3)
-        g_string_insert_c(text, (gssize)at - 3, ',');
-    g_string_append_printf(text, " %s%s", noun, count == 1 ? "" : "s");
+    g_autofree char *number = words_number(count);
+    g_string_append_printf(text, "%s %s%s", number, noun, count == 1 ? "" : "s");
+}
+
+char *words_seconds(double seconds)
+{
+    static const char *const units[] = {"s", "ms", "us", "ns"};
+    size_t unit = 0;
+    for (; seconds > 0 && seconds < 0.99995 && unit + 1 < G_N_ELEMENTS(units); unit++)
+        seconds *= 1000;
+    return g_strdup_printf("%.4g %s", seconds, units[unit]);
+}
+
+char *words_bytes(double bytes)
+{
+    static const char *const units[] = {"B", "kB", "MB", "GB", "TB", "PB"};
+    size_t unit = 0;
+    for (; bytes >= 999.5 && unit + 1 < G_N_ELEMENTS(units); unit++)
+        bytes /= 1000;
+    return g_strdup_printf("%.3g %s", bytes, units[unit]);
+}
+
+char *words_parameters(const json_t *report)
+{
+    GString *text = g_string_new(NULL);
+    const char *name = NULL;
+    const json_t *value = NULL;
+    json_object_foreach (json_object_get(report, "parameters"), name, value) {
+        if (json_is_integer(value))
+            g_string_append_printf(text, "%s%s = %" JSON_INTEGER_FORMAT, text->len > 0 ? ", " : "", name,
+                                   json_integer_value(value));
+        else if (json_is_real(value))
+            g_string_append_printf(text, "%s%s = %g", text->len > 0 ? ", " : "", name, json_real_value(value));
+    }
+    return g_string_free(text, FALSE);
 }

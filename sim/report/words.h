@@ -16,3 +16,16 @@ static inline json_int_t integer_of(const json_t *object, const char *key)
 
 /* As "14,880 bytes". */
 void append_count(GString *text, json_int_t count, const char *noun);
+
+static inline double real_of(const json_t *object, const char *key)
+{
+    return json_number_value(json_object_get(object, key));
+}
+
+/* As "14,880", "21.55 us" and "1.5 GB". */
+char *words_number(json_int_t number);
+char *words_seconds(double seconds);
+char *words_bytes(double bytes);
+
+/* As "N = 64, T = 3". */
+char *words_parameters(const json_t *report);

@@ -5,6 +5,8 @@
 #include "sim/launch/cluster.h"
 #include "sim/report/report.h"
 
+#include <stdio.h>
+
 typedef struct {
     const char *const *definitions; /* NULL, or a NULL-terminated list of "NAME=VALUE" */
     Cluster cluster;                /* with 0 ranks or no platform, the scenario's own or else the default */
@@ -12,7 +14,10 @@ typedef struct {
     RegionMode regions;
     unsigned passes, reckless_passes; /* a bit for each Pass */
     const GArray *explained_ranks;    /* int64_t; NULL for no explanation, empty for the first few */
-    bool without_values;
+    bool without_values, overlaps;
+    double memory_bandwidth; /* bytes a second, or 0 */
+    bool draws;              /* the report gains "pictures" */
+    FILE *trace;             /* or NULL */
     bool unchecked;
     const char *dump_folder; /* or NULL */
 } RunRequest;

@@ -3,7 +3,7 @@
 #include "sim/launch/isolate.h"
 #include "sim/launch/smpi_launch.h"
 #include "sim/report/dump.h"
-#include "sim/report/explanation.h"
+#include "sim/run/recorders.h"
 #include "verify/verifier.h"
 
 typedef struct {
@@ -12,28 +12,24 @@ typedef struct {
     Execution *execution;
     Verifier *verifier; /* NULL if unchecked */
     Tally *tally;
-    const Frame *initial;
-    Samples *samples; /* NULL unless the run is to be explained */
-    Frame *result;    /* rank 0's, once it has finished */
+    const Recorders *recorders;
+    Frame *result; /* rank 0's, once it has finished */
 } Simulation;
 
 Findings simulation_findings(const SimulationJob *job)
 {
     return (Findings){.instance = job->instance,
                       .platform = job->request->cluster.platform,
+                      .bandwidth = job->request->cluster.bandwidth,
+                      .latency = job->request->cluster.latency,
+                      .speed = job->request->cluster.speed,
+                      .cores = job->request->cluster.cores,
+                      .memory_bandwidth = job->request->memory_bandwidth,
+                      .overlaps = job->request->overlaps,
                       .protocol = protocol_names[job->request->protocol],
                       .regions = region_mode_names[job->request->regions],
                       .passes = job->request->protocol == PROTOCOL_AUTO ? job->request->passes : 0,
                       .minimum_bytes = -1};
-}
-
-static json_t *explain(const Simulation *simulation)
-{
-    const Execution *execution = simulation->execution;
-    g_autoptr(CommProgram) lowered =
-        comm_program_new(execution->instance, execution->evaluator, simulation->initial,
-                         (CommOptions){.on_demand = execution->commopt->options.on_demand});
-    return explanation_new(simulation->samples, lowered, execution->commopt);
 }
 
 /* `failure` says why the run could not finish, if no violation does. An error that follows a violation is its effect.
@@ -59,9 +55,10 @@ static char *conclude(const Simulation *simulation, bool finished, const GError 
         findings.minimum_bytes = verifier_minimum_bytes(verifier);
     }
     g_autoptr(json_t) report = report_new(&findings);
-    if (simulation->samples != NULL)
-        json_object_set_new(report, "explanation", explain(simulation));
-    return report_to_json(report);
+    const int64_t *minimum_bytes = findings.minimum_bytes >= 0 ? verifier_minimum_bytes_by_variable(verifier) : NULL;
+    return recorders_finish(simulation->recorders, minimum_bytes, findings.violations, report, error)
+               ? report_to_json(report)
+               : NULL;
 }
 
 static _Noreturn void stop(const Simulation *simulation, const GError *failure)
@@ -148,16 +145,15 @@ char *simulation_run(gpointer data, GError **error)
                                          .regions = request->regions,
                                          .passes = request->passes,
                                          .reckless_passes = request->reckless_passes,
+                                         .overlaps = request->overlaps,
+                                         .memory_bandwidth = request->memory_bandwidth,
                                          .announces_needs = request->explained_ranks != NULL,
                                          .traces = !request->unchecked,
                                          .collects_result = !request->unchecked || request->dump_folder != NULL});
     g_autoptr(Tally) tally = tally_new(job->instance->ranks);
     g_autoptr(Verifier) verifier = NULL;
     events_listen(execution->events, tally_listen, tally);
-    g_autoptr(Samples) samples =
-        request->explained_ranks != NULL ? samples_new(job->instance, request->explained_ranks) : NULL;
-    if (samples != NULL)
-        events_listen(execution->events, samples_listen, samples);
+    g_autoptr(Recorders) recorders = recorders_new(request, execution, initial);
     if (!request->unchecked) {
         Frame *frame = frame_new(image, error);
         if (frame == NULL)
@@ -165,7 +161,7 @@ char *simulation_run(gpointer data, GError **error)
         verifier = verifier_new(job->instance, execution->evaluator, execution->analyzer, frame);
         events_listen(execution->events, verifier_listen, verifier);
     }
-    Simulation simulation = {job, image, execution, verifier, tally, initial, samples, NULL};
+    Simulation simulation = {job, image, execution, verifier, tally, recorders, NULL};
     events_listen(execution->events, watch, &simulation);
     return simulate(&simulation, error);
 }

@@ -1,0 +1,169 @@
+#include "sim/batch/jobs.h"
+
+#include "sim/batch/progress.h"
+
+#include <glib-unix.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+typedef struct {
+    const Batch *batch;
+    const GPtrArray *points;
+    guint next;
+    GPtrArray *running;
+    Progress progress;
+    bool interrupted;
+} Pool;
+
+typedef struct {
+    Pool *pool;
+    guint position;
+    GPid process;
+    int out, err; /* files in memory */
+    gint64 started;
+    bool timed_out;
+} Job;
+
+void run_point_free(RunPoint *point)
+{
+    g_free(point->scenario);
+    g_strfreev(point->arguments);
+    json_decref(point->settings);
+    g_free(point);
+}
+
+char *run_point_command(const RunPoint *point)
+{
+    GString *command = g_string_new("regsim run");
+    for (char **argument = point->arguments; *argument != NULL; argument++) {
+        const bool plain = g_regex_match_simple("^[\\w@%+=:,./-]+\\z", *argument, G_REGEX_RAW, 0);
+        g_autofree char *word = plain ? g_strdup(*argument) : g_shell_quote(*argument);
+        g_autofree char *valid = g_utf8_make_valid(word, -1);
+        g_string_append_printf(command, " %s", valid);
+    }
+    return g_string_free(command, FALSE);
+}
+
+static char *take_contents(int file)
+{
+    g_autoptr(GMappedFile) mapped = g_mapped_file_new_from_fd(file, FALSE, NULL);
+    const size_t size = mapped != NULL ? g_mapped_file_get_length(mapped) : 0;
+    close(file);
+    return size > 0 ? g_utf8_make_valid(g_mapped_file_get_contents(mapped), (gssize)size) : g_strdup("");
+}
+
+static json_t *stand_in(const RunPoint *point, const char *reason, bool refused)
+{
+    g_autofree char *name = g_filename_display_name(point->scenario);
+    return json_pack("{si ss ss ss si sb s[]}", "format", REPORT_FORMAT, "verdict", "inconclusive", "unfinished",
+                     reason, "scenario", name, "ranks", point->ranks, "refused", refused, "violations");
+}
+
+static json_t *report_of(const Job *job, int wait_status)
+{
+    const RunPoint *point = job->pool->points->pdata[job->position];
+    g_autofree char *out = take_contents(job->out);
+    g_autofree char *err = g_strchomp(take_contents(job->err));
+    json_t *report = WIFEXITED(wait_status) ? json_loads(out, 0, NULL) : NULL;
+    if (report != NULL)
+        return report;
+    g_autofree char *reason =
+        job->timed_out ? g_strdup_printf("no answer within the time limit of %g s", job->pool->batch->time_limit)
+        : WIFSIGNALED(wait_status)
+            ? g_strdup(g_strsignal(WTERMSIG(wait_status)))
+            : g_strdup(err + (g_str_has_prefix(err, "regsim: error: ") ? strlen("regsim: error: ") : 0));
+    return stand_in(point, reason, WIFEXITED(wait_status) && WEXITSTATUS(wait_status) == 2);
+}
+
+static double seconds_since(gint64 start)
+{
+    return (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
+}
+
+static void finish(Pool *pool, guint position, json_t *report, double seconds)
+{
+    progress_hide(&pool->progress);
+    pool->batch->finished(position, report, seconds, pool->batch->data);
+    progress_advance(&pool->progress, ((const RunPoint *)pool->points->pdata[position])->ranks);
+}
+
+static void on_exit_of_job(G_GNUC_UNUSED GPid process, int wait_status, gpointer data)
+{
+    Job *job = data;
+    g_autoptr(json_t) report = report_of(job, wait_status);
+    if (!job->pool->interrupted || WIFEXITED(wait_status))
+        finish(job->pool, job->position, g_steal_pointer(&report), seconds_since(job->started));
+    g_ptr_array_remove(job->pool->running, job);
+}
+
+/* In a group of its own, a child is spared the terminal's Ctrl-C, which would look like a failed run. */
+static void prepare_child(G_GNUC_UNUSED gpointer data)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    setpgid(0, 0);
+}
+
+static void start(Pool *pool, guint position)
+{
+    const RunPoint *point = pool->points->pdata[position];
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add_many(builder, "/proc/self/exe", "regsim", "run", "--json", NULL);
+    g_strv_builder_addv(builder, (const char **)point->arguments);
+    g_auto(GStrv) argv = g_strv_builder_end(builder);
+    g_autofree Job *job = g_new(Job, 1);
+    *job = (Job){
+        pool, position, 0, memfd_create("out", MFD_CLOEXEC), memfd_create("err", MFD_CLOEXEC), g_get_monotonic_time(),
+        false};
+    g_autoptr(GError) error = NULL;
+    if (!g_spawn_async_with_fds(NULL, argv, NULL, G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_FILE_AND_ARGV_ZERO, prepare_child,
+                                NULL, &job->process, -1, job->out, job->err, &error)) {
+        close(job->out);
+        close(job->err);
+        finish(pool, position, stand_in(point, error->message, false), 0);
+        return;
+    }
+    g_child_watch_add(job->process, on_exit_of_job, job);
+    g_ptr_array_add(pool->running, g_steal_pointer(&job));
+}
+
+static gboolean on_tick(gpointer data)
+{
+    Pool *pool = data;
+    for (guint i = 0; i < pool->running->len; i++) {
+        Job *job = pool->running->pdata[i];
+        job->timed_out = pool->batch->time_limit > 0 && seconds_since(job->started) > pool->batch->time_limit;
+        if (job->timed_out || pool->interrupted)
+            kill(job->process, SIGKILL);
+    }
+    progress_show(&pool->progress);
+    return G_SOURCE_CONTINUE;
+}
+
+static gboolean on_signal(gpointer pool)
+{
+    ((Pool *)pool)->interrupted = true;
+    return on_tick(pool);
+}
+
+bool batch_run(const Batch *batch, const GPtrArray *points)
+{
+    enum { TICK_MILLISECONDS = 100 };
+    g_autoptr(GPtrArray) running = g_ptr_array_new_with_free_func(g_free);
+    Pool pool = {batch, points, 0, running, {.started = g_get_monotonic_time()}, false};
+    for (guint i = 0; i < points->len; i++)
+        progress_expect(&pool.progress, ((const RunPoint *)points->pdata[i])->ranks);
+    const guint sources[] = {g_timeout_add(TICK_MILLISECONDS, on_tick, &pool),
+                             g_unix_signal_add(SIGINT, on_signal, &pool), g_unix_signal_add(SIGTERM, on_signal, &pool),
+                             g_unix_signal_add(SIGHUP, on_signal, &pool)};
+    while (running->len > 0 || (pool.next < points->len && !pool.interrupted)) {
+        if (running->len < (guint)batch->parallel && pool.next < points->len && !pool.interrupted)
+            start(&pool, pool.next++);
+        else
+            g_main_context_iteration(NULL, TRUE);
+    }
+    progress_hide(&pool.progress);
+    for (size_t i = 0; i < G_N_ELEMENTS(sources); i++)
+        g_source_remove(sources[i]);
+    return !pool.interrupted;
+}

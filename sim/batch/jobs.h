@@ -1,0 +1,28 @@
+/* Runs `regsim run` for many points, some side by side, each in a process of its own. */
+#pragma once
+
+#include "sim/report/report.h"
+
+typedef struct {
+    char *scenario; /* its path */
+    int ranks;
+    GStrv arguments;  /* for `regsim run`, the path included */
+    json_t *settings; /* the other options that had lists, as typed: "platform" -> "torus", "N" -> "512" */
+} RunPoint;
+
+void run_point_free(RunPoint *point);
+
+/* A shell command that makes the same run. */
+char *run_point_command(const RunPoint *point);
+
+typedef struct {
+    int parallel;
+    double time_limit; /* wall seconds for a point; 0 for none */
+
+    /* Takes the report. A run that gave none gets one that is inconclusive, with "refused" true for bad input. */
+    void (*finished)(guint position, json_t *report, double wall_seconds, gpointer data);
+    gpointer data;
+} Batch;
+
+/* Shows a progress bar on a terminal. False if a signal cut it short; no child is left running then. */
+bool batch_run(const Batch *batch, const GPtrArray *points);

@@ -1,0 +1,26 @@
+/*
+ * A sweep's rows: each a run's report, with a "sweep" object added. Rows that differ only in their ranks make a series,
+ * and are compared with the one of them that has the fewest.
+ */
+#pragma once
+
+#include "sim/batch/jobs.h"
+
+typedef enum { SCALING_AUTO, SCALING_STRONG, SCALING_WEAK } Scaling;
+
+/* By Scaling; NULL-terminated. */
+extern const char *const scaling_names[];
+
+/* Gives the report its "sweep". `key` stands for all that decides the run. */
+void row_label(json_t *report, const RunPoint *point, const char *key);
+
+/* Names the series, and works out speed-up and efficiency. Left to itself, a series whose parameters change is weak. */
+void rows_compare(const json_t *rows, Scaling scaling);
+
+/* Why the row has no figures; NULL if it has. */
+char *row_failure(const json_t *row);
+
+static inline json_t *row_sweep(const json_t *row)
+{
+    return json_object_get(row, "sweep");
+}

@@ -1,0 +1,178 @@
+#include "sim/batch/sweep_tables.h"
+
+#include "sim/batch/scaling.h"
+#include "sim/report/words.h"
+
+#include <string.h>
+
+static size_t series_end(const json_t *rows, size_t first)
+{
+    size_t end = first;
+    while (end < json_array_size(rows) && strcmp(text_of(row_sweep(json_array_get(rows, end)), "series"),
+                                                 text_of(row_sweep(json_array_get(rows, first)), "series")) == 0)
+        end++;
+    return end;
+}
+
+/* NULL if the series has none with figures. */
+static const json_t *first_with_figures(const json_t *rows, size_t first)
+{
+    for (size_t i = first; i < series_end(rows, first); i++)
+        if (report_exit_status(json_array_get(rows, i)) == 0)
+            return json_array_get(rows, i);
+    return NULL;
+}
+
+static bool is_weak(const json_t *row)
+{
+    return g_strcmp0(text_of(row_sweep(row), "scaling"), "weak") == 0;
+}
+
+char *series_heading(const json_t *rows, size_t position)
+{
+    const json_t *first = json_array_get(rows, position);
+    const json_t *sample = first_with_figures(rows, position);
+    const char *name = text_of(row_sweep(first), "series");
+    GString *text = g_string_new(g_str_has_prefix(name, text_of(first, "scenario")) ? "" : text_of(first, "scenario"));
+    g_string_append_printf(text, "%s%s", text->len > 0 && *name != '\0' ? " " : "", name);
+    g_autofree char *parameters = words_parameters(sample);
+    if (sample != NULL)
+        g_string_append_printf(text, ": %s scaling", text_of(row_sweep(sample), "scaling"));
+    if (*parameters != '\0' && !is_weak(sample))
+        g_string_append_printf(text, ", %s", parameters);
+    return g_string_free(text, FALSE);
+}
+
+static void add_figure(Table *table, const json_t *value, double factor, const char *unit)
+{
+    const double number = json_number_value(value) * factor;
+    if (json_is_number(value))
+        table_add(table, "%.*f%s", *unit != '\0' || number >= 100 ? 0 : 2, number, unit);
+    else
+        table_add(table, "-");
+}
+
+static void add_row(Table *table, const json_t *row)
+{
+    const json_t *traffic = json_object_get(row, "traffic");
+    g_autofree char *failure = row_failure(row);
+    table_take(table, words_number(integer_of(row, "ranks")));
+    table_take(table, failure == NULL ? words_seconds(real_of(row, "simulated_time")) : g_strdup("-"));
+    add_figure(table, json_object_get(row_sweep(row), "speedup"), 1, "");
+    add_figure(table, json_object_get(row_sweep(row), "efficiency"), 100, "%");
+    add_figure(table, json_object_get(row_sweep(row), "communication_share"), 100, "%");
+    table_take(table, failure == NULL ? words_number(integer_of(traffic, "bytes")) : g_strdup("-"));
+    const bool has_minimum = failure == NULL && real_of(traffic, "minimum_bytes") > 0;
+    table_take(table, has_minimum
+                          ? g_strdup_printf("%.2fx", real_of(traffic, "bytes") / real_of(traffic, "minimum_bytes"))
+                          : g_strdup("-"));
+    g_autofree char *parameters = is_weak(row) ? words_parameters(row) : g_strdup("");
+    table_add(table, "%s%s%s%s%s", text_of(row, "verdict"), failure != NULL ? ": " : "", failure != NULL ? failure : "",
+              *parameters != '\0' ? ", " : "", parameters);
+}
+
+Table *series_table(const json_t *rows, size_t *position)
+{
+    Table *table = table_new("rrrrrrrl");
+    table_add_headings(table, "ranks,time,speed-up,efficiency,communication,bytes,of minimum,verdict");
+    for (const size_t end = series_end(rows, *position); *position < end; ++*position)
+        add_row(table, json_array_get(rows, *position));
+    return table;
+}
+
+char *sweep_to_text(const json_t *rows)
+{
+    GString *text = g_string_new(NULL);
+    for (size_t position = 0; position < json_array_size(rows);) {
+        g_autofree char *heading = series_heading(rows, position);
+        g_string_append_printf(text, "%s%s\n", position > 0 ? "\n" : "", heading);
+        g_autoptr(Table) table = series_table(rows, &position);
+        table_append_text(table, "  ", text);
+    }
+    return g_string_free(text, FALSE);
+}
+
+static char *csv_value(const json_t *value)
+{
+    if (json_is_real(value))
+        return element_to_string(TYPE_DOUBLE, &(double){json_real_value(value)});
+    return json_is_integer(value) ? g_strdup_printf("%" JSON_INTEGER_FORMAT, json_integer_value(value))
+                                  : g_strdup(json_is_string(value) ? json_string_value(value) : "");
+}
+
+/* A column for each of the names that some row has. A parameter's value wins over the formula that gave it. */
+static json_t *setting_columns(const json_t *rows, GString *alignment)
+{
+    json_t *columns = json_object();
+    size_t i = 0;
+    const json_t *row = NULL;
+    json_array_foreach (rows, i, row) {
+        json_object_update(columns, json_object_get(row, "parameters"));
+        json_object_update_missing(columns, json_object_get(row_sweep(row), "settings"));
+    }
+    const char *name = NULL;
+    const json_t *value = NULL;
+    json_object_foreach (columns, name, value)
+        g_string_append_c(alignment, json_is_string(value) ? 'l' : 'r');
+    return columns;
+}
+
+static void add_csv_row(Table *table, const json_t *row, json_t *columns)
+{
+    table_add(table, "%s", text_of(row, "scenario"));
+    table_take(table, csv_value(json_object_get(row, "ranks")));
+    const char *name = NULL;
+    const json_t *kind = NULL;
+    json_object_foreach (columns, name, kind) {
+        const json_t *typed = json_object_get(json_object_get(row_sweep(row), "settings"), name);
+        const bool is_plain = json_is_string(kind) ||
+                              (typed != NULL && g_regex_match_simple("^-?[0-9.e]+\\z", json_string_value(typed), 0, 0));
+        const json_t *parameter = json_object_get(json_object_get(row, "parameters"), name);
+        table_take(table, csv_value(parameter != NULL ? parameter : is_plain ? typed : NULL));
+    }
+    g_autofree char *failure = row_failure(row);
+    const json_t *sweep = row_sweep(row);
+    const json_t *traffic = failure == NULL ? json_object_get(row, "traffic") : NULL;
+    const json_t *values[] = {json_object_get(row, "verdict"),
+                              json_object_get(sweep, "scaling"),
+                              failure == NULL ? json_object_get(row, "simulated_time") : NULL,
+                              json_object_get(sweep, "speedup"),
+                              json_object_get(sweep, "efficiency"),
+                              json_object_get(sweep, "communication_share"),
+                              json_object_get(traffic, "messages"),
+                              json_object_get(traffic, "bytes"),
+                              json_object_get(traffic, "minimum_bytes")};
+    for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
+        table_take(table, csv_value(values[i]));
+    table_add(table, "%s", failure != NULL ? failure : "");
+}
+
+char *sweep_to_csv(const json_t *rows)
+{
+    g_autoptr(GString) alignment = g_string_new("lr");
+    g_autoptr(json_t) columns = setting_columns(rows, alignment);
+    g_autoptr(Table) table = table_new(g_string_append(alignment, "llrrrrrrrl")->str);
+    table_add_headings(table, "scenario,ranks");
+    const char *name = NULL;
+    const json_t *value = NULL;
+    json_object_foreach (columns, name, value)
+        table_add(table, "%s", name);
+    table_add_headings(
+        table,
+        "verdict,scaling,simulated_time,speedup,efficiency,communication_share,messages,bytes,minimum_bytes,reason");
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        add_csv_row(table, json_array_get(rows, i), columns);
+    GString *csv = g_string_new(NULL);
+    table_append_csv(table, csv);
+    return g_string_free(csv, FALSE);
+}
+
+char *sweep_to_json_lines(const json_t *rows)
+{
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        g_autofree char *line = report_to_json(json_array_get(rows, i));
+        g_string_append_printf(text, "%s\n", line);
+    }
+    return g_string_free(text, FALSE);
+}

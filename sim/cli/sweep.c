@@ -1,0 +1,196 @@
+/* regsim sweep */
+#include "sim/batch/row_log.h"
+#include "sim/batch/scaling.h"
+#include "sim/batch/sweep_page.h"
+#include "sim/batch/sweep_tables.h"
+#include "sim/cli/cli.h"
+#include "sim/cli/output_file.h"
+#include "sim/cli/point_key.h"
+
+#include <string.h>
+
+#define USUAL_RANKS "1,2,4,...,64"
+
+typedef struct {
+    char *csv, *html, *resume, *shard, *scaling;
+    gboolean as_json;
+    GStrv paths;
+    GPtrArray *points, *keys;
+    json_t *rows;   /* by point; null until it has run */
+    GArray *to_run; /* positions (guint) of points */
+    RowLog *log;    /* or NULL */
+    GError *log_error;
+} Sweep;
+
+static void sweep_clear(Sweep *sweep)
+{
+    char *const texts[] = {sweep->csv, sweep->html, sweep->resume, sweep->shard, sweep->scaling};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        g_free(texts[i]);
+    g_strfreev(sweep->paths);
+    g_ptr_array_unref(sweep->points);
+    g_ptr_array_unref(sweep->keys);
+    g_array_unref(sweep->to_run);
+    json_decref(sweep->rows);
+    g_clear_pointer(&sweep->log, row_log_free);
+    g_clear_error(&sweep->log_error);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sweep, sweep_clear)
+
+static bool list_points(const Sweep *sweep, RunLists *lists, GError **error)
+{
+    for (char **path = sweep->paths; *path != NULL; path++) {
+        g_autoptr(Scenario) scenario = run_lists_load(lists, *path, error);
+        if (scenario == NULL || !run_lists_expand(lists, scenario, USUAL_RANKS, sweep->points, error))
+            return false;
+        while (sweep->keys->len < sweep->points->len)
+            g_ptr_array_add(sweep->keys, point_key(sweep->points->pdata[sweep->keys->len], scenario));
+    }
+    return run_lists_check_parameters(lists, error);
+}
+
+/* Job arrays count from 0 or from 1. Either way the N shards are all different. */
+static bool read_shard(const char *text, guint64 *shard, guint64 *shards, GError **error)
+{
+    g_auto(GStrv) parts = g_strsplit(text != NULL ? text : "1/1", "/", 2);
+    if (g_strv_length(parts) == 2 && g_ascii_string_to_unsigned(parts[1], 10, 1, G_MAXINT, shards, NULL) &&
+        g_ascii_string_to_unsigned(parts[0], 10, 0, *shards, shard, NULL))
+        return true;
+    g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "--shard takes I/N with I from 1 to N, such as 2/8, not '%s'",
+                text);
+    return false;
+}
+
+static gint compare_sizes(gconstpointer a, gconstpointer b, gpointer data)
+{
+    const GPtrArray *points = data;
+    return ((const RunPoint *)points->pdata[*(const guint *)a])->ranks -
+           ((const RunPoint *)points->pdata[*(const guint *)b])->ranks;
+}
+
+/* Small runs go first, and shards take turns down that list, so that each gets its part of the large ones. */
+static bool choose_points(Sweep *sweep, GError **error)
+{
+    guint64 shard = 0;
+    guint64 shards = 1;
+    if (!read_shard(sweep->shard, &shard, &shards, error))
+        return false;
+    sweep->log = sweep->resume != NULL ? row_log_open(sweep->resume, error) : NULL;
+    if (sweep->resume != NULL && sweep->log == NULL)
+        return false;
+    g_autoptr(GArray) order = g_array_new(FALSE, FALSE, sizeof(guint));
+    for (guint i = 0; i < sweep->points->len; i++) {
+        g_array_append_val(order, i);
+        json_array_append_new(sweep->rows, json_null());
+    }
+    g_array_sort_with_data(order, compare_sizes, sweep->points);
+    for (guint64 turn = (shard + shards - 1) % shards; turn < order->len; turn += shards) {
+        const guint position = g_array_index(order, guint, turn);
+        json_t *known = sweep->log != NULL ? row_log_find(sweep->log, sweep->keys->pdata[position]) : NULL;
+        if (known != NULL)
+            json_array_set(sweep->rows, position, known);
+        else
+            g_array_append_val(sweep->to_run, position);
+    }
+    return true;
+}
+
+static void keep_row(guint job, json_t *report, G_GNUC_UNUSED double wall_seconds, gpointer data)
+{
+    Sweep *sweep = data;
+    const guint position = g_array_index(sweep->to_run, guint, job);
+    row_label(report, sweep->points->pdata[position], sweep->keys->pdata[position]);
+    if (sweep->log != NULL && sweep->log_error == NULL)
+        row_log_append(sweep->log, report, &sweep->log_error);
+    json_array_set_new(sweep->rows, position, report);
+}
+
+static bool run_points(Sweep *sweep, const RunLists *lists)
+{
+    g_autoptr(GPtrArray) points = g_ptr_array_new();
+    for (guint i = 0; i < sweep->to_run->len; i++)
+        g_ptr_array_add(points, sweep->points->pdata[g_array_index(sweep->to_run, guint, i)]);
+    Batch batch = run_lists_batch(lists, 0);
+    batch.finished = keep_row;
+    batch.data = sweep;
+    return batch_run(&batch, points);
+}
+
+static bool write_taken(const char *option, const char *path, char *taken, GError **error)
+{
+    g_autofree char *contents = taken;
+    return output_write(option, path, contents, strlen(contents), error);
+}
+
+static bool save_for_later(const Sweep *sweep, const json_t *rows, GError **error)
+{
+    g_autofree char *path = sweep->resume != NULL
+                                ? g_strdup(sweep->resume)
+                                : g_strdup_printf("regsim-sweep-%.8s.jsonl", (const char *)sweep->keys->pdata[0]);
+    g_autoptr(RowLog) log = sweep->resume == NULL ? row_log_open(path, error) : NULL;
+    bool saved = sweep->resume != NULL || log != NULL;
+    for (size_t i = 0; saved && log != NULL && i < json_array_size(rows); i++)
+        saved = row_log_append(log, json_array_get(rows, i), error);
+    g_autofree char *message = g_strdup_printf("%zu runs are done; to go on, give the same command with --resume %s",
+                                               json_array_size(rows), path);
+    if (saved)
+        cli_say("interrupted", message);
+    return saved;
+}
+
+static int conclude(const Sweep *sweep, Scaling scaling, bool complete)
+{
+    g_autoptr(json_t) rows = json_array();
+    int status = complete ? 0 : EXIT_NO_VERDICT;
+    size_t i = 0;
+    json_t *row = NULL;
+    json_array_foreach (sweep->rows, i, row) {
+        if (json_is_null(row))
+            continue;
+        json_array_append(rows, row);
+        status = status == EXIT_VIOLATION || report_exit_status(row) == 0 ? status : report_exit_status(row);
+    }
+    rows_compare(rows, scaling);
+    g_autofree char *text = (sweep->as_json ? sweep_to_json_lines : sweep_to_text)(rows);
+    status = cli_print_result(text, status);
+    g_autoptr(GError) error = sweep->log_error != NULL ? g_error_copy(sweep->log_error) : NULL;
+    if (error != NULL || (!complete && json_array_size(rows) > 0 && !save_for_later(sweep, rows, &error)) ||
+        (sweep->csv != NULL && !write_taken("--csv", sweep->csv, sweep_to_csv(rows), &error)) ||
+        (sweep->html != NULL && !write_taken("--html", sweep->html, sweep_page(rows), &error)))
+        return cli_fail(error);
+    return status;
+}
+
+int command_sweep(char **arguments)
+{
+    g_auto(Sweep) sweep = {.points = g_ptr_array_new_with_free_func((GDestroyNotify)run_point_free),
+                           .keys = g_ptr_array_new_with_free_func(g_free),
+                           .rows = json_array(),
+                           .to_run = g_array_new(FALSE, FALSE, sizeof(guint))};
+    const GOptionEntry entries[] = {
+        {"json", 0, 0, G_OPTION_ARG_NONE, &sweep.as_json, "Print each run's report as one line of JSON", NULL},
+        {"csv", 0, 0, G_OPTION_ARG_FILENAME, &sweep.csv, "Write the table as CSV", "FILE"},
+        {"html", 0, 0, G_OPTION_ARG_FILENAME, &sweep.html, "Write the curves and the tables", "FILE"},
+        {"scaling", 0, 0, G_OPTION_ARG_STRING, &sweep.scaling,
+         "strong, weak, or auto (default): weak if a parameter follows P", "S"},
+        {"resume", 0, 0, G_OPTION_ARG_FILENAME, &sweep.resume, "Keep finished runs here, and skip those that it has",
+         "FILE"},
+        {"shard", 0, 0, G_OPTION_ARG_STRING, &sweep.shard, "Make only the I-th of N parts of the runs", "I/N"},
+        G_OPTION_ENTRY_NULL,
+    };
+    g_autoptr(RunLists) lists = run_lists_new();
+    g_autoptr(GError) error = NULL;
+    Scaling scaling = SCALING_AUTO;
+    if (!run_lists_parse(lists, arguments,
+                         "Runs every combination of the scenarios and of the lists, and compares the times.\n"
+                         "The ranks are " USUAL_RANKS
+                         " unless given. -D N=512,1024 is a list too, and -D N=64*P scales weakly.",
+                         entries, &sweep.paths, &error) ||
+        !cli_read_choice("--scaling takes", sweep.scaling, scaling_names, &scaling, &error) ||
+        !output_check("--csv", sweep.csv, &error) || !output_check("--html", sweep.html, &error) ||
+        !output_check("--resume", sweep.resume, &error) || !list_points(&sweep, lists, &error) ||
+        !choose_points(&sweep, &error))
+        return cli_fail(error);
+    const bool complete = run_points(&sweep, lists);
+    return conclude(&sweep, scaling, complete);
+}

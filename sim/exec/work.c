@@ -1,0 +1,109 @@
+#include "sim/exec/work.h"
+
+#include "model/access/footprint.h"
+#include "model/step/slicing.h"
+
+typedef struct {
+    const Execution *execution;
+    const GPtrArray *relations;
+    GArray *late; /* boxes of counters */
+} Incoming;
+
+/* Borrowed until the next plan is stored. */
+static const Footprint *touched_by(const Execution *execution, const Relations *relations, guint id)
+{
+    const guint64 key[] = {PLAN_TOUCHED, relations->id, id};
+    Footprint *footprint = memo_find(execution->plans, key, sizeof key);
+    if (footprint == NULL) {
+        const Instance *instance = execution->instance;
+        footprint = footprint_new(relations, scenario_variable(instance->scenario, id), &instance->layout[id].bounds,
+                                  FOOTPRINT_TOUCHED);
+        memo_store(execution->plans, key, sizeof key, footprint, (GDestroyNotify)footprint_free,
+                   relations_bytes(relations));
+    }
+    return footprint;
+}
+
+static void hold_back_iterations(const Piece *piece, gpointer data)
+{
+    const Incoming *incoming = data;
+    for (guint i = 0; i < incoming->relations->len; i++)
+        footprint_append_iterations(touched_by(incoming->execution, incoming->relations->pdata[i], piece->array),
+                                    &piece->box, incoming->late);
+}
+
+static void append_shares(GArray *shares, Region *taken)
+{
+    g_autoptr(Region) region = taken;
+    for (guint i = 0; i < region->count; i++) {
+        const Share share = share_of_box(&region->boxes[i]);
+        g_array_append_val(shares, share);
+    }
+}
+
+/* Returns how many of the shares come early. */
+static guint split_portion(Portion portion, const GArray *late_boxes, GArray *shares)
+{
+    if (late_boxes->len == 0)
+        return g_array_append_vals(shares, portion.shares, portion.count)->len;
+    g_autoptr(GArray) boxes = box_array_new();
+    for (guint i = 0; i < portion.count; i++) {
+        g_autoptr(Region) region = share_region(&portion.shares[i]);
+        g_array_append_vals(boxes, region->boxes, region->count);
+    }
+    g_autoptr(Region) all = region_from_array(boxes);
+    g_autoptr(Region) late = region_from_array(late_boxes);
+    append_shares(shares, region_subtract(all, late));
+    const guint early = shares->len;
+    if (early == 0)
+        g_array_append_vals(shares, portion.shares, portion.count);
+    else
+        append_shares(shares, region_intersect(all, late));
+    return early;
+}
+
+static double count_iterations(Portion portion)
+{
+    double count = 0;
+    for (guint i = 0; i < portion.count; i++)
+        count += (double)share_count(&portion.shares[i]);
+    return count;
+}
+
+/* A part of the work takes its share of the memory traffic. */
+static Fault run_part(Rank *rank, const Work *work, Portion part, Portion whole)
+{
+    Outcome outcome = work->evaluate(rank, part, work->data);
+    const double bandwidth = rank->execution->options.memory_bandwidth;
+    if (bandwidth > 0 && part.count > 0) {
+        const double seconds =
+            memory_traffic(rank, work) / bandwidth * (count_iterations(part) / count_iterations(whole));
+        outcome.flops = MAX(outcome.flops, seconds * rank->host->speed());
+    }
+    rank_spend(rank, ((const Relations *)work->relations->pdata[0])->phase, part, outcome.flops);
+    return outcome.fault;
+}
+
+WorkDone work_run(Rank *rank, const Work *work)
+{
+    const Portion portion = partition_portion(work->partition, step_rank(rank->step));
+    g_autoptr(GArray) late = work->can_split && rank->execution->options.overlaps ? box_array_new() : NULL;
+    if (late == NULL ||
+        !step_start_early_work(rank->step, hold_back_iterations, &(Incoming){rank->execution, work->relations, late})) {
+        work->finish_exchange(rank->step);
+        return (WorkDone){NULL, portion, run_part(rank, work, portion, portion)};
+    }
+    GArray *shares = g_array_new(FALSE, FALSE, sizeof(Share));
+    const guint early = split_portion(portion, late, shares);
+    WorkDone done = {shares, {(const Share *)shares->data, shares->len}, {0}};
+    done.fault = run_part(rank, work, (Portion){done.portion.shares, early}, portion);
+    work->finish_exchange(rank->step);
+    if (done.fault.kind == FAULT_NONE && early < shares->len)
+        done.fault = run_part(rank, work, (Portion){done.portion.shares + early, shares->len - early}, portion);
+    return done;
+}
+
+void work_done_clear(WorkDone *done)
+{
+    g_clear_pointer(&done->split, g_array_unref);
+}

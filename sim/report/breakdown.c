@@ -1,0 +1,89 @@
+#include "sim/report/breakdown.h"
+
+#include "sim/report/stopwatch.h"
+#include "sim/report/words.h"
+
+static double seconds_of(const json_t *costs)
+{
+    double seconds = 0;
+    for (Activity activity = 0; activity < ACTIVITY_COUNT; activity++)
+        seconds += real_of(costs, activity_names[activity]);
+    return seconds;
+}
+
+static bool is_among_costliest(const json_t *list, size_t position, size_t limit)
+{
+    const double own = seconds_of(json_array_get(list, position));
+    size_t ahead = 0;
+    for (size_t i = 0; i < json_array_size(list) && ahead < limit; i++) {
+        const double other = seconds_of(json_array_get(list, i));
+        ahead += other > own || (other == own && i < position);
+    }
+    return ahead < limit;
+}
+
+static void add_costs(Table *table, const json_t *costs, Activity first)
+{
+    for (Activity activity = first; activity < ACTIVITY_COUNT; activity++) {
+        const double seconds = real_of(costs, activity_names[activity]);
+        table_take(table, seconds > 0 ? words_seconds(seconds) : g_strdup("-"));
+    }
+    table_take(table, words_number(integer_of(costs, "messages")));
+    table_take(table, words_number(integer_of(costs, "bytes")));
+}
+
+Table *breakdown_by_line(const json_t *report, size_t limit, int text_width)
+{
+    Table *table = table_new("rrrrrrrl");
+    table_add_headings(table, "line,compute,wait,collectives,messages,bytes,imbalance,");
+    const json_t *lines = json_object_get(report, "lines");
+    for (size_t i = 0; i < json_array_size(lines); i++) {
+        const json_t *line = json_array_get(lines, i);
+        if (!is_among_costliest(lines, i, limit))
+            continue;
+        table_add(table, "%d", (int)integer_of(line, "line"));
+        add_costs(table, line, ACTIVITY_COMPUTE);
+        table_take(table, real_of(line, "imbalance") > 0 ? g_strdup_printf("%.2f", real_of(line, "imbalance"))
+                                                         : g_strdup("-"));
+        const bool fits = g_utf8_strlen(text_of(line, "text"), -1) <= text_width;
+        g_autofree char *start = fits ? NULL : g_utf8_substring(text_of(line, "text"), 0, text_width - 3);
+        table_add(table, "%s%s", fits ? text_of(line, "text") : start, fits ? "" : "...");
+    }
+    return table;
+}
+
+Table *breakdown_by_array(const json_t *report, size_t limit)
+{
+    Table *table = table_new("lrrrrrr");
+    table_add_headings(table, "array,wait,collectives,messages,bytes,minimum,reduced");
+    const json_t *arrays = json_object_get(report, "arrays");
+    for (size_t i = 0; i < json_array_size(arrays); i++) {
+        const json_t *array = json_array_get(arrays, i);
+        if (!is_among_costliest(arrays, i, limit))
+            continue;
+        table_add(table, "%s", text_of(array, "name"));
+        add_costs(table, array, ACTIVITY_WAIT);
+        table_take(table, json_is_integer(json_object_get(array, "minimum_bytes"))
+                              ? words_number(integer_of(array, "minimum_bytes"))
+                              : g_strdup("-"));
+        table_take(table, words_number(integer_of(array, "reduction_bytes")));
+    }
+    return table;
+}
+
+char *breakdown_of_time(const json_t *report)
+{
+    const json_t *time = json_object_get(report, "time");
+    if (seconds_of(time) == 0)
+        return NULL;
+    GString *text = g_string_new(NULL);
+    for (Activity activity = 0; activity < ACTIVITY_COUNT; activity++)
+        if (real_of(time, activity_names[activity]) > 0)
+            g_string_append_printf(text, "%s%.0f%% %s", text->len > 0 ? ", " : "",
+                                   100 * real_of(time, activity_names[activity]) / seconds_of(time),
+                                   activity_names[activity]);
+    if (real_of(time, "imbalance") >= 1.005)
+        g_string_append_printf(text, "; rank %d computes %.2f times the mean", (int)integer_of(time, "busiest_rank"),
+                               real_of(time, "imbalance"));
+    return g_string_free(text, FALSE);
+}

@@ -1,0 +1,134 @@
+#include "sim/report/pictures.h"
+
+#include "model/access/polyhedra.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { TIMELINE_ROWS = 64, TIMELINE_BINS = 1024, MATRIX_SIDE = 64 };
+
+struct Pictures {
+    const Instance *instance;
+    Clock clock;
+    Stopwatch *stopwatches;
+    int ranks_per_row, ranks_per_cell;
+    double bin_seconds, end;
+    double busy[TIMELINE_ROWS][TIMELINE_BINS][ACTIVITY_COUNT];
+    int64_t bytes[MATRIX_SIDE][MATRIX_SIDE];
+};
+
+Pictures *pictures_new(const Instance *instance, Clock clock)
+{
+    Pictures *pictures = g_new0(Pictures, 1);
+    pictures->instance = instance;
+    pictures->clock = clock;
+    pictures->stopwatches = g_new0(Stopwatch, (size_t)instance->ranks);
+    pictures->ranks_per_row = (instance->ranks + TIMELINE_ROWS - 1) / TIMELINE_ROWS;
+    pictures->ranks_per_cell = (instance->ranks + MATRIX_SIDE - 1) / MATRIX_SIDE;
+    pictures->bin_seconds = 1e-12;
+    return pictures;
+}
+
+void pictures_free(Pictures *pictures)
+{
+    g_free(pictures->stopwatches);
+    g_free(pictures);
+}
+
+static void halve_resolution(Pictures *pictures)
+{
+    pictures->bin_seconds *= 2;
+    for (int row = 0; row < TIMELINE_ROWS; row++) {
+        double(*bins)[ACTIVITY_COUNT] = pictures->busy[row];
+        for (size_t bin = 0; bin < TIMELINE_BINS; bin++)
+            for (Activity activity = 0; activity < ACTIVITY_COUNT; activity++)
+                bins[bin][activity] =
+                    bin < TIMELINE_BINS / 2 ? bins[2 * bin][activity] + bins[2 * bin + 1][activity] : 0;
+    }
+}
+
+static void add_stretch(Pictures *pictures, int rank, const Stretch *stretch)
+{
+    while (stretch->end >= pictures->bin_seconds * TIMELINE_BINS)
+        halve_resolution(pictures);
+    pictures->end = MAX(pictures->end, stretch->end);
+    const double width = pictures->bin_seconds;
+    for (int bin = (int)(stretch->start / width); bin * width < stretch->end; bin++)
+        pictures->busy[rank / pictures->ranks_per_row][bin][stretch->activity] +=
+            fmin(stretch->end, (bin + 1) * width) - fmax(stretch->start, bin * width);
+}
+
+void pictures_listen(const Event *event, void *data)
+{
+    Pictures *pictures = data;
+    Stretch past;
+    if (!stopwatch_advance(&pictures->stopwatches[event->rank], event, pictures->clock, &past))
+        return;
+    if (past.end > past.start)
+        add_stretch(pictures, event->rank, &past);
+    if (event->kind == EVENT_SEND)
+        pictures->bytes[event->rank / pictures->ranks_per_cell][event->message.peer / pictures->ranks_per_cell] +=
+            (int64_t)event->message.bytes;
+}
+
+/* For each row and activity, the percentage of each bin. */
+static json_t *timeline_value(const Pictures *pictures)
+{
+    const int ranks = pictures->instance->ranks;
+    const int bins = (int)ceil(pictures->end / pictures->bin_seconds);
+    json_t *rows = json_array();
+    for (int row = 0; row * pictures->ranks_per_row < ranks; row++) {
+        const int members = MIN(pictures->ranks_per_row, ranks - row * pictures->ranks_per_row);
+        json_t *activities = json_array();
+        for (Activity activity = 0; activity < ACTIVITY_COUNT; activity++) {
+            json_t *shares = json_array();
+            for (int bin = 0; bin < bins; bin++)
+                json_array_append_new(shares, json_integer(lround(100 * pictures->busy[row][bin][activity] /
+                                                                  (members * pictures->bin_seconds))));
+            json_array_append_new(activities, shares);
+        }
+        json_array_append_new(rows, activities);
+    }
+    return json_pack("{sf si so}", "seconds", bins * pictures->bin_seconds, "ranks_per_row", pictures->ranks_per_row,
+                     "rows", rows);
+}
+
+static json_t *matrix_value(const Pictures *pictures)
+{
+    json_t *cells = json_array();
+    for (int from = 0; from < MATRIX_SIDE; from++)
+        for (int to = 0; to < MATRIX_SIDE; to++)
+            if (pictures->bytes[from][to] > 0)
+                json_array_append_new(cells, json_pack("{si si sI}", "from", from, "to", to, "bytes",
+                                                       (json_int_t)pictures->bytes[from][to]));
+    return json_pack("{si so}", "ranks_per_cell", pictures->ranks_per_cell, "cells", cells);
+}
+
+static json_t *violation_value(const Instance *instance, const Violation *violation)
+{
+    const Variable *variable = violation->variable;
+    if (!violation->has_element || variable == NULL || variable->dims == 0)
+        return json_null();
+    const Box *bounds = &instance->layout[variable->id].bounds;
+    const Box window = violation_window(violation, bounds);
+    const int column = variable->dims - 1;
+    const int row = MAX(column - 1, 0);
+    g_autofree char *blank = g_strnfill((gsize)box_volume(&window), CELL_OTHER);
+    g_autofree char *shown = box_describe(variable->name, &window);
+    g_autofree char *whole = box_describe(variable->name, bounds);
+    return json_pack("{ss ss ss sb sI sI sI sI sI}", "window", shown, "bounds", whole, "cells",
+                     violation->cells != NULL ? violation->cells : blank, "has_rows", column > 0, "columns",
+                     (json_int_t)range_count(&window.range[column]), "first_column",
+                     (json_int_t)window.range[column].lo, "first_row", (json_int_t)window.range[row].lo,
+                     "marked_column", (json_int_t)violation->element.at[column], "marked_row",
+                     (json_int_t)(column > 0 ? violation->element.at[row] : window.range[row].lo));
+}
+
+json_t *pictures_describe(const Pictures *pictures, const GPtrArray *violations)
+{
+    json_t *drawn = json_array();
+    for (guint i = 0; violations != NULL && i < violations->len; i++)
+        json_array_append_new(drawn, violation_value(pictures->instance, violations->pdata[i]));
+    return json_pack("{so so so}", "timeline", timeline_value(pictures), "matrix", matrix_value(pictures), "violations",
+                     drawn);
+}

@@ -1,0 +1,18 @@
+/* The data behind a run's pictures. Their size doesn't grow with the ranks, which are grouped, or with the time. */
+#pragma once
+
+#include "sim/report/report.h"
+#include "sim/report/stopwatch.h"
+
+typedef struct Pictures Pictures;
+
+/* Borrows `instance`. */
+Pictures *pictures_new(const Instance *instance, Clock clock);
+void pictures_free(Pictures *pictures);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pictures, pictures_free)
+
+/* An EventListener. */
+void pictures_listen(const Event *event, void *pictures);
+
+/* With "timeline", "matrix" and "violations". `violations` may be NULL. */
+json_t *pictures_describe(const Pictures *pictures, const GPtrArray *violations);

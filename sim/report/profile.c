@@ -1,0 +1,200 @@
+#include "sim/report/profile.h"
+
+/* Seconds are summed over the ranks. */
+typedef struct {
+    double seconds[ACTIVITY_COUNT];
+    double *compute; /* by rank; NULL until there is any */
+    int64_t messages, bytes, reduction_bytes;
+} Costs;
+
+typedef struct {
+    const Phase *phase; /* the first on it */
+    Costs costs;
+} Line;
+
+struct Profile {
+    const Instance *instance;
+    Clock clock;
+    Stopwatch *stopwatches;
+    Costs all;
+    GTree *lines;     /* line number -> Line */
+    Costs **of_phase; /* those of its line */
+    Costs *of_array;  /* by variable id */
+    guint *last_sent; /* by rank: the first array of its last message */
+};
+
+static gint compare_numbers(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointer data)
+{
+    return GPOINTER_TO_INT(a) - GPOINTER_TO_INT(b);
+}
+
+static void line_free(gpointer line)
+{
+    g_free(((Line *)line)->costs.compute);
+    g_free(line);
+}
+
+Profile *profile_new(const Instance *instance, Clock clock)
+{
+    const Scenario *scenario = instance->scenario;
+    Profile *profile = g_new(Profile, 1);
+    *profile = (Profile){.instance = instance,
+                         .clock = clock,
+                         .stopwatches = g_new0(Stopwatch, (size_t)instance->ranks),
+                         .lines = g_tree_new_full(compare_numbers, NULL, NULL, line_free),
+                         .of_phase = g_new0(Costs *, scenario->phases->len),
+                         .of_array = g_new0(Costs, scenario->variables->len),
+                         .last_sent = g_new0(guint, (size_t)instance->ranks)};
+    for (guint id = 0; id < scenario->phases->len; id++) {
+        const Phase *phase = scenario_phase(scenario, id);
+        gpointer number = GINT_TO_POINTER(source_line(scenario->source, phase_span(phase)));
+        if (g_tree_lookup(profile->lines, number) == NULL)
+            g_tree_insert(profile->lines, number, g_memdup2(&(Line){.phase = phase}, sizeof(Line)));
+        profile->of_phase[id] = &((Line *)g_tree_lookup(profile->lines, number))->costs;
+    }
+    return profile;
+}
+
+void profile_free(Profile *profile)
+{
+    g_tree_unref(profile->lines);
+    g_free(profile->all.compute);
+    g_free(profile->stopwatches);
+    g_free(profile->of_phase);
+    g_free(profile->of_array);
+    g_free(profile->last_sent);
+    g_free(profile);
+}
+
+static void add_time(const Profile *profile, Costs *costs, int rank, const Stretch *stretch)
+{
+    costs->seconds[stretch->activity] += stretch->end - stretch->start;
+    if (stretch->activity != ACTIVITY_COMPUTE)
+        return;
+    if (costs->compute == NULL)
+        costs->compute = g_new0(double, (size_t)profile->instance->ranks);
+    costs->compute[rank] += stretch->end - stretch->start;
+}
+
+static int64_t piece_bytes(const Profile *profile, const Piece *piece)
+{
+    return (piece->offsets != NULL ? piece->offsets->len : box_volume(&piece->box)) *
+           (int64_t)profile->instance->layout[piece->array].element_size;
+}
+
+/* The wait for a message falls on its arrays by their bytes. */
+static void add_message(const Profile *profile, const MessageEvent *message, Costs *line, double waited)
+{
+    line->messages++;
+    line->bytes += (int64_t)message->bytes;
+    for (guint i = 0; i < message->count; i++) {
+        const Piece *piece = &message->pieces[i];
+        Costs *array = &profile->of_array[piece->array];
+        array->messages += i == 0 || piece[-1].array != piece->array;
+        array->bytes += piece_bytes(profile, piece);
+        array->seconds[ACTIVITY_WAIT] += waited * (double)piece_bytes(profile, piece) / (double)message->bytes;
+    }
+}
+
+void profile_listen(const Event *event, void *data)
+{
+    Profile *profile = data;
+    Stretch past;
+    if (!stopwatch_advance(&profile->stopwatches[event->rank], event, profile->clock, &past) || past.phase == NULL)
+        return;
+    Costs *line = profile->of_phase[past.phase->id];
+    const double seconds = past.end - past.start;
+    if (seconds > 0) {
+        add_time(profile, &profile->all, event->rank, &past);
+        add_time(profile, line, event->rank, &past);
+    }
+    if (event->kind == EVENT_SEND) {
+        profile->last_sent[event->rank] = event->message.pieces[0].array;
+    } else if (event->kind == EVENT_RECEIVE) {
+        add_message(profile, &event->message, line, seconds);
+    } else if (event->kind == EVENT_REDUCTION_END) {
+        line->reduction_bytes += (int64_t)event->region.bytes;
+        profile->of_array[event->region.array].reduction_bytes += (int64_t)event->region.bytes;
+        profile->of_array[event->region.array].seconds[ACTIVITY_COLLECTIVE] += seconds;
+    } else if (past.activity == ACTIVITY_WAIT) {
+        profile->of_array[profile->last_sent[event->rank]].seconds[ACTIVITY_WAIT] += seconds;
+    }
+}
+
+static bool is_nothing(const Costs *costs)
+{
+    return costs->seconds[ACTIVITY_COMPUTE] + costs->seconds[ACTIVITY_WAIT] + costs->seconds[ACTIVITY_COLLECTIVE] ==
+               0 &&
+           costs->bytes + costs->reduction_bytes == 0;
+}
+
+static void set_seconds(const Profile *profile, const Costs *costs, Activity first, json_t *value)
+{
+    for (Activity activity = first; activity < ACTIVITY_COUNT; activity++)
+        json_object_set_new(value, activity_names[activity],
+                            json_real(costs->seconds[activity] / profile->instance->ranks));
+}
+
+static void set_imbalance(const Profile *profile, const Costs *costs, json_t *value)
+{
+    const int ranks = profile->instance->ranks;
+    int busiest = 0;
+    for (int rank = 0; costs->compute != NULL && rank < ranks; rank++)
+        if (costs->compute[rank] > costs->compute[busiest] * (1 + 1e-9))
+            busiest = rank;
+    json_object_set_new(value, "imbalance",
+                        costs->compute != NULL
+                            ? json_real(costs->compute[busiest] * ranks / costs->seconds[ACTIVITY_COMPUTE])
+                            : json_null());
+    json_object_set_new(value, "busiest_rank", costs->compute != NULL ? json_integer(busiest) : json_null());
+}
+
+static void set_traffic(const Costs *costs, json_t *value)
+{
+    json_object_update_new(value,
+                           json_pack("{sI sI sI}", "messages", (json_int_t)costs->messages, "bytes",
+                                     (json_int_t)costs->bytes, "reduction_bytes", (json_int_t)costs->reduction_bytes));
+}
+
+static json_t *lines_value(const Profile *profile)
+{
+    json_t *lines = json_array();
+    for (GTreeNode *node = g_tree_node_first(profile->lines); node != NULL; node = g_tree_node_next(node)) {
+        const Line *line = g_tree_node_value(node);
+        if (is_nothing(&line->costs))
+            continue;
+        g_autofree char *text = source_line_text(profile->instance->scenario->source, phase_span(line->phase));
+        json_t *value = json_pack("{si ss}", "line", GPOINTER_TO_INT(g_tree_node_key(node)), "text", text);
+        set_seconds(profile, &line->costs, ACTIVITY_COMPUTE, value);
+        set_imbalance(profile, &line->costs, value);
+        set_traffic(&line->costs, value);
+        json_array_append_new(lines, value);
+    }
+    return lines;
+}
+
+static json_t *arrays_value(const Profile *profile, const int64_t *minimum_bytes)
+{
+    const Scenario *scenario = profile->instance->scenario;
+    json_t *arrays = json_array();
+    for (guint id = 0; id < scenario->variables->len; id++) {
+        const Costs *costs = &profile->of_array[id];
+        if (costs->bytes + costs->reduction_bytes == 0)
+            continue;
+        json_t *value = json_pack("{ss so}", "name", scenario_variable(scenario, id)->name, "minimum_bytes",
+                                  minimum_bytes != NULL ? json_integer(minimum_bytes[id]) : json_null());
+        set_seconds(profile, costs, ACTIVITY_WAIT, value);
+        set_traffic(costs, value);
+        json_array_append_new(arrays, value);
+    }
+    return arrays;
+}
+
+void profile_describe(const Profile *profile, const int64_t *minimum_bytes, json_t *report)
+{
+    json_t *time = json_object();
+    set_seconds(profile, &profile->all, ACTIVITY_COMPUTE, time);
+    set_imbalance(profile, &profile->all, time);
+    json_object_update_new(report, json_pack("{so so so}", "time", time, "lines", lines_value(profile), "arrays",
+                                             arrays_value(profile, minimum_bytes)));
+}

@@ -1,0 +1,20 @@
+/* Where a run's time and traffic go: by rank, by source line and by array. */
+#pragma once
+
+#include "model/eval/instance.h"
+#include "sim/report/stopwatch.h"
+
+#include <jansson.h>
+
+typedef struct Profile Profile;
+
+/* Borrows `instance`. */
+Profile *profile_new(const Instance *instance, Clock clock);
+void profile_free(Profile *profile);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
+
+/* An EventListener. */
+void profile_listen(const Event *event, void *profile);
+
+/* Sets "time", "lines" and "arrays". `minimum_bytes` is by variable id, or NULL. */
+void profile_describe(const Profile *profile, const int64_t *minimum_bytes, json_t *report);

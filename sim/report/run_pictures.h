@@ -1,0 +1,9 @@
+/* Draws what pictures.h describes. */
+#pragma once
+
+#include <glib.h>
+#include <jansson.h>
+
+void draw_timeline(GString *page, const json_t *timeline, int ranks);
+void draw_matrix(GString *page, const json_t *matrix, int ranks);
+void draw_cells(GString *page, const json_t *violation, const json_t *picture);

@@ -1,0 +1,20 @@
+#include "sim/report/stopwatch.h"
+
+const char *const activity_names[ACTIVITY_COUNT] = {"compute", "wait", "collectives"};
+
+bool stopwatch_advance(Stopwatch *stopwatch, const Event *event, Clock clock, Stretch *past)
+{
+    if (stopwatch->finished || event->kind == EVENT_ACCESS || event->kind == EVENT_ITERATION)
+        return false;
+    Stretch *current = &stopwatch->current;
+    current->end = clock();
+    *past = *current;
+    current->start = current->end;
+    stopwatch->finished = event->kind == EVENT_FINISH;
+    if (event->kind == EVENT_PHASE_BEGIN || event->kind == EVENT_WORK)
+        current->phase = event->work.phase;
+    current->activity = event->kind == EVENT_WORK                                           ? ACTIVITY_COMPUTE
+                        : event->kind == EVENT_WAIT && event->wait.kind > WAIT_FOR_RECEIVER ? ACTIVITY_COLLECTIVE
+                                                                                            : ACTIVITY_WAIT;
+    return true;
+}

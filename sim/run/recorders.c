@@ -1,0 +1,72 @@
+#include "sim/run/recorders.h"
+
+#include "sim/launch/smpi_launch.h"
+#include "sim/report/explanation.h"
+#include "sim/report/paje.h"
+#include "sim/report/pictures.h"
+#include "sim/report/profile.h"
+
+#include <errno.h>
+
+/* Any but the profile may be NULL. */
+struct Recorders {
+    const Execution *execution;
+    const Frame *initial;
+    Profile *profile;
+    Samples *samples;
+    Pictures *pictures;
+    Paje *paje;
+};
+
+static gpointer listening(const Execution *execution, EventListener listener, gpointer recorder)
+{
+    events_listen(execution->events, listener, recorder);
+    return recorder;
+}
+
+Recorders *recorders_new(const RunRequest *request, const Execution *execution, const Frame *initial)
+{
+    const Instance *instance = execution->instance;
+    Recorders *recorders = g_new(Recorders, 1);
+    *recorders = (Recorders){execution, initial,
+                             .profile = listening(execution, profile_listen, profile_new(instance, smpi_launch_clock))};
+    if (request->explained_ranks != NULL)
+        recorders->samples = listening(execution, samples_listen, samples_new(instance, request->explained_ranks));
+    if (request->draws)
+        recorders->pictures = listening(execution, pictures_listen, pictures_new(instance, smpi_launch_clock));
+    if (request->trace != NULL)
+        recorders->paje = listening(execution, paje_listen, paje_new(instance, smpi_launch_clock, request->trace));
+    return recorders;
+}
+
+void recorders_free(Recorders *recorders)
+{
+    profile_free(recorders->profile);
+    g_clear_pointer(&recorders->samples, samples_free);
+    g_clear_pointer(&recorders->pictures, pictures_free);
+    g_clear_pointer(&recorders->paje, paje_free);
+    g_free(recorders);
+}
+
+static json_t *explain(const Recorders *recorders)
+{
+    const Execution *execution = recorders->execution;
+    g_autoptr(CommProgram) lowered =
+        comm_program_new(execution->instance, execution->evaluator, recorders->initial,
+                         (CommOptions){.on_demand = execution->commopt->options.on_demand});
+    return explanation_new(recorders->samples, lowered, execution->commopt);
+}
+
+bool recorders_finish(const Recorders *recorders, const int64_t *minimum_bytes, const GPtrArray *violations,
+                      json_t *report, GError **error)
+{
+    profile_describe(recorders->profile, minimum_bytes, report);
+    if (recorders->samples != NULL)
+        json_object_set_new(report, "explanation", explain(recorders));
+    if (recorders->pictures != NULL)
+        json_object_set_new(report, "pictures", pictures_describe(recorders->pictures, violations));
+    if (recorders->paje == NULL || paje_finish(recorders->paje))
+        return true;
+    g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_NO_VERDICT, "the trace could not be written: %s", g_strerror(errno));
+    return false;
+}

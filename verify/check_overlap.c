@@ -1,0 +1,43 @@
+/* Iterations that ran while an exchange was in flight touch nothing that it brought. */
+#include "verify/checker.h"
+
+static void check_arrival(const Judgement *judgement, int rank, Portion early, const Note *arrival)
+{
+    const Relations *relations = judgement->relations;
+    for (guint i = 0; i < relations->accesses->len; i++) {
+        const Access *access = relations_access(relations, i);
+        const Variable *variable = access->reference->variable;
+        if (variable != arrival->variable ||
+            entry_buffer_of(judgement->entries[rank], access->reference) != arrival->buffer)
+            continue;
+        g_autoptr(ElementSet) touched =
+            set_of_image(arrival->set->space, access->by_iteration, relations->id, i, early);
+        g_autoptr(ElementSet) in_flight = set_intersect(touched, arrival->set);
+        Violation *violation =
+            in_flight != NULL
+                ? judgement_violation(judgement, access->is_write ? VIOLATION_BAD_MERGE : VIOLATION_STALE_READ,
+                                      variable, rank)
+                : NULL;
+        if (violation == NULL)
+            continue;
+        const Point element = set_first(in_flight);
+        g_autofree char *name = violation_name_element(violation, &element);
+        violation_say(violation, access->reference->span, "rank %d %s %s while it is still on its way from rank %d",
+                      rank, access->is_write ? "writes" : "reads", name, arrival->peer);
+    }
+}
+
+void check_overlap(const Judgement *judgement)
+{
+    Verifier *verifier = judgement->verifier;
+    for (int rank = 0; verifier->overlapped != NULL && rank < judgement->ranks; rank++) {
+        const Entry *exchange = verifier->overlapped->pdata[rank];
+        for (guint i = 0; exchange->ran != NULL && i < entry_note_count(exchange); i++) {
+            const Note *note = entry_note(exchange, i);
+            if (note->set != NULL && (note->kind == EVENT_RECEIVE || note->kind == EVENT_MERGE))
+                check_arrival(judgement, rank, (Portion){(const Share *)exchange->ran->data, exchange->ran->len}, note);
+        }
+    }
+    if (verifier->fused->len == 0)
+        g_clear_pointer(&verifier->overlapped, g_ptr_array_unref);
+}
