@@ -2,6 +2,7 @@
 #include "model/access/scan.h"
 #include "tests/support/random_boxes.h"
 #include "tests/support/test.h"
+#include "verify/box_relation.h"
 #include "verify/element_set.h"
 
 static ElementSet *as_runs(const SetSpace *space, const Region *region)
@@ -76,4 +77,81 @@ TEST(a_scan_covers_a_set_exactly)
     isl_ctx_free(isl);
 }
 
-RUN_TESTS(cmocka_unit_test(affine_sets_and_runs_mix_freely), cmocka_unit_test(a_scan_covers_a_set_exactly))
+static Box small_box(GRand *random, int dims)
+{
+    Box box = {.dims = dims};
+    for (int d = 0; d < dims; d++) {
+        const int lo = g_rand_int_range(random, -3, 3);
+        box.range[d] = range_make(lo, lo + g_rand_int_range(random, 0, 7),
+                                  g_rand_boolean(random) ? 1 : g_rand_int_range(random, 1, 4));
+    }
+    return box;
+}
+
+/* Takes `expected`. Returns whether the answer was plain. */
+static bool check_plain(Plainness plainness, const Box *box, isl_set *taken)
+{
+    g_autoptr(isl_set) expected = taken;
+    g_autoptr(isl_set) found = plainness == PLAINLY_A_BOX ? set_from_box(isl_set_get_ctx(expected), box) : NULL;
+    if (plainness != NOT_PLAIN)
+        assert_int_equal(found != NULL ? isl_set_is_equal(found, expected) : isl_set_is_empty(expected), isl_bool_true);
+    return plainness != NOT_PLAIN;
+}
+
+TEST(plain_answers_for_two_boxes_are_isl_s)
+{
+    static isl_set *(*const with_isl[])(isl_set *, isl_set *) = {isl_set_intersect, isl_set_subtract, isl_set_union};
+    g_autoptr(GRand) random = g_rand_new_with_seed(4);
+    isl_ctx *isl = isl_ctx_alloc();
+    int plain = 0;
+    for (int round = 0; round < 6000; round++) {
+        const Box a = small_box(random, 1 + round % 2);
+        Box b = small_box(random, a.dims);
+        b.range[1] = round % 4 == 1 ? a.range[1] : b.range[1];
+        const SetOperation operation = (SetOperation)(round % 3);
+        Box result;
+        plain += check_plain(plain_combination(operation, &a, &b, &result), &result,
+                             with_isl[operation](set_from_box(isl, &a), set_from_box(isl, &b)));
+        if (hull_within(&a, &b))
+            check_plain(PLAINLY_EMPTY, NULL, isl_set_subtract(set_from_box(isl, &a), set_from_box(isl, &b)));
+    }
+    assert_true(plain > 3000);
+    isl_ctx_free(isl);
+}
+
+TEST(plain_images_are_isl_s)
+{
+    static const struct {
+        const char *text;
+        bool is_plain;
+    } relations[] = {
+        {"{ [i, j] -> [i + 1, j - 2] : -2 <= i <= 4 and 0 <= j <= 5 }", true},
+        {"{ [i, j] -> [3 - 2j, e, 7] : -2 <= i <= 4 and 0 <= j <= 5 and i <= e <= i + 1 }", true},
+        {"{ [i, j] -> [e] : 0 <= i <= 4 and 0 <= j <= 5 and 2 <= e <= 9 }", true},
+        {"{ [i, j] -> [e] : 0 <= i <= 4 and 0 <= j <= 5 and 4i <= e <= 4i + 1 }", true},
+        {"{ [i, j] -> [i, i] : 0 <= i <= 4 and 0 <= j <= 5 }", false},
+        {"{ [i, j] -> [i + j] : 0 <= i <= 4 and 0 <= j <= 5 }", false},
+        {"{ [i, j] -> [e] : 0 <= i <= 4 and 0 <= j <= 5 and 0 <= e <= i }", false},
+        {"{ [i, j] -> [i, j] : 0 <= j <= i <= 4 }", false},
+    };
+    g_autoptr(GRand) random = g_rand_new_with_seed(5);
+    isl_ctx *isl = isl_ctx_alloc();
+    FOR_EACH (row, relations) {
+        g_autoptr(isl_map) map = isl_map_read_from_str(isl, row->text);
+        BoxRelation relation;
+        assert_int_equal(box_relation_read(map, &relation), row->is_plain);
+        int plain = 0;
+        for (int round = 0; row->is_plain && round < 200; round++) {
+            const Box counters = small_box(random, 2);
+            const Share share = share_of_box(&counters);
+            Box image;
+            plain += check_plain(box_relation_image(&relation, &share, &image), &image,
+                                 isl_set_apply(set_from_share(isl, &share), isl_map_copy(map)));
+        }
+        assert_true(!row->is_plain || plain > 50);
+    }
+    isl_ctx_free(isl);
+}
+
+RUN_TESTS(cmocka_unit_test(plain_answers_for_two_boxes_are_isl_s), cmocka_unit_test(plain_images_are_isl_s),
+          cmocka_unit_test(affine_sets_and_runs_mix_freely), cmocka_unit_test(a_scan_covers_a_set_exactly))

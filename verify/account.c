@@ -8,6 +8,8 @@ typedef struct {
     HullIndex *index;
     Box bounds; /* of what is live */
     bool shrunk;
+    bool has_clearing;
+    Box clearing; /* holds nothing that is live */
 } Generation;
 
 struct Account {
@@ -167,9 +169,37 @@ int64_t version_note_read(Version *version, const ElementSet *part, int rank)
     return set_count(unread);
 }
 
+static bool may_meet(const Generation *generation, const Box *hull)
+{
+    return !(generation->has_clearing && hull_within(hull, &generation->clearing)) &&
+           hulls_may_meet(&generation->bounds, hull);
+}
+
+bool account_is_layered(const Account *account)
+{
+    enum { FEW_GENERATIONS = 8 };
+    return account->generations->len > FEW_GENERATIONS;
+}
+
+void account_focus(const Account *account, const Box *hull)
+{
+    g_autoptr(ElementSet) area = set_of_boxes(account->space, hull, 1);
+    for (guint g = 0; g < account->generations->len; g++) {
+        Generation *generation = account->generations->pdata[g];
+        bool is_clear = may_meet(generation, hull);
+        for (guint i = 0; is_clear && i < generation->versions->len; i++) {
+            g_autoptr(ElementSet) common = set_intersect(area, version_at(generation, i)->live);
+            is_clear = common == NULL;
+        }
+        generation->has_clearing |= is_clear;
+        if (is_clear)
+            generation->clearing = *hull;
+    }
+}
+
 static const GArray *candidates(const Account *account, const Generation *generation, const ElementSet *set)
 {
-    if (hulls_may_meet(&generation->bounds, &set->hull))
+    if (may_meet(generation, &set->hull))
         hull_index_search(generation->index, &set->hull, account->found);
     else
         account->found->len = 0;
@@ -253,11 +283,7 @@ static bool update_bounds(Generation *generation)
         if (!any)
             generation->bounds = live->hull;
         any = true;
-        for (int d = 0; d < live->hull.dims; d++) {
-            const Range *range = &generation->bounds.range[d];
-            generation->bounds.range[d] =
-                (Range){MIN(range->lo, live->hull.range[d].lo), MAX(range->hi, live->hull.range[d].hi), 1};
-        }
+        hull_enclose(&generation->bounds, &live->hull);
     }
     generation->shrunk = false;
     return any;
@@ -292,14 +318,42 @@ static void add_generation(const Account *account, GArray *versions)
     drop_dead_generations(account);
 }
 
+static void overwrite_box(const Account *account, const Box *box)
+{
+    g_autoptr(ElementSet) set = set_of_boxes(account->space, box, 1);
+    overwrite(account, set);
+}
+
+/* Boxes that continue one another go as one, which spares the shapes that lie between. */
+static void overwrite_all(const Account *account, const GPtrArray *written)
+{
+    Box joined;
+    bool any = false;
+    for (guint rank = 0; rank < written->len; rank++) {
+        const ElementSet *set = written->pdata[rank];
+        if (set == NULL || !set->is_box) {
+            overwrite(account, set);
+            continue;
+        }
+        Box longer;
+        const bool continues = any && plain_combination(SET_UNION, &joined, &set->hull, &longer) == PLAINLY_A_BOX;
+        if (any && !continues)
+            overwrite_box(account, &joined);
+        joined = continues ? longer : set->hull;
+        any = true;
+    }
+    if (any)
+        overwrite_box(account, &joined);
+}
+
 void account_write(Account *account, const GPtrArray *written, GPtrArray *snapshots, const Holder *holders, int line)
 {
+    overwrite_all(account, written);
     GArray *versions = versions_new();
     for (guint rank = 0; rank < written->len; rank++) {
         const ElementSet *set = written->pdata[rank];
         if (set == NULL)
             continue;
-        overwrite(account, set);
         Version version = {.live = set_ref(set),
                            .writer = (int)rank,
                            .in_array = holders == NULL || holders[rank].buffer == 0,

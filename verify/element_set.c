@@ -2,6 +2,7 @@
 
 #include "model/access/scan.h"
 #include "model/support/memo.h"
+#include "verify/box_relation.h"
 
 #include <inttypes.h>
 #include <isl/point.h>
@@ -10,7 +11,7 @@
 /* isl's time grows with the cube of a set's pieces; past these counts a set is kept as runs. */
 enum { MAX_BOXES_FOR_ISL = 8, MAX_PIECES_FOR_ISL = 48, BYTES_PER_PIECE = 1024 };
 
-typedef enum { KEY_BOXES = SET_UNION + 1, KEY_RUNS, KEY_IMAGE, KEY_AS_RUNS } KeyKind;
+typedef enum { KEY_BOXES = SET_UNION + 1, KEY_RUNS, KEY_IMAGE, KEY_AS_RUNS, KEY_RELATION } KeyKind;
 
 struct SetPool {
     isl_ctx *isl;
@@ -230,9 +231,39 @@ ElementSet *set_of_part(const SetSpace *space, const Share *part)
     return set_of_affine(space, set_from_share(space->pool->isl, part));
 }
 
+typedef struct {
+    int uses;
+    bool is_read;
+    BoxRelation relation;
+} RelationForm;
+
+/* Reading the relation costs about as much as this many images, so it waits until they have been asked for. */
+enum { USES_BEFORE_READING = 4 };
+
+static Plainness plain_image(SetPool *pool, isl_map *relation, guint64 owner, guint number, const Share *share,
+                             Box *image)
+{
+    const guint64 key[] = {KEY_RELATION, owner, number};
+    RelationForm *form = memo_find(pool->memo, key, sizeof key);
+    if (form == NULL) {
+        form = g_new0(RelationForm, 1);
+        memo_store(pool->memo, key, sizeof key, form, g_free, sizeof *form);
+    }
+    if (form->uses <= USES_BEFORE_READING && form->uses++ == USES_BEFORE_READING) {
+        isl_ctx_reset_operations(pool->isl);
+        form->is_read = isl_map_n_basic_map(relation) == 1 && box_relation_read(relation, &form->relation);
+    }
+    return form->is_read ? box_relation_image(&form->relation, share, image) : NOT_PLAIN;
+}
+
 static ElementSet *image_of_share(const SetSpace *space, isl_map *relation, guint64 owner, guint number,
                                   const Share *share)
 {
+    Box box;
+    const Plainness plainness = plain_image(space->pool, relation, owner, number, share, &box);
+    if (plainness != NOT_PLAIN)
+        return plainness == PLAINLY_A_BOX ? set_of_box(space, &box) : NULL;
+
     struct {
         guint64 kind, owner, number;
         Slice slice[BOX_MAX_DIMS];
@@ -298,6 +329,11 @@ static ElementSet *compute(SetOperation operation, const ElementSet *a, const El
 
 static ElementSet *combine(SetOperation operation, const ElementSet *a, const ElementSet *b)
 {
+    Box box;
+    const Plainness plainness =
+        a->is_box && b->is_box ? plain_combination(operation, &a->hull, &b->hull, &box) : NOT_PLAIN;
+    if (plainness != NOT_PLAIN)
+        return plainness == PLAINLY_A_BOX ? set_of_box(a->space, &box) : NULL;
     const guint64 key[] = {operation, a->id, b->id};
     ElementSet *set = NULL;
     if (recall(a->space->pool, key, sizeof key, &set))
@@ -305,29 +341,10 @@ static ElementSet *combine(SetOperation operation, const ElementSet *a, const El
     return remember(a->space->pool, key, sizeof key, compute(operation, a, b));
 }
 
-bool hulls_may_meet(const Box *a, const Box *b)
-{
-    for (int d = 0; d < a->dims; d++) {
-        const Range *x = &a->range[d];
-        const Range *y = &b->range[d];
-        if (x->hi < y->lo || y->hi < x->lo)
-            return false;
-        const int64_t step = x->lo == x->hi ? y->step : y->lo == y->hi || x->step == y->step ? x->step : 1;
-        if (step > 1 && (x->lo - y->lo) % step != 0)
-            return false;
-    }
-    return true;
-}
-
 /* False only means that it isn't obvious. */
 static bool plainly_within(const ElementSet *inner, const ElementSet *outer)
 {
-    bool within = outer->is_box;
-    for (int d = 0; within && d < outer->hull.dims; d++) {
-        const Range *range = &outer->hull.range[d];
-        within = range->step == 1 && range->lo <= inner->hull.range[d].lo && inner->hull.range[d].hi <= range->hi;
-    }
-    return within || inner == outer;
+    return inner == outer || (outer->is_box && hull_within(&inner->hull, &outer->hull));
 }
 
 ElementSet *set_intersect(const ElementSet *a, const ElementSet *b)

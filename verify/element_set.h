@@ -1,14 +1,14 @@
 /*
- * The checker's sets of elements. They owe nothing to the planner's regions: affine ones are isl's, and those that
- * were seen element by element are runs. Equal boxes are one object and every result is remembered, so a time loop
- * pays for isl only until it repeats.
+ * The checker's sets of elements. They owe nothing to the planner's regions: affine ones are isl's, but for the
+ * plainest cases of boxes, and those that were seen element by element are runs. Equal boxes are one object and every
+ * result is remembered, so a time loop pays for isl only until it repeats.
  *
  * The empty set is NULL. Arguments are borrowed, and results are new references.
  */
 #pragma once
 
 #include "model/access/polyhedra.h"
-#include "verify/runs.h"
+#include "verify/plain_boxes.h"
 
 typedef struct SetPool SetPool;
 
@@ -68,6 +68,3 @@ GArray *set_runs(const ElementSet *set);
 
 /* As "A[0..3], A[8]", cut short if that is long. */
 char *set_describe(const ElementSet *set, const char *name);
-
-/* False only if the boxes are surely disjoint. */
-bool hulls_may_meet(const Box *a, const Box *b);

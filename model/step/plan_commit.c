@@ -73,8 +73,8 @@ Directory *plan_overwrite(Planner *planner, const Directory *state, const Region
 
     for (guint i = 0; i < state->entries->len; i++) {
         const DirectoryEntry *entry = directory_entry(state, i);
-        const GArray *met = box_index_search(index, &entry->box);
-        if (met->len == 0)
+        const GArray *met = box_meets(&written->bounds, &entry->box) ? box_index_search(index, &entry->box) : NULL;
+        if (met == NULL || met->len == 0)
             keep_entry(&committing, entry);
         else
             keep_unwritten(&committing, entry, box_at(boxes, 0), met);

@@ -23,13 +23,15 @@ typedef struct {
 Planner *planner_new(int ranks)
 {
     Planner *planner = g_new(Planner, 1);
-    *planner = (Planner){ranks, region_tables_new(ranks), directories_new(), memo_new(MEMO_BYTES), 0};
+    *planner = (Planner){ranks, region_tables_new(ranks), directories_new(), memo_new(MEMO_BYTES), 0, NULL};
+    planner->initial = directory_new(planner->directories, entry_list_new());
     return planner;
 }
 
 void planner_free(Planner *planner)
 {
     memo_free(planner->results);
+    directory_unref(planner->initial);
     directories_free(planner->directories);
     region_tables_free(planner->tables);
     g_free(planner);
@@ -57,7 +59,7 @@ static size_t state_bytes(const Planner *planner, const Directory *state)
 
 Directory *planner_initial(Planner *planner)
 {
-    return directory_new(planner->directories, entry_list_new());
+    return directory_ref(planner->initial);
 }
 
 FetchPlan *planner_fetch(Planner *planner, const Directory *state, const RegionTable *needed)

@@ -16,6 +16,7 @@ typedef struct {
     Directories *directories;
     Memo *results;
     guint64 last_id;
+    Directory *initial; /* kept, so that its id stays the same */
 } Planner;
 
 typedef struct {

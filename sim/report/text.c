@@ -128,7 +128,7 @@ static void append_verdict(const Page *page, const json_t *report)
     if (violations > 0) {
         g_string_append(text, ": ");
         append_count(text, (json_int_t)violations, "error");
-        g_string_append(text, text_of(report, "unfinished") != NULL ? " above; the run stopped early" : " above");
+        g_string_append(text, text_of(report, "unfinished") != NULL ? "; the run stopped early" : "");
     } else if (strcmp(verdict, "ok") == 0) {
         g_string_append(text, json_array_size(json_object_get(report, "checks")) > 1
                                   ? ": every read was current, and the values are those of sequential execution"

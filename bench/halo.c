@@ -1,0 +1,85 @@
+/*
+ * The baseline for runs without values: a stencil's messages and flops written by hand, on the same simulated cluster.
+ * "rows" does what jacobi2d.scn does, and "tiles" what tiles-star.scn does. Prints the simulated time.
+ */
+#include "sim/launch/isolate.h"
+#include "sim/launch/smpi_launch.h"
+
+#include <math.h>
+#include <mpi.h>
+#include <stdio.h>
+#include <string.h>
+
+typedef struct {
+    int rows, columns; /* of the grid of ranks */
+    int size, sweeps;
+    double flops_a_point;
+    double end;
+} Stencil;
+
+static int part_of(int count, int parts, int part)
+{
+    return count / parts + (part < count % parts);
+}
+
+static void run_rank(int rank, const Host *host, gpointer data)
+{
+    Stencil *stencil = data;
+    const int row = rank / stencil->columns;
+    const int column = rank % stencil->columns;
+    const int height = part_of(stencil->size - 2, stencil->rows, row);
+    const int width = part_of(stencil->size - 2, stencil->columns, column);
+    const struct {
+        bool exists;
+        int rank, length;
+    } neighbours[] = {{row > 0, rank - stencil->columns, width},
+                      {column > 0, rank - 1, height},
+                      {column < stencil->columns - 1, rank + 1, height},
+                      {row < stencil->rows - 1, rank + stencil->columns, width}};
+    for (int sweep = 0; sweep < stencil->sweeps; sweep++) {
+        MPI_Request requests[2 * G_N_ELEMENTS(neighbours)];
+        int posted = 0;
+        for (size_t i = 0; sweep > 0 && i < G_N_ELEMENTS(requests); i++) {
+            const size_t side = i % G_N_ELEMENTS(neighbours);
+            if (neighbours[side].exists && i == side)
+                MPI_Irecv(host->nowhere, neighbours[side].length, MPI_DOUBLE, neighbours[side].rank, 0, MPI_COMM_WORLD,
+                          &requests[posted++]);
+            else if (neighbours[side].exists)
+                MPI_Isend(host->nowhere, neighbours[side].length, MPI_DOUBLE, neighbours[side].rank, 0, MPI_COMM_WORLD,
+                          &requests[posted++]);
+        }
+        for (int i = 0; i < posted; i++)
+            MPI_Wait(&requests[i], MPI_STATUS_IGNORE);
+        host->compute(stencil->flops_a_point * height * width);
+    }
+    stencil->end = fmax(stencil->end, host->now());
+}
+
+static char *simulate(gpointer data, GError **error)
+{
+    const Stencil *stencil = data;
+    const Cluster cluster = {
+        .ranks = stencil->rows * stencil->columns, .platform = "flat", .sends_without_values = true};
+    bool deadlocked = false;
+    if (!smpi_launch(&cluster, run_rank, data, NULL, &deadlocked, error))
+        return NULL;
+    return g_strdup_printf("{\"simulated_time\": %.17g}", stencil->end);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc != 5) {
+        g_printerr("usage: halo rows|tiles RANKS N T, with a square number of ranks for tiles\n");
+        return 2;
+    }
+    const int ranks = (int)g_ascii_strtoll(argv[2], NULL, 10);
+    const int size = (int)g_ascii_strtoll(argv[3], NULL, 10);
+    const int steps = (int)g_ascii_strtoll(argv[4], NULL, 10);
+    const int side = (int)lround(sqrt(ranks));
+    Stencil stencil = strcmp(argv[1], "rows") == 0 ? (Stencil){ranks, 1, size, 2 * steps, 5, 0}
+                                                   : (Stencil){side, side, size, steps, 4, 0};
+    g_autoptr(GError) error = NULL;
+    g_autofree char *answer = isolate(simulate, &stencil, &error);
+    g_print("%s\n", answer != NULL ? answer : error->message);
+    return answer == NULL;
+}
