@@ -99,7 +99,7 @@ TEST(starts_move_what_their_users_read_whether_or_not_it_is_there)
 
 TEST(the_constant_halo_crosses_once_and_the_other_once_a_step)
 {
-    g_auto(Command) run = regsim("explain " REGSIM_SOURCE "/scenarios/forall-hoist.scn --json -n 4 -D T=10");
+    g_auto(Command) run = regsim("explain " LIBRARY("forall-hoist") " --json -n 4 -D T=10");
     assert_ok(&run);
     assert_int_equal(report_integer(&run, "explanation.0.bytes"), 6 * 8 * (1 + 10));
     assert_int_equal(report_integer(&run, "explanation.1.bytes"), 0);
@@ -108,7 +108,7 @@ TEST(the_constant_halo_crosses_once_and_the_other_once_a_step)
 
 TEST(explain_shows_regions_messages_and_reasons)
 {
-    g_auto(Command) run = regsim("explain " REGSIM_SOURCE "/scenarios/forall-hoist.scn -n 3 --rank 1");
+    g_auto(Command) run = regsim("explain " LIBRARY("forall-hoist") " -n 3 --rank 1");
     assert_int_equal(run.status, 0);
     static const char *const lines[] = {
         "f[i-1]  shift\n",
@@ -122,7 +122,7 @@ TEST(explain_shows_regions_messages_and_reasons)
     };
     FOR_EACH (line, lines)
         assert_contains(run.out, *line);
-    g_auto(Command) beyond = regsim("explain " REGSIM_SOURCE "/scenarios/forall-hoist.scn --rank 2..4");
+    g_auto(Command) beyond = regsim("explain " LIBRARY("forall-hoist") " --rank 2..4");
     assert_int_equal(beyond.status, 2);
     assert_contains(beyond.err, "the ranks are 0 to 3");
 }

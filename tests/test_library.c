@@ -3,7 +3,8 @@
 
 TEST(correct_scenarios_verify_in_every_mode)
 {
-    static const char *const modes[] = {"-n 1", "-n 7", "-n 4 --regions box", "-n 3 --protocol step-full --opt none"};
+    static const char *const modes[] = {"-n 1", "-n 7 --overlap", "-n 4 --regions box",
+                                        "-n 3 --protocol step-full --opt none"};
     g_autoptr(GPtrArray) files = scenario_files("scenarios");
     for (guint i = 0; i < files->len; i++) {
         FOR_EACH (mode, modes) {

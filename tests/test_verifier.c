@@ -199,6 +199,15 @@ static void skip_barrier(Event event, Verifier *verifier)
         pass(event, verifier);
 }
 
+/* Says that the whole of rank 1's part ran before its message arrived. */
+static void work_too_early(Event event, Verifier *verifier)
+{
+    static const Share all = {1, {{3, 5, 1, 1}}};
+    if (is(&event, EVENT_RECEIVE, 1))
+        pass((Event){EVENT_WORK, 1, .work = {.portion = {&all, 1}}}, verifier);
+    pass(event, verifier);
+}
+
 #define FILL "int A[9], B[9], K[9]; init K[i] = 8 - i; parallel for i in 0 .. 8 { A[i] = 1 }\n"
 #define HALO FILL "parallel for i in 0 .. 7 { B[i] = A[i+1] }"
 #define SCATTER FILL "parallel for i in 0 .. 8 { A[K[i]] = i + 2 } master { B[0] = A[0] }"
@@ -214,6 +223,7 @@ TEST(each_kind_of_fault_is_caught)
         {HALO, never_send, "stale-read: rank 0 takes a message from rank 1 for other parts of A than were sent", 0},
         {HALO, send_from_stale_holder, "stale-read: rank 2 sends A[3] to rank 0, but it is out of date there", 0},
         {HALO, receive_twice, "bad-merge: transfers from ranks 2 and 2 both land on A[6] of rank 1", 0},
+        {HALO, work_too_early, "stale-read: rank 1 reads A[6] while it is still on its way from rank 2", 0},
         {SCATTER, lose_message, "bad-merge: rank 1 will tell its writes apart by a snapshot of A[0]", 0},
         {SCATTER, skip_merge, "stale-read: rank 0 reads A[0]", 0},
         {SCATTER, skip_snapshot, "bad-merge: rank 0 merges A[0] from rank 1, where it is out of date", 0},

@@ -18,7 +18,7 @@ static void remove_scratch(void)
     nftw(scratch, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
 
-static const char *scratch_folder(void)
+const char *scratch_folder(void)
 {
     if (scratch == NULL) {
         scratch = g_dir_make_tmp("regsim-test-XXXXXX", NULL);
@@ -29,10 +29,15 @@ static const char *scratch_folder(void)
 
 void scratch_write(const char *name, const char *contents)
 {
+    scratch_write_bytes(name, contents, strlen(contents));
+}
+
+void scratch_write_bytes(const char *name, const void *contents, size_t size)
+{
     g_autofree char *path = g_build_filename(scratch_folder(), name, NULL);
     g_autofree char *folder = g_path_get_dirname(path);
     g_mkdir_with_parents(folder, 0700);
-    assert_true(g_file_set_contents(path, contents, -1, NULL));
+    assert_true(g_file_set_contents(path, contents, (gssize)size, NULL));
 }
 
 GBytes *scratch_read(const char *name)
@@ -41,6 +46,12 @@ GBytes *scratch_read(const char *name)
     char *contents = NULL;
     gsize size = 0;
     return g_file_get_contents(path, &contents, &size, NULL) ? g_bytes_new_take(contents, size) : NULL;
+}
+
+char *scratch_read_text(const char *name)
+{
+    GBytes *contents = scratch_read(name);
+    return contents != NULL ? g_bytes_unref_to_data(contents, &(gsize){0}) : NULL;
 }
 
 void command_clear(Command *command)
@@ -105,6 +116,18 @@ int64_t report_integer(const Command *command, const char *path)
 {
     assert_true(json_is_integer(report_at(command, path)));
     return json_integer_value(report_at(command, path));
+}
+
+double report_real(const Command *command, const char *path)
+{
+    assert_true(json_is_number(report_at(command, path)));
+    return json_number_value(report_at(command, path));
+}
+
+void assert_refused(const Command *command, const char *message)
+{
+    assert_contains(command->err, message);
+    assert_int_equal(command->status, 2);
 }
 
 void assert_ok(const Command *command)

@@ -20,12 +20,23 @@ Command regsim(const char *format, ...) G_GNUC_PRINTF(1, 2);
 Command run_text(const char *scenario, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 void scratch_write(const char *name, const char *contents);
+void scratch_write_bytes(const char *name, const void *contents, size_t size);
+
+/* Each gives NULL if there is no such file. */
 GBytes *scratch_read(const char *name);
+char *scratch_read_text(const char *name);
+
+const char *scratch_folder(void);
 
 /* By a path such as "traffic.bytes" or "violations.0.kind". */
 const json_t *report_at(const Command *command, const char *path);
 const char *report_text(const Command *command, const char *path);
 int64_t report_integer(const Command *command, const char *path);
+
+double report_real(const Command *command, const char *path);
+
+/* Fails unless it exited with 2, and said that. */
+void assert_refused(const Command *command, const char *message);
 
 /* Fails, showing all that it printed, unless the verdict is "ok". */
 void assert_ok(const Command *command);

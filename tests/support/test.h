@@ -8,6 +8,7 @@
 
 #include <cmocka.h>
 #include <glib.h>
+#include <math.h>
 #include <string.h>
 
 #define TEST(name) static void name(G_GNUC_UNUSED void **state)
@@ -28,6 +29,11 @@
         if (whole == NULL || strstr(whole, (part)) == NULL)   \
             fail_msg("\"%s\" is not in:\n%s", (part), whole); \
     } while (0)
+
+#define assert_close(value, expected) assert_true(fabs((value) / (expected)-1) < 1e-6)
+
+/* A quoted path for a command line. */
+#define LIBRARY(name) "'" REGSIM_SOURCE "/scenarios/" name ".scn'"
 
 /* The paths of the .scn files in a folder of the source tree, sorted. */
 GPtrArray *scenario_files(const char *folder);
