@@ -112,7 +112,10 @@ static bool check_assumption(const Binder *binder, const Expr *assumption)
     if (holds.int64 != 0)
         return true;
     g_autofree char *values = eval_describe_scalars(binder->instance, NULL, assumption);
-    return refuse(binder, assumption->span, "this assumption fails%s%s", *values != '\0' ? " for " : "", values);
+    refuse(binder, assumption->span, "this assumption fails%s%s", *values != '\0' ? " for " : "", values);
+    if (binder->error != NULL)
+        (*binder->error)->code = REGSIM_ERROR_EXCLUDED;
+    return false;
 }
 
 static bool bind_dimension(const Binder *binder, const Variable *variable, int d, Range *range)

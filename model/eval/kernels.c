@@ -4,6 +4,13 @@
 
 #include <tgmath.h>
 
+/* The loader picks the wider version where the processor has it. Neither fuses operations. */
+#if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__)
+#define WIDEST_VECTORS __attribute__((target_clones("avx2", "default")))
+#else
+#define WIDEST_VECTORS
+#endif
+
 #define UNARY(op, id, T, Result, result)                                                                       \
     static void op##_##id(void *restrict out, const void *left, G_GNUC_UNUSED const void *right, size_t count, \
                           G_GNUC_UNUSED KernelMode mode)                                                       \
@@ -21,23 +28,24 @@
         ((Result *)out)[i] = (Result)(result);          \
     }
 
-#define BINARY(op, id, T, Result, result)                                                                         \
-    static void op##_##id(void *restrict out, const void *left, const void *right, size_t count, KernelMode mode) \
-    {                                                                                                             \
-        if (mode == KERNEL_LANEWISE) {                                                                            \
-            LANES(T, Result, result, i, i)                                                                        \
-        } else if (mode == KERNEL_LEFT_UNIFORM) {                                                                 \
-            LANES(T, Result, result, 0, i)                                                                        \
-        } else if (mode == KERNEL_RIGHT_UNIFORM) {                                                                \
-            LANES(T, Result, result, i, 0)                                                                        \
-        } else {                                                                                                  \
-            T a = *(T *)out;                                                                                      \
-            for (size_t i = 0; i < count; i++) {                                                                  \
-                const T b = ((const T *)right)[i];                                                                \
-                a = (T)(result);                                                                                  \
-            }                                                                                                     \
-            *(T *)out = a;                                                                                        \
-        }                                                                                                         \
+#define BINARY(op, id, T, Result, result)                                                                       \
+    WIDEST_VECTORS static void op##_##id(void *restrict out, const void *left, const void *right, size_t count, \
+                                         KernelMode mode)                                                       \
+    {                                                                                                           \
+        if (mode == KERNEL_LANEWISE) {                                                                          \
+            LANES(T, Result, result, i, i)                                                                      \
+        } else if (mode == KERNEL_LEFT_UNIFORM) {                                                               \
+            LANES(T, Result, result, 0, i)                                                                      \
+        } else if (mode == KERNEL_RIGHT_UNIFORM) {                                                              \
+            LANES(T, Result, result, i, 0)                                                                      \
+        } else {                                                                                                \
+            T a = *(T *)out;                                                                                    \
+            for (size_t i = 0; i < count; i++) {                                                                \
+                const T b = ((const T *)right)[i];                                                              \
+                a = (T)(result);                                                                                \
+            }                                                                                                   \
+            *(T *)out = a;                                                                                      \
+        }                                                                                                       \
     }
 
 /* Each list below is expanded twice: into the kernels, then into their table. */

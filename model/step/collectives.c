@@ -62,7 +62,9 @@ void reduction_seed(const Step *step, const DeclaredReduction *reduction)
 
     g_autoptr(Region) fresh = region_subtract(region, seeded);
     const size_t bytes = array_region_bytes(array, fresh);
-    const Scalar identity = reduce_identity(reduction->op, array->type);
+    if (bytes == 0)
+        return;
+    const Scalar identity = step->planner->seams->identity(reduction->op, array->type);
     g_autofree char *identities = g_malloc(bytes);
     for (size_t at = 0; at < bytes; at += array->layout.element_size)
         memcpy(identities + at, &identity, array->layout.element_size);

@@ -215,7 +215,9 @@ static void send(const Step *step, const Traffic *traffic, Message *message)
             interlace_pack_mask(item->fetch->array, &item->piece.box, (guint8 *)item->data + data_bytes(item));
     }
     announce_message(step, EVENT_SEND, traffic, message);
-    post(step, traffic, message, true);
+    const StepSeams *seams = step->planner->seams;
+    if (seams->lets_through == NULL || seams->lets_through(step->rank, item_at(traffic, message->first)->peer))
+        post(step, traffic, message, true);
 }
 
 static void receive(const Step *step, const Traffic *traffic, const Message *message)

@@ -19,15 +19,20 @@ void interlace_snapshot(const Step *step, DeclaredWrite *write)
 }
 
 /* By bits, since != would miss -0.0 written over 0.0 and take every NaN for a change. */
-static void mark_box(const StepArray *array, const Box *box, const char *before)
+void interlace_compare(ElementType type, const char *before, const char *after, size_t count, guint8 *changed)
 {
-    const size_t count = (size_t)box_volume(box);
-    const ElementInfo *info = element_info(array->type);
-    g_autofree char *after = g_malloc(count * info->size);
-    g_autofree guint8 *changed = g_malloc(count);
-    pack_box(&array->layout, box, array->base, after);
+    const ElementInfo *info = element_info(type);
     for (size_t i = 0; i < count; i++)
         changed[i] = memcmp(before + i * info->size, after + i * info->size, info->value_size) != 0;
+}
+
+static void mark_box(const Step *step, const StepArray *array, const Box *box, const char *before)
+{
+    const size_t count = (size_t)box_volume(box);
+    g_autofree char *after = g_malloc(count * array->layout.element_size);
+    g_autofree guint8 *changed = g_malloc(count);
+    pack_box(&array->layout, box, array->base, after);
+    step->planner->seams->compare(array->type, before, after, count, changed);
     const Layout layout = mask_layout(array);
     unpack_box(&layout, box, array->changed, changed);
 }
@@ -42,7 +47,7 @@ void interlace_mark_changes(const Step *step, const DeclaredWrite *write)
         array->changed = g_malloc0((size_t)box_volume(&array->layout.bounds));
     const char *before = write->snapshot;
     for (guint i = 0; i < region->count; i++) {
-        mark_box(array, &region->boxes[i], before);
+        mark_box(step, array, &region->boxes[i], before);
         before += pack_size(&array->layout, &region->boxes[i]);
     }
 }

@@ -99,12 +99,14 @@ static void coalesce_routes(GArray *transfers)
     g_array_set_size(transfers, kept);
 }
 
-static void index_by_rank(FetchPlan *plan, int ranks)
+void fetch_plan_index(FetchPlan *plan, int ranks)
 {
     const GArray *transfers = plan->transfers;
+    g_free(plan->first_received);
+    g_free(plan->first_sent);
     plan->first_received = g_new0(guint, (size_t)ranks + 1);
     plan->first_sent = g_new0(guint, (size_t)ranks + 1);
-    plan->by_source = g_new(guint, transfers->len);
+    plan->by_source = g_renew(guint, plan->by_source, transfers->len);
     for (guint i = 0; i < transfers->len; i++) {
         plan->first_received[transfer_at(transfers, i)->destination + 1]++;
         plan->first_sent[transfer_at(transfers, i)->source]++;
@@ -149,7 +151,7 @@ FetchPlan *plan_fetch(Planner *planner, const Directory *state, const RegionTabl
         return plan;
     }
     coalesce_routes(plan->transfers);
-    index_by_rank(plan, planner->ranks);
+    fetch_plan_index(plan, planner->ranks);
     plan->next = state_with_copies(planner, &fetching);
     return plan;
 }

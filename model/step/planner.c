@@ -1,4 +1,5 @@
 #include "model/step/plans.h"
+#include "model/step/seams.h"
 
 enum { MEMO_BYTES = 256 << 20 };
 
@@ -23,7 +24,8 @@ typedef struct {
 Planner *planner_new(int ranks)
 {
     Planner *planner = g_new(Planner, 1);
-    *planner = (Planner){ranks, region_tables_new(ranks), directories_new(), memo_new(MEMO_BYTES), 0, NULL};
+    *planner =
+        (Planner){ranks, region_tables_new(ranks), directories_new(), memo_new(MEMO_BYTES), 0, NULL, &step_sound_seams};
     planner->initial = directory_new(planner->directories, entry_list_new());
     return planner;
 }
@@ -68,7 +70,7 @@ FetchPlan *planner_fetch(Planner *planner, const Directory *state, const RegionT
     FetchPlan *plan = recall(planner, &question);
     if (plan != NULL)
         return plan;
-    plan = plan_fetch(planner, state, needed);
+    plan = planner->seams->fetch(planner, state, needed);
     const size_t bytes = plan->transfers->len * (sizeof(Transfer) + sizeof(HeldCopy)) +
                          state_bytes(planner, plan->next) + 2 * sizeof(guint) * (size_t)planner->ranks;
     return remember(planner, &question, plan, (GDestroyNotify)fetch_plan_unref, bytes);
@@ -92,7 +94,7 @@ static Directory *overwrite(Planner *planner, const Question *question, const Di
     Directory *next = recall(planner, question);
     if (next != NULL)
         return next;
-    next = plan_overwrite(planner, state, written, entries);
+    next = planner->seams->overwrite(planner, state, written, entries);
     return remember(planner, question, next, (GDestroyNotify)directory_unref, state_bytes(planner, next));
 }
 

@@ -10,6 +10,8 @@
 #include "model/support/memo.h"
 #include "regions/mapping.h"
 
+typedef struct StepSeams StepSeams;
+
 typedef struct {
     int ranks;
     RegionTables *tables;
@@ -17,6 +19,7 @@ typedef struct {
     Memo *results;
     guint64 last_id;
     Directory *initial; /* kept, so that its id stays the same */
+    const StepSeams *seams;
 } Planner;
 
 typedef struct {

@@ -7,6 +7,9 @@
 FetchPlan *plan_fetch(Planner *planner, const Directory *state, const RegionTable *needed);
 RegionTable *plan_last_writers(Planner *planner, const Directory *state, const RegionTable *wanted);
 
+/* Lists, from its transfers, each rank's. */
+void fetch_plan_index(FetchPlan *plan, int ranks);
+
 /* plan_owners.c */
 RegionTable *plan_owned(Planner *planner, const Mapping *mapping);
 RegionTable *plan_combination(Planner *planner, const RegionTable *a, const RegionTable *b,

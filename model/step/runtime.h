@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/step/distributed.h"
+#include "model/step/seams.h"
 
 #include <mpi.h>
 
@@ -72,6 +73,8 @@ struct Step {
 void step_announce(const Step *step, Event event);
 void step_announce_region(const Step *step, EventKind kind, const StepArray *array, const Region *region,
                           const void *values);
+void step_snapshot(const Step *step);
+void step_flush_and_snapshot(Step *step);
 void array_set_state(StepArray *array, Directory *taken);
 size_t array_region_bytes(const StepArray *array, const Region *region);
 char *array_pack_region(const StepArray *array, const Region *region);
@@ -87,6 +90,7 @@ void exchange_enqueue(Step *step, const PendingFetch *fetch, const Piece *local,
 
 /* interlace.c */
 void interlace_snapshot(const Step *step, DeclaredWrite *write);
+void interlace_compare(ElementType type, const char *before, const char *after, size_t count, guint8 *changed);
 void interlace_mark_changes(const Step *step, const DeclaredWrite *write);
 size_t interlace_mask_bytes(const Box *box);
 void interlace_pack_mask(const StepArray *array, const Box *box, guint8 *mask);

@@ -44,12 +44,13 @@ Step *step_new(Planner *planner, const Events *events, char *nowhere)
     Step *step = g_new(Step, 1);
     *step = (Step){.planner = planner,
                    .events = events,
-                   .nowhere = nowhere,
+
                    .arrays = g_ptr_array_new_with_free_func(array_free),
                    .pending = list_of(sizeof(PendingFetch), pending_clear),
                    .constructs = list_of(sizeof(Construct), NULL),
                    .writes = list_of(sizeof(DeclaredWrite), write_clear),
                    .reductions = list_of(sizeof(DeclaredReduction), reduction_clear)};
+    step->nowhere = nowhere;
     MPI_Comm_rank(MPI_COMM_WORLD, &step->rank);
     return step;
 }
@@ -230,14 +231,25 @@ bool step_start_early_work(Step *step, PieceVisitor incoming, gpointer data)
     return true;
 }
 
-void step_start_work(Step *step)
+void step_snapshot(const Step *step)
+{
+    for (guint i = innermost(step)->first_write; i < step->writes->len; i++)
+        interlace_snapshot(step, &g_array_index(step->writes, DeclaredWrite, i));
+}
+
+void step_flush_and_snapshot(Step *step)
 {
     step_flush(step);
+    step_snapshot(step);
+}
+
+void step_start_work(Step *step)
+{
+    step->planner->seams->flush_and_snapshot(step);
     for (guint i = innermost(step)->first_write; i < step->writes->len; i++) {
-        DeclaredWrite *write = &g_array_index(step->writes, DeclaredWrite, i);
+        const DeclaredWrite *write = &g_array_index(step->writes, DeclaredWrite, i);
         step_announce_region(step, EVENT_MAY_WRITE, write->array, region_table_at(write->plan->may_write, step->rank),
                              NULL);
-        interlace_snapshot(step, write);
     }
     for (guint i = innermost(step)->first_reduction; i < step->reductions->len; i++) {
         const DeclaredReduction *reduction = &g_array_index(step->reductions, DeclaredReduction, i);

@@ -12,7 +12,7 @@ void cli_say(const char *label, const char *message)
 
 int cli_fail(const GError *error)
 {
-    if (g_error_matches(error, REGSIM_ERROR, REGSIM_ERROR_IN_FILE))
+    if (error->domain == REGSIM_ERROR && (error->code == REGSIM_ERROR_IN_FILE || error->code == REGSIM_ERROR_EXCLUDED))
         (void)fprintf(stderr, "%s\n", error->message);
     else
         cli_say("error", error->message);

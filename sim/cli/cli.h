@@ -25,4 +25,5 @@ bool cli_read_choice(const char *lead, const char *text, const char *const *name
 /* Each command takes its arguments with its own name first. */
 int command_run(char **arguments);
 int command_explain(char **arguments);
+int command_test(char **arguments);
 int command_sweep(char **arguments);

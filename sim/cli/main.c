@@ -10,6 +10,7 @@ static const struct {
 } commands[] = {
     {"run", "run FILE", "Simulate and verify one scenario", command_run},
     {"explain", "explain FILE", "Show regions, messages and optimisations by source line", command_explain},
+    {"test", "test PATH...", "Run files or folders over several rank counts, to gate CI", command_test},
     {"sweep", "sweep FILE...", "Study scaling over ranks, parameters, platforms and protocols", command_sweep},
 };
 

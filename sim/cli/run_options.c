@@ -9,7 +9,8 @@ void run_options_clear(RunOptions *options)
 {
     char *const texts[] = {options->ranks,   options->platform, options->bandwidth,        options->latency,
                            options->speed,   options->cores,    options->hostfile,         options->protocol,
-                           options->regions, options->opt,      options->memory_bandwidth, options->dump};
+                           options->regions, options->opt,      options->memory_bandwidth, options->inject,
+                           options->jitter,  options->dump};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
     g_strfreev(options->definitions);
@@ -47,6 +48,10 @@ GArray *run_options_entries(RunOptions *options)
         {"trips", 0, 0, G_OPTION_ARG_STRING_ARRAY, &options->trips,
          "With --no-values: the trips of a loop that ends on computed data", "LINE=N"},
         {"no-verify", 0, 0, G_OPTION_ARG_NONE, &options->no_verify, "Make no checks", NULL},
+        {"inject", 0, 0, G_OPTION_ARG_STRING, &options->inject,
+         "Break the runtime on purpose, as with drop-message; an unknown name lists them", "FAULT"},
+        {"jitter", 0, 0, G_OPTION_ARG_STRING, &options->jitter, "Perturb the ranks' speeds and the messages' timing",
+         "SEED"},
         {"dump", 0, 0, G_OPTION_ARG_FILENAME, &options->dump, "Write each variable's final value as DIR/NAME.npy",
          "DIR"},
     };
@@ -120,6 +125,19 @@ static bool read_bandwidth(const char *text, double *bytes_a_second, GError **er
     return true;
 }
 
+static bool read_jitter(const char *text, Cluster *cluster, GError **error)
+{
+    guint64 seed = 0;
+    cluster->jitters = text != NULL;
+    if (text != NULL && !g_ascii_string_to_unsigned(text, 10, 0, G_MAXUINT32, &seed, NULL)) {
+        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "--jitter takes a whole number from 0 to %u, not '%s'",
+                    G_MAXUINT32, text);
+        return false;
+    }
+    cluster->jitter_seed = (guint32)seed;
+    return true;
+}
+
 bool run_options_to_request(const RunOptions *options, RunRequest *request, GError **error)
 {
     *request = (RunRequest){.definitions = (const char *const *)options->definitions,
@@ -144,6 +162,8 @@ bool run_options_to_request(const RunOptions *options, RunRequest *request, GErr
            cli_read_choice("--protocol takes", options->protocol, protocol_names, &request->protocol, error) &&
            cli_read_choice("--regions takes", options->regions, region_mode_names, &request->regions, error) &&
            read_passes(options->opt, &request->passes, error) &&
+           cli_read_choice("--inject takes", options->inject, injection_names, &request->injection, error) &&
+           read_jitter(options->jitter, &request->cluster, error) &&
            read_bandwidth(options->memory_bandwidth, &request->memory_bandwidth, error);
 }
 

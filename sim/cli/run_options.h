@@ -6,7 +6,7 @@
 /* As typed. */
 typedef struct {
     char *ranks, *platform, *bandwidth, *latency, *speed, *cores, *hostfile, *protocol, *regions, *opt,
-        *memory_bandwidth, *dump;
+        *memory_bandwidth, *inject, *jitter, *dump;
     char **definitions, **settings, **trips;
     gboolean no_verify, no_values, overlap;
 } RunOptions;

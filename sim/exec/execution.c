@@ -5,7 +5,8 @@ enum { PLAN_BYTES = 128 << 20 };
 Execution *execution_new(const Instance *instance, const Frame *initial, ExecutionOptions options)
 {
     const bool on_demand = options.protocol != PROTOCOL_AUTO;
-    const CommOptions commopt = {on_demand ? 0 : options.passes, on_demand, options.reckless_passes};
+    const Pass broken = injection_pass(options.injection);
+    const CommOptions commopt = {on_demand ? 0 : options.passes, on_demand, options.reckless_passes | 1U << broken};
     Execution *execution = g_new(Execution, 1);
     Evaluator *evaluator = evaluator_new(instance);
     *execution = (Execution){instance,
@@ -16,7 +17,15 @@ Execution *execution_new(const Instance *instance, const Frame *initial, Executi
                              events_new(),
                              comm_program_new(instance, evaluator, initial, commopt),
                              memo_new(PLAN_BYTES),
-                             g_ptr_array_new_with_free_func(g_free)};
+                             g_ptr_array_new_with_free_func(g_free),
+                             0};
+    execution->planner->seams = injection_seams(options.injection);
+    if (broken != PASS_COUNT) {
+        CommProgram *careful =
+            comm_program_new(instance, evaluator, initial, (CommOptions){commopt.passes, on_demand, 0});
+        execution->strikes = ABS(execution->commopt->counters[broken] - careful->counters[broken]);
+        comm_program_free(careful);
+    }
     return execution;
 }
 

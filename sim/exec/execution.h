@@ -4,6 +4,7 @@
 #include "model/commopt/program.h"
 #include "model/step/planner.h"
 #include "model/support/host.h"
+#include "sim/exec/injection.h"
 
 typedef enum { PROTOCOL_AUTO, PROTOCOL_STEP, PROTOCOL_STEP_FULL } Protocol;
 typedef enum { REGIONS_EXACT, REGIONS_BOX } RegionMode;
@@ -12,6 +13,7 @@ typedef struct {
     Protocol protocol;
     RegionMode regions;
     unsigned passes, reckless_passes; /* a bit for each Pass */
+    Injection injection;
     bool overlaps;
     double memory_bandwidth; /* bytes a second; 0 if memory takes no time */
     bool announces_needs;
@@ -30,6 +32,7 @@ typedef struct {
     CommProgram *commopt;
     Memo *plans;
     GPtrArray *warnings;
+    int64_t strikes; /* of a fault that is injected outside the runtime */
 } Execution;
 
 /* `initial` is read for the variables that are never written. Borrows both. */

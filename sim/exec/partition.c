@@ -64,6 +64,20 @@ static bool deal_by_owner(const Partition *partition, const Relations *relations
     return true;
 }
 
+/* A share in the middle loses its first row. */
+static void skip_iteration(Execution *execution, const Partition *partition)
+{
+    const guint position = partition->shares->len / 2;
+    Slice *slice = &g_array_index(partition->shares, Share, position).slice[0];
+    slice->first += slice->length < slice->period ? slice->period : 1;
+    execution->strikes++;
+    if (slice->first <= slice->last)
+        return;
+    g_array_remove_index(partition->shares, position);
+    for (int rank = 0; rank <= execution->instance->ranks; rank++)
+        partition->first[rank] -= partition->first[rank] > position;
+}
+
 static Partition *partition_new(Execution *execution, const Relations *relations, const Frame *frame, Fault *fault)
 {
     const Phase *phase = relations->phase;
@@ -84,6 +98,8 @@ static Partition *partition_new(Execution *execution, const Relations *relations
     const bool dealt = phase_loop(phase) != NULL && phase_loop(phase)->home != NULL && !share_is_empty(&extent)
                            ? deal_by_owner(partition, relations, &extent, execution->instance, fault)
                            : deal_by_schedule(partition, phase, &extent, frame, ranks, fault);
+    if (dealt && execution->options.injection == INJECT_SKIP_ITERATION && extent.dims > 0 && partition->shares->len > 0)
+        skip_iteration(execution, partition);
     return dealt ? g_steal_pointer(&partition) : NULL;
 }
 

@@ -15,7 +15,8 @@ typedef struct {
     int cores;                               /* likewise; 0 for the default */
     const char *hostfile;                    /* or NULL */
     const char *const *settings;             /* NULL, or a NULL-terminated list of "KEY:VALUE" */
-    bool sends_without_values;
+    bool sends_without_values, jitters;
+    guint32 jitter_seed;
 } Cluster;
 
 /* SimGrid insists on this line, but never fetches what it names. */

@@ -1,6 +1,7 @@
 #include "sim/launch/smpi_launch.h"
 
 #include "sim/launch/isolate.h"
+#include "sim/launch/jitter.h"
 #include "sim/launch/placement.h"
 #include "sim/launch/simgrid_log.h"
 #include "sim/launch/soundness.h"
@@ -68,7 +69,6 @@ static void note_host_failure(int failed, void *host)
 
 static void run_rank(int argc, char **argv)
 {
-
     sg_actor_on_exit(note_host_failure, sg_host_self());
     MPI_Init(&argc, &argv);
     int rank = 0;
@@ -176,7 +176,9 @@ bool smpi_launch(const Cluster *cluster, RankMain rank_main, gpointer data, GPtr
     deploy(hosts);
     if (!check_platform_soundness(cluster, hosts, error))
         return false;
-    launch.host = (Host){smpi_launch_clock, smpi_execute_flops, own_speed, meet,
+    if (cluster->jitters)
+        jitter_start(cluster->jitter_seed, hosts);
+    launch.host = (Host){smpi_launch_clock, cluster->jitters ? jitter_compute : smpi_execute_flops, own_speed, meet,
                          cluster->sends_without_values ? map_nowhere() : NULL};
     launch.rank_main = rank_main;
     launch.data = data;

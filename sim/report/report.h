@@ -19,6 +19,9 @@ typedef struct {
     int cores;                               /* likewise, or 0 */
     double memory_bandwidth;
     bool overlaps;
+    const char *fault;   /* the one that was injected, or NULL */
+    int64_t strikes;     /* how often it changed anything */
+    int64_t jitter_seed; /* negative without jitter */
     unsigned passes;
     int counters[PASS_COUNT];
     const Tally *tally;          /* NULL if the simulation left nothing */

@@ -118,6 +118,17 @@ static void append_counters(GString *text, const json_t *report)
         g_string_append_c(text, '\n');
 }
 
+static void append_injected(GString *text, const json_t *injected)
+{
+    if (!json_is_object(injected))
+        return;
+    g_string_append_printf(text, "  injected  %s, which ", text_of(injected, "fault"));
+    g_string_append(text, integer_of(injected, "strikes") > 0 ? "struck " : "found nothing to break");
+    if (integer_of(injected, "strikes") > 0)
+        append_count(text, integer_of(injected, "strikes"), "time");
+    g_string_append_c(text, '\n');
+}
+
 static void append_verdict(const Page *page, const json_t *report)
 {
     GString *text = page->text;
@@ -146,6 +157,7 @@ char *report_summary(const json_t *report, bool colour)
         append_traffic(page.text, json_object_get(report, "traffic"));
         append_counters(page.text, report);
     }
+    append_injected(page.text, json_object_get(report, "inject"));
     append_verdict(&page, report);
     return g_string_free(page.text, FALSE);
 }

@@ -13,7 +13,8 @@ typedef struct {
     Protocol protocol;
     RegionMode regions;
     unsigned passes, reckless_passes; /* a bit for each Pass */
-    const GArray *explained_ranks;    /* int64_t; NULL for no explanation, empty for the first few */
+    Injection injection;
+    const GArray *explained_ranks; /* int64_t; NULL for no explanation, empty for the first few */
     bool without_values, overlaps;
     double memory_bandwidth; /* bytes a second, or 0 */
     bool draws;              /* the report gains "pictures" */

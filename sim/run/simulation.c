@@ -1,6 +1,7 @@
 #include "sim/run/simulation.h"
 
 #include "sim/launch/isolate.h"
+#include "sim/launch/jitter.h"
 #include "sim/launch/smpi_launch.h"
 #include "sim/report/dump.h"
 #include "sim/run/recorders.h"
@@ -29,6 +30,9 @@ Findings simulation_findings(const SimulationJob *job)
                       .protocol = protocol_names[job->request->protocol],
                       .regions = region_mode_names[job->request->regions],
                       .passes = job->request->protocol == PROTOCOL_AUTO ? job->request->passes : 0,
+                      .fault =
+                          job->request->injection != INJECT_NOTHING ? injection_names[job->request->injection] : NULL,
+                      .jitter_seed = job->request->cluster.jitters ? (int64_t)job->request->cluster.jitter_seed : -1,
                       .minimum_bytes = -1};
 }
 
@@ -40,6 +44,7 @@ static char *conclude(const Simulation *simulation, bool finished, const GError 
     Findings findings = simulation_findings(simulation->job);
     findings.tally = simulation->tally;
     memcpy(findings.counters, simulation->execution->commopt->counters, sizeof findings.counters);
+    findings.strikes = simulation->execution->strikes + step_fault_strikes();
     findings.warnings = simulation->execution->warnings;
     findings.violations = verifier != NULL ? verifier_violations(verifier) : NULL;
     const bool violated = findings.violations != NULL && findings.violations->len > 0;
@@ -84,6 +89,12 @@ static void watch(const Event *event, void *data)
     GError *failure = NULL;
     fault_set_error(&reported, simulation->job->instance->scenario->source, &failure);
     stop(simulation, failure);
+}
+
+static void delay_messages(const Event *event, G_GNUC_UNUSED void *data)
+{
+    if (event->kind == EVENT_SEND || (event->kind == EVENT_WAIT && event->wait.kind >= WAIT_IN_REDUCTION))
+        jitter_pause();
 }
 
 static void run_rank(int rank, const Host *host, gpointer data)
@@ -145,6 +156,7 @@ char *simulation_run(gpointer data, GError **error)
                                          .regions = request->regions,
                                          .passes = request->passes,
                                          .reckless_passes = request->reckless_passes,
+                                         .injection = request->injection,
                                          .overlaps = request->overlaps,
                                          .memory_bandwidth = request->memory_bandwidth,
                                          .announces_needs = request->explained_ranks != NULL,
@@ -163,5 +175,7 @@ char *simulation_run(gpointer data, GError **error)
     }
     Simulation simulation = {job, image, execution, verifier, tally, recorders, NULL};
     events_listen(execution->events, watch, &simulation);
+    if (request->cluster.jitters)
+        events_listen(execution->events, delay_messages, NULL);
     return simulate(&simulation, error);
 }

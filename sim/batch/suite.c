@@ -1,0 +1,142 @@
+#include "sim/batch/suite.h"
+
+#include "sim/report/words.h"
+
+#include <string.h>
+
+static const char *const result_names[TEST_RESULT_COUNT] = {"skipped", "passed", "inconclusive", "refused", "failed"};
+
+static char *name_of(const RunPoint *point)
+{
+    GString *name = g_string_new(NULL);
+    append_count(name, point->ranks, "rank");
+    const char *key = NULL;
+    const json_t *value = NULL;
+    json_object_foreach (point->settings, key, value)
+        g_string_append_printf(name, ", %s=%s", key, json_string_value(value));
+    return g_string_free(name, FALSE);
+}
+
+/* The message is the first line of the details. */
+static json_t *test_new(const char *name, const char *command, TestResult result, const char *text, double seconds)
+{
+    g_autofree char *details = g_strchomp(g_utf8_make_valid(text, -1));
+    return json_pack("{ss ss ss# ss ss? sf s[]}", "name", name, "result", result_names[result], "message", details,
+                     (int)strcspn(details, "\n"), "details", details, "command", command, "seconds", seconds, "kinds");
+}
+
+static json_t *test_of_point(const RunPoint *point, TestResult result, const char *text, double seconds)
+{
+    g_autofree char *name = name_of(point);
+    g_autofree char *command = run_point_command(point);
+    return test_new(name, command, result, text, seconds);
+}
+
+json_t *test_of_error(const RunPoint *point, TestResult result, const char *message)
+{
+    return point != NULL ? test_of_point(point, result, message, 0) : test_new("loads", NULL, result, message, 0);
+}
+
+static bool is_expected(const json_t *violation, unsigned expected)
+{
+    for (ViolationKind kind = 0; kind < VIOLATION_KIND_COUNT; kind++)
+        if (strcmp(text_of(violation, "kind"), violation_kind_name(kind)) == 0)
+            return (expected >> kind & 1) != 0;
+    return false;
+}
+
+json_t *test_of_run(const RunPoint *point, const json_t *report, unsigned expected, double seconds)
+{
+    const json_t *violations = json_object_get(report, "violations");
+    if (report_exit_status(report) == 3)
+        return test_of_point(point, json_is_true(json_object_get(report, "refused")) ? TEST_REFUSED : TEST_INCONCLUSIVE,
+                             text_of(report, "unfinished"), seconds);
+    const bool failed = json_array_size(violations) > 0 && !is_expected(json_array_get(violations, 0), expected);
+    g_autofree char *text = failed ? report_violation_text(report, 0, false) : g_strdup("");
+    json_t *test = test_of_point(point, failed ? TEST_FAILED : TEST_PASSED, text, seconds);
+    for (size_t i = 0; i < json_array_size(violations); i++)
+        json_array_append(json_object_get(test, "kinds"), json_object_get(json_array_get(violations, i), "kind"));
+    return test;
+}
+
+TestResult test_result(const json_t *test)
+{
+    TestResult result = 0;
+    while (result < TEST_FAILED && strcmp(text_of(test, "result"), result_names[result]) != 0)
+        result++;
+    return result;
+}
+
+size_t suite_count(const json_t *suite, TestResult result)
+{
+    size_t count = 0;
+    size_t i = 0;
+    const json_t *test = NULL;
+    json_array_foreach (json_object_get(suite, "tests"), i, test)
+        count += test_result(test) == result;
+    return count;
+}
+
+static bool found(const json_t *tests, const char *kind)
+{
+    for (size_t i = 0; i < json_array_size(tests); i++) {
+        const json_t *kinds = json_object_get(json_array_get(tests, i), "kinds");
+        for (size_t k = 0; k < json_array_size(kinds); k++)
+            if (strcmp(json_string_value(json_array_get(kinds, k)), kind) == 0)
+                return true;
+    }
+    return false;
+}
+
+static const char *last_command(const json_t *tests)
+{
+    for (size_t i = json_array_size(tests); i-- > 0;)
+        if (test_result(json_array_get(tests, i)) != TEST_SKIPPED)
+            return text_of(json_array_get(tests, i), "command");
+    return NULL;
+}
+
+void suite_conclude(json_t *suite, unsigned expected)
+{
+    json_t *tests = json_object_get(suite, "tests");
+    if (suite_count(suite, TEST_SKIPPED) == json_array_size(tests)) {
+        json_array_append_new(tests,
+                              test_new("runs", NULL, TEST_REFUSED,
+                                       "its assumptions exclude every run; give other ranks with -n or 'ranks'", 0));
+        return;
+    }
+    const bool all_answered = suite_count(suite, TEST_INCONCLUSIVE) + suite_count(suite, TEST_REFUSED) == 0;
+    for (ViolationKind kind = 0; all_answered && kind < VIOLATION_KIND_COUNT; kind++) {
+        if ((expected >> kind & 1) == 0 || found(tests, violation_kind_name(kind)))
+            continue;
+        g_autofree char *name = g_strdup_printf("finds %s", violation_kind_name(kind));
+        g_autofree char *text =
+            g_strdup_printf("no run found the expected violation \"%s\"", violation_kind_name(kind));
+        json_array_append_new(tests, test_new(name, last_command(tests), TEST_FAILED, text, 0));
+    }
+}
+
+json_t *suites_report(json_t *suites)
+{
+    json_t *report = json_pack("{si sn}", "format", REPORT_FORMAT, "verdict");
+    for (TestResult result = 0; result < TEST_RESULT_COUNT; result++) {
+        size_t total = 0;
+        for (size_t i = 0; i < json_array_size(suites); i++)
+            total += suite_count(json_array_get(suites, i), result);
+        json_object_set_new(report, result_names[result], json_integer((json_int_t)total));
+    }
+    const int status = suites_exit_status(report);
+    json_object_set_new(report, "verdict",
+                        json_string(status == 0   ? "ok"
+                                    : status == 1 ? "violation"
+                                                  : "inconclusive"));
+    json_object_set_new(report, "scenarios", suites);
+    return report;
+}
+
+int suites_exit_status(const json_t *report)
+{
+    if (integer_of(report, "failed") > 0)
+        return 1;
+    return integer_of(report, "refused") > 0 ? 2 : integer_of(report, "inconclusive") > 0 ? 3 : 0;
+}
