@@ -51,8 +51,8 @@ bool range_intersect(const Range *a, const Range *b, Range *common)
     const Wide first = lo + positive_mod(member - lo, step);
     if (first > hi)
         return false;
-    *common =
-        first + step > hi ? (Range){(int64_t)first, (int64_t)first, 1} : range_make((int64_t)first, hi, (int64_t)step);
+    *common = step < 1 || first + step > hi ? (Range){(int64_t)first, (int64_t)first, 1}
+                                            : range_make((int64_t)first, hi, (int64_t)step);
     return true;
 }
 

@@ -76,6 +76,7 @@ TEST(pj_dump_reads_the_trace_even_of_a_run_that_stopped)
     static const char *const texts[] = {THREE_LINES, THREE_LINES "master { A[A[0] + 1] = 0 } barrier"};
     FOR_EACH (text, texts) {
         g_auto(Command) run = run_text(*text, "-n 2 --trace run.paje " SLOW);
+        assert_int_equal(run.status, text == texts ? 0 : 1);
         g_autofree char *out = NULL;
         int status = -1;
         assert_true(g_spawn_sync(scratch_folder(), (char *[]){"pj_dump", "run.paje", NULL}, NULL, G_SPAWN_SEARCH_PATH,

@@ -15,12 +15,14 @@ static const struct {
     {"model/events", "model/element/"},
     {"model/step", "regions/|model/(element|events|support)/|mpi.h"},
     {"verify", "model/(scenario|element|eval|events|support)/|model/access/(relations|polyhedra|scan).h|isl/"},
+    {"verify/proof", "model/scenario/|model/access/polyhedra.h|isl/"},
     {"sim/exec", "model/|regions/"},
     {"sim/launch", "model/support/|simgrid/|xbt/|mpi.h"},
     {"sim/report", "model/(element|eval|events|commopt)/|model/access/polyhedra.h|verify/violation.h|jansson.h"},
     {"sim/run", "sim/(exec|launch|report)/|verify/verifier.h"},
     {"sim/batch", "sim/report/|model/support/|jansson.h"},
-    {"sim/cli", "sim/(batch|run|report)/|model/support/"},
+    {"sim/prove", "sim/(batch|report)/|sim/launch/cluster.h|verify/proof/proof.h"},
+    {"sim/cli", "sim/(batch|run|report|prove)/|model/support/"},
 };
 
 #define GOVERNED "^(regions|model|verify|sim|isl|simgrid|smpi|xbt)/|^(mpi|jansson).h"
@@ -52,7 +54,8 @@ TEST(parts_include_only_what_they_may)
         int governed = 0;
         for (const char *name = g_dir_read_name(listing); name != NULL; name = g_dir_read_name(listing)) {
             g_autofree char *path = g_build_filename(folder, name, NULL);
-            governed += check_file(path, part->folder, part->allowed);
+            if (!g_file_test(path, G_FILE_TEST_IS_DIR))
+                governed += check_file(path, part->folder, part->allowed);
         }
         assert_true(governed > 0);
     }

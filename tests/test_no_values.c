@@ -37,8 +37,7 @@ TEST(flops_are_counted_through_branches_bounds_and_index_arrays)
         "parallel for i in 0 .. N-1 { for j in 0 .. i { A[i][j] = B[j] * 2 + 1 } }",
         "parallel for i in 0 .. N-1 { for j in 0 .. N-1 { A[i][j] = i == j ? -1 : -B[j] * 2 } }",
         "parallel for i in 0 .. N-1, j in 0 .. N-1 { if (i + j) % 3 == 0 { A[i][j] += sqrt(B[i]) } else { work j } }",
-        "parallel for i in 0 .. N-1 schedule(static, 3) { for j in 0 .. K[i] { A[i][j] += B[K[j]]; if j > 20 { break } "
-        "} }",
+        "parallel for i in 0 .. N-1 schedule(static, 3) { for j in 0..K[i] { A[i][j] += B[K[j]]; if j>20 { break } } }",
         "parallel for i in 0 .. N-1 { A[i][0] = B[N-1-i] > 0 ? B[N-1-i] + 1 : 2 * B[N-1-i] }",
         "parallel for i in 0 .. N-1 { double m = B[i]; if B[N-1-i] > m { m = B[N-1-i] } A[i][0] = m }",
         "parallel for i in 0 .. N-1 { L[i] = (K[i] + 1) % N } parallel for i in 0 .. N-1 { A[L[i]][0] = B[L[N-1-i]] }",

@@ -29,6 +29,7 @@ TEST(a_file_is_read_in_either_order_from_beside_the_scenario)
 TEST(a_dump_loads_again)
 {
     g_auto(Command) dump = run_text("cdouble colmajor Z[2][1 .. 2]; init Z[i][j] = complex(i, j)", "--dump out");
+    assert_ok(&dump);
     g_auto(Command) load =
         run_text("cdouble Z[2][2]; init Z from \"out/Z.npy\"; print imag(Z[0][1]), real(Z[1][0])", "%s", "");
     assert_printed(&load, "2 1");

@@ -7,6 +7,13 @@
 #include <isl/space.h>
 #include <isl/stride_info.h>
 
+isl_val *val_from_wide(isl_ctx *ctx, __int128 number)
+{
+    const uint64_t magnitude[] = {(uint64_t)ABS(number), (uint64_t)(ABS(number) >> 64)};
+    isl_val *val = isl_val_int_from_chunks(ctx, 2, sizeof(uint64_t), magnitude);
+    return number < 0 ? isl_val_neg(val) : val;
+}
+
 bool val_to_coordinate(isl_val *value, int64_t *coordinate)
 {
     g_autoptr(isl_val) owned = value;

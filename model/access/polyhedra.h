@@ -19,6 +19,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(isl_aff, isl_aff_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(isl_val, isl_val_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(isl_point, isl_point_free)
 
+__isl_give isl_val *val_from_wide(isl_ctx *ctx, __int128 number);
+
 /* False unless it is an integer within BOX_MAX_COORDINATE. */
 bool val_to_coordinate(__isl_take isl_val *value, int64_t *coordinate);
 

@@ -189,7 +189,7 @@ bool separable_preimage(const Separable *separable, const Box *box, Box *counter
         const Wide hi = MIN(box->range[d].hi, subscript->hi);
         if (lo > hi)
             return false;
-        if (subscript->counter == -1)
+        if (subscript->counter == -1 || subscript->factor == 0)
             continue;
         /* The product of the factor and the counter lies between these. */
         const Wide least = lo - (subscript->window_hi == INT64_MAX ? OPEN_END : subscript->window_hi);

@@ -31,9 +31,7 @@ Value value_unknown(ElementType type)
 
 static isl_val *val_of(const Walker *walker, Wide number)
 {
-    const uint64_t magnitude[] = {(uint64_t)ABS(number), (uint64_t)(ABS(number) >> 64)};
-    isl_val *val = isl_val_int_from_chunks(isl_set_get_ctx(walker->universe), 2, sizeof(uint64_t), magnitude);
-    return number < 0 ? isl_val_neg(val) : val;
+    return val_from_wide(isl_set_get_ctx(walker->universe), number);
 }
 
 static isl_pw_aff *constant_of(const Walker *walker, Wide number)

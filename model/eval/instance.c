@@ -39,13 +39,13 @@ static bool names_parameter(const char *definition, const Variable *variable)
            definition[strlen(variable->name)] == '=';
 }
 
-static bool check_definition(const Scenario *scenario, const char *definition, GError **error)
+static const Variable *defined_parameter(const Scenario *scenario, const char *definition, GError **error)
 {
     g_autoptr(GString) known = g_string_new(NULL);
     for (guint id = 0; id < scenario->variables->len; id++) {
         const Variable *variable = scenario_variable(scenario, id);
         if (names_parameter(definition, variable))
-            return true;
+            return variable;
         if (variable->default_value != NULL)
             g_string_append_printf(known, "%s%s", known->len > 0 ? ", " : "", variable->name);
     }
@@ -57,7 +57,7 @@ static bool check_definition(const Scenario *scenario, const char *definition, G
         g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "%s has no parameter '%.*s'; it has %s",
                     scenario->source->name, (int)strcspn(definition, "="), definition,
                     known->len > 0 ? known->str : "none");
-    return false;
+    return NULL;
 }
 
 /* A formula of P, such as 4*P+2, is read as the default of a parameter of its own. */
@@ -88,6 +88,13 @@ static bool read_definition(const char *definition, const Variable *parameter, i
     g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "-D %s: %s takes %s, or a formula of P such as 4*P+2",
                 definition, parameter->name, parameter->type == TYPE_DOUBLE ? "a real number" : "a 64-bit integer");
     return false;
+}
+
+const Variable *instance_read_definition(const Scenario *scenario, int ranks, const char *definition, Scalar *value,
+                                         GError **error)
+{
+    const Variable *parameter = defined_parameter(scenario, definition, error);
+    return parameter != NULL && read_definition(definition, parameter, ranks, value, error) ? parameter : NULL;
 }
 
 static bool bind_parameter(const Binder *binder, const Variable *parameter, const char *const *definitions)
@@ -240,7 +247,7 @@ static bool bind(const Binder *binder, const char *const *definitions)
     const Scenario *scenario = binder->instance->scenario;
     bool ok = true;
     for (guint i = 0; ok && definitions != NULL && definitions[i] != NULL; i++)
-        ok = check_definition(scenario, definitions[i], binder->error);
+        ok = defined_parameter(scenario, definitions[i], binder->error) != NULL;
     for (guint id = 0; ok && id < scenario->variables->len; id++)
         if (scenario_variable(scenario, id)->default_value != NULL)
             ok = bind_parameter(binder, scenario_variable(scenario, id), definitions);

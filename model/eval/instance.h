@@ -18,6 +18,10 @@ typedef struct {
 /* `definitions` is NULL or a NULL-terminated list of "NAME=VALUE". Borrows `scenario`. */
 Instance *instance_new(const Scenario *scenario, int ranks, const char *const *definitions, GError **error);
 
+/* The parameter that "NAME=VALUE" sets, and its value. NULL, with an error, if either is wrong. */
+const Variable *instance_read_definition(const Scenario *scenario, int ranks, const char *definition, Scalar *value,
+                                         GError **error);
+
 /* Keeps only the values that steer the run. False, with an error, if that depends on what it computes. */
 bool instance_drop_values(Instance *instance, GError **error);
 void instance_free(Instance *instance);

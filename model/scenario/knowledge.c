@@ -34,7 +34,7 @@ static bool spread(const Stmt *stmt, bool *computed, bool under_computed)
         return false;
     const bool reads_computed = expr_find_member(stmt->value, computed, true) != NULL;
     bool grew = stmt->target != NULL && (under_computed || reads_computed) && add(computed, stmt->target->variable);
-    if (stmt->kind == STMT_SWAP && computed[stmt->target->variable->id])
+    if (stmt->kind == STMT_SWAP && stmt->target != NULL && computed[stmt->target->variable->id])
         grew |= add(computed, stmt->value->variable);
     for (guint i = 0; stmt->kind == STMT_BLOCK && i < stmt->items->len; i++)
         grew |= spread(stmt->items->pdata[i], computed, under_computed);
@@ -84,7 +84,8 @@ static bool add_sources(const Stmt *stmt, gpointer data)
 
 bool extend_needed(const Stmt *stmt, bool *needed)
 {
-    Gathering gathering = {.needed = needed};
+    Gathering gathering = {0};
+    gathering.needed = needed;
     stmt_visit(stmt, add_sources, &gathering);
     return gathering.grew;
 }

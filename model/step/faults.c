@@ -3,6 +3,8 @@
 #include "model/step/plans.h"
 #include "model/step/runtime.h"
 
+#include <math.h>
+
 static int64_t strikes;
 
 int64_t step_fault_strikes(void)
@@ -171,8 +173,12 @@ static Scalar wrong_identity(ReduceOp op, ElementType type)
         [REDUCE_SUM] = REDUCE_PRODUCT,    [REDUCE_PRODUCT] = REDUCE_SUM,    [REDUCE_MIN] = REDUCE_MAX,
         [REDUCE_MAX] = REDUCE_MIN,        [REDUCE_BIT_AND] = REDUCE_BIT_OR, [REDUCE_BIT_OR] = REDUCE_BIT_AND,
         [REDUCE_BIT_XOR] = REDUCE_BIT_AND};
+    const double worst = op == REDUCE_MIN ? -INFINITY : INFINITY;
     strikes++;
-    return reduce_identity(opposite[op], type);
+    /* On reals, min and max share the identity NaN. */
+    return (op == REDUCE_MIN || op == REDUCE_MAX) && !element_is_integer(type)
+               ? element_convert(type, TYPE_DOUBLE, &worst)
+               : reduce_identity(opposite[op], type);
 }
 
 /* A later message between the two would take the place of a lost one, so they all stay back. */

@@ -42,3 +42,14 @@ bool cli_read_choice(const char *lead, const char *text, const char *const *name
     g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "%s one of %s; not '%s'", lead, all, text);
     return false;
 }
+
+bool cli_check_one_file(const char *command, char **files, GError **error)
+{
+    const guint count = files != NULL ? g_strv_length(files) : 0;
+    if (count == 0)
+        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "no scenario given; see 'regsim %s --help'", command);
+    if (count > 1)
+        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "'%s' takes one scenario, but '%s' follows '%s'", command,
+                    files[1], files[0]);
+    return count == 1;
+}

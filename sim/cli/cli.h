@@ -22,8 +22,11 @@ int cli_print_result(const char *text, int status);
 /* The position of `text` among the names; 0 if it is NULL. `lead` begins the error. */
 bool cli_read_choice(const char *lead, const char *text, const char *const *names, unsigned *choice, GError **error);
 
+bool cli_check_one_file(const char *command, char **files, GError **error);
+
 /* Each command takes its arguments with its own name first. */
 int command_run(char **arguments);
 int command_explain(char **arguments);
 int command_test(char **arguments);
+int command_prove(char **arguments);
 int command_sweep(char **arguments);

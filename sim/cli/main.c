@@ -11,6 +11,7 @@ static const struct {
     {"run", "run FILE", "Simulate and verify one scenario", command_run},
     {"explain", "explain FILE", "Show regions, messages and optimisations by source line", command_explain},
     {"test", "test PATH...", "Run files or folders over several rank counts, to gate CI", command_test},
+    {"prove", "prove FILE", "Prove a scenario for all sizes and ranks, or give a failing run", command_prove},
     {"sweep", "sweep FILE...", "Study scaling over ranks, parameters, platforms and protocols", command_sweep},
 };
 

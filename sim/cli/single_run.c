@@ -24,17 +24,6 @@ static int print_report(const json_t *report, bool as_json)
     return cli_print_result(text, status);
 }
 
-static bool check_one_file(const char *command, char **files, GError **error)
-{
-    const guint count = files != NULL ? g_strv_length(files) : 0;
-    if (count == 0)
-        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "no scenario given; see 'regsim %s --help'", command);
-    if (count > 1)
-        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "'%s' takes one scenario, but '%s' follows '%s'", command,
-                    files[1], files[0]);
-    return count == 1;
-}
-
 static bool write_page(const char *path, json_t *report, GError **error)
 {
     g_autofree char *page = run_page(report, json_object_get(report, "pictures"));
@@ -98,8 +87,8 @@ int single_run(const SingleRunCommand *command, char **given)
     g_auto(GStrv) arguments = run_options_separate(given);
     g_autoptr(GError) error = NULL;
     RunRequest request;
-    if (!g_option_context_parse_strv(context, &arguments, &error) || !check_one_file(command->name, files, &error) ||
-        !run_options_to_request(&options, &request, &error) ||
+    if (!g_option_context_parse_strv(context, &arguments, &error) ||
+        !cli_check_one_file(command->name, files, &error) || !run_options_to_request(&options, &request, &error) ||
         (command->adjust != NULL && !command->adjust(&request, command->data, &error)))
         return cli_fail(error);
     g_autoptr(Scenario) scenario = run_options_load(&options, files[0], &error);

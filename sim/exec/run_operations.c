@@ -70,6 +70,8 @@ static StepInspection *inspect(const Rank *rank, const CommOp *schedule)
 
 static void run_schedule(Rank *rank, const CommOp *schedule)
 {
+    g_assert(schedule->ref != NULL &&
+             (schedule->bnd != NULL || (!ref_is_inspected(schedule->ref) && schedule->ref->class != CLASS_COPY)));
     OpResult *result = rank_result(rank, schedule);
     if (ref_is_inspected(schedule->ref))
         result->inspection = inspect(rank, schedule);
@@ -177,6 +179,14 @@ static void run_get_scalar(Rank *rank, const CommOp *operation)
     step_start(rank->step, rank_array(rank, ref), owners, element, NULL);
 }
 
+static void fetch_operands(const Rank *rank, const CommOp *operation)
+{
+    const bool needs_nothing = operation->kind == COMM_ALLOC || operation->kind == COMM_COMPUTE ||
+                               (operation->kind == COMM_SCHEDULE && operation->bnd == NULL);
+    if (!needs_nothing)
+        fetch_scalars(rank, operation->ref != NULL ? operation->ref->scalars : operation->forall->scalars);
+}
+
 void run_operation(Rank *rank, const CommOp *operation)
 {
     static void (*const run[COMM_KIND_COUNT])(Rank *, const CommOp *) = {
@@ -187,10 +197,7 @@ void run_operation(Rank *rank, const CommOp *operation)
     if (!is_scatter_start(operation))
         rank_announce(rank, (Event){EVENT_PHASE_BEGIN, .work = {.phase = operation->forall->phase}});
     free_result(rank, operation);
-    const bool needs_nothing = operation->kind == COMM_ALLOC || operation->kind == COMM_COMPUTE ||
-                               (operation->kind == COMM_SCHEDULE && operation->bnd == NULL);
-    if (!needs_nothing)
-        fetch_scalars(rank, operation->ref != NULL ? operation->ref->scalars : operation->forall->scalars);
+    fetch_operands(rank, operation);
     run[operation->kind](rank, operation);
     if (operation->kind == COMM_COMPUTE)
         return;

@@ -78,7 +78,7 @@ void table_append_html(const Table *table, GString *html)
 {
     g_string_append(html, "<table>\n");
     for (guint i = 0; i < table->cells->len; i++) {
-        const char *tag = i < table->columns ? "th" : "td";
+        const char *tag = i / table->columns == 0 ? "th" : "td";
         g_autofree char *cell = g_markup_escape_text(table->cells->pdata[i], -1);
         g_string_append_printf(html, "%s<%s%s>%s</%s>%s", i % table->columns == 0 ? "<tr>" : "", tag,
                                is_number(table, i) ? " class='r'" : "", cell, tag, ends_row(table, i) ? "</tr>\n" : "");

@@ -1,0 +1,75 @@
+/* regsim prove */
+#include "sim/cli/cli.h"
+#include "sim/cli/run_options.h"
+#include "sim/prove/proof_report.h"
+
+#include <string.h>
+
+/* A formula of P has one value only if P has. */
+static bool pin_parameter(const Scenario *scenario, const char *definition, int ranks, int64_t *values,
+                          const int64_t **pinned, GError **error)
+{
+    Scalar value;
+    const Variable *parameter = instance_read_definition(scenario, MAX(ranks, 1), definition, &value, error);
+    if (parameter == NULL)
+        return false;
+    if (ranks == 0 && strchr(strchr(definition, '='), 'P') != NULL) {
+        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE,
+                    "-D %s needs -n; for all P, give the formula as the parameter's default", definition);
+        return false;
+    }
+    values[parameter->id] = value.int64;
+    pinned[parameter->id] = parameter->type == TYPE_INT64 ? &values[parameter->id] : NULL;
+    return true;
+}
+
+static json_t *prove(const Scenario *scenario, const char *const *definitions, int ranks, GError **error)
+{
+    g_autofree int64_t *values = g_new0(int64_t, scenario->variables->len);
+    g_autofree const int64_t **pinned = g_new0(const int64_t *, scenario->variables->len);
+    values[0] = ranks;
+    pinned[0] = ranks != 0 ? &values[0] : NULL;
+    for (const char *const *definition = definitions; definition != NULL && *definition != NULL; definition++)
+        if (!pin_parameter(scenario, *definition, ranks, values, pinned, error))
+            return NULL;
+    g_autoptr(Proof) proof = proof_new(scenario, pinned, error);
+    if (proof == NULL)
+        return NULL;
+    g_auto(Refutation) refutation = refutation_search(proof, definitions, ranks);
+    return proof_report_new(proof, &refutation, definitions, ranks);
+}
+
+int command_prove(char **given)
+{
+    g_auto(RunOptions) options = {0};
+    g_auto(GStrv) files = NULL;
+    gboolean as_json = FALSE;
+    const GOptionEntry entries[] = {
+        {"ranks", 'n', 0, G_OPTION_ARG_STRING, &options.ranks, "Prove it for this number of ranks only", "N"},
+        {"define", 'D', 0, G_OPTION_ARG_STRING_ARRAY, &options.definitions, "Fix a parameter", "NAME=VALUE"},
+        {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print the report as one line of JSON", NULL},
+        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &files, NULL, "FILE"},
+        G_OPTION_ENTRY_NULL,
+    };
+    g_set_prgname("regsim prove");
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    g_option_context_set_summary(
+        context, "Proves, for all the sizes and ranks that 'assume' allows, that accesses are in bounds, that no\n"
+                 "parallel loop races and that declared regions cover what is touched.\n"
+                 "Exit status: 0 proved, 1 refuted by a run, 2 bad input, 3 unknown.");
+    g_option_context_add_main_entries(context, entries, NULL);
+    g_auto(GStrv) arguments = run_options_separate(given);
+    g_autoptr(GError) error = NULL;
+    RunRequest request;
+    if (!g_option_context_parse_strv(context, &arguments, &error) || !cli_check_one_file("prove", files, &error) ||
+        !run_options_to_request(&options, &request, &error))
+        return cli_fail(error);
+    g_autoptr(Scenario) scenario = run_options_load(&options, files[0], &error);
+    g_autoptr(json_t) report =
+        scenario != NULL ? prove(scenario, request.definitions, request.cluster.ranks, &error) : NULL;
+    if (report == NULL)
+        return cli_fail(error);
+    g_autofree char *body = as_json ? report_to_json(report) : proof_report_to_text(report, cli_wants_colour());
+    g_autofree char *text = g_strconcat(body, as_json ? "\n" : NULL, NULL);
+    return cli_print_result(text, proof_exit_status(report));
+}

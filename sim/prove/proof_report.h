@@ -1,0 +1,10 @@
+/* The report of `regsim prove`. The text is drawn from the JSON object. */
+#pragma once
+
+#include "sim/prove/refutation.h"
+
+json_t *proof_report_new(const Proof *proof, const Refutation *refutation, const char *const *given, int ranks);
+char *proof_report_to_text(const json_t *report, bool colour);
+
+/* 0, 1 or 3. */
+int proof_exit_status(const json_t *report);

@@ -1,0 +1,18 @@
+/* Looks for a run that fails where a proof was left open. Only a run that has failed refutes. */
+#pragma once
+
+#include "sim/batch/jobs.h"
+#include "verify/proof/proof.h"
+
+typedef struct {
+    json_t *report; /* of the failing run; NULL if none was found */
+    char *command;
+    const OpenClaim *claim;
+    bool is_least; /* no smaller parameters can fail that claim */
+    int runs;
+} Refutation;
+
+/* `given` has the options that pin parameters, and `ranks` is 0 if P is free. */
+Refutation refutation_search(const Proof *proof, const char *const *given, int ranks);
+void refutation_clear(Refutation *refutation);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Refutation, refutation_clear)

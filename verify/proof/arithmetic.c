@@ -1,0 +1,242 @@
+/* Integer operations on terms. What isl can't express gets a new symbol, held within the bounds that are sure. */
+#include "verify/proof/prover.h"
+
+#define NOT_AFFINE "is not quasi-affine"
+
+enum { MAX_PIECES = 64, MAX_SHIFT = 63 };
+
+typedef struct {
+    Prover *prover;
+    ElementType type;
+    const Term *a, *b;
+    isl_pw_aff *result; /* of the cases so far */
+    isl_set *rest;      /* where none of them applies */
+    bool guessed;
+} Operation;
+
+static bool is_constant(const Term *term)
+{
+    return isl_pw_aff_is_cst(term->number) == isl_bool_true;
+}
+
+/* Whether it can be outside the type while the sizes are small. Beyond those, the proof takes it not to be. */
+static bool may_leave(const Prover *prover, isl_pw_aff *number, ElementType type)
+{
+    isl_set *outside =
+        isl_set_subtract(isl_pw_aff_domain(isl_pw_aff_copy(number)), in_type(prover, isl_pw_aff_copy(number), type));
+    if (isl_set_plain_is_empty(outside) == isl_bool_true)
+        return isl_set_free(outside) != NULL;
+    /* A path that small sizes never take is no reason to ignore what overflows on it. */
+    if (is_possible(prover, isl_set_copy(prover->small)))
+        outside = isl_set_intersect(outside, isl_set_copy(prover->small));
+    return is_possible(prover, outside);
+}
+
+Term settle(Prover *prover, Term term, ElementType type, Span span)
+{
+    if (term.number == NULL || !may_leave(prover, term.number, type))
+        return term;
+    const ElementInfo *info = element_info(type);
+    if (info->size < sizeof(int64_t) || is_constant(&term)) {
+        isl_pw_aff *offset = isl_pw_aff_sub(term.number, constant(prover, info->least));
+        isl_val *modulus = val_from_wide(prover->proof->isl, info->greatest - info->least + 1);
+        return (Term){isl_pw_aff_add(isl_pw_aff_mod_val(offset, modulus), constant(prover, info->least)), term.doubt};
+    }
+    isl_pw_aff *fits = isl_set_indicator_function(in_type(prover, number_of(&term), type));
+    return (Term){isl_pw_aff_cond(fits, term.number, unknown_of_type(prover, type)),
+                  either_doubt(term.doubt, (Doubt){span, "may overflow"})};
+}
+
+/* The value where the condition holds and no earlier case did. Cases that can't occur here are left out. */
+static bool add_case(Operation *operation, isl_set *condition, isl_pw_aff *value)
+{
+    isl_set *where = isl_set_intersect(isl_set_copy(operation->rest), isl_set_copy(condition));
+    operation->rest = isl_set_coalesce(isl_set_subtract(operation->rest, condition));
+    const bool occurs = is_possible(operation->prover, isl_set_copy(where));
+    value = isl_pw_aff_intersect_domain(value, where);
+    if (occurs)
+        operation->result = isl_pw_aff_union_add(operation->result, value);
+    else
+        isl_pw_aff_free(value);
+    return occurs;
+}
+
+/* Either bound may be NULL. */
+static void add_guess(Operation *operation, isl_set *condition, isl_pw_aff *lo, isl_pw_aff *hi)
+{
+    Prover *prover = operation->prover;
+    g_autoptr(isl_set) where = isl_set_intersect(isl_set_copy(operation->rest), isl_set_copy(condition));
+    isl_pw_aff *guess =
+        is_possible(prover, isl_set_copy(where)) ? unknown_of_type(prover, operation->type) : constant(prover, 0);
+    guess = hi != NULL ? isl_pw_aff_min(guess, hi) : guess;
+    guess = lo != NULL ? isl_pw_aff_max(guess, lo) : guess;
+    operation->guessed |= add_case(operation, condition, guess);
+}
+
+static isl_pw_aff *plus(const Operation *operation, const Term *term, int64_t number)
+{
+    return isl_pw_aff_add(number_of(term), constant(operation->prover, number));
+}
+
+static isl_set *at_least(const Operation *operation, const Term *term, int64_t number)
+{
+    return isl_pw_aff_nonneg_set(plus(operation, term, -number));
+}
+
+static isl_set *both_at_least(const Operation *operation, int64_t a, int64_t b)
+{
+    return isl_set_intersect(at_least(operation, operation->a, a), at_least(operation, operation->b, b));
+}
+
+/* Where a lies from `multiple` times b up to the next multiple. Empty unless b is positive. */
+static isl_set *in_period(const Operation *operation, int multiple)
+{
+    isl_pw_aff *start = isl_pw_aff_mul(number_of(operation->b), constant(operation->prover, multiple));
+    isl_pw_aff *end = isl_pw_aff_add(isl_pw_aff_copy(start), plus(operation, operation->b, -1));
+    return between(start, number_of(operation->a), end);
+}
+
+static void multiply(Operation *operation)
+{
+    Prover *prover = operation->prover;
+    const Term *a = operation->a;
+    const Term *b = operation->b;
+    if (may_leave(prover, a->number, TYPE_INT32) || may_leave(prover, b->number, TYPE_INT32))
+        return;
+    for (int64_t factor = 0; factor <= 1; factor++) {
+        add_case(operation, isl_pw_aff_zero_set(plus(operation, a, -factor)),
+                 isl_pw_aff_mul(number_of(b), constant(prover, factor)));
+        add_case(operation, isl_pw_aff_zero_set(plus(operation, b, -factor)),
+                 isl_pw_aff_mul(number_of(a), constant(prover, factor)));
+    }
+    /* (a - 2)(b - 2) is not negative. */
+    isl_pw_aff *least = isl_pw_aff_mul(isl_pw_aff_add(plus(operation, a, -2), number_of(b)), constant(prover, 2));
+    add_guess(operation, both_at_least(operation, 2, 2), least, constant(prover, INT64_C(1) << 62));
+}
+
+static void divide(Operation *operation)
+{
+    const Prover *prover = operation->prover;
+    add_case(operation, in_period(operation, 0), constant(prover, 0));
+    add_case(operation, isl_pw_aff_zero_set(plus(operation, operation->b, -1)), number_of(operation->a));
+    add_guess(operation, both_at_least(operation, 0, 1), constant(prover, 1), number_of(operation->a));
+}
+
+/* A periodic boundary goes at most a few times round. */
+static void take_remainder(Operation *operation, bool truncates)
+{
+    const Prover *prover = operation->prover;
+    for (int multiple = truncates ? 0 : -2; multiple <= 2; multiple++)
+        add_case(operation, in_period(operation, multiple),
+                 isl_pw_aff_sub(number_of(operation->a),
+                                isl_pw_aff_mul(number_of(operation->b), constant(prover, multiple))));
+    if (truncates)
+        add_case(
+            operation,
+            between(isl_pw_aff_neg(plus(operation, operation->b, -1)), number_of(operation->a), constant(prover, 0)),
+            number_of(operation->a));
+    add_guess(operation, truncates ? both_at_least(operation, 0, 1) : at_least(operation, operation->b, 1),
+              constant(prover, 0), plus(operation, operation->b, -1));
+    add_guess(operation, at_least(operation, operation->b, 1), isl_pw_aff_neg(plus(operation, operation->b, -1)),
+              constant(prover, 0));
+}
+
+static void divide_by_constant(Operation *operation, Operator op)
+{
+    isl_set *defined = isl_pw_aff_non_zero_set(number_of(operation->b));
+    g_autoptr(isl_pw_aff) divisor = isl_pw_aff_intersect_domain(number_of(operation->b), isl_set_copy(defined));
+    const bool floors =
+        op == OP_MOD || !is_possible(operation->prover, isl_set_complement(both_at_least(operation, 0, 0)));
+    isl_pw_aff *quotient = floors ? isl_pw_aff_floor(isl_pw_aff_div(number_of(operation->a), isl_pw_aff_copy(divisor)))
+                                  : isl_pw_aff_tdiv_q(number_of(operation->a), isl_pw_aff_copy(divisor));
+    add_case(operation, defined,
+             op == OP_DIV
+                 ? quotient
+                 : isl_pw_aff_sub(number_of(operation->a), isl_pw_aff_mul(quotient, isl_pw_aff_copy(divisor))));
+}
+
+static void shift(Operation *operation, Operator op)
+{
+    const Prover *prover = operation->prover;
+    for (int count = 0; count <= MAX_SHIFT && is_possible(prover, isl_set_copy(operation->rest)); count++) {
+        isl_pw_aff *power = constant(prover, (__int128)1 << count);
+        add_case(operation, isl_pw_aff_zero_set(plus(operation, operation->b, -count)),
+                 op == OP_SHL ? isl_pw_aff_mul(number_of(operation->a), power)
+                              : isl_pw_aff_floor(isl_pw_aff_div(number_of(operation->a), power)));
+    }
+}
+
+static void mask(Operation *operation, const Term *bits, const Term *masked)
+{
+    const Prover *prover = operation->prover;
+    for (int count = 0; is_constant(bits) && count <= MAX_SHIFT && is_possible(prover, isl_set_copy(operation->rest));
+         count++) {
+        const __int128 power = (__int128)1 << count;
+        add_case(operation, isl_pw_aff_zero_set(plus(operation, bits, (int64_t)(1 - power))),
+                 isl_pw_aff_mod_val(number_of(masked), val_from_wide(prover->proof->isl, power)));
+    }
+    add_guess(operation, at_least(operation, bits, 0), constant(prover, 0), number_of(bits));
+}
+
+static void add_cases(Operation *operation, Operator op)
+{
+    const Term *a = operation->a;
+    const Term *b = operation->b;
+    if (op == OP_DIV || op == OP_REM || op == OP_MOD) {
+        note_run_error(operation->prover, isl_pw_aff_zero_set(number_of(b)), b->doubt);
+        operation->rest = isl_set_subtract(operation->rest, isl_pw_aff_zero_set(number_of(b)));
+        if (is_constant(b))
+            divide_by_constant(operation, op);
+        else if (op == OP_DIV)
+            divide(operation);
+        else
+            take_remainder(operation, op == OP_REM);
+    } else if (op == OP_MUL) {
+        multiply(operation);
+    } else if (op == OP_SHL || op == OP_SHR) {
+        shift(operation, op);
+    } else if (op == OP_BIT_AND) {
+        mask(operation, is_constant(a) ? a : b, is_constant(a) ? b : a);
+    }
+    add_guess(operation, everything(operation->prover), NULL, NULL);
+}
+
+/* These commute with wrapping, so their operands need not be settled. NULL for any other. */
+static isl_pw_aff *operate_in_ring(const Prover *prover, Operator op, const Term *a, const Term *b)
+{
+    if (op == OP_ADD || op == OP_SUB)
+        return (op == OP_ADD ? isl_pw_aff_add : isl_pw_aff_sub)(number_of(a), number_of(b));
+    if (op == OP_NEG || op == OP_BIT_NOT)
+        return isl_pw_aff_sub(constant(prover, op == OP_NEG ? 0 : -1), number_of(a));
+    return op == OP_MUL && (is_constant(a) || is_constant(b)) ? isl_pw_aff_mul(number_of(a), number_of(b)) : NULL;
+}
+
+static Term operate_settled(Prover *prover, Operator op, ElementType type, const Term *a, const Term *b, Span span)
+{
+    const Doubt doubt = either_doubt(a->doubt, b->doubt);
+    if (op == OP_MIN || op == OP_MAX)
+        return (Term){(op == OP_MIN ? isl_pw_aff_min : isl_pw_aff_max)(number_of(a), number_of(b)), doubt};
+    if (op == OP_ABS)
+        return (Term){isl_pw_aff_max(number_of(a), isl_pw_aff_neg(number_of(a))), doubt};
+    isl_pw_aff *nowhere = isl_pw_aff_subtract_domain(constant(prover, 0), everything(prover));
+    Operation operation = {prover, type, a, b, nowhere, everything(prover), false};
+    add_cases(&operation, op);
+    isl_set_free(operation.rest);
+    return (Term){operation.result, either_doubt(doubt, (Doubt){span, operation.guessed ? NOT_AFFINE : NULL})};
+}
+
+Term operate(Prover *prover, Operator op, ElementType type, Term a, Term b, Span span)
+{
+    Term result = {operate_in_ring(prover, op, &a, &b), either_doubt(a.doubt, b.doubt)};
+    if (result.number == NULL) {
+        a = settle(prover, a, type, span);
+        b = settle(prover, b, type, span);
+        result = operate_settled(prover, op, type, &a, &b, span);
+    }
+    term_clear(&a);
+    term_clear(&b);
+    if (isl_pw_aff_n_piece(result.number) <= MAX_PIECES)
+        return result;
+    term_clear(&result);
+    return (Term){unknown_of_type(prover, type), either_doubt(result.doubt, (Doubt){span, "has too many cases"})};
+}

@@ -1,0 +1,119 @@
+/* The values of integer scalars along a path, and where paths join. */
+#include "verify/proof/prover.h"
+
+#include <isl/space.h>
+
+enum { MAX_DISJUNCTS = 32 };
+
+static void term_free(gpointer term)
+{
+    term_clear(term);
+    g_free(term);
+}
+
+GHashTable *values_new(void)
+{
+    return g_hash_table_new_full(NULL, NULL, NULL, term_free);
+}
+
+static void copy_value(gpointer scalar, gpointer term, gpointer values)
+{
+    const Term copy = term_copy(term);
+    g_hash_table_insert(values, scalar, g_memdup2(&copy, sizeof copy));
+}
+
+GHashTable *values_copy(GHashTable *values)
+{
+    GHashTable *copy = values_new();
+    g_hash_table_foreach(values, copy_value, copy);
+    return copy;
+}
+
+void bind_scalar(Prover *prover, const Variable *scalar, Term term)
+{
+    g_hash_table_insert(prover->path.values, (gpointer)scalar, g_memdup2(&term, sizeof term));
+}
+
+Path path_copy(const Path *path)
+{
+    return (Path){isl_set_copy(path->known), values_copy(path->values), path->doubt};
+}
+
+void path_clear(Path *path)
+{
+    isl_set_free(path->known);
+    g_hash_table_unref(path->values);
+}
+
+void path_return(Prover *prover, const Path *to)
+{
+    path_clear(&prover->path);
+    prover->path = path_copy(to);
+}
+
+typedef struct {
+    const Prover *prover;
+    GPtrArray *scalars;
+} Handing;
+
+static bool note_handed_on(const Stmt *stmt, gpointer data)
+{
+    const Handing *handing = data;
+    const Variable *scalar = stmt->kind == STMT_ASSIGN ? stmt->target->variable : NULL;
+    if (scalar != NULL && g_hash_table_contains(handing->prover->path.values, scalar) &&
+        !g_ptr_array_find(handing->scalars, scalar, NULL))
+        g_ptr_array_add(handing->scalars, (gpointer)scalar);
+    return false;
+}
+
+/* Those declared within the statement have no value yet, and so are left out. */
+Outcomes outcomes_of(const Prover *prover, const Stmt *stmt)
+{
+    Handing handing = {prover, g_ptr_array_new()};
+    stmt_visit(stmt, note_handed_on, &handing);
+    isl_set *none = isl_set_empty(isl_space_set_alloc(prover->proof->isl, 0, handing.scalars->len));
+    return (Outcomes){.scalars = handing.scalars, .mark = prover->symbols, .tuples = none};
+}
+
+void outcomes_clear(Outcomes *outcomes)
+{
+    g_ptr_array_unref(outcomes->scalars);
+    isl_set_free(outcomes->tuples);
+}
+
+bool outcomes_add(const Prover *prover, Outcomes *outcomes)
+{
+    isl_set *tuples = isl_set_intersect(isl_set_copy(prover->path.known), isl_set_copy(prover->context));
+    outcomes->doubt = either_doubt(outcomes->doubt, prover->path.doubt);
+    for (guint i = 0; i < outcomes->scalars->len; i++) {
+        const Term *value = g_hash_table_lookup(prover->path.values, outcomes->scalars->pdata[i]);
+        tuples = extend_tuples(tuples, number_of(value));
+        outcomes->doubt = either_doubt(value->doubt, outcomes->doubt);
+    }
+    tuples = forget_symbols_after(tuples, outcomes->mark);
+    const bool is_new = isl_set_is_subset(tuples, outcomes->tuples) != isl_bool_true;
+    outcomes->tuples = isl_set_coalesce(isl_set_union(outcomes->tuples, tuples));
+    if (isl_set_n_basic_set(outcomes->tuples) > MAX_DISJUNCTS)
+        outcomes->tuples = isl_set_from_basic_set(isl_set_simple_hull(outcomes->tuples));
+    return is_new;
+}
+
+void outcomes_widen(const Prover *prover, Outcomes *outcomes)
+{
+    isl_set_free(outcomes->tuples);
+    outcomes->tuples = isl_set_universe(isl_space_set_alloc(prover->proof->isl, 0, outcomes->scalars->len));
+}
+
+void outcomes_enter(Prover *prover, const Outcomes *outcomes)
+{
+    const guint count = outcomes->scalars->len;
+    isl_set *chosen = everything(prover);
+    for (guint i = 0; i < count; i++) {
+        const Variable *scalar = outcomes->scalars->pdata[i];
+        const Term value = {unknown_of_type(prover, scalar->type), outcomes->doubt};
+        chosen = extend_tuples(chosen, number_of(&value));
+        bind_scalar(prover, scalar, value);
+    }
+    chosen = isl_set_intersect(chosen, isl_set_copy(outcomes->tuples));
+    learn(prover, isl_set_project_out(chosen, isl_dim_set, 0, count));
+}

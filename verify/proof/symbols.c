@@ -1,0 +1,98 @@
+/* Symbols, and questions about the present path. All sets here have parameters only. */
+#include "verify/proof/prover.h"
+
+#include <isl/id.h>
+#include <isl/space.h>
+#include <string.h>
+
+/* A symbol's user pointer is its number. The name tells those that a loop or a branch may forget. */
+#define PASSING "#"
+#define LASTING "="
+
+void term_clear(Term *term)
+{
+    term->number = isl_pw_aff_free(term->number);
+}
+
+Term term_copy(const Term *term)
+{
+    return (Term){number_of(term), term->doubt};
+}
+
+isl_set *everything(const Prover *prover)
+{
+    return isl_set_universe(isl_space_set_alloc(prover->proof->isl, 0, 0));
+}
+
+isl_pw_aff *constant(const Prover *prover, __int128 number)
+{
+    return isl_pw_aff_val_on_domain(everything(prover), val_from_wide(prover->proof->isl, number));
+}
+
+isl_set *between(isl_pw_aff *lo, isl_pw_aff *number, isl_pw_aff *hi)
+{
+    isl_set *above = isl_pw_aff_le_set(lo, isl_pw_aff_copy(number));
+    return isl_set_intersect(above, isl_pw_aff_le_set(number, hi));
+}
+
+isl_set *in_type(const Prover *prover, isl_pw_aff *number, ElementType type)
+{
+    return between(constant(prover, element_info(type)->least), number, constant(prover, element_info(type)->greatest));
+}
+
+isl_pw_aff *new_symbol(Prover *prover)
+{
+    isl_id *id = isl_id_alloc(prover->proof->isl, prover->makes_constants ? LASTING : PASSING,
+                              GUINT_TO_POINTER(++prover->symbols));
+    return isl_pw_aff_param_on_domain_id(everything(prover), id);
+}
+
+isl_pw_aff *unknown_of_type(Prover *prover, ElementType type)
+{
+    isl_pw_aff *symbol = new_symbol(prover);
+    learn(prover, in_type(prover, isl_pw_aff_copy(symbol), type));
+    return symbol;
+}
+
+void learn(Prover *prover, isl_set *fact)
+{
+    prover->path.known = isl_set_intersect(prover->path.known, fact);
+}
+
+isl_set *here(const Prover *prover)
+{
+    isl_set *reached = isl_set_intersect(isl_set_copy(prover->path.known), isl_set_copy(prover->guard));
+    return isl_set_intersect(reached, isl_set_copy(prover->context));
+}
+
+bool is_possible(const Prover *prover, isl_set *condition)
+{
+    g_autoptr(isl_set) cases = isl_set_intersect(here(prover), condition);
+    return isl_set_is_empty(cases) != isl_bool_true;
+}
+
+isl_set *extend_tuples(isl_set *tuples, isl_pw_aff *number)
+{
+    return isl_set_flat_product(tuples, isl_map_range(isl_map_from_pw_aff(number)));
+}
+
+isl_set *forget_symbols_after(isl_set *set, guint mark)
+{
+    for (int i = isl_set_dim(set, isl_dim_param) - 1; i >= 0 && set != NULL; i--) {
+        isl_id *id = isl_set_get_dim_id(set, isl_dim_param, (unsigned)i);
+        if (g_strcmp0(isl_id_get_name(id), PASSING) == 0 && GPOINTER_TO_UINT(isl_id_get_user(id)) > mark)
+            set = isl_set_project_out(set, isl_dim_param, (unsigned)i, 1);
+        isl_id_free(id);
+    }
+    return isl_set_coalesce(set);
+}
+
+void note_run_error(Prover *prover, isl_set *condition, Doubt doubt)
+{
+    if (doubt.why != NULL || isl_set_plain_is_empty(condition) == isl_bool_true) {
+        isl_set_free(condition);
+        return;
+    }
+    isl_set *cases = forget_symbols_after(isl_set_intersect(here(prover), condition), 0);
+    prover->refused = isl_set_coalesce(isl_set_union(prover->refused, cases));
+}
