@@ -17,3 +17,7 @@ foreach(source ${test_sources})
     set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
         "G_SLICE=always-malloc;LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp")
 endforeach()
+
+# Only clang links it; scripts/fuzz builds and runs it.
+add_executable(fuzz_parse EXCLUDE_FROM_ALL fuzz/parse.c)
+target_link_libraries(fuzz_parse PRIVATE regsim_eval -fsanitize=fuzzer)

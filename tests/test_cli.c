@@ -27,7 +27,8 @@ TEST(bad_usage_gets_one_line_and_status_2)
         {"run none.scn", "No such file"},
         {"run .", "Is a directory"},
         {"run /dev/zero", "larger than the limit"},
-        {"run latin.scn", "latin.scn:2:6: error: byte 0xe9 is not UTF-8"},
+        {"run wide.scn", "binary or UTF-16"},
+        {"run s.scn --overlap=off", "--overlap takes no value"},
         {"run s.scn --fast", "--fast"},
         {"run s.scn -n 0", "-n takes a whole number"},
         {"run s.scn -n 99999", "from 1 to 16384"},
@@ -42,7 +43,7 @@ TEST(bad_usage_gets_one_line_and_status_2)
         {"run s.scn --dump s.scn/d", "cannot make the folder"},
     };
     scratch_write("s.scn", shift);
-    scratch_write("latin.scn", "int x\n# caf\xe9");
+    scratch_write_bytes("wide.scn", "\xff\xfei\0n\0t\0", 8);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_auto(Command) run = regsim("%s", cases[i][0]);
         assert_contains(run.err, cases[i][1]);
@@ -81,6 +82,11 @@ TEST(a_file_saved_on_windows_gives_the_same_report)
     g_auto(Command) saved = run_text("\xef\xbb\xbfint A[4]\r\n# é\r\nparallel for i in 0 .. 3 { A[0] = i }", "-n 2");
     assert_int_equal(report_integer(&saved, "violations.0.line"), 3);
     assert_string_equal(clean.out, saved.out);
+    g_auto(Command) legacy = run_text("INT\tA[4]\r# \xe9\rPARALLEL FOR i IN 0 .. 3 { A[0] = i }", "-n 2");
+    assert_string_equal(report_text(&legacy, "violations.0.message"), report_text(&clean, "violations.0.message"));
+    assert_int_equal(report_integer(&legacy, "violations.0.line"), 3);
+    g_auto(Command) printed = run_text("print \"\xe9\"", "-n 2");
+    assert_refused(&printed, "s.scn:1:7: error: this is not UTF-8 text");
 }
 
 TEST(without_verification_nothing_is_called_ok)

@@ -184,7 +184,18 @@ TEST(bad_distributions_and_foralls_are_refused)
     assert_contains(unknown.err, "not 'host'");
 }
 
-RUN_TESTS(cmocka_unit_test(a_forall_reads_for_all_indices_before_it_stores),
+TEST(an_update_that_its_mask_prevents_is_no_conflict_under_overlap)
+{
+    static const char text[] = "param ON = 0; long A[4], C[4], E[4]; init E[i] = ON; distribute(block) A, C\n"
+                               "forall i in 0 .. 1 where E[i] != 0 { C[3] += A[0] }";
+    g_auto(Command) masked = run_text(text, "-n 2 --overlap");
+    assert_ok(&masked);
+    g_auto(Command) colliding = run_text(text, "-n 2 --overlap -D ON=1");
+    assert_string_equal(report_text(&colliding, "violations.0.kind"), "race");
+}
+
+RUN_TESTS(cmocka_unit_test(an_update_that_its_mask_prevents_is_no_conflict_under_overlap),
+          cmocka_unit_test(a_forall_reads_for_all_indices_before_it_stores),
           cmocka_unit_test(each_reference_takes_the_first_class_that_fits),
           cmocka_unit_test(starts_move_what_their_users_read_whether_or_not_it_is_there),
           cmocka_unit_test(the_constant_halo_crosses_once_and_the_other_once_a_step),

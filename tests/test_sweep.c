@@ -69,6 +69,14 @@ TEST(a_point_that_fails_is_a_row_with_its_reason)
     assert_contains(bug.out, "violation: stale-read at line 5");
 }
 
+TEST(a_run_that_only_misses_an_expectation_keeps_its_figures)
+{
+    scratch_write("a.scn", AMDAHL "\nexpect P == 1");
+    g_auto(Command) run = with_rows(regsim("sweep a.scn -n 1,2 --json"));
+    assert_int_equal(run.status, 1);
+    assert_true(report_real(&run, "1.sweep.speedup") > 1);
+}
+
 TEST(bad_lists_are_refused_before_anything_runs)
 {
     static const struct {
@@ -80,11 +88,15 @@ TEST(bad_lists_are_refused_before_anything_runs)
         {"-p flat,mesh", "there is no platform 'mesh'"},
         {"--bandwidth 1GBps,7", "--bandwidth takes"},
         {"--shard 3/2", "--shard takes I/N"},
-        {"--resume a.scn", "not a file of a sweep's rows"},
+        {"--resume notes", "not a file of a sweep's rows"},
+        {"--csv b.scn", "that is a scenario's name"},
+        {"--resume out --csv ./out", "another option writes there too"},
+        {"--no-verify=false", "--no-verify takes no value"},
         {"-n 1..1000 -D N=1..1000", "more than the limit"},
         {"none.scn", "cannot read scenario 'none.scn'"},
     };
     scratch_write("a.scn", AMDAHL);
+    scratch_write("notes", "text\n");
     FOR_EACH (row, cases) {
         g_auto(Command) run = regsim("sweep a.scn %s", row->options);
         assert_refused(&run, row->message);
@@ -138,6 +150,7 @@ TEST(an_interrupted_sweep_keeps_its_finished_rows)
 
 RUN_TESTS(cmocka_unit_test(speed_up_and_efficiency_follow_strong_and_weak_scaling), cmocka_unit_test(lists_multiply),
           cmocka_unit_test(a_point_that_fails_is_a_row_with_its_reason),
+          cmocka_unit_test(a_run_that_only_misses_an_expectation_keeps_its_figures),
           cmocka_unit_test(bad_lists_are_refused_before_anything_runs),
           cmocka_unit_test(shards_add_up_and_are_resumed_until_the_scenario_changes),
           cmocka_unit_test(an_interrupted_sweep_keeps_its_finished_rows))

@@ -84,7 +84,10 @@ static void check_statements(const Judgement *judgement, const FusedStatement *e
         for (guint k = earlier == later ? i + 1 : 0; k < later->in_array->len; k++) {
             const Access *early = earlier->in_array->pdata[i];
             const Access *late = later->in_array->pdata[k];
-            if (early->reference->variable == late->reference->variable && (early->is_write || late->is_write))
+            /* Iterations that meet in an update both write, which the race check sees on what really happened. */
+            const bool is_update = earlier == later && expr_equal(early->reference, late->reference);
+            if (early->reference->variable == late->reference->variable && (early->is_write || late->is_write) &&
+                !is_update)
                 check_pair(judgement, early, late);
         }
     }

@@ -23,6 +23,10 @@ static const char *skip_blank(Parser *parser, const char *at)
         if (g_unichar_isspace(g_utf8_get_char(at))) {
             at = g_utf8_next_char(at);
         } else if (*at == '#' || (at[0] == '/' && at[1] == '/')) {
+            /* Read as a comment, it would leave its loop serial, and any race in that unseen. */
+            if (g_str_has_prefix(at, "#pragma omp"))
+                parser_fail(parser, span_of(parser, at, strchrnul(at, '\n')),
+                            "a scenario has no pragmas\n  hint: write 'parallel for i in lo .. hi { ... }'");
             at = strchrnul(at, '\n');
         } else if (at[0] == '/' && at[1] == '*') {
             const char *end = strstr(at + 2, "*/");
@@ -104,6 +108,13 @@ static Token lex_number(Parser *parser, const char *start)
     return token;
 }
 
+/* In a comment, bytes that were not UTF-8 do no harm. */
+static void refuse_undecoded(Parser *parser, const Token *token)
+{
+    if (strstr(token->text, "\uFFFD") != NULL)
+        parser_fail(parser, token->span, "this is not UTF-8 text; save the file as UTF-8");
+}
+
 static Token lex_quoted(Parser *parser, const char *start)
 {
     const char *end = start + 1;
@@ -115,6 +126,7 @@ static Token lex_quoted(Parser *parser, const char *start)
     }
     Token token = make_token(parser, TOKEN_STRING, start + 1, end);
     token.span = span_of(parser, start, end + 1);
+    refuse_undecoded(parser, &token);
     token.text = build_string(parser->scenario, g_strcompress(token.text));
     if (!g_utf8_validate(token.text, -1, NULL))
         parser_fail(parser, token.span, "the escapes in this text don't make UTF-8");
@@ -146,6 +158,7 @@ Token lex_token(Parser *parser, guint offset)
 
     const gunichar stray = g_utf8_get_char(start);
     const Token token = make_token(parser, TOKEN_SYMBOL, start, g_utf8_next_char(start));
+    refuse_undecoded(parser, &token);
     parser_fail(parser, token.span, "unexpected character '%s' (U+%04X)", g_unichar_isgraph(stray) ? token.text : " ",
                 stray);
 }

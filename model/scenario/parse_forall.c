@@ -12,6 +12,8 @@ static bool is_array(const Expr *reference, G_GNUC_UNUSED bool is_write, G_GNUC_
 /* A forall can't change a scalar, so only a bound that reads an array needs to be kept. */
 static void parse_ranges(Parser *parser, ParallelLoop *loop, Stmt *header)
 {
+    if (token_is(&parser->token, "("))
+        parser_fail_expecting(parser, "an index");
     do {
         const Token name = parse_range_index(parser);
         if (loop->dims == BOX_MAX_DIMS)

@@ -61,6 +61,9 @@ Span parser_span_from(const Parser *parser, Span start);
 void parser_descend(Parser *parser);
 void parser_ascend(Parser *parser);
 
+/* habits.c: NULL if the line shows none */
+const char *habit_hint(const Parser *parser, Span span);
+
 /* names.c */
 guint parser_open_scope(Parser *parser);
 void parser_close_scope(Parser *parser, guint outer);

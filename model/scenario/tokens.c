@@ -9,6 +9,10 @@ void parser_fail(Parser *parser, Span span, const char *format, ...)
     va_start(arguments, format);
     const char *message = build_string(parser->scenario, g_strdup_vprintf(format, arguments));
     va_end(arguments);
+    const char *hint =
+        strchr(message, '\n') == NULL && strstr(message, " is written ") == NULL ? habit_hint(parser, span) : NULL;
+    if (hint != NULL)
+        message = build_string(parser->scenario, g_strconcat(message, "\n  hint: ", hint, NULL));
     source_set_error(parser->scenario->source, span, message, parser->error);
     longjmp(parser->failed, 1);
 }

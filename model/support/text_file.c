@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <string.h>
 
 /* g_file_get_contents has no size limit, and would read an endless device for ever. */
 static GString *read_bounded(const char *path, const char *what, GError **error)
@@ -29,33 +30,19 @@ static GString *read_bounded(const char *path, const char *what, GError **error)
     return NULL;
 }
 
-static void report_encoding(const char *path, const char *text, const char *bad, GError **error)
-{
-    int line = 1;
-    const char *line_start = text;
-    for (const char *at = text; at < bad; at++) {
-        if (*at == '\n') {
-            line++;
-            line_start = at + 1;
-        }
-    }
-    g_autofree char *name = g_filename_display_name(path);
-    g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_IN_FILE,
-                "%s:%d:%ld: error: byte 0x%02x is not UTF-8 text; save the file as UTF-8", name, line,
-                g_utf8_strlen(line_start, bad - line_start) + 1, (unsigned char)*bad);
-}
-
 char *text_file_read(const char *path, const char *what, GError **error)
 {
     g_autoptr(GString) text = read_bounded(path, what, error);
     if (text == NULL)
         return NULL;
-    const char *bad = NULL;
-    if (!g_utf8_validate_len(text->str, text->len, &bad)) {
-        report_encoding(path, text->str, bad, error);
+    if (strlen(text->str) < text->len) {
+        g_autofree char *name = g_filename_display_name(path);
+        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE,
+                    "%s '%s' holds zero bytes, so it is binary or UTF-16; save it as UTF-8 text", what, name);
         return NULL;
     }
+    g_autofree char *valid = g_utf8_make_valid(text->str, -1);
     g_autoptr(GRegex) line_end = g_regex_new("\r\n?", G_REGEX_RAW, 0, NULL);
-    const char *start = g_str_has_prefix(text->str, "\xef\xbb\xbf") ? text->str + 3 : text->str;
+    const char *start = g_str_has_prefix(valid, "\xef\xbb\xbf") ? valid + 3 : valid;
     return g_regex_replace_literal(line_end, start, -1, 0, "\n", 0, error);
 }

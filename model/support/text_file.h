@@ -4,5 +4,6 @@
 
 enum { TEXT_FILE_MAX_MIB = 16 };
 
-/* A UTF-8 file without its byte-order mark, every line ending as "\n". `what` names its role in errors. */
+/* A UTF-8 file without its byte-order mark, every line ending as "\n". Other bytes become U+FFFD. `what` names its role
+ * in errors. */
 char *text_file_read(const char *path, const char *what, GError **error);

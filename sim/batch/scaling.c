@@ -13,6 +13,13 @@ void row_label(json_t *report, const RunPoint *point, const char *key)
                         json_pack("{ss ss sO}", "key", key, "command", command, "settings", point->settings));
 }
 
+bool row_has_figures(const json_t *row)
+{
+    const json_t *first = json_array_get(json_object_get(row, "violations"), 0);
+    return first != NULL ? strcmp(text_of(first, "kind"), violation_kind_name(VIOLATION_EXPECTATION)) == 0
+                         : report_exit_status(row) == 0;
+}
+
 char *row_failure(const json_t *row)
 {
     const json_t *violation = json_array_get(json_object_get(row, "violations"), 0);
@@ -95,7 +102,7 @@ void rows_compare(const json_t *rows, Scaling scaling)
         g_autofree char *name = series_name(rows, row, known);
         json_object_update_new(row_sweep(row), json_pack("{ss sn sn sn sn}", "series", name, "scaling", "speedup",
                                                          "efficiency", "communication_share"));
-        if (report_exit_status(row) != 0)
+        if (!row_has_figures(row))
             continue;
         if (json_object_get(by_series, name) == NULL)
             json_object_set_new(by_series, name, json_array());

@@ -24,3 +24,6 @@ static inline json_t *row_sweep(const json_t *row)
 {
     return json_object_get(row, "sweep");
 }
+
+/* A run that only misses an `expect` was still right, so its figures count. */
+bool row_has_figures(const json_t *row);

@@ -18,7 +18,7 @@ static size_t series_end(const json_t *rows, size_t first)
 static const json_t *first_with_figures(const json_t *rows, size_t first)
 {
     for (size_t i = first; i < series_end(rows, first); i++)
-        if (report_exit_status(json_array_get(rows, i)) == 0)
+        if (row_has_figures(json_array_get(rows, i)))
             return json_array_get(rows, i);
     return NULL;
 }
@@ -57,12 +57,12 @@ static void add_row(Table *table, const json_t *row)
     const json_t *traffic = json_object_get(row, "traffic");
     g_autofree char *failure = row_failure(row);
     table_take(table, words_number(integer_of(row, "ranks")));
-    table_take(table, failure == NULL ? words_seconds(real_of(row, "simulated_time")) : g_strdup("-"));
+    table_take(table, row_has_figures(row) ? words_seconds(real_of(row, "simulated_time")) : g_strdup("-"));
     add_figure(table, json_object_get(row_sweep(row), "speedup"), 1, "");
     add_figure(table, json_object_get(row_sweep(row), "efficiency"), 100, "%");
     add_figure(table, json_object_get(row_sweep(row), "communication_share"), 100, "%");
-    table_take(table, failure == NULL ? words_number(integer_of(traffic, "bytes")) : g_strdup("-"));
-    const bool has_minimum = failure == NULL && real_of(traffic, "minimum_bytes") > 0;
+    table_take(table, row_has_figures(row) ? words_number(integer_of(traffic, "bytes")) : g_strdup("-"));
+    const bool has_minimum = row_has_figures(row) && real_of(traffic, "minimum_bytes") > 0;
     table_take(table, has_minimum
                           ? g_strdup_printf("%.2fx", real_of(traffic, "bytes") / real_of(traffic, "minimum_bytes"))
                           : g_strdup("-"));
@@ -132,10 +132,10 @@ static void add_csv_row(Table *table, const json_t *row, json_t *columns)
     }
     g_autofree char *failure = row_failure(row);
     const json_t *sweep = row_sweep(row);
-    const json_t *traffic = failure == NULL ? json_object_get(row, "traffic") : NULL;
+    const json_t *traffic = row_has_figures(row) ? json_object_get(row, "traffic") : NULL;
     const json_t *values[] = {json_object_get(row, "verdict"),
                               json_object_get(sweep, "scaling"),
-                              failure == NULL ? json_object_get(row, "simulated_time") : NULL,
+                              row_has_figures(row) ? json_object_get(row, "simulated_time") : NULL,
                               json_object_get(sweep, "speedup"),
                               json_object_get(sweep, "efficiency"),
                               json_object_get(sweep, "communication_share"),

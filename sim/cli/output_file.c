@@ -5,17 +5,32 @@
 #include <errno.h>
 #include <unistd.h>
 
-bool output_check(const char *option, const char *path, GError **error)
+/* Remembers the path, for the rest of this command. */
+static bool is_taken(const char *path)
 {
-    if (path == NULL)
-        return true;
+    static GHashTable *taken;
+    taken = taken != NULL ? taken : g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    return !g_hash_table_add(taken, g_canonicalize_filename(path, NULL));
+}
+
+static const char *obstacle(const char *path)
+{
+    if (*path == '\0' || (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR)))
+        return "it is not an ordinary file";
+    if (g_regex_match_simple("\\.scn\\z", path, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+        return "that is a scenario's name; is the output's missing?";
+    if (is_taken(path))
+        return "another option writes there too";
     g_autofree char *folder = g_path_get_dirname(path);
     g_autofree char *inside = g_build_filename(folder, ".", NULL);
-    const bool is_special =
-        *path == '\0' || (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR));
-    if (!is_special && access(inside, W_OK) == 0)
+    return access(inside, W_OK) == 0 ? NULL : g_strerror(errno);
+}
+
+bool output_check(const char *option, const char *path, GError **error)
+{
+    const char *cause = path != NULL ? obstacle(path) : NULL;
+    if (cause == NULL)
         return true;
-    const char *cause = is_special ? "it is not an ordinary file" : g_strerror(errno);
     g_autofree char *name = g_filename_display_name(path);
     g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "%s: cannot write '%s': %s", option, name, cause);
     return false;

@@ -58,11 +58,11 @@ int command_prove(char **given)
                  "parallel loop races and that declared regions cover what is touched.\n"
                  "Exit status: 0 proved, 1 refuted by a run, 2 bad input, 3 unknown.");
     g_option_context_add_main_entries(context, entries, NULL);
-    g_auto(GStrv) arguments = run_options_separate(given);
+
     g_autoptr(GError) error = NULL;
     RunRequest request;
-    if (!g_option_context_parse_strv(context, &arguments, &error) || !cli_check_one_file("prove", files, &error) ||
-        !run_options_to_request(&options, &request, &error))
+    if (!run_options_parse(context, given, RUN_FLAGS "|overlap", &error) ||
+        !cli_check_one_file("prove", files, &error) || !run_options_to_request(&options, &request, &error))
         return cli_fail(error);
     g_autoptr(Scenario) scenario = run_options_load(&options, files[0], &error);
     g_autoptr(json_t) report =

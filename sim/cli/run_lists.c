@@ -176,7 +176,7 @@ static bool read_batch(RunLists *lists, GError **error)
 /* On its own, --overlap is a flag here too. */
 static GStrv complete_overlap(char **given)
 {
-    GStrv arguments = run_options_separate(given);
+    GStrv arguments = g_strdupv(given);
     for (char **argument = arguments; *argument != NULL; argument++) {
         if (strcmp(*argument, "--overlap") == 0 &&
             (argument[1] == NULL || !g_regex_match_simple(OVERLAP_LIST, argument[1], G_REGEX_RAW, 0))) {
@@ -204,7 +204,7 @@ bool run_lists_parse(RunLists *lists, char **given, const char *summary, const G
     g_option_context_add_main_entries(context, entries, NULL);
     g_option_context_add_main_entries(context, (const GOptionEntry *)lists->entries->data, NULL);
     g_auto(GStrv) arguments = complete_overlap(given);
-    if (!g_option_context_parse_strv(context, &arguments, error))
+    if (!run_options_parse(context, arguments, RUN_FLAGS, error))
         return false;
     if (*paths == NULL) {
         g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "no scenario given; see '%s --help'", name);

@@ -18,8 +18,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunOptions, run_options_clear)
 GArray *run_options_entries(RunOptions *options);
 void run_options_add(RunOptions *options, GOptionContext *context);
 
-/* Splits "-n4" and "-DN=8", which GLib would read as groups of flags. */
-GStrv run_options_separate(char **arguments);
+/* Also takes "-n4" and "-DN=8", and refuses a value for a flag. `flags` is a pattern for their long names. */
+bool run_options_parse(GOptionContext *context, char **arguments, const char *flags, GError **error);
+#define RUN_FLAGS "json|no-values|no-verify"
 
 /* Loads it with the options that change its text. */
 Scenario *run_options_load(const RunOptions *options, const char *path, GError **error);

@@ -84,10 +84,9 @@ int single_run(const SingleRunCommand *command, char **given)
     run_options_add(&options, context);
     g_option_context_add_main_entries(context, entries, NULL);
 
-    g_auto(GStrv) arguments = run_options_separate(given);
     g_autoptr(GError) error = NULL;
     RunRequest request;
-    if (!g_option_context_parse_strv(context, &arguments, &error) ||
+    if (!run_options_parse(context, given, RUN_FLAGS "|overlap", &error) ||
         !cli_check_one_file(command->name, files, &error) || !run_options_to_request(&options, &request, &error) ||
         (command->adjust != NULL && !command->adjust(&request, command->data, &error)))
         return cli_fail(error);

@@ -62,11 +62,12 @@ static void run_program(Rank *rank)
     }
 }
 
-/* One variable at a time, which bounds the buffers. */
+/* One variable at a time, which bounds the buffers. This is no part of the program, so no fault is injected here. */
 static void collect_result(const Rank *rank)
 {
     const Instance *instance = rank->execution->instance;
     rank->host->meet();
+    rank->execution->planner->seams = &step_sound_seams;
     for (guint id = 0; id < instance->scenario->variables->len; id++) {
         if (rank->arrays[id] != NULL && rank->frame->base[id] != NULL) {
             step_request_on_master(rank->step, rank->arrays[id]);

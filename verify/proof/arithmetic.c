@@ -22,8 +22,9 @@ static bool is_constant(const Term *term)
 /* Whether it can be outside the type while the sizes are small. Beyond those, the proof takes it not to be. */
 static bool may_leave(const Prover *prover, isl_pw_aff *number, ElementType type)
 {
-    isl_set *outside =
-        isl_set_subtract(isl_pw_aff_domain(isl_pw_aff_copy(number)), in_type(prover, isl_pw_aff_copy(number), type));
+    const ElementInfo *info = element_info(type);
+    isl_set *outside = isl_set_union(isl_pw_aff_lt_set(isl_pw_aff_copy(number), constant(prover, info->least)),
+                                     isl_pw_aff_gt_set(isl_pw_aff_copy(number), constant(prover, info->greatest)));
     if (isl_set_plain_is_empty(outside) == isl_bool_true)
         return isl_set_free(outside) != NULL;
     /* A path that small sizes never take is no reason to ignore what overflows on it. */
@@ -42,9 +43,13 @@ Term settle(Prover *prover, Term term, ElementType type, Span span)
         isl_val *modulus = val_from_wide(prover->proof->isl, info->greatest - info->least + 1);
         return (Term){isl_pw_aff_add(isl_pw_aff_mod_val(offset, modulus), constant(prover, info->least)), term.doubt};
     }
+    const Doubt doubt = either_doubt(term.doubt, (Doubt){span, "may overflow"});
+    if (isl_pw_aff_n_piece(term.number) > 1) {
+        term_clear(&term);
+        return (Term){unknown_of_type(prover, type), doubt};
+    }
     isl_pw_aff *fits = isl_set_indicator_function(in_type(prover, number_of(&term), type));
-    return (Term){isl_pw_aff_cond(fits, term.number, unknown_of_type(prover, type)),
-                  either_doubt(term.doubt, (Doubt){span, "may overflow"})};
+    return (Term){isl_pw_aff_cond(fits, term.number, unknown_of_type(prover, type)), doubt};
 }
 
 /* The value where the condition holds and no earlier case did. Cases that can't occur here are left out. */
@@ -61,16 +66,14 @@ static bool add_case(Operation *operation, isl_set *condition, isl_pw_aff *value
     return occurs;
 }
 
-/* Either bound may be NULL. */
+/* Any value between the bounds. They must leave room for one wherever the case applies. */
 static void add_guess(Operation *operation, isl_set *condition, isl_pw_aff *lo, isl_pw_aff *hi)
 {
     Prover *prover = operation->prover;
-    g_autoptr(isl_set) where = isl_set_intersect(isl_set_copy(operation->rest), isl_set_copy(condition));
-    isl_pw_aff *guess =
-        is_possible(prover, isl_set_copy(where)) ? unknown_of_type(prover, operation->type) : constant(prover, 0);
-    guess = hi != NULL ? isl_pw_aff_min(guess, hi) : guess;
-    guess = lo != NULL ? isl_pw_aff_max(guess, lo) : guess;
-    operation->guessed |= add_case(operation, condition, guess);
+    isl_pw_aff *guess = new_symbol(prover);
+    isl_set *bounded = between(lo, isl_pw_aff_copy(guess), hi);
+    /* Leaving the value undefined outside the bounds spares the path a disjunction. */
+    operation->guessed |= add_case(operation, condition, isl_pw_aff_intersect_domain(guess, bounded));
 }
 
 static isl_pw_aff *plus(const Operation *operation, const Term *term, int64_t number)
@@ -109,6 +112,8 @@ static void multiply(Operation *operation)
         add_case(operation, isl_pw_aff_zero_set(plus(operation, b, -factor)),
                  isl_pw_aff_mul(number_of(a), constant(prover, factor)));
     }
+    add_guess(operation, isl_set_complement(both_at_least(operation, 2, 2)), constant(prover, -(INT64_C(1) << 62)),
+              constant(prover, INT64_C(1) << 62));
     /* (a - 2)(b - 2) is not negative. */
     isl_pw_aff *least = isl_pw_aff_mul(isl_pw_aff_add(plus(operation, a, -2), number_of(b)), constant(prover, 2));
     add_guess(operation, both_at_least(operation, 2, 2), least, constant(prover, INT64_C(1) << 62));
@@ -198,7 +203,9 @@ static void add_cases(Operation *operation, Operator op)
     } else if (op == OP_BIT_AND) {
         mask(operation, is_constant(a) ? a : b, is_constant(a) ? b : a);
     }
-    add_guess(operation, everything(operation->prover), NULL, NULL);
+    add_guess(operation, everything(operation->prover),
+              constant(operation->prover, element_info(operation->type)->least),
+              constant(operation->prover, element_info(operation->type)->greatest));
 }
 
 /* These commute with wrapping, so their operands need not be settled. NULL for any other. */

@@ -63,7 +63,7 @@ static void bind_shape(Prover *prover, const Variable *array)
         for (int end = 0; end < 2; end++) {
             g_autoptr(isl_set) smaller =
                 isl_set_intersect(isl_set_copy(prover->small), within(prover, &bounds[end], SMALL));
-            if (bounds[end].doubt.why == NULL && is_possible(prover, isl_set_copy(smaller))) {
+            if (is_possible(prover, isl_set_copy(smaller))) {
                 isl_set_free(prover->small);
                 prover->small = isl_set_coalesce(g_steal_pointer(&smaller));
             }
