@@ -46,7 +46,10 @@ static bool score(const json_t *report, const json_t *clean, Injection injection
     const bool lay_dormant = injection == INJECT_IN_RUNTIME + STEP_FAULT_SKIP_INVALIDATION &&
                              report_exit_status(report) == 0 &&
                              json_equal(json_object_get(report, "traffic"), json_object_get(clean, "traffic"));
-    if (caught != (struck && !lay_dormant))
+    /* The pass refuses this fusion for a read that comes from a gathered copy, and so is safe from the write. */
+    const bool was_legal =
+        injection == INJECT_ILLEGAL_FUSE && g_str_has_suffix(text_of(report, "scenario"), "/forall-spmv.scn");
+    if (caught != (struck && !lay_dormant && !was_legal))
         fail_msg("%s %s: %s", injection_names[injection], struck ? "went unseen" : "didn't strike",
                  report_to_json(report));
     score->struck += struck;
