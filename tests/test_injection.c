@@ -36,6 +36,13 @@ static unsigned first_kind(const json_t *report)
     return 0;
 }
 
+/* The one fusion is legal after all, and the other scenario's regions hold more than it reads. */
+static bool is_harmless(Injection injection, const char *path)
+{
+    return (injection == INJECT_ILLEGAL_FUSE && g_str_has_suffix(path, "/forall-spmv.scn")) ||
+           (injection == INJECT_IN_RUNTIME + STEP_FAULT_SHRINK_REGION && g_str_has_suffix(path, "/interlaced-2d.scn"));
+}
+
 /* Returns whether the fault struck. */
 static bool score(const json_t *report, const json_t *clean, Injection injection, Score *score)
 {
@@ -46,10 +53,7 @@ static bool score(const json_t *report, const json_t *clean, Injection injection
     const bool lay_dormant = injection == INJECT_IN_RUNTIME + STEP_FAULT_SKIP_INVALIDATION &&
                              report_exit_status(report) == 0 &&
                              json_equal(json_object_get(report, "traffic"), json_object_get(clean, "traffic"));
-    /* The pass refuses this fusion for a read that comes from a gathered copy, and so is safe from the write. */
-    const bool was_legal =
-        injection == INJECT_ILLEGAL_FUSE && g_str_has_suffix(text_of(report, "scenario"), "/forall-spmv.scn");
-    if (caught != (struck && !lay_dormant && !was_legal))
+    if (caught != (struck && !lay_dormant && !is_harmless(injection, text_of(report, "scenario"))))
         fail_msg("%s %s: %s", injection_names[injection], struck ? "went unseen" : "didn't strike",
                  report_to_json(report));
     score->struck += struck;
