@@ -95,8 +95,8 @@ static void report_missing(const Judgement *judgement, const GArray *run, int ra
 {
     g_autoptr(isl_set) missing = iterations_of(judgement, &judgement->extent);
     for (guint i = 0; i < run->len; i++)
-        missing = isl_set_coalesce(
-            isl_set_subtract(missing, iterations_of(judgement, g_array_index(run, RunShare, i).share)));
+        missing =
+            set_coalesced(isl_set_subtract(missing, iterations_of(judgement, g_array_index(run, RunShare, i).share)));
     int64_t counters[BOX_MAX_DIMS];
     if (set_least_point(missing, counters))
         report(judgement, rank, counters, rank < 0 ? "runs on no rank" : "doesn't run on every rank");

@@ -170,7 +170,7 @@ static GArray *runs_of_affine(const SetSpace *space, isl_set *affine)
 
 static ElementSet *set_of_affine(const SetSpace *space, isl_set *taken)
 {
-    g_autoptr(isl_set) affine = isl_set_n_basic_set(taken) > 1 ? isl_set_coalesce(taken) : taken;
+    g_autoptr(isl_set) affine = isl_set_n_basic_set(taken) > 1 ? set_coalesced(taken) : taken;
     if (isl_set_is_empty(affine) != isl_bool_false)
         return NULL;
     if (isl_set_n_basic_set(affine) > MAX_PIECES_FOR_ISL)

@@ -93,7 +93,9 @@ static bool computes_nothing(const Reference *reference, const Phase *phase)
             instance_has_values(reference->instance, use->variable))
             return false;
     }
-    return phase->kind == PHASE_BARRIER || (phase_loop(phase) != NULL && reference->instance->has_values != NULL);
+    const bool saves_mask = phase->kind == PHASE_FORALL && phase->stmt->body == NULL;
+    return phase->kind == PHASE_BARRIER ||
+           (phase_loop(phase) != NULL && !saves_mask && reference->instance->has_values != NULL);
 }
 
 bool reference_run(Reference *reference, const Phase *phase, Fault *fault)

@@ -66,8 +66,8 @@ Value affine_value(const Walker *walker, const Expr *expr)
 
 static isl_set *either_way(const Condition *test, isl_set *after_holding, isl_set *after_failing)
 {
-    return isl_set_coalesce(isl_set_union(isl_set_intersect(isl_set_copy(test->holds), isl_set_copy(after_holding)),
-                                          isl_set_intersect(isl_set_copy(test->fails), isl_set_copy(after_failing))));
+    return set_coalesced(isl_set_union(isl_set_intersect(isl_set_copy(test->holds), isl_set_copy(after_holding)),
+                                       isl_set_intersect(isl_set_copy(test->fails), isl_set_copy(after_failing))));
 }
 
 static Condition choice_condition(const Walker *walker, const Expr *expr)

@@ -127,12 +127,45 @@ static int64_t uniform_stride(isl_set *set, int d)
     return MAX(stride, 1);
 }
 
-bool set_hull(isl_set *set, Box *hull, bool *is_box)
+isl_set *set_coalesced(isl_set *taken)
 {
-    hull->dims = isl_set_dim(set, isl_dim_set);
-    *is_box = hull->dims >= 0 && read_plain_box(set, hull);
+    if (isl_set_n_basic_set(taken) <= 1 || isl_set_involves_locals(taken) == isl_bool_false)
+        return isl_set_coalesce(taken);
+    g_autoptr(isl_set) set = taken;
+    g_autoptr(isl_set) fewer = isl_set_coalesce(isl_set_copy(set));
+    const bool is_better =
+        isl_set_n_basic_set(fewer) < isl_set_n_basic_set(set) && isl_set_is_equal(fewer, set) == isl_bool_true;
+    return isl_set_copy(is_better ? fewer : set);
+}
+
+isl_pw_aff *function_coalesced(isl_pw_aff *taken)
+{
+    g_autoptr(isl_pw_aff) function = taken;
+    g_autoptr(isl_pw_aff) fewer = isl_pw_aff_coalesce(isl_pw_aff_copy(function));
+    return isl_pw_aff_copy(function == NULL || isl_pw_aff_is_equal(fewer, function) == isl_bool_true ? fewer
+                                                                                                     : function);
+}
+
+/* isl 0.25 takes an empty part to have the least value 0. */
+static isl_set *without_empty_parts(isl_set *set)
+{
+    g_autoptr(isl_basic_set_list) parts = isl_set_get_basic_set_list(set);
+    isl_set *kept = isl_set_empty(isl_set_get_space(set));
+    for (int i = 0; i < isl_basic_set_list_size(parts); i++) {
+        g_autoptr(isl_basic_set) part = isl_basic_set_list_get_at(parts, i);
+        if (isl_basic_set_is_empty(part) != isl_bool_true)
+            kept = isl_set_union(kept, isl_set_from_basic_set(g_steal_pointer(&part)));
+    }
+    return kept;
+}
+
+bool set_hull(isl_set *given, Box *hull, bool *is_box)
+{
+    hull->dims = isl_set_dim(given, isl_dim_set);
+    *is_box = hull->dims >= 0 && read_plain_box(given, hull);
     if (*is_box || hull->dims < 0)
         return *is_box;
+    g_autoptr(isl_set) set = isl_set_n_basic_set(given) > 1 ? without_empty_parts(given) : isl_set_copy(given);
     for (int d = 0; d < hull->dims; d++) {
         int64_t lo = 0;
         int64_t hi = 0;

@@ -27,6 +27,10 @@ bool val_to_coordinate(__isl_take isl_val *value, int64_t *coordinate);
 __isl_give isl_set *set_from_box(isl_ctx *ctx, const Box *box);
 __isl_give isl_set *set_from_share(isl_ctx *ctx, const Share *share);
 
+/* Use these in place of isl's own. Where divisions are involved, isl 0.25 can add points as it coalesces. */
+__isl_give isl_set *set_coalesced(__isl_take isl_set *set);
+__isl_give isl_pw_aff *function_coalesced(__isl_take isl_pw_aff *function);
+
 /* A strided box around a set that is not empty. False if isl fails or the set is too wide for a box. */
 bool set_hull(isl_set *set, Box *hull, bool *is_box);
 

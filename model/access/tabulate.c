@@ -101,6 +101,6 @@ bool tabulate(const Walker *walker, const Expr *expr, Value *value)
     g_auto(Value) result = {NULL, 0, 0, false};
     if (!evaluate_cases(&unknowns, expr, frame, &result))
         return false;
-    *value = (Value){isl_pw_aff_coalesce(g_steal_pointer(&result.exact)), result.lo, result.hi, unknowns.by_iteration};
+    *value = (Value){function_coalesced(g_steal_pointer(&result.exact)), result.lo, result.hi, unknowns.by_iteration};
     return true;
 }

@@ -272,8 +272,7 @@ Condition value_compare(const Walker *walker, Operator op, Value a, Value b)
         if (!may_hold(sides[i], &a, &b))
             where[i] = isl_set_empty(isl_set_get_space(walker->universe));
         else if (known && !decided)
-            where[i] =
-                isl_set_coalesce(comparisons[sides[i]].where(isl_pw_aff_copy(a.exact), isl_pw_aff_copy(b.exact)));
+            where[i] = set_coalesced(comparisons[sides[i]].where(isl_pw_aff_copy(a.exact), isl_pw_aff_copy(b.exact)));
         else
             where[i] = isl_set_copy(walker->universe);
     }

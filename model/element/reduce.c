@@ -12,6 +12,9 @@
         }                                                       \
     }
 
+#define SAME_BITS(a, b) \
+    (((a) == (b) && !signbit((double)(a)) == !signbit((double)(b))) || (isnan((double)(a)) && isnan((double)(b))))
+
 #define WHEN_INTEGER_INTEGER(...) __VA_ARGS__
 #define WHEN_INTEGER_REAL(...)
 #define WHEN_INTEGER_COMPLEX(...)
@@ -23,15 +26,15 @@
  * An element that no rank touched keeps its value: equal operands stay as they are under && and ||, and a product
  * skips its identity, by which an infinite complex number would become NaN.
  */
-#define COMBINERS(id, name, T, family, ...)                                                          \
-    COMBINER(sum_##id, T, ADD_##family(T, a, b))                                                     \
-    COMBINER(product_##id, T, (T)(b == 1 ? a : a == 1 ? b : MUL_##family(T, a, b)))                  \
-    WHEN_ORDERED_##family(COMBINER(min_##id, T, MIN_##family(T, a, b)))                              \
-        WHEN_ORDERED_##family(COMBINER(max_##id, T, MAX_##family(T, a, b)))                          \
-            WHEN_ORDERED_##family(COMBINER(and_##id, T, (T)(a == b ? a : (T)(a != 0 && b != 0))))    \
-                WHEN_ORDERED_##family(COMBINER(or_##id, T, (T)(a == b ? a : (T)(a != 0 || b != 0)))) \
-                    WHEN_INTEGER_##family(COMBINER(bit_and_##id, T, (T)(a & b)))                     \
-                        WHEN_INTEGER_##family(COMBINER(bit_or_##id, T, (T)(a | b)))                  \
+#define COMBINERS(id, name, T, family, ...)                                                                   \
+    COMBINER(sum_##id, T, ADD_##family(T, a, b))                                                              \
+    COMBINER(product_##id, T, (T)(b == 1 ? a : a == 1 ? b : MUL_##family(T, a, b)))                           \
+    WHEN_ORDERED_##family(COMBINER(min_##id, T, MIN_##family(T, a, b)))                                       \
+        WHEN_ORDERED_##family(COMBINER(max_##id, T, MAX_##family(T, a, b)))                                   \
+            WHEN_ORDERED_##family(COMBINER(and_##id, T, (T)(SAME_BITS(a, b) ? a : (T)(a != 0 && b != 0))))    \
+                WHEN_ORDERED_##family(COMBINER(or_##id, T, (T)(SAME_BITS(a, b) ? a : (T)(a != 0 || b != 0)))) \
+                    WHEN_INTEGER_##family(COMBINER(bit_and_##id, T, (T)(a & b)))                              \
+                        WHEN_INTEGER_##family(COMBINER(bit_or_##id, T, (T)(a | b)))                           \
                             WHEN_INTEGER_##family(COMBINER(bit_xor_##id, T, (T)(a ^ b)))
 
 ELEMENT_TYPES(COMBINERS)

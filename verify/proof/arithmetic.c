@@ -56,7 +56,7 @@ Term settle(Prover *prover, Term term, ElementType type, Span span)
 static bool add_case(Operation *operation, isl_set *condition, isl_pw_aff *value)
 {
     isl_set *where = isl_set_intersect(isl_set_copy(operation->rest), isl_set_copy(condition));
-    operation->rest = isl_set_coalesce(isl_set_subtract(operation->rest, condition));
+    operation->rest = set_coalesced(isl_set_subtract(operation->rest, condition));
     const bool occurs = is_possible(operation->prover, isl_set_copy(where));
     value = isl_pw_aff_intersect_domain(value, where);
     if (occurs)

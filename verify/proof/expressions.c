@@ -56,7 +56,7 @@ static Term choose(Prover *prover, const Expr *expr)
     g_autoptr(isl_set) holds = evaluate_condition(prover, expr->operand[0], &doubt);
     const Term then = evaluate_where(prover, isl_set_copy(holds), doubt, expr->operand[1]);
     const Term otherwise = evaluate_where(prover, isl_set_complement(isl_set_copy(holds)), doubt, expr->operand[2]);
-    return (Term){isl_pw_aff_coalesce(isl_pw_aff_union_add(then.number, otherwise.number)),
+    return (Term){function_coalesced(isl_pw_aff_union_add(then.number, otherwise.number)),
                   either_doubt(doubt, either_doubt(then.doubt, otherwise.doubt))};
 }
 
@@ -88,7 +88,7 @@ isl_set *evaluate_condition(Prover *prover, const Expr *expr, Doubt *doubt)
     const Term right = is_truth(expr) && expr->count == 2 ? evaluate_settled(prover, expr->operand[1])
                                                           : (Term){.number = constant(prover, 0)};
     *doubt = either_doubt(left.doubt, right.doubt);
-    return isl_set_coalesce(where[is_truth(expr) ? expr->op : OP_NE](left.number, right.number));
+    return set_coalesced(where[is_truth(expr) ? expr->op : OP_NE](left.number, right.number));
 }
 
 static Term compute(Prover *prover, const Expr *expr)

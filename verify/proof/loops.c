@@ -54,7 +54,7 @@ static isl_pw_aff *any_index(Prover *prover, const Bounds *bounds, Span span)
         learn(prover, isl_set_union(is_first, isl_pw_aff_ge_set(magnitude(distance), magnitude(number_of(step)))));
         doubt = either_doubt(doubt, (Doubt){span, "is a step that is no constant"});
     }
-    prover->path.known = isl_set_coalesce(prover->path.known);
+    prover->path.known = set_coalesced(prover->path.known);
     prover->path.doubt = either_doubt(doubt, prover->path.doubt);
     return index.number;
 }

@@ -27,7 +27,7 @@ static void bind_free(Prover *prover, const Variable *parameter)
 /* What has been learnt goes into the context, where it holds on every path. */
 static void keep_facts(Prover *prover)
 {
-    prover->context = isl_set_coalesce(isl_set_intersect(prover->context, prover->path.known));
+    prover->context = set_coalesced(isl_set_intersect(prover->context, prover->path.known));
     prover->path.known = everything(prover);
 }
 
@@ -65,7 +65,7 @@ static void bind_shape(Prover *prover, const Variable *array)
                 isl_set_intersect(isl_set_copy(prover->small), within(prover, &bounds[end], SMALL));
             if (is_possible(prover, isl_set_copy(smaller))) {
                 isl_set_free(prover->small);
-                prover->small = isl_set_coalesce(g_steal_pointer(&smaller));
+                prover->small = set_coalesced(g_steal_pointer(&smaller));
             }
         }
     }
@@ -122,7 +122,7 @@ isl_set *parameter_values(const Prover *prover, isl_set *set)
     set = isl_set_project_out(set, isl_dim_set, 0, (unsigned)MAX(isl_set_dim(set, isl_dim_set), 0));
     for (guint i = 0; i < free->len; i++)
         set = extend_tuples(set, number_of(g_hash_table_lookup(prover->path.values, free->pdata[i])));
-    return isl_set_coalesce(isl_set_project_out_all_params(set));
+    return set_coalesced(isl_set_project_out_all_params(set));
 }
 
 /* Puts the sum of magnitudes first, and lets isl find the least point in that order. */

@@ -92,7 +92,7 @@ bool outcomes_add(const Prover *prover, Outcomes *outcomes)
     }
     tuples = forget_symbols_after(tuples, outcomes->mark);
     const bool is_new = isl_set_is_subset(tuples, outcomes->tuples) != isl_bool_true;
-    outcomes->tuples = isl_set_coalesce(isl_set_union(outcomes->tuples, tuples));
+    outcomes->tuples = set_coalesced(isl_set_union(outcomes->tuples, tuples));
     if (isl_set_n_basic_set(outcomes->tuples) > MAX_DISJUNCTS)
         outcomes->tuples = isl_set_from_basic_set(isl_set_simple_hull(outcomes->tuples));
     return is_new;

@@ -84,7 +84,7 @@ isl_set *forget_symbols_after(isl_set *set, guint mark)
             set = isl_set_project_out(set, isl_dim_param, (unsigned)i, 1);
         isl_id_free(id);
     }
-    return isl_set_coalesce(set);
+    return set_coalesced(set);
 }
 
 void note_run_error(Prover *prover, isl_set *condition, Doubt doubt)
@@ -94,5 +94,5 @@ void note_run_error(Prover *prover, isl_set *condition, Doubt doubt)
         return;
     }
     isl_set *cases = forget_symbols_after(isl_set_intersect(here(prover), condition), 0);
-    prover->refused = isl_set_coalesce(isl_set_union(prover->refused, cases));
+    prover->refused = set_coalesced(isl_set_union(prover->refused, cases));
 }
