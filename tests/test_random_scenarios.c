@@ -151,6 +151,7 @@ static bool agrees(guint32 seed)
     return true;
 }
 
+/* At its own size, since that is the only one which the oracle has judged. */
 static bool is_proved(guint32 seed)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
@@ -158,7 +159,8 @@ static bool is_proved(guint32 seed)
     g_auto(Prediction) prediction = oracle_predict(script);
     g_autofree char *text = script_to_text(script);
     scratch_write("s.scn", text);
-    g_auto(Command) proof = regsim("prove s.scn --json -n %d", script->ranks);
+    const gint64 size = g_ascii_strtoll(strchr(strstr(text, "param N"), '=') + 1, NULL, 10);
+    g_auto(Command) proof = regsim("prove s.scn --json -n %d -D N=%" G_GINT64_FORMAT, script->ranks, size);
     if (proof.report == NULL || (proof.status == 0 && prediction.flaw != FLAW_NONE))
         fail_msg("seed %u, whose flaw is %s:\n%s%s%s", seed, flaw_kinds[prediction.flaw], text, proof.out, proof.err);
     return proof.status == 0;
