@@ -3,6 +3,7 @@ project(regsim VERSION 0.1.0 LANGUAGES C)
 
 option(REGSIM_WERROR "Treat warnings as errors" OFF)
 option(REGSIM_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(REGSIM_MPI "Build regsim-mpi and libstep if there is a real MPI" ON)
 option(REGSIM_TESTS "Build the tests (needs CMocka)" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -12,7 +13,11 @@ set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-add_compile_definitions(_GNU_SOURCE)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+add_compile_definitions(_GNU_SOURCE REGSIM_VERSION="${PROJECT_VERSION}")
+# libstep is made of the same objects, and must not make them slower.
+add_compile_options(-fno-semantic-interposition)
 # Scenarios promise IEEE arithmetic in the written order, so nothing may be fused.
 add_compile_options(-ffp-contract=off -fno-math-errno)
 # Elements of every type are read out of plain byte buffers.
@@ -39,13 +44,29 @@ target_compile_definitions(smpi INTERFACE SMPI_NO_OVERRIDE_MALLOC)
 target_link_libraries(smpi INTERFACE PkgConfig::SIMGRID)
 
 # A part is a folder, built as one library from its C files.
-function(regsim_part folder)
-    cmake_path(GET folder FILENAME name)
+function(regsim_library name folder)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
     add_library(regsim_${name} STATIC ${sources})
     target_include_directories(regsim_${name} PUBLIC ${PROJECT_SOURCE_DIR})
     target_link_libraries(regsim_${name} PUBLIC PkgConfig::GLIB m ${ARGN})
 endfunction()
+
+function(regsim_part folder)
+    cmake_path(GET folder FILENAME name)
+    regsim_library(${name} ${folder} ${ARGN})
+endfunction()
+
+# The runtime and the STEP API for one MPI, and libstep from those.
+function(regsim_runtime suffix library mpi)
+    regsim_library(step${suffix} model/step regsim_regions regsim_events regsim_support ${mpi})
+    regsim_library(api${suffix} model/step/api regsim_step${suffix} ${ARGN})
+    add_library(${library} SHARED model/step/libstep/heap.c)
+    target_link_libraries(${library} PRIVATE regsim_api${suffix})
+    target_link_options(${library} PRIVATE ${BOTH_BINDINGS} -Wl,-Bsymbolic
+                        -Wl,--version-script=${PROJECT_SOURCE_DIR}/model/step/libstep/exports.map)
+    set_target_properties(${library} PROPERTIES LIBRARY_OUTPUT_DIRECTORY lib SOVERSION 0)
+endfunction()
+set(BOTH_BINDINGS -Wl,--undefined=STEP_FLUSH,--undefined=step_flush_)
 
 regsim_part(regions)
 regsim_part(model/support)
@@ -55,20 +76,36 @@ regsim_part(model/eval regsim_scenario)
 regsim_part(model/access regsim_eval regsim_regions PkgConfig::ISL)
 regsim_part(model/commopt regsim_access)
 regsim_part(model/events regsim_element)
-regsim_part(model/step regsim_regions regsim_events regsim_support smpi)
+regsim_runtime("" step-smpi smpi)
 regsim_part(verify regsim_access regsim_events)
 regsim_part(verify/proof regsim_access)
-regsim_part(sim/exec regsim_commopt regsim_step)
+regsim_part(sim/exec regsim_commopt) # Whatever links it adds the runtime for its own MPI.
+regsim_part(sim/host regsim_api regsim_eval ${CMAKE_DL_LIBS})
 regsim_part(sim/launch regsim_support smpi)
 regsim_part(sim/report regsim_verify regsim_commopt PkgConfig::JANSSON)
-regsim_part(sim/run regsim_exec regsim_launch regsim_report)
+regsim_part(sim/run regsim_exec regsim_host regsim_launch regsim_report)
 regsim_part(sim/batch regsim_report)
 regsim_part(sim/prove regsim_proof regsim_batch)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS sim/cli/*.c)
 add_executable(regsim ${cli_sources})
-target_compile_definitions(regsim PRIVATE REGSIM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(regsim PRIVATE regsim_run regsim_prove)
+# Under `regsim exec` a program's calls reach regsim's own runtime, and not libstep's.
+target_link_options(regsim PRIVATE ${BOTH_BINDINGS} -Wl,--dynamic-list=${PROJECT_SOURCE_DIR}/sim/host/exports.list)
+add_dependencies(regsim step-smpi)
+configure_file(include/step_api.h include/step_api.h COPYONLY)
+configure_file(include/STEP.h include/STEP.h COPYONLY)
+
+if(REGSIM_MPI)
+    find_package(MPI COMPONENTS C)
+endif()
+if(MPI_FOUND)
+    find_package(OpenMP REQUIRED COMPONENTS C)
+    regsim_runtime(_mpi step MPI::MPI_C OpenMP::OpenMP_C)
+    file(GLOB mpi_sources CONFIGURE_DEPENDS sim/mpi/*.c)
+    add_executable(regsim-mpi ${mpi_sources} sim/cli/cli.c sim/cli/run_options.c sim/cli/output_file.c)
+    target_link_libraries(regsim-mpi PRIVATE regsim_exec regsim_report regsim_step_mpi)
+endif()
 
 if(REGSIM_TESTS)
     enable_testing()

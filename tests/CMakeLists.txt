@@ -8,6 +8,9 @@ target_compile_definitions(test_support PUBLIC REGSIM_BINARY="$<TARGET_FILE:regs
 add_dependencies(test_support regsim)
 
 file(GLOB test_sources CONFIGURE_DEPENDS test_*.c)
+if(MPI_FOUND)
+    list(APPEND test_sources mpi/test_real_mpi.c)
+endif()
 foreach(source ${test_sources})
     cmake_path(GET source STEM name)
     add_executable(${name} ${source})
@@ -17,6 +20,19 @@ foreach(source ${test_sources})
     set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
         "G_SLICE=always-malloc;LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp")
 endforeach()
+
+if(MPI_FOUND)
+    target_compile_definitions(test_real_mpi PRIVATE MPIEXEC="${MPIEXEC_EXECUTABLE}"
+                                                     REGSIM_MPI_BINARY="$<TARGET_FILE:regsim-mpi>")
+    add_dependencies(test_real_mpi regsim-mpi step)
+endif()
+
+# The tests build these with `regsim cc`. This target tells clang-tidy how.
+file(GLOB programs programs/*.c ../examples/*.c ../bench/exchange.c)
+add_library(programs OBJECT EXCLUDE_FROM_ALL ${programs})
+target_include_directories(programs PRIVATE ../include)
+target_link_libraries(programs PRIVATE smpi)
+target_compile_options(programs PRIVATE -Wno-unknown-pragmas)
 
 # Only clang links it; scripts/fuzz builds and runs it.
 add_executable(fuzz_parse EXCLUDE_FROM_ALL fuzz/parse.c)

@@ -159,8 +159,8 @@ static bool is_proved(guint32 seed)
     g_auto(Prediction) prediction = oracle_predict(script);
     g_autofree char *text = script_to_text(script);
     scratch_write("s.scn", text);
-    const gint64 size = g_ascii_strtoll(strchr(strstr(text, "param N"), '=') + 1, NULL, 10);
-    g_auto(Command) proof = regsim("prove s.scn --json -n %d -D N=%" G_GINT64_FORMAT, script->ranks, size);
+    const gint64 size = g_ascii_strtoll(strchr(strstr(text, "param N0"), '=') + 1, NULL, 10);
+    g_auto(Command) proof = regsim("prove s.scn --json -n %d -D N0=%" G_GINT64_FORMAT, script->ranks, size);
     if (proof.report == NULL || (proof.status == 0 && prediction.flaw != FLAW_NONE))
         fail_msg("seed %u, whose flaw is %s:\n%s%s%s", seed, flaw_kinds[prediction.flaw], text, proof.out, proof.err);
     return proof.status == 0;

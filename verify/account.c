@@ -152,6 +152,8 @@ ElementSet *version_in_no_array(const Version *version, const ElementSet *part)
 
 char *version_describe(const Version *version)
 {
+    if (version->line < 0)
+        return g_strdup_printf("last written by rank %d", version->writer);
     if (version->line == 0)
         return g_strdup_printf("only its owner, rank %d, starts with it", version->writer);
     return version->writer == EVERY_RANK

@@ -22,7 +22,7 @@ typedef struct {
     ElementSet *live;
     int writer;           /* or EVERY_RANK */
     bool in_array;        /* else the writer has it only in a temporary */
-    int line;             /* 0 for what an owner starts with */
+    int line;             /* 0 for what an owner starts with; negative if unknown */
     GHashTable *received; /* rank -> set */
     GHashTable *buffered; /* rank and temporary -> what its last filling received */
     GHashTable *read;     /* rank -> set */

@@ -46,6 +46,15 @@ void verifier_report_deadlock(Verifier *verifier)
     verifier->stopped = true;
 }
 
+void verifier_report_failed_rank(Verifier *verifier, int rank, int status)
+{
+    Violation *violation = violations_add(verifier->violations, VIOLATION_RANK_FAILED, NULL, NULL, rank);
+    const Phase *last = verifier->states[rank].phase;
+    if (violation != NULL)
+        violation_say(violation, last != NULL ? last->stmt->span : (Span){0, 0}, "rank %d exits with status %d%s", rank,
+                      status, last != NULL ? ", some time after this call" : "");
+}
+
 void verifier_check_expectations(Verifier *verifier, const Scalar *metrics)
 {
     const Scenario *scenario = verifier->instance->scenario;

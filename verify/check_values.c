@@ -55,8 +55,9 @@ static bool equals_reference(const Judgement *judgement, const Variable *variabl
 void check_merged_values(const Judgement *judgement, const Note *merge, int rank)
 {
     int64_t offset = 0;
-    const void *wrong =
-        judgement->verifier->violations->len == 0 ? find_rejected(judgement, merge, equals_reference, &offset) : NULL;
+    const void *wrong = judgement->verifier->reference != NULL && judgement->verifier->violations->len == 0
+                            ? find_rejected(judgement, merge, equals_reference, &offset)
+                            : NULL;
     Violation *violation =
         wrong != NULL ? judgement_violation(judgement, VIOLATION_BAD_MERGE, merge->variable, rank) : NULL;
     if (violation == NULL)
@@ -89,8 +90,9 @@ void check_reduction(const Judgement *judgement)
         g_autoptr(ElementSet) so_far = everywhere;
         everywhere = set_intersect(so_far, own);
     }
-    account_write_everywhere(verifier->accounts[variable->id], everywhere,
-                             verifier_line(verifier, judgement->phase->stmt->span));
+    if (verifier->accounts[variable->id] != NULL)
+        account_write_everywhere(verifier->accounts[variable->id], everywhere,
+                                 verifier_line(verifier, judgement->phase->stmt->span));
 
     for (int rank = 0; rank < judgement->ranks; rank++) {
         const Note *result = entry_note(judgement->entries[rank], entry_note_count(judgement->entries[rank]) - 1);

@@ -23,24 +23,31 @@ typedef struct {
     GPtrArray *in_array; /* Access: those that went to no temporary */
 } FusedStatement;
 
+/* How a step is judged, once all ranks have made it. */
+typedef void (*Judge)(Verifier *verifier, GPtrArray *entries);
+
 struct Verifier {
+    Judge judge;
     const Instance *instance;
     Evaluator *evaluator;
     Analyzer *analyzer;
-    Reference *reference;
+    Reference *reference; /* NULL for a compiled program, like the two above */
     SetPool *sets;
     const SetSpace **spaces; /* by variable id, like the next */
     Account **accounts;      /* NULL unless tracked */
     Buffers *buffers;
-    Cleared *cleared;      /* by phase */
-    GPtrArray *fused;      /* FusedStatement: so far, of the loop being judged */
-    GPtrArray *overlapped; /* the entries of an exchange during which the coming work began; or NULL */
+    Cleared *cleared;        /* by phase */
+    GPtrArray *fused;        /* FusedStatement: so far, of the loop being judged */
+    GPtrArray *overlapped;   /* the entries of an exchange during which the coming work began; or NULL */
+    GHashTable *open_writes; /* of a compiled program: Variable -> its SEND that is not yet committed */
+    isl_ctx *own_isl;        /* likewise; NULL for a scenario */
     const Phase *last_work;
     const Phase *scattered; /* that phase, if it wrote to temporaries */
     RankState *states;
     Journal *journal;
     GPtrArray *violations;
     int64_t *minimum_bytes; /* by variable id */
+    bool allows_dead_writes;
     bool stopped, complete;
     GError *error;
 };
@@ -69,12 +76,19 @@ typedef struct {
 enum { MAX_PAIR_COORDINATES = 2 * SCENARIO_MAX_LOOP_DEPTH + BOX_MAX_DIMS };
 
 /* verifier.c */
+Verifier *verifier_new_empty(const Instance *instance, isl_ctx *isl, guint variables, Judge judge);
+void verifier_track(Verifier *verifier, guint id);
+Judgement judgement_of(Verifier *verifier, const GPtrArray *entries);
+void stop_if_too_intricate(const Judgement *judgement);
 Violation *judgement_violation(const Judgement *judgement, ViolationKind kind, const Variable *variable, int rank);
 void verifier_give_up(Verifier *verifier, Span span, const char *why);
 int verifier_line(const Verifier *verifier, Span span);
 
 /* Where to point for something that concerns a whole step. */
 Span judgement_span(const Judgement *judgement, const Variable *variable);
+
+/* scenario_steps.c */
+void stop_on_fault(const Judgement *judgement, const Fault *fault, int rank);
 
 /* witness.c */
 Witness witness_of_instance(const Judgement *judgement, const Access *access, const int64_t *counters);

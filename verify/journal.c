@@ -156,6 +156,17 @@ static void note_region(const Journal *journal, Entry *entry, EventKind kind, co
         keep_values(note, region->boxes, region->count, region->values);
 }
 
+static void note_change(const Journal *journal, Entry *entry, const ChangeEvent *change)
+{
+    GArray *runs = runs_new();
+    for (size_t i = 0; i < change->runs; i++)
+        runs_add(runs, change->ends[2 * i], change->ends[2 * i + 1]);
+    Note *note = add_note(journal, entry, EVENT_CHANGE, change->array, NULL, 0);
+    note->set = set_of_runs(journal->spaces[change->array], runs);
+    note->must_be_declared = change->must_be_declared;
+    note->seen_at = entry->phase;
+}
+
 static const Stmt *loop_of(const Phase *phase)
 {
     return phase_loop(phase) != NULL ? phase->stmt : NULL;
@@ -164,7 +175,7 @@ static const Stmt *loop_of(const Phase *phase)
 static void note_work(RankJournal *own, const WorkEvent *work)
 {
     Entry *entry = own->open;
-    entry->phase = work->phase;
+    entry->phase = work->phase != NULL || work->fault != NULL ? work->phase : own->phase;
     entry->inputs = work->inputs;
     entry->portion =
         (Portion){g_memdup2(work->portion.shares, work->portion.count * sizeof(Share)), work->portion.count};
@@ -223,6 +234,15 @@ static void note_event(const Journal *journal, RankJournal *own, const Event *ev
     case EVENT_MERGE:
         note_merge(journal, entry, &event->merge);
         break;
+    case EVENT_CHANGE:
+        note_change(journal, entry, &event->change);
+        break;
+    case EVENT_ARRAY:
+        if (event->array.use != ARRAY_NAMED && event->array.use != ARRAY_ARRIVES)
+            add_note(journal, entry, EVENT_ARRAY, event->array.array, NULL, 0)->use = event->array.use;
+        break;
+    case EVENT_NEED:
+    case EVENT_COMMIT:
     case EVENT_MAY_WRITE:
     case EVENT_LANDING:
     case EVENT_SNAPSHOT:

@@ -14,12 +14,15 @@ typedef struct {
     EventKind kind;
     const Variable *variable; /* NULL if it is about a buffer alone */
     ElementSet *set;
-    guint buffer;       /* the one at this end */
-    guint local_source; /* of a local copy: the one at the other */
-    int peer;           /* the sender of a copy, or the base of a merge */
-    guint64 digest;     /* of the message that a copy came in, or of a message as a whole */
-    GArray *changes;    /* of a merge: ranks */
-    GArray *boxes;      /* with `values`, packed */
+    guint buffer;          /* the one at this end */
+    guint local_source;    /* of a local copy: the one at the other */
+    bool must_be_declared; /* of a change, like the next */
+    const Phase *seen_at;
+    ArrayUse use;
+    int peer;        /* the sender of a copy, or the base of a merge */
+    guint64 digest;  /* of the message that a copy came in, or of a message as a whole */
+    GArray *changes; /* of a merge: ranks */
+    GArray *boxes;   /* with `values`, packed */
     void *values;
 } Note;
 

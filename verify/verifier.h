@@ -12,6 +12,23 @@ typedef struct Verifier Verifier;
 
 /* Borrows the first three, and takes `frame` for the sequential reference. */
 Verifier *verifier_new(const Instance *instance, Evaluator *evaluator, Analyzer *analyzer, Frame *frame);
+
+/*
+ * For a run on a real MPI, where only values can be checked. It hears rank 0 through verifier_keep, an EventListener,
+ * and does its work in verifier_catch_up, so that the run isn't slowed.
+ */
+Verifier *verifier_new_for_values(const Instance *instance, Evaluator *evaluator, Analyzer *analyzer, Frame *frame);
+void verifier_keep(const Event *event, void *verifier);
+void verifier_catch_up(Verifier *verifier);
+
+/*
+ * For a compiled program, of which only the declared regions and the changes to memory are known. Its instance may grow
+ * to `variables`. It listens through verifier_listen_to_program.
+ */
+Verifier *verifier_new_for_program(const Instance *instance, guint variables, bool allows_dead_writes);
+void verifier_listen_to_program(const Event *event, void *verifier);
+void verifier_report_failed_rank(Verifier *verifier, int rank, int status);
+
 void verifier_free(Verifier *verifier);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Verifier, verifier_free)
 

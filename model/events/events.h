@@ -35,7 +35,13 @@ typedef enum {
     EVENT_ACCESS,      /* access */
     EVENT_PRINT,       /* text */
     EVENT_WORK_END,    /* work */
-    EVENT_FINISH       /* time: the program is over, and what follows only collects the results */
+    /* From the STEP API, and from what watches a program that uses it. */
+    EVENT_CONSTRUCT_BEGIN, /* shares_work: false where every rank runs the same code */
+    EVENT_CONSTRUCT_END,
+    EVENT_ARRAY,  /* array: a call names it */
+    EVENT_CHANGE, /* change */
+    EVENT_COMMIT, /* region, with only its array: the work has made its writes */
+    EVENT_FINISH  /* time: the program is over, and what follows only collects the results */
 } EventKind;
 
 typedef enum {
@@ -114,6 +120,32 @@ typedef struct {
     bool is_write;
 } AccessEvent;
 
+typedef enum {
+    ARRAY_NAMED,
+    ARRAY_SEND,            /* this rank may write the box; other ranks' regions are apart from it */
+    ARRAY_INTERLACED_SEND, /* likewise, but they may overlap */
+    ARRAY_REDUCTION,       /* likewise, as an accumulator */
+    ARRAY_REPLICATED_SEND, /* every rank may write to it, and rank 0's values will count */
+    ARRAY_ARRIVES          /* the whole of it is about to be received */
+} ArrayUse;
+
+typedef struct {
+    guint array;
+    ArrayUse use;
+    void *base;
+    const Layout *layout;
+    ElementType type;
+    const Box *box; /* around the region; NULL if that is empty */
+} ArrayEvent;
+
+/* What a program's own code did to an array since its last call. */
+typedef struct {
+    guint array;
+    const int64_t *ends; /* of runs of elements in storage: the first, and one past the last */
+    guint runs;
+    bool must_be_declared;
+} ChangeEvent;
+
 /* All that it points to is valid only during the call. */
 typedef struct {
     EventKind kind;
@@ -126,6 +158,9 @@ typedef struct {
         WorkEvent work;
         IterationEvent iteration;
         AccessEvent access;
+        ArrayEvent array;
+        ChangeEvent change;
+        bool shares_work;
         guint buffer;
         const char *text;
         double time;

@@ -9,7 +9,7 @@ Source *source_new(const char *path, const char *text)
 {
     Source *source = g_new(Source, 1);
     *source = (Source){g_strdup(path), g_filename_display_name(path), g_strdup(text),
-                       g_array_new(FALSE, FALSE, sizeof(guint))};
+                       g_array_new(FALSE, FALSE, sizeof(guint)), NULL};
     for (guint at = 0; at == 0 || text[at - 1] != '\0'; at++)
         if (at == 0 || text[at - 1] == '\n')
             g_array_append_val(source->line_starts, at);
@@ -22,10 +22,46 @@ void source_free(Source *source)
     g_free(source->name);
     g_free(source->text);
     g_array_unref(source->line_starts);
+    g_clear_pointer(&source->origins, g_array_unref);
     g_free(source);
 }
 
+static void origin_clear(gpointer origin)
+{
+    g_free(((SourceOrigin *)origin)->file);
+}
+
+Span source_quote(Source *source, const char *file, int line, const char *text)
+{
+    if (source->origins == NULL) {
+        source->origins = g_array_new(FALSE, FALSE, sizeof(SourceOrigin));
+        g_array_set_clear_func(source->origins, origin_clear);
+    }
+    g_array_append_vals(source->origins, &(SourceOrigin){g_filename_display_name(file), line}, 1);
+    g_autofree char *before = source->text;
+    g_autofree char *valid = g_strchomp(g_utf8_make_valid(text, -1));
+    source->text = g_strconcat(before, valid, "\n", NULL);
+    const guint end = (guint)strlen(source->text);
+    g_array_append_val(source->line_starts, end);
+    return (Span){(guint)(strlen(before) + strspn(valid, " \t")), end - 1};
+}
+
+static const SourceOrigin *origin_of(const Source *source, Span span)
+{
+    return &g_array_index(source->origins, SourceOrigin, (guint)source_row(source, span) - 1);
+}
+
+const char *source_file(const Source *source, Span span)
+{
+    return source->origins != NULL ? origin_of(source, span)->file : source->name;
+}
+
 int source_line(const Source *source, Span span)
+{
+    return source->origins != NULL ? origin_of(source, span)->line : source_row(source, span);
+}
+
+int source_row(const Source *source, Span span)
 {
     guint after = 1;
     for (guint end = source->line_starts->len; after < end;) {
@@ -40,7 +76,7 @@ int source_line(const Source *source, Span span)
 
 static const char *line_start(const Source *source, Span span)
 {
-    return source->text + g_array_index(source->line_starts, guint, (guint)source_line(source, span) - 1);
+    return source->text + g_array_index(source->line_starts, guint, (guint)source_row(source, span) - 1);
 }
 
 int source_column(const Source *source, Span span)
@@ -77,7 +113,7 @@ void source_set_error(const Source *source, Span span, const char *message, GErr
 {
     const char *notes = strchrnul(message, '\n');
     g_autofree char *excerpt = source_excerpt(source, span);
-    g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_IN_FILE, "%s:%d:%d: error: %.*s\n%s%s", source->name,
+    g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_IN_FILE, "%s:%d:%d: error: %.*s\n%s%s", source_file(source, span),
                 source_line(source, span), source_column(source, span), (int)(notes - message), message, excerpt,
                 notes);
 }
@@ -96,7 +132,7 @@ char *source_text(const Source *source, Span span)
 char *source_line_text(const Source *source, Span span)
 {
     enum { MAX_CHARACTERS = 100 };
-    const guint start = g_array_index(source->line_starts, guint, (guint)source_line(source, span) - 1);
+    const guint start = g_array_index(source->line_starts, guint, (guint)source_row(source, span) - 1);
     g_autofree char *text = source_text(source, (Span){start, start + (guint)strcspn(source->text + start, "\n")});
     return g_utf8_strlen(text, -1) > MAX_CHARACTERS ? g_utf8_substring(text, 0, MAX_CHARACTERS)
                                                     : g_steal_pointer(&text);

@@ -8,17 +8,30 @@ typedef struct {
 } Span;
 
 typedef struct {
+    char *file;
+    int line;
+} SourceOrigin;
+
+typedef struct {
     char *path;
     char *name; /* the path as UTF-8 */
     char *text;
     GArray *line_starts;
+    GArray *origins; /* SourceOrigin, by line; NULL unless the lines come from elsewhere */
 } Source;
 
 /* `text` is UTF-8 with "\n" line ends. */
 Source *source_new(const char *path, const char *text);
 void source_free(Source *source);
 
+/* Adds a line of another file to a source that began empty. Returns its span, without the indentation. */
+Span source_quote(Source *source, const char *file, int line, const char *text);
+
+const char *source_file(const Source *source, Span span);
 int source_line(const Source *source, Span span);
+
+/* Like the line, but counted in `text`, and so different for lines of different files. */
+int source_row(const Source *source, Span span);
 int source_column(const Source *source, Span span);
 
 /* What the span covers, on one line. */

@@ -10,6 +10,7 @@ typedef enum {
     VIOLATION_BAD_PARTITION,
     VIOLATION_WRONG_VALUE,
     VIOLATION_DEADLOCK,
+    VIOLATION_RANK_FAILED,
     VIOLATION_EXPECTATION,
     VIOLATION_KIND_COUNT
 } ViolationKind;
@@ -18,7 +19,7 @@ static inline const char *violation_kind_name(ViolationKind kind)
 {
     static const char *const names[VIOLATION_KIND_COUNT] = {
         "stale-read",    "undeclared-write", "bad-merge", "race",        "out-of-bounds",
-        "bad-partition", "wrong-value",      "deadlock",  "expectation",
+        "bad-partition", "wrong-value",      "deadlock",  "rank-failed", "expectation",
     };
     return names[kind];
 }

@@ -9,6 +9,9 @@
 /* MPI counts in int, and SMPI mishandles sends of 2 GiB. */
 #define MAX_BYTES_PER_CALL ((size_t)1 << 30)
 
+/* Unlikely to be one of a program's own. */
+enum { STEP_MESSAGE_TAG = 0x5354 };
+
 struct StepArray {
     guint id;
     char *base;
@@ -39,6 +42,7 @@ typedef struct {
     StepArray *array;
     WritePlan *plan;
     char *snapshot; /* of the interlaced region, packed */
+    bool is_started;
 } DeclaredWrite;
 
 typedef struct {
@@ -46,12 +50,12 @@ typedef struct {
     ReduceOp op;
     RegionTable *region;
     RegionTable *seeded; /* where each rank keeps the old value, in place of the identity */
+    bool is_started, is_seeded;
 } DeclaredReduction;
 
 typedef struct {
     StepConstructKind kind;
     guint first_write, first_reduction;
-    bool is_seeded;
 } Construct;
 
 typedef struct Exchange Exchange;
@@ -73,12 +77,15 @@ struct Step {
 void step_announce(const Step *step, Event event);
 void step_announce_region(const Step *step, EventKind kind, const StepArray *array, const Region *region,
                           const void *values);
-void step_snapshot(const Step *step);
-void step_flush_and_snapshot(Step *step);
+
 void array_set_state(StepArray *array, Directory *taken);
 size_t array_region_bytes(const StepArray *array, const Region *region);
 char *array_pack_region(const StepArray *array, const Region *region);
 void array_unpack_region(const StepArray *array, const Region *region, const char *packed);
+
+/* constructs.c */
+void step_snapshot(const Step *step);
+void step_flush_and_snapshot(Step *step);
 
 /* exchange.c */
 Exchange *exchange_post(const Step *step);

@@ -1,4 +1,4 @@
-/* A rank's handle, its arrays and its stack of constructs. */
+/* A rank's handle, its arrays and their pending exchanges. */
 #include "model/step/runtime.h"
 #include "regions/pack.h"
 
@@ -107,6 +107,23 @@ void step_swap(StepArray *a, StepArray *b)
     *b = first;
 }
 
+void step_move(StepArray *array, void *base)
+{
+    array->base = base;
+}
+
+RegionTable *step_held_by_master(const Step *step, const StepArray *array, const RegionTable *table)
+{
+    g_autoptr(GArray) boxes = box_array_new();
+    const Region *region = region_table_at(table, 0);
+    for (guint i = 0; i < array->state->entries->len; i++)
+        entry_append_missing(directory_entry(array->state, i), 0, &directory_entry(array->state, i)->box, boxes);
+    g_autoptr(Region) missing = region_from_array(boxes);
+    g_autoptr(GPtrArray) regions = region_list_new(step->planner->ranks);
+    regions->pdata[0] = region_subtract(region, missing);
+    return region_table_new(step->planner->tables, regions);
+}
+
 void array_set_state(StepArray *array, Directory *taken)
 {
     directory_unref(array->state);
@@ -168,118 +185,6 @@ void step_flush(Step *step)
         return;
     exchange_finish(step, step->in_flight != NULL ? g_steal_pointer(&step->in_flight) : exchange_post(step));
     g_array_set_size(step->pending, 0);
-}
-
-void step_construct_begin(Step *step, StepConstructKind kind)
-{
-    const Construct construct = {kind, step->writes->len, step->reductions->len, false};
-    g_array_append_val(step->constructs, construct);
-}
-
-static Construct *innermost(const Step *step)
-{
-    return &g_array_index(step->constructs, Construct, step->constructs->len - 1);
-}
-
-void step_declare_writes(Step *step, StepArray *array, const RegionTable *may_write, const RegionTable *must_write)
-{
-    const DeclaredWrite write = {array, planner_writes(step->planner, may_write, must_write), NULL};
-    g_array_append_val(step->writes, write);
-    step_request(step, array, write.plan->prefetched);
-}
-
-/* Whoever has an old value folds it in, so none needs to move. */
-void step_declare_reduction(Step *step, StepArray *array, ReduceOp op, const RegionTable *region)
-{
-    const DeclaredReduction reduction = {array, op, region_table_ref(region),
-                                         reduce_has_identity(op) && !region->is_empty
-                                             ? planner_last_writers(step->planner, array->state, region)
-                                             : region_table_ref(region)};
-    g_array_append_val(step->reductions, reduction);
-    step_request(step, array, reduction.seeded);
-}
-
-static void seed_reductions(const Step *step)
-{
-    Construct *construct = innermost(step);
-    for (guint i = construct->first_reduction; !construct->is_seeded && i < step->reductions->len; i++)
-        reduction_seed(step, &g_array_index(step->reductions, DeclaredReduction, i));
-    construct->is_seeded = true;
-}
-
-/* A snapshot or an accumulator has to start from what the exchange brings. */
-static bool work_must_wait(const Step *step)
-{
-    bool must = false;
-    for (guint i = 0; i < step->writes->len; i++)
-        must |= !g_array_index(step->writes, DeclaredWrite, i).plan->interlaced->is_empty;
-    for (guint i = 0; i < step->reductions->len; i++)
-        for (guint k = 0; k < step->pending->len; k++)
-            must |= g_array_index(step->pending, PendingFetch, k).array ==
-                    g_array_index(step->reductions, DeclaredReduction, i).array;
-    return must;
-}
-
-bool step_start_early_work(Step *step, PieceVisitor incoming, gpointer data)
-{
-    if (step->pending->len == 0 || work_must_wait(step))
-        return false;
-    step->in_flight = exchange_post(step);
-    exchange_visit_incoming(step->in_flight, incoming, data);
-    if (step->constructs->len > 0)
-        seed_reductions(step);
-    return true;
-}
-
-void step_snapshot(const Step *step)
-{
-    for (guint i = innermost(step)->first_write; i < step->writes->len; i++)
-        interlace_snapshot(step, &g_array_index(step->writes, DeclaredWrite, i));
-}
-
-void step_flush_and_snapshot(Step *step)
-{
-    step_flush(step);
-    step_snapshot(step);
-}
-
-void step_start_work(Step *step)
-{
-    step->planner->seams->flush_and_snapshot(step);
-    for (guint i = innermost(step)->first_write; i < step->writes->len; i++) {
-        const DeclaredWrite *write = &g_array_index(step->writes, DeclaredWrite, i);
-        step_announce_region(step, EVENT_MAY_WRITE, write->array, region_table_at(write->plan->may_write, step->rank),
-                             NULL);
-    }
-    for (guint i = innermost(step)->first_reduction; i < step->reductions->len; i++) {
-        const DeclaredReduction *reduction = &g_array_index(step->reductions, DeclaredReduction, i);
-        step_announce_region(step, EVENT_MAY_WRITE, reduction->array, region_table_at(reduction->region, step->rank),
-                             NULL);
-    }
-    seed_reductions(step);
-}
-
-bool step_construct_end(Step *step, StepConstructKind kind)
-{
-    if (step->constructs->len == 0 || innermost(step)->kind != kind)
-        return false;
-    const Construct construct = *innermost(step);
-    step_flush(step);
-    for (guint i = construct.first_write; i < step->writes->len; i++) {
-        const DeclaredWrite *write = &g_array_index(step->writes, DeclaredWrite, i);
-        interlace_mark_changes(step, write);
-        if (!write->plan->may_write->is_empty)
-            array_set_state(write->array, planner_commit(step->planner, write->array->state, write->plan));
-    }
-    for (guint i = construct.first_reduction; i < step->reductions->len; i++) {
-        const DeclaredReduction *reduction = &g_array_index(step->reductions, DeclaredReduction, i);
-        reduction_combine(step, reduction);
-        step_replicated_write(step, reduction->array, reduction->region);
-    }
-    g_array_set_size(step->writes, construct.first_write);
-    g_array_set_size(step->reductions, construct.first_reduction);
-    g_array_set_size(step->constructs, step->constructs->len - 1);
-    return true;
 }
 
 void step_replicated_write(Step *step, StepArray *array, const RegionTable *region)

@@ -28,6 +28,12 @@ StepArray *step_register(Step *step, guint id, void *base, const Layout *layout,
 /* Each takes over the other's memory and state. They have one layout and type. */
 void step_swap(StepArray *a, StepArray *b);
 
+/* The array lies there from now on, in the same state. */
+void step_move(StepArray *array, void *base);
+
+/* The part of rank 0's region that is current there, for rank 0. A new reference. */
+RegionTable *step_held_by_master(const Step *step, const StepArray *array, const RegionTable *table);
+
 /* A partial exchange brings each rank what it lacks of its region. It stays pending until a flush. */
 void step_request(Step *step, StepArray *array, const RegionTable *needed);
 
@@ -55,8 +61,13 @@ void step_declare_reduction(Step *step, StepArray *array, ReduceOp op, const Reg
 typedef void (*PieceVisitor)(const Piece *piece, gpointer data);
 bool step_start_early_work(Step *step, PieceVisitor incoming, gpointer data);
 
-/* Flushes, takes the snapshots and sets the accumulators. */
+/* Flushes, takes the snapshots and sets the accumulators. Called again, it does so for what was declared since. */
 void step_start_work(Step *step);
+
+/* These three are for ending a declaration before its construct ends. */
+bool step_writes_overlap(const Step *step, const StepArray *array);
+void step_commit_writes(Step *step, const StepArray *array);
+void step_end_reduction(Step *step, const StepArray *array, bool combines);
 
 /* Commits the writes and combines the reductions. False, doing nothing, if the innermost is of another kind. */
 bool step_construct_end(Step *step, StepConstructKind kind);

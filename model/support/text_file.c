@@ -46,3 +46,10 @@ char *text_file_read(const char *path, const char *what, GError **error)
     const char *start = g_str_has_prefix(valid, "\xef\xbb\xbf") ? valid + 3 : valid;
     return g_regex_replace_literal(line_end, start, -1, 0, "\n", 0, error);
 }
+
+char *text_file_in_memory(int file)
+{
+    g_autoptr(GMappedFile) mapped = g_mapped_file_new_from_fd(file, FALSE, NULL);
+    const size_t size = mapped != NULL ? g_mapped_file_get_length(mapped) : 0;
+    return size > 0 ? g_utf8_make_valid(g_mapped_file_get_contents(mapped), (gssize)size) : g_strdup("");
+}

@@ -1,5 +1,6 @@
 #include "sim/batch/jobs.h"
 
+#include "model/support/text_file.h"
 #include "sim/batch/progress.h"
 
 #include <glib-unix.h>
@@ -47,10 +48,9 @@ char *run_point_command(const RunPoint *point)
 
 static char *take_contents(int file)
 {
-    g_autoptr(GMappedFile) mapped = g_mapped_file_new_from_fd(file, FALSE, NULL);
-    const size_t size = mapped != NULL ? g_mapped_file_get_length(mapped) : 0;
+    char *contents = text_file_in_memory(file);
     close(file);
-    return size > 0 ? g_utf8_make_valid(g_mapped_file_get_contents(mapped), (gssize)size) : g_strdup("");
+    return contents;
 }
 
 static json_t *stand_in(const RunPoint *point, const char *reason, bool refused)

@@ -1,5 +1,7 @@
 #include "sim/cli/cli.h"
 
+#include "sim/report/explanation.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -52,4 +54,20 @@ bool cli_check_one_file(const char *command, char **files, GError **error)
         g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "'%s' takes one scenario, but '%s' follows '%s'", command,
                     files[1], files[0]);
     return count == 1;
+}
+
+int cli_print_report(const json_t *report, bool as_json)
+{
+    size_t i = 0;
+    const json_t *warning = NULL;
+    json_array_foreach (json_object_get(report, "warnings"), i, warning)
+        cli_say("warning", json_string_value(warning));
+    const int status = report_exit_status(report);
+    if (status == EXIT_NO_VERDICT)
+        cli_say("no verdict", json_string_value(json_object_get(report, "unfinished")));
+
+    g_autofree char *first = as_json ? report_to_json(report) : explanation_to_text(report);
+    g_autofree char *second = as_json ? g_strdup("\n") : report_to_text(report, cli_wants_colour());
+    g_autofree char *text = g_strconcat(first, second, NULL);
+    return cli_print_result(text, status);
 }

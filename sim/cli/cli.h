@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/support/error.h"
+#include "sim/report/report.h"
 
 #include <stdbool.h>
 
@@ -19,6 +20,9 @@ bool cli_wants_colour(void);
 /* Returns `status`, unless the text could not be written. */
 int cli_print_result(const char *text, int status);
 
+/* With its warnings on standard error. Returns the exit status. */
+int cli_print_report(const json_t *report, bool as_json);
+
 /* The position of `text` among the names; 0 if it is NULL. `lead` begins the error. */
 bool cli_read_choice(const char *lead, const char *text, const char *const *names, unsigned *choice, GError **error);
 
@@ -30,3 +34,6 @@ int command_explain(char **arguments);
 int command_test(char **arguments);
 int command_prove(char **arguments);
 int command_sweep(char **arguments);
+int command_exec(char **arguments);
+int command_cc(char **arguments);
+int command_fc(char **arguments);

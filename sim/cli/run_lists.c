@@ -222,7 +222,7 @@ Batch run_lists_batch(const RunLists *lists, double usual_time_limit)
 static bool parse_run_options(char **arguments, RunOptions *options, GError **error)
 {
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
-    run_options_add(options, context);
+    run_options_add(options, NULL, context);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add(builder, "run");
     g_strv_builder_addv(builder, (const char **)arguments);

@@ -58,9 +58,12 @@ GArray *run_options_entries(RunOptions *options)
     return g_array_append_vals(g_array_new(TRUE, TRUE, sizeof(GOptionEntry)), entries, G_N_ELEMENTS(entries));
 }
 
-void run_options_add(RunOptions *options, GOptionContext *context)
+void run_options_add(RunOptions *options, const char *const *names, GOptionContext *context)
 {
     g_autoptr(GArray) entries = run_options_entries(options);
+    for (guint i = entries->len; names != NULL && i-- > 0;)
+        if (!g_strv_contains(names, g_array_index(entries, GOptionEntry, i).long_name))
+            g_array_remove_index(entries, i);
     g_option_context_add_main_entries(context, (const GOptionEntry *)entries->data, NULL);
 }
 

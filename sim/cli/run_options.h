@@ -16,7 +16,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunOptions, run_options_clear)
 
 /* GOptionEntry, with an end mark past the length. */
 GArray *run_options_entries(RunOptions *options);
-void run_options_add(RunOptions *options, GOptionContext *context);
+
+/* Those with these long names; all if that is NULL. */
+void run_options_add(RunOptions *options, const char *const *names, GOptionContext *context);
 
 /* Also takes "-n4" and "-DN=8", and refuses a value for a flag. `flags` is a pattern for their long names. */
 bool run_options_parse(GOptionContext *context, char **arguments, const char *flags, GError **error);

@@ -2,6 +2,9 @@
 
 enum { PLAN_BYTES = 128 << 20 };
 
+const char *const protocol_names[] = {"auto", "step", "step-full", NULL};
+const char *const region_mode_names[] = {"exact", "box", NULL};
+
 Execution *execution_new(const Instance *instance, const Frame *initial, ExecutionOptions options)
 {
     const bool on_demand = options.protocol != PROTOCOL_AUTO;

@@ -9,6 +9,10 @@
 typedef enum { PROTOCOL_AUTO, PROTOCOL_STEP, PROTOCOL_STEP_FULL } Protocol;
 typedef enum { REGIONS_EXACT, REGIONS_BOX } RegionMode;
 
+/* By Protocol and by RegionMode; NULL-terminated. */
+extern const char *const protocol_names[];
+extern const char *const region_mode_names[];
+
 typedef struct {
     Protocol protocol;
     RegionMode regions;

@@ -38,7 +38,7 @@ static const Phase *run_hoisted(Rank *rank, const Phase *entered)
     return NULL;
 }
 
-static void run_program(Rank *rank)
+static void run_phases(Rank *rank)
 {
     for (const Phase *entered = NULL; !rank_has_fault(rank); entered = run_hoisted(rank, entered)) {
         const GPtrArray *frees = rank->execution->commopt->sites[rank->cursor.next].frees;
@@ -103,7 +103,7 @@ bool execution_run_rank(Execution *execution, const Host *host, Frame *frame)
                  .arrays = arrays,
                  .results = results};
     register_arrays(&rank);
-    run_program(&rank);
+    run_phases(&rank);
     for (guint id = 0; id < operations->len; id++)
         free_result(&rank, operations->pdata[id]);
     /* SMPI aborts on a message to a rank that has gone, so one that has failed waits to be stopped. */

@@ -17,6 +17,8 @@ typedef struct {
     const char *const *settings;             /* NULL, or a NULL-terminated list of "KEY:VALUE" */
     bool sends_without_values, jitters;
     guint32 jitter_seed;
+    bool runs_program; /* a compiled one: it gets a large stack, and these two files as its own */
+    int program_output, program_errors;
 } Cluster;
 
 /* SimGrid insists on this line, but never fetches what it names. */

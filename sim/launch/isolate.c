@@ -1,5 +1,6 @@
 #include "sim/launch/isolate.h"
 
+#include "model/support/text_file.h"
 #include "sim/launch/simgrid_log.h"
 
 #include <errno.h>
@@ -76,16 +77,9 @@ static _Noreturn void run_child(const Channel *channel, pid_t parent, IsolatedJo
     _exit(EXIT_SUCCESS);
 }
 
-static char *contents_of(int file)
-{
-    g_autoptr(GMappedFile) mapped = g_mapped_file_new_from_fd(file, FALSE, NULL);
-    const size_t size = mapped != NULL ? g_mapped_file_get_length(mapped) : 0;
-    return size > 0 ? g_utf8_make_valid(g_mapped_file_get_contents(mapped), (gssize)size) : g_strdup("");
-}
-
 static void explain_abnormal_end(const Channel *channel, int wait_status, GError **error)
 {
-    g_autofree char *log = contents_of(channel->log);
+    g_autofree char *log = text_file_in_memory(channel->log);
     RegsimError code = channel->status->code;
     g_autofree char *cause = simgrid_log_cause(log, &code);
     const int signal = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : 0;
@@ -119,7 +113,7 @@ static char *run_and_wait(const Channel *channel, IsolatedJob job, gpointer data
         explain_abnormal_end(channel, wait_status, error);
         return NULL;
     }
-    g_autofree char *answer = contents_of(channel->answer);
+    g_autofree char *answer = text_file_in_memory(channel->answer);
     if (!channel->status->failed)
         return g_steal_pointer(&answer);
     g_set_error_literal(error, REGSIM_ERROR, (int)channel->status->code, answer);

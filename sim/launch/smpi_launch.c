@@ -16,6 +16,7 @@
 #include <sys/mman.h>
 
 #include <xbt/config.h>
+#include <xbt/log.h>
 
 #define INSTANCE "regsim"
 
@@ -67,14 +68,15 @@ static void note_host_failure(int failed, void *host)
         launch.failed_host = sg_host_get_name(host);
 }
 
+/* By the profiling names, since a compiled program is given functions that do nothing under the usual ones. */
 static void run_rank(int argc, char **argv)
 {
     sg_actor_on_exit(note_host_failure, sg_host_self());
-    MPI_Init(&argc, &argv);
+    PMPI_Init(&argc, &argv);
     int rank = 0;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     launch.rank_main(rank, &launch.host, launch.data);
-    MPI_Finalize();
+    PMPI_Finalize();
     launch.finished++;
 }
 
@@ -97,6 +99,8 @@ static bool start_engine(const Cluster *cluster, GError **error)
     g_ptr_array_add(arguments, g_strdup(SIMGRID_LOG_OPTION));
     for (size_t i = 0; i < G_N_ELEMENTS(default_settings); i++)
         g_ptr_array_add(arguments, g_strconcat("--cfg=", default_settings[i], NULL));
+    if (cluster->runs_program)
+        g_ptr_array_add(arguments, g_strdup("--cfg=contexts/stack-size:65536"));
     for (const char *const *setting = cluster->settings; setting != NULL && *setting != NULL; setting++) {
         if (!check_setting(*setting, error))
             return false;
@@ -163,6 +167,17 @@ static char *map_nowhere(void)
                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
 }
 
+/* SimGrid's own messages go on to where standard error has gone so far. */
+static void hand_over_output(const Cluster *cluster)
+{
+    g_autofree char *appender = g_strdup_printf("root.app:file:/proc/self/fd/%d", STDERR_FILENO);
+    xbt_log_control_set(appender);
+    (void)fflush(NULL);
+    dup2(cluster->program_output, STDOUT_FILENO);
+    dup2(cluster->program_errors, STDERR_FILENO);
+    (void)setvbuf(stdout, NULL, _IOLBF, 0);
+}
+
 bool smpi_launch(const Cluster *cluster, RankMain rank_main, gpointer data, GPtrArray *warnings, bool *deadlocked,
                  GError **error)
 {
@@ -185,6 +200,8 @@ bool smpi_launch(const Cluster *cluster, RankMain rank_main, gpointer data, GPtr
     launch.meeting = sg_barrier_init(hosts->len);
 
     isolate_blame(REGSIM_ERROR_NO_VERDICT, "the simulation on platform '%s' stopped", cluster->platform);
+    if (cluster->runs_program)
+        hand_over_output(cluster);
     simgrid_run();
     /* SimGrid ends normally however many ranks it had to kill. */
     *deadlocked = launch.finished < cluster->ranks;

@@ -2,6 +2,8 @@
 
 #include "model/element/npy.h"
 
+#include <errno.h>
+
 static bool dump_variable(const Variable *variable, const Layout *layout, const char *values, const char *folder,
                           GError **error)
 {
@@ -22,4 +24,13 @@ bool dump_variables(const Instance *instance, const Frame *frame, const char *fo
             return false;
     }
     return true;
+}
+
+bool dump_make_folder(const char *folder, GError **error)
+{
+    if (folder == NULL || g_mkdir_with_parents(folder, 0777) == 0)
+        return true;
+    g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "--dump: cannot make the folder '%s': %s", folder,
+                g_strerror(errno));
+    return false;
 }

@@ -4,3 +4,6 @@
 
 /* Writes each top-level variable as FOLDER/NAME.npy, whole or not at all. */
 bool dump_variables(const Instance *instance, const Frame *frame, const char *folder, GError **error);
+
+/* Says early if there can be no such folder. It may be NULL. */
+bool dump_make_folder(const char *folder, GError **error);

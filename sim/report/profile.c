@@ -17,10 +17,10 @@ struct Profile {
     Clock clock;
     Stopwatch *stopwatches;
     Costs all;
-    GTree *lines;     /* line number -> Line */
-    Costs **of_phase; /* those of its line */
-    Costs *of_array;  /* by variable id */
-    guint *last_sent; /* by rank: the first array of its last message */
+    GTree *lines;        /* row of the source -> Line */
+    GPtrArray *of_phase; /* the Costs of its line; NULL until it has run */
+    GArray *of_array;    /* Costs, by variable id */
+    guint *last_sent;    /* by rank: the first array of its last message */
 };
 
 static gint compare_numbers(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointer data)
@@ -36,23 +36,34 @@ static void line_free(gpointer line)
 
 Profile *profile_new(const Instance *instance, Clock clock)
 {
-    const Scenario *scenario = instance->scenario;
     Profile *profile = g_new(Profile, 1);
     *profile = (Profile){.instance = instance,
                          .clock = clock,
                          .stopwatches = g_new0(Stopwatch, (size_t)instance->ranks),
                          .lines = g_tree_new_full(compare_numbers, NULL, NULL, line_free),
-                         .of_phase = g_new0(Costs *, scenario->phases->len),
-                         .of_array = g_new0(Costs, scenario->variables->len),
+                         .of_phase = g_ptr_array_new(),
+                         .of_array = g_array_new(FALSE, TRUE, sizeof(Costs)),
                          .last_sent = g_new0(guint, (size_t)instance->ranks)};
-    for (guint id = 0; id < scenario->phases->len; id++) {
-        const Phase *phase = scenario_phase(scenario, id);
-        gpointer number = GINT_TO_POINTER(source_line(scenario->source, phase_span(phase)));
-        if (g_tree_lookup(profile->lines, number) == NULL)
-            g_tree_insert(profile->lines, number, g_memdup2(&(Line){.phase = phase}, sizeof(Line)));
-        profile->of_phase[id] = &((Line *)g_tree_lookup(profile->lines, number))->costs;
-    }
     return profile;
+}
+
+/* A compiled program's phases and arrays become known only as it runs. */
+static Costs *costs_of_phase(const Profile *profile, const Phase *phase)
+{
+    g_ptr_array_set_size(profile->of_phase, (int)MAX(profile->of_phase->len, phase->id + 1));
+    gpointer *costs = &profile->of_phase->pdata[phase->id];
+    if (*costs != NULL)
+        return *costs;
+    gpointer row = GINT_TO_POINTER(source_row(profile->instance->scenario->source, phase_span(phase)));
+    if (g_tree_lookup(profile->lines, row) == NULL)
+        g_tree_insert(profile->lines, row, g_memdup2(&(Line){.phase = phase}, sizeof(Line)));
+    return *costs = &((Line *)g_tree_lookup(profile->lines, row))->costs;
+}
+
+static Costs *costs_of_array(const Profile *profile, guint id)
+{
+    g_array_set_size(profile->of_array, MAX(profile->of_array->len, id + 1));
+    return &g_array_index(profile->of_array, Costs, id);
 }
 
 void profile_free(Profile *profile)
@@ -60,8 +71,8 @@ void profile_free(Profile *profile)
     g_tree_unref(profile->lines);
     g_free(profile->all.compute);
     g_free(profile->stopwatches);
-    g_free(profile->of_phase);
-    g_free(profile->of_array);
+    g_ptr_array_unref(profile->of_phase);
+    g_array_unref(profile->of_array);
     g_free(profile->last_sent);
     g_free(profile);
 }
@@ -89,7 +100,7 @@ static void add_message(const Profile *profile, const MessageEvent *message, Cos
     line->bytes += (int64_t)message->bytes;
     for (guint i = 0; i < message->count; i++) {
         const Piece *piece = &message->pieces[i];
-        Costs *array = &profile->of_array[piece->array];
+        Costs *array = costs_of_array(profile, piece->array);
         array->messages += i == 0 || piece[-1].array != piece->array;
         array->bytes += piece_bytes(profile, piece);
         array->seconds[ACTIVITY_WAIT] += waited * (double)piece_bytes(profile, piece) / (double)message->bytes;
@@ -102,7 +113,7 @@ void profile_listen(const Event *event, void *data)
     Stretch past;
     if (!stopwatch_advance(&profile->stopwatches[event->rank], event, profile->clock, &past) || past.phase == NULL)
         return;
-    Costs *line = profile->of_phase[past.phase->id];
+    Costs *line = costs_of_phase(profile, past.phase);
     const double seconds = past.end - past.start;
     if (seconds > 0) {
         add_time(profile, &profile->all, event->rank, &past);
@@ -114,10 +125,10 @@ void profile_listen(const Event *event, void *data)
         add_message(profile, &event->message, line, seconds);
     } else if (event->kind == EVENT_REDUCTION_END) {
         line->reduction_bytes += (int64_t)event->region.bytes;
-        profile->of_array[event->region.array].reduction_bytes += (int64_t)event->region.bytes;
-        profile->of_array[event->region.array].seconds[ACTIVITY_COLLECTIVE] += seconds;
+        costs_of_array(profile, event->region.array)->reduction_bytes += (int64_t)event->region.bytes;
+        costs_of_array(profile, event->region.array)->seconds[ACTIVITY_COLLECTIVE] += seconds;
     } else if (past.activity == ACTIVITY_WAIT) {
-        profile->of_array[profile->last_sent[event->rank]].seconds[ACTIVITY_WAIT] += seconds;
+        costs_of_array(profile, profile->last_sent[event->rank])->seconds[ACTIVITY_WAIT] += seconds;
     }
 }
 
@@ -164,7 +175,8 @@ static json_t *lines_value(const Profile *profile)
         if (is_nothing(&line->costs))
             continue;
         g_autofree char *text = source_line_text(profile->instance->scenario->source, phase_span(line->phase));
-        json_t *value = json_pack("{si ss}", "line", GPOINTER_TO_INT(g_tree_node_key(node)), "text", text);
+        json_t *value = json_pack(
+            "{si ss}", "line", source_line(profile->instance->scenario->source, phase_span(line->phase)), "text", text);
         set_seconds(profile, &line->costs, ACTIVITY_COMPUTE, value);
         set_imbalance(profile, &line->costs, value);
         set_traffic(&line->costs, value);
@@ -178,7 +190,7 @@ static json_t *arrays_value(const Profile *profile, const int64_t *minimum_bytes
     const Scenario *scenario = profile->instance->scenario;
     json_t *arrays = json_array();
     for (guint id = 0; id < scenario->variables->len; id++) {
-        const Costs *costs = &profile->of_array[id];
+        const Costs *costs = costs_of_array(profile, id);
         if (costs->bytes + costs->reduction_bytes == 0)
             continue;
         json_t *value = json_pack("{ss so}", "name", scenario_variable(scenario, id)->name, "minimum_bytes",

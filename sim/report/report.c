@@ -75,12 +75,13 @@ static json_t *element(const Violation *violation)
 static json_t *violation_value(const Source *source, const Violation *violation)
 {
     g_autofree char *excerpt = source_excerpt(source, violation->span);
-    return json_pack("{ss so so si si so so so so si so}", "kind", violation_kind_name(violation->kind), "array",
+    return json_pack("{ss so so ss si si so so so so si so}", "kind", violation_kind_name(violation->kind), "array",
                      text_value(violation->variable != NULL ? violation->variable->name : NULL), "rank",
-                     violation->rank >= 0 ? json_integer(violation->rank) : json_null(), "line",
-                     source_line(source, violation->span), "column", source_column(source, violation->span), "element",
-                     element(violation), "message", text_value(violation->message), "notes",
-                     text_list(violation->notes), "hint", text_value(violation->hint), "failing_ranks",
+                     violation->rank >= 0 ? json_integer(violation->rank) : json_null(), "file",
+                     source_file(source, violation->span), "line", source_line(source, violation->span), "column",
+                     source_column(source, violation->span), "element", element(violation), "message",
+                     text_value(violation->message), "notes", text_list(violation->notes), "hint",
+                     text_value(violation->hint), "failing_ranks",
                      violation->rank >= 0 ? (int)g_hash_table_size(violation->ranks) : 0, "excerpt",
                      text_value(excerpt));
 }
@@ -116,21 +117,24 @@ json_t *report_new(const Findings *findings)
     const Source *source = findings->instance->scenario->source;
     json_t *checks = json_array();
     json_t *violations = json_array();
-    if (findings->violations != NULL)
-        json_array_append_new(checks, json_string("regions"));
-    if (findings->values_checked)
-        json_array_append_new(checks, json_string("values"));
+    json_t *notes = json_array();
+    static const char *const check_names[CHECK_COUNT] = {"regions", "values", "merges", "writes"};
+    for (Check check = 0; check < CHECK_COUNT; check++)
+        if (findings->checks >> check & 1)
+            json_array_append_new(checks, json_string(check_names[check]));
+    for (const char *const *note = findings->notes; note != NULL && *note != NULL; note++)
+        json_array_append_new(notes, json_string(*note));
     for (guint i = 0; findings->violations != NULL && i < findings->violations->len; i++)
         json_array_append_new(violations, violation_value(source, findings->violations->pdata[i]));
 
-    return json_pack("{si ss so ss si so so so ss ss sb so so so so so so so so so so}", "format", REPORT_FORMAT,
+    return json_pack("{si ss so ss si so so so ss ss sb so so so so so so so so so so so}", "format", REPORT_FORMAT,
                      "verdict", verdict(findings), "unfinished", text_value(findings->unfinished), "scenario",
                      source->name, "ranks", findings->instance->ranks, "parameters", parameters(findings->instance),
                      "platform", text_value(findings->platform), "machine", machine(findings), "protocol",
                      findings->protocol, "regions", findings->regions, "overlap", findings->overlaps, "opt",
                      chosen_passes(findings), "inject", injected(findings), "jitter",
                      findings->jitter_seed >= 0 ? json_integer(findings->jitter_seed) : json_null(), "simulated_time",
-                     real_value(tally->simulated_time), "checks", checks, "traffic",
+                     real_value(tally->simulated_time), "checks", checks, "notes", notes, "traffic",
                      traffic(tally, findings->minimum_bytes), "commopt", commopt_counters(findings), "violations",
                      violations, "output", text_list(tally->output), "warnings", text_list(findings->warnings));
 }

@@ -12,6 +12,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
 enum { REPORT_FORMAT = 1 };
 
+typedef enum { CHECK_REGIONS, CHECK_VALUES, CHECK_MERGES, CHECK_WRITES, CHECK_COUNT } Check;
+
 typedef struct {
     const Instance *instance;
     const char *platform, *protocol, *regions;
@@ -26,9 +28,10 @@ typedef struct {
     int counters[PASS_COUNT];
     const Tally *tally;          /* NULL if the simulation left nothing */
     const GPtrArray *violations; /* NULL if nothing was checked */
-    bool values_checked;
-    int64_t minimum_bytes;  /* negative if unknown */
-    const char *unfinished; /* why there is no verdict, unless a violation is one; NULL if the run finished */
+    unsigned checks;             /* a bit for each Check that was made */
+    const char *const *notes;    /* what the reader should know of this kind of run; NULL, or NULL-terminated */
+    int64_t minimum_bytes;       /* negative if unknown */
+    const char *unfinished;      /* why there is no verdict, unless a violation is one; NULL if the run finished */
     const GPtrArray *warnings;
 } Findings;
 

@@ -23,11 +23,11 @@ static void append_styled(const Page *page, const char *style, const char *text)
         g_string_append(page->text, text);
 }
 
-static void append_violation(const Page *page, const char *file, const json_t *violation)
+static void append_violation(const Page *page, const json_t *violation)
 {
     GString *text = page->text;
-    g_autofree char *place =
-        g_strdup_printf("%s:%d:%d: ", file, (int)integer_of(violation, "line"), (int)integer_of(violation, "column"));
+    g_autofree char *place = g_strdup_printf("%s:%d:%d: ", text_of(violation, "file"),
+                                             (int)integer_of(violation, "line"), (int)integer_of(violation, "column"));
     append_styled(page, BOLD, place);
     append_styled(page, RED, "error: ");
     g_string_append_printf(text, "%s [%s]\n%s", text_of(violation, "message"), text_of(violation, "kind"),
@@ -60,10 +60,11 @@ static void append_heading(const Page *page, const json_t *report)
 
 static void append_time(GString *text, const json_t *report)
 {
-    g_autofree char *time = words_seconds(real_of(report, "simulated_time"));
+    const bool is_real = json_object_get(report, "measured_time") != NULL;
+    g_autofree char *time = words_seconds(real_of(report, is_real ? "measured_time" : "simulated_time"));
     g_autofree char *shares = breakdown_of_time(report);
-    g_string_append_printf(text, "  time      %s simulated%s%s\n", time, shares != NULL ? ": " : "",
-                           shares != NULL ? shares : "");
+    g_string_append_printf(text, "  time      %s %s%s%s\n", time, is_real ? "measured" : "simulated",
+                           shares != NULL ? ": " : "", shares != NULL ? shares : "");
 }
 
 static void append_table(GString *text, Table *taken)
@@ -129,6 +130,33 @@ static void append_injected(GString *text, const json_t *injected)
     g_string_append_c(text, '\n');
 }
 
+static bool has_check(const json_t *report, const char *name)
+{
+    const json_t *checks = json_object_get(report, "checks");
+    for (size_t i = 0; i < json_array_size(checks); i++)
+        if (strcmp(json_string_value(json_array_get(checks, i)), name) == 0)
+            return true;
+    return false;
+}
+
+static const char *meaning_of_ok(const json_t *report)
+{
+    if (has_check(report, "writes"))
+        return ": declared reads were current, merges were right, and writes stayed within SEND";
+    if (has_check(report, "merges"))
+        return ": declared reads were current, and merges were right";
+    if (!has_check(report, "regions"))
+        return ": the values are those of sequential execution";
+    return has_check(report, "values") ? ": every read was current, and the values are those of sequential execution"
+                                       : ": every read was current; values were not computed";
+}
+
+static void append_notes(GString *text, const json_t *notes)
+{
+    for (size_t i = 0; i < json_array_size(notes); i++)
+        g_string_append_printf(text, "  %-10s%s\n", i == 0 ? "note" : "", json_string_value(json_array_get(notes, i)));
+}
+
 static void append_verdict(const Page *page, const json_t *report)
 {
     GString *text = page->text;
@@ -141,9 +169,7 @@ static void append_verdict(const Page *page, const json_t *report)
         append_count(text, (json_int_t)violations, "error");
         g_string_append(text, text_of(report, "unfinished") != NULL ? "; the run stopped early" : "");
     } else if (strcmp(verdict, "ok") == 0) {
-        g_string_append(text, json_array_size(json_object_get(report, "checks")) > 1
-                                  ? ": every read was current, and the values are those of sequential execution"
-                                  : ": every read was current; values were not computed");
+        g_string_append(text, meaning_of_ok(report));
     }
     g_string_append_c(text, '\n');
 }
@@ -158,6 +184,7 @@ char *report_summary(const json_t *report, bool colour)
         append_counters(page.text, report);
     }
     append_injected(page.text, json_object_get(report, "inject"));
+    append_notes(page.text, json_object_get(report, "notes"));
     append_verdict(&page, report);
     return g_string_free(page.text, FALSE);
 }
@@ -165,8 +192,7 @@ char *report_summary(const json_t *report, bool colour)
 char *report_violation_text(const json_t *report, size_t position, bool colour)
 {
     const Page page = {g_string_new(NULL), colour};
-    append_violation(&page, text_of(report, "scenario"),
-                     json_array_get(json_object_get(report, "violations"), position));
+    append_violation(&page, json_array_get(json_object_get(report, "violations"), position));
     return g_string_free(page.text, FALSE);
 }
 
@@ -182,7 +208,7 @@ char *report_to_text(const json_t *report, bool colour)
     if (page.text->len > 0)
         g_string_append_c(page.text, '\n');
     json_array_foreach (json_object_get(report, "violations"), i, item)
-        append_violation(&page, text_of(report, "scenario"), item);
+        append_violation(&page, item);
     if (report_exit_status(report) == 0) {
         append_table(page.text, breakdown_by_line(report, ROWS_SHOWN, TEXT_WIDTH));
         append_table(page.text, breakdown_by_array(report, ROWS_SHOWN));

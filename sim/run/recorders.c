@@ -18,25 +18,28 @@ struct Recorders {
     Paje *paje;
 };
 
-static gpointer listening(const Execution *execution, EventListener listener, gpointer recorder)
+static gpointer listening(Events *events, EventListener listener, gpointer recorder)
 {
-    events_listen(execution->events, listener, recorder);
+    events_listen(events, listener, recorder);
     return recorder;
 }
 
-Recorders *recorders_new(const RunRequest *request, const Execution *execution, const Frame *initial)
+Recorders *recorders_new(const RunRequest *request, const Instance *instance, Events *events)
 {
-    const Instance *instance = execution->instance;
     Recorders *recorders = g_new(Recorders, 1);
-    *recorders = (Recorders){execution, initial,
-                             .profile = listening(execution, profile_listen, profile_new(instance, smpi_launch_clock))};
-    if (request->explained_ranks != NULL)
-        recorders->samples = listening(execution, samples_listen, samples_new(instance, request->explained_ranks));
+    *recorders = (Recorders){.profile = listening(events, profile_listen, profile_new(instance, smpi_launch_clock))};
     if (request->draws)
-        recorders->pictures = listening(execution, pictures_listen, pictures_new(instance, smpi_launch_clock));
+        recorders->pictures = listening(events, pictures_listen, pictures_new(instance, smpi_launch_clock));
     if (request->trace != NULL)
-        recorders->paje = listening(execution, paje_listen, paje_new(instance, smpi_launch_clock, request->trace));
+        recorders->paje = listening(events, paje_listen, paje_new(instance, smpi_launch_clock, request->trace));
     return recorders;
+}
+
+void recorders_explain(Recorders *recorders, const GArray *ranks, const Execution *execution, const Frame *initial)
+{
+    recorders->execution = execution;
+    recorders->initial = initial;
+    recorders->samples = listening(execution->events, samples_listen, samples_new(execution->instance, ranks));
 }
 
 void recorders_free(Recorders *recorders)

@@ -5,8 +5,9 @@
 
 typedef struct Recorders Recorders;
 
-/* Those that the request asks for, listening to the execution. Borrows all three. */
-Recorders *recorders_new(const RunRequest *request, const Execution *execution, const Frame *initial);
+/* Those that the request asks for. Both borrow their arguments. */
+Recorders *recorders_new(const RunRequest *request, const Instance *instance, Events *events);
+void recorders_explain(Recorders *recorders, const GArray *ranks, const Execution *execution, const Frame *initial);
 void recorders_free(Recorders *recorders);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recorders, recorders_free)
 

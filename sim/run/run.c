@@ -1,12 +1,6 @@
-#include "sim/launch/isolate.h"
+
+#include "sim/report/dump.h"
 #include "sim/run/simulation.h"
-
-#include <errno.h>
-
-enum { DEFAULT_RANKS = 4 };
-
-const char *const protocol_names[] = {"auto", "step", "step-full", NULL};
-const char *const region_mode_names[] = {"exact", "box", NULL};
 
 static char *default_platform(const Scenario *scenario)
 {
@@ -30,11 +24,8 @@ static bool check_request(const RunRequest *request, GError **error)
     else if (greatest(request->explained_ranks) >= request->cluster.ranks)
         g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "--rank %d: the ranks are 0 to %d",
                     greatest(request->explained_ranks), request->cluster.ranks - 1);
-    else if (request->dump_folder != NULL && g_mkdir_with_parents(request->dump_folder, 0777) != 0)
-        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "--dump: cannot make the folder '%s': %s",
-                    request->dump_folder, g_strerror(errno));
     else
-        return true;
+        return dump_make_folder(request->dump_folder, error);
     return false;
 }
 
@@ -52,16 +43,5 @@ json_t *run_scenario(const Scenario *scenario, const RunRequest *given, GError *
         !check_request(&request, error))
         return NULL;
 
-    SimulationJob job = {instance, &request};
-    g_autoptr(GError) failure = NULL;
-    g_autofree char *answer = isolate(simulation_run, &job, &failure);
-    if (answer != NULL)
-        return json_loads(answer, 0, NULL);
-    if (failure->code != REGSIM_ERROR_NO_VERDICT) {
-        g_propagate_error(error, g_steal_pointer(&failure));
-        return NULL;
-    }
-    Findings findings = simulation_findings(&job);
-    findings.unfinished = failure->message;
-    return report_new(&findings);
+    return run_isolated(simulation_run, &(RunJob){instance, &request}, error);
 }

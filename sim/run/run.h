@@ -23,9 +23,17 @@ typedef struct {
     const char *dump_folder; /* or NULL */
 } RunRequest;
 
-/* By Protocol and by RegionMode; NULL-terminated. */
-extern const char *const protocol_names[];
-extern const char *const region_mode_names[];
+enum { DEFAULT_RANKS = 4 };
 
 /* NULL, with an error, for bad input. A run that reaches no verdict still has a report. */
 json_t *run_scenario(const Scenario *scenario, const RunRequest *request, GError **error);
+
+typedef struct {
+    char *const *arguments; /* its path first */
+    bool times_work;
+    bool allows_dead_writes; /* those outside SEND */
+    bool keeps_output;       /* in the report, rather than on standard output */
+} ProgramRun;
+
+/* Likewise for a program that was built against the STEP API. */
+json_t *run_program(const ProgramRun *program, const RunRequest *request, GError **error);

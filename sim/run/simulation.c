@@ -1,14 +1,14 @@
 #include "sim/run/simulation.h"
 
 #include "sim/launch/isolate.h"
-#include "sim/launch/jitter.h"
+
 #include "sim/launch/smpi_launch.h"
 #include "sim/report/dump.h"
 #include "sim/run/recorders.h"
 #include "verify/verifier.h"
 
 typedef struct {
-    const SimulationJob *job;
+    const RunJob *job;
     const Image *image;
     Execution *execution;
     Verifier *verifier; /* NULL if unchecked */
@@ -17,53 +17,16 @@ typedef struct {
     Frame *result; /* rank 0's, once it has finished */
 } Simulation;
 
-Findings simulation_findings(const SimulationJob *job)
-{
-    return (Findings){.instance = job->instance,
-                      .platform = job->request->cluster.platform,
-                      .bandwidth = job->request->cluster.bandwidth,
-                      .latency = job->request->cluster.latency,
-                      .speed = job->request->cluster.speed,
-                      .cores = job->request->cluster.cores,
-                      .memory_bandwidth = job->request->memory_bandwidth,
-                      .overlaps = job->request->overlaps,
-                      .protocol = protocol_names[job->request->protocol],
-                      .regions = region_mode_names[job->request->regions],
-                      .passes = job->request->protocol == PROTOCOL_AUTO ? job->request->passes : 0,
-                      .fault =
-                          job->request->injection != INJECT_NOTHING ? injection_names[job->request->injection] : NULL,
-                      .jitter_seed = job->request->cluster.jitters ? (int64_t)job->request->cluster.jitter_seed : -1,
-                      .minimum_bytes = -1};
-}
-
-/* `failure` says why the run could not finish, if no violation does. An error that follows a violation is its effect.
- */
 static char *conclude(const Simulation *simulation, bool finished, const GError *failure, GError **error)
 {
-    const Verifier *verifier = simulation->verifier;
-    Findings findings = simulation_findings(simulation->job);
-    findings.tally = simulation->tally;
+    Findings findings = run_findings(simulation->job);
     memcpy(findings.counters, simulation->execution->commopt->counters, sizeof findings.counters);
-    findings.strikes = simulation->execution->strikes + step_fault_strikes();
+    findings.strikes = simulation->execution->strikes;
     findings.warnings = simulation->execution->warnings;
-    findings.violations = verifier != NULL ? verifier_violations(verifier) : NULL;
-    const bool violated = findings.violations != NULL && findings.violations->len > 0;
-    if (failure != NULL && failure->code != REGSIM_ERROR_NO_VERDICT && !violated) {
-        g_propagate_error(error, g_error_copy(failure));
-        return NULL;
-    }
-    if (!finished || failure != NULL) {
-        findings.unfinished = failure != NULL && !violated ? failure->message : "the run could not go on";
-        simulation->tally->simulated_time = MAX(simulation->tally->simulated_time, finished ? 0 : smpi_launch_clock());
-    } else if (verifier != NULL) {
-        findings.values_checked = !simulation->job->request->without_values;
-        findings.minimum_bytes = verifier_minimum_bytes(verifier);
-    }
-    g_autoptr(json_t) report = report_new(&findings);
-    const int64_t *minimum_bytes = findings.minimum_bytes >= 0 ? verifier_minimum_bytes_by_variable(verifier) : NULL;
-    return recorders_finish(simulation->recorders, minimum_bytes, findings.violations, report, error)
-               ? report_to_json(report)
-               : NULL;
+    const unsigned values = simulation->job->request->without_values ? 0 : 1U << CHECK_VALUES;
+    return run_conclude(
+        &(Ending){findings, simulation->verifier, simulation->tally, simulation->recorders, values, finished, failure},
+        error);
 }
 
 static _Noreturn void stop(const Simulation *simulation, const GError *failure)
@@ -89,12 +52,6 @@ static void watch(const Event *event, void *data)
     GError *failure = NULL;
     fault_set_error(&reported, simulation->job->instance->scenario->source, &failure);
     stop(simulation, failure);
-}
-
-static void delay_messages(const Event *event, G_GNUC_UNUSED void *data)
-{
-    if (event->kind == EVENT_SEND || (event->kind == EVENT_WAIT && event->wait.kind >= WAIT_IN_REDUCTION))
-        jitter_pause();
 }
 
 static void run_rank(int rank, const Host *host, gpointer data)
@@ -144,7 +101,7 @@ static char *simulate(Simulation *simulation, GError **error)
 
 char *simulation_run(gpointer data, GError **error)
 {
-    const SimulationJob *job = data;
+    const RunJob *job = data;
     const RunRequest *request = job->request;
     g_autoptr(Image) image = image_new(job->instance, error);
     g_autoptr(Frame) initial = image != NULL ? frame_new(image, error) : NULL;
@@ -165,7 +122,9 @@ char *simulation_run(gpointer data, GError **error)
     g_autoptr(Tally) tally = tally_new(job->instance->ranks);
     g_autoptr(Verifier) verifier = NULL;
     events_listen(execution->events, tally_listen, tally);
-    g_autoptr(Recorders) recorders = recorders_new(request, execution, initial);
+    g_autoptr(Recorders) recorders = recorders_new(request, job->instance, execution->events);
+    if (request->explained_ranks != NULL)
+        recorders_explain(recorders, request->explained_ranks, execution, initial);
     if (!request->unchecked) {
         Frame *frame = frame_new(image, error);
         if (frame == NULL)
@@ -175,7 +134,6 @@ char *simulation_run(gpointer data, GError **error)
     }
     Simulation simulation = {job, image, execution, verifier, tally, recorders, NULL};
     events_listen(execution->events, watch, &simulation);
-    if (request->cluster.jitters)
-        events_listen(execution->events, delay_messages, NULL);
+    run_add_jitter(request, execution->events);
     return simulate(&simulation, error);
 }

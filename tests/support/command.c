@@ -61,13 +61,13 @@ void command_clear(Command *command)
     json_decref(command->report);
 }
 
-Command regsim(const char *format, ...)
+Command command_line(const char *program, const char *format, ...)
 {
     va_list list;
     va_start(list, format);
     g_autofree char *arguments = g_strdup_vprintf(format, list);
     va_end(list);
-    g_autofree char *binary = g_shell_quote(REGSIM_BINARY);
+    g_autofree char *binary = g_shell_quote(program);
     g_autofree char *line = g_strjoin(" ", binary, arguments, NULL);
     g_auto(GStrv) argv = NULL;
     assert_true(g_shell_parse_argv(line, NULL, &argv, NULL));

@@ -14,7 +14,8 @@ void command_clear(Command *command);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Command, command_clear)
 
 /* The arguments are split as a shell would. */
-Command regsim(const char *format, ...) G_GNUC_PRINTF(1, 2);
+Command command_line(const char *program, const char *format, ...) G_GNUC_PRINTF(2, 3);
+#define regsim(...) command_line(REGSIM_BINARY, __VA_ARGS__)
 
 /* Saves the text as s.scn, and runs it with --json and the options. */
 Command run_text(const char *scenario, const char *format, ...) G_GNUC_PRINTF(2, 3);

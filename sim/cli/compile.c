@@ -1,0 +1,95 @@
+/* regsim cc and regsim fc */
+#include "sim/cli/cli.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct {
+    const char *command, *for_simulation, *for_real, *own_flag;
+} Compiler;
+
+static bool has_any(char **arguments, const char *pattern)
+{
+    for (; *arguments != NULL; arguments++)
+        if (g_regex_match_simple(pattern, *arguments, G_REGEX_RAW, 0))
+            return true;
+    return false;
+}
+
+static char *beside_regsim(const char *name)
+{
+    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *folder = g_path_get_dirname(self);
+    return g_build_filename(folder, name, NULL);
+}
+
+/* smpif90 would call the output ".o". */
+static char *default_output(char **arguments, bool links)
+{
+    for (; !links && *arguments != NULL; arguments++) {
+        g_autofree char *name = g_path_get_basename(*arguments);
+        if (g_regex_match_simple("\\.f(or|\\d\\d)?\\z", name, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+            return g_strdup_printf("%.*s.o", (int)(strrchr(name, '.') - name), name);
+    }
+    return g_strdup("a.out");
+}
+
+static void add_libraries(GStrvBuilder *command, bool is_real)
+{
+    g_autofree char *folder = beside_regsim("lib");
+    g_strv_builder_add_many(command, "-L", folder, "-Xlinker", "-rpath", "-Xlinker", folder,
+                            is_real ? "-lstep" : "-lstep-smpi", "-lm", NULL);
+    /* A rank must find its own globals, not the C library's of the same name; and regsim must hear of its heap. */
+    if (!is_real)
+        g_strv_builder_add(command, "-Wl,-Bsymbolic,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free");
+}
+
+static int compile(const Compiler *compiler, char **arguments)
+{
+    const bool is_real = g_strcmp0(*arguments, "--mpi") == 0;
+    arguments += is_real;
+    if (*arguments == NULL || strcmp(*arguments, "--help") == 0 || strcmp(*arguments, "-h") == 0) {
+        g_autofree char *help = g_strdup_printf("Usage: regsim %s [--mpi] ARGUMENT...\n\n"
+                                                "Runs %s with the STEP API's header and library, for 'regsim exec'.\n"
+                                                "With --mpi it runs %s, for mpirun.\n",
+                                                compiler->command, compiler->for_simulation, compiler->for_real);
+        if (*arguments == NULL)
+            cli_say("error", "nothing to compile; see --help");
+        return *arguments == NULL ? EXIT_BAD_INPUT : cli_print_result(help, 0);
+    }
+    const bool links = !has_any(arguments, "^-(c|S|E|MM?|fsyntax-only)\\z");
+    g_autofree char *headers = beside_regsim("include");
+    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+    g_strv_builder_add_many(command, is_real ? compiler->for_real : compiler->for_simulation, "-I", headers,
+                            compiler->own_flag, NULL);
+    /* Reports find a call's line from the address that it returns to. */
+    if (!is_real)
+        g_strv_builder_add_many(command, "-g", "-fno-optimize-sibling-calls", NULL);
+    for (char **argument = arguments; *argument != NULL; argument++) {
+        if (!is_real && strcmp(*argument, "-fopenmp") == 0)
+            cli_say("warning", "-fopenmp is left out, since a simulated rank has one thread");
+        else
+            g_strv_builder_add(command, *argument);
+    }
+    g_autofree char *output = default_output(arguments, links);
+    if (strcmp(compiler->command, "fc") == 0 && !is_real && !has_any(arguments, "^-o"))
+        g_strv_builder_add_many(command, "-o", output, NULL);
+    if (links)
+        add_libraries(command, is_real);
+    g_auto(GStrv) argv = g_strv_builder_end(command);
+    execvp(argv[0], argv);
+    g_autofree char *message = g_strdup_printf("cannot run %s: %s", argv[0], g_strerror(errno));
+    cli_say("error", message);
+    return EXIT_BAD_INPUT;
+}
+
+int command_cc(char **arguments)
+{
+    return compile(&(Compiler){"cc", "smpicc", "mpicc", "-DSMPI_NO_OVERRIDE_MALLOC"}, arguments + 1);
+}
+
+int command_fc(char **arguments)
+{
+    return compile(&(Compiler){"fc", "smpif90", "mpif90", "-fallow-argument-mismatch"}, arguments + 1);
+}

@@ -1,0 +1,135 @@
+#include "sim/host/harness.h"
+
+#include "include/step_api.h"
+#include "model/step/api/supervisor.h"
+#include "sim/host/loader.h"
+#include "sim/host/watch.h"
+#include "sim/host/watchlist.h"
+
+#include <time.h>
+
+typedef struct {
+    Watchlist *watchlist; /* NULL unless memory is watched */
+    const Phase *place;   /* of its last call; NULL before the first */
+    guint followed;
+    double resumed; /* processor seconds */
+    bool is_finalized;
+} HostedRank;
+
+/* The program's calls bring no pointer of ours. */
+static struct {
+    HarnessSetup setup;
+    Supervisor supervisor;
+    const Host *host;
+    HostedRank *ranks;
+    GArray *led; /* the values that the ranks follow */
+} harness;
+
+static double processor_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+static void announce(int rank, Event event)
+{
+    event.rank = rank;
+    events_announce(harness.setup.events, &event);
+}
+
+static void refuse(G_GNUC_UNUSED int rank, const char *call, const void *caller, const char *message)
+{
+    const Phase *place = listing_place(harness.setup.listing, call, caller);
+    GError *failure = NULL;
+    source_set_error(listing_instance(harness.setup.listing)->scenario->source, place->stmt->span, message, &failure);
+    harness.setup.stop(failure, harness.setup.data);
+}
+
+static void enter(int rank, const char *call, const void *caller)
+{
+    HostedRank *own = &harness.ranks[rank];
+    const double worked = harness.setup.times_work && own->place != NULL ? processor_seconds() - own->resumed : 0;
+    if (own->is_finalized)
+        refuse(rank, call, caller, "the runtime can't be started again after STEP_FINALIZE");
+    own->place = listing_place(harness.setup.listing, call, caller);
+    if (worked > 0) {
+        announce(rank, (Event){EVENT_WORK, .work = {.phase = own->place}});
+        harness.host->compute(worked * harness.host->speed());
+    }
+    announce(rank, (Event){EVENT_PHASE_BEGIN, .work = {.phase = own->place}});
+    if (own->watchlist != NULL)
+        watchlist_pause(own->watchlist, harness.setup.events);
+}
+
+static void leave(int rank)
+{
+    HostedRank *own = &harness.ranks[rank];
+    if (own->watchlist != NULL)
+        watchlist_resume(own->watchlist);
+    loader_resume(rank);
+    own->resumed = harness.setup.times_work ? processor_seconds() : 0;
+}
+
+static guint64 follow(int rank, guint64 value)
+{
+    if (harness.ranks[rank].followed == harness.led->len)
+        g_array_append_val(harness.led, value);
+    return g_array_index(harness.led, guint64, harness.ranks[rank].followed++);
+}
+
+static void finalized(int rank)
+{
+    harness.ranks[rank].is_finalized = true;
+    announce(rank, (Event){EVENT_FINISH, .time = harness.host->now()});
+    loader_resume(rank);
+}
+
+static void on_free(int rank, const void *start, size_t size)
+{
+    if (harness.ranks[rank].watchlist != NULL)
+        watchlist_release(harness.ranks[rank].watchlist, start, size);
+}
+
+static void listen_to_runtime(const Event *event, G_GNUC_UNUSED void *data)
+{
+    const HostedRank *own = &harness.ranks[event->rank];
+    if (event->kind == EVENT_ARRAY && !listing_add_array(harness.setup.listing, &event->array, own->place))
+        harness.setup.stop(g_error_new(REGSIM_ERROR, REGSIM_ERROR_NO_VERDICT,
+                                       "the program registers more than the limit of %d arrays", LISTING_MAX_ARRAYS),
+                           harness.setup.data);
+    if (own->watchlist != NULL)
+        watchlist_follow(own->watchlist, event);
+}
+
+bool harness_start(const HarnessSetup *setup, GError **error)
+{
+    harness.setup = *setup;
+    harness.supervisor = (Supervisor){setup->planner, setup->events, enter, leave, follow, refuse, finalized};
+    harness.ranks = g_new0(HostedRank, (size_t)setup->planner->ranks);
+    harness.led = g_array_new(FALSE, FALSE, sizeof(guint64));
+    api_supervise(&harness.supervisor);
+    events_listen(setup->events, listen_to_runtime, NULL);
+    return loader_load(setup->arguments[0], setup->planner->ranks, on_free, error);
+}
+
+int harness_run_rank(int rank, const Host *host)
+{
+    HostedRank *own = &harness.ranks[rank];
+    if (harness.host == NULL)
+        watch_catch_faults();
+    harness.host = host;
+    own->watchlist = harness.setup.watches_memory ? watchlist_new(rank, __builtin_frame_address(0)) : NULL;
+    const int status = loader_run(rank, harness.setup.arguments);
+    g_clear_pointer(&own->watchlist, watchlist_free);
+    if (status != 0 || own->is_finalized)
+        return status;
+    if (own->place == NULL)
+        harness.setup.stop(g_error_new(REGSIM_ERROR, REGSIM_ERROR_USAGE,
+                                       "rank %d ends without starting the STEP runtime, so nothing was checked", rank),
+                           harness.setup.data);
+    if (rank == 0)
+        g_ptr_array_add(harness.setup.warnings, g_strdup("the program ends without calling STEP_FINALIZE"));
+    STEP_FINALIZE();
+    return status;
+}

@@ -1,0 +1,196 @@
+#include "sim/host/loader.h"
+
+#include "model/step/libstep/heap.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <link.h>
+#include <malloc.h>
+#include <mpi.h>
+#include <setjmp.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+/* As the C library's default, so that the numbers are the same. */
+enum { RANDOM_STATE_BYTES = 128 };
+
+typedef struct {
+    void *handle;
+    int (*main)(int argc, char **argv, char **environment);
+    bool returns_status;
+    jmp_buf on_exit;
+    int status;
+    int32_t random_state[RANDOM_STATE_BYTES / sizeof(int32_t)];
+} Copy;
+
+static Copy *copies;
+static void (*on_free)(int rank, const void *start, size_t size);
+
+/* Every rank fills whole arrays, and with small pages the faults would take most of a run. */
+static void *with_huge_pages(void *memory, size_t size)
+{
+    enum { HUGE_PAGE = 2 << 20 };
+    const size_t offset = (uintptr_t)memory % (size_t)sysconf(_SC_PAGESIZE);
+    if (memory != NULL && size >= HUGE_PAGE)
+        madvise((char *)memory - offset, size + offset, MADV_HUGEPAGE);
+    return memory;
+}
+
+static int give_globals_huge_pages(struct dl_phdr_info *object, G_GNUC_UNUSED size_t size, G_GNUC_UNUSED void *data)
+{
+    for (int i = 0; g_str_has_prefix(object->dlpi_name, "/proc/") && i < object->dlpi_phnum; i++)
+        if (object->dlpi_phdr[i].p_type == PT_LOAD)
+            with_huge_pages((void *)(object->dlpi_addr + object->dlpi_phdr[i].p_vaddr), object->dlpi_phdr[i].p_memsz);
+    return 0;
+}
+
+static bool fail(const char *path, const char *cause, GError **error)
+{
+    g_autofree char *name = g_filename_display_name(path);
+    g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE,
+                "cannot load '%s': %s; a program is built with 'regsim cc' or 'regsim fc'", name, cause);
+    return false;
+}
+
+/* The file stays open: its number is its name, by which the dynamic loader tells the copies apart. */
+static bool load_copy(const char *path, GMappedFile *program, Copy *copy, GError **error)
+{
+    const int file = memfd_create("regsim-rank", MFD_CLOEXEC);
+    const size_t size = g_mapped_file_get_length(program);
+    if (file < 0 || write(file, g_mapped_file_get_contents(program), size) != (ssize_t)size) {
+        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_NO_VERDICT, "cannot copy the program for each rank: %s",
+                    g_strerror(errno));
+        return false;
+    }
+    g_autofree char *name = g_strdup_printf("/proc/self/fd/%d", file);
+    copy->handle = dlopen(name, RTLD_NOW | RTLD_LOCAL);
+    if (copy->handle == NULL) {
+        const char *cause = dlerror();
+        return fail(path, g_str_has_prefix(cause, name) ? cause + strlen(name) + strlen(": ") : cause, error);
+    }
+    /* smpif90 turns a free-form program into this subroutine. */
+    copy->main = dlsym(copy->handle, "user_main_");
+    copy->returns_status = copy->main == NULL;
+    copy->main = copy->main != NULL ? copy->main : dlsym(copy->handle, "main");
+    return copy->main != NULL || fail(path, "it has no main program", error);
+}
+
+bool loader_load(const char *path, int ranks, void (*freed)(int rank, const void *start, size_t size), GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(GMappedFile) program = g_mapped_file_new(path, FALSE, &failure);
+    if (program == NULL)
+        return fail(path, g_file_test(path, G_FILE_TEST_EXISTS) ? failure->message : g_strerror(ENOENT), error);
+    struct rlimit files;
+    getrlimit(RLIMIT_NOFILE, &files);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    g_setenv("GFORTRAN_UNBUFFERED_PRECONNECTED", "y", TRUE);
+    copies = g_new0(Copy, (size_t)ranks);
+    for (int rank = 0; rank < ranks; rank++)
+        if (!load_copy(path, program, &copies[rank], error))
+            return false;
+    dl_iterate_phdr(give_globals_huge_pages, NULL);
+    on_free = freed;
+    return true;
+}
+
+static int running_rank(void)
+{
+    int rank = 0;
+    PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    return rank;
+}
+
+static _Noreturn void end_rank(int status, G_GNUC_UNUSED void *data)
+{
+    Copy *copy = &copies[running_rank()];
+    copy->status = status;
+    longjmp(copy->on_exit, 1);
+}
+
+int loader_run(int rank, char *const *arguments)
+{
+    Copy *copy = &copies[rank];
+    char **own = g_strdupv((char **)arguments);
+    g_auto(GStrv) texts = g_memdup2(own, (g_strv_length(own) + 1) * sizeof(char *));
+    g_autofree char **list = own;
+    /* Fortran's STOP calls exit() from its library. A call uses up one handler, and a rank makes at most one. */
+    on_exit(end_rank, NULL);
+    initstate(1, (char *)copy->random_state, sizeof copy->random_state);
+    if (setjmp(copy->on_exit) == 0) {
+        const int returned = copy->main((int)g_strv_length(list), list, environ);
+        copy->status = copy->returns_status ? returned : 0;
+    }
+    return copy->status & 0xff;
+}
+
+void loader_resume(int rank)
+{
+    setstate((char *)copies[rank].random_state);
+}
+
+void loader_flush(void)
+{
+    void (*flush_fortran_unit)(const int *unit) = dlsym(copies[0].handle, "_gfortran_flush_i4");
+    if (flush_fortran_unit != NULL)
+        flush_fortran_unit(NULL);
+    (void)fflush(NULL);
+}
+
+/* The rest take the place of the libraries' own functions; exports.list shows them to the program. */
+
+void smpi_exit(int status)
+{
+    end_rank(status, NULL);
+}
+
+int MPI_Abort(G_GNUC_UNUSED MPI_Comm communicator, int status)
+{
+    end_rank((status & 0xff) != 0 ? status : EXIT_FAILURE, NULL);
+}
+
+/* The launcher starts and ends MPI. */
+int MPI_Init(G_GNUC_UNUSED int *argc, G_GNUC_UNUSED char ***argv)
+{
+    return MPI_SUCCESS;
+}
+
+int MPI_Init_thread(G_GNUC_UNUSED int *argc, G_GNUC_UNUSED char ***argv, int required, int *provided)
+{
+    *provided = MIN(required, MPI_THREAD_FUNNELED);
+    return MPI_SUCCESS;
+}
+
+int MPI_Finalize(void)
+{
+    return MPI_SUCCESS;
+}
+
+void *__wrap_malloc(size_t size)
+{
+    return with_huge_pages(malloc(size), size);
+}
+
+void *__wrap_calloc(size_t count, size_t size)
+{
+    return with_huge_pages(calloc(count, size), count * size);
+}
+
+static void *released(void *memory)
+{
+    if (memory != NULL && on_free != NULL)
+        on_free(running_rank(), memory, malloc_usable_size(memory));
+    return memory;
+}
+
+void *__wrap_realloc(void *memory, size_t size)
+{
+    return realloc(released(memory), size);
+}
+
+void __wrap_free(void *memory)
+{
+    free(released(memory));
+}

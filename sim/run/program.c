@@ -1,0 +1,166 @@
+/* One simulated, verified run of a compiled program. */
+#include "include/step_api.h"
+#include "model/support/text_file.h"
+#include "sim/host/harness.h"
+#include "sim/host/loader.h"
+#include "sim/launch/smpi_launch.h"
+#include "sim/run/run_job.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+typedef struct {
+    RunJob job;
+    const ProgramRun *program;
+    Listing *listing;
+    Verifier *verifier; /* NULL if unchecked */
+    Tally *tally;
+    const Recorders *recorders;
+    GPtrArray *warnings;
+    int *statuses; /* by rank */
+} Hosting;
+
+static char *conclude(const Hosting *hosting, bool finished, const GError *failure, GError **error)
+{
+    const char *notes[3] = {NULL};
+    const char **next = notes;
+    if (hosting->verifier != NULL)
+        *next++ = "reads outside RECV are not seen, and values are not compared with a sequential run";
+    if (!hosting->program->times_work)
+        *next = "the time is that of communication alone; --time-work adds the program's own";
+    loader_flush();
+    const unsigned checks = 1U << CHECK_MERGES | (hosting->program->allows_dead_writes ? 0 : 1U << CHECK_WRITES);
+    Findings findings = run_findings(&hosting->job);
+    findings.warnings = hosting->warnings;
+    findings.notes = notes;
+    return run_conclude(
+        &(Ending){findings, hosting->verifier, hosting->tally, hosting->recorders, checks, finished, failure}, error);
+}
+
+static _Noreturn void stop(const GError *failure, gpointer hosting)
+{
+    GError *error = NULL;
+    const char *answer = conclude(hosting, false, failure, &error);
+    isolate_finish(answer, error);
+}
+
+static void stop_with_verifier(G_GNUC_UNUSED const Event *event, void *data)
+{
+    const Hosting *hosting = data;
+    if (verifier_has_stopped(hosting->verifier))
+        stop(verifier_error(hosting->verifier), data);
+}
+
+/* SMPI aborts on a message to a rank that has gone, so all stay until the last is done. */
+static void run_rank(int rank, const Host *host, gpointer data)
+{
+    const Hosting *hosting = data;
+    isolate_blame(REGSIM_ERROR_NO_VERDICT, "the program crashed, or its simulation stopped");
+    hosting->statuses[rank] = harness_run_rank(rank, host);
+    host->meet();
+}
+
+/* Ranks that wait for one that has failed are no deadlock. */
+static GError *report_ending(const Hosting *hosting, bool deadlocked)
+{
+    GError *failure = NULL;
+    for (int rank = 0; rank < hosting->job.instance->ranks; rank++) {
+        const int status = hosting->statuses[rank];
+        if (status != 0 && hosting->verifier != NULL)
+            verifier_report_failed_rank(hosting->verifier, rank, status);
+        if (status != 0 && failure == NULL)
+            failure = g_error_new(REGSIM_ERROR, REGSIM_ERROR_NO_VERDICT, "rank %d exits with status %d", rank, status);
+    }
+    if (failure == NULL && deadlocked && hosting->verifier != NULL)
+        verifier_report_deadlock(hosting->verifier);
+    if (failure == NULL && (deadlocked || (hosting->verifier != NULL && !verifier_is_complete(hosting->verifier))))
+        failure = g_error_new_literal(REGSIM_ERROR, REGSIM_ERROR_NO_VERDICT, "some ranks never finished");
+    return failure;
+}
+
+/* The API keeps what it is given, so the process ends without returning. */
+static char *host_program(gpointer data, GError **error)
+{
+    Hosting *hosting = data;
+    const Instance *instance = hosting->job.instance;
+    const RunRequest *request = hosting->job.request;
+    const HarnessSetup setup = {.arguments = hosting->program->arguments,
+                                .watches_memory = !request->unchecked,
+                                .times_work = hosting->program->times_work,
+                                .listing = hosting->listing,
+                                .planner = planner_new(instance->ranks),
+                                .events = events_new(),
+                                .warnings = hosting->warnings = g_ptr_array_new(),
+                                .stop = stop,
+                                .data = hosting};
+    setup.planner->seams = injection_seams(request->injection);
+    if (!harness_start(&setup, error))
+        return NULL;
+    hosting->statuses = g_new0(int, (size_t)instance->ranks);
+    hosting->tally = tally_new(instance->ranks);
+    events_listen(setup.events, tally_listen, hosting->tally);
+    hosting->recorders = recorders_new(request, instance, setup.events);
+    if (!request->unchecked) {
+        hosting->verifier =
+            verifier_new_for_program(instance, LISTING_MAX_ARRAYS, hosting->program->allows_dead_writes);
+        events_listen(setup.events, verifier_listen_to_program, hosting->verifier);
+        events_listen(setup.events, stop_with_verifier, hosting);
+    }
+    run_add_jitter(request, setup.events);
+    bool deadlocked = false;
+    if (!smpi_launch(&request->cluster, run_rank, hosting, hosting->warnings, &deadlocked, error))
+        return NULL;
+    const GError *failure = report_ending(hosting, deadlocked);
+    const bool all_finalized = hosting->tally->finished == instance->ranks && !deadlocked;
+    const char *answer = conclude(
+        hosting, all_finalized,
+        all_finalized && hosting->verifier != NULL && verifier_violations(hosting->verifier)->len > 0 ? NULL : failure,
+        error);
+    isolate_finish(answer, *error);
+}
+
+static bool check_request(const RunRequest *request, GError **error)
+{
+    const Injection injection = request->injection;
+    if (request->cluster.ranks > STEP_MAX_NB_LOOPSLICES)
+        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE,
+                    "%d ranks are more than the %d that a program's tables hold", request->cluster.ranks,
+                    STEP_MAX_NB_LOOPSLICES);
+    else if (injection >= INJECT_SKIP_ITERATION || injection == INJECT_IN_RUNTIME + STEP_FAULT_COMPARE_VALUES ||
+             injection == INJECT_IN_RUNTIME + STEP_FAULT_WRONG_IDENTITY)
+        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "--inject %s needs a scenario",
+                    injection_names[injection]);
+    else
+        return true;
+    return false;
+}
+
+static void keep_output(json_t *report, int file)
+{
+    g_autofree char *text = text_file_in_memory(file);
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    for (char **line = lines; *line != NULL && (line[1] != NULL || **line != '\0'); line++)
+        json_array_append_new(json_object_get(report, "output"), json_string(*line));
+}
+
+json_t *run_program(const ProgramRun *program, const RunRequest *given, GError **error)
+{
+    RunRequest request = *given;
+    Cluster *cluster = &request.cluster;
+    request.protocol = PROTOCOL_STEP;
+    cluster->ranks = cluster->ranks != 0 ? cluster->ranks : DEFAULT_RANKS;
+    cluster->platform = cluster->platform != NULL ? cluster->platform : "flat";
+    if (!check_request(&request, error))
+        return NULL;
+    cluster->runs_program = true;
+    cluster->program_output = program->keeps_output ? memfd_create("output", MFD_CLOEXEC) : dup(STDOUT_FILENO);
+    cluster->program_errors = dup(STDERR_FILENO);
+    g_autoptr(Listing) listing = listing_new(program->arguments[0], cluster->ranks);
+    Hosting hosting = {.job = {listing_instance(listing), &request}, .program = program, .listing = listing};
+    json_t *report = run_isolated(host_program, &hosting.job, error);
+    if (report != NULL && program->keeps_output)
+        keep_output(report, cluster->program_output);
+    close(cluster->program_output);
+    close(cluster->program_errors);
+    return report;
+}

@@ -1,0 +1,123 @@
+/* libstep and regsim-mpi on a real MPI, within this machine. */
+#include "tests/support/programs.h"
+
+#define mpirun(ranks, format, ...) command_line(MPIEXEC, "-n " #ranks " " format, ##__VA_ARGS__)
+#define REGSIM_MPI "'" REGSIM_MPI_BINARY "' "
+
+static int stay_on_this_machine(G_GNUC_UNUSED void **state)
+{
+    static const char *const settings[][2] = {
+        {"UCX_TLS", "self,sm"},
+        {"HYDRA_IFACE", "lo"},
+        {"OMPI_MCA_btl", "self,vader"},
+        {"OMPI_MCA_oob_tcp_if_include", "lo"},
+        {"OMPI_MCA_rmaps_base_oversubscribe", "1"},
+        {"OMPI_ALLOW_RUN_AS_ROOT", "1"},
+        {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"},
+        {"OMP_NUM_THREADS", "3"},
+        {"ASAN_OPTIONS", "detect_leaks=0"}, /* MPI's own are many */
+    };
+    FOR_EACH (setting, settings)
+        g_setenv((*setting)[0], (*setting)[1], TRUE);
+    return 0;
+}
+
+TEST(the_programs_that_other_runtimes_get_wrong_come_out_right)
+{
+    build_program("--mpi", "tests/programs/right.c", "right");
+    g_auto(Command) all = mpirun(3, "./right all");
+    assert_string_equal(all.err, "");
+    assert_string_equal(all.out, ALL_RIGHT_CASES "\n");
+    g_auto(Command) many = mpirun(17, "./right interlaced_in_two_dimensions");
+    assert_string_equal(many.out, "1 ran\n");
+}
+
+TEST(the_examples_give_what_they_do_in_a_simulation)
+{
+    build_program("", "examples/jacobi.c", "simulated");
+    build_program("--mpi", "examples/jacobi.c", "jacobi");
+    build_program("--mpi", "examples/scatter.f90", "scatter");
+    g_auto(Command) simulated = regsim("exec ./simulated");
+    g_auto(Command) real = mpirun(2, "./jacobi");
+    assert_true(g_str_has_prefix(real.out, "sum ") && g_str_has_prefix(simulated.out, real.out));
+    g_auto(Command) fortran = mpirun(2, "./scatter");
+    assert_string_equal(fortran.out, SCATTERED "\n");
+}
+
+TEST(all_threads_may_ask_for_their_rank_and_meet)
+{
+    build_program("--mpi -fopenmp", "tests/programs/threads.c", "threads");
+    g_auto(Command) run = mpirun(2, "./threads");
+    assert_string_equal(run.out, "3 threads of rank 1\n");
+    assert_int_equal(run.status, 0);
+}
+
+TEST(misuse_names_the_call)
+{
+    build_program("--mpi", "tests/programs/wrong.c", "wrong");
+    for (const Misuse *misuse = misuses; misuse->name != NULL; misuse++) {
+        g_auto(Command) run = mpirun(3, "./wrong %s", misuse->name);
+        assert_contains(run.err, misuse->message);
+        assert_int_not_equal(run.status, 0);
+    }
+    g_auto(Command) overlapping = mpirun(2, "./wrong overlap_without_the_flag");
+    assert_contains(overlapping.err, "[bad-merge]");
+}
+
+TEST(scenarios_have_the_sequential_values_and_the_simulated_traffic)
+{
+    static const char *const runs[] = {LIBRARY("jacobi2d") " --overlap",
+                                       LIBRARY("sparse-cg"),
+                                       LIBRARY("reductions"),
+                                       LIBRARY("interlaced-bits"),
+                                       LIBRARY("forall-mesh"),
+                                       LIBRARY("forall-lu") " --protocol step -D N=9",
+                                       LIBRARY("swap-stream")};
+    FOR_EACH (arguments, runs) {
+        g_auto(Command) simulated = regsim("run -n 2 --json %s", *arguments);
+        g_auto(Command) real = mpirun(2, REGSIM_MPI "run --json %s", *arguments);
+        assert_ok(&real);
+        assert_true(report_real(&real, "measured_time") > 0);
+        assert_int_equal(report_integer(&real, "traffic.bytes"), report_integer(&simulated, "traffic.bytes"));
+        assert_true(json_equal(report_at(&real, "output"), report_at(&simulated, "output")));
+    }
+}
+
+TEST(a_wrong_scenario_fails)
+{
+    g_auto(Command) stale = mpirun(2, REGSIM_MPI "run --json " LIBRARY("bugs/bad-halo"));
+    assert_string_equal(report_text(&stale, "violations.0.kind"), "wrong-value");
+    assert_int_equal(stale.status, 1);
+    g_auto(Command) outside = mpirun(2, REGSIM_MPI "run " LIBRARY("bugs/bad-bounds"));
+    assert_contains(outside.err, "outside the array");
+    assert_int_not_equal(outside.status, 0);
+    g_auto(Command) missing = mpirun(2, REGSIM_MPI "run none.scn");
+    assert_refused(&missing, "cannot read scenario");
+}
+
+TEST(a_calibrated_platform_gives_the_time_of_its_figures)
+{
+    g_auto(Command) calibrated = mpirun(2, REGSIM_MPI "calibrate -o here.xml --hosts 2");
+    assert_int_equal(calibrated.status, 0);
+    g_autofree char *platform = scratch_read_text("here.xml");
+    const double bandwidth = g_ascii_strtod(strstr(platform, " bw='") + strlen(" bw='"), NULL);
+    const double latency = 2 * g_ascii_strtod(strstr(platform, " lat='") + strlen(" lat='"), NULL);
+    g_auto(Command) run = run_text("param N = 1000000; double A[N], s; master { for i in 0 .. N-1 { A[i] = 1 } }\n"
+                                   "for i in 0 .. N-1 { s = A[i] }",
+                                   "-n 2 -p here.xml --no-values");
+    assert_true(fabs(report_real(&run, "simulated_time") / (latency + 8e6 / bandwidth) - 1) < 0.01);
+    g_auto(Command) alone = mpirun(1, REGSIM_MPI "calibrate");
+    assert_refused(&alone, "it takes two ranks");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(the_programs_that_other_runtimes_get_wrong_come_out_right),
+                                       cmocka_unit_test(the_examples_give_what_they_do_in_a_simulation),
+                                       cmocka_unit_test(all_threads_may_ask_for_their_rank_and_meet),
+                                       cmocka_unit_test(misuse_names_the_call),
+                                       cmocka_unit_test(scenarios_have_the_sequential_values_and_the_simulated_traffic),
+                                       cmocka_unit_test(a_wrong_scenario_fails),
+                                       cmocka_unit_test(a_calibrated_platform_gives_the_time_of_its_figures)};
+    return cmocka_run_group_tests(tests, stay_on_this_machine, NULL);
+}

@@ -1,0 +1,31 @@
+/* The calls that generated code makes from all threads. */
+#include <stdatomic.h>
+#include <stdio.h>
+#include <step_api.h>
+
+int main(void)
+{
+    atomic_int arrived = 0;
+    atomic_int agreed = 0;
+    STEP_ARG own = 0;
+    STEP_INIT_C_ORDER();
+    STEP_GET_RANK(&own);
+    STEP_CONSTRUCT_BEGIN(STEP_PARALLEL_DO);
+    STEP_COMPUTE_LOOPSLICES(0, 9, 1, 2);
+#pragma omp parallel
+    {
+        STEP_ARG rank = -1;
+        STEP_ARG first = 0;
+        STEP_ARG last = 0;
+        STEP_GET_RANK(&rank);
+        STEP_GET_LOOPBOUNDS(rank, &first, &last);
+        arrived++;
+        step_barrier_();
+        agreed += rank == own && first == 5 * rank && arrived == 3;
+    }
+    STEP_CONSTRUCT_END(STEP_PARALLEL_DO);
+    STEP_FINALIZE();
+    if (own == 1)
+        printf("%d threads of rank 1\n", agreed);
+    return 0;
+}

@@ -1,0 +1,141 @@
+/* regsim cc, fc and exec */
+#include "tests/support/programs.h"
+
+static int build_all(G_GNUC_UNUSED void **state)
+{
+    build_program("", "tests/programs/right.c", "right");
+    build_program("", "tests/programs/wrong.c", "wrong");
+    build_program("", "tests/programs/stop.f", "stop");
+    build_program("", "examples/jacobi.c", "jacobi");
+    build_program("", "examples/scatter.f90", "scatter");
+    return 0;
+}
+
+TEST(the_programs_that_other_runtimes_get_wrong_come_out_right)
+{
+    static const char *const modes[] = {"-n 3", "-n 4 --jitter 5", "-n 17", "-n 3 --no-verify"};
+    FOR_EACH (mode, modes) {
+        g_auto(Command) run = regsim("exec --json %s ./right all", *mode);
+        if (run.status != 0)
+            fail_msg("%s: %s%s", *mode, run.out, run.err);
+        assert_string_equal(report_text(&run, "output.0"), ALL_RIGHT_CASES);
+    }
+    g_auto(Command) holders = regsim("exec --json -n 8 ./right one_of_two_holders_sends");
+    assert_int_equal(report_integer(&holders, "traffic.messages"), 7);
+    assert_int_equal(report_integer(&holders, "traffic.minimum_bytes"), 7 * 4);
+}
+
+TEST(the_examples_give_the_same_values_on_any_ranks_and_move_the_minimum)
+{
+    g_auto(Command) alone = regsim("exec -n 1 --json ./jacobi 20 2");
+    g_auto(Command) shared = regsim("exec -n 24 --json ./jacobi 20 2");
+    assert_ok(&shared);
+    assert_printed(&shared, report_text(&alone, "output.0"));
+    assert_int_equal(report_integer(&shared, "traffic.bytes"), report_integer(&shared, "traffic.minimum_bytes"));
+    assert_string_equal(report_text(&shared, "arrays.0.name"), "a");
+    g_auto(Command) fortran = regsim("exec -n 3 ./scatter");
+    assert_int_equal(fortran.status, 0);
+    assert_true(g_str_has_prefix(fortran.out, SCATTERED "\n"));
+    assert_contains(fortran.out, "reads outside RECV are not seen");
+}
+
+TEST(each_violation_is_found_with_its_witness)
+{
+    static const struct {
+        const char *name, *kind, *message;
+    } cases[] = {
+        {"write_far_outside_send", "undeclared-write", "rank 1 writes a[50000], which is outside its SEND"},
+        {"write_beside_send", "undeclared-write", "rank 0 writes local[10000]"},
+        {"write_without_send", "undeclared-write", "rank 1 writes other[99999] before this call, with no SEND"},
+        {"write_after_commit", "undeclared-write", "rank 0 writes a[0]"},
+        {"change_one_interlaced_element", "race", "ranks 1 and 2 both change a[7]"},
+        {"overlap_without_the_flag", "bad-merge", "both have in their SEND regions a[3]"},
+        {"forget_the_exchange", "stale-read", "rank 0 needs a[1]"},
+        {"forget_the_flush", "stale-read", "rank 0 needs a[1]"},
+        {"spread_stale_values_from_a_parallel_region", "stale-read", "rank 0 sends a[2]"},
+        {"wait_alone", "deadlock", "rank 1 waits in a barrier"},
+        {"exit_early", "rank-failed", "rank 2 exits with status 5"},
+    };
+    FOR_EACH (row, cases) {
+        g_auto(Command) run = regsim("exec -n3 --json ./wrong %s", row->name);
+        assert_contains(report_text(&run, "violations.0.message"), row->message);
+        assert_string_equal(report_text(&run, "violations.0.kind"), row->kind);
+        assert_contains(report_text(&run, "violations.0.file"), "tests/programs/");
+        assert_contains(report_text(&run, "violations.0.excerpt"), "| ");
+        assert_int_equal(run.status, 1);
+    }
+    g_auto(Command) allowed = regsim("exec --allow-dead-writes ./wrong write_beside_send");
+    assert_int_equal(allowed.status, 0);
+    assert_contains(allowed.out, "ok: declared reads were current, and merges were right");
+}
+
+TEST(injected_faults_are_caught)
+{
+    static const char *const faults[] = {"drop-message", "shrink-region", "skip-invalidation", "stale-holder",
+                                         "withhold-message"};
+    FOR_EACH (fault, faults) {
+        g_auto(Command) run = regsim("exec --inject %s ./jacobi 20 2", *fault);
+        assert_int_equal(run.status, 1);
+    }
+    static const char *const on_merges[] = {"skip-merge", "old-snapshot"};
+    FOR_EACH (fault, on_merges) {
+        g_auto(Command) run = regsim("exec --json --inject %s ./right a_stale_third_rank_reads_a_merge", *fault);
+        assert_true(
+            g_strv_contains((const char *[]){"bad-merge", "stale-read", NULL}, report_text(&run, "violations.0.kind")));
+    }
+}
+
+TEST(misuse_names_the_call)
+{
+    for (const Misuse *misuse = misuses; misuse->name != NULL; misuse++) {
+        g_auto(Command) run = regsim("exec -n 3 ./wrong %s", misuse->name);
+        assert_refused(&run, misuse->message);
+    }
+    static const Misuse others[] = {{"./wrong never_init", "nothing was checked"},
+                                    {"./none", "cannot load './none'"},
+                                    {"/bin/sh", "is built with 'regsim cc'"},
+                                    {"-n 5000 ./wrong", "more than the 4096"},
+                                    {"-n 2", "no program given"},
+                                    {"--inject illegal-fuse ./wrong", "needs a scenario"}};
+    FOR_EACH (other, others) {
+        g_auto(Command) run = regsim("exec %s", other->name);
+        assert_refused(&run, other->message);
+    }
+}
+
+TEST(a_rank_that_stops_or_crashes_is_never_ok)
+{
+    g_auto(Command) stopped = regsim("exec -n 3 --json ./stop");
+    assert_ok(&stopped);
+    g_auto(Command) failed = regsim("exec -n 3 --json ./stop --json");
+    assert_contains(report_text(&failed, "violations.0.message"), "rank 2 exits with status 7");
+    assert_contains(failed.err, "STOP 7");
+    g_auto(Command) unchecked = regsim("exec --no-verify ./wrong exit_early");
+    assert_int_equal(unchecked.status, 3);
+    g_auto(Command) crashed = regsim("exec ./wrong crash");
+    assert_int_equal(crashed.status, 3);
+    assert_contains(crashed.err, "the program crashed");
+}
+
+TEST(work_takes_time_only_on_request)
+{
+    g_auto(Command) plain = regsim("exec -n 1 --json --html page.html --trace run.paje ./jacobi");
+    assert_true(report_real(&plain, "simulated_time") == 0);
+    g_autofree char *page = scratch_read_text("page.html");
+    assert_contains(page, "reads outside RECV");
+    g_auto(Command) timed = regsim("exec -n 1 --json --time-work ./jacobi");
+    assert_true(report_real(&timed, "time.compute") > 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_programs_that_other_runtimes_get_wrong_come_out_right),
+        cmocka_unit_test(the_examples_give_the_same_values_on_any_ranks_and_move_the_minimum),
+        cmocka_unit_test(each_violation_is_found_with_its_witness),
+        cmocka_unit_test(injected_faults_are_caught),
+        cmocka_unit_test(misuse_names_the_call),
+        cmocka_unit_test(a_rank_that_stops_or_crashes_is_never_ok),
+        cmocka_unit_test(work_takes_time_only_on_request)};
+    return cmocka_run_group_tests(tests, build_all, NULL);
+}

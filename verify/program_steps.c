@@ -1,0 +1,278 @@
+/*
+ * Judges the steps of a compiled program. Its accesses can't be seen, so its RECV regions stand for its reads, and its
+ * SEND regions, with what changed in memory, for its writes.
+ */
+#include "verify/checker.h"
+#include "verify/hull_index.h"
+
+#include <isl/options.h>
+
+enum { ISL_EFFORT = 40 * 1000 * 1000 };
+
+/* A variable's writes since its last commit. Each list has a set for each rank. */
+typedef struct {
+    ArrayUse use;
+    const Phase *declared_at; /* NULL until the runtime has been told */
+    GPtrArray *declared, *snapshots, *changed;
+    GPtrArray *unseen; /* declared, but neither current nor changed when that was */
+} OpenWrite;
+
+static void open_write_free(gpointer data)
+{
+    OpenWrite *write = data;
+    GPtrArray *const lists[] = {write->declared, write->snapshots, write->changed, write->unseen};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        g_ptr_array_unref(lists[i]);
+    g_free(write);
+}
+
+static void open_write(const Judgement *judgement, const Variable *variable, ArrayUse use)
+{
+    const int ranks = judgement->ranks;
+    OpenWrite *write = g_new(OpenWrite, 1);
+    *write = (OpenWrite){use, NULL, set_list_new(ranks), set_list_new(ranks), set_list_new(ranks), set_list_new(ranks)};
+    g_hash_table_insert(judgement->verifier->open_writes, (gpointer)variable, write);
+}
+
+static OpenWrite *write_of(const Judgement *judgement, const Variable *variable)
+{
+    return g_hash_table_lookup(judgement->verifier->open_writes, variable);
+}
+
+static ElementSet **set_at(const GPtrArray *sets, int rank)
+{
+    return (ElementSet **)&sets->pdata[rank];
+}
+
+static void replace_set(const GPtrArray *sets, int rank, ElementSet *taken)
+{
+    set_unref(*set_at(sets, rank));
+    *set_at(sets, rank) = taken;
+}
+
+/* `name` receives the first element of `set`. NULL if that is empty, or this is a repeat. */
+static Violation *violation_in(const Judgement *judgement, ViolationKind kind, const Variable *variable, int rank,
+                               const ElementSet *set, char **name)
+{
+    Violation *violation = set != NULL ? judgement_violation(judgement, kind, variable, rank) : NULL;
+    if (violation != NULL) {
+        const Point element = set_first(set);
+        *name = violation_name_element(violation, &element);
+    }
+    return violation;
+}
+
+static void check_change(const Judgement *judgement, const Note *change, int rank)
+{
+    const OpenWrite *write = write_of(judgement, change->variable);
+    const ElementSet *declared = write != NULL ? *set_at(write->declared, rank) : NULL;
+    if (write != NULL)
+        set_grow(set_at(write->changed, rank), change->set);
+    const bool is_judged = change->must_be_declared && !judgement->verifier->allows_dead_writes;
+    g_autoptr(ElementSet) outside = is_judged ? set_subtract(change->set, declared) : NULL;
+    Judgement there = *judgement;
+    there.phase = write != NULL ? write->declared_at : change->seen_at;
+    g_autofree char *name = NULL;
+    Violation *violation = violation_in(&there, VIOLATION_UNDECLARED_WRITE, change->variable, rank, outside, &name);
+    if (violation == NULL)
+        return;
+    violation_say(violation, judgement_span(&there, NULL), "rank %d writes %s%s", rank, name,
+                  write != NULL ? ", which is outside its SEND region" : " before this call, with no SEND region");
+    g_autofree char *declared_text = set_describe(declared, change->variable->name);
+    g_autofree char *changed_text = set_describe(change->set, change->variable->name);
+    violation_note(violation, "rank %d declares %s and changes %s", rank, declared_text, changed_text);
+    violation->hint = g_strdup("no other rank will learn of this value; if nothing reads it, give --allow-dead-writes");
+    draw_violation(violation, change->set->space, declared, change->set, outside);
+}
+
+typedef struct {
+    int rank;
+    ElementSet *stale;
+    int64_t first_reads;
+} Reading;
+
+static void read_version(Version *version, const ElementSet *part, gpointer data)
+{
+    Reading *reading = data;
+    g_autoptr(ElementSet) lacking = version_lacking(version, part, array_of(reading->rank));
+    set_grow(&reading->stale, lacking);
+    reading->first_reads += version_note_read(version, part, reading->rank);
+}
+
+static void check_need(const Judgement *judgement, const Note *need, int rank)
+{
+    Verifier *verifier = judgement->verifier;
+    const Variable *variable = need->variable;
+    Reading reading = {rank, NULL, 0};
+    account_visit(verifier->accounts[variable->id], need->set, rank, read_version, &reading);
+    g_autoptr(ElementSet) stale = reading.stale;
+    verifier->minimum_bytes[variable->id] += reading.first_reads * (int64_t)element_info(variable->type)->size;
+    g_autofree char *name = NULL;
+    Violation *violation = violations_include(verifier->violations, VIOLATION_RACE, variable)
+                               ? NULL
+                               : violation_in(judgement, VIOLATION_STALE_READ, variable, rank, stale, &name);
+    if (violation == NULL)
+        return;
+    violation_say(violation, judgement_span(judgement, NULL),
+                  "rank %d needs %s by this call, but it is out of date there", rank, name);
+    g_autofree char *last_write = describe_last_write(verifier, variable, &violation->element);
+    violation_note(violation, "%s", last_write);
+    violation->hint = g_strdup("after setting the RECV regions, register an exchange and flush before the work");
+    g_autoptr(ElementSet) held = set_subtract(need->set, stale);
+    draw_violation(violation, stale->space, held, need->set, stale);
+}
+
+/* The elements that two ranks' sets have in common; NULL if no two do. */
+static ElementSet *find_overlap(const GPtrArray *sets, int *one, int *other)
+{
+    g_autoptr(GPtrArray) hulls = g_ptr_array_new();
+    g_autoptr(GArray) ranks = g_array_new(FALSE, FALSE, sizeof(int));
+    for (int rank = 0; rank < (int)sets->len; rank++) {
+        if (*set_at(sets, rank) == NULL)
+            continue;
+        g_ptr_array_add(hulls, &(*set_at(sets, rank))->hull);
+        g_array_append_val(ranks, rank);
+    }
+    g_autoptr(HullIndex) index = hull_index_new((const Box *const *)hulls->pdata, hulls->len);
+    g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(guint));
+    for (guint i = 0; i < hulls->len; i++) {
+        hull_index_search(index, hulls->pdata[i], found);
+        *one = g_array_index(ranks, int, i);
+        for (guint k = 0; k < found->len; k++) {
+            *other = g_array_index(ranks, int, g_array_index(found, guint, k));
+            ElementSet *common = *other > *one ? set_intersect(*set_at(sets, *one), *set_at(sets, *other)) : NULL;
+            if (common != NULL)
+                return common;
+        }
+    }
+    return NULL;
+}
+
+static Violation *check_apart(const Judgement *judgement, ViolationKind kind, const Variable *variable,
+                              const GPtrArray *sets, const char *doing)
+{
+    int one = 0;
+    int other = 0;
+    g_autoptr(ElementSet) common = find_overlap(sets, &one, &other);
+    g_autofree char *name = NULL;
+    Violation *violation = violation_in(judgement, kind, variable, one, common, &name);
+    if (violation != NULL)
+        violation_say(violation, judgement_span(judgement, NULL), "ranks %d and %d both %s %s", one, other, doing,
+                      name);
+    return violation;
+}
+
+static void declare(const Judgement *judgement, const Variable *variable)
+{
+    OpenWrite *write = write_of(judgement, variable);
+    write->declared_at = judgement->phase;
+    for (int rank = 0; rank < judgement->ranks; rank++) {
+        ElementSet *declared = entry_noted_set(judgement->entries[rank], EVENT_MAY_WRITE, variable);
+        replace_set(write->declared, rank, declared);
+        replace_set(write->snapshots, rank, entry_noted_set(judgement->entries[rank], EVENT_SNAPSHOT, variable));
+        if (write->use != ARRAY_REDUCTION)
+            replace_set(write->unseen, rank,
+                        account_lacking(judgement->verifier->accounts[variable->id], declared, rank));
+    }
+    Violation *violation = write->use == ARRAY_SEND ? check_apart(judgement, VIOLATION_BAD_MERGE, variable,
+                                                                  write->declared, "have in their SEND regions")
+                                                    : NULL;
+    if (violation != NULL)
+        violation->hint = g_strdup("regions that overlap need STEP_SET_INTERLACED_SENDREGIONS");
+}
+
+/* A rank counts as the writer of all its region, but for what it left alone while others might write or it was stale.
+ */
+static void commit(const Judgement *judgement, const Variable *variable)
+{
+    const Verifier *verifier = judgement->verifier;
+    const OpenWrite *write = write_of(judgement, variable);
+    Judgement there = *judgement;
+    there.phase = write->declared_at;
+    const int line = verifier_line(verifier, there.phase->stmt->span) ?: -1;
+    Account *account = verifier->accounts[variable->id];
+    if (write->use == ARRAY_REDUCTION) {
+        account_write_everywhere(account, *set_at(write->declared, 0), line);
+        return;
+    }
+    g_autoptr(GPtrArray) written = set_list_new(judgement->ranks);
+    g_autoptr(GPtrArray) contested = set_list_new(judgement->ranks);
+    for (int rank = 0; rank < judgement->ranks; rank++) {
+        g_autoptr(ElementSet) unsure = set_union(*set_at(write->snapshots, rank), *set_at(write->unseen, rank));
+        g_autoptr(ElementSet) left_alone = set_subtract(unsure, *set_at(write->changed, rank));
+        *set_at(written, rank) = set_subtract(*set_at(write->declared, rank), left_alone);
+        *set_at(contested, rank) = set_intersect(*set_at(write->snapshots, rank), *set_at(write->changed, rank));
+    }
+    check_apart(&there, VIOLATION_RACE, variable, contested, "change");
+    account_write(account, written, write->snapshots, NULL, line);
+}
+
+typedef void (*NoteCheck)(const Judgement *judgement, const Note *note, int rank);
+
+static void check_notes(const Judgement *judgement, EventKind kind, NoteCheck check)
+{
+    for (int rank = 0; rank < judgement->ranks; rank++)
+        for (guint i = 0; i < entry_note_count(judgement->entries[rank]); i++)
+            if (entry_note(judgement->entries[rank], i)->kind == kind)
+                check(judgement, entry_note(judgement->entries[rank], i), rank);
+}
+
+/* All ranks make the same declarations, so rank 0's speak for them. */
+static void follow_declarations(const Judgement *judgement)
+{
+    for (guint i = 0; i < entry_note_count(judgement->entries[0]); i++) {
+        const Note *note = entry_note(judgement->entries[0], i);
+        if (note->kind == EVENT_ARRAY) {
+            open_write(judgement, note->variable, note->use);
+        } else if (note->kind == EVENT_MAY_WRITE) {
+            declare(judgement, note->variable);
+        } else if (note->kind == EVENT_COMMIT) {
+            commit(judgement, note->variable);
+            g_hash_table_remove(judgement->verifier->open_writes, note->variable);
+        }
+    }
+}
+
+static void judge(Verifier *verifier, GPtrArray *entries)
+{
+    const Judgement judgement = judgement_of(verifier, entries);
+    const EventKind kind = judgement.entries[0]->closed_by;
+    for (int rank = 1; rank < judgement.ranks; rank++) {
+        if (judgement.entries[rank]->closed_by != kind) {
+            verifier_give_up(verifier, judgement_span(&judgement, NULL), "the ranks don't make the same calls here");
+            return;
+        }
+    }
+
+    check_notes(&judgement, EVENT_CHANGE, check_change);
+
+    if (kind == EVENT_EXCHANGE_END)
+        check_exchange(&judgement);
+    else
+        check_snapshots(&judgement);
+    check_notes(&judgement, EVENT_NEED, check_need);
+    follow_declarations(&judgement);
+    verifier->complete = kind == EVENT_FINISH;
+    stop_if_too_intricate(&judgement);
+}
+
+Verifier *verifier_new_for_program(const Instance *instance, guint variables, bool allows_dead_writes)
+{
+    isl_ctx *isl = isl_ctx_alloc();
+    isl_options_set_on_error(isl, ISL_ON_ERROR_CONTINUE);
+    isl_ctx_set_max_operations(isl, ISL_EFFORT);
+    Verifier *verifier = verifier_new_empty(instance, isl, variables, judge);
+    verifier->own_isl = isl;
+    verifier->allows_dead_writes = allows_dead_writes;
+    verifier->open_writes = g_hash_table_new_full(NULL, NULL, NULL, open_write_free);
+    verifier->journal = journal_new(instance->scenario, instance->ranks, verifier->spaces);
+    return verifier;
+}
+
+void verifier_listen_to_program(const Event *event, void *data)
+{
+    Verifier *verifier = data;
+    if (event->kind == EVENT_ARRAY && verifier->accounts[event->array.array] == NULL)
+        verifier_track(verifier, event->array.array);
+    verifier_listen(event, verifier);
+}

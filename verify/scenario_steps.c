@@ -1,0 +1,240 @@
+/* Judges the steps of a scenario, with the checks in order of cause and effect. */
+#include "verify/checker.h"
+
+void stop_on_fault(const Judgement *judgement, const Fault *fault, int rank)
+{
+    Verifier *verifier = judgement->verifier;
+    if (verifier->stopped)
+        return;
+    verifier->stopped = true;
+    if (fault->kind == FAULT_OUT_OF_BOUNDS) {
+        const Witness witness = witness_of_fault(fault, judgement->phase, rank);
+        report_out_of_bounds(judgement, &witness, &fault->element);
+    } else {
+        fault_set_error(fault, verifier->instance->scenario->source, &verifier->error);
+    }
+}
+
+/* After a violation that is only an effect, and not worth a report. */
+static void stop_on_divergence(const Judgement *judgement, int rank)
+{
+    judgement->verifier->stopped = true;
+    if (judgement->verifier->violations->len > 0)
+        return;
+    Violation *violation = judgement_violation(judgement, VIOLATION_WRONG_VALUE, NULL, rank);
+    if (violation != NULL)
+        violation_say(violation, judgement_span(judgement, NULL),
+                      "rank %d takes another path here than sequential execution", rank);
+}
+
+static bool stop_on_ranks_fault(const Judgement *judgement)
+{
+    for (int rank = 0; rank < judgement->ranks; rank++)
+        if (judgement->entries[rank]->fault != NULL)
+            stop_on_fault(judgement, judgement->entries[rank]->fault, rank);
+    return judgement->verifier->stopped;
+}
+
+static bool any_fault(const Judgement *judgement)
+{
+    for (int rank = 0; rank < judgement->ranks; rank++)
+        if (judgement->entries[rank]->fault != NULL)
+            return true;
+    return false;
+}
+
+static void for_each_use(const Judgement *judgement, void (*check)(const Judgement *, const Variable *))
+{
+    for (guint i = 0; i < judgement->phase->uses->len; i++)
+        check(judgement, phase_use(judgement->phase, i)->variable);
+}
+
+static bool count_iterations(Judgement *judgement)
+{
+    const Verifier *verifier = judgement->verifier;
+    Fault fault;
+    const bool counted =
+        relations_extent(judgement->relations, verifier->evaluator, reference_frame(verifier->reference),
+                         &judgement->extent, judgement->trips, &fault);
+    if (!counted)
+        stop_on_fault(judgement, &fault, 0);
+    return counted;
+}
+
+/* A stale index can send a data-dependent access anywhere, so those are judged after the reads. */
+static void check_accesses(Judgement *judgement)
+{
+    Verifier *verifier = judgement->verifier;
+    if (!count_iterations(judgement))
+        return;
+    if (!any_fault(judgement))
+        check_partition(judgement);
+    if (verifier->cleared[judgement->phase->id].relations != judgement->relations->id) {
+        verifier->cleared[judgement->phase->id].relations = judgement->relations->id;
+        if (!check_bounds(judgement)) {
+            verifier->stopped = true;
+            return;
+        }
+        check_affine_races(judgement);
+    }
+    check_fusion(judgement);
+    check_overlap(judgement);
+    check_snapshots(judgement);
+    for_each_use(judgement, check_reads);
+    for_each_use(judgement, check_traced_races);
+    if (!stop_on_ranks_fault(judgement))
+        for_each_use(judgement, check_and_record_writes);
+}
+
+static void swap_accounts(const Verifier *verifier, const Stmt *swap)
+{
+    Account **a = &verifier->accounts[swap->target->variable->id];
+    Account **b = &verifier->accounts[swap->value->variable->id];
+    Account *first = *a;
+    *a = *b;
+    *b = first;
+}
+
+/* Moves the reference on, and tells whether every rank is where it is. */
+static bool ranks_follow_reference(Judgement *judgement, EventKind expected_end)
+{
+    Verifier *verifier = judgement->verifier;
+    Fault fault;
+    const Phase *phase = reference_advance(verifier->reference, &fault);
+    if (fault.kind != FAULT_NONE) {
+        stop_on_fault(judgement, &fault, 0);
+        return false;
+    }
+    if (phase != NULL)
+        judgement->phase = phase;
+    const guint64 inputs =
+        phase != NULL ? analyzer_digest_inputs(verifier->analyzer, phase, reference_frame(verifier->reference)) : 0;
+    for (int rank = 0; rank < judgement->ranks; rank++) {
+        const Entry *entry = judgement->entries[rank];
+        if (entry->phase != phase || entry->inputs != inputs || (phase == NULL) != (expected_end == EVENT_FINISH)) {
+            stop_on_divergence(judgement, rank);
+            return false;
+        }
+    }
+    return true;
+}
+
+static void run_reference(const Judgement *judgement)
+{
+    Fault fault;
+    if (reference_run(judgement->verifier->reference, judgement->phase, &fault))
+        check_printed(judgement);
+    else
+        stop_on_fault(judgement, &fault, 0);
+}
+
+static void judge_work(Judgement *judgement)
+{
+    Verifier *verifier = judgement->verifier;
+    const Phase *phase = verifier->last_work = judgement->phase;
+    if (phase->kind == PHASE_SWAP) {
+        swap_accounts(verifier, phase->stmt);
+    } else if (phase->kind != PHASE_BARRIER) {
+        g_autoptr(Relations) relations =
+            analyzer_relations(verifier->analyzer, phase, reference_frame(verifier->reference));
+        judgement->relations = relations;
+        if (relations != NULL)
+            check_accesses(judgement);
+        judgement->relations = NULL;
+    }
+    if (!verifier->stopped && !set_pool_failed(verifier->sets))
+        run_reference(judgement);
+}
+
+static void judge_exchange(const Judgement *judgement, GPtrArray *entries)
+{
+    check_exchange(judgement);
+    for (int rank = 0; rank < judgement->ranks && judgement->verifier->overlapped == NULL; rank++)
+        if (judgement->entries[rank]->ran != NULL)
+            judgement->verifier->overlapped = g_ptr_array_ref(entries);
+}
+
+static void judge(Verifier *verifier, GPtrArray *entries)
+{
+    const Entry *first = entries->pdata[0];
+    Judgement judgement = judgement_of(verifier, entries);
+    for (int rank = 1; rank < judgement.ranks && !verifier->stopped; rank++)
+        if (judgement.entries[rank]->closed_by != first->closed_by)
+            stop_on_divergence(&judgement, rank);
+    if (verifier->stopped)
+        return;
+
+    follow_buffers(&judgement);
+    if (first->closed_by == EVENT_EXCHANGE_END)
+        judge_exchange(&judgement, entries);
+    if (verifier->scattered != NULL)
+        check_scatter_arrived(&judgement);
+    if (first->closed_by == EVENT_REDUCTION_END)
+        check_reduction(&judgement);
+    else if (first->closed_by == EVENT_FINISH)
+        verifier->complete = ranks_follow_reference(&judgement, EVENT_FINISH);
+    else if (first->closed_by == EVENT_WORK_END && ranks_follow_reference(&judgement, EVENT_WORK_END))
+        judge_work(&judgement);
+
+    stop_if_too_intricate(&judgement);
+}
+
+/* What one rank of a real run announced: it shows the path, the printed lines and the reductions. */
+static void judge_values(Verifier *verifier, GPtrArray *entries)
+{
+    Judgement judgement = judgement_of(verifier, entries);
+    const EventKind kind = judgement.entries[0]->closed_by;
+    if (kind == EVENT_REDUCTION_END)
+        check_reduction(&judgement);
+    else if (kind == EVENT_FINISH)
+        verifier->complete = ranks_follow_reference(&judgement, kind);
+    else if (ranks_follow_reference(&judgement, kind))
+        run_reference(&judgement);
+}
+
+static Verifier *verifier_with_reference(const Instance *instance, Evaluator *evaluator, Analyzer *analyzer,
+                                         Frame *frame, Judge how, int ranks)
+{
+    const Scenario *scenario = instance->scenario;
+    Verifier *verifier = verifier_new_empty(instance, analyzer_isl(analyzer), scenario->variables->len, how);
+    verifier->evaluator = evaluator;
+    verifier->analyzer = analyzer;
+    verifier->reference = reference_new(instance, evaluator, frame);
+    verifier->cleared = g_new0(Cleared, scenario->phases->len);
+    verifier->journal = journal_new(scenario, ranks, verifier->spaces);
+    for (guint id = 0; id < scenario->variables->len; id++) {
+        if (scenario_variable(scenario, id)->is_tracked)
+            verifier_track(verifier, id);
+        if (how == judge_values)
+            g_clear_pointer(&verifier->accounts[id], account_free);
+    }
+    return verifier;
+}
+
+Verifier *verifier_new(const Instance *instance, Evaluator *evaluator, Analyzer *analyzer, Frame *frame)
+{
+    return verifier_with_reference(instance, evaluator, analyzer, frame, judge, instance->ranks);
+}
+
+Verifier *verifier_new_for_values(const Instance *instance, Evaluator *evaluator, Analyzer *analyzer, Frame *frame)
+{
+    return verifier_with_reference(instance, evaluator, analyzer, frame, judge_values, 1);
+}
+
+void verifier_keep(const Event *event, void *verifier)
+{
+    const EventKind kind = event->kind;
+    if (kind == EVENT_PHASE_BEGIN || kind == EVENT_WORK_END || kind == EVENT_PRINT || kind == EVENT_REDUCTION_END ||
+        kind == EVENT_FINISH)
+        journal_record(((Verifier *)verifier)->journal, event);
+}
+
+void verifier_catch_up(Verifier *verifier)
+{
+    while (!verifier->stopped) {
+        g_autoptr(GPtrArray) entries = journal_take_step(verifier->journal);
+        if (entries == NULL)
+            return;
+        verifier->judge(verifier, entries);
+    }
+}
