@@ -73,7 +73,8 @@ static bool load_copy(const char *path, GMappedFile *program, Copy *copy, GError
     /* smpif90 turns a free-form program into this subroutine. */
     copy->main = dlsym(copy->handle, "user_main_");
     copy->returns_status = copy->main == NULL;
-    copy->main = copy->main != NULL ? copy->main : dlsym(copy->handle, "main");
+    if (copy->returns_status)
+        copy->main = dlsym(copy->handle, "main");
     return copy->main != NULL || fail(path, "it has no main program", error);
 }
 
@@ -113,9 +114,9 @@ static _Noreturn void end_rank(int status, G_GNUC_UNUSED void *data)
 int loader_run(int rank, char *const *arguments)
 {
     Copy *copy = &copies[rank];
-    char **own = g_strdupv((char **)arguments);
-    g_auto(GStrv) texts = g_memdup2(own, (g_strv_length(own) + 1) * sizeof(char *));
-    g_autofree char **list = own;
+    /* A program may rearrange the list that it is given, so another one owns the texts. */
+    g_auto(GStrv) texts = g_strdupv((char **)arguments);
+    g_autofree char **list = g_memdup2(texts, (g_strv_length(texts) + 1) * sizeof(char *));
     /* Fortran's STOP calls exit() from its library. A call uses up one handler, and a rank makes at most one. */
     on_exit(end_rank, NULL);
     initstate(1, (char *)copy->random_state, sizeof copy->random_state);

@@ -1,11 +1,14 @@
 #include "tests/support/programs.h"
 
+/* libstep for a real MPI brings the sanitizer's runtime, which must be loaded first. */
+static const char *flags_for(G_GNUC_UNUSED const char *mode)
+{
 #ifdef __SANITIZE_ADDRESS__
-/* libstep brings the sanitizer's runtime, which must be loaded first. */
-#define FOR_REAL_MPI "-fsanitize=address,undefined"
-#else
-#define FOR_REAL_MPI ""
+    if (*mode != '\0')
+        return "-fsanitize=address,undefined";
 #endif
+    return "";
+}
 
 void build_program(const char *mode, const char *source, const char *name)
 {
@@ -18,7 +21,7 @@ void build_program(const char *mode, const char *source, const char *name)
     scratch_write(copy, text);
     g_auto(Command) built =
         regsim("%s %s -O2 %s '%s' -o %s %s", is_c ? "cc" : "fc", mode, is_c ? "-Wall -Wextra -Wconversion -Werror" : "",
-               is_c ? path : copy, name, *mode != '\0' ? FOR_REAL_MPI : "");
+               is_c ? path : copy, name, flags_for(mode));
     if (built.status != 0)
         fail_msg("%s", built.err);
 }
