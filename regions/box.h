@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 enum { BOX_MAX_DIMS = 7 };
 
@@ -48,6 +49,16 @@ typedef struct {
     const Share *shares;
     unsigned count;
 } Portion;
+
+/* A loop's index is first + counter * step, for counters below `count`. */
+typedef struct {
+    int64_t first, step, count;
+} Trips;
+
+static inline int64_t trips_index(const Trips *trips, int64_t counter)
+{
+    return (int64_t)((uint64_t)trips->first + (uint64_t)counter * (uint64_t)trips->step);
+}
 
 static inline int64_t range_count(const Range *range)
 {
@@ -126,6 +137,20 @@ static inline int64_t layout_offset(const Layout *layout, const Point *point)
         offset = offset * (range->hi - range->lo + 1) + (point->at[d] - range->lo);
     }
     return offset;
+}
+
+static inline bool box_equal(const Box *a, const Box *b)
+{
+    return a->dims == b->dims && memcmp(a->range, b->range, (size_t)a->dims * sizeof(Range)) == 0;
+}
+
+/* Of the box's first element in storage, or of its last. */
+static inline int64_t layout_corner_offset(const Layout *layout, const Box *box, bool last)
+{
+    Point corner = {{0}};
+    for (int d = 0; d < box->dims; d++)
+        corner.at[d] = last ? box->range[d].hi : box->range[d].lo;
+    return layout_offset(layout, &corner);
 }
 
 static inline Point layout_point(const Layout *layout, int64_t offset)

@@ -5,7 +5,7 @@ add_library(test_support STATIC ${support_sources})
 target_link_libraries(test_support PUBLIC regsim_run PkgConfig::CMOCKA)
 target_compile_definitions(test_support PUBLIC REGSIM_BINARY="$<TARGET_FILE:regsim>"
                                                REGSIM_SOURCE="${PROJECT_SOURCE_DIR}")
-add_dependencies(test_support regsim)
+add_dependencies(test_support regsim traffic-tool)
 
 file(GLOB test_sources CONFIGURE_DEPENDS test_*.c)
 if(MPI_FOUND)
@@ -28,7 +28,7 @@ if(MPI_FOUND)
 endif()
 
 # The tests build these with `regsim cc`. This target tells clang-tidy how.
-file(GLOB programs programs/*.c ../examples/*.c ../bench/exchange.c)
+file(GLOB programs programs/*.c ../examples/jacobi.c ../bench/exchange.c)
 add_library(programs OBJECT EXCLUDE_FROM_ALL ${programs})
 target_include_directories(programs PRIVATE ../include)
 target_link_libraries(programs PRIVATE smpi)

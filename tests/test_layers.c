@@ -18,14 +18,15 @@ static const struct {
     {"verify", "model/(scenario|element|eval|events|support)/|model/access/(relations|polyhedra|scan).h|isl/"},
     {"verify/proof", "model/scenario/|model/access/polyhedra.h|isl/"},
     {"sim/exec", "model/|regions/"},
-    {"sim/host", "model/(element|eval|events|scenario|step|support)/|mpi.h"},
+    {"sim/tools", "model/(eval|events)/|model/step/runtime.h"},
+    {"sim/host", "model/(element|eval|events|scenario|step|support)/|sim/tools/gasp_tool.h|mpi.h"},
     {"sim/mpi", "sim/(cli|report)/|verify/verifier.h|mpi.h"},
     {"sim/launch", "model/support/|simgrid/|xbt/|mpi.h"},
     {"sim/report", "model/(element|eval|events|commopt)/|model/access/polyhedra.h|verify/violation.h|jansson.h"},
-    {"sim/run", "sim/(exec|host|launch|report)/|model/support/|verify/verifier.h"},
+    {"sim/run", "sim/(exec|host|launch|report|tools)/|model/support/|verify/verifier.h"},
     {"sim/batch", "sim/report/|model/support/|jansson.h"},
     {"sim/prove", "sim/(batch|report)/|sim/launch/cluster.h|verify/proof/proof.h"},
-    {"sim/cli", "sim/(batch|run|report|prove)/|model/support/"},
+    {"sim/cli", "sim/(batch|run|report|prove)/|sim/launch/cluster.h|model/support/"},
 };
 
 #define GOVERNED "^(regions|model|verify|sim|isl|simgrid|smpi|xbt)/|^(mpi|jansson).h"

@@ -35,15 +35,15 @@ static void run_rank(int rank, G_GNUC_UNUSED const Host *host, gpointer data)
     StepArray *outer = step_register(step, 0, values[0], &layout, TYPE_INT32);
     StepArray *inner = step_register(step, 1, values[1], &layout, TYPE_INT32);
 
-    step_construct_begin(step, STEP_CONSTRUCT_PARALLEL);
+    step_construct_begin(step, CONSTRUCT_PARALLEL);
     declare_own_element(world, step, outer);
-    step_construct_begin(step, STEP_CONSTRUCT_LOOP);
+    step_construct_begin(step, CONSTRUCT_LOOP);
     declare_own_element(world, step, inner);
     values[1][rank] = 20 + rank;
-    const bool ended_wrong_one = step_construct_end(step, STEP_CONSTRUCT_PARALLEL);
-    step_construct_end(step, STEP_CONSTRUCT_LOOP);
+    const bool ended_wrong_one = step_construct_end(step, CONSTRUCT_PARALLEL);
+    step_construct_end(step, CONSTRUCT_LOOP);
     values[0][rank] = 10 + rank;
-    step_construct_end(step, STEP_CONSTRUCT_PARALLEL);
+    step_construct_end(step, CONSTRUCT_PARALLEL);
 
     step_request_all(step, outer);
     step_request_all(step, inner);

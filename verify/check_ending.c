@@ -8,14 +8,13 @@ enum { RANKS_LISTED = 8 };
 static char *describe_wait(const Verifier *verifier, int rank)
 {
     const RankState *state = &verifier->states[rank];
-    static const char *const waits[] = {[WAIT_FOR_MESSAGE] = "for a message from",
-                                        [WAIT_FOR_RECEIVER] = "to hand a message to",
-                                        [WAIT_IN_REDUCTION] = "in a reduction",
-                                        [WAIT_IN_BARRIER] = "in a barrier",
-                                        [WAIT_IN_INSPECTOR] = "in an inspector"};
+    static const char *const waits[] = {
+        [WAIT_FOR_MESSAGE] = "for a message from", [WAIT_FOR_RECEIVER] = "to hand a message to",
+        [WAIT_IN_REDUCTION] = "in a reduction",    [WAIT_IN_BROADCAST] = "in a broadcast from",
+        [WAIT_IN_BARRIER] = "in a barrier",        [WAIT_IN_INSPECTOR] = "in an inspector"};
     GString *text = g_string_new(NULL);
     g_string_printf(text, "rank %d waits %s", rank, waits[state->wait.kind]);
-    if (state->wait.kind <= WAIT_FOR_RECEIVER) {
+    if (wait_has_peer(&state->wait)) {
         const RankState *peer = &verifier->states[state->wait.peer];
         g_string_append_printf(text, " rank %d%s", state->wait.peer,
                                peer->finished && !peer->waiting ? ", which has finished," : "");

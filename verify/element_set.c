@@ -47,8 +47,7 @@ const SetSpace *set_pool_space(SetPool *pool, const Layout *layout)
 {
     for (guint i = 0; i < pool->spaces->len; i++) {
         const Layout *known = &((const SetSpace *)pool->spaces->pdata[i])->layout;
-        if (known->column_major == layout->column_major && known->bounds.dims == layout->bounds.dims &&
-            memcmp(known->bounds.range, layout->bounds.range, sizeof(Range) * (size_t)layout->bounds.dims) == 0)
+        if (known->column_major == layout->column_major && box_equal(&known->bounds, &layout->bounds))
             return pool->spaces->pdata[i];
     }
     SetSpace *space = g_new(SetSpace, 1);

@@ -229,7 +229,7 @@ static void note_event(const Journal *journal, RankJournal *own, const Event *ev
         note_arrival(journal, entry, event);
         break;
     case EVENT_BUFFER_RESET:
-        append_note(entry, (Note){.kind = EVENT_BUFFER_RESET, .buffer = event->buffer});
+        append_note(entry, (Note){.kind = EVENT_BUFFER_RESET, .buffer = event->buffer.id});
         break;
     case EVENT_MERGE:
         note_merge(journal, entry, &event->merge);

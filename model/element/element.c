@@ -42,7 +42,7 @@ typedef double complex WideCDOUBLE;
         }                                                     \
     }
 
-#define CONVERTERS(id, name, T, family, wide, code)                        \
+#define CONVERTERS(id, name, T, family, wide, ...)                         \
     CONVERTER(widen_##id, Wide##wide, T, (Wide##wide)x)                    \
     CONVERTER(id##_from_int64, T, int64_t, (T)x)                           \
     CONVERTER(id##_from_uint64, T, uint64_t, (T)x)                         \
@@ -63,7 +63,7 @@ ELEMENT_TYPES(CONVERTERS)
 /* The x87 format fills 10 bytes of its 16. */
 #define VALUE_SIZE(id, T) (TYPE_##id == TYPE_LDOUBLE && LDBL_MANT_DIG == 64 ? 10 : sizeof(T))
 
-#define ROW(id, type_name, T, type_family, wide_id, code)             \
+#define ROW(id, type_name, T, type_family, wide_id, code, ...)        \
     [TYPE_##id] = {.name = (type_name),                               \
                    .numpy_code = (code),                              \
                    .size = sizeof(T),                                 \

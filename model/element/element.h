@@ -6,21 +6,21 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* X(id, name, C type, family, the type it widens to without loss, NumPy code) */
-#define ELEMENT_TYPES(X)                                        \
-    X(INT8, "int8", int8_t, INTEGER, INT64, "|i1")              \
-    X(INT16, "int16", int16_t, INTEGER, INT64, "<i2")           \
-    X(INT32, "int32", int32_t, INTEGER, INT64, "<i4")           \
-    X(INT64, "int64", int64_t, INTEGER, INT64, "<i8")           \
-    X(UINT8, "uint8", uint8_t, INTEGER, INT64, "|u1")           \
-    X(UINT16, "uint16", uint16_t, INTEGER, INT64, "<u2")        \
-    X(UINT32, "uint32", uint32_t, INTEGER, INT64, "<u4")        \
-    X(UINT64, "uint64", uint64_t, INTEGER, UINT64, "<u8")       \
-    X(FLOAT, "float", float, REAL, DOUBLE, "<f4")               \
-    X(DOUBLE, "double", double, REAL, DOUBLE, "<f8")            \
-    X(LDOUBLE, "ldouble", long double, REAL, LDOUBLE, "<f16")   \
-    X(CFLOAT, "cfloat", float complex, COMPLEX, CDOUBLE, "<c8") \
-    X(CDOUBLE, "cdouble", double complex, COMPLEX, CDOUBLE, "<c16")
+/* X(id, name, C type, family, the type it widens to without loss, NumPy code, UPC's letters for it in a reduction) */
+#define ELEMENT_TYPES(X)                                               \
+    X(INT8, "int8", int8_t, INTEGER, INT64, "|i1", C)                  \
+    X(INT16, "int16", int16_t, INTEGER, INT64, "<i2", S)               \
+    X(INT32, "int32", int32_t, INTEGER, INT64, "<i4", I)               \
+    X(INT64, "int64", int64_t, INTEGER, INT64, "<i8", L)               \
+    X(UINT8, "uint8", uint8_t, INTEGER, INT64, "|u1", UC)              \
+    X(UINT16, "uint16", uint16_t, INTEGER, INT64, "<u2", US)           \
+    X(UINT32, "uint32", uint32_t, INTEGER, INT64, "<u4", UI)           \
+    X(UINT64, "uint64", uint64_t, INTEGER, UINT64, "<u8", UL)          \
+    X(FLOAT, "float", float, REAL, DOUBLE, "<f4", F)                   \
+    X(DOUBLE, "double", double, REAL, DOUBLE, "<f8", D)                \
+    X(LDOUBLE, "ldouble", long double, REAL, LDOUBLE, "<f16", LD)      \
+    X(CFLOAT, "cfloat", float complex, COMPLEX, CDOUBLE, "<c8", OTHER) \
+    X(CDOUBLE, "cdouble", double complex, COMPLEX, CDOUBLE, "<c16", OTHER)
 
 #define ELEMENT_ENUMERATOR(id, ...) TYPE_##id,
 typedef enum { ELEMENT_TYPES(ELEMENT_ENUMERATOR) TYPE_COUNT } ElementType;
@@ -63,6 +63,12 @@ ElementType element_computed_type(ElementType type);
 static inline bool element_is_integer(ElementType type)
 {
     return element_info(type)->family == FAMILY_INTEGER;
+}
+
+/* Whether collective offload has a code for it. */
+static inline bool element_can_offload(ElementType type)
+{
+    return element_info(type)->family != FAMILY_COMPLEX;
 }
 
 /* As C does; but integers wrap, a real beyond 64 bits saturates first, and NaN becomes 0. */

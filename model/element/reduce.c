@@ -98,3 +98,8 @@ bool reduce_rounds(ReduceOp op, ElementType type)
 {
     return (op == REDUCE_SUM || op == REDUCE_PRODUCT) && !element_is_integer(type);
 }
+
+bool reduce_can_offload(ReduceOp op, ElementType type)
+{
+    return (op != REDUCE_AND && op != REDUCE_OR) || element_is_integer(type);
+}

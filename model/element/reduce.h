@@ -33,5 +33,8 @@ const ReduceInfo *reduce_info(ReduceOp op);
 bool reduce_has_identity(ReduceOp op);
 Scalar reduce_identity(ReduceOp op, ElementType type);
 
+/* Whether MPI has the operator for this type, as offload needs. Its && and || take only integers. */
+bool reduce_can_offload(ReduceOp op, ElementType type);
+
 /* Whether the result depends on how the terms are grouped. */
 bool reduce_rounds(ReduceOp op, ElementType type);

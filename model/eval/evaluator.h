@@ -47,17 +47,7 @@ bool eval_expression(Evaluator *evaluator, const Frame *frame, const Expr *expr,
 Outcome eval_statement(Evaluator *evaluator, const Frame *frame, const Stmt *stmt, const Share *share,
                        const Observer *observer);
 
-/* A loop's index is first + counter * step, for counters below `count`. */
-typedef struct Trips {
-    int64_t first, step, count;
-} Trips;
-
 bool eval_trips(Evaluator *evaluator, const Frame *frame, const LoopRange *range, Trips *trips, Fault *fault);
-
-static inline int64_t trips_index(const Trips *trips, int64_t counter)
-{
-    return (int64_t)((uint64_t)trips->first + (uint64_t)counter * (uint64_t)trips->step);
-}
 
 /* The scalars that `expr` reads, as "N = 4, P = 2". */
 char *eval_describe_scalars(const Instance *instance, const Frame *frame, const Expr *expr);

@@ -216,8 +216,7 @@ static bool check_swap(const Binder *binder, const Stmt *swap)
     const Layout *layout = binder->instance->layout;
     if (a->type != b->type)
         return refuse(binder, swap->span, "can't swap '%s' and '%s': their types differ", a->name, b->name);
-    if (a->dims != b->dims ||
-        memcmp(layout[a->id].bounds.range, layout[b->id].bounds.range, sizeof(Range) * (size_t)a->dims) != 0)
+    if (!box_equal(&layout[a->id].bounds, &layout[b->id].bounds))
         return refuse(binder, swap->span, "can't swap '%s' and '%s': their shapes differ", a->name, b->name);
     if (!mapping_equal(&binder->instance->mapping[a->id], &binder->instance->mapping[b->id]))
         return refuse(binder, swap->span, "can't swap '%s' and '%s': their distributions differ", a->name, b->name);

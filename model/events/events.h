@@ -1,15 +1,15 @@
 /* What ranks announce as they run. Listeners take no simulated time, and never call back into the runtime. */
 #pragma once
 
-#include "model/element/reduce.h"
+#include "model/events/collective.h"
 #include "regions/box.h"
 
 /* Only named here: the runtime knows nothing of scenarios. */
 struct Expr;
 struct Fault;
 struct Phase;
+struct Step;
 struct Stmt;
-struct Trips;
 
 typedef enum {
     /* From the runtime. Every rank goes through the same exchanges and reductions, if only to end them. */
@@ -25,7 +25,7 @@ typedef enum {
     EVENT_REDUCTION_END,  /* region, with its values */
     EVENT_BARRIER,
     EVENT_INSPECTION,   /* message, with only the control bytes that this rank sent */
-    EVENT_BUFFER_RESET, /* buffer: this temporary is new, or gone */
+    EVENT_BUFFER_RESET, /* buffer: a temporary */
     /* From whoever runs the program. */
     EVENT_PHASE_BEGIN, /* work, with only its phase */
     EVENT_NEED,        /* region: what the coming work may read */
@@ -36,12 +36,16 @@ typedef enum {
     EVENT_PRINT,       /* text */
     EVENT_WORK_END,    /* work */
     /* From the STEP API, and from what watches a program that uses it. */
-    EVENT_CONSTRUCT_BEGIN, /* shares_work: false where every rank runs the same code */
-    EVENT_CONSTRUCT_END,
     EVENT_ARRAY,  /* array: a call names it */
     EVENT_CHANGE, /* change */
     EVENT_COMMIT, /* region, with only its array: the work has made its writes */
-    EVENT_FINISH  /* time: the program is over, and what follows only collects the results */
+    EVENT_FINISH, /* time: the program is over, and what follows only collects the results */
+    /* Details, which go only to those who ask for them. */
+    EVENT_RUNTIME,         /* runtime: the rank has started; NULL once it has let go of it */
+    EVENT_CONSTRUCT_BEGIN, /* construct */
+    EVENT_CONSTRUCT_END,
+    EVENT_SHARE, /* work, with only the portion that comes next and its trips */
+    EVENT_POST   /* message: this rank is ready to receive it */
 } EventKind;
 
 typedef enum {
@@ -65,7 +69,9 @@ typedef struct {
     const Piece *pieces;
     guint count;
     size_t bytes, control_bytes;
-    guint from, to; /* buffers; each end knows only its own */
+    guint from, to;  /* buffers; each end knows only its own */
+    bool is_scatter; /* its sender chose the elements */
+    void *data;      /* packed; NULL without values */
 } MessageEvent;
 
 typedef struct {
@@ -77,12 +83,50 @@ typedef struct {
     const void *values; /* the result, packed */
 } MergeEvent;
 
-typedef enum { WAIT_FOR_MESSAGE, WAIT_FOR_RECEIVER, WAIT_IN_REDUCTION, WAIT_IN_BARRIER, WAIT_IN_INSPECTOR } WaitKind;
+typedef enum {
+    WAIT_FOR_MESSAGE,
+    WAIT_FOR_RECEIVER,
+    WAIT_IN_REDUCTION,
+    WAIT_IN_BROADCAST,
+    WAIT_IN_BARRIER,
+    WAIT_IN_INSPECTOR
+} WaitKind;
 
+/* It lasts until the rank's next event. */
 typedef struct {
     WaitKind kind;
-    int peer;
+    int peer;                     /* of a message; the root of a broadcast */
+    guint array;                  /* the first that it concerns, unless it is a barrier */
+    const Collective *collective; /* or NULL */
 } WaitEvent;
+
+static inline bool wait_has_peer(const WaitEvent *wait)
+{
+    return wait->kind <= WAIT_FOR_RECEIVER || wait->kind == WAIT_IN_BROADCAST;
+}
+
+typedef struct {
+    guint id;
+    bool is_new; /* else it is gone */
+    size_t bytes;
+} BufferEvent;
+
+typedef enum {
+    CONSTRUCT_SERIAL, /* a statement that every rank runs */
+    CONSTRUCT_PARALLEL,
+    CONSTRUCT_MASTER,
+    CONSTRUCT_LOOP,
+    CONSTRUCT_FORALL,
+    CONSTRUCT_SCHEDULE,
+    CONSTRUCT_KIND_COUNT
+} ConstructKind;
+
+extern const char *const construct_names[CONSTRUCT_KIND_COUNT];
+
+typedef struct {
+    ConstructKind kind;
+    const struct Phase *phase; /* NULL in a compiled program, where it begins at the current call */
+} ConstructEvent;
 
 typedef struct {
     guint array;
@@ -103,7 +147,7 @@ typedef struct {
     guint64 inputs;            /* a digest of the scalars that decided its accesses */
     Portion portion;           /* the iterations that this rank ran */
     const struct Fault *fault; /* NULL unless the rank stopped, here or on its way here */
-    const struct Trips *trips; /* the indices that the portion's counters stand for */
+    const Trips *trips;        /* the indices that the portion's counters stand for */
     const BufferUse *uses;     /* the references that went to a temporary */
     guint use_count;
     guint fused; /* how many phases ran as one loop with this one, itself included; 0 if it ran alone and whole */
@@ -160,8 +204,9 @@ typedef struct {
         AccessEvent access;
         ArrayEvent array;
         ChangeEvent change;
-        bool shares_work;
-        guint buffer;
+        ConstructEvent construct;
+        BufferEvent buffer;
+        const struct Step *runtime;
         const char *text;
         double time;
     };
@@ -175,4 +220,6 @@ void events_free(Events *events);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Events, events_free)
 
 void events_listen(Events *events, EventListener listener, void *data);
+void events_listen_in_detail(Events *events, EventListener listener, void *data);
+bool events_want_details(const Events *events);
 void events_announce(const Events *events, const Event *event);

@@ -1,98 +1,86 @@
-/* Reductions and barriers. */
+/* Chooses a collective's path from what all ranks know, so that they agree without asking. */
 #include "model/step/runtime.h"
+#include "model/support/digest.h"
 
-#include <string.h>
-
-/* An MPI operation is handed no context but the datatype, so the combiner travels as an attribute of that. */
-static int combiner_key = MPI_KEYVAL_INVALID;
-
-// NOLINTNEXTLINE(readability-non-const-parameter): MPI sets the signature
-static void combine(void *in, void *inout, int *count, MPI_Datatype *type)
+/* Disjoint pieces are one run of storage if they fill the stretch from their first element to their last. */
+static bool is_contiguous(const Layout *layout, const Piece *pieces, guint count)
 {
-    const Combiner *combiner = NULL;
-    int found = 0;
-    MPI_Type_get_attr(*type, combiner_key, (void *)&combiner, &found);
-    (*combiner)(inout, in, (size_t)*count);
-}
-
-static void all_reduce(ElementType type, ReduceOp op, const char *mine, char *combined, size_t bytes)
-{
-    if (combiner_key == MPI_KEYVAL_INVALID)
-        MPI_Type_create_keyval(MPI_TYPE_NULL_COPY_FN, MPI_TYPE_NULL_DELETE_FN, &combiner_key, NULL);
-    const size_t size = element_info(type)->size;
-    MPI_Datatype element = MPI_DATATYPE_NULL;
-    MPI_Type_contiguous((int)size, MPI_BYTE, &element);
-    MPI_Type_commit(&element);
-    MPI_Type_set_attr(element, combiner_key, (void *)&reduce_info(op)->combine[type]);
-    MPI_Op operation = MPI_OP_NULL;
-    MPI_Op_create(combine, 1, &operation);
-    for (size_t at = 0; at < bytes; at += MAX_BYTES_PER_CALL)
-        MPI_Allreduce(mine + at, combined + at, (int)(MIN(MAX_BYTES_PER_CALL, bytes - at) / size), element, operation,
-                      MPI_COMM_WORLD);
-    MPI_Op_free(&operation);
-    MPI_Type_free(&element);
-}
-
-// NOLINTNEXTLINE(readability-non-const-parameter): MPI sets the signature
-static void leave_alone(G_GNUC_UNUSED void *in, G_GNUC_UNUSED void *inout, G_GNUC_UNUSED int *count,
-                        G_GNUC_UNUSED MPI_Datatype *type)
-{
-}
-
-static void all_reduce_nothing(const Step *step, size_t bytes)
-{
-    MPI_Op operation = MPI_OP_NULL;
-    MPI_Op_create(leave_alone, 1, &operation);
-    for (size_t at = 0; at < bytes; at += MAX_BYTES_PER_CALL)
-        MPI_Allreduce(step->nowhere, step->nowhere + MAX_BYTES_PER_CALL, (int)MIN(MAX_BYTES_PER_CALL, bytes - at),
-                      MPI_BYTE, operation, MPI_COMM_WORLD);
-    MPI_Op_free(&operation);
-}
-
-void reduction_seed(const Step *step, const DeclaredReduction *reduction)
-{
-    const StepArray *array = reduction->array;
-    const Region *region = region_table_at(reduction->region, step->rank);
-    const Region *seeded = region_table_at(reduction->seeded, step->rank);
-
-    step_announce_region(step, EVENT_REDUCTION_SEED, array, seeded, NULL);
-
-    if (array->base == NULL)
-        return;
-
-    g_autoptr(Region) fresh = region_subtract(region, seeded);
-    const size_t bytes = array_region_bytes(array, fresh);
-    if (bytes == 0)
-        return;
-    const Scalar identity = step->planner->seams->identity(reduction->op, array->type);
-    g_autofree char *identities = g_malloc(bytes);
-    for (size_t at = 0; at < bytes; at += array->layout.element_size)
-        memcpy(identities + at, &identity, array->layout.element_size);
-    array_unpack_region(array, fresh, identities);
-}
-
-void reduction_combine(const Step *step, const DeclaredReduction *reduction)
-{
-    const StepArray *array = reduction->array;
-    const Region *region = region_table_at(reduction->region, step->rank);
-    const size_t bytes = array_region_bytes(array, region);
-    if (bytes == 0)
-        return;
-    g_autofree char *mine = array->base != NULL ? array_pack_region(array, region) : NULL;
-    g_autofree char *combined = mine != NULL ? g_malloc(bytes) : NULL;
-    step_announce(step, (Event){EVENT_WAIT, .wait = {.kind = WAIT_IN_REDUCTION}});
-    if (mine != NULL) {
-        all_reduce(array->type, reduction->op, mine, combined, bytes);
-        array_unpack_region(array, region, combined);
-    } else {
-        all_reduce_nothing(step, bytes);
+    int64_t first = INT64_MAX;
+    int64_t last = 0;
+    int64_t elements = 0;
+    for (guint i = 0; i < count; i++) {
+        first = MIN(first, layout_corner_offset(layout, &pieces[i].box, false));
+        last = MAX(last, layout_corner_offset(layout, &pieces[i].box, true));
+        elements += box_volume(&pieces[i].box);
     }
-    step_announce_region(step, EVENT_REDUCTION_END, array, region, combined);
+    return elements == last - first + 1;
+}
+
+/* A layout is translated once, and kept until its array goes. */
+static bool can_offload_layout(StepArray *array, const Piece *pieces, guint count, bool *is_new)
+{
+    guint64 digest = 0;
+    for (guint i = 0; i < count; i++) {
+        if (pieces[i].array != array->id)
+            return false;
+        digest = digest_bytes(digest, pieces[i].box.range, (size_t)pieces[i].box.dims * sizeof(Range));
+    }
+    if (array->translations == NULL)
+        array->translations = g_hash_table_new(NULL, NULL);
+    gpointer key = GSIZE_TO_POINTER(digest);
+    *is_new = !g_hash_table_contains(array->translations, key);
+    if (*is_new)
+        g_hash_table_insert(array->translations, key, GINT_TO_POINTER(is_contiguous(&array->layout, pieces, count)));
+    return g_hash_table_lookup(array->translations, key) != NULL;
+}
+
+static Fallback obstacle_to_offload(const Step *step, Collective *collective, StepArray *array, const Piece *pieces,
+                                    guint count)
+{
+    const OffloadModel *model = &step->planner->collectives.offload;
+
+    if (array != NULL && (array->is_fortran || !element_can_offload(array->type)))
+        return FALLBACK_TYPE;
+    if (collective->kind == COLLECTIVE_REDUCTION && !reduce_can_offload(collective->op, collective->type))
+        return FALLBACK_OPERATION;
+    if (array != NULL && !can_offload_layout(array, pieces, count, &collective->has_new_layout))
+        return FALLBACK_LAYOUT;
+    if (collective->bytes > model->size_limit)
+        return FALLBACK_SIZE;
+    return (int)step->host->nodes->leaders->len < model->node_minimum ? FALLBACK_NODES : FALLBACK_NONE;
+}
+
+static void choose_path(const Step *step, Collective *collective, StepArray *array, const Piece *pieces, guint count)
+{
+    collective->path = step->planner->collectives.mode;
+    if (collective->path == PATH_OFFLOAD)
+        collective->fallback = obstacle_to_offload(step, collective, array, pieces, count);
+    if (collective->fallback != FALLBACK_NONE)
+        collective->path = collective->fallback <= FALLBACK_LAYOUT ? PATH_FLAT : PATH_TWO_LEVEL;
+}
+
+void collective_run(const Step *step, Collective collective, StepArray *array, const Piece *pieces, guint count)
+{
+    static const WaitKind waits[] = {[COLLECTIVE_REDUCTION] = WAIT_IN_REDUCTION,
+                                     [COLLECTIVE_BROADCAST] = WAIT_IN_BROADCAST,
+                                     [COLLECTIVE_BARRIER] = WAIT_IN_BARRIER};
+    if (array != NULL) {
+        collective.type = array->type;
+        collective.offset = layout_corner_offset(&array->layout, &pieces->box, false);
+    }
+    choose_path(step, &collective, array, pieces, count);
+    step_announce(step, (Event){EVENT_WAIT, .wait = {waits[collective.kind], collective.root,
+                                                     array != NULL ? array->id : 0, &collective}});
+    for (size_t at = 0; at == 0 || at < collective.bytes; at += MAX_BYTES_PER_CALL) {
+        Collective part = collective;
+        part.data = collective.data != NULL ? collective.data + at : NULL;
+        part.bytes = MIN(MAX_BYTES_PER_CALL, collective.bytes - at);
+        (part.path == PATH_FLAT ? collective_run_flat : collective_run_in_levels)(step, &part);
+    }
 }
 
 void step_barrier(Step *step)
 {
-    step_announce(step, (Event){EVENT_WAIT, .wait = {.kind = WAIT_IN_BARRIER}});
-    MPI_Barrier(MPI_COMM_WORLD);
+    collective_run(step, (Collective){.kind = COLLECTIVE_BARRIER}, NULL, NULL, 0);
     step_announce(step, (Event){.kind = EVENT_BARRIER});
 }

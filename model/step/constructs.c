@@ -1,7 +1,7 @@
 /* The stack of constructs, and the writes and reductions that are declared in them. */
 #include "model/step/runtime.h"
 
-void step_construct_begin(Step *step, StepConstructKind kind)
+void step_construct_begin(Step *step, ConstructKind kind)
 {
     const Construct construct = {kind, step->writes->len, step->reductions->len};
     g_array_append_val(step->constructs, construct);
@@ -154,7 +154,7 @@ void step_end_reduction(Step *step, const StepArray *array, bool combines)
             end_reduction(step, i, combines);
 }
 
-bool step_construct_end(Step *step, StepConstructKind kind)
+bool step_construct_end(Step *step, ConstructKind kind)
 {
     if (step->constructs->len == 0 || innermost(step)->kind != kind)
         return false;

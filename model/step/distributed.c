@@ -9,13 +9,13 @@ StepBuffer *step_buffer_new(Step *step, guint id, size_t size)
         size == 0 ? NULL : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (memory == MAP_FAILED)
         return NULL;
-    step_announce(step, (Event){EVENT_BUFFER_RESET, .buffer = id});
+    step_announce(step, (Event){EVENT_BUFFER_RESET, .buffer = {id, true, size}});
     return g_memdup2(&(StepBuffer){id, memory, size}, sizeof(StepBuffer));
 }
 
 void step_buffer_free(Step *step, StepBuffer *buffer)
 {
-    step_announce(step, (Event){EVENT_BUFFER_RESET, .buffer = buffer->id});
+    step_announce(step, (Event){EVENT_BUFFER_RESET, .buffer = {buffer->id, false, buffer->size}});
     if (buffer->memory != NULL)
         munmap(buffer->memory, buffer->size);
     g_free(buffer);

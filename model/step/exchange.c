@@ -1,86 +1,6 @@
-/* Runs the pending plans: everything for one peer is packed into one message. */
-#include "model/step/runtime.h"
+/* Runs the pending plans. */
+#include "model/step/traffic.h"
 #include "regions/pack.h"
-
-typedef struct {
-    int peer;
-    const PendingFetch *fetch;
-    Piece piece;
-    guint merge;
-    char *data; /* in its message */
-} Item;
-
-typedef struct {
-    guint first, count; /* its items */
-    size_t bytes, control_bytes;
-    char *buffer; /* NULL if it carries no values */
-    guint first_request, requests;
-} Message;
-
-/* What a rank sends, or what it receives. */
-typedef struct {
-    GArray *items;
-    GArray *messages;
-    GArray *requests;
-} Traffic;
-
-static void traffic_clear(Traffic *traffic)
-{
-    for (guint i = 0; i < traffic->messages->len; i++)
-        g_free(g_array_index(traffic->messages, Message, i).buffer);
-    g_array_unref(traffic->items);
-    g_array_unref(traffic->messages);
-    g_array_unref(traffic->requests);
-}
-
-static Item *item_at(const Traffic *traffic, guint i)
-{
-    return &g_array_index(traffic->items, Item, i);
-}
-
-static Message *message_at(const Traffic *traffic, guint i)
-{
-    return &g_array_index(traffic->messages, Message, i);
-}
-
-static size_t data_bytes(const Item *item)
-{
-    const Layout *layout = &item->fetch->array->layout;
-    const GArray *offsets = item->piece.offsets;
-    return offsets != NULL ? offsets->len * layout->element_size : pack_size(layout, &item->piece.box);
-}
-
-static size_t mask_bytes(const Item *item)
-{
-    return item->piece.role == PIECE_MERGE_CHANGES ? interlace_mask_bytes(&item->piece.box) : 0;
-}
-
-static bool has_values(const Item *item)
-{
-    return item->fetch->array->base != NULL;
-}
-
-static void pack(const Item *item)
-{
-    const PendingFetch *fetch = item->fetch;
-    const char *memory = fetch->from != NULL ? fetch->from->memory : fetch->array->base;
-    const GArray *offsets = item->piece.offsets;
-    if (offsets != NULL)
-        pack_listed(&fetch->array->layout, (const int64_t *)offsets->data, offsets->len, memory, item->data);
-    else
-        pack_box(&fetch->array->layout, &item->piece.box, memory, item->data);
-}
-
-static void unpack(const Item *item)
-{
-    const PendingFetch *fetch = item->fetch;
-    char *memory = fetch->to != NULL ? fetch->to->memory : fetch->array->base;
-    const GArray *offsets = item->piece.offsets;
-    if (offsets != NULL)
-        unpack_listed(&fetch->array->layout, (const int64_t *)offsets->data, offsets->len, memory, item->data);
-    else
-        unpack_box(&fetch->array->layout, &item->piece.box, memory, item->data);
-}
 
 /* Only an exchange that stands alone has buffers, so one fetch speaks for a message. */
 static MessageEvent message_between(const PendingFetch *fetch, int peer, const Piece *pieces, guint count)
@@ -89,82 +9,8 @@ static MessageEvent message_between(const PendingFetch *fetch, int peer, const P
                           .pieces = pieces,
                           .count = count,
                           .from = fetch->from != NULL ? fetch->from->id : BUFFER_ARRAY,
-                          .to = fetch->to != NULL ? fetch->to->id : BUFFER_ARRAY};
-}
-
-static gint compare_peers(gconstpointer a, gconstpointer b)
-{
-    return ((const Item *)a)->peer - ((const Item *)b)->peer;
-}
-
-static void list_planned(const PendingFetch *fetch, int rank, bool sending, GArray *items)
-{
-    const FetchPlan *plan = fetch->plan;
-    const guint *first = sending ? plan->first_sent : plan->first_received;
-    for (guint i = first != NULL ? first[rank] : 0; first != NULL && i < first[rank + 1]; i++) {
-        const Transfer *transfer = &g_array_index(plan->transfers, Transfer, sending ? plan->by_source[i] : i);
-        const Item item = {sending ? transfer->destination : transfer->source,
-                           fetch,
-                           {fetch->array->id, transfer->role, transfer->box, NULL},
-                           transfer->merge,
-                           NULL};
-        g_array_append_val(items, item);
-    }
-}
-
-static void list_inspected(const PendingFetch *fetch, const GArray *lists, GArray *items)
-{
-    for (guint i = 0; i < lists->len; i++) {
-        const PeerList *list = &g_array_index(lists, PeerList, i);
-        const Item item = {list->peer, fetch, {.array = fetch->array->id, .offsets = list->offsets}, 0, NULL};
-        g_array_append_val(items, item);
-    }
-}
-
-static void list_items(const Step *step, bool sending, GArray *items)
-{
-    for (guint i = 0; i < step->pending->len; i++) {
-        const PendingFetch *fetch = &g_array_index(step->pending, PendingFetch, i);
-        if (fetch->plan != NULL)
-            list_planned(fetch, step->rank, sending, items);
-        else
-            list_inspected(fetch, sending ? fetch->sent : fetch->received, items);
-    }
-    /* The sort is stable, so both ends see a message's pieces in one order. */
-    g_array_sort(items, compare_peers);
-}
-
-static Message lay_out_message(const Traffic *traffic, guint first)
-{
-    Message message = {.first = first};
-    bool carries_values = false;
-    for (guint i = first; i < traffic->items->len && item_at(traffic, i)->peer == item_at(traffic, first)->peer; i++) {
-        message.count++;
-        message.bytes += data_bytes(item_at(traffic, i));
-        message.control_bytes += mask_bytes(item_at(traffic, i));
-        carries_values |= has_values(item_at(traffic, i));
-    }
-    if (!carries_values)
-        return message;
-    char *at = message.buffer = g_malloc(message.bytes + message.control_bytes);
-    for (guint i = first; i < first + message.count; i++) {
-        item_at(traffic, i)->data = at;
-        at += data_bytes(item_at(traffic, i)) + mask_bytes(item_at(traffic, i));
-    }
-    return message;
-}
-
-static Traffic traffic_of(const Step *step, bool sending)
-{
-    const Traffic traffic = {g_array_new(FALSE, FALSE, sizeof(Item)), g_array_new(FALSE, FALSE, sizeof(Message)),
-                             g_array_new(FALSE, FALSE, sizeof(MPI_Request))};
-    list_items(step, sending, traffic.items);
-    for (guint first = 0; first < traffic.items->len;) {
-        const Message message = lay_out_message(&traffic, first);
-        g_array_append_val(traffic.messages, message);
-        first += message.count;
-    }
-    return traffic;
+                          .to = fetch->to != NULL ? fetch->to->id : BUFFER_ARRAY,
+                          .is_scatter = fetch->plan == NULL && fetch->from != NULL};
 }
 
 static void post(const Step *step, const Traffic *traffic, Message *message, bool sending)
@@ -176,7 +22,7 @@ static void post(const Step *step, const Traffic *traffic, Message *message, boo
         const int count = (int)MIN(MAX_BYTES_PER_CALL, size - at);
         g_array_set_size(traffic->requests, traffic->requests->len + 1);
         MPI_Request *request = &g_array_index(traffic->requests, MPI_Request, traffic->requests->len - 1);
-        char *data = message->buffer != NULL ? message->buffer + at : step->nowhere;
+        char *data = message->buffer != NULL ? message->buffer + at : step->host->nowhere;
         if (sending)
             MPI_Isend(data, count, MPI_BYTE, peer, STEP_MESSAGE_TAG, MPI_COMM_WORLD, request);
         else
@@ -187,47 +33,70 @@ static void post(const Step *step, const Traffic *traffic, Message *message, boo
 /* One by one, since SMPI's MPI_Waitall is quadratic in its requests. */
 static void await(const Step *step, const Traffic *traffic, const Message *message, WaitKind kind)
 {
-    step_announce(step, (Event){EVENT_WAIT, .wait = {kind, item_at(traffic, message->first)->peer}});
+    const Item *first = item_at(traffic, message->first);
+    step_announce(step, (Event){EVENT_WAIT, .wait = {kind, first->peer, first->piece.array, NULL}});
     for (guint i = 0; i < message->requests; i++)
         MPI_Wait(&g_array_index(traffic->requests, MPI_Request, message->first_request + i), MPI_STATUS_IGNORE);
 }
 
-static void announce_message(const Step *step, EventKind kind, const Traffic *traffic, const Message *message)
+static Piece *pieces_of(const Traffic *traffic, const Message *message)
 {
-    g_autofree Piece *pieces = g_new(Piece, message->count);
+    Piece *pieces = g_new(Piece, message->count);
     for (guint i = 0; i < message->count; i++)
         pieces[i] = item_at(traffic, message->first + i)->piece;
+    return pieces;
+}
+
+static void announce_message(const Step *step, EventKind kind, const Traffic *traffic, const Message *message)
+{
+    g_autofree Piece *pieces = pieces_of(traffic, message);
     const Item *first = item_at(traffic, message->first);
     Event event = {kind, .message = message_between(first->fetch, first->peer, pieces, message->count)};
     event.message.bytes = message->bytes;
     event.message.control_bytes = message->control_bytes;
+    event.message.data = message->buffer;
     step_announce(step, event);
+}
+
+static void expect(const Step *step, const Traffic *traffic, Message *message)
+{
+    if (events_want_details(step->events))
+        announce_message(step, EVENT_POST, traffic, message);
+    if (!traffic->is_broadcast)
+        post(step, traffic, message, false);
 }
 
 static void send(const Step *step, const Traffic *traffic, Message *message)
 {
-    for (guint i = 0; i < message->count; i++) {
-        const Item *item = item_at(traffic, message->first + i);
-        if (!has_values(item))
-            continue;
-        pack(item);
-        if (mask_bytes(item) > 0)
-            interlace_pack_mask(item->fetch->array, &item->piece.box, (guint8 *)item->data + data_bytes(item));
-    }
+    for (guint i = 0; i < message->count && (message->first == 0 || !traffic->is_broadcast); i++)
+        item_pack(item_at(traffic, message->first + i));
     announce_message(step, EVENT_SEND, traffic, message);
     const StepSeams *seams = step->planner->seams;
-    if (seams->lets_through == NULL || seams->lets_through(step->rank, item_at(traffic, message->first)->peer))
+    if (!traffic->is_broadcast &&
+        (seams->lets_through == NULL || seams->lets_through(step->rank, item_at(traffic, message->first)->peer)))
         post(step, traffic, message, true);
+}
+
+static void broadcast(const Step *step, const Traffic *traffic, bool sending)
+{
+    const Message *message = message_at(traffic, 0);
+    const Item *first = item_at(traffic, 0);
+    g_autofree Piece *pieces = pieces_of(traffic, message);
+    collective_run(
+        step,
+        (Collective){COLLECTIVE_BROADCAST, message->buffer, message->bytes, .root = sending ? step->rank : first->peer},
+        first->fetch->array, pieces, message->count);
 }
 
 static void receive(const Step *step, const Traffic *traffic, const Message *message)
 {
-    await(step, traffic, message, WAIT_FOR_MESSAGE);
-    for (guint i = 0; i < message->count; i++) {
-        const Item *item = item_at(traffic, message->first + i);
-        if (item->piece.role != PIECE_MERGE_CHANGES && has_values(item))
-            unpack(item);
-    }
+    if (traffic->is_broadcast)
+        broadcast(step, traffic, false);
+    else
+        await(step, traffic, message, WAIT_FOR_MESSAGE);
+    for (guint i = 0; i < message->count; i++)
+        if (item_at(traffic, message->first + i)->piece.role != PIECE_MERGE_CHANGES)
+            item_unpack(item_at(traffic, message->first + i));
     announce_message(step, EVENT_RECEIVE, traffic, message);
 }
 
@@ -245,7 +114,7 @@ static void merge(const Step *step, const Item *items, guint count)
 {
     const StepArray *array = items[0].fetch->array;
     const Box *box = &items[0].piece.box;
-    g_autofree char *merged = has_values(items) ? g_malloc(data_bytes(items)) : NULL;
+    g_autofree char *merged = item_has_values(items) ? g_malloc(item_bytes(items)) : NULL;
     g_autofree int *changes = g_new(int, count);
     MergeEvent event = {array->id, box, step->rank, changes, 0, merged};
     if (merged != NULL)
@@ -279,12 +148,25 @@ struct Exchange {
     Traffic in, out;
 };
 
+/* If messages are to be held back one by one, they have to travel so. */
+static bool is_broadcast(const Step *step)
+{
+    const PendingFetch *pending = (const PendingFetch *)step->pending->data;
+    bool all_are = step->planner->seams->lets_through == NULL;
+    for (guint i = 0; all_are && i < step->pending->len; i++)
+        all_are = pending[i].plan != NULL && pending[i].plan->is_broadcast &&
+                  g_array_index(pending[i].plan->transfers, Transfer, 0).source ==
+                      g_array_index(pending[0].plan->transfers, Transfer, 0).source;
+    return all_are;
+}
+
 Exchange *exchange_post(const Step *step)
 {
+    const bool broadcasts = is_broadcast(step);
     Exchange *exchange = g_new(Exchange, 1);
-    *exchange = (Exchange){traffic_of(step, false), traffic_of(step, true)};
+    *exchange = (Exchange){traffic_of(step, false, broadcasts), traffic_of(step, true, broadcasts)};
     for (guint i = 0; i < exchange->in.messages->len; i++)
-        post(step, &exchange->in, message_at(&exchange->in, i), false);
+        expect(step, &exchange->in, message_at(&exchange->in, i));
     for (guint i = 0; i < exchange->out.messages->len; i++)
         send(step, &exchange->out, message_at(&exchange->out, i));
     return exchange;
@@ -301,7 +183,9 @@ void exchange_finish(const Step *step, Exchange *exchange)
     for (guint i = 0; i < exchange->in.messages->len; i++)
         receive(step, &exchange->in, message_at(&exchange->in, i));
     merge_all(step, &exchange->in);
-    for (guint i = 0; i < exchange->out.messages->len; i++)
+    if (exchange->out.is_broadcast && exchange->out.messages->len > 0)
+        broadcast(step, &exchange->out, true);
+    for (guint i = 0; !exchange->out.is_broadcast && i < exchange->out.messages->len; i++)
         await(step, &exchange->out, message_at(&exchange->out, i), WAIT_FOR_RECEIVER);
     traffic_clear(&exchange->in);
     traffic_clear(&exchange->out);
@@ -313,10 +197,10 @@ void exchange_enqueue(Step *step, const PendingFetch *fetch, const Piece *local,
 {
     for (guint i = 0; fetch->array->base != NULL && i < count; i++) {
         Item item = {.fetch = fetch, .piece = local[i]};
-        g_autofree char *data = g_malloc(data_bytes(&item));
+        g_autofree char *data = g_malloc(item_bytes(&item));
         item.data = data;
-        pack(&item);
-        unpack(&item);
+        item_pack(&item);
+        item_unpack(&item);
     }
     if (count > 0)
         step_announce(step, (Event){EVENT_LOCAL_COPY, .message = message_between(fetch, step->rank, local, count)});

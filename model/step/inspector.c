@@ -98,7 +98,7 @@ StepInspection *step_inspect(Step *step, const StepArray *array, GArray *offsets
     if (step->planner->ranks == 1)
         return inspection;
 
-    step_announce(step, (Event){EVENT_WAIT, .wait = {.kind = WAIT_IN_INSPECTOR}});
+    step_announce(step, (Event){EVENT_WAIT, .wait = {.kind = WAIT_IN_INSPECTOR, .array = array->id}});
     make_room_for_lists(step, inspection);
     const size_t control_bytes = (size_t)(step->planner->ranks - 1) * sizeof(int) + exchange_index_lists(inspection);
     step_announce(step, (Event){EVENT_INSPECTION, .message = {.control_bytes = control_bytes}});

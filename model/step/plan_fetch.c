@@ -119,6 +119,22 @@ void fetch_plan_index(FetchPlan *plan, int ranks)
         plan->by_source[--plan->first_sent[transfer_at(transfers, i)->source]] = i;
 }
 
+bool fetch_plan_is_uniform(const FetchPlan *plan, int ranks)
+{
+    const GArray *transfers = plan->transfers;
+    const guint each = transfers->len / (guint)MAX(ranks - 1, 1);
+    bool is_uniform = each > 0 && each * (guint)(ranks - 1) == transfers->len;
+    for (guint i = 0; is_uniform && i < transfers->len; i++) {
+        const Transfer *transfer = transfer_at(transfers, i);
+        const int source = transfer_at(transfers, 0)->source;
+        const int turn = (int)(i / each);
+        is_uniform = transfer->role == PIECE_COPY && transfer->source == source &&
+                     transfer->destination == turn + (turn >= source) &&
+                     box_equal(&transfer->box, &transfer_at(transfers, i % each)->box);
+    }
+    return is_uniform;
+}
+
 static Directory *state_with_copies(const Planner *planner, const Fetching *fetching)
 {
     GPtrArray *entries = entry_list_new();

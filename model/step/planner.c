@@ -24,8 +24,8 @@ typedef struct {
 Planner *planner_new(int ranks)
 {
     Planner *planner = g_new(Planner, 1);
-    *planner =
-        (Planner){ranks, region_tables_new(ranks), directories_new(), memo_new(MEMO_BYTES), 0, NULL, &step_sound_seams};
+    *planner = (Planner){ranks, region_tables_new(ranks), directories_new(),  memo_new(MEMO_BYTES), 0,
+                         NULL,  &step_sound_seams,        {.mode = PATH_FLAT}};
     planner->initial = directory_new(planner->directories, entry_list_new());
     return planner;
 }
@@ -71,6 +71,8 @@ FetchPlan *planner_fetch(Planner *planner, const Directory *state, const RegionT
     if (plan != NULL)
         return plan;
     plan = planner->seams->fetch(planner, state, needed);
+    /* Between two ranks any message goes to all others. */
+    plan->is_broadcast = (planner->ranks > 2 || needed->distinct == 1) && fetch_plan_is_uniform(plan, planner->ranks);
     const size_t bytes = plan->transfers->len * (sizeof(Transfer) + sizeof(HeldCopy)) +
                          state_bytes(planner, plan->next) + 2 * sizeof(guint) * (size_t)planner->ranks;
     return remember(planner, &question, plan, (GDestroyNotify)fetch_plan_unref, bytes);

@@ -20,6 +20,7 @@ typedef struct {
     guint64 last_id;
     Directory *initial; /* kept, so that its id stays the same */
     const StepSeams *seams;
+    CollectiveOptions collectives;
 } Planner;
 
 typedef struct {
@@ -35,6 +36,7 @@ typedef struct {
     guint *by_source;      /* positions in `transfers`, by source */
     guint *first_sent;     /* rank -> position in `by_source`, likewise */
     Directory *next;
+    bool is_broadcast; /* one rank sends the same to all others */
 } FetchPlan;
 
 /* How the ranks' writes to one array lie against each other. */

@@ -10,6 +10,9 @@ RegionTable *plan_last_writers(Planner *planner, const Directory *state, const R
 /* Lists, from its transfers, each rank's. */
 void fetch_plan_index(FetchPlan *plan, int ranks);
 
+/* Whether every rank but one gets the same plain copies, all from that one. */
+bool fetch_plan_is_uniform(const FetchPlan *plan, int ranks);
+
 /* plan_owners.c */
 RegionTable *plan_owned(Planner *planner, const Mapping *mapping);
 RegionTable *plan_combination(Planner *planner, const RegionTable *a, const RegionTable *b,

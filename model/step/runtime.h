@@ -10,7 +10,7 @@
 #define MAX_BYTES_PER_CALL ((size_t)1 << 30)
 
 /* Unlikely to be one of a program's own. */
-enum { STEP_MESSAGE_TAG = 0x5354 };
+enum { STEP_MESSAGE_TAG = 0x5354, STEP_COLLECTIVE_TAG };
 
 struct StepArray {
     guint id;
@@ -23,6 +23,8 @@ struct StepArray {
     RegionTable *owned;
     Directory *owners; /* says that each element is on its owner alone */
     guint8 *changed;   /* for each element: whether this rank's last interlaced write changed it; NULL before any */
+    bool is_fortran;
+    GHashTable *translations; /* digest of boxes -> whether offload takes that layout; NULL before any */
 };
 
 /* Elements (int64_t offsets, ascending) that go to one peer or come from it. */
@@ -54,7 +56,7 @@ typedef struct {
 } DeclaredReduction;
 
 typedef struct {
-    StepConstructKind kind;
+    ConstructKind kind;
     guint first_write, first_reduction;
 } Construct;
 
@@ -64,7 +66,7 @@ struct Step {
     int rank;
     Planner *planner;
     const Events *events;
-    char *nowhere;
+    const Host *host;
     GPtrArray *arrays;
     GArray *pending;
     Exchange *in_flight; /* those, once they are posted */
@@ -105,6 +107,21 @@ void interlace_pack_mask(const StepArray *array, const Box *box, guint8 *mask);
 /* `changes` is the packed box followed by its mask. */
 void interlace_apply(const StepArray *array, const Box *box, char *packed, const char *changes);
 
-/* collectives.c */
+/* reductions.c */
 void reduction_seed(const Step *step, const DeclaredReduction *reduction);
 void reduction_combine(const Step *step, const DeclaredReduction *reduction);
+
+/* collectives.c */
+/* Chooses a path and runs it. `pieces` say where its data came from, the first of them in `array`; a barrier has
+ * neither. */
+void collective_run(const Step *step, Collective collective, StepArray *array, const Piece *pieces, guint count);
+
+/* Each takes at most MAX_BYTES_PER_CALL. */
+void collective_run_flat(const Step *step, const Collective *collective);
+void collective_run_in_levels(const Step *step, const Collective *collective);
+
+/* What to hand MPI for data that is NULL without values. */
+static inline char *step_or_nowhere(const Step *step, char *data)
+{
+    return data != NULL || step->host == NULL ? data : step->host->nowhere;
+}

@@ -9,6 +9,7 @@ static void array_free(gpointer data)
     directory_unref(array->state);
     g_clear_pointer(&array->owned, region_table_unref);
     g_clear_pointer(&array->owners, directory_unref);
+    g_clear_pointer(&array->translations, g_hash_table_unref);
     g_free(array->changed);
     g_free(array);
 }
@@ -39,24 +40,26 @@ static GArray *list_of(guint element_size, GDestroyNotify clear)
     return list;
 }
 
-Step *step_new(Planner *planner, const Events *events, char *nowhere)
+Step *step_new(Planner *planner, const Events *events, const Host *host)
 {
     Step *step = g_new(Step, 1);
     *step = (Step){.planner = planner,
                    .events = events,
+                   .host = host,
 
                    .arrays = g_ptr_array_new_with_free_func(array_free),
                    .pending = list_of(sizeof(PendingFetch), pending_clear),
                    .constructs = list_of(sizeof(Construct), NULL),
                    .writes = list_of(sizeof(DeclaredWrite), write_clear),
                    .reductions = list_of(sizeof(DeclaredReduction), reduction_clear)};
-    step->nowhere = nowhere;
     MPI_Comm_rank(MPI_COMM_WORLD, &step->rank);
+    step_announce(step, (Event){EVENT_RUNTIME, .runtime = step});
     return step;
 }
 
 void step_free(Step *step)
 {
+    step_announce(step, (Event){EVENT_RUNTIME, .runtime = NULL});
     g_ptr_array_unref(step->arrays);
     g_array_unref(step->pending);
     g_array_unref(step->constructs);
@@ -95,6 +98,11 @@ StepArray *step_register(Step *step, guint id, void *base, const Layout *layout,
                          .state = planner_initial(step->planner)};
     g_ptr_array_add(step->arrays, array);
     return array;
+}
+
+void step_mark_fortran(StepArray *array)
+{
+    array->is_fortran = true;
 }
 
 void step_swap(StepArray *a, StepArray *b)

@@ -7,23 +7,25 @@
 #pragma once
 
 #include "model/step/planner.h"
+#include "model/support/host.h"
 
 typedef struct Step Step;
 typedef struct StepArray StepArray;
 
-typedef enum { STEP_CONSTRUCT_PARALLEL, STEP_CONSTRUCT_LOOP, STEP_CONSTRUCT_MASTER } StepConstructKind;
-
 /*
- * For the calling rank of MPI_COMM_WORLD. Borrows all three; ranks in one process may share them. `nowhere` is 2 GiB of
- * addresses that MPI doesn't copy to or from; it may be NULL if all arrays have values.
+ * For the calling rank of MPI_COMM_WORLD. Borrows all three; ranks in one process may share them. `host` may be NULL if
+ * all arrays have values and collectives are flat.
  */
-Step *step_new(Planner *planner, const Events *events, char *nowhere);
+Step *step_new(Planner *planner, const Events *events, const Host *host);
 void step_free(Step *step);
 int step_rank(const Step *step);
 
 /* The array starts out current everywhere. Events call it `id`. The handle lasts as long as `step`. If
  * `base` is NULL, the same messages are sent for it, without any values in them. */
 StepArray *step_register(Step *step, guint id, void *base, const Layout *layout, ElementType type);
+
+/* Its elements are of one of Fortran's types, which collective offload doesn't know. */
+void step_mark_fortran(StepArray *array);
 
 /* Each takes over the other's memory and state. They have one layout and type. */
 void step_swap(StepArray *a, StepArray *b);
@@ -46,7 +48,7 @@ void step_request_on_master(Step *step, StepArray *array);
 /* Runs the pending exchanges, with one message for each peer, and waits for them. */
 void step_flush(Step *step);
 
-void step_construct_begin(Step *step, StepConstructKind kind);
+void step_construct_begin(Step *step, ConstructKind kind);
 
 /* In the innermost construct, each rank writes at most `may_write`, and at least `must_write`. */
 void step_declare_writes(Step *step, StepArray *array, const RegionTable *may_write, const RegionTable *must_write);
@@ -70,7 +72,7 @@ void step_commit_writes(Step *step, const StepArray *array);
 void step_end_reduction(Step *step, const StepArray *array, bool combines);
 
 /* Commits the writes and combines the reductions. False, doing nothing, if the innermost is of another kind. */
-bool step_construct_end(Step *step, StepConstructKind kind);
+bool step_construct_end(Step *step, ConstructKind kind);
 
 /* Every rank has written the same values to `region`. */
 void step_replicated_write(Step *step, StepArray *array, const RegionTable *region);

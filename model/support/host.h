@@ -1,6 +1,10 @@
 /* What a launcher offers the ranks that it starts, beyond MPI. */
 #pragma once
 
+#include "model/support/nodes.h"
+
+typedef void (*OffloadedWork)(char *const *data_by_node, int nodes, const void *argument);
+
 typedef struct {
     double (*now)(void);
     void (*compute)(double flops);
@@ -11,4 +15,9 @@ typedef struct {
 
     /* 2 GiB of addresses for messages without values; NULL unless asked for. */
     char *nowhere;
+
+    const Nodes *nodes;
+
+    /* For one rank of each node. Once all have called it, it does the work once and lets `seconds` pass. */
+    void (*offload)(int node, char *data, OffloadedWork work, const void *argument, double seconds);
 } Host;

@@ -71,3 +71,11 @@ int cli_print_report(const json_t *report, bool as_json)
     g_autofree char *text = g_strconcat(first, second, NULL);
     return cli_print_result(text, status);
 }
+
+int cli_become(char *const *command)
+{
+    execvp(command[0], command);
+    g_autofree char *message = g_strdup_printf("cannot run %s: %s", command[0], g_strerror(errno));
+    cli_say("error", message);
+    return EXIT_BAD_INPUT;
+}

@@ -28,6 +28,9 @@ bool cli_read_choice(const char *lead, const char *text, const char *const *name
 
 bool cli_check_one_file(const char *command, char **files, GError **error);
 
+/* Replaces this process. Returns an exit status if that fails. */
+int cli_become(char *const *command);
+
 /* Each command takes its arguments with its own name first. */
 int command_run(char **arguments);
 int command_explain(char **arguments);

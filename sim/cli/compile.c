@@ -1,9 +1,8 @@
 /* regsim cc and regsim fc */
 #include "sim/cli/cli.h"
+#include "sim/cli/resources.h"
 
-#include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 typedef struct {
     const char *command, *for_simulation, *for_real, *own_flag;
@@ -15,13 +14,6 @@ static bool has_any(char **arguments, const char *pattern)
         if (g_regex_match_simple(pattern, *arguments, G_REGEX_RAW, 0))
             return true;
     return false;
-}
-
-static char *beside_regsim(const char *name)
-{
-    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *folder = g_path_get_dirname(self);
-    return g_build_filename(folder, name, NULL);
 }
 
 /* smpif90 would call the output ".o". */
@@ -37,7 +29,7 @@ static char *default_output(char **arguments, bool links)
 
 static void add_libraries(GStrvBuilder *command, bool is_real)
 {
-    g_autofree char *folder = beside_regsim("lib");
+    g_autofree char *folder = resource_path("lib");
     g_strv_builder_add_many(command, "-L", folder, "-Xlinker", "-rpath", "-Xlinker", folder,
                             is_real ? "-lstep" : "-lstep-smpi", "-lm", NULL);
     /* A rank must find its own globals, not the C library's of the same name; and regsim must hear of its heap. */
@@ -59,7 +51,7 @@ static int compile(const Compiler *compiler, char **arguments)
         return *arguments == NULL ? EXIT_BAD_INPUT : cli_print_result(help, 0);
     }
     const bool links = !has_any(arguments, "^-(c|S|E|MM?|fsyntax-only)\\z");
-    g_autofree char *headers = beside_regsim("include");
+    g_autofree char *headers = resource_path("include");
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
     g_strv_builder_add_many(command, is_real ? compiler->for_real : compiler->for_simulation, "-I", headers,
                             compiler->own_flag, NULL);
@@ -78,10 +70,7 @@ static int compile(const Compiler *compiler, char **arguments)
     if (links)
         add_libraries(command, is_real);
     g_auto(GStrv) argv = g_strv_builder_end(command);
-    execvp(argv[0], argv);
-    g_autofree char *message = g_strdup_printf("cannot run %s: %s", argv[0], g_strerror(errno));
-    cli_say("error", message);
-    return EXIT_BAD_INPUT;
+    return cli_become(argv);
 }
 
 int command_cc(char **arguments)

@@ -1,11 +1,12 @@
 /* regsim exec */
 #include "sim/cli/cli.h"
+#include "sim/cli/debugger.h"
 #include "sim/cli/report_options.h"
 #include "sim/cli/run_options.h"
 
 #include <string.h>
 
-#define FLAGS "json|no-verify|time-work|allow-dead-writes|help"
+#define FLAGS "json|gdb|no-verify|time-work|allow-dead-writes|help"
 
 /* Where the program's path stands. What follows it is the program's, whatever it looks like. */
 static guint find_program(char **arguments)
@@ -28,8 +29,9 @@ static json_t *run(gconstpointer program, const RunRequest *request, GError **er
 
 int command_exec(char **arguments)
 {
-    static const char *const shared[] = {"ranks",    "platform", "bandwidth", "latency", "speed",  "cores",
-                                         "hostfile", "cfg",      "no-verify", "inject",  "jitter", NULL};
+    static const char *const shared[] = {"ranks",  "platform",         "bandwidth", "latency",   "speed",
+                                         "cores",  "hostfile",         "cfg",       "no-verify", "inject",
+                                         "jitter", COLLECTIVE_OPTIONS, NULL};
     g_auto(RunOptions) options = {0};
     g_auto(ReportOptions) outputs = {0};
     gboolean times_work = FALSE;
@@ -60,6 +62,7 @@ int command_exec(char **arguments)
         cli_say("error", "no program given; see 'regsim exec --help'");
         return EXIT_BAD_INPUT;
     }
-    return run_and_report(
-        &outputs, run, &(ProgramRun){arguments + program, times_work, allows_dead_writes, outputs.as_json}, &request);
+    if (outputs.in_gdb)
+        return debugger_start(arguments);
+    return run_and_report(&outputs, run, &(ProgramRun){arguments + program, times_work, allows_dead_writes}, &request);
 }

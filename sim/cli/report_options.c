@@ -11,6 +11,7 @@ void report_options_clear(ReportOptions *options)
 {
     g_free(options->html);
     g_free(options->trace);
+    g_free(options->tool);
 }
 
 void report_options_add(ReportOptions *options, GOptionContext *context)
@@ -19,6 +20,8 @@ void report_options_add(ReportOptions *options, GOptionContext *context)
         {"json", 0, 0, G_OPTION_ARG_NONE, &options->as_json, "Print the report as one line of JSON", NULL},
         {"html", 0, 0, G_OPTION_ARG_FILENAME, &options->html, "Write the report with pictures", "FILE"},
         {"trace", 0, 0, G_OPTION_ARG_FILENAME, &options->trace, "Write a Paje trace", "FILE"},
+        {"tool", 0, 0, G_OPTION_ARG_FILENAME, &options->tool, "Load a GASP tool", "LIB"},
+        {"gdb", 0, 0, G_OPTION_ARG_NONE, &options->in_gdb, "Start in gdb, with regsim's commands", NULL},
         G_OPTION_ENTRY_NULL,
     };
     g_option_context_add_main_entries(context, entries, NULL);
@@ -41,11 +44,15 @@ static bool write_trace(const char *path, FILE *trace, const json_t *report, GEr
            output_write("--trace", path, g_mapped_file_get_contents(written), g_mapped_file_get_length(written), error);
 }
 
-static json_t *run_with_files(Runner run, gconstpointer subject, RunRequest request, const char *html,
-                              const char *trace, GError **error)
+static json_t *run_with_files(Runner run, gconstpointer subject, RunRequest request, const ReportOptions *options,
+                              GError **error)
 {
+    const char *html = options->html;
+    const char *trace = options->trace;
     if (!output_check("--html", html, error) || !output_check("--trace", trace, error))
         return NULL;
+    request.tool = options->tool;
+    request.keeps_stdout = options->as_json;
     request.draws = html != NULL;
     request.trace = trace != NULL ? tmpfile() : NULL;
     if (trace != NULL && request.trace == NULL) {
@@ -64,6 +71,6 @@ static json_t *run_with_files(Runner run, gconstpointer subject, RunRequest requ
 int run_and_report(const ReportOptions *options, Runner run, gconstpointer subject, const RunRequest *request)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(json_t) report = run_with_files(run, subject, *request, options->html, options->trace, &error);
+    g_autoptr(json_t) report = run_with_files(run, subject, *request, options, &error);
     return report != NULL ? cli_print_report(report, options->as_json) : cli_fail(error);
 }

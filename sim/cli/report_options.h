@@ -4,8 +4,8 @@
 #include "sim/run/run.h"
 
 typedef struct {
-    gboolean as_json;
-    char *html, *trace;
+    gboolean as_json, in_gdb;
+    char *html, *trace, *tool;
 } ReportOptions;
 
 void report_options_clear(ReportOptions *options);

@@ -9,9 +9,9 @@
 enum { MAX_POINTS = 100000 };
 
 /* Each of the others goes to every point as it is. */
-static const char *const listable[] = {"platform",         "bandwidth", "latency", "speed", "cores",
-                                       "memory-bandwidth", "protocol",  "regions", "opt",   "overlap",
-                                       "inject",           "jitter",    NULL};
+static const char *const listable[] = {"platform",         "bandwidth", "latency",          "speed", "cores",
+                                       "memory-bandwidth", "protocol",  "regions",          "opt",   "overlap",
+                                       "inject",           "jitter",    COLLECTIVE_OPTIONS, NULL};
 
 typedef struct {
     char *name;

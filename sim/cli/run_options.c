@@ -1,21 +1,19 @@
 #include "sim/cli/run_options.h"
 
 #include "sim/cli/cli.h"
+#include "sim/cli/quantity.h"
 
-#include <math.h>
 #include <string.h>
 
 void run_options_clear(RunOptions *options)
 {
-    char *const texts[] = {options->ranks,   options->platform, options->bandwidth,        options->latency,
-                           options->speed,   options->cores,    options->hostfile,         options->protocol,
-                           options->regions, options->opt,      options->memory_bandwidth, options->inject,
-                           options->jitter,  options->dump};
-    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-        g_free(texts[i]);
-    g_strfreev(options->definitions);
-    g_strfreev(options->settings);
-    g_strfreev(options->trips);
+    g_autoptr(GArray) entries = run_options_entries(options);
+    for (const GOptionEntry *entry = (const GOptionEntry *)entries->data; entry->long_name != NULL; entry++) {
+        if (entry->arg == G_OPTION_ARG_STRING_ARRAY)
+            g_strfreev(*(char ***)entry->arg_data);
+        else if (entry->arg != G_OPTION_ARG_NONE)
+            g_free(*(char **)entry->arg_data);
+    }
 }
 
 GArray *run_options_entries(RunOptions *options)
@@ -43,6 +41,18 @@ GArray *run_options_entries(RunOptions *options)
          "exact (default), or box to widen each chunk's regions", "R"},
         {"opt", 0, 0, G_OPTION_ARG_STRING, &options->opt,
          "commopt's passes: all (default), none, or a list such as fuse,hoist", "LIST"},
+        {"collectives", 0, 0, G_OPTION_ARG_STRING, &options->collectives,
+         "flat (default), two-level, or offload to the network", "MODE"},
+        {"offload-preset", 0, 0, G_OPTION_ARG_STRING, &options->offload_preset,
+         "sharp-2016 (default) or sharp-3.3: sets the next four", "NAME"},
+        {"offload-latency", 0, 0, G_OPTION_ARG_STRING, &options->offload_latency,
+         "Of an offloaded collective (default 2.807us)", "T"},
+        {"offload-byte-time", 0, 0, G_OPTION_ARG_STRING, &options->offload_byte_time,
+         "What each byte adds to that (default 2.85ns)", "T"},
+        {"offload-limit", 0, 0, G_OPTION_ARG_STRING, &options->offload_limit,
+         "The largest that is offloaded (default 4KiB)", "BYTES"},
+        {"offload-nodes", 0, 0, G_OPTION_ARG_STRING, &options->offload_nodes,
+         "The fewest hosts that offload is used for (default 4)", "N"},
         {"no-values", 0, 0, G_OPTION_ARG_NONE, &options->no_values,
          "Leave out all array data but what subscripts and conditions need", NULL},
         {"trips", 0, 0, G_OPTION_ARG_STRING_ARRAY, &options->trips,
@@ -96,18 +106,6 @@ bool run_options_parse(GOptionContext *context, char **given, const char *flags,
     return g_option_context_parse_strv(context, &arguments, error);
 }
 
-static bool read_count(const char *option, const char *text, int *count, GError **error)
-{
-    guint64 value = 0;
-    if (text != NULL && !g_ascii_string_to_unsigned(text, 10, 1, CLUSTER_MAX_RANKS, &value, NULL)) {
-        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "%s takes a whole number from 1 to %d, not '%s'", option,
-                    CLUSTER_MAX_RANKS, text);
-        return false;
-    }
-    *count = (int)value;
-    return true;
-}
-
 static bool read_passes(const char *text, unsigned *passes, GError **error)
 {
     *passes = text == NULL || strcmp(text, "all") == 0 ? ALL_PASSES : 0;
@@ -124,24 +122,22 @@ static bool read_passes(const char *text, unsigned *passes, GError **error)
     return true;
 }
 
-/* In SimGrid's units. */
-static bool read_bandwidth(const char *text, double *bytes_a_second, GError **error)
+/* Each is a line through two published allreduce times on 128 hosts; docs/collectives.md gives the sources. */
+static bool read_collectives(const RunOptions *options, CollectiveOptions *collectives, GError **error)
 {
-    static const char prefixes[] = "kMGTPE";
-    char *unit = NULL;
-    *bytes_a_second = text != NULL ? g_ascii_strtod(text, &unit) : 0;
-    if (text == NULL)
-        return true;
-    if (!(*bytes_a_second > 0 && *bytes_a_second < 1e30) ||
-        !g_regex_match_simple("^([kMGTPE]?|[KMGTPE]i)[Bb]ps$", unit, G_REGEX_DOLLAR_ENDONLY, 0)) {
-        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE,
-                    "--memory-bandwidth takes a positive number with a unit, such as 10GBps, not '%s'", text);
+    static const char *const names[] = {"sharp-2016", "sharp-3.3", NULL};
+    static const OffloadModel presets[] = {{2.807e-6, 2.850e-9, 4096, 4}, {8.422e-6, 0.980e-9, 2048, 4}};
+    unsigned preset = 0;
+    if (!cli_read_choice("--collectives takes", options->collectives, collective_path_names, &collectives->mode,
+                         error) ||
+        !cli_read_choice("--offload-preset takes", options->offload_preset, names, &preset, error))
         return false;
-    }
-    const char *prefix = strchr(prefixes, *unit == 'K' ? 'k' : *unit);
-    *bytes_a_second *= pow(unit[1] == 'i' ? 1024 : 1000, prefix != NULL ? (double)(prefix - prefixes + 1) : 0);
-    *bytes_a_second /= g_str_has_suffix(unit, "bps") ? 8 : 1;
-    return true;
+    OffloadModel *model = &collectives->offload;
+    *model = presets[preset];
+    return quantity_read_seconds("--offload-latency", options->offload_latency, &model->latency, error) &&
+           quantity_read_seconds("--offload-byte-time", options->offload_byte_time, &model->byte_time, error) &&
+           quantity_read_bytes("--offload-limit", options->offload_limit, &model->size_limit, error) &&
+           quantity_read_count("--offload-nodes", options->offload_nodes, &model->node_minimum, error);
 }
 
 static bool read_jitter(const char *text, Cluster *cluster, GError **error)
@@ -176,14 +172,15 @@ bool run_options_to_request(const RunOptions *options, RunRequest *request, GErr
                                                : "--trips goes with --no-values; with values, the data decide");
         return false;
     }
-    return read_count("-n", options->ranks, &request->cluster.ranks, error) &&
-           read_count("--cores", options->cores, &request->cluster.cores, error) &&
+    return quantity_read_count("-n", options->ranks, &request->cluster.ranks, error) &&
+           quantity_read_count("--cores", options->cores, &request->cluster.cores, error) &&
            cli_read_choice("--protocol takes", options->protocol, protocol_names, &request->protocol, error) &&
            cli_read_choice("--regions takes", options->regions, region_mode_names, &request->regions, error) &&
            read_passes(options->opt, &request->passes, error) &&
            cli_read_choice("--inject takes", options->inject, injection_names, &request->injection, error) &&
            read_jitter(options->jitter, &request->cluster, error) &&
-           read_bandwidth(options->memory_bandwidth, &request->memory_bandwidth, error);
+           read_collectives(options, &request->collectives, error) &&
+           quantity_read_bandwidth("--memory-bandwidth", options->memory_bandwidth, &request->memory_bandwidth, error);
 }
 
 Scenario *run_options_load(const RunOptions *options, const char *path, GError **error)

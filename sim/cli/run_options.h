@@ -7,6 +7,7 @@
 typedef struct {
     char *ranks, *platform, *bandwidth, *latency, *speed, *cores, *hostfile, *protocol, *regions, *opt,
         *memory_bandwidth, *inject, *jitter, *dump;
+    char *collectives, *offload_preset, *offload_latency, *offload_byte_time, *offload_limit, *offload_nodes;
     char **definitions, **settings, **trips;
     gboolean no_verify, no_values, overlap;
 } RunOptions;
@@ -22,6 +23,8 @@ void run_options_add(RunOptions *options, const char *const *names, GOptionConte
 
 /* Also takes "-n4" and "-DN=8", and refuses a value for a flag. `flags` is a pattern for their long names. */
 bool run_options_parse(GOptionContext *context, char **arguments, const char *flags, GError **error);
+#define COLLECTIVE_OPTIONS \
+    "collectives", "offload-preset", "offload-latency", "offload-byte-time", "offload-limit", "offload-nodes"
 #define RUN_FLAGS "json|no-values|no-verify"
 
 /* Loads it with the options that change its text. */

@@ -1,6 +1,7 @@
 #include "sim/cli/single_run.h"
 
 #include "sim/cli/cli.h"
+#include "sim/cli/debugger.h"
 #include "sim/cli/report_options.h"
 
 static json_t *run(gconstpointer scenario, const RunRequest *request, GError **error)
@@ -29,10 +30,12 @@ int single_run(const SingleRunCommand *command, char **given)
 
     g_autoptr(GError) error = NULL;
     RunRequest request;
-    if (!run_options_parse(context, given, RUN_FLAGS "|overlap", &error) ||
+    if (!run_options_parse(context, given, RUN_FLAGS "|overlap|gdb", &error) ||
         !cli_check_one_file(command->name, files, &error) || !run_options_to_request(&options, &request, &error) ||
         (command->adjust != NULL && !command->adjust(&request, command->data, &error)))
         return cli_fail(error);
     g_autoptr(Scenario) scenario = run_options_load(&options, files[0], &error);
-    return scenario != NULL ? run_and_report(&outputs, run, scenario, &request) : cli_fail(error);
+    if (scenario == NULL)
+        return cli_fail(error);
+    return outputs.in_gdb ? debugger_start(given) : run_and_report(&outputs, run, scenario, &request);
 }

@@ -23,6 +23,7 @@ Execution *execution_new(const Instance *instance, const Frame *initial, Executi
                              g_ptr_array_new_with_free_func(g_free),
                              0};
     execution->planner->seams = injection_seams(options.injection);
+    execution->planner->collectives = options.collectives;
     if (broken != PASS_COUNT) {
         CommProgram *careful =
             comm_program_new(instance, evaluator, initial, (CommOptions){commopt.passes, on_demand, 0});

@@ -18,6 +18,7 @@ typedef struct {
     RegionMode regions;
     unsigned passes, reckless_passes; /* a bit for each Pass */
     Injection injection;
+    CollectiveOptions collectives;
     bool overlaps;
     double memory_bandwidth; /* bytes a second; 0 if memory takes no time */
     bool announces_needs;

@@ -1,14 +1,8 @@
 /* One rank's way through the phases. */
 #include "sim/exec/rank.h"
 
-static void run_phase(Rank *rank, const Phase *phase)
+static void run_other_phase(Rank *rank, const Phase *phase)
 {
-    const CommForall *forall = rank->execution->commopt->foralls->pdata[phase->id];
-    if (forall != NULL) {
-        if (member_at(forall, 0) == forall)
-            run_forall(rank, forall);
-        return;
-    }
     rank_announce(rank, (Event){EVENT_PHASE_BEGIN, .work = {.phase = phase}});
     if (phase->kind <= PHASE_PARALLEL) {
         run_construct(rank, phase);
@@ -23,6 +17,32 @@ static void run_phase(Rank *rank, const Phase *phase)
         step_barrier(rank->step);
     }
     rank_announce_work_end(rank, (WorkEvent){.phase = phase});
+}
+
+static void run_local(Rank *rank, const Phase *phase)
+{
+    const Outcome outcome = cursor_evaluate(&rank->cursor, phase, NULL, NULL);
+    rank->fault = outcome.fault;
+    rank_spend(rank, phase, (Portion){NULL, 0}, outcome.flops);
+    if (rank_has_fault(rank))
+        rank_announce_work_end(rank, (WorkEvent){0});
+}
+
+/* The first of a group of fused foralls runs them all. */
+static void run_phase(Rank *rank, const Phase *phase)
+{
+    const CommForall *forall = rank->execution->commopt->foralls->pdata[phase->id];
+    if (forall != NULL && member_at(forall, 0) != forall)
+        return;
+    rank_announce(rank, (Event){EVENT_CONSTRUCT_BEGIN, .construct = {construct_of(phase), phase}});
+    if (phase->is_local)
+        run_local(rank, phase);
+    else if (forall != NULL)
+        run_forall(rank, forall);
+    else
+        run_other_phase(rank, phase);
+    if (!rank_has_fault(rank))
+        rank_announce(rank, (Event){.kind = EVENT_CONSTRUCT_END});
 }
 
 /* Returns the loop whose first trip is still to come, if any. */
@@ -45,20 +65,15 @@ static void run_phases(Rank *rank)
         for (guint i = 0; i < frees->len; i++)
             free_result(rank, frees->pdata[i]);
         const Phase *phase = cursor_step(&rank->cursor, &rank->fault);
-        if (phase != NULL && phase->kind >= PHASE_JUMP) {
-            entered = phase->kind == PHASE_LOOP_ENTER ? phase : NULL;
-        } else if (phase != NULL && !phase->is_local) {
-            run_phase(rank, phase);
-        } else {
-            const Outcome outcome =
-                phase != NULL ? cursor_evaluate(&rank->cursor, phase, NULL, NULL) : (Outcome){.fault = rank->fault};
-            rank->fault = outcome.fault;
-            rank_spend(rank, phase, (Portion){NULL, 0}, outcome.flops);
+        if (phase == NULL) {
             if (rank_has_fault(rank))
                 rank_announce_work_end(rank, (WorkEvent){0});
-            if (phase == NULL)
-                return;
+            return;
         }
+        if (phase->kind >= PHASE_JUMP)
+            entered = phase->kind == PHASE_LOOP_ENTER ? phase : NULL;
+        else
+            run_phase(rank, phase);
     }
 }
 
@@ -99,7 +114,7 @@ bool execution_run_rank(Execution *execution, const Host *host, Frame *frame)
                  .host = host,
                  .frame = frame,
                  .cursor = {scenario, execution->evaluator, frame, 0},
-                 .step = step_new(execution->planner, execution->events, host->nowhere),
+                 .step = step_new(execution->planner, execution->events, host),
                  .arrays = arrays,
                  .results = results};
     register_arrays(&rank);

@@ -60,6 +60,13 @@ GArray *forall_bindings(const Rank *rank, const CommForall *forall);
 /* Asks the runtime for what references (CommRef) without a start read. Pending until a flush. */
 void request_on_demand(const Rank *rank, const GPtrArray *refs, const Relations *relations, const Partition *bounds);
 
+static inline ConstructKind construct_of(const Phase *phase)
+{
+    static const ConstructKind kinds[PHASE_JUMP] = {
+        [PHASE_MASTER] = CONSTRUCT_MASTER, [PHASE_FORALL] = CONSTRUCT_FORALL, [PHASE_PARALLEL] = CONSTRUCT_LOOP};
+    return kinds[phase->kind];
+}
+
 static inline bool rank_has_fault(const Rank *rank)
 {
     return rank->fault.kind != FAULT_NONE;

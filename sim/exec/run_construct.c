@@ -63,16 +63,13 @@ static Outcome evaluate(Rank *rank, Portion portion, gpointer data)
 
 void run_construct(Rank *rank, const Phase *phase)
 {
-    static const StepConstructKind kinds[] = {[PHASE_SERIAL] = STEP_CONSTRUCT_PARALLEL,
-                                              [PHASE_MASTER] = STEP_CONSTRUCT_MASTER,
-                                              [PHASE_PARALLEL] = STEP_CONSTRUCT_LOOP};
     fetch_scalars(rank, analyzer_inputs(rank->execution->analyzer, phase));
     g_autoptr(PhasePlan) plan = phase_plan_for(rank->execution, phase, rank->frame, &rank->fault);
     if (plan == NULL) {
         rank_announce_work_end(rank, (WorkEvent){.phase = phase});
         return;
     }
-    step_construct_begin(rank->step, kinds[phase->kind]);
+    step_construct_begin(rank->step, construct_of(phase));
     declare_regions(rank, plan);
     gpointer only[] = {plan->relations};
     g_auto(WorkDone) done =
@@ -82,6 +79,6 @@ void run_construct(Rank *rank, const Phase *phase)
     rank_announce_work_end(rank, (WorkEvent){.phase = phase, .portion = done.portion, .trips = plan->partition->trips});
     if (rank_has_fault(rank))
         return;
-    step_construct_end(rank->step, kinds[phase->kind]);
+    step_construct_end(rank->step, construct_of(phase));
     publish_writes(rank, plan);
 }

@@ -73,12 +73,14 @@ static void run_schedule(Rank *rank, const CommOp *schedule)
     g_assert(schedule->ref != NULL &&
              (schedule->bnd != NULL || (!ref_is_inspected(schedule->ref) && schedule->ref->class != CLASS_COPY)));
     OpResult *result = rank_result(rank, schedule);
+    rank_announce(rank, (Event){EVENT_CONSTRUCT_BEGIN, .construct = {CONSTRUCT_SCHEDULE, schedule->forall->phase}});
     if (ref_is_inspected(schedule->ref))
         result->inspection = inspect(rank, schedule);
     else
         result->owners = step_owners(rank_array(rank, schedule->ref));
     if (schedule->ref->class == CLASS_COPY)
         result->regions = needed_by(rank, schedule->ref, rank_result(rank, schedule->bnd)->bounds);
+    rank_announce(rank, (Event){.kind = EVENT_CONSTRUCT_END});
 }
 
 static RegionTable *own_regions(const Rank *rank, const CommOp *start)

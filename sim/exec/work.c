@@ -87,6 +87,7 @@ static Fault run_part(Rank *rank, const Work *work, Portion part, Portion whole)
 WorkDone work_run(Rank *rank, const Work *work)
 {
     const Portion portion = partition_portion(work->partition, step_rank(rank->step));
+    rank_announce(rank, (Event){EVENT_SHARE, .work = {.portion = portion, .trips = work->partition->trips}});
     g_autoptr(GArray) late = work->can_split && rank->execution->options.overlaps ? box_array_new() : NULL;
     if (late == NULL ||
         !step_start_early_work(rank->step, hold_back_iterations, &(Incoming){rank->execution, work->relations, late})) {

@@ -20,7 +20,6 @@ typedef struct {
 static struct {
     HarnessSetup setup;
     Supervisor supervisor;
-    const Host *host;
     HostedRank *ranks;
     GArray *led; /* the values that the ranks follow */
 } harness;
@@ -38,9 +37,14 @@ static void announce(int rank, Event event)
     events_announce(harness.setup.events, &event);
 }
 
+const Phase *harness_place(const char *call, const void *caller)
+{
+    return listing_place(harness.setup.listing, call, caller);
+}
+
 static void refuse(G_GNUC_UNUSED int rank, const char *call, const void *caller, const char *message)
 {
-    const Phase *place = listing_place(harness.setup.listing, call, caller);
+    const Phase *place = harness_place(call, caller);
     GError *failure = NULL;
     source_set_error(listing_instance(harness.setup.listing)->scenario->source, place->stmt->span, message, &failure);
     harness.setup.stop(failure, harness.setup.data);
@@ -52,10 +56,10 @@ static void enter(int rank, const char *call, const void *caller)
     const double worked = harness.setup.times_work && own->place != NULL ? processor_seconds() - own->resumed : 0;
     if (own->is_finalized)
         refuse(rank, call, caller, "the runtime can't be started again after STEP_FINALIZE");
-    own->place = listing_place(harness.setup.listing, call, caller);
+    own->place = harness_place(call, caller);
     if (worked > 0) {
         announce(rank, (Event){EVENT_WORK, .work = {.phase = own->place}});
-        harness.host->compute(worked * harness.host->speed());
+        harness.supervisor.host->compute(worked * harness.supervisor.host->speed());
     }
     announce(rank, (Event){EVENT_PHASE_BEGIN, .work = {.phase = own->place}});
     if (own->watchlist != NULL)
@@ -81,7 +85,7 @@ static guint64 follow(int rank, guint64 value)
 static void finalized(int rank)
 {
     harness.ranks[rank].is_finalized = true;
-    announce(rank, (Event){EVENT_FINISH, .time = harness.host->now()});
+    announce(rank, (Event){EVENT_FINISH, .time = harness.supervisor.host->now()});
     loader_resume(rank);
 }
 
@@ -105,20 +109,20 @@ static void listen_to_runtime(const Event *event, G_GNUC_UNUSED void *data)
 bool harness_start(const HarnessSetup *setup, GError **error)
 {
     harness.setup = *setup;
-    harness.supervisor = (Supervisor){setup->planner, setup->events, enter, leave, follow, refuse, finalized};
+    harness.supervisor = (Supervisor){setup->planner, setup->events, enter, leave, follow, refuse, finalized, NULL};
     harness.ranks = g_new0(HostedRank, (size_t)setup->planner->ranks);
     harness.led = g_array_new(FALSE, FALSE, sizeof(guint64));
     api_supervise(&harness.supervisor);
-    events_listen(setup->events, listen_to_runtime, NULL);
+    events_listen_in_detail(setup->events, listen_to_runtime, NULL);
     return loader_load(setup->arguments[0], setup->planner->ranks, on_free, error);
 }
 
 int harness_run_rank(int rank, const Host *host)
 {
     HostedRank *own = &harness.ranks[rank];
-    if (harness.host == NULL)
+    if (harness.supervisor.host == NULL)
         watch_catch_faults();
-    harness.host = host;
+    harness.supervisor.host = host;
     own->watchlist = harness.setup.watches_memory ? watchlist_new(rank, __builtin_frame_address(0)) : NULL;
     const int status = loader_run(rank, harness.setup.arguments);
     g_clear_pointer(&own->watchlist, watchlist_free);

@@ -25,3 +25,6 @@ bool harness_start(const HarnessSetup *setup, GError **error);
 
 /* From within the rank. Returns its exit status. */
 int harness_run_rank(int rank, const Host *host);
+
+/* Of a call in the program; `caller` is its return address. */
+const Phase *harness_place(const char *call, const void *caller);

@@ -64,7 +64,9 @@ static bool load_copy(const char *path, GMappedFile *program, Copy *copy, GError
                     g_strerror(errno));
         return false;
     }
-    g_autofree char *name = g_strdup_printf("/proc/self/fd/%d", file);
+    /* gdb opens this name too, and would hang on a file of its own if it said "self". */
+    g_autofree char *process = g_file_read_link("/proc/self", NULL);
+    g_autofree char *name = g_strdup_printf("/proc/%s/fd/%d", process, file);
     copy->handle = dlopen(name, RTLD_NOW | RTLD_LOCAL);
     if (copy->handle == NULL) {
         const char *cause = dlerror();
@@ -97,7 +99,7 @@ bool loader_load(const char *path, int ranks, void (*freed)(int rank, const void
     return true;
 }
 
-static int running_rank(void)
+int loader_running_rank(void)
 {
     int rank = 0;
     PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
@@ -106,7 +108,7 @@ static int running_rank(void)
 
 static _Noreturn void end_rank(int status, G_GNUC_UNUSED void *data)
 {
-    Copy *copy = &copies[running_rank()];
+    Copy *copy = &copies[loader_running_rank()];
     copy->status = status;
     longjmp(copy->on_exit, 1);
 }
@@ -182,7 +184,7 @@ void *__wrap_calloc(size_t count, size_t size)
 static void *released(void *memory)
 {
     if (memory != NULL && on_free != NULL)
-        on_free(running_rank(), memory, malloc_usable_size(memory));
+        on_free(loader_running_rank(), memory, malloc_usable_size(memory));
     return memory;
 }
 

@@ -11,6 +11,8 @@ bool loader_load(const char *path, int ranks, void (*freed)(int rank, const void
 /* From within the rank. Returns its exit status, however it ends. */
 int loader_run(int rank, char *const *arguments);
 
+int loader_running_rank(void);
+
 /* Gives the rank back what the C library keeps once for a process. */
 void loader_resume(int rank);
 

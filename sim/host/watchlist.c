@@ -104,7 +104,7 @@ static void follow_use(Watchlist *list, const ArrayEvent *named)
 static void follow_construct(const Watchlist *list, const Event *event)
 {
     if (event->kind == EVENT_CONSTRUCT_BEGIN)
-        g_byte_array_append(list->shares_work, &(guint8){event->shares_work}, 1);
+        g_byte_array_append(list->shares_work, &(guint8){event->construct.kind != CONSTRUCT_PARALLEL}, 1);
     else
         g_byte_array_set_size(list->shares_work, list->shares_work->len - 1);
     for (guint i = list->arrays->len; i-- > 0;) {

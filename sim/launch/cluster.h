@@ -17,8 +17,9 @@ typedef struct {
     const char *const *settings;             /* NULL, or a NULL-terminated list of "KEY:VALUE" */
     bool sends_without_values, jitters;
     guint32 jitter_seed;
-    bool runs_program; /* a compiled one: it gets a large stack, and these two files as its own */
-    int program_output, program_errors;
+    bool runs_program;  /* a compiled one, which gets a large stack */
+    bool shares_output; /* what the ranks print goes to these two files */
+    int output, errors;
 } Cluster;
 
 /* SimGrid insists on this line, but never fetches what it names. */

@@ -5,6 +5,7 @@
 #include "sim/launch/placement.h"
 #include "sim/launch/simgrid_log.h"
 #include "sim/launch/soundness.h"
+#include "sim/launch/switches.h"
 
 #include <mpi.h>
 #include <simgrid/actor.h>
@@ -28,7 +29,9 @@ static const char *const default_settings[] = {
     "smpi/send-is-detached-thresh:0", /* detached sends share a list with linear removal */
     "smpi/shared-malloc:local",
     "smpi/allreduce:rdb",
-    "smpi/alltoall:bruck", /* log P rounds, where the default takes P messages a rank */
+    "smpi/bcast:binomial_tree",
+    "smpi/barrier:ompi_recursivedoubling", /* the default is linear */
+    "smpi/alltoall:bruck",                 /* log P rounds, where the default takes P messages a rank */
 #ifdef __SANITIZE_ADDRESS__
     "contexts/factory:thread",
     "contexts/stack-size:8192",
@@ -173,8 +176,8 @@ static void hand_over_output(const Cluster *cluster)
     g_autofree char *appender = g_strdup_printf("root.app:file:/proc/self/fd/%d", STDERR_FILENO);
     xbt_log_control_set(appender);
     (void)fflush(NULL);
-    dup2(cluster->program_output, STDOUT_FILENO);
-    dup2(cluster->program_errors, STDERR_FILENO);
+    dup2(cluster->output, STDOUT_FILENO);
+    dup2(cluster->errors, STDERR_FILENO);
     (void)setvbuf(stdout, NULL, _IOLBF, 0);
 }
 
@@ -193,14 +196,20 @@ bool smpi_launch(const Cluster *cluster, RankMain rank_main, gpointer data, GPtr
         return false;
     if (cluster->jitters)
         jitter_start(cluster->jitter_seed, hosts);
-    launch.host = (Host){smpi_launch_clock, cluster->jitters ? jitter_compute : smpi_execute_flops, own_speed, meet,
-                         cluster->sends_without_values ? map_nowhere() : NULL};
+    launch.host = (Host){smpi_launch_clock,
+                         cluster->jitters ? jitter_compute : smpi_execute_flops,
+                         own_speed,
+                         meet,
+                         cluster->sends_without_values ? map_nowhere() : NULL,
+                         nodes_new(hosts),
+                         switches_offload};
+    switches_start((int)launch.host.nodes->leaders->len);
     launch.rank_main = rank_main;
     launch.data = data;
     launch.meeting = sg_barrier_init(hosts->len);
 
     isolate_blame(REGSIM_ERROR_NO_VERDICT, "the simulation on platform '%s' stopped", cluster->platform);
-    if (cluster->runs_program)
+    if (cluster->shares_output)
         hand_over_output(cluster);
     simgrid_run();
     /* SimGrid ends normally however many ranks it had to kill. */

@@ -29,6 +29,20 @@ static void meet(void)
     MPI_Barrier(MPI_COMM_WORLD);
 }
 
+/* A host is known by its first rank. */
+static Nodes *find_nodes(void)
+{
+    MPI_Comm neighbours = MPI_COMM_NULL;
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &neighbours);
+    gpointer first = GINT_TO_POINTER(own_rank());
+    MPI_Bcast(&first, sizeof first, MPI_BYTE, 0, neighbours);
+    MPI_Comm_free(&neighbours);
+    g_autoptr(GPtrArray) hosts = g_ptr_array_new();
+    g_ptr_array_set_size(hosts, rank_count());
+    MPI_Allgather(&first, sizeof first, MPI_BYTE, hosts->pdata, sizeof first, MPI_BYTE, MPI_COMM_WORLD);
+    return nodes_new(hosts);
+}
+
 /* The other ranks may be waiting for this one, so there is no orderly way out. */
 static void abort_on_fault(const Event *event, void *source)
 {
@@ -61,6 +75,7 @@ static json_t *report_of(const RunRequest *request, const Execution *execution, 
                          .regions = region_mode_names[request->regions],
                          .overlaps = request->overlaps,
                          .passes = request->protocol == PROTOCOL_AUTO ? request->passes : 0,
+                         .collectives = request->collectives,
                          .jitter_seed = -1,
                          .tally = tally,
                          .violations = verifier != NULL ? verifier_violations(verifier) : NULL,
@@ -93,6 +108,7 @@ static int run_instance(const Instance *instance, const RunRequest *request, boo
                       (ExecutionOptions){.protocol = request->protocol,
                                          .regions = request->regions,
                                          .passes = request->passes,
+                                         .collectives = request->collectives,
                                          .overlaps = request->overlaps,
                                          .collects_result = !request->unchecked || request->dump_folder != NULL});
     g_autoptr(Tally) tally = tally_new(1);
@@ -103,9 +119,10 @@ static int run_instance(const Instance *instance, const RunRequest *request, boo
     events_listen(execution->events, tally_listen, tally);
     if (verifier != NULL)
         events_listen(execution->events, verifier_keep, verifier);
+    g_autoptr(Nodes) nodes = find_nodes();
     meet();
     started = MPI_Wtime();
-    execution_run_rank(execution, &(Host){seconds_so_far, charge_nothing, unit_speed, meet, NULL}, frame);
+    execution_run_rank(execution, &(Host){seconds_so_far, charge_nothing, unit_speed, meet, NULL, nodes, NULL}, frame);
     add_up(tally);
     if (own_rank() != 0)
         return 0;
@@ -119,9 +136,18 @@ static int run_instance(const Instance *instance, const RunRequest *request, boo
     return cli_print_report(report, as_json);
 }
 
+static bool check_request(const RunRequest *request, GError **error)
+{
+    if (request->collectives.mode == PATH_OFFLOAD)
+        g_set_error_literal(error, REGSIM_ERROR, REGSIM_ERROR_USAGE,
+                            "--collectives offload is a model, so it needs 'regsim run'");
+    return request->collectives.mode != PATH_OFFLOAD;
+}
+
 int command_real_run(char **arguments)
 {
-    static const char *const shared[] = {"define", "protocol", "regions", "opt", "overlap", "no-verify", "dump", NULL};
+    static const char *const shared[] = {"define",  "protocol",  "regions", "opt", "collectives",
+                                         "overlap", "no-verify", "dump",    NULL};
     g_auto(RunOptions) options = {0};
     g_auto(GStrv) files = NULL;
     gboolean as_json = FALSE;
@@ -140,7 +166,8 @@ int command_real_run(char **arguments)
     g_autoptr(GError) error = NULL;
     RunRequest request = {0};
     const bool parsed = run_options_parse(context, arguments, RUN_FLAGS "|overlap", &error) &&
-                        cli_check_one_file("run", files, &error) && run_options_to_request(&options, &request, &error);
+                        cli_check_one_file("run", files, &error) &&
+                        run_options_to_request(&options, &request, &error) && check_request(&request, &error);
     g_autoptr(Scenario) scenario = parsed ? run_options_load(&options, files[0], &error) : NULL;
     g_autoptr(Instance) instance =
         scenario != NULL ? instance_new(scenario, rank_count(), request.definitions, &error) : NULL;

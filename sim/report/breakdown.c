@@ -71,6 +71,38 @@ Table *breakdown_by_array(const json_t *report, size_t limit)
     return table;
 }
 
+static char *explain_fallback(const char *fallback, const json_t *offload)
+{
+    if (g_strcmp0(fallback, "size") == 0)
+        return g_strdup_printf("size: above the limit of %lld bytes", integer_of(offload, "limit"));
+    if (g_strcmp0(fallback, "nodes") == 0)
+        return g_strdup_printf("nodes: fewer than %lld hosts", integer_of(offload, "nodes"));
+    return g_strdup(g_strcmp0(fallback, "type") == 0        ? "type: complex and Fortran types are not offloaded"
+                    : g_strcmp0(fallback, "operation") == 0 ? "operation: && and || are offloaded only on integers"
+                    : g_strcmp0(fallback, "layout") == 0    ? "layout: not one contiguous run of one array"
+                                                            : "");
+}
+
+Table *breakdown_of_collectives(const json_t *report)
+{
+    Table *table = table_new("rllrrrll");
+    table_add_headings(table, "line,collective,array,calls,largest,time,path,fallback");
+    const json_t *paths =
+        g_strcmp0(text_of(report, "collectives"), "flat") != 0 ? json_object_get(report, "collective_paths") : NULL;
+    for (size_t i = 0; i < json_array_size(paths); i++) {
+        const json_t *row = json_array_get(paths, i);
+        table_add(table, "%lld", integer_of(row, "line"));
+        table_add(table, "%s", text_of(row, "kind"));
+        table_add(table, "%s", text_of(row, "array") != NULL ? text_of(row, "array") : "-");
+        table_take(table, words_number(integer_of(row, "calls")));
+        table_take(table, words_bytes(real_of(row, "largest_bytes")));
+        table_take(table, words_seconds(real_of(row, "time")));
+        table_add(table, "%s", text_of(row, "path"));
+        table_take(table, explain_fallback(text_of(row, "fallback"), json_object_get(report, "offload")));
+    }
+    return table;
+}
+
 char *breakdown_of_time(const json_t *report)
 {
     const json_t *time = json_object_get(report, "time");

@@ -1,5 +1,7 @@
 #include "sim/report/profile.h"
 
+#include "sim/report/collective_log.h"
+
 /* Seconds are summed over the ranks. */
 typedef struct {
     double seconds[ACTIVITY_COUNT];
@@ -20,7 +22,8 @@ struct Profile {
     GTree *lines;        /* row of the source -> Line */
     GPtrArray *of_phase; /* the Costs of its line; NULL until it has run */
     GArray *of_array;    /* Costs, by variable id */
-    guint *last_sent;    /* by rank: the first array of its last message */
+    CollectiveLog *collectives;
+    guint *last_sent; /* by rank: the first array of its last message */
 };
 
 static gint compare_numbers(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointer data)
@@ -43,6 +46,7 @@ Profile *profile_new(const Instance *instance, Clock clock)
                          .lines = g_tree_new_full(compare_numbers, NULL, NULL, line_free),
                          .of_phase = g_ptr_array_new(),
                          .of_array = g_array_new(FALSE, TRUE, sizeof(Costs)),
+                         .collectives = collective_log_new(instance),
                          .last_sent = g_new0(guint, (size_t)instance->ranks)};
     return profile;
 }
@@ -73,6 +77,7 @@ void profile_free(Profile *profile)
     g_free(profile->stopwatches);
     g_ptr_array_unref(profile->of_phase);
     g_array_unref(profile->of_array);
+    collective_log_free(profile->collectives);
     g_free(profile->last_sent);
     g_free(profile);
 }
@@ -94,7 +99,7 @@ static int64_t piece_bytes(const Profile *profile, const Piece *piece)
 }
 
 /* The wait for a message falls on its arrays by their bytes. */
-static void add_message(const Profile *profile, const MessageEvent *message, Costs *line, double waited)
+static void add_message(const Profile *profile, const MessageEvent *message, Costs *line, const Stretch *waited)
 {
     line->messages++;
     line->bytes += (int64_t)message->bytes;
@@ -103,7 +108,8 @@ static void add_message(const Profile *profile, const MessageEvent *message, Cos
         Costs *array = costs_of_array(profile, piece->array);
         array->messages += i == 0 || piece[-1].array != piece->array;
         array->bytes += piece_bytes(profile, piece);
-        array->seconds[ACTIVITY_WAIT] += waited * (double)piece_bytes(profile, piece) / (double)message->bytes;
+        array->seconds[waited->activity] +=
+            (waited->end - waited->start) * (double)piece_bytes(profile, piece) / (double)message->bytes;
     }
 }
 
@@ -119,16 +125,17 @@ void profile_listen(const Event *event, void *data)
         add_time(profile, &profile->all, event->rank, &past);
         add_time(profile, line, event->rank, &past);
     }
+    collective_log_follow(profile->collectives, event, &past);
     if (event->kind == EVENT_SEND) {
         profile->last_sent[event->rank] = event->message.pieces[0].array;
     } else if (event->kind == EVENT_RECEIVE) {
-        add_message(profile, &event->message, line, seconds);
+        add_message(profile, &event->message, line, &past);
     } else if (event->kind == EVENT_REDUCTION_END) {
         line->reduction_bytes += (int64_t)event->region.bytes;
         costs_of_array(profile, event->region.array)->reduction_bytes += (int64_t)event->region.bytes;
         costs_of_array(profile, event->region.array)->seconds[ACTIVITY_COLLECTIVE] += seconds;
-    } else if (past.activity == ACTIVITY_WAIT) {
-        costs_of_array(profile, profile->last_sent[event->rank])->seconds[ACTIVITY_WAIT] += seconds;
+    } else if (past.activity == ACTIVITY_WAIT || event->kind == EVENT_EXCHANGE_END) {
+        costs_of_array(profile, profile->last_sent[event->rank])->seconds[past.activity] += seconds;
     }
 }
 
@@ -207,6 +214,7 @@ void profile_describe(const Profile *profile, const int64_t *minimum_bytes, json
     json_t *time = json_object();
     set_seconds(profile, &profile->all, ACTIVITY_COMPUTE, time);
     set_imbalance(profile, &profile->all, time);
-    json_object_update_new(report, json_pack("{so so so}", "time", time, "lines", lines_value(profile), "arrays",
-                                             arrays_value(profile, minimum_bytes)));
+    json_object_update_new(report, json_pack("{so so so so}", "time", time, "collective_paths",
+                                             collective_log_describe(profile->collectives), "lines",
+                                             lines_value(profile), "arrays", arrays_value(profile, minimum_bytes)));
 }

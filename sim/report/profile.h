@@ -16,5 +16,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
 /* An EventListener. */
 void profile_listen(const Event *event, void *profile);
 
-/* Sets "time", "lines" and "arrays". `minimum_bytes` is by variable id, or NULL. */
+/* Sets "time", "collective_paths", "lines" and "arrays". `minimum_bytes` is by variable id, or NULL. */
 void profile_describe(const Profile *profile, const int64_t *minimum_bytes, json_t *report);

@@ -94,6 +94,15 @@ static json_t *machine(const Findings *findings)
                      findings->memory_bandwidth > 0 ? json_real(findings->memory_bandwidth) : json_null());
 }
 
+static json_t *offload(const CollectiveOptions *collectives)
+{
+    const OffloadModel *model = &collectives->offload;
+    return collectives->mode == PATH_OFFLOAD
+               ? json_pack("{sf sf sI si}", "latency", model->latency, "byte_time", model->byte_time, "limit",
+                           (json_int_t)model->size_limit, "nodes", model->node_minimum)
+               : json_null();
+}
+
 static json_t *injected(const Findings *findings)
 {
     return findings->fault != NULL
@@ -127,14 +136,15 @@ json_t *report_new(const Findings *findings)
     for (guint i = 0; findings->violations != NULL && i < findings->violations->len; i++)
         json_array_append_new(violations, violation_value(source, findings->violations->pdata[i]));
 
-    return json_pack("{si ss so ss si so so so ss ss sb so so so so so so so so so so so}", "format", REPORT_FORMAT,
-                     "verdict", verdict(findings), "unfinished", text_value(findings->unfinished), "scenario",
-                     source->name, "ranks", findings->instance->ranks, "parameters", parameters(findings->instance),
-                     "platform", text_value(findings->platform), "machine", machine(findings), "protocol",
-                     findings->protocol, "regions", findings->regions, "overlap", findings->overlaps, "opt",
-                     chosen_passes(findings), "inject", injected(findings), "jitter",
-                     findings->jitter_seed >= 0 ? json_integer(findings->jitter_seed) : json_null(), "simulated_time",
-                     real_value(tally->simulated_time), "checks", checks, "notes", notes, "traffic",
+    return json_pack("{si ss so ss si so so so ss ss sb ss so so so so so so so so so so so so}", "format",
+                     REPORT_FORMAT, "verdict", verdict(findings), "unfinished", text_value(findings->unfinished),
+                     "scenario", source->name, "ranks", findings->instance->ranks, "parameters",
+                     parameters(findings->instance), "platform", text_value(findings->platform), "machine",
+                     machine(findings), "protocol", findings->protocol, "regions", findings->regions, "overlap",
+                     findings->overlaps, "collectives", collective_path_names[findings->collectives.mode], "offload",
+                     offload(&findings->collectives), "opt", chosen_passes(findings), "inject", injected(findings),
+                     "jitter", findings->jitter_seed >= 0 ? json_integer(findings->jitter_seed) : json_null(),
+                     "simulated_time", real_value(tally->simulated_time), "checks", checks, "notes", notes, "traffic",
                      traffic(tally, findings->minimum_bytes), "commopt", commopt_counters(findings), "violations",
                      violations, "output", text_list(tally->output), "warnings", text_list(findings->warnings));
 }

@@ -21,6 +21,7 @@ typedef struct {
     int cores;                               /* likewise, or 0 */
     double memory_bandwidth;
     bool overlaps;
+    CollectiveOptions collectives;
     const char *fault;   /* the one that was injected, or NULL */
     int64_t strikes;     /* how often it changed anything */
     int64_t jitter_seed; /* negative without jitter */

@@ -54,6 +54,7 @@ char *run_page(const json_t *report, const json_t *pictures)
     }
     add_table(page, "By line", breakdown_by_line(report, ROWS_SHOWN, TEXT_WIDTH));
     add_table(page, "By array", breakdown_by_array(report, ROWS_SHOWN));
+    add_table(page, "Collectives", breakdown_of_collectives(report));
     add_lines(page, "Output", json_object_get(report, "output"));
     add_lines(page, "Warnings", json_object_get(report, "warnings"));
     return page_end(page);

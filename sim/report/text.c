@@ -119,6 +119,15 @@ static void append_counters(GString *text, const json_t *report)
         g_string_append_c(text, '\n');
 }
 
+static void append_offload(GString *text, const json_t *offload)
+{
+    if (!json_is_object(offload))
+        return;
+    g_autofree char *latency = words_seconds(real_of(offload, "latency"));
+    g_autofree char *byte_time = words_seconds(real_of(offload, "byte_time"));
+    g_string_append_printf(text, "  offload   a model, not simulated: %s, and %s a byte\n", latency, byte_time);
+}
+
 static void append_injected(GString *text, const json_t *injected)
 {
     if (!json_is_object(injected))
@@ -182,6 +191,7 @@ char *report_summary(const json_t *report, bool colour)
         append_time(page.text, report);
         append_traffic(page.text, json_object_get(report, "traffic"));
         append_counters(page.text, report);
+        append_offload(page.text, json_object_get(report, "offload"));
     }
     append_injected(page.text, json_object_get(report, "inject"));
     append_notes(page.text, json_object_get(report, "notes"));
@@ -212,6 +222,7 @@ char *report_to_text(const json_t *report, bool colour)
     if (report_exit_status(report) == 0) {
         append_table(page.text, breakdown_by_line(report, ROWS_SHOWN, TEXT_WIDTH));
         append_table(page.text, breakdown_by_array(report, ROWS_SHOWN));
+        append_table(page.text, breakdown_of_collectives(report));
     }
     g_autofree char *summary = report_summary(report, colour);
     return g_string_free(g_string_append(page.text, summary), FALSE);

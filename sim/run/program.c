@@ -4,7 +4,7 @@
 #include "sim/host/harness.h"
 #include "sim/host/loader.h"
 #include "sim/launch/smpi_launch.h"
-#include "sim/run/run_job.h"
+#include "sim/run/tools.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -94,6 +94,7 @@ static char *host_program(gpointer data, GError **error)
                                 .stop = stop,
                                 .data = hosting};
     setup.planner->seams = injection_seams(request->injection);
+    setup.planner->collectives = request->collectives;
     if (!harness_start(&setup, error))
         return NULL;
     hosting->statuses = g_new0(int, (size_t)instance->ranks);
@@ -104,8 +105,11 @@ static char *host_program(gpointer data, GError **error)
         hosting->verifier =
             verifier_new_for_program(instance, LISTING_MAX_ARRAYS, hosting->program->allows_dead_writes);
         events_listen(setup.events, verifier_listen_to_program, hosting->verifier);
-        events_listen(setup.events, stop_with_verifier, hosting);
     }
+    if (!tools_start(&hosting->job, setup.arguments, setup.events, hosting->verifier, error))
+        return NULL;
+    if (!request->unchecked)
+        events_listen(setup.events, stop_with_verifier, hosting);
     run_add_jitter(request, setup.events);
     bool deadlocked = false;
     if (!smpi_launch(&request->cluster, run_rank, hosting, hosting->warnings, &deadlocked, error))
@@ -153,14 +157,15 @@ json_t *run_program(const ProgramRun *program, const RunRequest *given, GError *
     if (!check_request(&request, error))
         return NULL;
     cluster->runs_program = true;
-    cluster->program_output = program->keeps_output ? memfd_create("output", MFD_CLOEXEC) : dup(STDOUT_FILENO);
-    cluster->program_errors = dup(STDERR_FILENO);
+    cluster->shares_output = true;
+    cluster->output = request.keeps_stdout ? memfd_create("output", MFD_CLOEXEC) : dup(STDOUT_FILENO);
+    cluster->errors = dup(STDERR_FILENO);
     g_autoptr(Listing) listing = listing_new(program->arguments[0], cluster->ranks);
     Hosting hosting = {.job = {listing_instance(listing), &request}, .program = program, .listing = listing};
     json_t *report = run_isolated(host_program, &hosting.job, error);
-    if (report != NULL && program->keeps_output)
-        keep_output(report, cluster->program_output);
-    close(cluster->program_output);
-    close(cluster->program_errors);
+    if (report != NULL && request.keeps_stdout)
+        keep_output(report, cluster->output);
+    close(cluster->output);
+    close(cluster->errors);
     return report;
 }

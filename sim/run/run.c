@@ -1,6 +1,7 @@
-
 #include "sim/report/dump.h"
 #include "sim/run/simulation.h"
+
+#include <unistd.h>
 
 static char *default_platform(const Scenario *scenario)
 {
@@ -43,5 +44,11 @@ json_t *run_scenario(const Scenario *scenario, const RunRequest *given, GError *
         !check_request(&request, error))
         return NULL;
 
-    return run_isolated(simulation_run, &(RunJob){instance, &request}, error);
+    request.cluster.shares_output = request.tool != NULL;
+    request.cluster.output = dup(request.keeps_stdout ? STDERR_FILENO : STDOUT_FILENO);
+    request.cluster.errors = dup(STDERR_FILENO);
+    json_t *report = run_isolated(simulation_run, &(RunJob){instance, &request}, error);
+    close(request.cluster.output);
+    close(request.cluster.errors);
+    return report;
 }

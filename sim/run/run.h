@@ -14,6 +14,7 @@ typedef struct {
     RegionMode regions;
     unsigned passes, reckless_passes; /* a bit for each Pass */
     Injection injection;
+    CollectiveOptions collectives;
     const GArray *explained_ranks; /* int64_t; NULL for no explanation, empty for the first few */
     bool without_values, overlaps;
     double memory_bandwidth; /* bytes a second, or 0 */
@@ -21,6 +22,9 @@ typedef struct {
     FILE *trace;             /* or NULL */
     bool unchecked;
     const char *dump_folder; /* or NULL */
+    const char *tool;        /* a GASP library, or NULL */
+    bool
+        keeps_stdout; /* for the report: a program's output goes into that, and a scenario's tool's to standard error */
 } RunRequest;
 
 enum { DEFAULT_RANKS = 4 };
@@ -32,7 +36,7 @@ typedef struct {
     char *const *arguments; /* its path first */
     bool times_work;
     bool allows_dead_writes; /* those outside SEND */
-    bool keeps_output;       /* in the report, rather than on standard output */
+
 } ProgramRun;
 
 /* Likewise for a program that was built against the STEP API. */

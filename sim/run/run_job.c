@@ -2,6 +2,7 @@
 
 #include "sim/launch/jitter.h"
 #include "sim/launch/smpi_launch.h"
+#include "sim/run/tools.h"
 
 Findings run_findings(const RunJob *job)
 {
@@ -13,6 +14,7 @@ Findings run_findings(const RunJob *job)
                       .cores = job->request->cluster.cores,
                       .memory_bandwidth = job->request->memory_bandwidth,
                       .overlaps = job->request->overlaps,
+                      .collectives = job->request->collectives,
                       .protocol = protocol_names[job->request->protocol],
                       .regions = region_mode_names[job->request->regions],
                       .passes = job->request->protocol == PROTOCOL_AUTO ? job->request->passes : 0,
@@ -52,6 +54,7 @@ void run_add_jitter(const RunRequest *request, Events *events)
 /* An error that follows a violation is its effect. */
 char *run_conclude(const Ending *ending, GError **error)
 {
+    tools_finish();
     const Verifier *verifier = ending->verifier;
     const GError *failure = ending->failure;
     Findings findings = ending->findings;

@@ -1,11 +1,8 @@
 #include "sim/run/simulation.h"
 
-#include "sim/launch/isolate.h"
-
 #include "sim/launch/smpi_launch.h"
 #include "sim/report/dump.h"
-#include "sim/run/recorders.h"
-#include "verify/verifier.h"
+#include "sim/run/tools.h"
 
 typedef struct {
     const RunJob *job;
@@ -57,6 +54,8 @@ static void watch(const Event *event, void *data)
 static void run_rank(int rank, const Host *host, gpointer data)
 {
     Simulation *simulation = data;
+    if (simulation->job->request->tool != NULL)
+        isolate_blame(REGSIM_ERROR_NO_VERDICT, "the tool crashed, or the simulation stopped");
     GError *failure = NULL;
     g_autoptr(Frame) frame = frame_new(simulation->image, &failure);
     if (frame == NULL)
@@ -114,6 +113,7 @@ char *simulation_run(gpointer data, GError **error)
                                          .passes = request->passes,
                                          .reckless_passes = request->reckless_passes,
                                          .injection = request->injection,
+                                         .collectives = request->collectives,
                                          .overlaps = request->overlaps,
                                          .memory_bandwidth = request->memory_bandwidth,
                                          .announces_needs = request->explained_ranks != NULL,
@@ -132,6 +132,9 @@ char *simulation_run(gpointer data, GError **error)
         verifier = verifier_new(job->instance, execution->evaluator, execution->analyzer, frame);
         events_listen(execution->events, verifier_listen, verifier);
     }
+    char *const arguments[] = {job->instance->scenario->source->path, NULL};
+    if (!tools_start(job, arguments, execution->events, verifier, error))
+        return NULL;
     Simulation simulation = {job, image, execution, verifier, tally, recorders, NULL};
     events_listen(execution->events, watch, &simulation);
     run_add_jitter(request, execution->events);

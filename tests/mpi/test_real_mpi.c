@@ -69,6 +69,7 @@ TEST(scenarios_have_the_sequential_values_and_the_simulated_traffic)
     static const char *const runs[] = {LIBRARY("jacobi2d") " --overlap",
                                        LIBRARY("sparse-cg"),
                                        LIBRARY("reductions"),
+                                       LIBRARY("lu") " --collectives two-level",
                                        LIBRARY("interlaced-bits"),
                                        LIBRARY("forall-mesh"),
                                        LIBRARY("forall-lu") " --protocol step -D N=9",

@@ -74,7 +74,7 @@ Command command_line(const char *program, const char *format, ...)
 
     Command command = {0};
     int wait_status = 0;
-    assert_true(g_spawn_sync(scratch_folder(), argv, NULL, G_SPAWN_DEFAULT, NULL, NULL, &command.out, &command.err,
+    assert_true(g_spawn_sync(scratch_folder(), argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &command.out, &command.err,
                              &wait_status, NULL));
     if (!WIFEXITED(wait_status) || strstr(command.err, "Sanitizer") != NULL ||
         strstr(command.err, "runtime error") != NULL)

@@ -11,6 +11,7 @@ typedef struct {
     void *base;
     Layout layout;
     ElementType type;
+    bool is_fortran;
     bool is_opaque; /* of a type that only travels, as bits */
     StepArray *handle;
 

@@ -27,17 +27,18 @@ static ApiArray shape_of(const ApiRank *rank, Language language, void *base, STE
     if (base == NULL)
         api_refuse(rank->call, "the address is null");
     const bool is_opaque = language == LANGUAGE_FORTRAN && type == STEP_REAL16;
-    ApiArray shape = {.base = base, .type = is_opaque ? TYPE_CDOUBLE : types[type], .is_opaque = is_opaque};
+    ApiArray shape = {.base = base,
+                      .type = is_opaque ? TYPE_CDOUBLE : types[type],
+                      .is_fortran = language == LANGUAGE_FORTRAN,
+                      .is_opaque = is_opaque};
     shape.layout = (Layout){.element_size = element_info(shape.type)->size, .column_major = rank->column_major};
     return shape;
 }
 
 static bool has_shape(const ApiArray *array, const ApiArray *shape)
 {
-    const Box *bounds = &shape->layout.bounds;
     return array != NULL && array->type == shape->type && array->is_opaque == shape->is_opaque &&
-           array->layout.bounds.dims == bounds->dims &&
-           memcmp(array->layout.bounds.range, bounds->range, (size_t)bounds->dims * sizeof(Range)) == 0;
+           box_equal(&array->layout.bounds, &shape->layout.bounds);
 }
 
 /* Whether freed memory comes back at the same address can differ between ranks, so one decides for all what is new. */
@@ -49,6 +50,8 @@ static ApiArray *find_or_add(const ApiRank *rank, GHashTable *by_base, const Api
     if (id == NEW_ARRAY) {
         array->id = rank->arrays->len;
         array->handle = step_register(rank->step, array->id, array->base, &array->layout, array->type);
+        if (array->is_fortran)
+            step_mark_fortran(array->handle);
         g_ptr_array_add(rank->arrays, array);
     } else if (g_hash_table_lookup(by_base, array->base) == array) {
         g_hash_table_remove(by_base, array->base);

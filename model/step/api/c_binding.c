@@ -41,6 +41,7 @@ void STEP_INIT_ARRAYREGIONS(void *array, STEP_ARG type, STEP_ARG dimensions, ...
     va_list arguments;
     va_start(arguments, dimensions);
     for (int i = 0; dimensions <= BOX_MAX_DIMS && i / 2 < dimensions; i++)
+        // NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): it misses va_start in a file that is built twice
         bounds[i] = va_arg(arguments, STEP_ARG);
     va_end(arguments);
     API_CALL(api_register, LANGUAGE_C, array, type, dimensions, bounds);

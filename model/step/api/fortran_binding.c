@@ -45,6 +45,7 @@ void step_init_arrayregions_(void *array, const STEP_ARG *type, const STEP_ARG *
     va_list arguments;
     va_start(arguments, dimensions);
     for (int i = 0; *dimensions <= BOX_MAX_DIMS && i / 2 < *dimensions; i++)
+        // NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): it misses va_start in a file that is built twice
         bounds[i] = *va_arg(arguments, const STEP_ARG *);
     va_end(arguments);
     API_CALL(api_register, LANGUAGE_FORTRAN, array, *type, *dimensions, bounds);

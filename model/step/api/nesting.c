@@ -4,11 +4,11 @@
 
 static const struct {
     const char *name;
-    StepConstructKind kind;
-} kinds[] = {{"STEP_PARALLEL", STEP_CONSTRUCT_PARALLEL},
-             {"STEP_DO", STEP_CONSTRUCT_LOOP},
-             {"STEP_PARALLEL_DO", STEP_CONSTRUCT_LOOP},
-             {"STEP_MASTER", STEP_CONSTRUCT_MASTER}};
+    ConstructKind kind;
+} kinds[] = {{"STEP_PARALLEL", CONSTRUCT_PARALLEL},
+             {"STEP_DO", CONSTRUCT_LOOP},
+             {"STEP_PARALLEL_DO", CONSTRUCT_LOOP},
+             {"STEP_MASTER", CONSTRUCT_MASTER}};
 
 static void recv_clear(gpointer recv)
 {
@@ -44,7 +44,7 @@ void api_begin(ApiRank *rank, STEP_ARG kind)
     api_agree(rank, "constructs", &kind, sizeof kind);
     api_announce_reads(rank, true);
     api_push_construct(rank, kind);
-    api_announce(rank, (Event){EVENT_CONSTRUCT_BEGIN, .shares_work = kind != STEP_PARALLEL});
+    api_announce(rank, (Event){EVENT_CONSTRUCT_BEGIN, .construct = {kinds[kind - STEP_PARALLEL].kind, NULL}});
 }
 
 void api_close_construct(ApiRank *rank)
@@ -87,6 +87,11 @@ void api_check_chunks(const ApiRank *rank, STEP_ARG chunks)
         api_refuse(rank->call, "chunk k runs on rank k, so there must be 1 to %d chunks, not %d", rank->ranks, chunks);
 }
 
+static Slice slice_of(const ApiConstruct *loop, int chunk)
+{
+    return chunk < loop->chunks ? slicing_slice(loop->trips, loop->chunks, chunk, 0) : (Slice){1, 0, 1, 1};
+}
+
 void api_compute_slices(ApiRank *rank, STEP_ARG first, STEP_ARG last, STEP_ARG increment, STEP_ARG chunks)
 {
     api_check_chunks(rank, chunks);
@@ -99,6 +104,9 @@ void api_compute_slices(ApiRank *rank, STEP_ARG first, STEP_ARG last, STEP_ARG i
     construct->increment = increment;
     construct->chunks = chunks;
     construct->trips = MAX(((int64_t)last - first + increment) / increment, 0);
+    const Share own = {1, {slice_of(construct, rank->rank)}};
+    api_announce(rank, (Event){EVENT_SHARE, .work = {.portion = {&own, !share_is_empty(&own)},
+                                                     .trips = &(Trips){first, increment, construct->trips}}});
 }
 
 void api_loop_bounds(ApiCall call, STEP_ARG chunk, STEP_ARG *first, STEP_ARG *last)
@@ -112,7 +120,7 @@ void api_loop_bounds(ApiCall call, STEP_ARG chunk, STEP_ARG *first, STEP_ARG *la
         api_refuse(call, "STEP_COMPUTE_LOOPSLICES has not been called in this construct");
     if (chunk < 0 || chunk >= rank->ranks)
         api_refuse(call, "there is no chunk %d; they count from 0 to %d", chunk, rank->ranks - 1);
-    const Slice slice = chunk < loop->chunks ? slicing_slice(loop->trips, loop->chunks, chunk, 0) : (Slice){1, 0, 1, 1};
+    const Slice slice = slice_of(loop, chunk);
     const bool is_idle = slice.last < slice.first;
     *first = is_idle ? loop->increment : (STEP_ARG)(loop->first + slice.first * loop->increment);
     *last = is_idle ? 0 : (STEP_ARG)(loop->first + slice.last * loop->increment);

@@ -158,7 +158,7 @@ void api_init(ApiCall call, bool column_major)
         start_process(rank->ranks);
     rank->planner = process.planner;
     rank->events = process.supervisor != NULL ? process.supervisor->events : process.events;
-    rank->step = step_new(rank->planner, rank->events, NULL);
+    rank->step = step_new(rank->planner, rank->events, process.supervisor != NULL ? process.supervisor->host : NULL);
     api_push_construct(rank, STEP_PARALLEL);
     process.ranks->pdata[position_in_process()] = rank;
     api_leave(api_enter(call));

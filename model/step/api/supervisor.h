@@ -1,7 +1,7 @@
 /* How `regsim exec` watches over the ranks of a program that uses the API. */
 #pragma once
 
-#include "model/step/planner.h"
+#include "model/step/step.h"
 
 typedef struct {
     Planner *planner;
@@ -18,6 +18,8 @@ typedef struct {
     void (*refuse)(int rank, const char *call, const void *caller, const char *message);
 
     void (*finalized)(int rank);
+
+    const Host *host; /* set by the time that a rank starts */
 } Supervisor;
 
 /* Before any rank starts. Borrows it. */

@@ -1,0 +1,88 @@
+#include "sim/report/collective_log.h"
+
+#include <string.h>
+
+typedef struct {
+    guint32 row, kind, array, path, fallback;
+} Key;
+
+typedef struct {
+    Key key;
+    Span span;
+    int64_t calls, translations;
+    size_t largest;
+    double seconds; /* summed over the ranks */
+} Row;
+
+struct CollectiveLog {
+    const Instance *instance;
+    GTree *rows;
+    Row **waiting; /* by rank */
+};
+
+static gint compare_keys(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointer data)
+{
+    const int rows_apart = (int)((const Key *)a)->row - (int)((const Key *)b)->row;
+    return rows_apart != 0 ? rows_apart : memcmp(a, b, sizeof(Key));
+}
+
+CollectiveLog *collective_log_new(const Instance *instance)
+{
+    CollectiveLog *log = g_new(CollectiveLog, 1);
+    *log = (CollectiveLog){instance, g_tree_new_full(compare_keys, NULL, NULL, g_free),
+                           g_new0(Row *, (size_t)instance->ranks)};
+    return log;
+}
+
+void collective_log_free(CollectiveLog *log)
+{
+    g_tree_unref(log->rows);
+    g_free(log->waiting);
+    g_free(log);
+}
+
+static Row *row_for(const CollectiveLog *log, const WaitEvent *wait, Span span)
+{
+    const Collective *collective = wait->collective;
+    const Key key = {(guint32)source_row(log->instance->scenario->source, span), collective->kind, wait->array,
+                     collective->path, collective->fallback};
+    Row *row = g_tree_lookup(log->rows, &key);
+    if (row == NULL) {
+        row = g_memdup2(&(Row){.key = key, .span = span}, sizeof(Row));
+        g_tree_insert(log->rows, &row->key, row);
+    }
+    return row;
+}
+
+void collective_log_follow(CollectiveLog *log, const Event *event, const Stretch *past)
+{
+    Row *row = g_steal_pointer(&log->waiting[event->rank]);
+    if (row != NULL)
+        row->seconds += past->end - past->start;
+    if (event->kind != EVENT_WAIT || event->wait.collective == NULL)
+        return;
+    row = log->waiting[event->rank] = row_for(log, &event->wait, phase_span(past->phase));
+    row->calls += event->rank == 0;
+    row->translations += event->rank == 0 && event->wait.collective->has_new_layout;
+    row->largest = MAX(row->largest, event->wait.collective->bytes);
+}
+
+json_t *collective_log_describe(const CollectiveLog *log)
+{
+    static const char *const kinds[] = {"reduction", "broadcast", "barrier"};
+    static const char *const fallbacks[] = {NULL, "type", "operation", "layout", "size", "nodes"};
+    const Scenario *scenario = log->instance->scenario;
+    json_t *rows = json_array();
+    for (GTreeNode *node = g_tree_node_first(log->rows); node != NULL; node = g_tree_node_next(node)) {
+        const Row *row = g_tree_node_value(node);
+        const char *array =
+            row->key.kind != COLLECTIVE_BARRIER ? scenario_variable(scenario, row->key.array)->name : NULL;
+        json_array_append_new(
+            rows, json_pack("{si ss ss? ss ss? sI sI sI sf}", "line", source_line(scenario->source, row->span), "kind",
+                            kinds[row->key.kind], "array", array, "path", collective_path_names[row->key.path],
+                            "fallback", fallbacks[row->key.fallback], "calls", (json_int_t)row->calls, "largest_bytes",
+                            (json_int_t)row->largest, "translations", (json_int_t)row->translations, "time",
+                            row->seconds / log->instance->ranks));
+    }
+    return rows;
+}

@@ -1,0 +1,273 @@
+#include "sim/tools/gasp_view.h"
+
+#include "sim/tools/gasp_tool.h"
+
+/* User events: one for each kind of construct, and these. */
+enum { USER_WORK = CONSTRUCT_KIND_COUNT, USER_HANDOVER, USER_INSPECTOR, USER_COUNT };
+
+typedef struct {
+    unsigned tag;
+    GaspPlace place;
+} Interval;
+
+typedef struct {
+    const Instance *instance;
+    int rank;
+    const GaspTool *tool;
+    gasp_context_t context;
+    unsigned user_tags[USER_COUNT];
+    GaspPlace place;
+    GArray *constructs; /* Interval; NULL until the rank has started */
+    guint allocated;    /* variables below this id */
+    size_t exchanges;
+    bool is_scattering;
+    Event open; /* the work or the wait that the next event ends, or another kind */
+    Collective collective;
+} Reporter;
+
+struct GaspView {
+    int ranks;
+    Reporter reporters[];
+};
+
+#define NOTIFY(reporter, tag, type, ...)                                                                     \
+    (reporter)->tool->notify((reporter)->context, tag, type, (reporter)->place.file, (reporter)->place.line, \
+                             (reporter)->place.column, ##__VA_ARGS__)
+
+/* For what takes no time. Arguments that only the end should have do no harm at the start. */
+#define NOTIFY_BOTH(reporter, tag, ...)                 \
+    do {                                                \
+        NOTIFY(reporter, tag, GASP_START, __VA_ARGS__); \
+        NOTIFY(reporter, tag, GASP_END, __VA_ARGS__);   \
+    } while (0)
+
+GaspView *gasp_view_new(const Instance *instance)
+{
+    GaspView *view = g_malloc0(sizeof(GaspView) + (size_t)instance->ranks * sizeof(Reporter));
+    view->ranks = instance->ranks;
+    for (int rank = 0; rank < view->ranks; rank++)
+        view->reporters[rank] = (Reporter){.instance = instance, .rank = rank};
+    return view;
+}
+
+static void start(Reporter *reporter)
+{
+    static const char *const others[] = {"work", "handover", "inspector"};
+    reporter->constructs = g_array_new(FALSE, FALSE, sizeof(Interval));
+    for (int user = CONSTRUCT_PARALLEL; user < USER_COUNT; user++)
+        reporter->user_tags[user] = reporter->tool->create_event(
+            reporter->context, user < USER_WORK ? construct_names[user] : others[user - USER_WORK], "");
+}
+
+static regsim_pts_t pointer_to(const Reporter *reporter, guint array, int rank, int64_t offset)
+{
+    return (regsim_pts_t){scenario_variable(reporter->instance->scenario, array)->name, rank, offset};
+}
+
+/* Each is placed at its declaration. */
+static void notify_of_arrays(Reporter *reporter, unsigned tag, guint first, guint end)
+{
+    const GaspPlace place = reporter->place;
+    for (guint id = first; id < end; id++) {
+        const Variable *variable = scenario_variable(reporter->instance->scenario, id);
+        if (variable->dims == 0 || variable->role != ROLE_SHARED)
+            continue;
+        const regsim_pts_t array = pointer_to(reporter, id, reporter->rank, 0);
+        reporter->place = gasp_tool_place(variable->span);
+        if (tag == GASP_UPC_FREE)
+            NOTIFY_BOTH(reporter, tag, &array);
+        else
+            NOTIFY_BOTH(reporter, tag, (size_t)1, layout_bytes(&reporter->instance->layout[id]), &array);
+    }
+    reporter->place = place;
+}
+
+static void allocate_below(Reporter *reporter, guint end)
+{
+    notify_of_arrays(reporter, GASP_UPC_ALL_ALLOC, reporter->allocated, end);
+    reporter->allocated = MAX(reporter->allocated, end);
+}
+
+static void notify_of_buffer(const Reporter *reporter, const BufferEvent *buffer)
+{
+    const regsim_pts_t temporary = {NULL, reporter->rank, buffer->id};
+    if (buffer->is_new)
+        NOTIFY_BOTH(reporter, GASP_UPC_ALLOC, buffer->bytes, &temporary);
+    else
+        NOTIFY_BOTH(reporter, GASP_UPC_FREE, &temporary);
+}
+
+/* An exchange has one message from each peer, or if it is a scatter one to each. */
+static gasp_upc_nb_handle_t handle_for(const Reporter *reporter, int peer)
+{
+    return GSIZE_TO_POINTER(reporter->exchanges * (size_t)reporter->instance->ranks + (size_t)peer + 1);
+}
+
+/* Only the end that chose the elements speaks of a message, so that the bytes add up. */
+static void notify_of_message(Reporter *reporter, const MessageEvent *message, bool is_sent)
+{
+    reporter->is_scattering = message->is_scatter;
+    const Piece *first = message->pieces;
+    const int64_t offset = first->offsets != NULL
+                               ? g_array_index(first->offsets, int64_t, 0)
+                               : layout_corner_offset(&reporter->instance->layout[first->array], &first->box, false);
+    const regsim_pts_t remote = pointer_to(reporter, first->array, message->peer, offset);
+    gasp_upc_nb_handle_t handle = handle_for(reporter, message->peer);
+    if (is_sent && message->is_scatter)
+        NOTIFY_BOTH(reporter, GASP_BUPC_NB_MEMPUT_INIT, &remote, message->data, message->bytes, handle);
+    if (!is_sent && !message->is_scatter)
+        NOTIFY_BOTH(reporter, GASP_BUPC_NB_MEMGET_INIT, message->data, &remote, message->bytes, handle);
+}
+
+static void notify_of_reduction(const Reporter *reporter, gasp_evttype_t type)
+{
+#define UPC_TYPE(id, name, T, family, wide, code, letters) GASP_UPC_REDUCTION_##letters,
+    static const gasp_upc_reduction_t types[] = {ELEMENT_TYPES(UPC_TYPE)};
+    static const int operators[] = {
+        [REDUCE_SUM] = REGSIM_OP_ADD,     [REDUCE_PRODUCT] = REGSIM_OP_MULT, [REDUCE_MIN] = REGSIM_OP_MIN,
+        [REDUCE_MAX] = REGSIM_OP_MAX,     [REDUCE_BIT_AND] = REGSIM_OP_AND,  [REDUCE_BIT_OR] = REGSIM_OP_OR,
+        [REDUCE_BIT_XOR] = REGSIM_OP_XOR, [REDUCE_AND] = REGSIM_OP_LOGAND,   [REDUCE_OR] = REGSIM_OP_LOGOR};
+    const Collective *reduction = &reporter->collective;
+    const regsim_pts_t own = pointer_to(reporter, reporter->open.wait.array, reporter->rank, reduction->offset);
+    const size_t elements = reduction->bytes / element_info(reduction->type)->size;
+    NOTIFY(reporter, GASP_UPC_ALL_REDUCE, type, &own, &own, operators[reduction->op], elements, elements, NULL,
+           REGSIM_COLLECTIVE_FLAGS, types[reduction->type]);
+}
+
+/* Its messages are gets like any others, which complete within it. */
+static void notify_of_broadcast(const Reporter *reporter, gasp_evttype_t type)
+{
+    const Collective *broadcast = &reporter->collective;
+    const regsim_pts_t own = pointer_to(reporter, reporter->open.wait.array, reporter->rank, broadcast->offset);
+    const regsim_pts_t source = {own.array, broadcast->root, own.offset};
+    if (type == GASP_END && reporter->rank != broadcast->root)
+        NOTIFY_BOTH(reporter, GASP_UPC_NB_SYNC, handle_for(reporter, broadcast->root));
+    NOTIFY(reporter, GASP_UPC_ALL_BROADCAST, type, &own, &source, broadcast->bytes, REGSIM_COLLECTIVE_FLAGS);
+}
+
+static void notify_of_wait(const Reporter *reporter, gasp_evttype_t type)
+{
+    const WaitEvent *wait = &reporter->open.wait;
+    if (wait->kind == WAIT_IN_BARRIER && type == GASP_START)
+        NOTIFY_BOTH(reporter, GASP_UPC_NOTIFY, 0, 0);
+    if (wait->kind == WAIT_IN_BARRIER)
+        NOTIFY(reporter, GASP_UPC_WAIT, type, 0, 0);
+    else if (wait->kind == WAIT_IN_REDUCTION)
+        notify_of_reduction(reporter, type);
+    else if (wait->kind == WAIT_IN_BROADCAST)
+        notify_of_broadcast(reporter, type);
+    else if (wait->kind == (reporter->is_scattering ? WAIT_FOR_RECEIVER : WAIT_FOR_MESSAGE))
+        NOTIFY(reporter, GASP_UPC_NB_SYNC, type, handle_for(reporter, wait->peer));
+    else
+        NOTIFY(reporter, reporter->user_tags[wait->kind == WAIT_IN_INSPECTOR ? USER_INSPECTOR : USER_HANDOVER], type);
+}
+
+static void notify_of_open(const Reporter *reporter, gasp_evttype_t type)
+{
+    if (reporter->open.kind == EVENT_WORK)
+        NOTIFY(reporter, reporter->user_tags[USER_WORK], type);
+    else if (reporter->open.kind == EVENT_WAIT)
+        notify_of_wait(reporter, type);
+}
+
+static void begin_construct(Reporter *reporter, ConstructKind kind)
+{
+    const Interval interval = {kind != CONSTRUCT_SERIAL ? reporter->user_tags[kind] : 0, reporter->place};
+    g_array_append_val(reporter->constructs, interval);
+    if (interval.tag != 0)
+        NOTIFY(reporter, interval.tag, GASP_START);
+}
+
+/* It ends at the place where it began. */
+static void end_construct(Reporter *reporter)
+{
+    const Interval interval = g_array_index(reporter->constructs, Interval, reporter->constructs->len - 1);
+    g_array_set_size(reporter->constructs, reporter->constructs->len - 1);
+    if (interval.tag != 0)
+        reporter->tool->notify(reporter->context, interval.tag, GASP_END, interval.place.file, interval.place.line,
+                               interval.place.column);
+}
+
+static void finish(Reporter *reporter)
+{
+    notify_of_arrays(reporter, GASP_UPC_FREE, 0, reporter->allocated);
+    NOTIFY_BOTH(reporter, GASP_UPC_COLLECTIVE_EXIT, 0);
+    gasp_tool_retire(reporter->rank);
+}
+
+static void move_to(Reporter *reporter, const Phase *phase)
+{
+    if (phase != NULL)
+        reporter->place = gasp_tool_place(phase_span(phase));
+}
+
+static void translate(Reporter *reporter, const Event *event)
+{
+    const Scenario *scenario = reporter->instance->scenario;
+    switch (event->kind) {
+    case EVENT_RUNTIME:
+        /* A compiled program's arrays come one by one. */
+        allocate_below(reporter, scenario->program != NULL ? scenario->variables->len : 0);
+        break;
+    case EVENT_ARRAY:
+        allocate_below(reporter, event->array.array + 1);
+        break;
+    case EVENT_BUFFER_RESET:
+        notify_of_buffer(reporter, &event->buffer);
+        break;
+    case EVENT_PHASE_BEGIN:
+    case EVENT_WORK:
+        move_to(reporter, event->work.phase);
+        break;
+    case EVENT_CONSTRUCT_BEGIN:
+        move_to(reporter, event->construct.phase);
+        begin_construct(reporter, event->construct.kind);
+        break;
+    case EVENT_CONSTRUCT_END:
+        end_construct(reporter);
+        break;
+    case EVENT_POST:
+    case EVENT_SEND:
+        notify_of_message(reporter, &event->message, event->kind == EVENT_SEND);
+        break;
+    case EVENT_WAIT:
+        reporter->collective = event->wait.collective != NULL ? *event->wait.collective : (Collective){0};
+        break;
+    case EVENT_EXCHANGE_END:
+        reporter->exchanges++;
+        break;
+    case EVENT_FINISH:
+        finish(reporter);
+        break;
+    default:
+        break;
+    }
+}
+
+void gasp_view_listen(const Event *event, void *view)
+{
+    Reporter *reporter = &((GaspView *)view)->reporters[event->rank];
+    reporter->tool = gasp_tool_for(event->rank, &reporter->context);
+    if (reporter->tool == NULL)
+        return;
+    if (reporter->constructs == NULL)
+        start(reporter);
+    notify_of_open(reporter, GASP_END);
+    translate(reporter, event);
+    reporter->open = *event;
+    notify_of_open(reporter, GASP_START);
+}
+
+void gasp_view_close(GaspView *view)
+{
+    for (Reporter *reporter = view->reporters; reporter < view->reporters + view->ranks; reporter++) {
+        if (reporter->constructs != NULL && gasp_tool_for(reporter->rank, &reporter->context) != NULL) {
+            notify_of_open(reporter, GASP_END);
+            while (reporter->constructs->len > 0)
+                end_construct(reporter);
+            NOTIFY(reporter, GASP_UPC_NONCOLLECTIVE_EXIT, GASP_ATOMIC, 1);
+        }
+        g_clear_pointer(&reporter->constructs, g_array_unref);
+    }
+    g_free(view);
+}
