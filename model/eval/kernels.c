@@ -97,7 +97,24 @@
     B(MOD, id, T, T, REAL_MOD(fmod(a, b), b))                            \
     B(COMPLEX, id, T, Pair, __builtin_complex((PairPart)a, (PairPart)b)) \
     U(FLOOR, id, T, T, floor(a))                                         \
-    U(CEIL, id, T, T, ceil(a))
+    U(CEIL, id, T, T, ceil(a))                                           \
+    U(ROUND, id, T, T, round(a))                                         \
+    U(TRUNC, id, T, T, trunc(a))                                         \
+    U(TAN, id, T, T, tan(a))                                             \
+    U(ASIN, id, T, T, asin(a))                                           \
+    U(ACOS, id, T, T, acos(a))                                           \
+    U(ATAN, id, T, T, atan(a))                                           \
+    B(ATAN2, id, T, T, atan2(a, b))                                      \
+    U(SINH, id, T, T, sinh(a))                                           \
+    U(COSH, id, T, T, cosh(a))                                           \
+    U(TANH, id, T, T, tanh(a))                                           \
+    U(EXP2, id, T, T, exp2(a))                                           \
+    U(LOG2, id, T, T, log2(a))                                           \
+    U(LOG10, id, T, T, log10(a))                                         \
+    U(CBRT, id, T, T, cbrt(a))                                           \
+    U(ERF, id, T, T, erf(a))                                             \
+    B(HYPOT, id, T, T, hypot(a, b))                                      \
+    B(FMOD, id, T, T, fmod(a, b))
 
 #define REAL_MOD(rest, b) ((rest) == 0 ? copysign(rest, b) : ((rest) < 0) != ((b) < 0) ? (rest) + (b) : (rest))
 

@@ -40,3 +40,4 @@ int command_sweep(char **arguments);
 int command_exec(char **arguments);
 int command_cc(char **arguments);
 int command_fc(char **arguments);
+int command_import(char **arguments);

@@ -13,6 +13,7 @@ static const struct {
     {"test", "test PATH...", "Run files or folders over several rank counts, to gate CI", command_test},
     {"prove", "prove FILE", "Prove a scenario for all sizes and ranks, or give a failing run", command_prove},
     {"sweep", "sweep FILE...", "Study scaling over ranks, parameters, platforms and protocols", command_sweep},
+    {"import", "import FILE.c", "Translate OpenMP C into a scenario", command_import},
     {"cc", "cc ARGUMENT...", "Compile and link C that is written against the STEP API", command_cc},
     {"fc", "fc ARGUMENT...", "Likewise for Fortran", command_fc},
     {"exec", "exec PROGRAM", "Simulate and verify such a program", command_exec},

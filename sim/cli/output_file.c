@@ -13,12 +13,12 @@ static bool is_taken(const char *path)
     return !g_hash_table_add(taken, g_canonicalize_filename(path, NULL));
 }
 
-static const char *obstacle(const char *path)
+static const char *obstacle(const char *path, bool is_scenario)
 {
     if (*path == '\0' || (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR)))
         return "it is not an ordinary file";
-    if (g_regex_match_simple("\\.scn\\z", path, G_REGEX_CASELESS | G_REGEX_RAW, 0))
-        return "that is a scenario's name; is the output's missing?";
+    if (g_regex_match_simple(is_scenario ? "\\.[ch]\\z" : "\\.scn\\z", path, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+        return is_scenario ? "that is a C file's name" : "that is a scenario's name; is the output's missing?";
     if (is_taken(path))
         return "another option writes there too";
     g_autofree char *folder = g_path_get_dirname(path);
@@ -26,14 +26,24 @@ static const char *obstacle(const char *path)
     return access(inside, W_OK) == 0 ? NULL : g_strerror(errno);
 }
 
-bool output_check(const char *option, const char *path, GError **error)
+static bool check(const char *option, const char *path, bool is_scenario, GError **error)
 {
-    const char *cause = path != NULL ? obstacle(path) : NULL;
+    const char *cause = path != NULL ? obstacle(path, is_scenario) : NULL;
     if (cause == NULL)
         return true;
     g_autofree char *name = g_filename_display_name(path);
     g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "%s: cannot write '%s': %s", option, name, cause);
     return false;
+}
+
+bool output_check(const char *option, const char *path, GError **error)
+{
+    return check(option, path, false, error);
+}
+
+bool output_check_scenario(const char *option, const char *path, GError **error)
+{
+    return check(option, path, true, error);
 }
 
 bool output_write(const char *option, const char *path, const char *contents, size_t size, GError **error)

@@ -83,7 +83,7 @@ static GStrv separate_short_options(char **arguments)
     g_autoptr(GStrvBuilder) separate = g_strv_builder_new();
     for (; *arguments != NULL; arguments++) {
         const char *argument = *arguments;
-        if (strlen(argument) > 2 && argument[0] == '-' && strchr("nDpj", argument[1]) != NULL)
+        if (strlen(argument) > 2 && argument[0] == '-' && strchr("nDpjIo", argument[1]) != NULL)
             g_strv_builder_add_many(separate, (const char[]){'-', argument[1], '\0'}, argument + 2, NULL);
         else
             g_strv_builder_add(separate, argument);

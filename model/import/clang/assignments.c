@@ -1,0 +1,65 @@
+#include "model/import/clang/reader.h"
+
+#include <string.h>
+
+/* `n = argc > 1 ? atoi(argv[1]) : 100` makes n a setting. */
+void read_into(Reader *reader, const Term *target, CXCursor value)
+{
+    const Origin statement = reader->draft->at;
+    const bool saw = reader->saw_argument_count;
+    reader->saw_argument_count = false;
+    const Term *read = read_value(reader, value);
+    reader->draft->at = statement;
+    reader_assign(reader, target, read);
+    target->symbol->is_setting |= reader->saw_argument_count;
+    reader->saw_argument_count |= saw;
+}
+
+static ElementType promoted(ElementType type)
+{
+    return type_holds(TYPE_INT32, type) ? TYPE_INT32 : type;
+}
+
+static void update(const Reader *reader, CXCursor lvalue, const Term *target, Operator op, const Term *operand)
+{
+    Draft *draft = reader->draft;
+    /* clang has given the operand the type that the operation is done in. */
+    const ElementType type = op == OP_SHL || op == OP_SHR ? promoted(target->type) : operand->type;
+    const Term *value = term_operation(draft, op, type, term_converted(draft, target, type), operand);
+    reader_assign(reader, target, value_as(reader, value, cursor_type(lvalue), true))->is_compound = true;
+}
+
+const Term *read_assignment(Reader *reader, CXCursor cursor)
+{
+    Draft *draft = reader->draft;
+    const Cursors sides = cursor_operands(draft, cursor);
+    const char *spelling = cursor_name(draft, cursor);
+    const Operator op = operator_find(FORM_INFIX, draft_text(draft, "%.*s", (int)strlen(spelling) - 1, spelling));
+    const Term *target = read_element(reader, sides.at[0]);
+    if (op == OP_NONE)
+        read_into(reader, target, sides.at[1]);
+    else
+        update(reader, sides.at[0], target, op, read_value(reader, sides.at[1]));
+    return target;
+}
+
+const Term *read_increment(Reader *reader, CXCursor cursor, bool is_used)
+{
+    Draft *draft = reader->draft;
+    const enum CXUnaryOperatorKind kind = clang_getCursorUnaryOperatorKind(cursor);
+    const bool rises = kind == CXUnaryOperator_PostInc || kind == CXUnaryOperator_PreInc;
+    const bool gives_old = is_used && (kind == CXUnaryOperator_PostInc || kind == CXUnaryOperator_PostDec);
+    const CXCursor operand = cursor_last_child(draft, cursor);
+    const Term *target = read_element(reader, operand);
+    const Term *one = term_integer(draft, promoted(target->type), 1);
+    /* The old value is one away, unless it wrapped or a call has changed it since. */
+    const bool is_recoverable = (target->type == TYPE_INT32 || target->type == TYPE_INT64) && target->count == 0 &&
+                                !cursor_contains(reader->statement, CXCursor_CallExpr);
+    const Term *old = gives_old && !is_recoverable
+                          ? reader_keep(reader, draft_text(draft, "old_%s", target->symbol->name), target)
+                          : NULL;
+    update(reader, operand, target, rises ? OP_ADD : OP_SUB, one);
+    return old != NULL ? old
+           : gives_old ? term_operation(draft, rises ? OP_SUB : OP_ADD, target->type, target, one)
+                       : target;
+}

@@ -1,0 +1,169 @@
+/* Inlining. */
+#include "model/import/clang/reader.h"
+#include "model/import/passes.h"
+
+Frame *frame_open(Reader *reader, CXCursor function, Block *body)
+{
+    Draft *draft = reader->draft;
+    for (const Frame *frame = reader->frame; frame != NULL; frame = frame->caller)
+        if (clang_equalCursors(frame->function, function))
+            draft_refuse(draft, "'%s' is recursive, so it can't be inlined", cursor_name(draft, function));
+    Frame *frame = DRAFT_NEW(draft, Frame);
+    *frame = (Frame){.caller = reader->frame,
+                     .function = function,
+                     .depth = reader->frame != NULL ? reader->frame->depth + 1 : 1,
+                     .control = reader->control,
+                     .bindings = draft_list(draft),
+                     .swaps = draft_list(draft),
+                     .body = body};
+    ElementType type = TYPE_INT32;
+    if (type_as_element(clang_getCanonicalType(clang_getCursorResultType(function)), &type))
+        frame->result =
+            symbol_new(draft, frame->caller != NULL ? cursor_name(draft, function) : "result", type, reader->outer);
+    reader->frame = frame;
+    reader->block = body;
+    return frame;
+}
+
+void read_function_body(Reader *reader, Frame *frame)
+{
+    read_statement(reader, cursor_last_child(reader->draft, frame->function));
+    remove_jumps(reader->draft, frame->body, reader->outer, frame->caller != NULL ? "returned" : "ended");
+    undo_swaps(reader);
+}
+
+void read_return(Reader *reader, CXCursor statement)
+{
+    Frame *frame = reader->frame;
+    const CXCursor value = cursor_last_child(reader->draft, statement);
+    const bool has_value = !clang_Cursor_isNull(value);
+    if (has_value && frame->result != NULL) {
+        read_into(reader, term_variable(reader->draft, frame->result), value);
+    } else if (has_value && type_is_pointer(cursor_type(value))) {
+        if (reader->control != frame->control || frame->may_have_returned)
+            draft_refuse(reader->draft,
+                         "which pointer is returned depends on a branch; a pointer has to stand for one array");
+        frame->returned = read_pointer(reader, value);
+    } else if (has_value) {
+        read_effects(reader, value);
+    }
+    frame->may_have_returned = true;
+    reader_add(reader, NODE_JUMP)->label = frame->body;
+}
+
+static Result read_argument(Reader *reader, CXCursor argument, CXCursor parameter)
+{
+    if (type_is_pointer(cursor_type(parameter)))
+        return (Result){.pointer = read_pointer(reader, argument)};
+    return (Result){.value = value_as(reader, read_value(reader, argument), cursor_type(parameter), true)};
+}
+
+/* Numbers first: a pointer's sizes may use them. Returns how many statements set them. */
+static guint bind_arguments(Reader *reader, const Result *arguments, const bool *is_argument_count)
+{
+    const CXCursor function = reader->frame->function;
+    const unsigned count = (unsigned)clang_Cursor_getNumArguments(function);
+    for (unsigned i = 0; i < count; i++) {
+        Binding *binding = binding_new(reader, reader->frame->bindings, clang_Cursor_getArgument(function, i));
+        if (is_argument_count[i])
+            binding->constant = arguments[i].value;
+        else if (arguments[i].value != NULL)
+            binding->place.symbol = reader_keep(reader, binding->name, arguments[i].value)->symbol;
+        else
+            binding->place.holder = binding;
+    }
+    for (unsigned i = 0; i < count; i++)
+        if (arguments[i].value == NULL)
+            pointer_set(reader, reader->frame->bindings->pdata[i], arguments[i].pointer);
+    return reader->block->len;
+}
+
+/* The value that the statements give `result`, if that is all they do; else NULL. */
+static const Term *as_expression(Draft *draft, const Block *block, guint start, const Symbol *result)
+{
+    const Node *node = block->len == start + 1 ? block_last(block) : NULL;
+    if (node != NULL && node->kind == NODE_IF) {
+        const Term *then = as_expression(draft, node->body, 0, result),
+                   *otherwise = as_expression(draft, node->otherwise, 0, result);
+        return then != NULL && otherwise != NULL ? term_choice(draft, node->value, then, otherwise) : NULL;
+    }
+    return node != NULL && node->kind == NODE_ASSIGN && node->target->symbol == result ? node->value : NULL;
+}
+
+static int count_uses(const Term *term, const Symbol *symbol)
+{
+    int uses = term->symbol == symbol;
+    for (int i = 0; i < term->count; i++)
+        uses += count_uses(term->operand[i], symbol);
+    return uses;
+}
+
+static bool is_real_operation(const Term *term, G_GNUC_UNUSED gconstpointer data)
+{
+    return term->kind == TERM_OPERATION && !element_is_integer(term->type);
+}
+
+/* A function that only computes a value becomes part of the expression, unless that would repeat or skip work. */
+static const Term *folded_in(Draft *draft, const Frame *frame, guint copies)
+{
+    const Term *value = as_expression(draft, frame->body, copies, frame->result);
+    for (guint i = copies; value != NULL && i > 0; i--) {
+        const Node *copy = frame->body->pdata[i - 1];
+        if (copy->kind != NODE_ASSIGN)
+            return NULL;
+        const int uses = count_uses(value, copy->target->symbol);
+        if ((uses == 0 && copy->value->count > 0) ||
+            (uses > 1 && term_find(copy->value, is_real_operation, NULL) != NULL))
+            return NULL;
+        value = term_substituted(draft, value, copy->target->symbol, copy->value);
+    }
+    return value;
+}
+
+static Result read_inlined(Reader *reader, CXCursor call, CXCursor function)
+{
+    Draft *draft = reader->draft;
+    const int count = clang_Cursor_getNumArguments(function);
+    if (clang_Cursor_getNumArguments(call) != count)
+        draft_refuse(draft, "'%s' is defined with %d parameters, and called with %d", cursor_name(draft, function),
+                     count, clang_Cursor_getNumArguments(call));
+    Result *arguments = draft_own(draft, g_new0(Result, (gsize)count));
+    bool *is_argument_count = draft_own(draft, g_new0(bool, (gsize)count));
+    for (unsigned i = 0; i < (unsigned)count; i++) {
+        const CXCursor argument = clang_Cursor_getArgument(call, i);
+        arguments[i] = read_argument(reader, argument, clang_Cursor_getArgument(function, i));
+        const Binding *named = binding_find(reader, clang_getCursorReferenced(cursor_bare(draft, argument)));
+        is_argument_count[i] = named != NULL && named->constant != NULL;
+    }
+    const Reader caller = *reader;
+    const Origin origin = draft->at;
+    const guint agreements = draft->agreements->len;
+    Frame *frame = frame_open(reader, function, draft_list(draft));
+    const guint copies = bind_arguments(reader, arguments, is_argument_count);
+    read_function_body(reader, frame);
+    draft->at = origin;
+    reader->frame = caller.frame;
+    reader->block = caller.block;
+    reader->statement = caller.statement;
+
+    const Term *value =
+        frame->result != NULL && draft->agreements->len == agreements ? folded_in(draft, frame, copies) : NULL;
+    if (value != NULL)
+        return (Result){.value = value};
+    g_ptr_array_extend(reader->block, frame->body, NULL, NULL);
+    if (frame->result == NULL)
+        return (Result){.pointer = frame->returned};
+    frame->result->is_copy = true;
+    return (Result){.value = term_variable(draft, frame->result)};
+}
+
+Result read_call(Reader *reader, CXCursor call)
+{
+    const CXCursor callee = clang_getCursorReferenced(call);
+    if (callee.kind != CXCursor_FunctionDecl)
+        draft_refuse(reader->draft, "a call through a pointer can't be translated");
+    const CXCursor definition = clang_getCursorDefinition(callee);
+    if (clang_Cursor_isNull(definition) || clang_Location_isInSystemHeader(clang_getCursorLocation(definition)))
+        return read_library_call(reader, call, cursor_name(reader->draft, callee));
+    return read_inlined(reader, call, definition);
+}

@@ -1,0 +1,151 @@
+/* Literals, the macros and enumerators that become parameters, and sizeof. */
+#include "model/import/clang/reader.h"
+#include "model/import/sizes.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const Term *parameter(const Reader *reader, const char *name, const Term *value)
+{
+    for (guint i = 0; i < reader->macros->len; i++) {
+        const Binding *macro = reader->macros->pdata[i];
+        if (strcmp(macro->name, name) == 0 && macro->constant->type == value->type &&
+            term_equal(macro->constant->symbol->value, value))
+            return macro->constant;
+    }
+    Symbol *symbol = symbol_new(reader->draft, name, value->type, NULL);
+    symbol->kind = SYMBOL_PARAMETER;
+    symbol->value = value;
+    Binding *macro = DRAFT_NEW(reader->draft, Binding);
+    *macro = (Binding){.name = name, .constant = term_variable(reader->draft, symbol)};
+    g_ptr_array_add(reader->macros, macro);
+    return macro->constant;
+}
+
+/* libclang would round it to a double. */
+static long double read_extended(const Reader *reader, CXCursor literal)
+{
+    CXTranslationUnit unit = clang_Cursor_getTranslationUnit(literal);
+    CXToken *token = clang_getToken(unit, clang_getCursorLocation(literal));
+    if (token == NULL)
+        draft_refuse(reader->draft, "this long double constant can't be read");
+    const CXString spelling = clang_getTokenSpelling(unit, *token);
+    clang_disposeTokens(unit, token, 1);
+    return strtold(string_taken(reader->draft, spelling), NULL);
+}
+
+static const Term *read_literal(const Reader *reader, CXCursor literal)
+{
+    const ElementType type = type_element(reader->draft, cursor_type(literal));
+    int64_t integer = 0;
+    if (element_is_integer(type) && cursor_integer(literal, &integer))
+        return term_integer(reader->draft, type, integer);
+    if (type == TYPE_LDOUBLE)
+        return term_number(reader->draft, type, (Scalar){.extended = read_extended(reader, literal)});
+    CXEvalResult result = clang_Cursor_Evaluate(literal);
+    const double real = clang_EvalResult_getAsDouble(result);
+    clang_EvalResult_dispose(result);
+    return term_number(reader->draft, type, element_convert(type, TYPE_DOUBLE, &real));
+}
+
+const Term *read_constant(Reader *reader, CXCursor cursor)
+{
+    const Term *value = cursor.kind == CXCursor_ParenExpr ? read_value(reader, cursor_last_child(reader->draft, cursor))
+                                                          : read_literal(reader, cursor);
+    /* A macro that is 0 is a switch or a padding, and no size. */
+    const bool fits = value->type == TYPE_DOUBLE || (term_is_integer(value) && !term_is(value, 0) &&
+                                                     (value->type != TYPE_UINT64 || value->number.int64 >= 0));
+    const char *name = fits ? unit_macro_of(reader->draft, reader->unit, cursor) : NULL;
+    return name != NULL ? parameter(reader, name, value) : value;
+}
+
+const Term *read_enumerator(Reader *reader, CXCursor declaration)
+{
+    const Term *value = term_integer(reader->draft, type_element(reader->draft, cursor_type(declaration)),
+                                     clang_getEnumConstantDeclValue(declaration));
+    return clang_Location_isInSystemHeader(clang_getCursorLocation(declaration))
+               ? value
+               : parameter(reader, cursor_name(reader->draft, declaration), value);
+}
+
+/* An array's size follows its parameters. The operand is not run, so what it would do is thrown away. */
+static const Term *size_of_array(Reader *reader, CXCursor operand)
+{
+    Draft *draft = reader->draft;
+    const CXCursor bare = cursor_bare(draft, operand);
+    const bool is_parameter =
+        bare.kind == CXCursor_DeclRefExpr && clang_getCursorReferenced(bare).kind == CXCursor_ParmDecl;
+    if (!type_is_array(cursor_type(bare)) || is_parameter || bare.kind == CXCursor_StringLiteral)
+        return NULL;
+    const CXCursor root =
+        bare.kind == CXCursor_DeclRefExpr ? bare : cursor_bare(draft, cursor_children(draft, bare).at[0]);
+    if (root.kind != CXCursor_DeclRefExpr)
+        return NULL;
+    const Term *extents[BOX_MAX_DIMS];
+    const Symbol *array = binding_of(reader, root)->place.symbol;
+    const int all = array != NULL ? array->dims : read_extents(reader, clang_getCursorReferenced(root), extents);
+    int rank = 0;
+    const Term *size = size_number(draft, clang_Type_getSizeOf(type_innermost(cursor_type(bare), &rank)));
+    for (int d = all - rank; d < all; d++) {
+        const Term *extent = array != NULL ? array->extent[d] : extents[d];
+        if (extent == NULL)
+            return NULL;
+        size = size_product(draft, size, extent);
+    }
+    return size;
+}
+
+const Term *read_sizeof(Reader *reader, CXCursor cursor)
+{
+    const Cursors operands = cursor_operands(reader->draft, cursor);
+    const Term *size = operands.count == 1 ? size_of_array(reader, operands.at[0]) : NULL;
+    int64_t value = 0;
+    const bool is_constant = cursor_integer(cursor, &value);
+    /* _Alignof has the same kind of cursor. */
+    if (size != NULL && (!is_constant || term_is(term_at_defaults(reader->draft, size), value)))
+        return term_converted(reader->draft, size, TYPE_UINT64);
+    if (!is_constant)
+        draft_refuse(reader->draft, "this sizeof can't be translated; multiply the sizes out");
+    return term_integer(reader->draft, TYPE_UINT64, value);
+}
+
+/* libclang doesn't give the type in sizeof(T[n][m]), only its sizes. Its text has the rest. */
+static const Term *size_of_array_type(Reader *reader, CXCursor cursor)
+{
+    static const struct {
+        const char *pattern;
+        size_t size;
+    } elements[] = {{"double", sizeof(double)}, {"float", sizeof(float)}, {"int", sizeof(int)}, {"long", sizeof(long)}};
+    Draft *draft = reader->draft;
+    CXTranslationUnit unit = clang_Cursor_getTranslationUnit(cursor);
+    CXToken *tokens = NULL;
+    unsigned count = 0;
+    clang_tokenize(unit, clang_getCursorExtent(cursor), &tokens, &count);
+    const char *name = count > 3 ? string_taken(draft, clang_getTokenSpelling(unit, tokens[2])) : "";
+    const bool is_array = count > 3 && *string_taken(draft, clang_getTokenSpelling(unit, tokens[3])) == '[';
+    clang_disposeTokens(unit, tokens, count);
+    const Term *size = NULL;
+    for (size_t i = 0; is_array && i < G_N_ELEMENTS(elements); i++)
+        size = strcmp(name, elements[i].pattern) == 0 ? size_number(draft, (int64_t)elements[i].size) : size;
+    const Cursors sizes = cursor_operands(draft, cursor);
+    for (int i = 0; size != NULL && i < sizes.count; i++) {
+        bool is_repeat = false;
+        for (int k = 0; k < i; k++)
+            is_repeat |=
+                clang_equalLocations(clang_getCursorLocation(sizes.at[k]), clang_getCursorLocation(sizes.at[i])) != 0;
+        size = is_repeat ? size : size_product(draft, size, size_from(draft, read_value(reader, sizes.at[i])));
+    }
+    return size;
+}
+
+const Term *read_bytes(Reader *reader, CXCursor cursor)
+{
+    const CXCursor bare = cursor_bare(reader->draft, cursor);
+    if (cursor_is_binary(bare, CXBinaryOperator_Mul) && clang_Type_getSizeOf(cursor_type(bare)) == sizeof(size_t)) {
+        const Cursors factors = cursor_operands(reader->draft, bare);
+        const Term *left = read_bytes(reader, factors.at[0]);
+        return size_product(reader->draft, left, read_bytes(reader, factors.at[1]));
+    }
+    const Term *size = bare.kind == CXCursor_UnaryExpr ? size_of_array_type(reader, bare) : NULL;
+    return size != NULL ? size : size_from(reader->draft, read_value(reader, cursor));
+}

@@ -1,0 +1,109 @@
+/* malloc, memset and memcpy. */
+#include "model/import/clang/reader.h"
+#include "model/import/sizes.h"
+
+#include <string.h>
+
+Result read_allocation(Reader *reader, CXCursor call, const char *name)
+{
+    Draft *draft = reader->draft;
+    const bool is_posix = strcmp(name, "posix_memalign") == 0;
+    const unsigned position = is_posix ? 2 : strstr(name, "align") != NULL ? 1 : 0;
+    Place memory = {.bytes = read_bytes(reader, clang_Cursor_getArgument(call, position)),
+                    .is_zeroed = strcmp(name, "calloc") == 0};
+    if (memory.is_zeroed)
+        memory.bytes = size_product(draft, memory.bytes, read_bytes(reader, clang_Cursor_getArgument(call, 1)));
+    if (!is_posix)
+        return (Result){.pointer = memory};
+    const CXCursor address = cursor_uncast(draft, clang_Cursor_getArgument(call, 0));
+    pointer_store(reader, read_pointer(reader, address), memory, type_inner(cursor_type(address)));
+    return (Result){.value = term_integer(draft, TYPE_INT32, 0)};
+}
+
+/* `count` rows or elements from `to` on get those from `from`, or else `value`. */
+static void add_loops(Reader *reader, Place to, Place from, const Term *value, const Term *count)
+{
+    Draft *draft = reader->draft;
+    if (to.symbol->dims == 0 || count == NULL) {
+        reader_assign(reader, place_element(reader, to), value != NULL ? value : place_element(reader, from));
+        return;
+    }
+    Node *loop = reader_add(reader, NODE_FOR);
+    loop->index = symbol_new(draft, draft_text(draft, "%c", 'i' + to.count - 1), TYPE_INT64, loop);
+    loop->index->kind = SYMBOL_INDEX;
+    loop->first = size_number(draft, 0);
+    loop->last = size_plus(draft, count, -1);
+    loop->step = size_number(draft, 1);
+    to = place_moved(reader, to, term_variable(draft, loop->index));
+    from = value == NULL ? place_moved(reader, from, term_variable(draft, loop->index)) : from;
+    const Term *inner = !to.is_flat && to.count < to.symbol->dims ? to.symbol->extent[to.count] : NULL;
+    if (inner != NULL)
+        to.subscript[to.count++] = size_number(draft, 0);
+    if (inner != NULL && value == NULL)
+        from.subscript[from.count++] = size_number(draft, 0);
+    const Opened opened = reader_open(reader, loop, loop->body);
+    add_loops(reader, to, from, value, inner);
+    reader_close(reader, &opened);
+}
+
+void zero_array(Reader *reader, Symbol *array)
+{
+    const Term *zero = size_number(reader->draft, 0);
+    array_stride(reader, array, 0);
+    add_loops(reader, place_at_start(reader, array), (Place){0}, zero, array->extent[0]);
+}
+
+static Place read_operand(Reader *reader, CXCursor call, unsigned position, const char *name)
+{
+    Place place = read_pointer(reader, clang_Cursor_getArgument(call, position));
+    if (place.symbol == NULL)
+        draft_refuse(reader->draft, "the memory that this %s() works on is not a known array", name);
+    if (place.count == 0 && place.symbol->dims > 0)
+        place.subscript[place.count++] = size_number(reader->draft, 0);
+    return place;
+}
+
+static int rows_below(Place place)
+{
+    return place.is_flat ? 0 : place.symbol->dims - place.count;
+}
+
+static const Term *read_filler(Reader *reader, CXCursor byte, ElementType type)
+{
+    const Term *value = read_value(reader, byte);
+    if (!term_is(value, 0) && element_info(type)->size > 1 && !(term_is(value, -1) && element_is_integer(type)))
+        draft_refuse(reader->draft, "memset() can only be translated with 0, or with -1 for integers");
+    return value;
+}
+
+static bool have_same_rows(Place a, Place b)
+{
+    for (int d = 0; rows_below(a) == rows_below(b) && d < rows_below(a); d++)
+        if (b.symbol->extent[b.count + d] == NULL ||
+            !term_equal(a.symbol->extent[a.count + d], b.symbol->extent[b.count + d]))
+            return false;
+    return rows_below(a) == rows_below(b);
+}
+
+Result read_memory_copy(Reader *reader, CXCursor call, const char *name)
+{
+    Draft *draft = reader->draft;
+    const bool copies = strcmp(name, "memcpy") == 0;
+    const Place to = read_operand(reader, call, 0, name), from = copies ? read_operand(reader, call, 1, name) : to;
+    const ElementType type = to.symbol->type;
+    const Term *value = copies ? NULL : read_filler(reader, clang_Cursor_getArgument(call, 1), type);
+    const Term *size = size_number(draft, (int64_t)element_info(type)->size);
+    const Term *count = size_quotient(draft, read_bytes(reader, clang_Cursor_getArgument(call, 2)), size);
+    if (from.symbol->type != type || count->op == OP_DIV || term_is(count, 0) ||
+        ((to.count == 0 || from.count == 0) && !term_is(count, 1)))
+        draft_refuse(draft, "%s() can only be translated for whole elements of one type, counted as n * sizeof", name);
+    const Term *rows =
+        rows_below(to) > 0 ? size_quotient(draft, count, array_stride(reader, to.symbol, to.count)) : count;
+    if (to.count == 0 || from.count == 0)
+        add_loops(reader, to, from, value, NULL);
+    else if (rows->op != OP_DIV && have_same_rows(to, from))
+        add_loops(reader, to, from, value, rows);
+    else
+        add_loops(reader, place_flattened(reader, to), place_flattened(reader, from), value, count);
+    return (Result){.pointer = to};
+}

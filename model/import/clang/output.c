@@ -1,0 +1,75 @@
+/* printf and its kin. */
+#include "model/import/clang/reader.h"
+
+#include <string.h>
+
+static void add_text(const Reader *reader, GPtrArray *items, const char *text, size_t length)
+{
+    char *words = g_strstrip(g_strdelimit(draft_own(reader->draft, g_strndup(text, length)), "\n\t", ' '));
+    if (*words != '\0')
+        g_ptr_array_add(items, (gpointer)term_worded(reader->draft, TERM_TEXT, TYPE_INT32, words));
+}
+
+static void add_argument(Reader *reader, GPtrArray *items, CXCursor argument)
+{
+    if (!type_is_pointer(cursor_type(argument))) {
+        g_ptr_array_add(items, (gpointer)term_without_implicit_casts(read_value(reader, argument)));
+        return;
+    }
+    const char *text = read_pointer(reader, argument).text;
+    add_text(reader, items, text != NULL ? text : "?", text != NULL ? strlen(text) : 1);
+}
+
+/* The format's words, with the values between them. Widths and precisions are dropped. */
+static GPtrArray *read_items(Reader *reader, CXCursor call, unsigned next, bool has_format)
+{
+    GPtrArray *items = draft_list(reader->draft);
+    const unsigned count = (unsigned)clang_Cursor_getNumArguments(call);
+    const char *format = has_format ? read_pointer(reader, clang_Cursor_getArgument(call, next++)).text : NULL;
+    while (format != NULL && *format != '\0') {
+        const size_t words = strcspn(format, "%");
+        const bool is_percent = g_str_has_prefix(format + words, "%%");
+        add_text(reader, items, format, words + is_percent);
+        format += words;
+        if (*format == '\0')
+            break;
+        format += 1 + strspn(format + 1, "-+ #'0123456789.*hlLqjzt");
+        if (*format == 'n')
+            draft_refuse(reader->draft, "%%n can't be translated");
+        if (!is_percent && next < count)
+            add_argument(reader, items, clang_Cursor_getArgument(call, next++));
+        format += *format != '\0';
+    }
+    for (; next < count; next++)
+        add_argument(reader, items, clang_Cursor_getArgument(call, next));
+    return items;
+}
+
+static bool is_variable(const Term *term, G_GNUC_UNUSED gconstpointer data)
+{
+    return term->kind == TERM_UNKNOWN || (term->symbol != NULL && term->symbol->kind == SYMBOL_VARIABLE);
+}
+
+Result read_output(Reader *reader, CXCursor call, const char *name)
+{
+    Draft *draft = reader->draft;
+    const bool has_stream = strcmp(name, "fprintf") == 0;
+    const char *stream = has_stream ? read_pointer(reader, clang_Cursor_getArgument(call, 0)).text : "stdout";
+    const GPtrArray *items = read_items(reader, call, has_stream, strstr(name, "printf") != NULL);
+    const Node *construct = node_construct(reader->outer);
+    const bool is_threaded = construct != NULL && construct->kind != NODE_MASTER;
+    const bool is_shown = !is_threaded && g_regex_match_simple("^(f?printf|puts)$", name, 0, 0) && stream != NULL &&
+                          g_str_has_prefix(stream, "std");
+    if (is_shown && items->len > 0)
+        reader_add(reader, NODE_PRINT)->items = (GPtrArray *)items;
+    if (!is_shown)
+        reader_leave_out(reader, draft_text(draft, "%s()", name));
+    /* What it reads can still race. */
+    for (guint i = 0; !is_shown && construct != NULL && i < items->len; i++) {
+        const Term *item = items->pdata[i];
+        if (term_find(item, is_variable, NULL) != NULL)
+            reader_assign(reader, term_variable(draft, symbol_new(draft, "shown", item->type, reader->outer)), item);
+    }
+    return (Result){.value =
+                        term_worded(draft, TERM_UNKNOWN, TYPE_INT32, draft_text(draft, "what %s() returns", name))};
+}

@@ -1,0 +1,147 @@
+/* A pointer has no value in a scenario, so wherever it is used it has to stand for one known place. */
+#include "model/import/clang/reader.h"
+#include "model/import/sizes.h"
+
+const Binding *binding_use(Reader *reader, Binding *binding)
+{
+    if (binding->unusable != NULL)
+        draft_refuse(reader->draft, "'%s' can't be used here: %s", binding->name, binding->unusable);
+    binding->used_at = ++reader->clock;
+    return binding;
+}
+
+const Control *loop_outside_of(const Reader *reader, const Binding *binding)
+{
+    const Control *loop = NULL;
+    for (const Control *control = reader->control; control != NULL && control != binding->control;
+         control = control->outer)
+        loop = control->is_loop ? control : loop;
+    return loop;
+}
+
+/* New memory becomes an array when a typed pointer first points at it. */
+static Place shaped(Reader *reader, Binding *pointer, Place memory, const Term *const *extents, int rank)
+{
+    Draft *draft = reader->draft;
+    int levels = 0;
+    const CXType type = cursor_type(pointer->declaration);
+    if (type_innermost(type, &levels).kind == CXType_Void)
+        return memory;
+    const ElementType element = type_element(draft, type_innermost(type, &levels));
+    Symbol *array = symbol_new(draft, pointer->name, element, reader->outer);
+    array->dims = rank;
+    for (int d = 1; d < rank; d++)
+        array->extent[d] = extents[d];
+    const bool holds_rows = type_inner(type).kind == CXType_Pointer;
+    const Term *unit = holds_rows ? size_number(draft, sizeof(void *))
+                                  : size_product(draft, size_number(draft, (int64_t)element_info(element)->size),
+                                                 array_stride(reader, array, 1));
+    array->extent[0] = size_quotient(draft, memory.bytes, unit);
+    if (memory.is_zeroed && reader->outer != NULL && !holds_rows)
+        zero_array(reader, array);
+    Binding *namer = DRAFT_NEW(draft, Binding);
+    *namer = (Binding){.place = {.symbol = array}, .depth = pointer->depth};
+    g_ptr_array_add(reader->allocations, namer);
+    return place_at_start(reader, array);
+}
+
+/* The caller's name for an array is better than that in the function that made it. */
+static void rename_allocation(const Reader *reader, const Binding *pointer, Symbol *array)
+{
+    for (guint i = 0; i < reader->allocations->len; i++) {
+        Binding *namer = reader->allocations->pdata[i];
+        if (namer->place.symbol == array && pointer->depth < namer->depth) {
+            array->name = pointer->name;
+            namer->depth = pointer->depth;
+        }
+    }
+}
+
+void require_equal(const Reader *reader, const Term *stated, const Term *actual, const char *complaint)
+{
+    Agreement *agreement = DRAFT_NEW(reader->draft, Agreement);
+    *agreement = (Agreement){stated, actual, reader->draft->at, complaint};
+    g_ptr_array_add(reader->draft->agreements, agreement);
+}
+
+static void check_row_lengths(const Reader *reader, const Binding *pointer, Place target, const Term *const *extents,
+                              int rank)
+{
+    for (int d = 1; target.symbol != NULL && d < rank && target.count + d - 1 < target.symbol->dims; d++) {
+        const Term *actual = target.symbol->extent[target.count + d - 1];
+        if (extents[d] != NULL && actual != NULL)
+            require_equal(reader, extents[d], actual,
+                          draft_text(reader->draft, "'%s' and '%s' are declared with rows of different lengths",
+                                     pointer->name, target.symbol->name));
+    }
+}
+
+/* It is set in a branch or a loop that it was declared outside of, and so is known only until the end of that. */
+static void redirect(const Reader *reader, Binding *pointer)
+{
+    Draft *draft = reader->draft;
+    const Control *loop = loop_outside_of(reader, pointer);
+    if (loop != NULL && pointer->used_at >= loop->start)
+        draft_refuse(draft, "the pointer '%s' changes from one iteration to the next; use a subscript", pointer->name);
+    g_ptr_array_add(reader->control->redirected, pointer);
+
+    /* Threads that share the pointer race on it. */
+    const Node *construct = node_construct(reader->outer);
+    const Node *region = construct != NULL && construct->kind == NODE_REGION ? construct : NULL;
+    if (region != NULL && !symbol_is_local_to(&(Symbol){.scope = pointer->outer}, region)) {
+        Symbol *stand_in = symbol_new(draft, pointer->name, TYPE_INT64, pointer->outer);
+        reader_assign(reader, term_variable(draft, stand_in), size_number(draft, 1))->comment =
+            draft_text(draft, "the pointer %s is shared", pointer->name);
+    }
+}
+
+void pointer_set(Reader *reader, Binding *pointer, Place target)
+{
+    for (const Frame *frame = reader->frame; frame->depth > MAX(pointer->depth, 1); frame = frame->caller)
+        if (frame->may_have_returned && pointer->target.symbol != NULL && target.symbol != NULL)
+            draft_refuse(reader->draft, "whether '%s' is set here depends on an earlier 'return'", pointer->name);
+    if (reader->control != pointer->control)
+        redirect(reader, pointer);
+    const Term *extents[BOX_MAX_DIMS] = {0};
+    const bool is_visible = pointer->depth == 0 || pointer->depth == reader->frame->depth;
+    const bool has_rows = type_is_array(type_inner(cursor_type(pointer->declaration)));
+    if (has_rows && !is_visible)
+        draft_refuse(reader->draft, "'%s' points at rows, and is set from another function", pointer->name);
+    int rank = 0;
+    type_innermost(cursor_type(pointer->declaration), &rank);
+    if (has_rows || rank > BOX_MAX_DIMS)
+        read_extents(reader, pointer->declaration, extents);
+    if (target.bytes != NULL)
+        target = shaped(reader, pointer, target, extents, rank);
+    else
+        check_row_lengths(reader, pointer, target, extents, rank);
+    rename_allocation(reader, pointer, target.symbol);
+    for (int d = 0; d < target.count; d++)
+        if (!term_has_only_parameters(target.subscript[d]))
+            target.subscript[d] =
+                reader_keep(reader, draft_text(reader->draft, "%s_at", pointer->name), target.subscript[d]);
+    pointer->target = target;
+    pointer->unusable = NULL;
+    pointer->set_at = ++reader->clock;
+}
+
+/* `A[i] = malloc(...)` gives the rows of A their length. */
+void pointer_store(Reader *reader, Place where, Place target, CXType type)
+{
+    Draft *draft = reader->draft;
+    if (where.holder != NULL) {
+        pointer_set(reader, where.holder, target);
+        return;
+    }
+    if (where.symbol == NULL || where.count >= where.symbol->dims || target.bytes == NULL || where.symbol->is_input ||
+        type_is_array(type_inner(type)))
+        draft_refuse(draft, "an array of pointers can only be translated if each is set by its own malloc");
+    Symbol *array = where.symbol;
+    const Term *length = size_quotient(draft, target.bytes, size_number(draft, clang_Type_getSizeOf(type_inner(type))));
+    if (array->extent[where.count] != NULL)
+        draft_refuse(draft, "the rows of '%s' are allocated in more than one place", array->name);
+    if (target.is_zeroed && array->scope != NULL)
+        draft_refuse(draft, "the rows of '%s' are allocated by calloc again and again", array->name);
+    array->extent[where.count] = length;
+    array->has_separate_rows = true;
+}

@@ -1,0 +1,172 @@
+/* The reader follows the program once, in order. It inlines calls, and knows what each pointer points at. */
+#pragma once
+
+#include "model/import/clang/unit.h"
+#include "model/import/node.h"
+
+typedef struct Binding Binding;
+
+/* Something in memory: a variable with its first subscripts. A pointer's value is the place that it points at, and
+ * adding to it changes the last subscript. All zero is the null pointer. */
+typedef struct {
+    Symbol *symbol;
+    int count;
+    const Term *subscript[BOX_MAX_DIMS];
+    bool is_flat;      /* its one subscript runs through all dimensions */
+    Binding *holder;   /* it is a pointer variable */
+    const char *text;  /* it is a string, or something that is only handed around, such as a FILE */
+    const Term *bytes; /* it is new memory, which has no type yet */
+    bool is_zeroed;
+} Place;
+
+/* A branch or a loop that the reader is in. */
+typedef struct Control {
+    const struct Control *outer;
+    guint start; /* on the reader's clock */
+    bool is_loop;
+    GPtrArray *redirected; /* Binding: pointers from outside that were set in it */
+} Control;
+
+/* What a C variable stands for. */
+struct Binding {
+    CXCursor declaration;
+    const char *name;
+    Place place;          /* of the variable itself */
+    Place target;         /* of a pointer */
+    const Term *constant; /* of argc, a macro or an enumerator */
+    const char *unusable; /* why it can't be used at this point */
+    const Control *control;
+    const Node *outer;
+    int depth;             /* of its function; 0 for a global */
+    guint set_at, used_at; /* on the reader's clock */
+};
+
+/* A call that is being inlined. */
+typedef struct Frame {
+    struct Frame *caller;
+    CXCursor function;
+    int depth;
+    const Control *control;
+    GPtrArray *bindings;
+    GPtrArray *swaps;
+    Block *body;
+    Symbol *result;
+    Place returned;
+    bool may_have_returned;
+} Frame;
+
+typedef struct {
+    Draft *draft;
+    const Unit *unit;
+    CXCursor root;
+    Block *prologue; /* sets the globals */
+    Block *block;    /* where statements go */
+    const Node *outer;
+    const Control *control;
+    const Block *trip; /* the body of the innermost loop */
+    Frame *frame;
+    GPtrArray *globals, *macros; /* Binding */
+    GPtrArray *allocations;      /* Binding: the pointer that each array on the heap is named after */
+    CXCursor statement;          /* the whole expression that is being read */
+    guint clock;
+    int nesting;
+
+    bool saw_argument_count;
+} Reader;
+
+/* reader.c */
+void reader_locate(const Reader *reader, CXCursor cursor);
+Node *reader_add(const Reader *reader, NodeKind kind);
+Node *reader_assign(const Reader *reader, const Term *target, const Term *value);
+const Term *reader_keep(const Reader *reader, const char *name, const Term *value);
+void reader_leave_out(const Reader *reader, const char *text);
+bool reader_has_jumped(const Reader *reader);
+void reader_descend(Reader *reader);
+
+/* Statements go to `block` from reader_open to reader_close. */
+typedef struct {
+    Control *control;
+    Block *block;
+    const Node *outer;
+} Opened;
+Opened reader_open(Reader *reader, const Node *node, Block *block);
+void reader_close(Reader *reader, const Opened *opened);
+
+/* declarations.c */
+Binding *binding_new(const Reader *reader, GPtrArray *bindings, CXCursor declaration);
+Binding *binding_find(const Reader *reader, CXCursor declaration);
+Binding *binding_of(Reader *reader, CXCursor reference);
+void read_declaration(Reader *reader, CXCursor declaration);
+
+/* Outermost first, for each array and pointer level of its type; NULL where none is written. Returns how many. */
+int read_extents(Reader *reader, CXCursor declaration, const Term **extents);
+
+/* initializers.c */
+void read_array_initializer(Reader *reader, Symbol *array, CXCursor initializer, bool runs_once);
+
+/* constants.c */
+const Term *read_constant(Reader *reader, CXCursor cursor);
+const Term *read_enumerator(Reader *reader, CXCursor declaration);
+const Term *read_sizeof(Reader *reader, CXCursor cursor);
+
+/* The size of an allocation, where `sizeof(double[n][m])` may stand. */
+const Term *read_bytes(Reader *reader, CXCursor cursor);
+
+/* values.c */
+const Term *read_value(Reader *reader, CXCursor cursor);
+const Term *read_condition(Reader *reader, CXCursor cursor);
+void read_effects(Reader *reader, CXCursor cursor);
+const Term *value_as(const Reader *reader, const Term *value, CXType type, bool is_implicit);
+
+/* assignments.c */
+const Term *read_assignment(Reader *reader, CXCursor cursor);
+const Term *read_increment(Reader *reader, CXCursor cursor, bool is_used);
+void read_into(Reader *reader, const Term *target, CXCursor value);
+
+/* places.c */
+Place read_place(Reader *reader, CXCursor lvalue);
+Place read_pointer(Reader *reader, CXCursor pointer);
+const Term *read_element(Reader *reader, CXCursor lvalue);
+Place place_at_start(const Reader *reader, Symbol *array);
+Place place_moved(const Reader *reader, Place place, const Term *offset);
+Place place_flattened(const Reader *reader, Place place);
+const Term *place_element(const Reader *reader, Place place);
+
+/* How many elements each of its first `from` subscripts' values stands for. */
+const Term *array_stride(const Reader *reader, const Symbol *array, int from);
+
+/* pointers.c */
+const Binding *binding_use(Reader *reader, Binding *binding);
+void require_equal(const Reader *reader, const Term *stated, const Term *actual, const char *complaint);
+void pointer_set(Reader *reader, Binding *pointer, Place target);
+void pointer_store(Reader *reader, Place where, Place target, CXType type);
+
+/* The outermost loop that the reader is in and the binding's declaration isn't; or NULL. */
+const Control *loop_outside_of(const Reader *reader, const Binding *binding);
+
+/* swaps.c. Returns how many of the statements it took. */
+int read_swap(Reader *reader, const CXCursor *statements, int count);
+void undo_swaps(Reader *reader);
+
+/* calls.c */
+typedef struct {
+    const Term *value;
+    Place pointer;
+} Result;
+Result read_call(Reader *reader, CXCursor call);
+Frame *frame_open(Reader *reader, CXCursor function, Block *body);
+void read_function_body(Reader *reader, Frame *frame);
+void read_return(Reader *reader, CXCursor statement);
+
+/* library.c, memory.c and output.c */
+Result read_library_call(Reader *reader, CXCursor call, const char *name);
+Result read_allocation(Reader *reader, CXCursor call, const char *name);
+Result read_memory_copy(Reader *reader, CXCursor call, const char *name);
+Result read_output(Reader *reader, CXCursor call, const char *name);
+void zero_array(Reader *reader, Symbol *array);
+
+/* statements.c */
+void read_statement(Reader *reader, CXCursor statement);
+
+/* openmp.c. False if the `while` is the program's own. */
+bool read_directive(Reader *reader, CXCursor statement);

@@ -1,0 +1,236 @@
+#include "model/import/clang/reader.h"
+#include "model/import/passes.h"
+
+#include <string.h>
+
+static void read_compound(Reader *reader, CXCursor compound)
+{
+    const Cursors items = cursor_children(reader->draft, compound);
+    for (int i = 0; i < items.count && !reader_has_jumped(reader);) {
+        const int taken = read_swap(reader, items.at + i, items.count - i);
+        if (taken == 0)
+            read_statement(reader, items.at[i]);
+        i += MAX(taken, 1);
+    }
+}
+
+static const Term *read_test(Reader *reader, CXCursor condition)
+{
+    reader->statement = condition;
+    return read_condition(reader, condition);
+}
+
+static void read_inside(Reader *reader, const Node *node, Block *block, CXCursor statement)
+{
+    const Opened opened = reader_open(reader, node, block);
+    read_statement(reader, statement);
+    reader_close(reader, &opened);
+}
+
+/* What the program would set from its arguments, had it any. */
+static void mark_settings(Reader *reader, CXCursor cursor)
+{
+    const Cursors children = cursor_children(reader->draft, cursor);
+    const bool sets =
+        cursor_is_binary(cursor, CXBinaryOperator_Assign) || cursor_is_unary(cursor, CXUnaryOperator_AddrOf);
+    const CXCursor name = sets ? cursor_bare(reader->draft, children.at[0]) : clang_getNullCursor();
+    const CXCursor declaration = clang_getCursorReferenced(name);
+    if (name.kind == CXCursor_DeclRefExpr &&
+        (binding_find(reader, declaration) != NULL || clang_Cursor_hasVarDeclGlobalStorage(declaration) == 1)) {
+        Symbol *symbol = binding_of(reader, name)->place.symbol;
+        if (symbol != NULL)
+            symbol->is_setting = true;
+    }
+    for (int i = 0; i < children.count; i++)
+        mark_settings(reader, children.at[i]);
+}
+
+/* The program is followed as it runs without arguments. */
+static void read_decided_if(Reader *reader, Cursors parts, bool holds, bool is_about_arguments)
+{
+    const Origin origin = reader->draft->at;
+    if (is_about_arguments && (!holds || parts.count > 2))
+        mark_settings(reader, parts.at[holds ? 2 : 1]);
+    if (holds || parts.count > 2)
+        read_statement(reader, parts.at[holds ? 1 : 2]);
+    reader->draft->at = origin;
+    if (is_about_arguments && reader_has_jumped(reader) && block_last(reader->block)->label == reader->draft->body)
+        draft_refuse(reader->draft, "without arguments the program ends here; give them defaults, or use --function");
+}
+
+static void read_if(Reader *reader, CXCursor statement)
+{
+    const Cursors parts = cursor_children(reader->draft, statement);
+    reader->saw_argument_count = false;
+    const Term *condition = read_test(reader, parts.at[0]);
+    if (term_is_integer(condition)) {
+        read_decided_if(reader, parts, !term_is(condition, 0), reader->saw_argument_count);
+        return;
+    }
+    Node *choice = reader_add(reader, NODE_IF);
+    choice->value = condition;
+    read_inside(reader, choice, choice->body, parts.at[1]);
+    if (parts.count > 2)
+        read_inside(reader, choice, choice->otherwise, parts.at[2]);
+}
+
+typedef struct {
+    CXCursor start, test, step, body; /* null cursors where there is none */
+    bool tests_last;
+} LoopParts;
+
+/* A test that needs statements of its own, or comes last, becomes a break. */
+static void read_loop_test(Reader *reader, Node *loop, CXCursor test, bool comes_first)
+{
+    const Term *condition = read_test(reader, test);
+    if (comes_first && loop->body->len == 0)
+        loop->value = condition;
+    else
+        g_ptr_array_add(loop->body, node_if(reader->draft, loop, term_negated(reader->draft, condition),
+                                            node_new(reader->draft, NODE_BREAK, loop)));
+}
+
+static void read_loop(Reader *reader, const LoopParts *parts)
+{
+    Draft *draft = reader->draft;
+    const Origin origin = draft->at;
+    if (!clang_Cursor_isNull(parts->start))
+        read_statement(reader, parts->start);
+    draft->at = origin;
+    Node *loop = reader_add(reader, NODE_WHILE);
+    loop->value = term_integer(draft, TYPE_INT32, 1);
+    const Opened opened = reader_open(reader, loop, loop->body);
+    if (!parts->tests_last && !clang_Cursor_isNull(parts->test))
+        read_loop_test(reader, loop, parts->test, true);
+
+    const Block *outer_trip = reader->trip;
+    Block *trip = draft_list(draft);
+    reader->trip = reader->block = trip;
+    if (!term_is(loop->value, 0))
+        read_statement(reader, parts->body);
+    remove_jumps(draft, trip, loop, "skipped");
+    g_ptr_array_extend(loop->body, trip, NULL, NULL);
+    reader->trip = outer_trip;
+    reader->block = loop->body;
+
+    draft->at = origin;
+    if (!clang_Cursor_isNull(parts->step))
+        read_statement(reader, parts->step);
+    if (parts->tests_last)
+        read_loop_test(reader, loop, parts->test, false);
+    reader_close(reader, &opened);
+}
+
+static unsigned offset_of(CXSourceLocation location)
+{
+    unsigned offset = 0;
+    clang_getExpansionLocation(location, NULL, NULL, NULL, &offset);
+    return offset;
+}
+
+/* libclang skips the parts that are left out, so those that are there are placed by the semicolons. */
+static void place_parts(const Reader *reader, CXCursor statement, Cursors present, CXCursor *const *slots)
+{
+    CXTranslationUnit unit = clang_Cursor_getTranslationUnit(statement);
+    CXToken *tokens = NULL;
+    unsigned count = 0, semicolons[2] = {0}, found = 0;
+    clang_tokenize(unit, clang_getCursorExtent(statement), &tokens, &count);
+    const bool is_spelled = count > 0 && offset_of(clang_getTokenLocation(unit, tokens[0])) ==
+                                             offset_of(clang_getCursorLocation(statement));
+    for (unsigned i = 0; i < count && found < 2; i++)
+        if (strcmp(string_taken(reader->draft, clang_getTokenSpelling(unit, tokens[i])), ";") == 0)
+            semicolons[found++] = offset_of(clang_getTokenLocation(unit, tokens[i]));
+    clang_disposeTokens(unit, tokens, count);
+    if (!is_spelled || found < 2)
+        draft_refuse(reader->draft, "a 'for' from a macro can only be translated if it has all three parts");
+    for (int i = 0; i < present.count - 1; i++) {
+        const unsigned offset = offset_of(clang_getRangeStart(clang_getCursorExtent(present.at[i])));
+        *slots[(offset > semicolons[0]) + (offset > semicolons[1])] = present.at[i];
+    }
+}
+
+static void read_any_loop(Reader *reader, CXCursor statement)
+{
+    const Cursors at = cursor_children(reader->draft, statement);
+    const CXCursor none = clang_getNullCursor();
+    LoopParts parts = {none, none, none, at.at[at.count - 1], false};
+    if (statement.kind == CXCursor_DoStmt)
+        parts = (LoopParts){none, at.at[1], none, at.at[0], true};
+    else if (statement.kind == CXCursor_WhileStmt)
+        parts.test = at.at[0];
+    else if (at.count == 4)
+        parts = (LoopParts){at.at[0], at.at[1], at.at[2], at.at[3], false};
+    else if (at.count > 1)
+        place_parts(reader, statement, at, (CXCursor *const[]){&parts.start, &parts.test, &parts.step});
+    read_loop(reader, &parts);
+}
+
+/* do { ... } while (0) is a macro's way to be one statement. */
+static bool read_once(Reader *reader, CXCursor statement)
+{
+    const Cursors parts = cursor_children(reader->draft, statement);
+    int64_t value = 1;
+    if (statement.kind != CXCursor_DoStmt || parts.at[1].kind != CXCursor_IntegerLiteral ||
+        !cursor_integer(parts.at[1], &value) || value != 0 || cursor_contains(parts.at[0], CXCursor_BreakStmt) ||
+        cursor_contains(parts.at[0], CXCursor_ContinueStmt))
+        return false;
+    read_statement(reader, parts.at[0]);
+    return true;
+}
+
+static void read_by_kind(Reader *reader, CXCursor statement)
+{
+    Draft *draft = reader->draft;
+    switch (statement.kind) {
+    case CXCursor_CompoundStmt:
+        read_compound(reader, statement);
+        break;
+    case CXCursor_DeclStmt: {
+        const Cursors declarations = cursor_children(draft, statement);
+        for (int i = 0; i < declarations.count; i++)
+            read_declaration(reader, declarations.at[i]);
+        break;
+    }
+    case CXCursor_IfStmt:
+        read_if(reader, statement);
+        break;
+    case CXCursor_ForStmt:
+    case CXCursor_WhileStmt:
+    case CXCursor_DoStmt:
+        if (!read_directive(reader, statement) && !read_once(reader, statement))
+            read_any_loop(reader, statement);
+        break;
+    case CXCursor_BreakStmt:
+        reader_add(reader, NODE_BREAK);
+        break;
+    case CXCursor_ContinueStmt:
+        reader_add(reader, NODE_JUMP)->label = reader->trip;
+        break;
+    case CXCursor_ReturnStmt:
+        read_return(reader, statement);
+        break;
+    case CXCursor_NullStmt:
+        break;
+    case CXCursor_LabelStmt:
+    case CXCursor_UnexposedStmt: /* one with attributes, as from `#pragma GCC unroll` */
+        read_statement(reader, cursor_last_child(draft, statement));
+        break;
+    default:
+        draft_refuse(draft, "%s can't be translated",
+                     statement.kind == CXCursor_GotoStmt     ? "'goto'"
+                     : statement.kind == CXCursor_SwitchStmt ? "'switch'"
+                                                             : "this kind of statement");
+    }
+}
+
+void read_statement(Reader *reader, CXCursor statement)
+{
+    reader_descend(reader);
+    reader_locate(reader, statement);
+    reader->statement = statement;
+    if (clang_isExpression(statement.kind))
+        read_effects(reader, statement);
+    else
+        read_by_kind(reader, statement);
+    reader->nesting--;
+}

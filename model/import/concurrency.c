@@ -1,0 +1,120 @@
+/* A scenario synchronises after every construct and replicates serial code. That would hide a race between parts of a
+ * region that no barrier separates, so those parts have to be independent. */
+#include "model/import/dependence.h"
+#include "model/import/passes.h"
+
+typedef struct {
+    Draft *draft;
+    const Node *region;
+    GPtrArray *running;  /* Node: what some thread may still be in */
+    GPtrArray *at_break; /* likewise, after the innermost loop */
+} Walk;
+
+static const char *describe(const Node *node)
+{
+    return node->is_parallel           ? "loop"
+           : node->is_single           ? "'single'"
+           : node->kind == NODE_MASTER ? "'master'"
+                                       : "statement";
+}
+
+/* What the threads do of a node before they enter its branches or its body. */
+static Node piece_of(const Walk *walk, const Node *node)
+{
+    Node piece = *node;
+    if (!node_is_construct(node, NULL)) {
+        piece.body = piece.otherwise = draft_list(walk->draft);
+        piece.index = NULL;
+    }
+    return piece;
+}
+
+static void check_pair(const Walk *walk, const Node *earlier, const Node *later)
+{
+    Draft *draft = walk->draft;
+    const bool both_on_master =
+        earlier->kind == NODE_MASTER && later->kind == NODE_MASTER && !earlier->is_single && !later->is_single;
+    const Node first = piece_of(walk, earlier), second = piece_of(walk, later);
+    for (guint i = 0; !both_on_master && i < draft->symbols->len; i++) {
+        const Symbol *symbol = draft->symbols->pdata[i];
+        if (symbol_is_local_to(symbol, walk->region) || find_reduction(walk->region, symbol) != NULL ||
+            !pieces_may_conflict(walk->region, &first, &second, symbol))
+            continue;
+        draft->at = later->origin;
+        draft_refuse(draft,
+                     "no barrier%s separates this %s from the %s at line %d, and they may race on '%s'; a scenario "
+                     "would hide that",
+                     earlier->is_parallel || earlier->is_single ? " (see its nowait)" : "", describe(later),
+                     describe(earlier), earlier->origin.line, symbol->name);
+    }
+}
+
+static void add_all(GPtrArray *nodes, const GPtrArray *more)
+{
+    for (guint i = 0; i < more->len; i++)
+        if (!g_ptr_array_find(nodes, more->pdata[i], NULL))
+            g_ptr_array_add(nodes, more->pdata[i]);
+}
+
+static void start(const Walk *walk, const Node *node)
+{
+    Draft *draft = walk->draft;
+    draft->at = node->origin;
+    if (node->target != NULL && !symbol_is_local_to(node->target->symbol, walk->region))
+        draft_refuse(draft, "every thread writes the shared '%s' here, which is a race that a scenario would hide",
+                     node->target->symbol->name);
+    for (guint i = 0; i < walk->running->len; i++)
+        check_pair(walk, walk->running->pdata[i], node);
+    if (node->has_barrier)
+        g_ptr_array_set_size(walk->running, 0);
+    else if (!g_ptr_array_find(walk->running, node, NULL))
+        g_ptr_array_add(walk->running, (gpointer)node);
+}
+
+static void walk_block(const Walk *walk, const Block *block);
+
+static Walk forked(const Walk *walk)
+{
+    Walk fork = *walk;
+    fork.running = draft_list(walk->draft);
+    add_all(fork.running, walk->running);
+    return fork;
+}
+
+/* Goes round until nothing new reaches the loop's head. */
+static void walk_loop(const Walk *walk, const Node *loop)
+{
+    GPtrArray *at_break = draft_list(walk->draft);
+    for (guint known = 0; known < walk->running->len;) {
+        known = walk->running->len;
+        Walk trip = forked(walk);
+        trip.at_break = at_break;
+        walk_block(&trip, loop->body);
+        start(&trip, loop);
+        add_all(walk->running, trip.running);
+    }
+    add_all(walk->running, at_break);
+}
+
+static void walk_block(const Walk *walk, const Block *block)
+{
+    for (guint i = 0; i < block->len; i++) {
+        const Node *node = block->pdata[i];
+        start(walk, node);
+        if (node->kind == NODE_BREAK) {
+            add_all(walk->at_break, walk->running);
+        } else if (node->kind == NODE_IF) {
+            const Walk otherwise = forked(walk);
+            walk_block(walk, node->body);
+            walk_block(&otherwise, node->otherwise);
+            add_all(walk->running, otherwise.running);
+        } else if (node->kind == NODE_WHILE || (node->kind == NODE_FOR && !node->is_parallel)) {
+            walk_loop(walk, node);
+        }
+    }
+}
+
+void check_concurrency(Draft *draft, const Node *region)
+{
+    walk_block(&(Walk){draft, region, draft_list(draft), draft_list(draft)}, region->body);
+}

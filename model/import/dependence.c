@@ -1,0 +1,275 @@
+/* Every index and every scalar that stays the same is an isl parameter. What isn't affine is left unconstrained. */
+#include "model/import/dependence.h"
+
+#include "model/access/polyhedra.h"
+
+#include <isl/id.h>
+#include <isl/options.h>
+#include <isl/space.h>
+
+enum { MAX_ISL_OPERATIONS = 2000000 };
+
+typedef struct {
+    isl_ctx *ctx;
+    const Node *frame; /* what this writes doesn't stay the same */
+    const Symbol *array;
+    Sizes sizes;
+    GHashTable *values; /* Symbol to isl_pw_aff, for indices and temporaries */
+    isl_set *domain;    /* of parameters: when the walk's statement runs */
+    isl_set *read, *written;
+} Walk;
+
+static isl_set *anywhere(const Walk *walk)
+{
+    return isl_set_universe(isl_space_params_alloc(walk->ctx, 0));
+}
+
+static isl_pw_aff *named(const Walk *walk, const char *name, gconstpointer identity)
+{
+    return isl_pw_aff_param_on_domain_id(anywhere(walk), isl_id_alloc(walk->ctx, name, (gpointer)identity));
+}
+
+static isl_pw_aff *affine(const Walk *walk, const Term *term);
+
+/* Unsigned arithmetic is followed as if it didn't wrap. That is safe for a subscript, but not for a comparison. */
+static bool may_wrap(const Term *term, G_GNUC_UNUSED gconstpointer data)
+{
+    return term->type == TYPE_UINT32 || term->type == TYPE_UINT64;
+}
+
+/* Where it holds, exactly; or NULL. */
+static isl_set *truth(const Walk *walk, const Term *term)
+{
+    static isl_set *(*const compare[OP_COUNT])(isl_pw_aff *, isl_pw_aff *) = {
+        [OP_LT] = isl_pw_aff_lt_set, [OP_LE] = isl_pw_aff_le_set, [OP_GT] = isl_pw_aff_gt_set,
+        [OP_GE] = isl_pw_aff_ge_set, [OP_EQ] = isl_pw_aff_eq_set, [OP_NE] = isl_pw_aff_ne_set};
+    if (term->op == OP_AND || term->op == OP_OR)
+        return (term->op == OP_AND ? isl_set_intersect : isl_set_union)(truth(walk, term->operand[0]),
+                                                                        truth(walk, term->operand[1]));
+    if (term->op == OP_NOT)
+        return isl_set_complement(truth(walk, term->operand[0]));
+    if (term_find(term, may_wrap, NULL) != NULL)
+        return NULL;
+    return compare[term->op] != NULL ? compare[term->op](affine(walk, term->operand[0]), affine(walk, term->operand[1]))
+                                     : isl_pw_aff_non_zero_set(affine(walk, term));
+}
+
+static isl_pw_aff *affine_variable(const Walk *walk, const Symbol *symbol)
+{
+    if (symbol->kind == SYMBOL_PARAMETER && walk->sizes == SIZES_DEFAULT)
+        return affine(walk, symbol->value);
+    if (g_hash_table_contains(walk->values, symbol))
+        return isl_pw_aff_copy(g_hash_table_lookup(walk->values, symbol));
+    return symbol->dims == 0 && node_find(walk->frame, node_writes, symbol) == NULL ? named(walk, symbol->name, symbol)
+                                                                                    : NULL;
+}
+
+static isl_pw_aff *affine_operation(const Walk *walk, const Term *term)
+{
+    static isl_pw_aff *(*const combine[OP_COUNT])(isl_pw_aff *, isl_pw_aff *) = {
+        [OP_ADD] = isl_pw_aff_add,    [OP_SUB] = isl_pw_aff_sub,    [OP_MUL] = isl_pw_aff_mul,
+        [OP_DIV] = isl_pw_aff_tdiv_q, [OP_REM] = isl_pw_aff_tdiv_r, [OP_MIN] = isl_pw_aff_min,
+        [OP_MAX] = isl_pw_aff_max};
+    const bool is_modular = term->op == OP_ADD || term->op == OP_SUB || term->op == OP_MUL;
+    if (term->op == OP_NEG)
+        return isl_pw_aff_neg(affine(walk, term->operand[0]));
+    if (combine[term->op] == NULL || (!is_modular && term_find(term, may_wrap, NULL) != NULL))
+        return NULL;
+    g_autoptr(isl_pw_aff) left = affine(walk, term->operand[0]);
+    g_autoptr(isl_pw_aff) right = affine(walk, term->operand[1]);
+    const bool divides = term->op == OP_DIV || term->op == OP_REM;
+    g_autoptr(isl_set) positive = isl_pw_aff_pos_set(isl_pw_aff_copy(right));
+    if (divides && (isl_pw_aff_is_cst(right) != isl_bool_true || isl_set_plain_is_universe(positive) != isl_bool_true))
+        return NULL;
+    return combine[term->op](g_steal_pointer(&left), g_steal_pointer(&right));
+}
+
+/* NULL if it isn't. isl passes that on, and fails by itself on a product of variables. */
+static isl_pw_aff *affine(const Walk *walk, const Term *term)
+{
+    if (!element_is_integer(term->type) ||
+        (term->kind == TERM_CAST && element_info(term->type)->size < sizeof(int32_t)))
+        return NULL;
+    switch (term->kind) {
+    case TERM_NUMBER:
+        return isl_pw_aff_val_on_domain(anywhere(walk), isl_val_int_from_si(walk->ctx, term->number.int64));
+    case TERM_REFERENCE:
+        return affine_variable(walk, term->symbol);
+    case TERM_CAST:
+        return affine(walk, term->operand[0]);
+    case TERM_CHOICE:
+        return isl_pw_aff_cond(isl_set_indicator_function(truth(walk, term->operand[0])),
+                               affine(walk, term->operand[1]), affine(walk, term->operand[2]));
+    default:
+        return affine_operation(walk, term);
+    }
+}
+
+static isl_set *narrowed(isl_set *set, isl_set *constraint)
+{
+    return constraint != NULL ? isl_set_intersect(set, constraint) : set;
+}
+
+static isl_set *elements(const Walk *walk, const Term *reference)
+{
+    const unsigned dims = (unsigned)walk->array->dims;
+    isl_set *set =
+        isl_set_intersect_params(isl_set_universe(isl_space_set_alloc(walk->ctx, 0, dims)), isl_set_copy(walk->domain));
+    for (unsigned d = 0; d < (unsigned)reference->count; d++) {
+        isl_set *one = isl_set_from_pw_aff(affine(walk, reference->operand[d]));
+        set = narrowed(set, isl_set_add_dims(isl_set_insert_dims(one, isl_dim_set, 0, d), isl_dim_set, dims - d - 1));
+    }
+    return set;
+}
+
+static bool note_read(const Term *term, gconstpointer data)
+{
+    Walk *walk = (Walk *)data;
+    if (term->symbol == walk->array)
+        walk->read = isl_set_union(walk->read, elements(walk, term));
+    return false;
+}
+
+static gboolean is_written_in(gpointer symbol, G_GNUC_UNUSED gpointer value, gpointer node)
+{
+    return node_find(node, node_writes, symbol) != NULL;
+}
+
+static void forget_what_changes(const Walk *walk, const Node *node)
+{
+    g_hash_table_foreach_remove(walk->values, is_written_in, (gpointer)node);
+}
+
+static void walk_node(Walk *walk, const Node *node);
+
+static void walk_where(Walk *walk, const Block *block, isl_set *condition)
+{
+    isl_set *outer = walk->domain;
+    walk->domain = narrowed(isl_set_copy(outer), condition);
+    for (guint i = 0; i < block->len; i++)
+        walk_node(walk, block->pdata[i]);
+    isl_set_free(walk->domain);
+    walk->domain = outer;
+}
+
+static isl_set *range_of(const Walk *walk, const Node *loop)
+{
+    g_autoptr(isl_pw_aff) index = named(walk, "index", loop);
+    const bool rises = step_rises(loop->step);
+    isl_set *range = narrowed(
+        anywhere(walk), isl_pw_aff_ge_set(isl_pw_aff_copy(index), affine(walk, rises ? loop->first : loop->last)));
+    range = narrowed(range, isl_pw_aff_le_set(isl_pw_aff_copy(index), affine(walk, rises ? loop->last : loop->first)));
+    if (!term_is_integer(loop->step))
+        return range;
+    isl_pw_aff *travelled = isl_pw_aff_sub(isl_pw_aff_copy(index), affine(walk, loop->first));
+    isl_val *stride = isl_val_abs(isl_val_int_from_si(walk->ctx, loop->step->number.int64));
+    return narrowed(range, isl_pw_aff_zero_set(isl_pw_aff_mod_val(travelled, stride)));
+}
+
+static void walk_trips(Walk *walk, const Node *loop)
+{
+    isl_set *range = range_of(walk, loop);
+    forget_what_changes(walk, loop);
+    g_hash_table_insert(walk->values, loop->index, named(walk, "index", loop));
+    walk_where(walk, loop->body, range);
+}
+
+static isl_set *for_any_trip(isl_set *set, const Node *loop)
+{
+    return set != NULL ? isl_set_project_out_param_id(set, isl_id_alloc(isl_set_get_ctx(set), "index", (gpointer)loop))
+                       : NULL;
+}
+
+static void walk_node(Walk *walk, const Node *node)
+{
+    if (node->kind == NODE_WHILE)
+        forget_what_changes(walk, node);
+    node_find_read(node, note_read, walk);
+    if (node->target != NULL && node_writes(node, walk->array))
+        walk->written = isl_set_union(walk->written, elements(walk, node->target));
+    isl_pw_aff *value = node->kind == NODE_ASSIGN && node->target->count == 0 ? affine(walk, node->value) : NULL;
+    if (node->index != NULL) {
+        walk_trips(walk, node);
+        walk->read = for_any_trip(walk->read, node);
+        walk->written = for_any_trip(walk->written, node);
+    } else {
+        isl_set *condition = node->kind == NODE_IF ? truth(walk, node->value) : NULL;
+        walk_where(walk, node->body, isl_set_copy(condition));
+        forget_what_changes(walk, node);
+        walk_where(walk, node->otherwise, isl_set_complement(condition));
+    }
+    forget_what_changes(walk, node);
+    if (value != NULL)
+        g_hash_table_insert(walk->values, node->target->symbol, value);
+}
+
+static isl_ctx *context_new(void)
+{
+    isl_ctx *ctx = isl_ctx_alloc();
+    isl_options_set_on_error(ctx, ISL_ON_ERROR_CONTINUE);
+    isl_ctx_set_max_operations(ctx, MAX_ISL_OPERATIONS);
+    return ctx;
+}
+
+static Walk walk_new(isl_ctx *ctx, const Node *frame, const Symbol *array, Sizes sizes)
+{
+    Walk walk = {.ctx = ctx, .frame = frame, .array = array, .sizes = sizes};
+    walk.values = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)(void (*)(void))isl_pw_aff_free);
+    walk.domain = anywhere(&walk);
+    walk.read = isl_set_empty(isl_space_set_alloc(ctx, 0, (unsigned)array->dims));
+    walk.written = isl_set_copy(walk.read);
+    return walk;
+}
+
+static void walk_clear(Walk *walk)
+{
+    g_hash_table_unref(walk->values);
+    isl_set_free(walk->domain);
+    isl_set_free(walk->read);
+    isl_set_free(walk->written);
+}
+
+static isl_set *touched(const Walk *walk)
+{
+    return isl_set_union(isl_set_copy(walk->read), isl_set_copy(walk->written));
+}
+
+/* Takes both. */
+static bool may_meet(isl_set *a, isl_set *b)
+{
+    g_autoptr(isl_set) both = isl_set_intersect(a, b);
+    return isl_set_is_empty(both) != isl_bool_true;
+}
+
+bool iterations_may_conflict(const Node *loop, const Symbol *symbol, Sizes sizes)
+{
+    isl_ctx *ctx = context_new();
+    Walk walk = walk_new(ctx, loop, symbol, sizes);
+    walk_trips(&walk, loop);
+    isl_set *is_other = isl_pw_aff_ne_set(named(&walk, "index", loop), named(&walk, "other", loop));
+    isl_set *is_same = isl_pw_aff_eq_set(named(&walk, "index", loop), named(&walk, "other", loop));
+    isl_set *by_other = for_any_trip(isl_set_intersect_params(touched(&walk), is_same), loop);
+    const bool conflicts = may_meet(isl_set_intersect_params(isl_set_copy(walk.written), is_other), by_other);
+    walk_clear(&walk);
+    isl_ctx_free(ctx);
+    return conflicts;
+}
+
+bool pieces_may_conflict(const Node *region, const Node *a, const Node *b, const Symbol *symbol)
+{
+    if (node_find(a, node_mentions, symbol) == NULL || node_find(b, node_mentions, symbol) == NULL ||
+        (node_find(a, node_writes, symbol) == NULL && node_find(b, node_writes, symbol) == NULL))
+        return false;
+    if (symbol->dims == 0)
+        return true;
+    isl_ctx *ctx = context_new();
+    Walk first = walk_new(ctx, region, symbol, SIZES_ANY), second = walk_new(ctx, region, symbol, SIZES_ANY);
+    walk_node(&first, a);
+    walk_node(&second, b);
+    const bool conflicts = may_meet(isl_set_copy(first.written), touched(&second)) ||
+                           may_meet(isl_set_copy(second.written), touched(&first));
+    walk_clear(&first);
+    walk_clear(&second);
+    isl_ctx_free(ctx);
+    return conflicts;
+}

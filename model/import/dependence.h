@@ -1,0 +1,13 @@
+/* Whether two pieces of a draft can touch one element, at least one of them writing. "No" is isl's proof. */
+#pragma once
+
+#include "model/import/node.h"
+
+/* Products of parameters and indices, as in a[i * n + j], are affine only once the parameters have values. */
+typedef enum { SIZES_ANY, SIZES_DEFAULT } Sizes;
+
+/* Two different iterations of the loop. */
+bool iterations_may_conflict(const Node *loop, const Symbol *symbol, Sizes sizes);
+
+/* Two statements that may run at any time in `region`. */
+bool pieces_may_conflict(const Node *region, const Node *a, const Node *b, const Symbol *symbol);

@@ -1,0 +1,79 @@
+#include "model/import/import.h"
+
+#include "model/import/clang/read.h"
+#include "model/import/passes.h"
+#include "model/import/write.h"
+#include "model/scenario/scenario.h"
+#include "model/support/text_file.h"
+
+#include <string.h>
+
+/* The language has rules of its own, on reductions for one. What breaks them is refused at its line in the C. */
+static void check_scenario(Draft *draft, const char *text, const GPtrArray *origins)
+{
+    GError *failure = NULL;
+    Scenario *scenario = scenario_parse("", text, &failure);
+    if (scenario != NULL) {
+        scenario_free(scenario);
+        return;
+    }
+    const char *message = draft_own(draft, g_strndup(failure->message, strcspn(failure->message, "\n")));
+    g_error_free(failure);
+    const guint64 line = g_ascii_strtoull(message + strlen(":"), NULL, 10);
+    draft->at = *(const Origin *)origins->pdata[CLAMP(line, 1, origins->len) - 1];
+    draft_refuse(draft, "a scenario can't express this: %s", strstr(message, "error: ") + strlen("error: "));
+}
+
+static bool is_parallel(const Node *node, G_GNUC_UNUSED gconstpointer data)
+{
+    return node->is_parallel;
+}
+
+static const char *translate(Draft *draft, const ImportRequest *request, Unit *unit)
+{
+    const Origin entry = read_program(draft, unit, request);
+    remove_unknowns(draft);
+    count_loops(draft);
+    remove_copies(draft);
+    choose_parameters(draft);
+    settle_extents(draft);
+    check_simd_loops(draft);
+    dissolve_regions(draft);
+    tidy(draft);
+    if (request->parallelize)
+        parallelize(draft);
+    choose_names(draft);
+
+    draft->at = entry;
+    if (block_find(draft->body, 0, is_parallel, NULL) == NULL)
+        draft_note(draft, request->parallelize ? "no loop is free of dependences"
+                                               : "there is no parallel loop; try --parallelize");
+    const char *title = draft_text(draft, "%s() of %s, translated by regsim import",
+                                   request->function != NULL ? request->function : "main",
+                                   (const char *)draft_own(draft, g_path_get_basename(entry.file)));
+    GPtrArray *origins = draft_list(draft);
+    const char *text = write_scenario(draft, title, origins);
+    check_scenario(draft, text, origins);
+    return text;
+}
+
+static char *translate_or_refuse(Draft *draft, const ImportRequest *request, Unit *unit)
+{
+    if (setjmp(draft->refused) != 0)
+        return NULL;
+    return g_strdup(translate(draft, request, unit));
+}
+
+char *import_c(const ImportRequest *request, GPtrArray *notes, GError **error)
+{
+    /* libclang would not say why it can't read a file. */
+    g_autofree char *readable = text_file_read(request->path, "C file", error);
+    if (readable == NULL)
+        return NULL;
+    Draft *draft = draft_new(notes, error);
+    Unit *unit = unit_new();
+    char *text = translate_or_refuse(draft, request, unit);
+    unit_free(unit);
+    draft_free(draft);
+    return text;
+}

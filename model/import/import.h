@@ -1,0 +1,17 @@
+/* OpenMP C to a scenario. This part is a module, so that only `regsim import` loads libclang. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef struct {
+    const char *path;
+    char **include_folders, **definitions; /* may be NULL */
+    const char *function;                  /* NULL for main */
+    bool parallelize;
+} ImportRequest;
+
+/* The scenario's text. Adds a line to `notes` for each thing that was left out or chosen. */
+typedef char *ImportFunction(const ImportRequest *request, GPtrArray *notes, GError **error);
+
+ImportFunction import_c;

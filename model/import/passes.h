@@ -1,0 +1,49 @@
+/* What is done to a draft. import.c has the order. */
+#pragma once
+
+#include "model/import/node.h"
+
+/* Replaces the jumps to the end of `block` by branches, and by a flag with that name where those aren't enough. */
+void remove_jumps(Draft *draft, Block *block, const Node *outer, const char *flag_name);
+
+/* Drops what only carries the time and the like to the output, and refuses any other use of those. */
+void remove_unknowns(Draft *draft);
+
+/* Replaces the copies made for arguments and offsets by their values, where those stay the same. */
+void remove_copies(Draft *draft);
+
+/* Makes a `for` of the `while` at that position, with the assignment before it. Returns its counter; NULL if the
+ * loop doesn't count. `is_promised` is for loops that OpenMP requires to be canonical. */
+Symbol *count_loop(Draft *draft, Block *block, guint position, bool is_promised);
+void count_loops(Draft *draft);
+
+/* Makes parameters of the constants that sizes and bounds follow from. */
+void choose_parameters(Draft *draft);
+
+/* Infers the sizes that the source doesn't give, and checks that all follow from parameters. */
+void settle_extents(Draft *draft);
+
+/* Gives each iteration its own copy of its thread's variables, checks for races that a scenario would hide, and
+ * dissolves the regions. */
+void dissolve_regions(Draft *draft);
+void check_concurrency(Draft *draft, const Node *region);
+
+/* Writes `if (e > v) v = e` and the like as `v = max(v, e)`. */
+void spell_extrema(Draft *draft, Block *block, const Symbol *symbol);
+
+/* The operator, if the block only ever accumulates into the symbol; else NULL. */
+const char *reduction_operator(Draft *draft, const Block *block, const Symbol *symbol);
+void add_reduction(Draft *draft, Node *loop, Symbol *symbol, const char *op);
+const ReducedSymbol *find_reduction(const Node *loop, const Symbol *symbol);
+
+/* Puts a new variable in place of `symbol`, which lives for one iteration of the innermost collapsed loop. */
+Symbol *privatise(Draft *draft, Node *loop, const Symbol *symbol);
+
+/* Appends "target = value", for the last iteration only. */
+void assign_in_last_iteration(Draft *draft, Node *loop, Symbol *target, const Term *value);
+
+void check_simd_loops(Draft *draft);
+void parallelize(Draft *draft);
+
+/* Drops statements that do nothing, and makes assumptions of checks on parameters. */
+void tidy(Draft *draft);

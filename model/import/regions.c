@@ -1,0 +1,162 @@
+/* OpenMP's variables belong to threads, a scenario's to iterations. The two agree unless a thread carries a value. */
+#include "model/import/flow.h"
+#include "model/import/passes.h"
+#include "model/import/sizes.h"
+
+static Node *innermost_collapsed(Node *loop)
+{
+    while (loop->is_collapsed)
+        loop = block_last(loop->body);
+    return loop;
+}
+
+Symbol *privatise(Draft *draft, Node *loop, const Symbol *symbol)
+{
+    const Node *innermost = innermost_collapsed(loop);
+    Symbol *own = symbol_new(draft, symbol->name, symbol->type, innermost);
+    own->origin = symbol->origin;
+    own->is_bookkeeping = symbol->is_bookkeeping;
+    for (; own->dims < symbol->dims; own->dims++)
+        own->extent[own->dims] = symbol->extent[own->dims];
+    block_rewrite(draft, innermost->body, 0, substitute, &(Substitution){symbol, term_variable(draft, own)});
+    return own;
+}
+
+static const Term *is_last_trip(Draft *draft, const Node *loop)
+{
+    const Term *index = size_from(draft, term_variable(draft, loop->index));
+    if (term_is(loop->step, 1) || term_is(loop->step, -1))
+        return term_operation(draft, OP_EQ, TYPE_INT32, index, loop->last);
+    const bool rises = step_rises(loop->step);
+    return term_operation(draft, rises ? OP_GT : OP_LT, TYPE_INT32, size_sum(draft, index, loop->step), loop->last);
+}
+
+void assign_in_last_iteration(Draft *draft, Node *loop, Symbol *target, const Term *value)
+{
+    const Term *is_last = is_last_trip(draft, loop);
+    while (loop->is_collapsed) {
+        loop = block_last(loop->body);
+        is_last = term_operation(draft, OP_AND, TYPE_INT32, is_last, is_last_trip(draft, loop));
+    }
+    g_ptr_array_add(loop->body,
+                    node_if(draft, loop, is_last, node_assignment(draft, loop, term_variable(draft, target), value)));
+}
+
+/* Scratch space: every loop that uses it begins by writing it, and nothing else uses it. */
+static bool is_scratch(const Block *block, const Symbol *array)
+{
+    for (guint i = 0; i < block->len; i++) {
+        const Node *node = block->pdata[i];
+        const Node *first = node_find(node, node_mentions, array);
+        if (first != NULL && (node_is_construct(node, NULL) ? node_reads(first, array)
+                                                            : first == node || !is_scratch(node->body, array) ||
+                                                                  !is_scratch(node->otherwise, array)))
+            return false;
+    }
+    return true;
+}
+
+static void check_not_carried(Draft *draft, const Node *region, Node *share, const Symbol *symbol)
+{
+    const bool is_carried = symbol->dims > 0 ? !is_scratch(region->body, symbol)
+                                             : (share->is_parallel &&
+                                                flow_is_exposed(innermost_collapsed(share)->body, symbol, LOOPS_RUN)) ||
+                                                   flow_is_live_after(draft, share, symbol, LOOPS_RUN);
+    draft->at = node_find(share, node_writes, symbol)->origin;
+    if (is_carried)
+        draft_refuse(draft,
+                     "each thread keeps its own '%s' from one iteration or construct to the next, so the result "
+                     "depends on the threads",
+                     symbol->name);
+}
+
+/* `share` is a loop or a master in the region. */
+static void settle_variables(Draft *draft, const Node *region, Node *share)
+{
+    for (guint i = 0, count = draft->symbols->len; i < count; i++) {
+        const Symbol *symbol = draft->symbols->pdata[i];
+        if (!symbol_is_local_to(symbol, region) || symbol_is_local_to(symbol, share) ||
+            node_find(share, node_writes, symbol) == NULL)
+            continue;
+        check_not_carried(draft, region, share, symbol);
+        if (share->is_parallel)
+            privatise(draft, share, symbol);
+    }
+}
+
+static void pass_on_reductions(Draft *draft, const Node *region, Node *node)
+{
+    for (guint i = 0; i < region->reductions->len; i++) {
+        const ReducedSymbol *reduced = region->reductions->pdata[i];
+        draft->at = node->origin;
+        if (node->is_parallel && find_reduction(node, reduced->symbol) == NULL &&
+            node_find(node, node_mentions, reduced->symbol) != NULL)
+            add_reduction(draft, node, reduced->symbol, reduced->op);
+        else if (!node->is_parallel &&
+                 (node->kind == NODE_MASTER ? node_find(node, node_mentions, reduced->symbol) != NULL
+                                            : node_mentions(node, reduced->symbol)))
+            draft_refuse(draft,
+                         "the reduction variable '%s' is used outside 'omp for', so the result depends on the "
+                         "threads",
+                         reduced->symbol->name);
+    }
+}
+
+static void settle_shares(Draft *draft, const Node *region, const Block *block)
+{
+    for (guint i = 0; i < block->len; i++) {
+        Node *node = block->pdata[i];
+        pass_on_reductions(draft, region, node);
+        if (!node_is_construct(node, NULL)) {
+            settle_shares(draft, region, node->body);
+            settle_shares(draft, region, node->otherwise);
+            continue;
+        }
+        draft->at = node->origin;
+        if (node->kind == NODE_REGION)
+            draft_refuse(draft, "every thread would start a team of its own here, which can't be translated");
+        settle_variables(draft, region, node);
+        for (guint r = 0; r < node->reductions->len; r++)
+            spell_extrema(draft, node->body, ((const ReducedSymbol *)node->reductions->pdata[r])->symbol);
+    }
+}
+
+/* A swap moves nothing, so every rank makes it, between what comes before and after it in the master. */
+static Block *split_at_swaps(Draft *draft, const Node *master)
+{
+    Block *pieces = draft_list(draft);
+    for (guint i = 0; i < master->body->len; i++) {
+        Node *node = master->body->pdata[i];
+        const bool is_shared =
+            node->kind == NODE_SWAP || (node->target != NULL && node->target->symbol->is_bookkeeping && i > 0 &&
+                                        block_last(pieces)->kind == NODE_SWAP);
+        draft->at = master->origin;
+        if (!is_shared && (pieces->len == 0 || block_last(pieces)->kind != NODE_MASTER))
+            g_ptr_array_add(pieces, node_new(draft, NODE_MASTER, master->outer));
+        g_ptr_array_add(is_shared ? pieces : block_last(pieces)->body, node);
+    }
+    return pieces;
+}
+
+static void dissolve_in(Draft *draft, Block *block)
+{
+    for (guint i = 0; i < block->len; i++) {
+        const Node *node = block->pdata[i];
+        if (node->kind == NODE_REGION) {
+            settle_shares(draft, node, node->body);
+            check_concurrency(draft, node);
+        }
+        dissolve_in(draft, node->body);
+        dissolve_in(draft, node->otherwise);
+        if (node->kind == NODE_REGION || node->kind == NODE_MASTER) {
+            Block *inner = node->kind == NODE_REGION ? node->body : split_at_swaps(draft, node);
+            block_splice(draft, block, i, inner);
+            i += inner->len - 1;
+        }
+    }
+}
+
+void dissolve_regions(Draft *draft)
+{
+    dissolve_in(draft, draft->body);
+}

@@ -1,0 +1,75 @@
+/* regsim import */
+#include "model/import/import.h"
+
+#include "sim/cli/cli.h"
+#include "sim/cli/output_file.h"
+#include "sim/cli/resources.h"
+#include "sim/cli/run_options.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <string.h>
+
+static ImportFunction *load_importer(GError **error)
+{
+    g_autofree char *path = resource_path("lib/regsim/import.so");
+    void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (module != NULL)
+        return (ImportFunction *)dlsym(module, "import_c");
+    if (g_file_test(path, G_FILE_TEST_EXISTS))
+        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "'import' needs libclang 19; install libclang1-19 (%s)",
+                    dlerror());
+    else
+        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE,
+                    "this regsim was built without libclang; install libclang-19-dev and build it again");
+    return NULL;
+}
+
+static bool check_request(char **files, const char *output, GError **error)
+{
+    if (files == NULL || g_strv_length(files) != 1) {
+        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "'import' takes one C file; see 'regsim import --help'");
+        return false;
+    }
+    return output_check_scenario("-o", output, error);
+}
+
+static int import(const ImportRequest *request, const char *output)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    ImportFunction *translate = load_importer(&error);
+    g_autofree char *text = translate != NULL ? translate(request, notes, &error) : NULL;
+    if (text == NULL || (output != NULL && !output_write("-o", output, text, strlen(text), &error)))
+        return cli_fail(error);
+    for (guint i = 0; i < notes->len; i++)
+        (void)fprintf(stderr, "%s\n", (const char *)notes->pdata[i]);
+    return output == NULL ? cli_print_result(text, 0) : 0;
+}
+
+int command_import(char **arguments)
+{
+    g_auto(GStrv) files = NULL, folders = NULL, definitions = NULL;
+    g_autofree char *output = NULL, *function = NULL;
+    gboolean parallelize = FALSE;
+    const GOptionEntry entries[] = {
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Write the scenario there, and not to standard output",
+         "FILE"},
+        {"include", 'I', 0, G_OPTION_ARG_FILENAME_ARRAY, &folders, "Look for headers there too", "FOLDER"},
+        {"define", 'D', 0, G_OPTION_ARG_STRING_ARRAY, &definitions, "Define a macro", "NAME[=VALUE]"},
+        {"function", 0, 0, G_OPTION_ARG_STRING, &function, "Follow this function, and not main", "NAME"},
+        {"parallelize", 0, 0, G_OPTION_ARG_NONE, &parallelize, "Make the outermost loops without dependences parallel",
+         NULL},
+        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &files, NULL, "FILE.c"},
+        G_OPTION_ENTRY_NULL,
+    };
+    g_set_prgname("regsim import");
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    g_option_context_set_summary(context, "Translates a C program with OpenMP loops into a scenario.");
+    g_option_context_add_main_entries(context, entries, NULL);
+
+    g_autoptr(GError) error = NULL;
+    if (!run_options_parse(context, arguments, "parallelize", &error) || !check_request(files, output, &error))
+        return cli_fail(error);
+    return import(&(ImportRequest){files[0], folders, definitions, function, parallelize}, output);
+}
