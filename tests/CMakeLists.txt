@@ -8,6 +8,13 @@ target_compile_definitions(test_support PUBLIC REGSIM_BINARY="$<TARGET_FILE:regs
 add_dependencies(test_support regsim traffic-tool)
 
 file(GLOB test_sources CONFIGURE_DEPENDS test_*.c)
+if(TARGET import)
+    list(APPEND test_sources import/test_import.c import/test_import_refusals.c)
+    add_dependencies(test_support import)
+    file(GLOB inputs import/inputs/*.c)
+    add_library(import_inputs OBJECT EXCLUDE_FROM_ALL ${inputs})
+    target_compile_options(import_inputs PRIVATE -fopenmp -w)
+endif()
 if(MPI_FOUND)
     list(APPEND test_sources mpi/test_real_mpi.c)
 endif()

@@ -12,6 +12,8 @@ static const struct {
     {"model/eval", "model/(scenario|element|support)/"},
     {"model/access", "model/(eval|scenario|support)/|regions/|isl/"},
     {"model/commopt", "model/(access|scenario)/|regions/|isl/"},
+    {"model/import", "model/(scenario|support)/|model/eval/kernels.h|model/access/polyhedra.h|isl/"},
+    {"model/import/clang", "model/import/|clang-c/"},
     {"model/events", "model/element/"},
     {"model/step", "regions/|model/(element|events|support)/|mpi.h"},
     {"model/step/api", "model/(step|support)/|mpi.h"},
@@ -26,10 +28,10 @@ static const struct {
     {"sim/run", "sim/(exec|host|launch|report|tools)/|model/support/|verify/verifier.h"},
     {"sim/batch", "sim/report/|model/support/|jansson.h"},
     {"sim/prove", "sim/(batch|report)/|sim/launch/cluster.h|verify/proof/proof.h"},
-    {"sim/cli", "sim/(batch|run|report|prove)/|sim/launch/cluster.h|model/support/"},
+    {"sim/cli", "sim/(batch|run|report|prove)/|sim/launch/cluster.h|model/support/|model/import/import.h"},
 };
 
-#define GOVERNED "^(regions|model|verify|sim|isl|simgrid|smpi|xbt)/|^(mpi|jansson).h"
+#define GOVERNED "^(regions|model|verify|sim|isl|simgrid|smpi|xbt|clang-c)/|^(mpi|jansson).h"
 
 static int check_file(const char *path, const char *folder, const char *allowed)
 {

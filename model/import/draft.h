@@ -33,6 +33,7 @@ typedef struct {
     bool is_boolean;                  /* holds only 0 and 1 */
     bool is_input;                    /* an array that the caller has filled */
     bool is_result;                   /* is looked at after the end */
+    bool is_global;                   /* and the scenario follows one function, whose caller may look at it */
     bool is_bookkeeping;              /* a counter or a flag, which can go if nothing reads it */
 } Symbol;
 

@@ -59,6 +59,6 @@ bool flow_always_writes(const Block *block, const Symbol *symbol)
 bool flow_is_live_after(const Draft *draft, const Node *node, const Symbol *symbol, Emptiness trips)
 {
     Flow flow = {symbol, trips, node, false};
-    live_before_block(&flow, draft->body, symbol->is_result, false);
+    live_before_block(&flow, draft->body, symbol->is_result || (symbol->is_global && !symbol->is_bookkeeping), false);
     return flow.answer;
 }

@@ -42,6 +42,7 @@ static const char *translate(Draft *draft, const ImportRequest *request, Unit *u
     tidy(draft);
     if (request->parallelize)
         parallelize(draft);
+    narrow_scopes(draft);
     choose_names(draft);
 
     draft->at = entry;

@@ -76,6 +76,7 @@ Symbol *count_loop(Draft *draft, Block *block, guint position, bool is_promised)
     Node *start = position > 0 ? block->pdata[position - 1] : NULL;
     const bool has_start = start != NULL && start->kind == NODE_ASSIGN && start->target->symbol == count.counter;
     const Term *first = size_from(draft, has_start ? start->value : term_variable(draft, count.counter));
+    count.counter->is_bookkeeping = true;
     if (!is_promised &&
         (may_wrap(&count, loop, first) || flow_is_live_after(draft, loop, count.counter, LOOPS_MAY_BE_EMPTY)))
         return NULL;
@@ -91,7 +92,6 @@ Symbol *count_loop(Draft *draft, Block *block, guint position, bool is_promised)
         start->comment = draft_text(draft, "%s is shared", count.counter->name);
     else if (has_start)
         g_ptr_array_remove_index(block, position - 1);
-    count.counter->is_bookkeeping = true;
 
     loop->kind = NODE_FOR;
     loop->value = NULL;

@@ -45,5 +45,7 @@ void assign_in_last_iteration(Draft *draft, Node *loop, Symbol *target, const Te
 void check_simd_loops(Draft *draft);
 void parallelize(Draft *draft);
 
+void narrow_scopes(Draft *draft);
+
 /* Drops statements that do nothing, and makes assumptions of checks on parameters. */
 void tidy(Draft *draft);

@@ -68,7 +68,24 @@ const Term *read_enumerator(Reader *reader, CXCursor declaration)
                : parameter(reader, cursor_name(reader->draft, declaration), value);
 }
 
-/* An array's size follows its parameters. The operand is not run, so what it would do is thrown away. */
+/* The size of `part`, which is the innermost dimensions of what is declared, in terms of its parameters; or NULL. */
+static const Term *size_of_declared(Reader *reader, CXCursor declaration, CXType part)
+{
+    const Binding *binding = binding_find(reader, declaration);
+    const Symbol *array = binding != NULL ? binding->place.symbol : NULL;
+    const Term *extents[BOX_MAX_DIMS];
+    const int all = array != NULL ? array->dims : read_extents(reader, declaration, extents);
+    int rank = 0;
+    const Term *size = size_number(reader->draft, clang_Type_getSizeOf(type_innermost(part, &rank)));
+    for (int d = all - rank; d < all; d++) {
+        const Term *extent = d < 0 ? NULL : array != NULL ? array->extent[d] : extents[d];
+        if (extent == NULL)
+            return NULL;
+        size = size_product(reader->draft, size, extent);
+    }
+    return size;
+}
+
 static const Term *size_of_array(Reader *reader, CXCursor operand)
 {
     Draft *draft = reader->draft;
@@ -79,26 +96,19 @@ static const Term *size_of_array(Reader *reader, CXCursor operand)
         return NULL;
     const CXCursor root =
         bare.kind == CXCursor_DeclRefExpr ? bare : cursor_bare(draft, cursor_children(draft, bare).at[0]);
-    if (root.kind != CXCursor_DeclRefExpr)
-        return NULL;
-    const Term *extents[BOX_MAX_DIMS];
-    const Symbol *array = binding_of(reader, root)->place.symbol;
-    const int all = array != NULL ? array->dims : read_extents(reader, clang_getCursorReferenced(root), extents);
-    int rank = 0;
-    const Term *size = size_number(draft, clang_Type_getSizeOf(type_innermost(cursor_type(bare), &rank)));
-    for (int d = all - rank; d < all; d++) {
-        const Term *extent = array != NULL ? array->extent[d] : extents[d];
-        if (extent == NULL)
-            return NULL;
-        size = size_product(draft, size, extent);
-    }
-    return size;
+    return root.kind == CXCursor_DeclRefExpr
+               ? size_of_declared(reader, clang_getCursorReferenced(root), cursor_type(bare))
+               : NULL;
 }
 
 const Term *read_sizeof(Reader *reader, CXCursor cursor)
 {
     const Cursors operands = cursor_operands(reader->draft, cursor);
-    const Term *size = operands.count == 1 ? size_of_array(reader, operands.at[0]) : NULL;
+    const CXCursor named = clang_getCursorReferenced(cursor_last_child(reader->draft, cursor));
+    const Term *size = named.kind == CXCursor_TypedefDecl && type_is_array(cursor_type(named))
+                           ? size_of_declared(reader, named, cursor_type(named))
+                       : operands.count == 1 ? size_of_array(reader, operands.at[0])
+                                             : NULL;
     int64_t value = 0;
     const bool is_constant = cursor_integer(cursor, &value);
     /* _Alignof has the same kind of cursor. */

@@ -72,13 +72,13 @@ int read_extents(Reader *reader, CXCursor declaration, const Term **extents)
     return rank;
 }
 
-static void declare_array(Reader *reader, Binding *binding, CXCursor declaration, bool runs_once)
+static void declare_array(Reader *reader, Binding *binding, CXCursor declaration)
 {
     Symbol *array = binding->place.symbol;
     array->dims = read_extents(reader, declaration, array->extent);
     const CXCursor initializer = clang_Cursor_getVarDeclInitializer(declaration);
     if (!clang_Cursor_isNull(initializer))
-        read_array_initializer(reader, array, initializer, runs_once);
+        read_array_initializer(reader, array, initializer);
 }
 
 static bool is_clock_record(Draft *draft, CXType type)
@@ -107,7 +107,7 @@ static void declare(Reader *reader, GPtrArray *bindings, CXCursor declaration)
         binding->place.symbol =
             symbol_new(draft, binding->name, type_element(draft, type_innermost(type, &rank)), reader->outer);
         if (rank > 0)
-            declare_array(reader, binding, declaration, reader->outer == NULL);
+            declare_array(reader, binding, declaration);
         else if (!clang_Cursor_isNull(initializer))
             read_into(reader, term_variable(draft, binding->place.symbol),
                       initializer.kind == CXCursor_InitListExpr ? cursor_last_child(draft, initializer) : initializer);

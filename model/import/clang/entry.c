@@ -126,12 +126,15 @@ static void bind_command_line(const Reader *reader, CXCursor main)
 }
 
 /* Whatever main would have set is still 0. As a size, that would leave nothing to verify. */
-static void warn_of_unset_globals(const Reader *reader)
+static void settle_globals(const Reader *reader)
 {
     Draft *draft = reader->draft;
     for (guint i = 0; i < reader->globals->len; i++) {
         Symbol *symbol = ((const Binding *)reader->globals->pdata[i])->place.symbol;
-        if (symbol == NULL || symbol->dims > 0 || block_find(draft->body, 0, node_writes, symbol) != NULL)
+        if (symbol == NULL || symbol->dims > 0)
+            continue;
+        symbol->is_global = true;
+        if (block_find(draft->body, 0, node_writes, symbol) != NULL)
             continue;
         draft->at = symbol->origin;
         draft_note(draft, draft_text(draft, "nothing here sets '%s', so it is 0; give it a value with -D when you run",
@@ -168,6 +171,6 @@ Origin read_program(Draft *draft, Unit *unit, const ImportRequest *request)
     for (guint i = 0; i < reader.prologue->len; i++)
         g_ptr_array_insert(draft->body, (gint)i, reader.prologue->pdata[i]);
     if (!is_main)
-        warn_of_unset_globals(&reader);
+        settle_globals(&reader);
     return origin;
 }

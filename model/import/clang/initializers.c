@@ -32,7 +32,11 @@ static void fill(const Filling *filling, CXCursor list, int level, int64_t start
             draft_refuse(draft, "an initializer has at most %d values", MAX_TABLE_SIZE);
         const Term *value = term_converted(draft, read_value(filling->reader, items.at[i]), filling->array->type);
         g_ptr_array_set_size(filling->values, (gint)++position);
-        filling->values->pdata[position - 1] = term_is(value, 0) ? NULL : (gpointer)value;
+        filling->values->pdata[position - 1] =
+            value->kind == TERM_NUMBER &&
+                    element_same_value(element_computed_type(value->type), &value->number, &(Scalar){.complex128 = 0})
+                ? NULL
+                : (gpointer)value;
     }
 }
 
@@ -49,7 +53,7 @@ static void assign_each(const Filling *filling)
     }
 }
 
-void read_array_initializer(Reader *reader, Symbol *array, CXCursor initializer, bool runs_once)
+void read_array_initializer(Reader *reader, Symbol *array, CXCursor initializer)
 {
     Draft *draft = reader->draft;
     Filling filling = {reader, array, {0}, draft_list(draft)};
@@ -63,12 +67,11 @@ void read_array_initializer(Reader *reader, Symbol *array, CXCursor initializer,
     }
     fill(&filling, initializer, 0, 0);
 
-    bool is_table = runs_once && filling.stride[0] > 1 && filling.values->len == filling.stride[0];
+    bool is_table = reader->outer == NULL && filling.stride[0] > 1 && filling.values->len == filling.stride[0];
     for (guint i = 0; is_table && i < filling.values->len; i++)
         is_table = term_has_only_parameters(filling.values->pdata[i]);
     if (!is_table) {
-        if (!runs_once)
-            zero_array(reader, array);
+        zero_new_array(reader, array);
         assign_each(&filling);
         return;
     }

@@ -46,11 +46,11 @@ static void add_loops(Reader *reader, Place to, Place from, const Term *value, c
     reader_close(reader, &opened);
 }
 
-void zero_array(Reader *reader, Symbol *array)
+/* A scenario's arrays start at zero, each time that their loop declares them. A region's have no such loop. */
+void zero_new_array(Reader *reader, Symbol *array)
 {
-    const Term *zero = size_number(reader->draft, 0);
-    array_stride(reader, array, 0);
-    add_loops(reader, place_at_start(reader, array), (Place){0}, zero, array->extent[0]);
+    if (reader->outer != NULL && node_is_construct(reader->outer, NULL))
+        add_loops(reader, place_at_start(reader, array), (Place){0}, size_number(reader->draft, 0), array->extent[0]);
 }
 
 static Place read_operand(Reader *reader, CXCursor call, unsigned position, const char *name)

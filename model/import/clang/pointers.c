@@ -37,8 +37,8 @@ static Place shaped(Reader *reader, Binding *pointer, Place memory, const Term *
                                   : size_product(draft, size_number(draft, (int64_t)element_info(element)->size),
                                                  array_stride(reader, array, 1));
     array->extent[0] = size_quotient(draft, memory.bytes, unit);
-    if (memory.is_zeroed && reader->outer != NULL && !holds_rows)
-        zero_array(reader, array);
+    if (memory.is_zeroed && !holds_rows)
+        zero_new_array(reader, array);
     Binding *namer = DRAFT_NEW(draft, Binding);
     *namer = (Binding){.place = {.symbol = array}, .depth = pointer->depth};
     g_ptr_array_add(reader->allocations, namer);
@@ -140,8 +140,6 @@ void pointer_store(Reader *reader, Place where, Place target, CXType type)
     const Term *length = size_quotient(draft, target.bytes, size_number(draft, clang_Type_getSizeOf(type_inner(type))));
     if (array->extent[where.count] != NULL)
         draft_refuse(draft, "the rows of '%s' are allocated in more than one place", array->name);
-    if (target.is_zeroed && array->scope != NULL)
-        draft_refuse(draft, "the rows of '%s' are allocated by calloc again and again", array->name);
     array->extent[where.count] = length;
     array->has_separate_rows = true;
 }

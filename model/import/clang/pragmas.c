@@ -52,10 +52,11 @@ static void append_directive(GString *out, const char *text)
     for (g_regex_match(word, text, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL)) {
         g_autofree char *head = g_match_info_fetch(match, 1);
         g_autofree char *inside = g_match_info_fetch(match, 2);
-        if (name->len == 0 || (inside == NULL && clauses->len == 0 && !matches("^(nowait|ordered)$", head)))
+        const bool has_parentheses = g_match_info_get_match_count(match) > 2;
+        if (name->len == 0 || (!has_parentheses && clauses->len == 0 && !matches("^(nowait|ordered)$", head)))
             g_string_append_printf(name, "%s%s", name->len > 0 ? " " : "", head);
         else
-            append_clause(clauses, head, inside != NULL ? inside : "");
+            append_clause(clauses, head, has_parentheses ? inside : "");
     }
     const bool stands_alone =
         matches("^(barrier|flush|task(wait|yield)|cancel|depobj|scan|target (update|enter|exit))", name->str) ||

@@ -68,6 +68,7 @@ typedef struct {
     GPtrArray *globals, *macros; /* Binding */
     GPtrArray *allocations;      /* Binding: the pointer that each array on the heap is named after */
     CXCursor statement;          /* the whole expression that is being read */
+    Symbol *random_state, *random_position;
     guint clock;
     int nesting;
 
@@ -102,7 +103,7 @@ void read_declaration(Reader *reader, CXCursor declaration);
 int read_extents(Reader *reader, CXCursor declaration, const Term **extents);
 
 /* initializers.c */
-void read_array_initializer(Reader *reader, Symbol *array, CXCursor initializer, bool runs_once);
+void read_array_initializer(Reader *reader, Symbol *array, CXCursor initializer);
 
 /* constants.c */
 const Term *read_constant(Reader *reader, CXCursor cursor);
@@ -158,12 +159,14 @@ Frame *frame_open(Reader *reader, CXCursor function, Block *body);
 void read_function_body(Reader *reader, Frame *frame);
 void read_return(Reader *reader, CXCursor statement);
 
-/* library.c, memory.c and output.c */
+/* library.c, memory.c, output.c and random.c */
 Result read_library_call(Reader *reader, CXCursor call, const char *name);
 Result read_allocation(Reader *reader, CXCursor call, const char *name);
 Result read_memory_copy(Reader *reader, CXCursor call, const char *name);
 Result read_output(Reader *reader, CXCursor call, const char *name);
-void zero_array(Reader *reader, Symbol *array);
+Result read_seed(Reader *reader, CXCursor call, const char *name);
+Result read_random(Reader *reader, CXCursor call, const char *name);
+void zero_new_array(Reader *reader, Symbol *array);
 
 /* statements.c */
 void read_statement(Reader *reader, CXCursor statement);

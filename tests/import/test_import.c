@@ -1,0 +1,186 @@
+/* regsim import: what it translates. */
+#include "tests/support/command.h"
+
+#define INPUT(name) "'" REGSIM_SOURCE "/tests/import/inputs/" name ".c'"
+
+static char *imported(const char *arguments)
+{
+    g_auto(Command) import = regsim("import %s -o s.scn", arguments);
+    if (import.status != 0)
+        fail_msg("import %s: %s", arguments, import.err);
+    return scratch_read_text("s.scn");
+}
+
+static char *imported_text(const char *program, const char *options)
+{
+    scratch_write("p.c", program);
+    g_autofree char *arguments = g_strconcat("p.c ", options, NULL);
+    return imported(arguments);
+}
+
+/* One to a line, and to the last bit, however they were written. */
+static char *numbers_in(const char *text)
+{
+    GString *numbers = g_string_new(NULL);
+    for (char *end = NULL; *text != '\0'; text = end > text ? end : text + 1) {
+        const double number = g_ascii_strtod(text, &end);
+        if (end > text)
+            g_string_append_printf(numbers, "%.17g\n", number);
+    }
+    return g_string_free(numbers, FALSE);
+}
+
+static void assert_prints_like(const Command *native, const char *options)
+{
+    g_autofree char *expected = numbers_in(native->out);
+    assert_true(strlen(expected) > 0);
+    g_auto(Command) run = regsim("run s.scn --json %s", options);
+    assert_ok(&run);
+    g_autofree char *printed = json_dumps(report_at(&run, "output"), 0);
+    g_autofree char *numbers = numbers_in(printed);
+    assert_string_equal(numbers, expected);
+}
+
+static void build_natively(const char *source)
+{
+    g_auto(Command) built = command_line("gcc", "-w -fopenmp -ffp-contract=off %s -lm -o native", source);
+    assert_int_equal(built.status, 0);
+}
+
+TEST(programs_print_what_gcc_makes_them_print)
+{
+    static const struct {
+        const char *source, *options;
+    } programs[] = {
+        {INPUT("arithmetic"), ""},
+        {INPUT("control"), ""},
+        {INPUT("memory"), ""},
+        {INPUT("clauses"), ""},
+        {INPUT("serial"), "--parallelize"},
+        {INPUT("control"), "--parallelize"},
+    };
+    FOR_EACH (program, programs) {
+        build_natively(program->source);
+        g_auto(Command) native = command_line("./native", " ");
+        g_autofree char *arguments = g_strjoin(" ", program->source, program->options, NULL);
+        g_autofree char *scenario = imported(arguments);
+        assert_contains(scenario, "parallel for");
+        assert_prints_like(&native, "-n 1");
+        assert_prints_like(&native, "-n 4");
+        assert_prints_like(&native, "-n 7");
+    }
+}
+
+TEST(a_command_line_argument_is_a_parameter)
+{
+    build_natively(INPUT("memory"));
+    g_auto(Command) native = command_line("./native", "34");
+    g_autofree char *scenario = imported(INPUT("memory"));
+    assert_contains(scenario, "param n = 21\n");
+    assert_contains(scenario, "double rows[N][M]\n");
+    assert_prints_like(&native, "-n 3 -D n=34");
+}
+
+TEST(parallelize_takes_the_outermost_independent_loops)
+{
+    static const char *const lines[] = {
+        "\nparallel for i in 0 .. n - 1 {",
+        "\n    parallel for j in 0 .. n - 1 {",
+        "reduction(+: y) reduction(max: top)",
+        "reduction(+: histogram)",
+        "serial because of seen",
+        "\nparallel for i in 1 .. n - 1 step 2 {",
+        "serial because of x",
+    };
+    g_autofree char *scenario = imported(INPUT("serial") " --parallelize");
+    FOR_EACH (line, lines)
+        assert_contains(scenario, *line);
+}
+
+#define STENCIL(line_end)                                                                                            \
+    "void step(int n, double *in, double *out, double weight) {" line_end "  int i;" line_end                        \
+    "#pragma omp parallel for \\" line_end " schedule(static, K)" line_end                                           \
+    "  for (i = 1; i < n - 1; i++) /* caf\xe9 */" line_end "    out[i] = weight * (in[i - 1] + in[i + 1]);" line_end \
+    "}" line_end
+
+TEST(a_function_reads_as_if_a_person_wrote_it)
+{
+    g_autofree char *scenario = imported_text(STENCIL("\n"), "--function step -DK=2");
+    assert_string_equal(scenario, "# step() of p.c, translated by regsim import\n"
+                                  "param n = 64\n"
+                                  "param weight = 1.0625\n"
+                                  "param K = 2\n\n"
+                                  "double in[n]\n"
+                                  "init in[i] = ((3 * i + 1) % 17 + 1) / 17.0\n"
+                                  "double out[n - 1]\n"
+                                  "init out[i] = ((3 * i + 2) % 17 + 1) / 17.0\n\n"
+                                  "parallel for i in 1 .. n - 2 schedule(static, K) {  # line 5\n"
+                                  "  out[i] = weight * (in[i - 1] + in[i + 1])\n"
+                                  "}\n");
+    g_autofree char *from_windows = imported_text("\xef\xbb\xbf" STENCIL("\r\n"), "--function step -D K=2");
+    assert_string_equal(from_windows, scenario);
+}
+
+TEST(a_race_at_another_size_is_found_by_prove)
+{
+    g_free(imported_text("#define N 50\ndouble a[N + 100];\nint main() {\n#pragma omp parallel for\n"
+                         "for (int i = 0; i < N; i++) a[i + 100] = a[i]; }",
+                         ""));
+    g_auto(Command) run = regsim("run s.scn -n 3 --json");
+    assert_ok(&run);
+    g_auto(Command) proof = regsim("prove s.scn");
+    assert_int_equal(proof.status, 1);
+    assert_contains(proof.out, "N = 101");
+}
+
+TEST(a_programs_races_are_kept)
+{
+    static const struct {
+        const char *clauses, *body;
+    } loops[] = {
+        {"", "{ t = a[i]; b[i] = t; }"},
+        {"", "t = 1;"},
+        {"", "for (j = 0; j < 2; j++) b[i] += j;"},
+        {"", "t += a[i];"},
+        {"", "{ p = &b[i]; *p = 1; }"},
+        {"", "b[j++] = 1;"},
+        {"", "b[i] = count();"},
+        {"", "{ a[i] = 1; printf(\"%g\", a[i + 1]); }"},
+        {"", "{ a[i] = 1; assert(a[i + 1] >= 0); }"},
+        {"", "{ if (i == 3) t = 2; ignore(t); }"},
+        {"firstprivate(p)", "p[i / 2] = i;"},
+        {"collapse(2)", "for (j = 0; j < 2; j++) b[i] += j;"},
+        {"collapse(2)", "for (j = 0; j <= i; j++) b[i] += j;"},
+        {"schedule(dynamic)", "a[i] = a[i + 1];"},
+    };
+    FOR_EACH (loop, loops) {
+        g_autofree char *program =
+            g_strdup_printf("#include <assert.h>\n#include <stdio.h>\n"
+                            "int count(void) { static int n; return ++n; }\nvoid ignore(double x) {}\n"
+                            "int main() { double a[9], b[9], t = 0, *p = a; int i, j = 0;\n"
+                            "#pragma omp parallel for %s\nfor (i = 0; i < 8; i++) %s }",
+                            loop->clauses, loop->body);
+        g_autofree char *scenario = imported_text(program, "");
+        g_auto(Command) run = regsim("run s.scn -n 2 --json");
+        if (run.status != 1 || strcmp(report_text(&run, "violations.0.kind"), "race") != 0)
+            fail_msg("no race in:\n%s", scenario);
+    }
+}
+
+TEST(only_import_loads_libclang)
+{
+    g_auto(Command) libraries = command_line("ldd", "'%s'", REGSIM_BINARY);
+    assert_contains(libraries.out, "simgrid");
+    assert_null(strstr(libraries.out, "clang"));
+
+    g_auto(Command) copied = command_line("cp", "'%s' alone", REGSIM_BINARY);
+    g_auto(Command) alone = command_line("./alone", "import %s", INPUT("serial"));
+    assert_refused(&alone, "install libclang-19-dev");
+}
+
+RUN_TESTS(cmocka_unit_test(programs_print_what_gcc_makes_them_print),
+          cmocka_unit_test(a_command_line_argument_is_a_parameter),
+          cmocka_unit_test(parallelize_takes_the_outermost_independent_loops),
+          cmocka_unit_test(a_function_reads_as_if_a_person_wrote_it),
+          cmocka_unit_test(a_race_at_another_size_is_found_by_prove), cmocka_unit_test(a_programs_races_are_kept),
+          cmocka_unit_test(only_import_loads_libclang))

@@ -1,0 +1,115 @@
+/* regsim import: what it refuses, and where. */
+#include "tests/support/command.h"
+
+/* The statements start on line 2. An @ stands for a line with `#pragma omp`, up to the next @. */
+static Command import_statements(const char *statements)
+{
+    g_auto(GStrv) pieces = g_strsplit(statements, "@", -1);
+    g_autoptr(GString) program =
+        g_string_new("void *malloc(unsigned long); int atoi(const char *); double omp_get_wtime(void); "
+                     "int down(int n) { return n ? down(n - 1) : 0; } "
+                     "int main(int argc, char **argv) { double a[20], b[20], x = 0, *p = a, *q = b; int i;\n");
+    for (guint i = 0; pieces[i] != NULL; i++)
+        g_string_append_printf(program, i % 2 == 1 ? "\n#pragma omp %s\n" : "%s", pieces[i]);
+    scratch_write("p.c", g_string_append(program, "\n}\n")->str);
+    return regsim("import p.c -o refused.scn");
+}
+
+#define LOOP "for (i = 0; i < 10; i++) "
+
+TEST(what_cannot_be_translated_is_refused_at_its_line)
+{
+    static const struct {
+        const char *statements;
+        int line;
+        const char *reason;
+    } cases[] = {
+        {"@parallel for@" LOOP "{@critical@x++; }", 5, "'critical'"},
+        {"@parallel for@" LOOP "{@atomic@x++; }", 5, "'atomic'"},
+        {"@task@x = 1;", 3, "'task'"},
+        {"@parallel sections@{ x = 1; }", 3, "'parallel sections'"},
+        {"static int own;@threadprivate(own)@", 3, "'threadprivate'"},
+        {"@parallel@a[omp_get_thread_num()] = 1;", 4, "omp_get_thread_num()"},
+        {"@parallel for ordered@" LOOP "a[i] = 1;", 3, "'ordered'"},
+        {"@for@" LOOP "a[i] = 1;", 3, "not inside 'omp parallel'"},
+        {"\n#define OMP(x) _Pragma(#x)\nOMP(omp parallel for) " LOOP "x++;", 4, "a macro puts together"},
+        {"@parallel@x = 1;", 4, "every thread writes the shared 'x'"},
+        {"@parallel@{@for nowait@" LOOP "a[i] = 1;@for@" LOOP "b[i] = a[i + 1]; }", 8, "may race on 'a'"},
+        {"@parallel@{@master@x = 1;@for@" LOOP "b[i] = x; }", 8, "may race on 'x'"},
+        {"@parallel@{ double own = a[3];@for@" LOOP "a[i] = own; }", 6, "may race on 'a'"},
+        {"@parallel@for (int t = 0; t < 2; t++) {@for nowait@" LOOP "a[i] += t; }", 6, "may race on 'a'"},
+        {"@parallel@while (x < 3) {@single@x++; }", 5, "may race on 'x'"},
+        {"@parallel@{ if (argv == 0 || x > 0) {@barrier@}@single nowait@b[0] = 1;@single@b[0] = 2; }", 9,
+         "may race on 'b'"},
+        {"@simd@" LOOP "a[i + 1] = a[i];", 4, "lanes"},
+        {"@parallel for firstprivate(x)@" LOOP "a[i] = x++;", 4, "its own 'x'"},
+        {"@parallel for firstprivate(b)@" LOOP "b[0] = i;", 3, "its own copy of 'b'"},
+        {"@parallel@{ double own[1] = {0};@for@" LOOP "own[0] = i; }", 6, "its own 'own'"},
+        {"@parallel reduction(+: x)@x++;", 4, "depends on the threads"},
+        {"@parallel for reduction(+: x)@" LOOP "a[i] = x += 1;", 4, "reduction variable 'x'"},
+        {"@parallel for reduction(+: a[0:3])@" LOOP "a[i]++;", 3, "the whole array"},
+        {"@parallel for@" LOOP "if (a[i] < 0) exit(1);", 4, "may end here"},
+        {"@parallel for@" LOOP "a[i] = rand();", 4, "left to chance"},
+        {"x = down(3);", 1, "recursive"},
+        {"x = solve(3);", 2, "solve() is not defined"},
+        {"goto end; end:;", 2, "'goto'"},
+        {"struct { int m; } s; s.m = 1;", 2, "member of a struct"},
+        {"if (x > 0) p = b;\np[0] = 1;", 3, "depends on a branch"},
+        {LOOP "*p++ = 1;", 2, "changes from one iteration"},
+        {LOOP "{ a[0] = 1; double *t = p; p = q; q = t; }", 2, "also used as 'a'"},
+        {LOOP "{ double *t = p; p = q; q = t; }\nx = b[0];", 3, "has been swapped"},
+        {"((float *)a)[1] = 1;", 2, "another type"},
+        {"double m[4][5], (*r)[4] = (void *)m; r[1][1] = 1;", 2, "rows of different lengths"},
+        {"i = 3; i++; double v[i]; v[0] = 1;", 2, "the size of 'v'"},
+        {"i = atoi(argv[1]);", 2, "no default"},
+        {"if (argc != 2) return 1;", 2, "without arguments"},
+        {"while (omp_get_wtime() < 1) x++;", 2, "omp_get_wtime()"},
+        {"memset(a, 1, sizeof a);", 2, "memset()"},
+        {"x = ;", 2, "expected expression"},
+        {"\n#include \"absent.h\"", 3, "-I"},
+    };
+    FOR_EACH (one, cases) {
+        g_auto(Command) import = import_statements(one->statements);
+        g_autofree char *place = g_strdup_printf("p.c:%d: error: ", one->line);
+        if (import.status != 2 || !g_str_has_prefix(import.err, place) || strstr(import.err, one->reason) == NULL)
+            fail_msg("%s\ngave %d: %s", one->statements, import.status, import.err);
+        assert_null(scratch_read("refused.scn"));
+    }
+}
+
+TEST(independent_work_needs_no_barrier)
+{
+    static const char *const regions[] = {
+        "@parallel@{@for nowait@" LOOP "a[2 * i] = 1;@for@" LOOP "b[i] = a[2 * i + 1]; }",
+        "@parallel@{@master@a[10] = 1;@master@a[10]++;@for@" LOOP "a[i] = x; }",
+        "@parallel@{@for nowait@" LOOP "a[i] = 1;@barrier@@single@x = a[3]; }",
+    };
+    FOR_EACH (region, regions) {
+        g_auto(Command) import = import_statements(*region);
+        assert_int_equal(import.status, 0);
+        g_auto(Command) run = regsim("run refused.scn -n 3 --json");
+        assert_ok(&run);
+    }
+}
+
+TEST(bad_usage_names_its_cause)
+{
+    static const struct {
+        const char *arguments, *message;
+    } cases[] = {
+        {"", "one C file"},
+        {"absent.c", "absent.c"},
+        {"k.c", "--function takes kernel"},
+        {"k.c --function kernel", "the size of 'a'"},
+        {"k.c -o k.c", "a C file's name"},
+        {"k.c -o absent/k.scn", "cannot write"},
+    };
+    scratch_write("k.c", "void kernel(double *a, int *where) { a[where[0]] = 1; }");
+    FOR_EACH (one, cases) {
+        g_auto(Command) import = regsim("import %s", one->arguments);
+        assert_refused(&import, one->message);
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(what_cannot_be_translated_is_refused_at_its_line),
+          cmocka_unit_test(independent_work_needs_no_barrier), cmocka_unit_test(bad_usage_names_its_cause))
