@@ -65,12 +65,20 @@ static char *translate_or_refuse(Draft *draft, const ImportRequest *request, Uni
     return g_strdup(translate(draft, request, unit));
 }
 
+/* libclang would not say why it can't read a file. */
+static bool is_readable(const char *path, GError **error)
+{
+    g_autofree char *text = text_file_read(path, "C file", error);
+    return text != NULL;
+}
+
 char *import_c(const ImportRequest *request, GPtrArray *notes, GError **error)
 {
-    /* libclang would not say why it can't read a file. */
-    g_autofree char *readable = text_file_read(request->path, "C file", error);
-    if (readable == NULL)
+    if (!is_readable(request->path, error))
         return NULL;
+    for (char *const *other = request->other_files; *other != NULL; other++)
+        if (!is_readable(*other, error))
+            return NULL;
     Draft *draft = draft_new(notes, error);
     Unit *unit = unit_new();
     char *text = translate_or_refuse(draft, request, unit);

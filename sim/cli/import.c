@@ -27,8 +27,8 @@ static ImportFunction *load_importer(GError **error)
 
 static bool check_request(char **files, const char *output, GError **error)
 {
-    if (files == NULL || g_strv_length(files) != 1) {
-        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "'import' takes one C file; see 'regsim import --help'");
+    if (files == NULL) {
+        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "no C file given; see 'regsim import --help'");
         return false;
     }
     return output_check_scenario("-o", output, error);
@@ -60,7 +60,7 @@ int command_import(char **arguments)
         {"function", 0, 0, G_OPTION_ARG_STRING, &function, "Follow this function, and not main", "NAME"},
         {"parallelize", 0, 0, G_OPTION_ARG_NONE, &parallelize, "Make the outermost loops without dependences parallel",
          NULL},
-        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &files, NULL, "FILE.c"},
+        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &files, NULL, "FILE.c..."},
         G_OPTION_ENTRY_NULL,
     };
     g_set_prgname("regsim import");
@@ -71,5 +71,5 @@ int command_import(char **arguments)
     g_autoptr(GError) error = NULL;
     if (!run_options_parse(context, arguments, "parallelize", &error) || !check_request(files, output, &error))
         return cli_fail(error);
-    return import(&(ImportRequest){files[0], folders, definitions, function, parallelize}, output);
+    return import(&(ImportRequest){files[0], files + 1, folders, definitions, function, parallelize}, output);
 }

@@ -121,6 +121,14 @@ TEST(a_function_reads_as_if_a_person_wrote_it)
     assert_string_equal(from_windows, scenario);
 }
 
+TEST(a_function_may_be_in_another_file)
+{
+    scratch_write("fill.c",
+                  "void fill(int *a, int n) {\n#pragma omp parallel for\nfor (int i = 0; i < n; i++) a[i] = i; }");
+    g_autofree char *scenario = imported_text("void fill(int *, int); int main() { int a[5]; fill(a, 5); }", "fill.c");
+    assert_contains(scenario, "parallel for i in 0 .. 4 {  # fill.c, line 3\n");
+}
+
 TEST(a_race_at_another_size_is_found_by_prove)
 {
     g_free(imported_text("#define N 50\ndouble a[N + 100];\nint main() {\n#pragma omp parallel for\n"
@@ -182,5 +190,6 @@ RUN_TESTS(cmocka_unit_test(programs_print_what_gcc_makes_them_print),
           cmocka_unit_test(a_command_line_argument_is_a_parameter),
           cmocka_unit_test(parallelize_takes_the_outermost_independent_loops),
           cmocka_unit_test(a_function_reads_as_if_a_person_wrote_it),
+          cmocka_unit_test(a_function_may_be_in_another_file),
           cmocka_unit_test(a_race_at_another_size_is_found_by_prove), cmocka_unit_test(a_programs_races_are_kept),
           cmocka_unit_test(only_import_loads_libclang))

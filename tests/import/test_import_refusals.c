@@ -97,7 +97,7 @@ TEST(bad_usage_names_its_cause)
     static const struct {
         const char *arguments, *message;
     } cases[] = {
-        {"", "one C file"},
+        {"", "no C file"},
         {"absent.c", "absent.c"},
         {"k.c", "--function takes kernel"},
         {"k.c --function kernel", "the size of 'a'"},

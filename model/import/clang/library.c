@@ -140,7 +140,7 @@ Result read_library_call(Reader *reader, CXCursor call, const char *name)
             return known[i].read(reader, call, name);
     const Operator op = math_function(draft, name);
     if (op == OP_NONE || count != operator_info(op)->arity)
-        draft_refuse(draft, "%s() is not defined in this file, and a scenario has nothing like it", name);
+        draft_refuse(draft, "%s() is not defined in the files given, and a scenario has nothing like it", name);
     const ElementType type = type_element(draft, cursor_type(call));
     const Term *first = term_converted(draft, read_value(reader, clang_Cursor_getArgument(call, 0)), type);
     const Term *second =

@@ -86,6 +86,7 @@ static void parse(Draft *draft, Unit *unit, const ImportRequest *request, char *
     GPtrArray *arguments = draft_list(draft);
     add_options(draft, arguments, "", common);
     add_options(draft, arguments, "", flags);
+    add_options(draft, arguments, "-include", request->other_files);
     add_options(draft, arguments, "-I", request->include_folders);
     add_options(draft, arguments, "-D", request->definitions);
     g_clear_pointer(&unit->parsed, clang_disposeTranslationUnit);
