@@ -217,6 +217,13 @@ static void note_print(Entry *entry, const char *line)
     g_ptr_array_add(entry->printed, g_strdup(line));
 }
 
+static void note_shares(RankJournal *own, Portion portion)
+{
+    if (own->ran == NULL)
+        own->ran = g_array_new(FALSE, FALSE, sizeof(Share));
+    g_array_append_vals(own->ran, portion.shares, portion.count);
+}
+
 static void note_event(const Journal *journal, RankJournal *own, const Event *event)
 {
     Entry *entry = own->open;
@@ -259,9 +266,7 @@ static void note_event(const Journal *journal, RankJournal *own, const Event *ev
                           event->access.is_write);
         break;
     case EVENT_WORK:
-        if (own->ran == NULL)
-            own->ran = g_array_new(FALSE, FALSE, sizeof(Share));
-        g_array_append_vals(own->ran, event->work.portion.shares, event->work.portion.count);
+        note_shares(own, event->work.portion);
         break;
     case EVENT_PRINT:
         note_print(entry, event->text);

@@ -15,7 +15,7 @@ static void add_all(GPtrArray *list, const GPtrArray *items)
         add_once(list, items->pdata[i]);
 }
 
-void inputs_add_scalars(const Inputs *inputs, const CommOp *operation)
+static void inputs_add_scalars(const Inputs *inputs, const CommOp *operation)
 {
     if (operation->kind == COMM_BND || operation->kind == COMM_ALLOC)
         add_all(inputs->scalars, operation->forall->scalars);

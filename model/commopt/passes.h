@@ -82,7 +82,6 @@ typedef struct {
 Inputs inputs_of(const CommOp *operation);
 void inputs_clear(Inputs *inputs);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Inputs, inputs_clear)
-void inputs_add_scalars(const Inputs *inputs, const CommOp *operation);
 
 /* Objects if one of the phases, a set, may write an input. */
 char *find_change(const CommProgram *program, const Inputs *inputs, const bool *phases);

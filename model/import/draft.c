@@ -1,6 +1,9 @@
 #include "model/import/draft.h"
 
-#include "model/support/error.h"
+#include "model/scenario/source.h"
+#include "model/support/text_file.h"
+
+#include <string.h>
 
 Draft *draft_new(GPtrArray *notes, GError **error)
 {
@@ -48,6 +51,21 @@ const char *draft_text(Draft *draft, const char *format, ...)
     return draft_own(draft, text);
 }
 
+static void set_error_at(const Origin *at, const char *reason, GError **error)
+{
+    g_autofree char *text = text_file_read(at->file, "C file", NULL);
+    Source *source = source_new(at->file, text != NULL ? text : "");
+    if ((guint)at->line <= source->line_starts->len && text != NULL) {
+        const char *line = text + g_array_index(source->line_starts, guint, at->line - 1);
+        const char *start = g_utf8_find_prev_char(line, line + MIN((size_t)at->column, strcspn(line, "\n")));
+        const guint offset = (guint)((start != NULL ? start : line) - text);
+        source_set_error(source, (Span){offset, offset}, reason, error);
+    } else {
+        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_IN_FILE, "%s:%d: error: %s", at->file, at->line, reason);
+    }
+    source_free(source);
+}
+
 void draft_refuse(Draft *draft, const char *format, ...)
 {
     va_list arguments;
@@ -55,8 +73,7 @@ void draft_refuse(Draft *draft, const char *format, ...)
     char *reason = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     if (draft->at.file != NULL)
-        g_set_error(draft->error, REGSIM_ERROR, REGSIM_ERROR_IN_FILE, "%s:%d: error: %s", draft->at.file,
-                    draft->at.line, reason);
+        set_error_at(&draft->at, reason, draft->error);
     else
         g_set_error_literal(draft->error, REGSIM_ERROR, REGSIM_ERROR_USAGE, reason);
     g_free(reason);

@@ -12,7 +12,7 @@ typedef GPtrArray Block; /* of Node */
 
 typedef struct {
     const char *file;
-    int line;
+    int line, column;
 } Origin;
 
 typedef enum { SYMBOL_VARIABLE, SYMBOL_PARAMETER, SYMBOL_INDEX } SymbolKind;

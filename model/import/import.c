@@ -43,6 +43,7 @@ static const char *translate(Draft *draft, const ImportRequest *request, Unit *u
     if (request->parallelize)
         parallelize(draft);
     narrow_scopes(draft);
+    assume_least_sizes(draft);
     choose_names(draft);
 
     draft->at = entry;

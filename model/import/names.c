@@ -21,7 +21,7 @@ static bool sizes_mention(const Symbol *user, const Symbol *symbol)
     return term_mentions(user->value, symbol);
 }
 
-bool symbol_is_used(const Draft *draft, const Symbol *symbol)
+static bool symbol_is_used(const Draft *draft, const Symbol *symbol)
 {
     if (symbol->is_input || block_find(draft->body, 0, node_mentions, symbol) != NULL)
         return true;

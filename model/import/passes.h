@@ -36,6 +36,8 @@ const char *reduction_operator(Draft *draft, const Block *block, const Symbol *s
 void add_reduction(Draft *draft, Node *loop, Symbol *symbol, const char *op);
 const ReducedSymbol *find_reduction(const Node *loop, const Symbol *symbol);
 
+Node *innermost_collapsed(Node *loop);
+
 /* Puts a new variable in place of `symbol`, which lives for one iteration of the innermost collapsed loop. */
 Symbol *privatise(Draft *draft, Node *loop, const Symbol *symbol);
 
@@ -46,6 +48,7 @@ void check_simd_loops(Draft *draft);
 void parallelize(Draft *draft);
 
 void narrow_scopes(Draft *draft);
+void assume_least_sizes(Draft *draft);
 
 /* Drops statements that do nothing, and makes assumptions of checks on parameters. */
 void tidy(Draft *draft);

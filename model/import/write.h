@@ -12,8 +12,5 @@ void choose_names(Draft *draft);
 /* The loop in whose body it is declared; NULL for the top level. */
 const Node *symbol_home(const Symbol *symbol);
 
-/* Whether the scenario needs it. */
-bool symbol_is_used(const Draft *draft, const Symbol *symbol);
-
 /* Adds the Origin of each line to `origins`. */
 const char *write_scenario(Draft *draft, const char *title, GPtrArray *origins);

@@ -79,3 +79,32 @@ int cli_become(char *const *command)
     cli_say("error", message);
     return EXIT_BAD_INPUT;
 }
+
+/* GLib would read these as groups of flags. */
+static GStrv separate_short_options(char **arguments)
+{
+    g_autoptr(GStrvBuilder) separate = g_strv_builder_new();
+    for (; *arguments != NULL; arguments++) {
+        const char *argument = *arguments;
+        if (strlen(argument) > 2 && argument[0] == '-' && strchr("nDpjIo", argument[1]) != NULL)
+            g_strv_builder_add_many(separate, (const char[]){'-', argument[1], '\0'}, argument + 2, NULL);
+        else
+            g_strv_builder_add(separate, argument);
+    }
+    return g_strv_builder_end(separate);
+}
+
+/* GLib would take "--no-verify=false" for "--no-verify". */
+bool cli_parse_options(GOptionContext *context, char **given, const char *flags, GError **error)
+{
+    g_autofree char *with_value = g_strdup_printf("^--(%s)=", flags);
+    g_auto(GStrv) arguments = separate_short_options(given);
+    for (char **argument = arguments; *argument != NULL; argument++) {
+        if (g_regex_match_simple(with_value, *argument, G_REGEX_RAW, 0)) {
+            g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "%.*s takes no value; give it or leave it out",
+                        (int)strcspn(*argument, "="), *argument);
+            return false;
+        }
+    }
+    return g_option_context_parse_strv(context, &arguments, error);
+}

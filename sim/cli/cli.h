@@ -26,6 +26,9 @@ int cli_print_report(const json_t *report, bool as_json);
 /* The position of `text` among the names; 0 if it is NULL. `lead` begins the error. */
 bool cli_read_choice(const char *lead, const char *text, const char *const *names, unsigned *choice, GError **error);
 
+/* Also takes "-n4" and "-DN=8", and refuses a value for a flag. `flags` is a pattern for their long names. */
+bool cli_parse_options(GOptionContext *context, char **arguments, const char *flags, GError **error);
+
 bool cli_check_one_file(const char *command, char **files, GError **error);
 
 /* Replaces this process. Returns an exit status if that fails. */

@@ -56,7 +56,7 @@ int command_exec(char **arguments)
     own[program] = NULL;
     g_autoptr(GError) error = NULL;
     RunRequest request;
-    if (!run_options_parse(context, own, FLAGS, &error) || !run_options_to_request(&options, &request, &error))
+    if (!cli_parse_options(context, own, FLAGS, &error) || !run_options_to_request(&options, &request, &error))
         return cli_fail(error);
     if (arguments[program] == NULL) {
         cli_say("error", "no program given; see 'regsim exec --help'");

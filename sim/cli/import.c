@@ -4,7 +4,6 @@
 #include "sim/cli/cli.h"
 #include "sim/cli/output_file.h"
 #include "sim/cli/resources.h"
-#include "sim/cli/run_options.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -69,7 +68,7 @@ int command_import(char **arguments)
     g_option_context_add_main_entries(context, entries, NULL);
 
     g_autoptr(GError) error = NULL;
-    if (!run_options_parse(context, arguments, "parallelize", &error) || !check_request(files, output, &error))
+    if (!cli_parse_options(context, arguments, "parallelize", &error) || !check_request(files, output, &error))
         return cli_fail(error);
     return import(&(ImportRequest){files[0], files + 1, folders, definitions, function, parallelize}, output);
 }

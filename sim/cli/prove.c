@@ -61,7 +61,7 @@ int command_prove(char **given)
 
     g_autoptr(GError) error = NULL;
     RunRequest request;
-    if (!run_options_parse(context, given, RUN_FLAGS "|overlap", &error) ||
+    if (!cli_parse_options(context, given, RUN_FLAGS "|overlap", &error) ||
         !cli_check_one_file("prove", files, &error) || !run_options_to_request(&options, &request, &error))
         return cli_fail(error);
     g_autoptr(Scenario) scenario = run_options_load(&options, files[0], &error);

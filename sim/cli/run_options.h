@@ -21,8 +21,6 @@ GArray *run_options_entries(RunOptions *options);
 /* Those with these long names; all if that is NULL. */
 void run_options_add(RunOptions *options, const char *const *names, GOptionContext *context);
 
-/* Also takes "-n4" and "-DN=8", and refuses a value for a flag. `flags` is a pattern for their long names. */
-bool run_options_parse(GOptionContext *context, char **arguments, const char *flags, GError **error);
 #define COLLECTIVE_OPTIONS \
     "collectives", "offload-preset", "offload-latency", "offload-byte-time", "offload-limit", "offload-nodes"
 #define RUN_FLAGS "json|no-values|no-verify"

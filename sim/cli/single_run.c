@@ -30,7 +30,7 @@ int single_run(const SingleRunCommand *command, char **given)
 
     g_autoptr(GError) error = NULL;
     RunRequest request;
-    if (!run_options_parse(context, given, RUN_FLAGS "|overlap|gdb", &error) ||
+    if (!cli_parse_options(context, given, RUN_FLAGS "|overlap|gdb", &error) ||
         !cli_check_one_file(command->name, files, &error) || !run_options_to_request(&options, &request, &error) ||
         (command->adjust != NULL && !command->adjust(&request, command->data, &error)))
         return cli_fail(error);

@@ -92,7 +92,7 @@ int command_calibrate(char **arguments)
         context, "Measures latency and bandwidth between the first and the last rank, and writes a SimGrid platform.");
     g_option_context_add_main_entries(context, entries, NULL);
     g_autoptr(GError) error = NULL;
-    if (run_options_parse(context, arguments, "help", &error)) {
+    if (cli_parse_options(context, arguments, "help", &error)) {
         const char *problem = rank_count() < 2 ? "it takes two ranks: mpirun -n 2 regsim-mpi calibrate"
                               : rest != NULL   ? "the platform's file is named with -o"
                               : hosts < 1 || hosts > CLUSTER_MAX_RANKS ? "--hosts takes a whole number from 1 to 16384"

@@ -165,7 +165,7 @@ int command_real_run(char **arguments)
 
     g_autoptr(GError) error = NULL;
     RunRequest request = {0};
-    const bool parsed = run_options_parse(context, arguments, RUN_FLAGS "|overlap", &error) &&
+    const bool parsed = cli_parse_options(context, arguments, RUN_FLAGS "|overlap", &error) &&
                         cli_check_one_file("run", files, &error) &&
                         run_options_to_request(&options, &request, &error) && check_request(&request, &error);
     g_autoptr(Scenario) scenario = parsed ? run_options_load(&options, files[0], &error) : NULL;

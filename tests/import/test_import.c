@@ -131,9 +131,11 @@ TEST(a_function_may_be_in_another_file)
 
 TEST(a_race_at_another_size_is_found_by_prove)
 {
-    g_free(imported_text("#define N 50\ndouble a[N + 100];\nint main() {\n#pragma omp parallel for\n"
-                         "for (int i = 0; i < N; i++) a[i + 100] = a[i]; }",
-                         ""));
+    g_autofree char *scenario =
+        imported_text("#define N 50\ndouble a[N + 100];\nint main() {\n#pragma omp parallel for\n"
+                      "for (int i = 0; i < N; i++) a[i + 100] = a[i]; a[0] = a[120] + a[N - 3]; }",
+                      "");
+    assert_contains(scenario, "assume N >= 21\n");
     g_auto(Command) run = regsim("run s.scn -n 3 --json");
     assert_ok(&run);
     g_auto(Command) proof = regsim("prove s.scn");

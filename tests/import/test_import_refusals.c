@@ -70,7 +70,7 @@ TEST(what_cannot_be_translated_is_refused_at_its_line)
     };
     FOR_EACH (one, cases) {
         g_auto(Command) import = import_statements(one->statements);
-        g_autofree char *place = g_strdup_printf("p.c:%d: error: ", one->line);
+        g_autofree char *place = g_strdup_printf("p.c:%d:", one->line);
         if (import.status != 2 || !g_str_has_prefix(import.err, place) || strstr(import.err, one->reason) == NULL)
             fail_msg("%s\ngave %d: %s", one->statements, import.status, import.err);
         assert_null(scratch_read("refused.scn"));

@@ -1,7 +1,7 @@
 #include "tests/support/programs.h"
 
 /* libstep for a real MPI brings the sanitizer's runtime, which must be loaded first. */
-static const char *flags_for(G_GNUC_UNUSED const char *mode)
+const char *flags_for(G_GNUC_UNUSED const char *mode)
 {
 #ifdef __SANITIZE_ADDRESS__
     if (*mode != '\0')

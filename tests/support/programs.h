@@ -15,3 +15,6 @@ extern const Misuse misuses[];
 
 #define ALL_RIGHT_CASES "16 ran"
 #define SCATTERED " 10  7  4  1  8  5  2  9  6  3  55.5"
+
+/* What a program needs to link with this build's libstep. */
+const char *flags_for(const char *mode);

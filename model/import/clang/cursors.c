@@ -17,12 +17,12 @@ const char *cursor_name(Draft *draft, CXCursor cursor)
 Origin location_origin(Draft *draft, CXSourceLocation location)
 {
     CXFile file = NULL;
-    unsigned line = 0;
-    clang_getExpansionLocation(location, &file, &line, NULL, NULL);
+    unsigned line = 0, column = 0;
+    clang_getExpansionLocation(location, &file, &line, &column, NULL);
     if (file == NULL)
         return draft->at;
     const char *name = draft_own(draft, g_filename_display_name(string_taken(draft, clang_getFileName(file))));
-    return (Origin){g_intern_string(name), (int)line};
+    return (Origin){g_intern_string(name), (int)line, (int)column};
 }
 
 static enum CXChildVisitResult collect(CXCursor child, G_GNUC_UNUSED CXCursor parent, CXClientData list)

@@ -1,0 +1,135 @@
+#include "sim/cli/number_list.h"
+#include "sim/cli/run_axes.h"
+
+#include <string.h>
+
+enum { MAX_POINTS = 100000 };
+
+static bool parse_run_options(char **arguments, RunOptions *options, GError **error)
+{
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    run_options_add(options, NULL, context);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add(builder, "run");
+    g_strv_builder_addv(builder, (const char **)arguments);
+    g_auto(GStrv) copy = g_strv_builder_end(builder);
+    return g_option_context_parse_strv(context, &copy, error);
+}
+
+Scenario *run_lists_load(const RunLists *lists, const char *path, GError **error)
+{
+    g_auto(RunOptions) options = {0};
+    return parse_run_options(lists->for_all, &options, error) ? run_options_load(&options, path, error) : NULL;
+}
+
+bool run_point_use_request(const RunPoint *point, bool (*use)(const RunRequest *request, gpointer data, GError **error),
+                           gpointer data, GError **error)
+{
+    g_auto(RunOptions) options = {0};
+    RunRequest request;
+    return parse_run_options(point->arguments, &options, error) && run_options_to_request(&options, &request, error) &&
+           use(&request, data, error);
+}
+
+static bool has_parameter(const Scenario *scenario, const char *name)
+{
+    for (guint id = 0; id < scenario->variables->len; id++)
+        if (scenario_variable(scenario, id)->default_value != NULL &&
+            strcmp(scenario_variable(scenario, id)->name, name) == 0)
+            return true;
+    return false;
+}
+
+static void add_setting(const ListAxis *axis, const char *value, GStrvBuilder *arguments)
+{
+    const bool is_flag = !axis->is_parameter && strcmp(axis->name, "overlap") == 0 &&
+                         g_regex_match_simple(OVERLAP_LIST, value, G_REGEX_RAW, 0);
+    g_autofree char *argument =
+        g_strconcat(axis->is_parameter ? "" : "--", axis->name, is_flag ? NULL : "=", value, NULL);
+    if (axis->is_parameter)
+        g_strv_builder_add(arguments, "-D");
+    if (!is_flag || strcmp(value, "on") == 0 || strcmp(value, "yes") == 0)
+        g_strv_builder_add(arguments, argument);
+}
+
+/* `number` picks a value of each axis, the last axis varying fastest. */
+static RunPoint *point_new(const RunLists *lists, const char *path, const GPtrArray *axes, guint number, guint count,
+                           int ranks)
+{
+    g_autoptr(GStrvBuilder) arguments = g_strv_builder_new();
+    g_autofree char *safe_path = g_strconcat(*path == '-' ? "./" : "", path, NULL);
+    g_autofree char *rank_count = g_strdup_printf("%d", ranks);
+    g_strv_builder_add_many(arguments, safe_path, "-n", rank_count, NULL);
+    json_t *settings = json_object();
+    for (guint i = 0; i < axes->len; i++) {
+        const ListAxis *axis = axes->pdata[i];
+        count /= axis->values->len;
+        const char *value = axis->values->pdata[number / count % axis->values->len];
+        add_setting(axis, value, arguments);
+        g_autofree char *shown = g_utf8_make_valid(value, -1);
+        json_object_set_new(settings, axis->name, json_string(shown));
+    }
+    g_strv_builder_addv(arguments, (const char **)lists->for_all);
+    return g_memdup2(&(RunPoint){g_strdup(safe_path), ranks, g_strv_builder_end(arguments), settings},
+                     sizeof(RunPoint));
+}
+
+static bool check_machine(const RunRequest *request, G_GNUC_UNUSED gpointer data, GError **error)
+{
+    Cluster cluster = request->cluster;
+    cluster.platform = cluster.platform != NULL ? cluster.platform : "flat";
+    g_autofree char *xml = cluster_platform_xml(&cluster, error);
+    return xml != NULL;
+}
+
+static bool is_repeat(const GArray *numbers, guint position)
+{
+    for (guint i = 0; i < position; i++)
+        if (g_array_index(numbers, int64_t, i) == g_array_index(numbers, int64_t, position))
+            return true;
+    return false;
+}
+
+bool run_lists_expand(RunLists *lists, const Scenario *scenario, const char *usual_ranks, GPtrArray *points,
+                      GError **error)
+{
+    g_autoptr(GArray) ranks = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    if (!number_list_read("-n", lists->ranks != NULL ? lists->ranks : usual_ranks, 1, CLUSTER_MAX_RANKS, ranks, error))
+        return false;
+    g_autoptr(GPtrArray) axes = g_ptr_array_new();
+    guint64 count = 1;
+    for (guint i = 0; i < lists->axes->len && count <= MAX_POINTS; i++) {
+        ListAxis *axis = &g_array_index(lists->axes, ListAxis, i);
+        if (axis->is_parameter && !has_parameter(scenario, axis->name))
+            continue;
+        axis->is_used = true;
+        g_ptr_array_add(axes, axis);
+        count *= axis->values->len;
+    }
+    if (points->len + count * ranks->len > MAX_POINTS) {
+        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "these lists make more than the limit of %d runs",
+                    MAX_POINTS);
+        return false;
+    }
+    for (guint number = 0; number < count; number++) {
+        for (guint k = 0; k < ranks->len; k++)
+            if (!is_repeat(ranks, k))
+                g_ptr_array_add(points, point_new(lists, scenario->source->path, axes, number, (guint)count,
+                                                  (int)g_array_index(ranks, int64_t, k)));
+        if (!run_point_use_request(points->pdata[points->len - 1], check_machine, NULL, error))
+            return false;
+    }
+    return true;
+}
+
+bool run_lists_check_parameters(const RunLists *lists, GError **error)
+{
+    for (guint i = 0; i < lists->axes->len; i++) {
+        const ListAxis *axis = &g_array_index(lists->axes, ListAxis, i);
+        if (!axis->is_used) {
+            g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "-D: no scenario has a parameter '%s'", axis->name);
+            return false;
+        }
+    }
+    return true;
+}
