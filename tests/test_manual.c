@@ -35,7 +35,7 @@ static void check_command(const char *command, const char *shown)
     g_autofree char *quoted = g_shell_quote(script);
     g_auto(Command) run = command_line("bash", "-c %s", quoted);
     g_autofree char *escaped = g_regex_escape_string(shown, -1);
-    g_autoptr(GRegex) dots = g_regex_new("^(\\\\.){3}\n", G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GRegex) dots = g_regex_new("^(\\\\[.]){3}\n", G_REGEX_MULTILINE, 0, NULL);
     g_autofree char *lines = g_regex_replace_literal(dots, escaped, -1, 0, "(.*\n)*", 0, NULL);
     g_autofree char *pattern = g_strconcat("\\A", lines, "\\z", NULL);
     if (!g_regex_match_simple(pattern, run.out, 0, 0))

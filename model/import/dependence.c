@@ -15,6 +15,7 @@ typedef struct {
     const Symbol *array;
     Sizes sizes;
     GHashTable *values; /* Symbol to isl_pw_aff, for indices and temporaries */
+    GPtrArray *opaque;  /* Term: not affine, but the same throughout */
     isl_set *domain;    /* of parameters: when the walk's statement runs */
     isl_set *read, *written;
 } Walk;
@@ -84,8 +85,8 @@ static isl_pw_aff *affine_operation(const Walk *walk, const Term *term)
     return combine[term->op](g_steal_pointer(&left), g_steal_pointer(&right));
 }
 
-/* NULL if it isn't. isl passes that on, and fails by itself on a product of variables. */
-static isl_pw_aff *affine(const Walk *walk, const Term *term)
+/* isl passes a NULL on, and fails by itself on a product of variables. */
+static isl_pw_aff *affine_by_parts(const Walk *walk, const Term *term)
 {
     if (!element_is_integer(term->type) ||
         (term->kind == TERM_CAST && element_info(term->type)->size < sizeof(int32_t)))
@@ -103,6 +104,23 @@ static isl_pw_aff *affine(const Walk *walk, const Term *term)
     default:
         return affine_operation(walk, term);
     }
+}
+
+static bool changes_in(const Term *term, gconstpointer frame)
+{
+    return term->symbol != NULL && node_find(frame, node_writes, term->symbol) != NULL;
+}
+
+/* NULL if it isn't. For a loop over j, the i * n of a[i * n + j] is one more parameter. */
+static isl_pw_aff *affine(const Walk *walk, const Term *term)
+{
+    isl_pw_aff *function = affine_by_parts(walk, term);
+    if (function != NULL || !element_is_integer(term->type) || term_find(term, changes_in, walk->frame) != NULL)
+        return function;
+    guint position = walk->opaque->len;
+    if (!g_ptr_array_find_with_equal_func(walk->opaque, term, terms_are_equal, &position))
+        g_ptr_array_add(walk->opaque, (gpointer)term);
+    return named(walk, "opaque", walk->opaque->pdata[position]);
 }
 
 static isl_set *narrowed(isl_set *set, isl_set *constraint)
@@ -187,7 +205,9 @@ static void walk_node(Walk *walk, const Node *node)
     node_find_read(node, note_read, walk);
     if (node->target != NULL && node_writes(node, walk->array))
         walk->written = isl_set_union(walk->written, elements(walk, node->target));
-    isl_pw_aff *value = node->kind == NODE_ASSIGN && node->target->count == 0 ? affine(walk, node->value) : NULL;
+    isl_pw_aff *value = node->target != NULL && node->target->count == 0 && node->kind == NODE_ASSIGN
+                            ? affine(walk, node->value)
+                            : NULL;
     if (node->index != NULL) {
         walk_trips(walk, node);
         walk->read = for_any_trip(walk->read, node);
@@ -215,6 +235,7 @@ static Walk walk_new(isl_ctx *ctx, const Node *frame, const Symbol *array, Sizes
 {
     Walk walk = {.ctx = ctx, .frame = frame, .array = array, .sizes = sizes};
     walk.values = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)(void (*)(void))isl_pw_aff_free);
+    walk.opaque = g_ptr_array_new();
     walk.domain = anywhere(&walk);
     walk.read = isl_set_empty(isl_space_set_alloc(ctx, 0, (unsigned)array->dims));
     walk.written = isl_set_copy(walk.read);
@@ -224,6 +245,7 @@ static Walk walk_new(isl_ctx *ctx, const Node *frame, const Symbol *array, Sizes
 static void walk_clear(Walk *walk)
 {
     g_hash_table_unref(walk->values);
+    g_ptr_array_unref(walk->opaque);
     isl_set_free(walk->domain);
     isl_set_free(walk->read);
     isl_set_free(walk->written);

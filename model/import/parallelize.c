@@ -39,7 +39,7 @@ static Sharing sharing_of(Draft *draft, const Node *loop, const Symbol *symbol, 
     if (node_reads(loop, symbol))
         return DEPENDENT;
     if (symbol->dims > 0 && (!iterations_may_conflict(loop, symbol, SIZES_ANY) ||
-                             (sizes == SIZES_DEFAULT && !iterations_may_conflict(loop, symbol, SIZES_DEFAULT))))
+                             (sizes == SIZES_DEFAULT && !iterations_may_conflict(loop, symbol, sizes))))
         return SHARED_SAFELY;
     if (symbol->dims == 0 && !flow_is_exposed(loop->body, symbol, LOOPS_MAY_BE_EMPTY))
         return !flow_is_live_after(draft, loop, symbol, LOOPS_MAY_BE_EMPTY) ? PRIVATE
@@ -51,22 +51,25 @@ static Sharing sharing_of(Draft *draft, const Node *loop, const Symbol *symbol, 
                : DEPENDENT;
 }
 
-static const Symbol *find_dependence(Draft *draft, const Node *loop, Sizes sizes)
+/* The name of a variable that keeps the loop serial; or NULL. */
+static const char *find_dependence(Draft *draft, const Node *loop, Sizes sizes)
 {
-    for (guint i = 0; i < draft->symbols->len; i++)
-        if (sharing_of(draft, loop, draft->symbols->pdata[i], sizes) == DEPENDENT)
-            return draft->symbols->pdata[i];
+    for (guint i = 0; i < draft->symbols->len; i++) {
+        const Symbol *symbol = draft->symbols->pdata[i];
+        const char *name = symbol->name;
+        if (sharing_of(draft, loop, symbol, sizes) == DEPENDENT)
+            return name;
+    }
     return NULL;
 }
 
 static bool check_simd_loop(const Node *loop, gconstpointer data)
 {
     Draft *draft = (Draft *)data;
-    const Symbol *carried = loop->is_simd ? find_dependence(draft, loop, SIZES_DEFAULT) : NULL;
+    const char *carried = loop->is_simd ? find_dependence(draft, loop, SIZES_ANY) : NULL;
     draft->at = loop->origin;
     if (carried != NULL)
-        draft_refuse(draft, "the lanes of this 'simd' loop may race on '%s', which a scenario would hide",
-                     carried->name);
+        draft_refuse(draft, "the lanes of this 'simd' loop may race on '%s', which a scenario would hide", carried);
     return false;
 }
 
@@ -103,11 +106,11 @@ static void parallelize_in(Draft *draft, const Block *block)
     for (guint i = 0; i < block->len; i++) {
         Node *node = block->pdata[i];
         if (node->kind == NODE_FOR && !block_breaks(node->body) && node_find(node, needs_all_ranks, NULL) == NULL) {
-            const Symbol *carried = find_dependence(draft, node, SIZES_DEFAULT);
+            const char *carried = find_dependence(draft, node, SIZES_DEFAULT);
             if (carried == NULL)
                 make_parallel(draft, node);
             else
-                node->comment = draft_text(draft, "serial because of %s", carried->name);
+                node->comment = draft_text(draft, "serial because of %s", carried);
         }
         if (!node_is_construct(node, NULL)) {
             parallelize_in(draft, node->body);

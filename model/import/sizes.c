@@ -80,11 +80,6 @@ static const Term *list_factors(Draft *draft, const Term *size, GPtrArray *facto
     return size_number(draft, 1);
 }
 
-static gboolean are_equal(gconstpointer a, gconstpointer b)
-{
-    return term_equal(a, b);
-}
-
 const Term *size_quotient(Draft *draft, const Term *dividend, const Term *divisor)
 {
     GPtrArray *above = draft_list(draft), *below = draft_list(draft);
@@ -92,7 +87,7 @@ const Term *size_quotient(Draft *draft, const Term *dividend, const Term *diviso
     const int64_t unit = list_factors(draft, size_from(draft, divisor), below)->number.int64;
     bool cancels = unit > 0 && number % unit == 0;
     for (guint i = 0, position = 0; cancels && i < below->len; i++) {
-        cancels = g_ptr_array_find_with_equal_func(above, below->pdata[i], are_equal, &position);
+        cancels = g_ptr_array_find_with_equal_func(above, below->pdata[i], terms_are_equal, &position);
         if (cancels)
             g_ptr_array_remove_index(above, position);
     }

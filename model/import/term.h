@@ -46,6 +46,12 @@ bool type_holds(ElementType wide, ElementType narrow);
 const Term *term_without_implicit_casts(const Term *term);
 bool term_equal(const Term *a, const Term *b);
 
+/* For GLib's searches. */
+static inline gboolean terms_are_equal(gconstpointer a, gconstpointer b)
+{
+    return term_equal(a, b);
+}
+
 /* Finds the first term, operands before their operation, that `matches` accepts. `term` may be NULL. */
 typedef bool (*TermTest)(const Term *term, gconstpointer data);
 const Term *term_find(const Term *term, TermTest matches, gconstpointer data);

@@ -184,6 +184,7 @@ TEST(only_import_loads_libclang)
     assert_null(strstr(libraries.out, "clang"));
 
     g_auto(Command) copied = command_line("cp", "'%s' alone", REGSIM_BINARY);
+    assert_int_equal(copied.status, 0);
     g_auto(Command) alone = command_line("./alone", "import %s", INPUT("serial"));
     assert_refused(&alone, "install libclang-19-dev");
 }

@@ -81,6 +81,7 @@ TEST(independent_work_needs_no_barrier)
 {
     static const char *const regions[] = {
         "@parallel@{@for nowait@" LOOP "a[2 * i] = 1;@for@" LOOP "b[i] = a[2 * i + 1]; }",
+        "int n = 4; for (int k = 0; k < n; k++) {@simd@for (i = 0; i < n; i++) a[k * n + i] += b[k * n]; }",
         "@parallel@{@master@a[10] = 1;@master@a[10]++;@for@" LOOP "a[i] = x; }",
         "@parallel@{@for nowait@" LOOP "a[i] = 1;@barrier@@single@x = a[3]; }",
     };

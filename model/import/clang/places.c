@@ -148,7 +148,8 @@ static Place read_pointer_update(Reader *reader, CXCursor cursor)
     const enum CXUnaryOperatorKind unary = clang_getCursorUnaryOperatorKind(cursor);
     const enum CXBinaryOperatorKind binary = clang_getCursorBinaryOperatorKind(cursor);
     const Place where = read_place(reader, operands.at[0]);
-    Place old = {0}, target = {0};
+    Place old = {0};
+    Place target;
     if (binary == CXBinaryOperator_Assign) {
         target = read_pointer(reader, operands.at[1]);
     } else if (operands.count == 2) {

@@ -149,6 +149,7 @@ const char *pragmas_as_statements(Draft *draft, CXTranslationUnit unit, CXFile f
     g_string_append_len(out, lexed.text + copied, (gssize)(size - copied));
     clang_disposeTokens(unit, lexed.tokens, lexed.count);
     for (size_t i = 0; i < out->len; i++)
-        out->str[i] = out->str[i] != '\0' ? out->str[i] : ' ';
+        if (out->str[i] == '\0')
+            out->str[i] = ' ';
     return draft_own(draft, g_string_free(out, FALSE));
 }

@@ -77,7 +77,8 @@ static void parse(Draft *draft, Unit *unit, const ImportRequest *request, char *
 {
     /* gcc accepts the old C that these are about. */
     static char *const common[] = {"-xc",
-                                   "-isystem" OWN_FOLDER,
+                                   "-isystem",
+                                   OWN_FOLDER,
                                    "-Wno-implicit-function-declaration",
                                    "-Wno-implicit-int",
                                    "-Wno-int-conversion",
