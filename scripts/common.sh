@@ -2,7 +2,7 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
-BUILD_PACKAGES=(gcc libc6-dev make cmake pkg-config libsimgrid-dev libisl-dev libglib2.0-dev libjansson-dev)
+BUILD_PACKAGES=(gcc libc6-dev make cmake pkg-config libsimgrid-dev libisl-dev libgmp-dev libglib2.0-dev libjansson-dev)
 # For `regsim import`, and for regsim-mpi and libstep.
 OPTIONAL_PACKAGES=(libclang-19-dev libmpich-dev mpich)
 

@@ -39,6 +39,7 @@ static Lowered lower_cast(Draft *draft, const Term *term)
     if (!element_is_integer(term->type) || !element_is_integer(value->type))
         return (Lowered){cast(draft, arithmetic_exact(draft, value), term->type), false};
     const bool is_size = value->symbol != NULL && value->symbol->kind == SYMBOL_PARAMETER && term->is_implicit &&
+                         term_at_defaults(draft, value)->number.int64 >= 0 &&
                          element_info(term->type)->size >= element_info(value->type)->size;
     if (type_holds(term->type, value->type) || is_size)
         return (Lowered){arithmetic_exact(draft, value), false};

@@ -60,14 +60,14 @@ static void start(const Walk *walk, const Node *node)
 {
     Draft *draft = walk->draft;
     draft->at = node->origin;
-    if (node->target != NULL && !symbol_is_local_to(node->target->symbol, walk->region))
+    if (node->target != NULL && !node->is_private && !symbol_is_local_to(node->target->symbol, walk->region))
         draft_refuse(draft, "every thread writes the shared '%s' here, which is a race that a scenario would hide",
                      node->target->symbol->name);
     for (guint i = 0; i < walk->running->len; i++)
         check_pair(walk, walk->running->pdata[i], node);
     if (node->has_barrier)
         g_ptr_array_set_size(walk->running, 0);
-    else if (!g_ptr_array_find(walk->running, node, NULL))
+    else if (!node->is_private && !g_ptr_array_find(walk->running, node, NULL))
         g_ptr_array_add(walk->running, (gpointer)node);
 }
 

@@ -21,8 +21,9 @@ static bool is_needless(const Draft *draft, const Block *span)
 {
     const Node *node = span->pdata[0];
     const Symbol *copy = node->target->symbol;
-    return term_find(node->value, costs, NULL) == NULL && term_find(node->value, may_race, node->outer) == NULL &&
-           !block_changes(span, 1, node->value) && !block_changes(span, 1, node->target) &&
+    return node->value->size <= MAX_REPEATED_SIZE && term_find(node->value, costs, NULL) == NULL &&
+           term_find(node->value, may_race, node->outer) == NULL && !block_changes(span, 1, node->value) &&
+           !block_changes(span, 1, node->target) &&
            block_count(draft->body, 0, node_mentions, copy) == block_count(span, 0, node_mentions, copy);
 }
 

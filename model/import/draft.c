@@ -95,6 +95,17 @@ Symbol *symbol_new(Draft *draft, const char *name, ElementType type, const Node 
     return symbol;
 }
 
+Symbol *symbol_copy(Draft *draft, const Symbol *original, const Node *scope)
+{
+    Symbol *copy = symbol_new(draft, original->name, original->type, scope);
+    copy->origin = original->origin;
+    copy->is_bookkeeping = original->is_bookkeeping;
+    copy->has_separate_rows = original->has_separate_rows;
+    copy->dims = original->dims;
+    memcpy(copy->extent, original->extent, sizeof copy->extent);
+    return copy;
+}
+
 bool symbol_is_local_to(const Symbol *symbol, const Node *node)
 {
     const Node *scope = symbol->scope;

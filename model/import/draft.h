@@ -31,6 +31,7 @@ typedef struct {
     bool is_setting;                  /* comes from the command line or the caller */
     bool has_separate_rows;           /* in C it is an array of pointers */
     bool is_boolean;                  /* holds only 0 and 1 */
+    bool is_measured;                 /* by sizeof */
     bool is_input;                    /* an array that the caller has filled */
     bool is_result;                   /* is looked at after the end */
     bool is_global;                   /* and the scenario follows one function, whose caller may look at it */
@@ -96,6 +97,7 @@ struct Node {
     bool is_single;   /* a master that any thread might run */
     bool has_barrier; /* threads wait at its end */
     bool is_compound; /* written as op= */
+    bool is_private;  /* a swap that each thread makes of its own pointers */
     bool is_guard;    /* an `if` that ends the program */
 };
 
@@ -131,6 +133,9 @@ _Noreturn void draft_refuse(Draft *draft, const char *format, ...) G_GNUC_PRINTF
 void draft_note(Draft *draft, const char *text);
 
 Symbol *symbol_new(Draft *draft, const char *name, ElementType type, const Node *scope);
+
+/* Another variable of that name and shape. */
+Symbol *symbol_copy(Draft *draft, const Symbol *original, const Node *scope);
 
 /* Whether each trip or thread of `node` has its own. */
 bool symbol_is_local_to(const Symbol *symbol, const Node *node);

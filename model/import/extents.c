@@ -172,7 +172,8 @@ void settle_extents(Draft *draft)
     for (guint i = 0; i < draft->symbols->len; i++) {
         Symbol *symbol = draft->symbols->pdata[i];
         draft->at = symbol->origin;
-        if (symbol->dims == 0 || (!symbol->is_input && block_find(draft->body, 0, node_mentions, symbol) == NULL))
+        if (symbol->dims == 0 ||
+            (!symbol->is_input && !symbol->is_measured && block_find(draft->body, 0, node_mentions, symbol) == NULL))
             continue;
         for (int d = 0; d < symbol->dims; d++) {
             const Term *given = symbol->extent[d];

@@ -30,8 +30,9 @@ static bool read_step(Draft *draft, const Node *last, Count *count)
            !term_is(count->step, 0);
 }
 
-static bool read_test(Draft *draft, const Term *condition, Count *count)
+static bool read_test(Draft *draft, const Node *loop, Count *count, bool is_promised)
 {
+    const Term *condition = loop->value;
     static const Operator mirrored[OP_COUNT] = {
         [OP_LT] = OP_GT, [OP_LE] = OP_GE, [OP_GT] = OP_LT, [OP_GE] = OP_LE, [OP_NE] = OP_NE};
     if (mirrored[condition->op] == OP_NONE || !element_is_integer(condition->operand[0]->type))
@@ -39,9 +40,15 @@ static bool read_test(Draft *draft, const Term *condition, Count *count)
     const int side = is_counter(condition->operand[0], count->counter) ? 0 : 1;
     count->test = side == 0 ? condition->op : mirrored[condition->op];
     count->bound = size_from(draft, condition->operand[1 - side]);
+    /* With a break, it may be meant to run away from its bound. */
+    if ((count->test == OP_NE || !term_is_integer(count->step)) && block_breaks(loop->body))
+        return false;
     if (count->test == OP_NE && (term_is(count->step, 1) || term_is(count->step, -1)))
         count->test = term_is(count->step, 1) ? OP_LT : OP_GT;
     const bool rises = count->test == OP_LT || count->test == OP_LE;
+    if (is_promised && !rises && !term_is_integer(count->step) && step_rises(count->step))
+        count->step = term_operation(draft, OP_NEG, TYPE_INT64,
+                                     term_operation(draft, OP_NEG, TYPE_INT64, count->step, NULL), NULL);
     return is_counter(condition->operand[side], count->counter) && count->test != OP_NE &&
            rises == step_rises(count->step);
 }
@@ -70,7 +77,7 @@ Symbol *count_loop(Draft *draft, Block *block, guint position, bool is_promised)
     Node *loop = block->pdata[position];
     Count count = {0};
     if (loop->kind != NODE_WHILE || !read_step(draft, block_last(loop->body), &count) ||
-        !read_test(draft, loop->value, &count) || block_count(loop->body, 0, node_writes, count.counter) > 1 ||
+        !read_test(draft, loop, &count, is_promised) || block_count(loop->body, 0, node_writes, count.counter) > 1 ||
         block_changes(loop->body, 0, count.bound) || block_changes(loop->body, 0, count.step))
         return NULL;
     Node *start = position > 0 ? block->pdata[position - 1] : NULL;
@@ -83,9 +90,9 @@ Symbol *count_loop(Draft *draft, Block *block, guint position, bool is_promised)
 
     /* Threads that share the counter race on it, so that write has to stay. */
     const Node *construct = node_construct(loop->outer);
-    const bool races =
-        !is_promised && construct != NULL && construct->kind != NODE_MASTER &&
-        !symbol_is_local_to(count.counter, construct->is_parallel ? node_construct(construct->outer) : construct);
+    const Node *region =
+        construct == NULL || construct->kind == NODE_REGION ? construct : node_construct(construct->outer);
+    const bool races = !is_promised && region != NULL && !symbol_is_local_to(count.counter, region);
     if (races && !has_start)
         return NULL;
     if (races)

@@ -52,24 +52,35 @@ static Sharing sharing_of(Draft *draft, const Node *loop, const Symbol *symbol, 
 }
 
 /* The name of a variable that keeps the loop serial; or NULL. */
-static const char *find_dependence(Draft *draft, const Node *loop, Sizes sizes)
+static const char *find_dependence(Draft *draft, const Node *loop)
 {
     for (guint i = 0; i < draft->symbols->len; i++) {
         const Symbol *symbol = draft->symbols->pdata[i];
         const char *name = symbol->name;
-        if (sharing_of(draft, loop, symbol, sizes) == DEPENDENT)
+        if (sharing_of(draft, loop, symbol, SIZES_DEFAULT) == DEPENDENT)
             return name;
     }
     return NULL;
 }
 
+/* Nothing but a clause makes a sum safe here. */
 static bool check_simd_loop(const Node *loop, gconstpointer data)
 {
     Draft *draft = (Draft *)data;
-    const char *carried = loop->is_simd ? find_dependence(draft, loop, SIZES_ANY) : NULL;
+    if (!loop->is_simd)
+        return false;
     draft->at = loop->origin;
-    if (carried != NULL)
-        draft_refuse(draft, "the lanes of this 'simd' loop may race on '%s', which a scenario would hide", carried);
+    if (loop->kind != NODE_FOR)
+        draft_refuse(draft,
+                     "a 'simd' loop can only be translated if its counter is an int or wider, and isn't read after it");
+    for (guint i = 0; i < draft->symbols->len; i++) {
+        const Symbol *symbol = draft->symbols->pdata[i];
+        const char *name = symbol->name;
+        const Sharing sharing = sharing_of(draft, loop, symbol, SIZES_ANY);
+        if ((sharing == DEPENDENT || sharing == REDUCED) && find_reduction(loop, symbol) == NULL)
+            draft_refuse(draft, "the lanes of this 'simd' loop may race on '%s', which a scenario would hide", name);
+    }
+    g_ptr_array_set_size(loop->reductions, 0);
     return false;
 }
 
@@ -95,7 +106,7 @@ static void make_parallel(Draft *draft, Node *loop)
             assign_in_last_iteration(draft, loop, symbol, term_variable(draft, privatise(draft, loop, symbol)));
         if (sharing == REDUCED) {
             add_reduction(draft, loop, symbol, reduction_operator(draft, loop->body, symbol));
-            spell_extrema(draft, loop->body, symbol);
+            spell_updates(draft, loop->body, find_reduction(loop, symbol));
         }
     }
     loop->is_parallel = true;
@@ -106,7 +117,7 @@ static void parallelize_in(Draft *draft, const Block *block)
     for (guint i = 0; i < block->len; i++) {
         Node *node = block->pdata[i];
         if (node->kind == NODE_FOR && !block_breaks(node->body) && node_find(node, needs_all_ranks, NULL) == NULL) {
-            const char *carried = find_dependence(draft, node, SIZES_DEFAULT);
+            const char *carried = find_dependence(draft, node);
             if (carried == NULL)
                 make_parallel(draft, node);
             else

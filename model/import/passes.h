@@ -3,6 +3,9 @@
 
 #include "model/import/node.h"
 
+/* The largest term that is written out again, where a variable could have held it. */
+enum { MAX_REPEATED_SIZE = 40 };
+
 /* Replaces the jumps to the end of `block` by branches, and by a flag with that name where those aren't enough. */
 void remove_jumps(Draft *draft, Block *block, const Node *outer, const char *flag_name);
 
@@ -28,8 +31,8 @@ void settle_extents(Draft *draft);
 void dissolve_regions(Draft *draft);
 void check_concurrency(Draft *draft, const Node *region);
 
-/* Writes `if (e > v) v = e` and the like as `v = max(v, e)`. */
-void spell_extrema(Draft *draft, Block *block, const Symbol *symbol);
+/* Writes `if (e > v) v = e` as `v = max(v, e)`, `any = 1` as `any = any || 1`, and the like. */
+void spell_updates(Draft *draft, Block *block, const ReducedSymbol *reduced);
 
 /* The operator, if the block only ever accumulates into the symbol; else NULL. */
 const char *reduction_operator(Draft *draft, const Block *block, const Symbol *symbol);

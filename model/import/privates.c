@@ -12,11 +12,7 @@ Node *innermost_collapsed(Node *loop)
 Symbol *privatise(Draft *draft, Node *loop, const Symbol *symbol)
 {
     const Node *innermost = innermost_collapsed(loop);
-    Symbol *own = symbol_new(draft, symbol->name, symbol->type, innermost);
-    own->origin = symbol->origin;
-    own->is_bookkeeping = symbol->is_bookkeeping;
-    for (; own->dims < symbol->dims; own->dims++)
-        own->extent[own->dims] = symbol->extent[own->dims];
+    Symbol *own = symbol_copy(draft, symbol, innermost);
     block_rewrite(draft, innermost->body, 0, substitute, &(Substitution){symbol, term_variable(draft, own)});
     return own;
 }

@@ -53,12 +53,17 @@ static Node *with_extremum(Draft *draft, Node *node, const Symbol *symbol)
     return extremum != NULL ? node_assignment(draft, node->outer, target, extremum) : node;
 }
 
-void spell_extrema(Draft *draft, Block *block, const Symbol *symbol)
+void spell_updates(Draft *draft, Block *block, const ReducedSymbol *reduced)
 {
+    const Operator op = operator_find(FORM_INFIX, reduced->op);
     for (guint i = 0; i < block->len; i++) {
-        const Node *node = block->pdata[i] = with_extremum(draft, block->pdata[i], symbol);
-        spell_extrema(draft, node->body, symbol);
-        spell_extrema(draft, node->otherwise, symbol);
+        Node *node = block->pdata[i] = with_extremum(draft, block->pdata[i], reduced->symbol);
+        if ((op == OP_OR || op == OP_AND) && node->kind == NODE_ASSIGN && node_writes(node, reduced->symbol) &&
+            term_is(node->value, op == OP_OR))
+            node->value = term_converted(draft, term_operation(draft, op, TYPE_INT32, node->target, node->value),
+                                         node->target->type);
+        spell_updates(draft, node->body, reduced);
+        spell_updates(draft, node->otherwise, reduced);
     }
 }
 

@@ -16,12 +16,25 @@ static bool is_scratch(const Block *block, const Symbol *array)
     return true;
 }
 
+static bool is_set_by_all(const Block *block, const Symbol *symbol)
+{
+    for (guint i = 0; i < block->len; i++) {
+        const Node *node = block->pdata[i];
+        if (!node_is_construct(node, NULL) &&
+            (node_writes(node, symbol) || is_set_by_all(node->body, symbol) || is_set_by_all(node->otherwise, symbol)))
+            return true;
+    }
+    return false;
+}
+
 static void check_not_carried(Draft *draft, const Node *region, Node *share, const Symbol *symbol)
 {
-    const bool is_carried = symbol->dims > 0 ? !is_scratch(region->body, symbol)
-                                             : (share->is_parallel &&
-                                                flow_is_exposed(innermost_collapsed(share)->body, symbol, LOOPS_RUN)) ||
-                                                   flow_is_live_after(draft, share, symbol, LOOPS_RUN);
+    /* A value that was given on purpose may be meant for when an inner loop has no trips. */
+    const Emptiness loops = is_set_by_all(region->body, symbol) ? LOOPS_MAY_BE_EMPTY : LOOPS_RUN;
+    const bool is_carried =
+        symbol->dims > 0 ? !is_scratch(region->body, symbol)
+                         : (share->is_parallel && flow_is_exposed(innermost_collapsed(share)->body, symbol, loops)) ||
+                               flow_is_live_after(draft, share, symbol, LOOPS_RUN);
     draft->at = node_find(share, node_writes, symbol)->origin;
     if (is_carried)
         draft_refuse(draft,
@@ -77,7 +90,7 @@ static void settle_shares(Draft *draft, const Node *region, const Block *block)
             draft_refuse(draft, "every thread would start a team of its own here, which can't be translated");
         settle_variables(draft, region, node);
         for (guint r = 0; r < node->reductions->len; r++)
-            spell_extrema(draft, node->body, ((const ReducedSymbol *)node->reductions->pdata[r])->symbol);
+            spell_updates(draft, node->body, node->reductions->pdata[r]);
     }
 }
 

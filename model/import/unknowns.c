@@ -57,7 +57,8 @@ static void remove_from(const Unknowns *unknowns, Block *block)
         }
         const char *cause = cause_of(unknowns, read != NULL ? read : node->target);
         draft->at = node->origin;
-        if (node_construct(node->outer) != NULL || !only_prints(node, unknowns) ||
+        const Node *construct = node_construct(node->outer);
+        if ((construct != NULL && construct->kind != NODE_MASTER) || !only_prints(node, unknowns) ||
             (stores && node->target->symbol->is_result && node->target->symbol->dims > 0))
             draft_refuse(draft, "this depends on %s, which has no value in a scenario", cause);
         draft_note(draft, draft_text(draft, "left out what depends on %s", cause));

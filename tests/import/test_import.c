@@ -155,6 +155,7 @@ TEST(a_programs_races_are_kept)
         {"", "{ p = &b[i]; *p = 1; }"},
         {"", "b[j++] = 1;"},
         {"", "b[i] = count();"},
+        {"", "mark();"},
         {"", "{ a[i] = 1; printf(\"%g\", a[i + 1]); }"},
         {"", "{ a[i] = 1; assert(a[i + 1] >= 0); }"},
         {"", "{ if (i == 3) t = 2; ignore(t); }"},
@@ -167,7 +168,8 @@ TEST(a_programs_races_are_kept)
         g_autofree char *program =
             g_strdup_printf("#include <assert.h>\n#include <stdio.h>\n"
                             "int count(void) { static int n; return ++n; }\nvoid ignore(double x) {}\n"
-                            "int main() { double a[9], b[9], t = 0, *p = a; int i, j = 0;\n"
+                            "int i, marks[9]; void mark(void) { marks[i] = 1; }\n"
+                            "int main() { double a[9], b[9], t = 0, *p = a; int j = 0;\n"
                             "#pragma omp parallel for %s\nfor (i = 0; i < 8; i++) %s }",
                             loop->clauses, loop->body);
         g_autofree char *scenario = imported_text(program, "");

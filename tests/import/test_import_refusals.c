@@ -6,7 +6,8 @@ static Command import_statements(const char *statements)
 {
     g_auto(GStrv) pieces = g_strsplit(statements, "@", -1);
     g_autoptr(GString) program =
-        g_string_new("void *malloc(unsigned long); int atoi(const char *); double omp_get_wtime(void); "
+        g_string_new("void *malloc(unsigned long), *calloc(unsigned long, unsigned long), free(void *); int atoi(const "
+                     "char *); double omp_get_wtime(void); "
                      "int down(int n) { return n ? down(n - 1) : 0; } "
                      "int main(int argc, char **argv) { double a[20], b[20], x = 0, *p = a, *q = b; int i;\n");
     for (guint i = 0; pieces[i] != NULL; i++)
@@ -50,6 +51,16 @@ TEST(what_cannot_be_translated_is_refused_at_its_line)
         {"@parallel for reduction(+: a[0:3])@" LOOP "a[i]++;", 3, "the whole array"},
         {"@parallel for@" LOOP "if (a[i] < 0) exit(1);", 4, "may end here"},
         {"@parallel for@" LOOP "a[i] = rand();", 4, "left to chance"},
+        {"p = &x;@parallel for reduction(+: x)@" LOOP "*p += i;", 4, "not the reduction's copy"},
+        {"@parallel@{@single nowait@" LOOP "a[i] = 1;@single@" LOOP "b[i] = 1; }", 7, "may race on 'i'"},
+        {"@parallel@{@for nowait@" LOOP "p[i] = 1;@single@p = b; }", 8, "sets the pointer 'p'"},
+        {"p = malloc(80);@parallel@{@for nowait@" LOOP "p[i] = 1;@single@free(p); }", 8, "is freed"},
+        {"@simd@" LOOP "x += a[i];", 4, "lanes"},
+        {"@simd@" LOOP "a[i] = 1; x = i;", 4, "read after it"},
+        {"@parallel for firstprivate(x)@" LOOP "{ for (int j = 0; j < i; j++) x = j; a[i] = x; }", 4, "its own 'x'"},
+        {LOOP "{ double *u = a, *v = b, *t = u; t = u; u = v; v = t; }", 2, "also used as"},
+        {"int **m = malloc(16); " LOOP "for (int r = 0; r < 2; r++) m[r] = calloc(2, 4);", 2, "again and again"},
+        {"i = 4; double v[i]; i = 2; x = sizeof v;", 2, "the size of 'v'"},
         {"x = down(3);", 1, "recursive"},
         {"x = solve(3);", 2, "solve() is not defined"},
         {"goto end; end:;", 2, "'goto'"},

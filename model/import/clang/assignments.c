@@ -15,6 +15,16 @@ void read_into(Reader *reader, const Term *target, CXCursor value)
     reader->saw_argument_count |= saw;
 }
 
+/* In p[p[0]] = 2, the element has to stay the one that it was. */
+static const Term *read_target(Reader *reader, CXCursor lvalue)
+{
+    Term target = *read_element(reader, lvalue);
+    for (int d = 0; d < target.count; d++)
+        if (term_mentions(target.operand[d], target.symbol))
+            target.operand[d] = reader_keep(reader, "place", target.operand[d]);
+    return term_copy(reader->draft, &target);
+}
+
 static ElementType promoted(ElementType type)
 {
     return type_holds(TYPE_INT32, type) ? TYPE_INT32 : type;
@@ -35,7 +45,7 @@ const Term *read_assignment(Reader *reader, CXCursor cursor)
     const Cursors sides = cursor_operands(draft, cursor);
     const char *spelling = cursor_name(draft, cursor);
     const Operator op = operator_find(FORM_INFIX, draft_text(draft, "%.*s", (int)strlen(spelling) - 1, spelling));
-    const Term *target = read_element(reader, sides.at[0]);
+    const Term *target = read_target(reader, sides.at[0]);
     if (op == OP_NONE)
         read_into(reader, target, sides.at[1]);
     else
@@ -50,7 +60,7 @@ const Term *read_increment(Reader *reader, CXCursor cursor, bool is_used)
     const bool rises = kind == CXUnaryOperator_PostInc || kind == CXUnaryOperator_PreInc;
     const bool gives_old = is_used && (kind == CXUnaryOperator_PostInc || kind == CXUnaryOperator_PostDec);
     const CXCursor operand = cursor_last_child(draft, cursor);
-    const Term *target = read_element(reader, operand);
+    const Term *target = read_target(reader, operand);
     const Term *one = term_integer(draft, promoted(target->type), 1);
     /* The old value is one away, unless it wrapped or a call has changed it since. */
     const bool is_recoverable = (target->type == TYPE_INT32 || target->type == TYPE_INT64) && target->count == 0 &&

@@ -14,7 +14,7 @@ Frame *frame_open(Reader *reader, CXCursor function, Block *body)
                      .depth = reader->frame != NULL ? reader->frame->depth + 1 : 1,
                      .control = reader->control,
                      .bindings = draft_list(draft),
-                     .swaps = draft_list(draft),
+
                      .body = body};
     ElementType type = TYPE_INT32;
     if (type_as_element(clang_getCanonicalType(clang_getCursorResultType(function)), &type))
@@ -22,6 +22,7 @@ Frame *frame_open(Reader *reader, CXCursor function, Block *body)
             symbol_new(draft, frame->caller != NULL ? cursor_name(draft, function) : "result", type, reader->outer);
     reader->frame = frame;
     reader->block = body;
+    frame->outer_swaps = swaps_open(reader);
     return frame;
 }
 
@@ -29,7 +30,7 @@ void read_function_body(Reader *reader, Frame *frame)
 {
     read_statement(reader, cursor_last_child(reader->draft, frame->function));
     remove_jumps(reader->draft, frame->body, reader->outer, frame->caller != NULL ? "returned" : "ended");
-    undo_swaps(reader);
+    swaps_close(reader, frame->outer_swaps, frame->returned.symbol);
 }
 
 void read_return(Reader *reader, CXCursor statement)
@@ -103,7 +104,8 @@ static bool is_real_operation(const Term *term, G_GNUC_UNUSED gconstpointer data
     return term->kind == TERM_OPERATION && !element_is_integer(term->type);
 }
 
-/* A function that only computes a value becomes part of the expression, unless that would repeat or skip work. */
+/* A function that only computes a value becomes part of the expression, unless that would repeat or skip work. A
+ * choice may repeat it, as a MAX macro does, so that reductions see through it. */
 static const Term *folded_in(Draft *draft, const Frame *frame, guint copies)
 {
     const Term *value = as_expression(draft, frame->body, copies, frame->result);
@@ -112,8 +114,9 @@ static const Term *folded_in(Draft *draft, const Frame *frame, guint copies)
         if (copy->kind != NODE_ASSIGN)
             return NULL;
         const int uses = count_uses(value, copy->target->symbol);
-        if ((uses == 0 && copy->value->count > 0) ||
-            (uses > 1 && term_find(copy->value, is_real_operation, NULL) != NULL))
+        const bool is_cheap = copy->value->size <= MAX_REPEATED_SIZE &&
+                              (value->kind == TERM_CHOICE || term_find(copy->value, is_real_operation, NULL) == NULL);
+        if ((uses == 0 && copy->value->count > 0) || (uses > 1 && !is_cheap))
             return NULL;
         value = term_substituted(draft, value, copy->target->symbol, copy->value);
     }

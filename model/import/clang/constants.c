@@ -72,7 +72,9 @@ const Term *read_enumerator(Reader *reader, CXCursor declaration)
 static const Term *size_of_declared(Reader *reader, CXCursor declaration, CXType part)
 {
     const Binding *binding = binding_find(reader, declaration);
-    const Symbol *array = binding != NULL ? binding->place.symbol : NULL;
+    Symbol *array = binding != NULL ? binding->place.symbol : NULL;
+    if (array != NULL)
+        array->is_measured = true;
     const Term *extents[BOX_MAX_DIMS];
     const int all = array != NULL ? array->dims : read_extents(reader, declaration, extents);
     int rank = 0;

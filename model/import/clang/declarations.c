@@ -8,6 +8,7 @@ Binding *binding_new(const Reader *reader, GPtrArray *bindings, CXCursor declara
                          .name = cursor_name(reader->draft, declaration),
                          .control = reader->control,
                          .outer = reader->outer,
+                         .swaps = bindings == reader->globals ? NULL : reader->swaps,
                          .depth = bindings == reader->globals ? 0 : reader->frame->depth};
     g_ptr_array_add(bindings, binding);
     return binding;

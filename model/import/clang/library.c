@@ -27,6 +27,12 @@ static Result read_without_effect(Reader *reader, CXCursor call, const char *nam
 {
     if (g_str_has_prefix(name, "omp_") || strstr(name, "sleep") != NULL)
         reader_leave_out(reader, draft_text(reader->draft, "%s()", name));
+    const Node *construct = node_construct(reader->outer);
+    if (construct != NULL && strcmp(name, "free") == 0 && clang_Cursor_getNumArguments(call) == 1) {
+        const Symbol *freed = read_pointer(reader, clang_Cursor_getArgument(call, 0)).symbol;
+        if (freed != NULL && !freed->has_separate_rows && !symbol_is_local_to(freed, construct))
+            draft_refuse(reader->draft, "'%s' is freed while other threads may be using it", freed->name);
+    }
     /* What is freed may be a pointer that is no longer known. */
     for (unsigned i = 0; i < (unsigned)clang_Cursor_getNumArguments(call); i++)
         if (!type_is_pointer(cursor_type(clang_Cursor_getArgument(call, i))))
@@ -99,11 +105,11 @@ static const struct {
     {"posix_memalign", 3, read_allocation},
     {"memset|memcpy", 3, read_memory_copy},
     {"printf|puts|putchar|perror", 1, read_output},
-    {"fprintf|fputs|f?putc", 2, read_output},
+    {"fprintf|fputs|f?putc|fwrite", 2, read_output},
     {"free|_mm_free|fflush|fclose|remove|setv?buf|u?sleep|omp_set_(num_threads|dynamic|nested)", 0,
      read_without_effect},
     {"omp_get_wtime|omp_get_wtick|clock|time|gettimeofday|clock_gettime", 0, read_clock},
-    {"omp_get_(max_threads|num_procs)|fopen", 0, unknown},
+    {"omp_get_(max_threads|num_threads|num_procs)|fopen", 0, unknown},
     {"omp_.*", 0, refuse_threads},
     {"srand(om)?", 1, read_seed},
     {"rand(om)?", 0, read_random},

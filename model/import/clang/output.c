@@ -10,13 +10,20 @@ static void add_text(const Reader *reader, GPtrArray *items, const char *text, s
         g_ptr_array_add(items, (gpointer)term_worded(reader->draft, TERM_TEXT, TYPE_INT32, words));
 }
 
-static void add_argument(Reader *reader, GPtrArray *items, CXCursor argument)
+static void add_argument(Reader *reader, GPtrArray *items, CXCursor argument, char conversion)
 {
     if (!type_is_pointer(cursor_type(argument))) {
-        g_ptr_array_add(items, (gpointer)term_without_implicit_casts(read_value(reader, argument)));
+        const Term *value = read_value(reader, argument);
+        const bool is_reread = conversion == 'u' && value->type == TYPE_INT32;
+        g_ptr_array_add(items, (gpointer)(is_reread ? term_converted(reader->draft, value, TYPE_UINT32)
+                                                    : term_without_implicit_casts(value)));
         return;
     }
-    const char *text = read_pointer(reader, argument).text;
+    const Place pointer = read_pointer(reader, argument);
+    const char *text = pointer.text;
+    if (pointer.symbol != NULL && node_construct(reader->outer) != NULL)
+        draft_refuse(reader->draft, "printing all of '%s' can't be translated inside an OpenMP construct",
+                     pointer.symbol->name);
     add_text(reader, items, text != NULL ? text : "?", text != NULL ? strlen(text) : 1);
 }
 
@@ -33,15 +40,18 @@ static GPtrArray *read_items(Reader *reader, CXCursor call, unsigned next, bool 
         format += words;
         if (*format == '\0')
             break;
-        format += 1 + strspn(format + 1, "-+ #'0123456789.*hlLqjzt");
+        const size_t flags = strspn(format + 1, "-+ #'0123456789.*hlLqjzt");
+        for (const char *end = format + 1 + flags; format < end; format++)
+            if (*format == '*' && next < count)
+                read_effects(reader, clang_Cursor_getArgument(call, next++));
         if (*format == 'n')
             draft_refuse(reader->draft, "%%n can't be translated");
         if (!is_percent && next < count)
-            add_argument(reader, items, clang_Cursor_getArgument(call, next++));
+            add_argument(reader, items, clang_Cursor_getArgument(call, next++), *format);
         format += *format != '\0';
     }
     for (; next < count; next++)
-        add_argument(reader, items, clang_Cursor_getArgument(call, next));
+        add_argument(reader, items, clang_Cursor_getArgument(call, next), 's');
     return items;
 }
 

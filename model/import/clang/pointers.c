@@ -10,6 +10,14 @@ const Binding *binding_use(Reader *reader, Binding *binding)
     return binding;
 }
 
+bool binding_is_private(const Reader *reader, const Binding *binding)
+{
+    const Node *region = reader->outer;
+    while (region != NULL && region->kind != NODE_REGION)
+        region = region->outer;
+    return region != NULL && symbol_is_local_to(&(Symbol){.scope = binding->outer}, region);
+}
+
 const Control *loop_outside_of(const Reader *reader, const Binding *binding)
 {
     const Control *loop = NULL;
@@ -87,8 +95,10 @@ static void redirect(const Reader *reader, Binding *pointer)
 
     /* Threads that share the pointer race on it. */
     const Node *construct = node_construct(reader->outer);
-    const Node *region = construct != NULL && construct->kind == NODE_REGION ? construct : NULL;
-    if (region != NULL && !symbol_is_local_to(&(Symbol){.scope = pointer->outer}, region)) {
+    if (construct != NULL && construct->kind == NODE_MASTER && !binding_is_private(reader, pointer) &&
+        pointer->used_at > reader->region_start)
+        draft_refuse(draft, "one thread sets the pointer '%s', which others may be using", pointer->name);
+    if (construct != NULL && construct->kind == NODE_REGION && !binding_is_private(reader, pointer)) {
         Symbol *stand_in = symbol_new(draft, pointer->name, TYPE_INT64, pointer->outer);
         reader_assign(reader, term_variable(draft, stand_in), size_number(draft, 1))->comment =
             draft_text(draft, "the pointer %s is shared", pointer->name);
@@ -140,6 +150,11 @@ void pointer_store(Reader *reader, Place where, Place target, CXType type)
     const Term *length = size_quotient(draft, target.bytes, size_number(draft, clang_Type_getSizeOf(type_inner(type))));
     if (array->extent[where.count] != NULL)
         draft_refuse(draft, "the rows of '%s' are allocated in more than one place", array->name);
+    int loops = 0;
+    for (const Node *node = reader->outer; node != NULL && node != array->scope; node = node->outer)
+        loops += node->kind == NODE_WHILE;
+    if (target.is_zeroed && loops > where.count)
+        draft_refuse(draft, "the rows of '%s' are allocated by calloc again and again; use memset", array->name);
     array->extent[where.count] = length;
     array->has_separate_rows = true;
 }

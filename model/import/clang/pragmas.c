@@ -28,8 +28,8 @@ static void append_clause(GString *out, const char *name, const char *inside)
     g_string_append_printf(out, ", " DIRECTIVE_MARK "(\"%s%s%s\"", name, has_words ? " " : "", escaped);
     if (*rest != '\0' && (has_list || has_words || strcmp(name, "collapse") == 0)) {
         g_autofree char *from_zero = replaced("\\[\\s*:", rest, "[0:");
-        g_autofree char *list =
-            replaced("(\\w+)\\s*\\[([^][:]*):([^][]+)\\]", from_zero, DIRECTIVE_MARK "(\"\", \\1, \\2, \\3)");
+        g_autofree char *list = replaced("(\\w+)\\s*\\[([^][:]*):([^][]+)\\](\\s*\\[[^][]*\\])*", from_zero,
+                                         DIRECTIVE_MARK "(\"\", \\1, \\2, \\3)");
         g_string_append_printf(out, ", %s", list);
     }
     g_string_append_c(out, ')');

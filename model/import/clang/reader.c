@@ -55,6 +55,8 @@ Opened reader_open(Reader *reader, const Node *node, Block *block)
                                 draft_list(reader->draft)};
     reader->control = opened.control;
     reader->block = block;
+    if (node->kind == NODE_REGION && node_construct(node->outer) == NULL)
+        reader->region_start = reader->clock;
     if (node->kind != NODE_IF)
         reader->outer = node;
     return opened;

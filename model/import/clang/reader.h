@@ -5,6 +5,7 @@
 #include "model/import/node.h"
 
 typedef struct Binding Binding;
+typedef struct SwapScope SwapScope;
 
 /* Something in memory: a variable with its first subscripts. A pointer's value is the place that it points at, and
  * adding to it changes the last subscript. All zero is the null pointer. */
@@ -37,6 +38,7 @@ struct Binding {
     const char *unusable; /* why it can't be used at this point */
     const Control *control;
     const Node *outer;
+    SwapScope *swaps;
     int depth;             /* of its function; 0 for a global */
     guint set_at, used_at; /* on the reader's clock */
 };
@@ -48,7 +50,7 @@ typedef struct Frame {
     int depth;
     const Control *control;
     GPtrArray *bindings;
-    GPtrArray *swaps;
+    SwapScope *outer_swaps;
     Block *body;
     Symbol *result;
     Place returned;
@@ -69,7 +71,8 @@ typedef struct {
     GPtrArray *allocations;      /* Binding: the pointer that each array on the heap is named after */
     CXCursor statement;          /* the whole expression that is being read */
     Symbol *random_state, *random_position;
-    guint clock;
+    guint clock, region_start;
+    SwapScope *swaps;
     int nesting;
 
     bool saw_argument_count;
@@ -138,6 +141,7 @@ const Term *array_stride(const Reader *reader, const Symbol *array, int from);
 
 /* pointers.c */
 const Binding *binding_use(Reader *reader, Binding *binding);
+bool binding_is_private(const Reader *reader, const Binding *binding); /* to each thread of the innermost region */
 void require_equal(const Reader *reader, const Term *stated, const Term *actual, const char *complaint);
 void pointer_set(Reader *reader, Binding *pointer, Place target);
 void pointer_store(Reader *reader, Place where, Place target, CXType type);
@@ -147,7 +151,10 @@ const Control *loop_outside_of(const Reader *reader, const Binding *binding);
 
 /* swaps.c. Returns how many of the statements it took. */
 int read_swap(Reader *reader, const CXCursor *statements, int count);
-void undo_swaps(Reader *reader);
+/* Around a function or a region: arrays that its own pointers swapped change back at its end. Opening returns the
+ * scope to give back on closing. `returned` is the array whose address the function returns, or NULL. */
+SwapScope *swaps_open(Reader *reader);
+void swaps_close(Reader *reader, SwapScope *outer, const Symbol *returned);
 
 /* calls.c */
 typedef struct {

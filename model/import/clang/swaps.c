@@ -7,7 +7,16 @@ typedef struct {
     Symbol *is_odd;    /* NULL if nothing needs them back */
     GPtrArray *others; /* Binding */
     bool is_tangled;   /* one of them is also swapped with a third */
+    bool is_repeated;  /* a loop round the scope starts again from the other names */
+    Origin origin;
 } Swap;
+
+struct SwapScope {
+    GPtrArray *swaps;
+    guint start; /* on the reader's clock */
+    Block *block;
+    guint position; /* of its first statement */
+};
 
 typedef struct {
     CXCursor to, from;
@@ -61,7 +70,7 @@ static bool names_either(const Binding *binding, const Swap *swap)
            (is_swapped(swap, binding->place.symbol) || is_swapped(swap, binding->target.symbol));
 }
 
-static Swap *swap_of(const Reader *reader, const Frame *owner, Symbol *a, Symbol *b)
+static Swap *swap_of(const Reader *reader, const SwapScope *owner, Symbol *a, Symbol *b)
 {
     bool is_tangled = false;
     for (guint i = 0; i < owner->swaps->len; i++) {
@@ -72,31 +81,44 @@ static Swap *swap_of(const Reader *reader, const Frame *owner, Symbol *a, Symbol
             is_tangled = known->is_tangled = true;
     }
     Swap *swap = DRAFT_NEW(reader->draft, Swap);
-    *swap = (Swap){a, b, NULL, draft_list(reader->draft), is_tangled};
+    *swap = (Swap){a, b, NULL, draft_list(reader->draft), is_tangled, false, reader->draft->at};
     g_ptr_array_add(owner->swaps, swap);
     return swap;
 }
 
-static void add_swap(const Reader *reader, Block *block, const Swap *swap)
+static void add_swap(const Reader *reader, Block *block, const Swap *swap, bool is_private)
 {
     Node *node = node_new(reader->draft, NODE_SWAP, reader->outer);
     node->target = term_variable(reader->draft, swap->first);
     node->value = term_variable(reader->draft, swap->second);
+    node->is_private = is_private;
     g_ptr_array_add(block, node);
+}
+
+/* The innermost loop that the pointer is declared in; or NULL. */
+static const Control *loop_around(const Binding *pointer)
+{
+    const Control *loop = pointer->control;
+    while (loop != NULL && !loop->is_loop)
+        loop = loop->outer;
+    return loop;
 }
 
 static void disown_others(const Reader *reader, Swap *swap, const GPtrArray *ring, const Binding *inner)
 {
     const GPtrArray *all = all_bindings(reader);
-    const Control *loop = loop_outside_of(reader, inner);
+    const Control *loop = loop_outside_of(reader, inner), *around = loop_around(inner);
     for (guint i = 0; i < all->len; i++) {
         Binding *other = all->pdata[i];
         if (!names_either(other, swap) || g_ptr_array_find((GPtrArray *)ring, other, NULL))
             continue;
-        if (loop != NULL && other->used_at >= loop->start && other->set_at < loop->start)
+        const bool comes_round = around != NULL && other->set_at < around->start;
+        if ((loop != NULL && other->used_at >= loop->start && other->set_at < loop->start) ||
+            (comes_round && inner->swaps != NULL && around->start > inner->swaps->start))
             draft_refuse(reader->draft, "the swapped arrays are also used as '%s' in this loop", other->name);
+        swap->is_repeated |= comes_round;
         other->unusable = "its array has been swapped through other pointers";
-        if (other->depth < inner->depth || other->place.symbol != NULL)
+        if (other->swaps != inner->swaps || other->place.symbol != NULL)
             g_ptr_array_add(swap->others, other);
     }
 }
@@ -104,14 +126,19 @@ static void disown_others(const Reader *reader, Swap *swap, const GPtrArray *rin
 static void swap_pair(const Reader *reader, const GPtrArray *ring, const Binding *a, const Binding *b)
 {
     Draft *draft = reader->draft;
-    const Binding *inner = a->depth >= b->depth ? a : b;
-    const Frame *owner = reader->frame;
-    while (owner->caller != NULL && owner->depth > inner->depth)
-        owner = owner->caller;
+    const Binding *inner = b->swaps == NULL || (a->swaps != NULL && a->swaps->start >= b->swaps->start) ? a : b;
+    /* Swaps of globals are never undone. */
+    const SwapScope *owner = inner->swaps != NULL ? inner->swaps : &(SwapScope){.swaps = draft_list(draft)};
+    const Node *construct = node_construct(reader->outer);
+    const bool is_private = binding_is_private(reader, a) && binding_is_private(reader, b);
+    if (construct != NULL && construct->kind == NODE_MASTER &&
+        (binding_is_private(reader, a) || binding_is_private(reader, b)))
+        draft_refuse(draft, "one thread swaps its own pointers here, so the result depends on the threads");
     Swap *swap = swap_of(reader, owner, a->target.symbol, b->target.symbol);
     disown_others(reader, swap, ring, inner);
-    add_swap(reader, reader->block, swap);
-    if (swap->is_odd == NULL && (swap->others->len > 0 || swap->first->is_input) && ring->len == 2) {
+    add_swap(reader, reader->block, swap, is_private);
+    if (swap->is_odd == NULL && inner->swaps != NULL && (swap->others->len > 0 || swap->first->is_input) &&
+        ring->len == 2) {
         swap->is_odd = symbol_new(draft, "swapped", TYPE_INT32, inner->outer);
         swap->is_odd->is_bookkeeping = true;
     }
@@ -160,32 +187,48 @@ int read_swap(Reader *reader, const CXCursor *statements, int count)
     return length;
 }
 
-/* Not if one of the function's pointers has been handed out, since that goes with the arrays as they are. */
-static bool can_undo(const Reader *reader, const Swap *swap)
+SwapScope *swaps_open(Reader *reader)
+{
+    SwapScope *outer = reader->swaps;
+    reader->swaps = DRAFT_NEW(reader->draft, SwapScope);
+    *reader->swaps = (SwapScope){draft_list(reader->draft), ++reader->clock, reader->block, reader->block->len};
+    return outer;
+}
+
+/* Not if one of the scope's pointers has been handed out, since that goes with the arrays as they are. */
+static bool can_undo(const Reader *reader, const Swap *swap, const Symbol *returned)
 {
     const GPtrArray *all = all_bindings(reader);
     for (guint i = 0; i < all->len; i++)
-        if (((const Binding *)all->pdata[i])->depth < reader->frame->depth && names_either(all->pdata[i], swap))
+        if (((const Binding *)all->pdata[i])->swaps != reader->swaps && names_either(all->pdata[i], swap))
             return false;
-    return swap->is_odd != NULL && !swap->is_tangled && !is_swapped(swap, reader->frame->returned.symbol);
+    return swap->is_odd != NULL && !swap->is_tangled && !is_swapped(swap, returned);
 }
 
-void undo_swaps(Reader *reader)
+static void undo(const Reader *reader, const Swap *swap)
 {
     Draft *draft = reader->draft;
-    const Frame *frame = reader->frame;
-    for (guint i = 0; i < frame->swaps->len; i++) {
-        const Swap *swap = frame->swaps->pdata[i];
-        if (!can_undo(reader, swap))
-            continue;
-        const Term *is_odd = term_variable(draft, swap->is_odd);
-        g_ptr_array_insert(frame->body, 0,
-                           node_assignment(draft, reader->outer, is_odd, term_integer(draft, TYPE_INT32, 0)));
-        swap->is_odd->scope = reader->outer;
-        Node *undo = node_if(draft, reader->outer, is_odd, NULL);
-        add_swap(reader, undo->body, swap);
-        g_ptr_array_add(frame->body, undo);
-        for (guint k = 0; k < swap->others->len; k++)
-            ((Binding *)swap->others->pdata[k])->unusable = NULL;
+    const SwapScope *scope = reader->swaps;
+    const Term *is_odd = term_variable(draft, swap->is_odd);
+    g_ptr_array_insert(scope->block, (gint)scope->position,
+                       node_assignment(draft, reader->outer, is_odd, term_integer(draft, TYPE_INT32, 0)));
+    Node *back = node_if(draft, reader->outer, is_odd, NULL);
+    add_swap(reader, back->body, swap, true);
+    g_ptr_array_add(scope->block, back);
+    for (guint k = 0; k < swap->others->len; k++)
+        ((Binding *)swap->others->pdata[k])->unusable = NULL;
+}
+
+void swaps_close(Reader *reader, SwapScope *outer, const Symbol *returned)
+{
+    for (guint i = 0; i < reader->swaps->swaps->len; i++) {
+        const Swap *swap = reader->swaps->swaps->pdata[i];
+        reader->draft->at = swap->origin;
+        if (can_undo(reader, swap, returned))
+            undo(reader, swap);
+        else if (swap->is_repeated)
+            draft_refuse(reader->draft,
+                         "these arrays stay swapped, but a loop comes back to them by their other names");
     }
+    reader->swaps = outer;
 }

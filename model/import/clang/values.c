@@ -148,7 +148,10 @@ static const Term *read_conversion(Reader *reader, CXCursor cursor)
         draft_refuse(reader->draft, "this extension to C can't be translated");
     if (type_is_pointer(cursor_type(operand)) && cursor_type(cursor).kind != CXType_Bool)
         draft_refuse(reader->draft, "an address can't be used as a number");
-    return value_as(reader, read_condition(reader, operand), cursor_type(cursor), is_implicit);
+    const Term *value = read_condition(reader, operand);
+    return cursor_type(operand).kind == CXType_Bool && cursor_type(cursor).kind == CXType_Bool
+               ? value
+               : value_as(reader, value, cursor_type(cursor), is_implicit);
 }
 
 static const Term *read_member(Reader *reader, CXCursor cursor)

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #define N 40
+#define BELOW (-2)
 #define MULTIPLIER 1103515245u
 
 static uint32_t mix(uint32_t x)
@@ -60,6 +61,9 @@ int main(void)
         hash = (hash * 1664525 + 1013904223) >> 2;
         printf("%d %d\n", hash % 1000, rand() % 100);
     }
+    int chain[3] = {0, 7, 8};
+    const int stored = chain[chain[0]] = 2;
+    printf("%d %u %u\n", u[1] < BELOW, (u[2] | BELOW) / 16, -stored);
     srand(42);
     printf("%d %.17g\n", rand(), (double)(0.1L * 3));
     return 0;

@@ -46,6 +46,41 @@ static void relax(double *now, double *later)
     printf("%.17g\n", change);
 }
 
+static double larger(double x, double y)
+{
+    return x > y ? x : y;
+}
+
+static void idioms(int stride)
+{
+    double *u = a, *v = b, t = 5, widest = 0, began = 0;
+    int any = 0, j = 42, table[2][2] = {{0}};
+#pragma omp parallel firstprivate(u, v)
+    for (int round = 0; round < 3; round++) {
+#pragma omp master
+        began = omp_get_wtime();
+#pragma omp for
+        for (int i = N - 1; i >= 1; i += stride)
+            v[i] = u[i - 1] + 1;
+        double *spare = u;
+        u = v;
+        v = spare;
+    }
+#pragma omp parallel for reduction(max : widest) reduction(|| : any) reduction(+ : table[:2][:2])
+    for (int i = 0; i < N; i++) {
+        widest = larger(widest, u[i] * 2 - 1);
+        if (v[i] > 3)
+            any = 1;
+#pragma omp simd private(t)
+        for (j = 0; j < 2; j++) {
+            t = i + j;
+            c[i][j] = t;
+        }
+        table[i % 2][1] += i;
+    }
+    printf("%.17g %d %d %*g\n", widest, any, table[1][1], 8, c[5][1] + t);
+}
+
 int main(void)
 {
     const double start = omp_get_wtime();
@@ -97,6 +132,7 @@ int main(void)
     for (i = 0; i < N; i++)
         b[i] += a[i];
     relax(a, b);
+    idioms(-2);
     printf("%.17g %g %d %d %d %d %d\n", sum, least, counts[0], counts[3], all, bits, last);
     for (i = 0; i < N; i++)
         printf("%.17g %.17g\n", a[i], b[i]);

@@ -92,6 +92,9 @@ int main(int argc, char **argv)
         b[left] -= P;
     for (unsigned char c = 250; c > 10; c += 3)
         k += c;
+    for (j = 5; j != 3; j++)
+        if (++k % 4 == 0)
+            break;
     do
         k -= 100;
     while (k > 0 && next() < 12);

@@ -1,0 +1,34 @@
+/* The clauses of an OpenMP directive, as pragmas.h encodes them. */
+#pragma once
+
+#include "model/import/clang/reader.h"
+
+/* A variable that stands for a shared one inside the construct. */
+typedef struct {
+    Symbol *own, *shared;
+    const Term *last_value; /* of a lastprivate counter */
+} Stand;
+
+typedef struct {
+    Reader *reader;
+    Origin origin;
+    const Node *region;   /* whose threads get the private variables */
+    guint visible, start; /* how many bindings and statements there were before */
+    GPtrArray *reductions;
+    GPtrArray *reduced, *last_privates; /* Stand */
+    GPtrArray *borrowed; /* Symbol: firstprivate arrays, which stay shared as long as nothing writes them */
+    const Term *chunk;
+    int64_t collapsed;
+    bool waits;
+} Clauses;
+
+const char *mark_words(Draft *draft, CXCursor mark);
+
+/* Their private variables hide the shared ones from here to clauses_close. */
+Clauses clauses_open(Reader *reader, CXCursor mark, bool is_simd);
+void clauses_close(const Clauses *clauses);
+
+/* The counters of the `for` and of those collapsed into it. */
+void clauses_add_counters(const Clauses *clauses, CXCursor loop);
+
+Stand *clauses_last_private(const Clauses *clauses, const Symbol *own);
