@@ -127,7 +127,7 @@ if(MPI_FOUND)
     find_package(OpenMP REQUIRED COMPONENTS C)
     regsim_runtime(_mpi step MPI::MPI_C OpenMP::OpenMP_C)
     file(GLOB mpi_sources CONFIGURE_DEPENDS sim/mpi/*.c)
-    add_executable(regsim-mpi ${mpi_sources} sim/cli/cli.c sim/cli/run_options.c sim/cli/quantity.c
+    add_executable(regsim-mpi ${mpi_sources} sim/cli/cli.c sim/cli/run_options.c
                               sim/cli/output_file.c)
     target_link_libraries(regsim-mpi PRIVATE regsim_exec regsim_report regsim_step_mpi)
 endif()

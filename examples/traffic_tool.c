@@ -1,7 +1,7 @@
 /*
  * A GASP tool: messages, bytes and waiting time for each line, and the bytes between ranks.
  *
- *     cc -shared -fPIC traffic_tool.c -o traffic-tool.so
+ *     cc -shared -fPIC -I PREFIX/include traffic_tool.c -o traffic-tool.so
  *     regsim run jacobi2d.scn --tool traffic-tool.so
  */
 #include <gasp_upc.h>

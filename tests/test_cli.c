@@ -134,7 +134,25 @@ TEST(a_dump_holds_the_merged_values_and_costs_no_traffic)
     assert_dump("out/deep/v.npy", "{'descr': '|u1', 'fortran_order': False, 'shape': (1,), }", "\x07", 1);
 }
 
-RUN_TESTS(cmocka_unit_test(help_and_version_succeed), cmocka_unit_test(bad_usage_gets_one_line_and_status_2),
+TEST(the_report_gives_the_machine_in_numbers)
+{
+    g_auto(Command) run = run_text("double A[4]", "--latency 2us --bandwidth 8Gbps");
+    assert_close(report_real(&run, "machine.latency"), 2e-6);
+    assert_close(report_real(&run, "machine.bandwidth"), 1e9);
+    assert_close(report_real(&run, "machine.speed"), 1e10);
+    assert_int_equal(report_integer(&run, "machine.cores"), 1);
+}
+
+TEST(c_is_not_taken_for_a_scenario)
+{
+    g_auto(Command) file = regsim("run kernel.c");
+    assert_refused(&file, "regsim import");
+    g_auto(Command) directive = run_text("# pragma \t omp parallel for\nfor i in 0 .. 3 { }", " ");
+    assert_refused(&directive, "no pragmas");
+}
+
+RUN_TESTS(cmocka_unit_test(the_report_gives_the_machine_in_numbers), cmocka_unit_test(c_is_not_taken_for_a_scenario),
+          cmocka_unit_test(help_and_version_succeed), cmocka_unit_test(bad_usage_gets_one_line_and_status_2),
           cmocka_unit_test(the_json_report_is_one_line_and_always_the_same),
           cmocka_unit_test(the_text_report_gives_time_traffic_and_verdict),
           cmocka_unit_test(a_file_saved_on_windows_gives_the_same_report),

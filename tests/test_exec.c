@@ -69,6 +69,12 @@ TEST(each_violation_is_found_with_its_witness)
     assert_contains(allowed.out, "ok: declared reads were current, and merges were right");
 }
 
+TEST(regions_of_an_unregistered_array_get_a_warning)
+{
+    g_auto(Command) run = regsim("exec -n 3 ./wrong forget_to_register");
+    assert_contains(run.err, "not given to STEP_INIT_ARRAYREGIONS");
+}
+
 TEST(injected_faults_are_caught)
 {
     static const char *const faults[] = {"drop-message", "shrink-region", "skip-invalidation", "stale-holder",
@@ -133,6 +139,7 @@ int main(void)
         cmocka_unit_test(the_programs_that_other_runtimes_get_wrong_come_out_right),
         cmocka_unit_test(the_examples_give_the_same_values_on_any_ranks_and_move_the_minimum),
         cmocka_unit_test(each_violation_is_found_with_its_witness),
+        cmocka_unit_test(regions_of_an_unregistered_array_get_a_warning),
         cmocka_unit_test(injected_faults_are_caught),
         cmocka_unit_test(misuse_names_the_call),
         cmocka_unit_test(a_rank_that_stops_or_crashes_is_never_ok),

@@ -148,7 +148,18 @@ TEST(an_interrupted_sweep_keeps_its_finished_rows)
     assert_contains(report_text(&resumed, "1.unfinished"), "time limit");
 }
 
-RUN_TESTS(cmocka_unit_test(speed_up_and_efficiency_follow_strong_and_weak_scaling), cmocka_unit_test(lists_multiply),
+TEST(a_parameter_may_have_an_options_name)
+{
+    scratch_write("named.scn", "param latency = 3 double A[8] parallel for i in 0 .. 7 { A[i] = i * latency }");
+    g_auto(Command) sweep = regsim("sweep named.scn -n 1,2 -D latency=4,5 --latency 1us,2us --csv named.csv");
+    assert_contains(sweep.out, "param.latency=5 latency=2us: strong scaling");
+    g_autofree char *csv = scratch_read_text("named.csv");
+    assert_contains(csv, "ranks,param.latency,latency,verdict");
+    assert_contains(csv, "2,5,2us,ok");
+}
+
+RUN_TESTS(cmocka_unit_test(a_parameter_may_have_an_options_name),
+          cmocka_unit_test(speed_up_and_efficiency_follow_strong_and_weak_scaling), cmocka_unit_test(lists_multiply),
           cmocka_unit_test(a_point_that_fails_is_a_row_with_its_reason),
           cmocka_unit_test(a_run_that_only_misses_an_expectation_keeps_its_figures),
           cmocka_unit_test(bad_lists_are_refused_before_anything_runs),

@@ -5,6 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+static bool is_directive(const char *comment)
+{
+    const char *word = comment + 1 + strspn(comment + 1, " \t");
+    const char *next = g_str_has_prefix(word, "pragma") ? word + strlen("pragma") : "";
+    return *comment == '#' && g_str_has_prefix(next + strspn(next, " \t"), "omp");
+}
+
 static const char *const symbols[] = {
     "<<=", ">>=", "&&=", "||=", "..", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "+=", "-=", "*=",
     "/=",  "%=",  "&=",  "|=",  "^=", "++", "--", "+",  "-",  "*",  "/",  "%",  "&",  "|",  "^",  "~",
@@ -24,7 +31,7 @@ static const char *skip_blank(Parser *parser, const char *at)
             at = g_utf8_next_char(at);
         } else if (*at == '#' || (at[0] == '/' && at[1] == '/')) {
             /* Read as a comment, it would leave its loop serial, and any race in that unseen. */
-            if (g_str_has_prefix(at, "#pragma omp"))
+            if (is_directive(at))
                 parser_fail(parser, span_of(parser, at, strchrnul(at, '\n')),
                             "a scenario has no pragmas\n  hint: write 'parallel for i in lo .. hi { ... }'");
             at = strchrnul(at, '\n');

@@ -38,7 +38,7 @@ char *text_file_read(const char *path, const char *what, GError **error)
     if (strlen(text->str) < text->len) {
         g_autofree char *name = g_filename_display_name(path);
         g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE,
-                    "%s '%s' holds zero bytes, so it is binary or UTF-16; save it as UTF-8 text", what, name);
+                    "%s '%s' holds NUL bytes, so it is binary or UTF-16; save it as UTF-8 text", what, name);
         return NULL;
     }
     g_autofree char *valid = g_utf8_make_valid(text->str, -1);

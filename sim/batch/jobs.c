@@ -26,6 +26,17 @@ typedef struct {
     bool timed_out;
 } Job;
 
+char *parameter_label(const char *name)
+{
+    static const char *const taken[] = {
+        "scenario", "ranks",          "platform",      "bandwidth",   "latency",
+        "speed",    "cores",          "protocol",      "regions",     "opt",
+        "overlap",  "inject",         "jitter",        "collectives", "verdict",
+        "scaling",  "simulated_time", "speedup",       "efficiency",  "communication_share",
+        "messages", "bytes",          "minimum_bytes", "reason",      NULL};
+    return g_strconcat(g_strv_contains(taken, name) ? "param." : "", name, NULL);
+}
+
 void run_point_free(RunPoint *point)
 {
     g_free(point->scenario);

@@ -10,6 +10,9 @@ typedef struct {
     json_t *settings; /* the other options that had lists, as typed: "platform" -> "torus", "N" -> "512" */
 } RunPoint;
 
+/* A parameter's key in `settings`, and its column: "param.speed" where an option or a figure has its name. */
+char *parameter_label(const char *name);
+
 void run_point_free(RunPoint *point);
 
 /* A shell command that makes the same run. */

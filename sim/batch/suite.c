@@ -54,8 +54,13 @@ json_t *test_of_run(const RunPoint *point, const json_t *report, unsigned expect
     const bool failed = json_array_size(violations) > 0 && !is_expected(json_array_get(violations, 0), expected);
     g_autofree char *text = failed ? report_violation_text(report, 0, false) : g_strdup("");
     json_t *test = test_of_point(point, failed ? TEST_FAILED : TEST_PASSED, text, seconds);
-    for (size_t i = 0; i < json_array_size(violations); i++)
-        json_array_append(json_object_get(test, "kinds"), json_object_get(json_array_get(violations, i), "kind"));
+    for (ViolationKind kind = 0; kind < VIOLATION_KIND_COUNT; kind++) {
+        size_t i = 0;
+        while (i < json_array_size(violations) && !is_expected(json_array_get(violations, i), 1U << kind))
+            i++;
+        if (i < json_array_size(violations))
+            json_array_append_new(json_object_get(test, "kinds"), json_string(violation_kind_name(kind)));
+    }
     return test;
 }
 

@@ -100,6 +100,18 @@ static char *csv_value(const json_t *value)
                                   : g_strdup(json_is_string(value) ? json_string_value(value) : "");
 }
 
+static json_t *labelled_parameters(const json_t *row)
+{
+    json_t *labelled = json_object();
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach (json_object_get(row, "parameters"), name, value) {
+        g_autofree char *label = parameter_label(name);
+        json_object_set(labelled, label, value);
+    }
+    return labelled;
+}
+
 /* A column for each of the names that some row has. A parameter's value wins over the formula that gave it. */
 static json_t *setting_columns(const json_t *rows, GString *alignment)
 {
@@ -107,7 +119,7 @@ static json_t *setting_columns(const json_t *rows, GString *alignment)
     size_t i = 0;
     const json_t *row = NULL;
     json_array_foreach (rows, i, row) {
-        json_object_update(columns, json_object_get(row, "parameters"));
+        json_object_update_new(columns, labelled_parameters(row));
         json_object_update_missing(columns, json_object_get(row_sweep(row), "settings"));
     }
     const char *name = NULL;
@@ -123,11 +135,12 @@ static void add_csv_row(Table *table, const json_t *row, json_t *columns)
     table_take(table, csv_value(json_object_get(row, "ranks")));
     const char *name = NULL;
     const json_t *kind = NULL;
+    g_autoptr(json_t) parameters = labelled_parameters(row);
     json_object_foreach (columns, name, kind) {
         const json_t *typed = json_object_get(json_object_get(row_sweep(row), "settings"), name);
         const bool is_plain = json_is_string(kind) ||
                               (typed != NULL && g_regex_match_simple("^-?[0-9.e]+\\z", json_string_value(typed), 0, 0));
-        const json_t *parameter = json_object_get(json_object_get(row, "parameters"), name);
+        const json_t *parameter = json_object_get(parameters, name);
         table_take(table, csv_value(parameter != NULL ? parameter : is_plain ? typed : NULL));
     }
     g_autofree char *failure = row_failure(row);

@@ -1,5 +1,6 @@
 #include "sim/cli/cli.h"
 
+#include "sim/launch/cluster.h"
 #include "sim/report/explanation.h"
 
 #include <errno.h>
@@ -45,6 +46,18 @@ bool cli_read_choice(const char *lead, const char *text, const char *const *name
     return false;
 }
 
+bool cli_read_count(const char *option, const char *text, int *count, GError **error)
+{
+    guint64 value = (guint64)*count;
+    if (text != NULL && !g_ascii_string_to_unsigned(text, 10, 1, CLUSTER_MAX_RANKS, &value, NULL)) {
+        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "%s takes a whole number from 1 to %d, not '%s'", option,
+                    CLUSTER_MAX_RANKS, text);
+        return false;
+    }
+    *count = (int)value;
+    return true;
+}
+
 bool cli_check_one_file(const char *command, char **files, GError **error)
 {
     const guint count = files != NULL ? g_strv_length(files) : 0;
@@ -53,7 +66,13 @@ bool cli_check_one_file(const char *command, char **files, GError **error)
     if (count > 1)
         g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "'%s' takes one scenario, but '%s' follows '%s'", command,
                     files[1], files[0]);
-    return count == 1;
+    const bool is_c = count == 1 && g_str_has_suffix(files[0], ".c");
+    if (is_c)
+        g_set_error(
+            error, REGSIM_ERROR, REGSIM_ERROR_USAGE,
+            "'%s' is C; 'regsim import' makes a scenario of OpenMP, and 'regsim cc' builds a program on the STEP API",
+            files[0]);
+    return count == 1 && !is_c;
 }
 
 int cli_print_report(const json_t *report, bool as_json)

@@ -39,8 +39,8 @@ static void add_libraries(GStrvBuilder *command, bool is_real)
 
 static int compile(const Compiler *compiler, char **arguments)
 {
-    const bool is_real = g_strcmp0(*arguments, "--mpi") == 0;
-    arguments += is_real;
+    const bool is_real = g_strv_contains((const char *const *)arguments, "--mpi");
+    arguments += g_strcmp0(*arguments, "--mpi") == 0;
     if (*arguments == NULL || strcmp(*arguments, "--help") == 0 || strcmp(*arguments, "-h") == 0) {
         g_autofree char *help = g_strdup_printf("Usage: regsim %s [--mpi] ARGUMENT...\n\n"
                                                 "Runs %s with the STEP API's header and library, for 'regsim exec'.\n"
@@ -61,7 +61,7 @@ static int compile(const Compiler *compiler, char **arguments)
     for (char **argument = arguments; *argument != NULL; argument++) {
         if (!is_real && strcmp(*argument, "-fopenmp") == 0)
             cli_say("warning", "-fopenmp is left out, since a simulated rank has one thread");
-        else
+        else if (strcmp(*argument, "--mpi") != 0)
             g_strv_builder_add(command, *argument);
     }
     g_autofree char *output = default_output(arguments, links);

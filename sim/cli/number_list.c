@@ -67,7 +67,9 @@ bool number_list_read(const char *option, const char *text, int64_t least, int64
         least > INT64_MIN ? g_strdup_printf(" from %" PRId64 " to %" PRId64, least, greatest) : g_strdup("");
     if (!read_items(items, least, greatest, numbers))
         g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE,
-                    "%s takes whole numbers%s, as in 1,2,7 or 1..8 or 1,2,4,...,64; not '%s'", option, limits, text);
+                    "%s takes whole numbers%s, as in 1,2,7 or 1..8 or 1,2,4,...,64, where the dots must reach the "
+                    "last; not '%s'",
+                    option, limits, text);
     else if (numbers->len > NUMBER_LIST_MAX)
         g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "%s takes at most %d numbers", option, NUMBER_LIST_MAX);
     else

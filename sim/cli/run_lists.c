@@ -169,7 +169,8 @@ bool run_lists_parse(RunLists *lists, char **given, const char *summary, const G
     const GOptionEntry entries[] = {
         {"jobs", 'j', 0, G_OPTION_ARG_STRING, &lists->parallel, "Runs to make side by side (default 1)", "N"},
         {"time-limit", 0, 0, G_OPTION_ARG_STRING, &lists->time_limit, "Wall seconds for each run; 0 for no limit", "S"},
-        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, paths, NULL, "PATH..."},
+        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, paths, NULL,
+         strcmp(*given, "test") == 0 ? "PATH..." : "FILE..."},
         G_OPTION_ENTRY_NULL,
     };
     g_autofree char *name = g_strconcat("regsim ", given[0], NULL);

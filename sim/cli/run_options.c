@@ -1,7 +1,7 @@
 #include "sim/cli/run_options.h"
 
+#include "model/support/quantity.h"
 #include "sim/cli/cli.h"
-#include "sim/cli/quantity.h"
 
 #include <string.h>
 
@@ -40,7 +40,7 @@ GArray *run_options_entries(RunOptions *options)
         {"regions", 0, 0, G_OPTION_ARG_STRING, &options->regions,
          "exact (default), or box to widen each chunk's regions", "R"},
         {"opt", 0, 0, G_OPTION_ARG_STRING, &options->opt,
-         "commopt's passes: all (default), none, or a list such as fuse,hoist", "LIST"},
+         "commopt's passes: all (default), none, or some, such as fuse+hoist", "LIST"},
         {"collectives", 0, 0, G_OPTION_ARG_STRING, &options->collectives,
          "flat (default), two-level, or offload to the network", "MODE"},
         {"offload-preset", 0, 0, G_OPTION_ARG_STRING, &options->offload_preset,
@@ -108,7 +108,7 @@ static bool read_collectives(const RunOptions *options, CollectiveOptions *colle
     return quantity_read_seconds("--offload-latency", options->offload_latency, &model->latency, error) &&
            quantity_read_seconds("--offload-byte-time", options->offload_byte_time, &model->byte_time, error) &&
            quantity_read_bytes("--offload-limit", options->offload_limit, &model->size_limit, error) &&
-           quantity_read_count("--offload-nodes", options->offload_nodes, &model->node_minimum, error);
+           cli_read_count("--offload-nodes", options->offload_nodes, &model->node_minimum, error);
 }
 
 static bool read_jitter(const char *text, Cluster *cluster, GError **error)
@@ -143,8 +143,8 @@ bool run_options_to_request(const RunOptions *options, RunRequest *request, GErr
                                                : "--trips goes with --no-values; with values, the data decide");
         return false;
     }
-    return quantity_read_count("-n", options->ranks, &request->cluster.ranks, error) &&
-           quantity_read_count("--cores", options->cores, &request->cluster.cores, error) &&
+    return cli_read_count("-n", options->ranks, &request->cluster.ranks, error) &&
+           cli_read_count("--cores", options->cores, &request->cluster.cores, error) &&
            cli_read_choice("--protocol takes", options->protocol, protocol_names, &request->protocol, error) &&
            cli_read_choice("--regions takes", options->regions, region_mode_names, &request->regions, error) &&
            read_passes(options->opt, &request->passes, error) &&

@@ -67,7 +67,8 @@ static RunPoint *point_new(const RunLists *lists, const char *path, const GPtrAr
         const char *value = axis->values->pdata[number / count % axis->values->len];
         add_setting(axis, value, arguments);
         g_autofree char *shown = g_utf8_make_valid(value, -1);
-        json_object_set_new(settings, axis->name, json_string(shown));
+        g_autofree char *key = axis->is_parameter ? parameter_label(axis->name) : g_strdup(axis->name);
+        json_object_set_new(settings, key, json_string(shown));
     }
     g_strv_builder_addv(arguments, (const char **)lists->for_all);
     return g_memdup2(&(RunPoint){g_strdup(safe_path), ranks, g_strv_builder_end(arguments), settings},

@@ -56,8 +56,8 @@ static bool read_shard(const char *text, guint64 *shard, guint64 *shards, GError
     if (g_strv_length(parts) == 2 && g_ascii_string_to_unsigned(parts[1], 10, 1, G_MAXINT, shards, NULL) &&
         g_ascii_string_to_unsigned(parts[0], 10, 0, *shards, shard, NULL))
         return true;
-    g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "--shard takes I/N with I from 1 to N, such as 2/8, not '%s'",
-                text);
+    g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE,
+                "--shard takes I/N with I from 1 to N or from 0 to N-1, such as 2/8, not '%s'", text);
     return false;
 }
 

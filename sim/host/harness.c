@@ -42,6 +42,16 @@ const Phase *harness_place(const char *call, const void *caller)
     return listing_place(harness.setup.listing, call, caller);
 }
 
+static void warn(const char *call, const void *caller, const char *message)
+{
+    const Source *source = listing_instance(harness.setup.listing)->scenario->source;
+    const Span span = harness_place(call, caller)->stmt->span;
+    g_autofree char *warning =
+        g_strdup_printf("%s:%d: %s", source_file(source, span), source_line(source, span), message);
+    if (!g_ptr_array_find_with_equal_func(harness.setup.warnings, warning, g_str_equal, NULL))
+        g_ptr_array_add(harness.setup.warnings, g_steal_pointer(&warning));
+}
+
 static void refuse(G_GNUC_UNUSED int rank, const char *call, const void *caller, const char *message)
 {
     const Phase *place = harness_place(call, caller);
@@ -109,7 +119,8 @@ static void listen_to_runtime(const Event *event, G_GNUC_UNUSED void *data)
 bool harness_start(const HarnessSetup *setup, GError **error)
 {
     harness.setup = *setup;
-    harness.supervisor = (Supervisor){setup->planner, setup->events, enter, leave, follow, refuse, finalized, NULL};
+    harness.supervisor =
+        (Supervisor){setup->planner, setup->events, enter, leave, follow, refuse, warn, finalized, NULL};
     harness.ranks = g_new0(HostedRank, (size_t)setup->planner->ranks);
     harness.led = g_array_new(FALSE, FALSE, sizeof(guint64));
     api_supervise(&harness.supervisor);

@@ -27,5 +27,13 @@ typedef struct {
 
 bool platform_is_built_in(const char *platform);
 
+/* A built-in platform's figures, in flops, bytes and seconds. */
+typedef struct {
+    double speed, bandwidth, latency;
+    int cores;
+} Machine;
+
+bool cluster_read_machine(const Cluster *cluster, Machine *machine, GError **error);
+
 /* The platform as SimGrid XML. */
 char *cluster_platform_xml(const Cluster *cluster, GError **error);

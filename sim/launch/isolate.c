@@ -85,7 +85,7 @@ static void explain_abnormal_end(const Channel *channel, int wait_status, GError
     const int signal = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : 0;
     if (cause == NULL && signal == SIGKILL) {
         g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_NO_VERDICT,
-                    "the simulation was killed, perhaps for lack of memory");
+                    "the simulation was killed, by someone or for lack of memory");
         return;
     }
     /* Where the input is to blame, how SimGrid crashed on it adds nothing. */

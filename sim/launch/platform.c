@@ -1,4 +1,5 @@
 /* Built-in platforms, sized to fit the ranks, and users' own files. */
+#include "model/support/quantity.h"
 #include "model/support/text_file.h"
 #include "sim/launch/cluster.h"
 
@@ -73,47 +74,30 @@ bool platform_is_built_in(const char *platform)
     return find_topology(platform) != NULL;
 }
 
-typedef struct {
-    const char *option, *usual, *units;
-    bool may_be_zero;
-} Quantity;
-
 /* SimGrid would take a bare number with a warning, a negative one without, and name no option if it refused. */
-static const char *checked_quantity(const Quantity *quantity, const char *given, GError **error)
+bool cluster_read_machine(const Cluster *cluster, Machine *machine, GError **error)
 {
-    const char *text = given != NULL ? given : quantity->usual;
-    char *unit = NULL;
-    const double number = g_ascii_strtod(text, &unit);
-    if (unit != text && isfinite(number) && (number > 0 || (number == 0 && quantity->may_be_zero)) &&
-        g_regex_match_simple(quantity->units, unit, G_REGEX_DOLLAR_ENDONLY, 0))
-        return text;
-    g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "%s takes a positive number with a unit, such as %s, not '%s'",
-                quantity->option, quantity->usual, text);
-    return NULL;
+    *machine = (Machine){.speed = 10e9, .bandwidth = 12.5e9, .latency = 1e-6, .cores = MAX(cluster->cores, 1)};
+    return quantity_read_speed("--speed", cluster->speed, &machine->speed, error) &&
+           quantity_read_bandwidth("--bandwidth", cluster->bandwidth, &machine->bandwidth, error) &&
+           quantity_read_seconds("--latency", cluster->latency, &machine->latency, error);
 }
 
 static char *built_in_xml(const Cluster *cluster, Topology topology, GError **error)
 {
-    static const Quantity quantities[] = {{"--speed", "10Gf", "^[kMGTPEZY]?f$", false},
-                                          {"--bandwidth", "12.5GBps", "^([kMGTPEZY]?|[KMGTPEZY]i)[Bb]ps$", false},
-                                          {"--latency", "1us", "^([munp]?s|[mhdw])$", true}};
-    const char *values[] = {cluster->speed, cluster->bandwidth, cluster->latency};
-    for (size_t i = 0; i < G_N_ELEMENTS(values); i++) {
-        values[i] = checked_quantity(&quantities[i], values[i], error);
-        if (values[i] == NULL)
-            return NULL;
-    }
-    const int cores = MAX(cluster->cores, 1);
-    int hosts = divide_up(cluster->ranks, MIN(cores, cluster->ranks));
+    Machine machine;
+    if (!cluster_read_machine(cluster, &machine, error))
+        return NULL;
+    int hosts = divide_up(cluster->ranks, MIN(machine.cores, cluster->ranks));
     g_autofree char *network = topology(&hosts);
     g_autofree char *attributes =
-        g_markup_printf_escaped("speed='%s' bw='%s' lat='%s'", values[0], values[1], values[2]);
+        g_strdup_printf("speed='%.17gf' bw='%.17gBps' lat='%.17gs'", machine.speed, machine.bandwidth, machine.latency);
     return g_strdup_printf("<?xml version='1.0'?>\n" DOCTYPE "\n"
                            "<platform version='4.1'><zone id='world' routing='Full'>\n"
                            "<cluster id='cluster' prefix='node-' suffix='' radical='0-%d' core='%d' %s %s\n"
                            "         loopback_bw='50GBps' loopback_lat='100ns'/>\n"
                            "</zone></platform>\n",
-                           hosts - 1, cores, attributes, network);
+                           hosts - 1, machine.cores, attributes, network);
 }
 
 char *cluster_platform_xml(const Cluster *cluster, GError **error)

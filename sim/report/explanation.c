@@ -112,7 +112,7 @@ json_t *explanation_new(const Samples *samples, const CommProgram *lowered, cons
             continue;
         const Stmt *stmt = phase->stmt;
 
-        json_t *entry = json_pack("{si so so}", "line", source_line(scenario->source, phase_span(phase)), "statement",
+        json_t *entry = json_pack("{si so so}", "line", source_line(scenario->source, phase_span(phase)), "text",
                                   taken_string(statement_text(scenario->source, stmt)), "forall",
                                   phase->kind == PHASE_FORALL ? forall_value(lowered, optimised, phase) : json_null());
         samples_describe(samples, phase, entry);

@@ -72,7 +72,7 @@ static void append_rank(GString *text, const json_t *sample)
 static void append_entry(GString *text, const json_t *report, const json_t *entry)
 {
     g_string_append_printf(text, "%s:%d: %s\n  ", text_of(report, "scenario"), (int)integer_of(entry, "line"),
-                           text_of(entry, "statement"));
+                           text_of(entry, "text"));
     append_count(text, integer_of(entry, "runs"), "run");
     g_string_append(text, ", ");
     append_count(text, integer_of(entry, "messages"), "message");

@@ -88,9 +88,11 @@ static json_t *violation_value(const Source *source, const Violation *violation)
 
 static json_t *machine(const Findings *findings)
 {
-    return json_pack("{so so so so so}", "bandwidth", text_value(findings->bandwidth), "latency",
-                     text_value(findings->latency), "speed", text_value(findings->speed), "cores",
-                     findings->cores > 0 ? json_integer(findings->cores) : json_null(), "memory_bandwidth",
+    const bool is_built_in = findings->cores > 0;
+    return json_pack("{so so so so so}", "bandwidth", is_built_in ? json_real(findings->bandwidth) : json_null(),
+                     "latency", is_built_in ? json_real(findings->latency) : json_null(), "speed",
+                     is_built_in ? json_real(findings->speed) : json_null(), "cores",
+                     is_built_in ? json_integer(findings->cores) : json_null(), "memory_bandwidth",
                      findings->memory_bandwidth > 0 ? json_real(findings->memory_bandwidth) : json_null());
 }
 

@@ -17,8 +17,8 @@ typedef enum { CHECK_REGIONS, CHECK_VALUES, CHECK_MERGES, CHECK_WRITES, CHECK_CO
 typedef struct {
     const Instance *instance;
     const char *platform, *protocol, *regions;
-    const char *bandwidth, *latency, *speed; /* as given, or NULL */
-    int cores;                               /* likewise, or 0 */
+    double bandwidth, latency, speed; /* of a built-in platform */
+    int cores;                        /* likewise; else 0 */
     double memory_bandwidth;
     bool overlaps;
     CollectiveOptions collectives;

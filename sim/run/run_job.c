@@ -6,12 +6,15 @@
 
 Findings run_findings(const RunJob *job)
 {
+    Machine machine = {0};
+    if (platform_is_built_in(job->request->cluster.platform))
+        cluster_read_machine(&job->request->cluster, &machine, NULL);
     return (Findings){.instance = job->instance,
                       .platform = job->request->cluster.platform,
-                      .bandwidth = job->request->cluster.bandwidth,
-                      .latency = job->request->cluster.latency,
-                      .speed = job->request->cluster.speed,
-                      .cores = job->request->cluster.cores,
+                      .bandwidth = machine.bandwidth,
+                      .latency = machine.latency,
+                      .speed = machine.speed,
+                      .cores = machine.cores,
                       .memory_bandwidth = job->request->memory_bandwidth,
                       .overlaps = job->request->overlaps,
                       .collectives = job->request->collectives,
@@ -68,7 +71,9 @@ char *run_conclude(const Ending *ending, GError **error)
         return NULL;
     }
     if (!ending->finished || failure != NULL) {
-        findings.unfinished = failure != NULL && !violated ? failure->message : "the run could not go on";
+        findings.unfinished = violated          ? "it stopped at a violation"
+                              : failure != NULL ? failure->message
+                                                : "the ranks wait for ever";
         ending->tally->simulated_time = MAX(ending->tally->simulated_time, ending->finished ? 0 : smpi_launch_clock());
     } else if (verifier != NULL) {
         findings.checks |= ending->final_checks;

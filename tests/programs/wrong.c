@@ -94,6 +94,13 @@ static void spread_stale_values_from_a_parallel_region(void)
     STEP_CONSTRUCT_END(STEP_PARALLEL);
 }
 
+static void forget_to_register(void)
+{
+    begin();
+    STEP_SET_RECVREGIONS(other, ranks, blocks(1, 0));
+    end();
+}
+
 static void wait_alone(void)
 {
     if (rank == 1)
@@ -176,6 +183,7 @@ int main(int argc, char **argv)
                                  CASE(forget_the_exchange),
                                  CASE(forget_the_flush),
                                  CASE(spread_stale_values_from_a_parallel_region),
+                                 CASE(forget_to_register),
                                  CASE(wait_alone),
                                  CASE(exit_early),
                                  CASE(crash),

@@ -109,7 +109,8 @@ bool bind_parameters(Prover *prover, const int64_t *const *pinned, GError **erro
         const Variable *array = scenario_variable(scenario, id);
         bind_shape(prover, array);
         if (array->dims > 0 &&
-            is_vacuous(prover, array->span, "this array has no elements, whatever the parameters", error))
+            is_vacuous(prover, array->span,
+                       "this array has no elements for any parameters that -D and the assumptions allow", error))
             return false;
     }
     prover->makes_constants = false;

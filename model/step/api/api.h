@@ -80,6 +80,9 @@ void api_leave(const ApiRank *rank);
 bool api_is_supervised(void);
 
 _Noreturn void api_refuse(ApiCall call, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Only under `regsim exec`. */
+void api_warn(const ApiRank *rank, const char *message);
 void api_announce(const ApiRank *rank, Event event);
 
 /* Refuses unless the other ranks make the same call with the same `what`. */

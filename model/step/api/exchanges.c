@@ -44,9 +44,19 @@ void api_announce_reads(const ApiRank *rank, bool only_fetched)
             announce_read(rank, recv_at(rank, i));
 }
 
-void api_set_recv(ApiRank *rank, void *base, STEP_ARG chunks, const STEP_ARG *table)
+static ApiArray *find_for_regions(const ApiRank *rank, const void *base)
 {
     ApiArray *array = api_find(rank, base);
+    if (array == NULL)
+        api_warn(
+            rank,
+            "this array is empty or was not given to STEP_INIT_ARRAYREGIONS, so it is neither exchanged nor checked");
+    return array;
+}
+
+void api_set_recv(ApiRank *rank, void *base, STEP_ARG chunks, const STEP_ARG *table)
+{
+    ApiArray *array = find_for_regions(rank, base);
     if (array == NULL)
         return;
     const ApiRecv recv = {array, api_table(rank, array, chunks, table), ++rank->declarations, false, false};
@@ -93,7 +103,7 @@ void api_commit(ApiRank *rank, ApiArray *array)
 
 void api_set_send(ApiRank *rank, void *base, STEP_ARG chunks, const STEP_ARG *table, bool is_interlaced)
 {
-    ApiArray *array = api_find(rank, base);
+    ApiArray *array = find_for_regions(rank, base);
     if (array == NULL)
         return;
     if (api_depth(rank) == 0)

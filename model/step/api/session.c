@@ -60,6 +60,12 @@ static ApiRank *own_rank(void)
     return process.ranks != NULL && position >= 0 ? process.ranks->pdata[position] : NULL;
 }
 
+void api_warn(const ApiRank *rank, const char *message)
+{
+    if (process.supervisor != NULL && rank->rank == 0)
+        process.supervisor->warn(rank->call.name, rank->call.caller, message);
+}
+
 void api_refuse(ApiCall call, const char *format, ...)
 {
     va_list arguments;

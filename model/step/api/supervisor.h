@@ -17,6 +17,7 @@ typedef struct {
     /* Doesn't return. */
     void (*refuse)(int rank, const char *call, const void *caller, const char *message);
 
+    void (*warn)(const char *call, const void *caller, const char *message);
     void (*finalized)(int rank);
 
     const Host *host; /* set by the time that a rank starts */

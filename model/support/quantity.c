@@ -1,6 +1,4 @@
-#include "sim/cli/quantity.h"
-
-#include "sim/launch/cluster.h"
+#include "model/support/quantity.h"
 
 #include <math.h>
 #include <string.h>
@@ -32,16 +30,10 @@ static bool read_quantity(const Quantity *quantity, const char *option, const ch
     return false;
 }
 
-bool quantity_read_count(const char *option, const char *text, int *count, GError **error)
+bool quantity_read_speed(const char *option, const char *text, double *flops_a_second, GError **error)
 {
-    guint64 value = (guint64)*count;
-    if (text != NULL && !g_ascii_string_to_unsigned(text, 10, 1, CLUSTER_MAX_RANKS, &value, NULL)) {
-        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "%s takes a whole number from 1 to %d, not '%s'", option,
-                    CLUSTER_MAX_RANKS, text);
-        return false;
-    }
-    *count = (int)value;
-    return true;
+    static const Quantity speed = {"^[kMGTPE]?f$", "a positive number with a unit, such as 10Gf", 1e-30, 1e40};
+    return read_quantity(&speed, option, text, flops_a_second, error);
 }
 
 bool quantity_read_bandwidth(const char *option, const char *text, double *bytes_a_second, GError **error)

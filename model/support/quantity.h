@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-bool quantity_read_count(const char *option, const char *text, int *count, GError **error);
+bool quantity_read_speed(const char *option, const char *text, double *flops_a_second, GError **error);
 bool quantity_read_bandwidth(const char *option, const char *text, double *bytes_a_second, GError **error);
 bool quantity_read_seconds(const char *option, const char *text, double *seconds, GError **error);
 
