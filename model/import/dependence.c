@@ -11,9 +11,10 @@ enum { MAX_ISL_OPERATIONS = 2000000 };
 
 typedef struct {
     isl_ctx *ctx;
+    Draft *draft;      /* for the defaults, if they are used */
     const Node *frame; /* what this writes doesn't stay the same */
     const Symbol *array;
-    Sizes sizes;
+    bool met_non_affine;
     GHashTable *values; /* Symbol to isl_pw_aff, for indices and temporaries */
     GPtrArray *opaque;  /* Term: not affine, but the same throughout */
     isl_set *domain;    /* of parameters: when the walk's statement runs */
@@ -57,8 +58,8 @@ static isl_set *truth(const Walk *walk, const Term *term)
 
 static isl_pw_aff *affine_variable(const Walk *walk, const Symbol *symbol)
 {
-    if (symbol->kind == SYMBOL_PARAMETER && walk->sizes == SIZES_DEFAULT)
-        return affine(walk, symbol->value);
+    if (symbol->kind == SYMBOL_PARAMETER && walk->draft != NULL)
+        return affine(walk, term_at_defaults(walk->draft, symbol->value));
     if (g_hash_table_contains(walk->values, symbol))
         return isl_pw_aff_copy(g_hash_table_lookup(walk->values, symbol));
     return symbol->dims == 0 && node_find(walk->frame, node_writes, symbol) == NULL ? named(walk, symbol->name, symbol)
@@ -128,13 +129,14 @@ static isl_set *narrowed(isl_set *set, isl_set *constraint)
     return constraint != NULL ? isl_set_intersect(set, constraint) : set;
 }
 
-static isl_set *elements(const Walk *walk, const Term *reference)
+static isl_set *elements(Walk *walk, const Term *reference)
 {
     const unsigned dims = (unsigned)walk->array->dims;
     isl_set *set =
         isl_set_intersect_params(isl_set_universe(isl_space_set_alloc(walk->ctx, 0, dims)), isl_set_copy(walk->domain));
     for (unsigned d = 0; d < (unsigned)reference->count; d++) {
         isl_set *one = isl_set_from_pw_aff(affine(walk, reference->operand[d]));
+        walk->met_non_affine |= one == NULL || walk->opaque->len > 0;
         set = narrowed(set, isl_set_add_dims(isl_set_insert_dims(one, isl_dim_set, 0, d), isl_dim_set, dims - d - 1));
     }
     return set;
@@ -231,9 +233,9 @@ static isl_ctx *context_new(void)
     return ctx;
 }
 
-static Walk walk_new(isl_ctx *ctx, const Node *frame, const Symbol *array, Sizes sizes)
+static Walk walk_new(isl_ctx *ctx, const Node *frame, const Symbol *array)
 {
-    Walk walk = {.ctx = ctx, .frame = frame, .array = array, .sizes = sizes};
+    Walk walk = {.ctx = ctx, .frame = frame, .array = array};
     walk.values = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)(void (*)(void))isl_pw_aff_free);
     walk.opaque = g_ptr_array_new();
     walk.domain = anywhere(&walk);
@@ -263,18 +265,27 @@ static bool may_meet(isl_set *a, isl_set *b)
     return isl_set_is_empty(both) != isl_bool_true;
 }
 
-bool iterations_may_conflict(const Node *loop, const Symbol *symbol, Sizes sizes)
+static bool iterations_meet(Draft *for_defaults, const Node *loop, const Symbol *symbol, bool *met_non_affine)
 {
     isl_ctx *ctx = context_new();
-    Walk walk = walk_new(ctx, loop, symbol, sizes);
+    Walk walk = walk_new(ctx, loop, symbol);
+    walk.draft = for_defaults;
     walk_trips(&walk, loop);
     isl_set *is_other = isl_pw_aff_ne_set(named(&walk, "index", loop), named(&walk, "other", loop));
     isl_set *is_same = isl_pw_aff_eq_set(named(&walk, "index", loop), named(&walk, "other", loop));
     isl_set *by_other = for_any_trip(isl_set_intersect_params(touched(&walk), is_same), loop);
     const bool conflicts = may_meet(isl_set_intersect_params(isl_set_copy(walk.written), is_other), by_other);
+    *met_non_affine = walk.met_non_affine;
     walk_clear(&walk);
     isl_ctx_free(ctx);
     return conflicts;
+}
+
+bool iterations_may_conflict(Draft *draft, const Node *loop, const Symbol *symbol, Sizes sizes)
+{
+    bool met_non_affine = false;
+    return iterations_meet(NULL, loop, symbol, &met_non_affine) &&
+           (sizes == SIZES_ANY || !met_non_affine || iterations_meet(draft, loop, symbol, &met_non_affine));
 }
 
 bool pieces_may_conflict(const Node *region, const Node *a, const Node *b, const Symbol *symbol)
@@ -285,7 +296,7 @@ bool pieces_may_conflict(const Node *region, const Node *a, const Node *b, const
     if (symbol->dims == 0)
         return true;
     isl_ctx *ctx = context_new();
-    Walk first = walk_new(ctx, region, symbol, SIZES_ANY), second = walk_new(ctx, region, symbol, SIZES_ANY);
+    Walk first = walk_new(ctx, region, symbol), second = walk_new(ctx, region, symbol);
     walk_node(&first, a);
     walk_node(&second, b);
     const bool conflicts = may_meet(isl_set_copy(first.written), touched(&second)) ||

@@ -3,11 +3,12 @@
 
 #include "model/import/node.h"
 
-/* Products of parameters and indices, as in a[i * n + j], are affine only once the parameters have values. */
+/* Products of parameters and indices, as in a[i * n + j], are affine only once the parameters have values.
+ * SIZES_DEFAULT gives them theirs, but only where a subscript needs that. */
 typedef enum { SIZES_ANY, SIZES_DEFAULT } Sizes;
 
 /* Two different iterations of the loop. */
-bool iterations_may_conflict(const Node *loop, const Symbol *symbol, Sizes sizes);
+bool iterations_may_conflict(Draft *draft, const Node *loop, const Symbol *symbol, Sizes sizes);
 
 /* Two statements that may run at any time in `region`. */
 bool pieces_may_conflict(const Node *region, const Node *a, const Node *b, const Symbol *symbol);

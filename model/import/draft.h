@@ -26,9 +26,11 @@ typedef struct {
     const Term *extent[BOX_MAX_DIMS]; /* NULL where it has to be inferred */
     const Node *scope;                /* it lives for one trip, or in one thread, of this; NULL for the whole run */
     const Term *value;                /* a parameter's default */
+    const Term *folded_value;         /* the same without other parameters, once it is asked for */
     GPtrArray *table;                 /* Term: an array's first values, in row-major order */
     bool is_copy;                     /* made for an argument or an offset, and better replaced by its value */
     bool is_setting;                  /* comes from the command line or the caller */
+    bool is_made_up;                  /* and the file gives it no value */
     bool has_separate_rows;           /* in C it is an array of pointers */
     bool is_boolean;                  /* holds only 0 and 1 */
     bool is_measured;                 /* by sizeof */

@@ -55,7 +55,8 @@ static bool read_test(Draft *draft, const Node *loop, Count *count, bool is_prom
 
 static bool may_be_negative(const Term *term, G_GNUC_UNUSED gconstpointer data)
 {
-    return term->op == OP_SUB || term->op == OP_NEG || (term_is_integer(term) && term->number.int64 < 0);
+    return term->op == OP_SUB || term->op == OP_NEG || (term_is_integer(term) && term->number.int64 < 0) ||
+           (term->symbol != NULL && term->symbol->kind == SYMBOL_VARIABLE && !type_is_unsigned(term->type));
 }
 
 /* A narrow or unsigned counter can wrap round, and a loop may rely on that. */
@@ -67,7 +68,8 @@ static bool may_wrap(const Count *count, const Node *loop, const Term *first)
         return false;
     if (count->test == OP_LT || count->test == OP_LE)
         return term_find(first, may_be_negative, NULL) != NULL ||
-               (term_is_integer(count->bound) && count->bound->number.int64 < 0);
+               (term_is_integer(count->bound) && count->bound->number.int64 < 0) ||
+               (count->bound->op == OP_SUB && block_breaks(loop->body));
     const bool stops_above_zero = count->test == OP_GT || (term_is_integer(count->bound) && !term_is(count->bound, 0));
     return !term_is(count->step, -1) || !stops_above_zero;
 }

@@ -38,8 +38,7 @@ static Sharing sharing_of(Draft *draft, const Node *loop, const Symbol *symbol, 
         return SHARED_SAFELY;
     if (node_reads(loop, symbol))
         return DEPENDENT;
-    if (symbol->dims > 0 && (!iterations_may_conflict(loop, symbol, SIZES_ANY) ||
-                             (sizes == SIZES_DEFAULT && !iterations_may_conflict(loop, symbol, sizes))))
+    if (symbol->dims > 0 && !iterations_may_conflict(draft, loop, symbol, sizes))
         return SHARED_SAFELY;
     if (symbol->dims == 0 && !flow_is_exposed(loop->body, symbol, LOOPS_MAY_BE_EMPTY))
         return !flow_is_live_after(draft, loop, symbol, LOOPS_MAY_BE_EMPTY) ? PRIVATE
@@ -77,7 +76,9 @@ static bool check_simd_loop(const Node *loop, gconstpointer data)
         const Symbol *symbol = draft->symbols->pdata[i];
         const char *name = symbol->name;
         const Sharing sharing = sharing_of(draft, loop, symbol, SIZES_ANY);
-        if ((sharing == DEPENDENT || sharing == REDUCED) && find_reduction(loop, symbol) == NULL)
+        const bool is_reduced =
+            find_reduction(loop, symbol) != NULL && reduction_operator(draft, loop->body, symbol) != NULL;
+        if ((sharing == DEPENDENT || sharing == REDUCED) && !is_reduced)
             draft_refuse(draft, "the lanes of this 'simd' loop may race on '%s', which a scenario would hide", name);
     }
     g_ptr_array_set_size(loop->reductions, 0);

@@ -57,6 +57,19 @@ static void settle_variables(Draft *draft, const Node *region, Node *share)
     }
 }
 
+static void check_privates_are_set(Draft *draft, const Node *region)
+{
+    for (guint i = 0; i < draft->symbols->len; i++) {
+        const Symbol *symbol = draft->symbols->pdata[i];
+        const Node *read =
+            symbol->scope == region && symbol->table == NULL ? node_find(region, node_reads, symbol) : NULL;
+        if (read == NULL || node_find(region, node_writes, symbol) != NULL)
+            continue;
+        draft->at = read->origin;
+        draft_refuse(draft, "each thread has its own '%s', which nothing sets; was firstprivate meant?", symbol->name);
+    }
+}
+
 static void pass_on_reductions(Draft *draft, const Node *region, Node *node)
 {
     for (guint i = 0; i < region->reductions->len; i++) {
@@ -116,6 +129,7 @@ static void dissolve_in(Draft *draft, Block *block)
     for (guint i = 0; i < block->len; i++) {
         const Node *node = block->pdata[i];
         if (node->kind == NODE_REGION) {
+            check_privates_are_set(draft, node);
             settle_shares(draft, node, node->body);
             check_concurrency(draft, node);
         }

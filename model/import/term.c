@@ -222,8 +222,12 @@ const Term *term_substituted(Draft *draft, const Term *term, const Symbol *symbo
 
 static const Term *default_value(Draft *draft, const Term *term, G_GNUC_UNUSED gconstpointer data)
 {
-    const bool is_parameter = term->symbol != NULL && term->symbol->kind == SYMBOL_PARAMETER;
-    return is_parameter ? term_at_defaults(draft, term->symbol->value) : term;
+    Symbol *symbol = term->symbol;
+    if (symbol == NULL || symbol->kind != SYMBOL_PARAMETER)
+        return term;
+    if (symbol->folded_value == NULL)
+        symbol->folded_value = term_at_defaults(draft, symbol->value);
+    return symbol->folded_value;
 }
 
 const Term *term_at_defaults(Draft *draft, const Term *term)

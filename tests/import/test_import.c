@@ -121,6 +121,58 @@ TEST(a_function_reads_as_if_a_person_wrote_it)
     assert_string_equal(from_windows, scenario);
 }
 
+TEST(made_up_numbers_leave_loops_something_to_do)
+{
+    g_autofree char *scenario =
+        imported_text("void f(double *a, int low, int high, int stride) {\n#pragma omp parallel for\n"
+                      "for (int i = low; i < high - low; i += stride) a[i] = a[i + 2]; }",
+                      "--function f");
+    assert_contains(scenario, "param low = 1\nparam high = 64\nparam stride = 2\n");
+}
+
+TEST(what_follows_from_a_macro_follows_its_parameter)
+{
+    scratch_write(
+        "p.c", "#include <stdio.h>\n#ifndef N\n#define N 10\n#endif\nenum { K = N + 1 };\n"
+               "int main() { int from = -N; size_t end = 3; long trips = 0; for (int i = from; i < end; i++) trips++;\n"
+               "printf(\"%d %zu %ld\", K, sizeof(short[N][K]), trips); }");
+    build_natively("p.c -DN=23");
+    g_auto(Command) native = command_line("./native", " ");
+    g_autofree char *scenario = imported("p.c");
+    assert_prints_like(&native, "-D N=23");
+}
+
+TEST(a_loop_that_is_independent_only_at_its_default_size_stays_serial)
+{
+    g_autofree char *scenario =
+        imported_text("#define N 50\ndouble a[N + 100], flat[N * N];\nint main() {\n"
+                      "for (int i = 0; i < N; i++) a[i + 100] = a[i];\n"
+                      "for (int r = 0; r < N; r++) for (int c = 0; c < N; c++) flat[r * N + c] = 1; }",
+                      "--parallelize");
+    assert_contains(scenario, "serial because of a");
+    assert_contains(scenario, "parallel for r");
+}
+
+TEST(a_long_chain_of_sizes_is_followed_once)
+{
+    g_autoptr(GString) program = g_string_new("int main() { int n0 = 9;");
+    for (int i = 0; i < 60; i++)
+        g_string_append_printf(program, "int n%d = n%d + n%d - n%d;", i + 1, i, i, i);
+    g_string_append(program, "double a[n60 * n60]; for (int i = 0; i < n60; i++) a[i * n60] = 1; }");
+    g_autofree char *scenario = imported_text(program->str, "--parallelize");
+    assert_contains(scenario, "parallel for i in 0 .. n60 - 1");
+}
+
+TEST(a_date_is_left_out)
+{
+    g_autofree char *scenario = imported_text(
+        "#include <stdio.h>\n#include <time.h>\n"
+        "int main() { static char text[40]; time_t now = time(NULL); const struct tm *parts = localtime(&now);\n"
+        "strftime(text, 40, \"%Y\", parts); printf(\"on %s\", text); }",
+        "");
+    assert_contains(scenario, "print \"on\", \"?\"");
+}
+
 TEST(a_function_may_be_in_another_file)
 {
     scratch_write("fill.c",
@@ -159,6 +211,9 @@ TEST(a_programs_races_are_kept)
         {"", "{ a[i] = 1; printf(\"%g\", a[i + 1]); }"},
         {"", "{ a[i] = 1; assert(a[i + 1] >= 0); }"},
         {"", "{ if (i == 3) t = 2; ignore(t); }"},
+        {"", "{ a[i] = 1; b[i] = pick(i > 9, a[i + 1]); }"},
+        {"", "{ rows[i / 2] = malloc(8); }"},
+        {"", "{ rows[i] = malloc(8); free(rows[7 - i]); }"},
         {"firstprivate(p)", "p[i / 2] = i;"},
         {"collapse(2)", "for (j = 0; j < 2; j++) b[i] += j;"},
         {"collapse(2)", "for (j = 0; j <= i; j++) b[i] += j;"},
@@ -166,10 +221,11 @@ TEST(a_programs_races_are_kept)
     };
     FOR_EACH (loop, loops) {
         g_autofree char *program =
-            g_strdup_printf("#include <assert.h>\n#include <stdio.h>\n"
+            g_strdup_printf("#include <assert.h>\n#include <stdio.h>\n#include <stdlib.h>\n"
                             "int count(void) { static int n; return ++n; }\nvoid ignore(double x) {}\n"
                             "int i, marks[9]; void mark(void) { marks[i] = 1; }\n"
-                            "int main() { double a[9], b[9], t = 0, *p = a; int j = 0;\n"
+                            "double pick(int wanted, double x) { return wanted ? x : 0; }\n"
+                            "int main() { double a[9], b[9], t = 0, *p = a, **rows = malloc(64); int j = 0;\n"
                             "#pragma omp parallel for %s\nfor (i = 0; i < 8; i++) %s }",
                             loop->clauses, loop->body);
         g_autofree char *scenario = imported_text(program, "");
@@ -195,6 +251,10 @@ RUN_TESTS(cmocka_unit_test(programs_print_what_gcc_makes_them_print),
           cmocka_unit_test(a_command_line_argument_is_a_parameter),
           cmocka_unit_test(parallelize_takes_the_outermost_independent_loops),
           cmocka_unit_test(a_function_reads_as_if_a_person_wrote_it),
+          cmocka_unit_test(made_up_numbers_leave_loops_something_to_do),
+          cmocka_unit_test(what_follows_from_a_macro_follows_its_parameter),
+          cmocka_unit_test(a_loop_that_is_independent_only_at_its_default_size_stays_serial),
+          cmocka_unit_test(a_long_chain_of_sizes_is_followed_once), cmocka_unit_test(a_date_is_left_out),
           cmocka_unit_test(a_function_may_be_in_another_file),
           cmocka_unit_test(a_race_at_another_size_is_found_by_prove), cmocka_unit_test(a_programs_races_are_kept),
           cmocka_unit_test(only_import_loads_libclang))

@@ -61,6 +61,15 @@ TEST(what_cannot_be_translated_is_refused_at_its_line)
         {LOOP "{ double *u = a, *v = b, *t = u; t = u; u = v; v = t; }", 2, "also used as"},
         {"int **m = malloc(16); " LOOP "for (int r = 0; r < 2; r++) m[r] = calloc(2, 4);", 2, "again and again"},
         {"i = 4; double v[i]; i = 2; x = sizeof v;", 2, "the size of 'v'"},
+        {"double *t;@parallel firstprivate(p, q)@{ t = p; p = q; q = t; }", 4, "the shared 't'"},
+        {"@parallel@{@master@{ double *t = p; p = q; q = t; } double *own = p;@barrier@@for@" LOOP "own[i] = 1; }", 6,
+         "may copy a pointer"},
+        {"@parallel@for (int k = 0; k < 2; k++) { double *own = p;@barrier@@master@{ double *t = p; p = q; q = t; } }",
+         4, "may copy a pointer"},
+        {"@parallel for private(x)@" LOOP "a[i] = x;", 4, "nothing sets"},
+        {"@simd reduction(+: x)@" LOOP "{ x += a[i]; b[i] = x; }", 4, "lanes"},
+        {"@parallel for collapse(2) lastprivate(x)@" LOOP "for (int j = i; j < 5; j++) x = j;", 3, "'lastprivate'"},
+        {"void done(int *); int own __attribute__((cleanup(done))) = 1;", 2, "makes a call"},
         {"x = down(3);", 1, "recursive"},
         {"x = solve(3);", 2, "solve() is not defined"},
         {"goto end; end:;", 2, "'goto'"},
@@ -93,6 +102,10 @@ TEST(independent_work_needs_no_barrier)
     static const char *const regions[] = {
         "@parallel@{@for nowait@" LOOP "a[2 * i] = 1;@for@" LOOP "b[i] = a[2 * i + 1]; }",
         "int n = 4; for (int k = 0; k < n; k++) {@simd@for (i = 0; i < n; i++) a[k * n + i] += b[k * n]; }",
+        "@parallel@for (int k = 0; k < 2; k++) { double *own = p;@for@" LOOP
+        "own[i]++;@master@{ double *t = p; p = q; q = t; }@barrier@}",
+        "double **m = malloc(80);@parallel for@" LOOP "{ m[i] = malloc(16); m[i][1] = i; }@parallel for@" LOOP
+        "free(m[i]);",
         "@parallel@{@master@a[10] = 1;@master@a[10]++;@for@" LOOP "a[i] = x; }",
         "@parallel@{@for nowait@" LOOP "a[i] = 1;@barrier@@single@x = a[3]; }",
     };

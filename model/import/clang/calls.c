@@ -99,6 +99,15 @@ static int count_uses(const Term *term, const Symbol *symbol)
     return uses;
 }
 
+static bool is_always_read(const Term *term, const Symbol *symbol)
+{
+    const bool may_skip = term->kind == TERM_CHOICE || term->op == OP_AND || term->op == OP_OR;
+    for (int i = 0; i < (may_skip ? 1 : term->count); i++)
+        if (is_always_read(term->operand[i], symbol))
+            return true;
+    return term->symbol == symbol;
+}
+
 static bool is_real_operation(const Term *term, G_GNUC_UNUSED gconstpointer data)
 {
     return term->kind == TERM_OPERATION && !element_is_integer(term->type);
@@ -116,7 +125,9 @@ static const Term *folded_in(Draft *draft, const Frame *frame, guint copies)
         const int uses = count_uses(value, copy->target->symbol);
         const bool is_cheap = copy->value->size <= MAX_REPEATED_SIZE &&
                               (value->kind == TERM_CHOICE || term_find(copy->value, is_real_operation, NULL) == NULL);
-        if ((uses == 0 && copy->value->count > 0) || (uses > 1 && !is_cheap))
+        const bool may_race = node_construct(copy->outer) != NULL && !term_has_only_parameters(copy->value);
+        if ((uses == 0 && copy->value->count > 0) || (uses > 1 && !is_cheap) ||
+            (may_race && !is_always_read(value, copy->target->symbol)))
             return NULL;
         value = term_substituted(draft, value, copy->target->symbol, copy->value);
     }

@@ -61,11 +61,18 @@ const Term *read_constant(Reader *reader, CXCursor cursor)
 
 const Term *read_enumerator(Reader *reader, CXCursor declaration)
 {
-    const Term *value = term_integer(reader->draft, type_element(reader->draft, cursor_type(declaration)),
-                                     clang_getEnumConstantDeclValue(declaration));
-    return clang_Location_isInSystemHeader(clang_getCursorLocation(declaration))
-               ? value
-               : parameter(reader, cursor_name(reader->draft, declaration), value);
+    Draft *draft = reader->draft;
+    const ElementType type = type_element(draft, cursor_type(declaration));
+    const Term *value = term_integer(draft, type, clang_getEnumConstantDeclValue(declaration));
+    if (clang_Location_isInSystemHeader(clang_getCursorLocation(declaration)))
+        return value;
+    const Binding *known = binding_find(reader, declaration);
+    if (known != NULL)
+        return known->constant;
+    const CXCursor formula = cursor_last_child(draft, declaration);
+    value = clang_isExpression(formula.kind) ? term_converted(draft, read_value(reader, formula), type) : value;
+    return binding_new(reader, reader->globals, declaration)->constant =
+               parameter(reader, cursor_name(draft, declaration), value);
 }
 
 /* The size of `part`, which is the innermost dimensions of what is declared, in terms of its parameters; or NULL. */
@@ -103,6 +110,30 @@ static const Term *size_of_array(Reader *reader, CXCursor operand)
                : NULL;
 }
 
+static bool is_among(CXCursor cursor, Cursors others)
+{
+    for (int i = 0; i < others.count; i++)
+        if (clang_equalLocations(clang_getCursorLocation(others.at[i]), clang_getCursorLocation(cursor)))
+            return true;
+    return false;
+}
+
+/* For sizeof(T[N][M]), libclang gives the sizes as operands, and T's is what is left of the total. */
+static const Term *size_of_constant_type(Reader *reader, Cursors sizes, int64_t total)
+{
+    Draft *draft = reader->draft;
+    const Term *count = size_number(draft, 1);
+    for (int i = 0; i < sizes.count; i++) {
+
+        if (!cursor_integer(sizes.at[i], &(int64_t){0}))
+            return NULL;
+        if (!is_among(sizes.at[i], (Cursors){sizes.at, i}))
+            count = size_product(draft, count, size_from(draft, read_value(reader, sizes.at[i])));
+    }
+    const int64_t elements = term_at_defaults(draft, count)->number.int64;
+    return elements > 0 ? size_product(draft, size_number(draft, total / elements), count) : NULL;
+}
+
 const Term *read_sizeof(Reader *reader, CXCursor cursor)
 {
     const Cursors operands = cursor_operands(reader->draft, cursor);
@@ -113,6 +144,9 @@ const Term *read_sizeof(Reader *reader, CXCursor cursor)
                                              : NULL;
     int64_t value = 0;
     const bool is_constant = cursor_integer(cursor, &value);
+    if (size == NULL && is_constant && operands.count > 0 && value > (int64_t)sizeof(long double) &&
+        clang_Type_getSizeOf(cursor_type(operands.at[0])) != value)
+        size = size_of_constant_type(reader, operands, value);
     /* _Alignof has the same kind of cursor. */
     if (size != NULL && (!is_constant || term_is(term_at_defaults(reader->draft, size), value)))
         return term_converted(reader->draft, size, TYPE_UINT64);
@@ -140,13 +174,9 @@ static const Term *size_of_array_type(Reader *reader, CXCursor cursor)
     for (size_t i = 0; is_array && i < G_N_ELEMENTS(elements); i++)
         size = strcmp(name, elements[i].pattern) == 0 ? size_number(draft, (int64_t)elements[i].size) : size;
     const Cursors sizes = cursor_operands(draft, cursor);
-    for (int i = 0; size != NULL && i < sizes.count; i++) {
-        bool is_repeat = false;
-        for (int k = 0; k < i; k++)
-            is_repeat |=
-                clang_equalLocations(clang_getCursorLocation(sizes.at[k]), clang_getCursorLocation(sizes.at[i])) != 0;
-        size = is_repeat ? size : size_product(draft, size, size_from(draft, read_value(reader, sizes.at[i])));
-    }
+    for (int i = 0; size != NULL && i < sizes.count; i++)
+        if (!is_among(sizes.at[i], (Cursors){sizes.at, i}))
+            size = size_product(draft, size, size_from(draft, read_value(reader, sizes.at[i])));
     return size;
 }
 

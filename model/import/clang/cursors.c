@@ -173,3 +173,17 @@ ElementType type_element(Draft *draft, CXType type)
                      string_taken(draft, clang_getTypeSpelling(type)));
     return element;
 }
+
+void cursor_refuse_hidden_calls(Draft *draft, CXCursor declaration)
+{
+    if (!clang_Cursor_hasAttrs(declaration))
+        return;
+    CXPrintingPolicy policy = clang_getCursorPrintingPolicy(declaration);
+    clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_TerseOutput, true);
+    const char *text = string_taken(draft, clang_getCursorPrettyPrinted(declaration, policy));
+    clang_PrintingPolicy_dispose(policy);
+    if (!g_regex_match_simple("(\\(\\(|gnu::)(constructor|destructor|cleanup)\\b", text, 0, 0))
+        return;
+    draft->at = location_origin(draft, clang_getCursorLocation(declaration));
+    draft_refuse(draft, "the attribute of '%s' makes a call that can't be translated", cursor_name(draft, declaration));
+}

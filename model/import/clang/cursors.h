@@ -38,6 +38,9 @@ const char *cursor_callee(Draft *draft, CXCursor cursor);
 /* The contents of a string literal. */
 const char *cursor_string(Draft *draft, CXCursor literal);
 
+/* Refuses a declaration with an attribute that makes the program call something by itself. */
+void cursor_refuse_hidden_calls(Draft *draft, CXCursor declaration);
+
 bool cursor_integer(CXCursor cursor, int64_t *value);
 
 CXType cursor_type(CXCursor cursor);

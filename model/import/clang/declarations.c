@@ -92,6 +92,7 @@ static void declare(Reader *reader, GPtrArray *bindings, CXCursor declaration)
     Draft *draft = reader->draft;
     const CXType type = cursor_type(declaration);
     const CXCursor initializer = clang_Cursor_getVarDeclInitializer(declaration);
+    cursor_refuse_hidden_calls(draft, declaration);
     Binding *binding = binding_new(reader, bindings, declaration);
     int rank = 0;
     ElementType element = TYPE_INT32;

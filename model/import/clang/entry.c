@@ -72,11 +72,12 @@ static void bind_number(Reader *reader, Binding *binding, CXCursor given, unsign
     const CXType type = cursor_type(binding->declaration);
     Symbol *symbol = binding->place.symbol = symbol_new(draft, binding->name, type_element(draft, type), NULL);
     symbol->is_setting = true;
+    symbol->is_made_up = clang_Cursor_isNull(given);
     const Term *value = !clang_Cursor_isNull(given) ? read_value(reader, given)
                         : element_is_integer(symbol->type)
                             ? size_number(draft, default_size(reader->frame->function))
                             : term_number(draft, TYPE_DOUBLE, (Scalar){.real64 = 1 + 1.0 / (1U << (1 + position % 4))});
-    if (clang_Cursor_isNull(given))
+    if (symbol->is_made_up)
         draft_note(draft, draft_text(draft, "the file gives '%s' no value, so one is made up", symbol->name));
     reader_assign(reader, term_variable(draft, symbol), value_as(reader, value, type, true));
 }
@@ -112,6 +113,15 @@ static void bind_parameters(Reader *reader, CXCursor function)
         else
             bind_number(reader, binding, first_value(reader->draft, clang_Cursor_getArgument(search.call, i)), i);
     }
+}
+
+static void refuse_constructors(const Reader *reader)
+{
+    const Cursors all = cursor_children(reader->draft, reader->root);
+    for (int i = 0; i < all.count; i++)
+        if (all.at[i].kind == CXCursor_FunctionDecl &&
+            !clang_Location_isInSystemHeader(clang_getCursorLocation(all.at[i])))
+            cursor_refuse_hidden_calls(reader->draft, all.at[i]);
 }
 
 static void bind_command_line(const Reader *reader, CXCursor main)
@@ -160,6 +170,7 @@ Origin read_program(Draft *draft, Unit *unit, const ImportRequest *request)
     const Origin origin = draft->at;
     Frame *frame = frame_open(&reader, function, draft->body);
     if (is_main) {
+        refuse_constructors(&reader);
         frame->result = NULL;
         bind_command_line(&reader, function);
     } else {

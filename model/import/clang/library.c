@@ -4,12 +4,17 @@
 #include <math.h>
 #include <string.h>
 
+static const Term *result_of(const Reader *reader, const char *name, ElementType type)
+{
+    return term_worded(reader->draft, TERM_UNKNOWN, type, draft_text(reader->draft, "%s()", name));
+}
+
 static Result unknown(Reader *reader, CXCursor call, const char *name)
 {
     ElementType type = TYPE_INT32;
     if (!type_as_element(cursor_type(call), &type))
         return (Result){.pointer = {.text = "?"}};
-    return (Result){.value = term_worded(reader->draft, TERM_UNKNOWN, type, draft_text(reader->draft, "%s()", name))};
+    return (Result){.value = result_of(reader, name, type)};
 }
 
 static Result read_clock(Reader *reader, CXCursor call, const char *name)
@@ -18,21 +23,27 @@ static Result read_clock(Reader *reader, CXCursor call, const char *name)
         const CXCursor argument = clang_Cursor_getArgument(call, i);
         const Place place = type_is_pointer(cursor_type(argument)) ? read_pointer(reader, argument) : (Place){0};
         if (place.symbol != NULL)
-            reader_assign(reader, place_element(reader, place), unknown(reader, call, name).value);
+            reader_assign(reader, place_element(reader, place), result_of(reader, name, place.symbol->type));
     }
     return unknown(reader, call, name);
+}
+
+static void free_among_threads(Reader *reader, Place freed)
+{
+    if (freed.symbol == NULL || symbol_is_local_to(freed.symbol, node_construct(reader->outer)))
+        return;
+    if (freed.count < 2 || !freed.symbol->has_separate_rows)
+        draft_refuse(reader->draft, "'%s' is freed while other threads may be using it", freed.symbol->name);
+    freed.count--;
+    zero_replaced_row(reader, freed);
 }
 
 static Result read_without_effect(Reader *reader, CXCursor call, const char *name)
 {
     if (g_str_has_prefix(name, "omp_") || strstr(name, "sleep") != NULL)
         reader_leave_out(reader, draft_text(reader->draft, "%s()", name));
-    const Node *construct = node_construct(reader->outer);
-    if (construct != NULL && strcmp(name, "free") == 0 && clang_Cursor_getNumArguments(call) == 1) {
-        const Symbol *freed = read_pointer(reader, clang_Cursor_getArgument(call, 0)).symbol;
-        if (freed != NULL && !freed->has_separate_rows && !symbol_is_local_to(freed, construct))
-            draft_refuse(reader->draft, "'%s' is freed while other threads may be using it", freed->name);
-    }
+    if (node_construct(reader->outer) != NULL && strcmp(name, "free") == 0 && clang_Cursor_getNumArguments(call) == 1)
+        free_among_threads(reader, read_pointer(reader, clang_Cursor_getArgument(call, 0)));
     /* What is freed may be a pointer that is no longer known. */
     for (unsigned i = 0; i < (unsigned)clang_Cursor_getNumArguments(call); i++)
         if (!type_is_pointer(cursor_type(clang_Cursor_getArgument(call, i))))
@@ -108,7 +119,7 @@ static const struct {
     {"fprintf|fputs|f?putc|fwrite", 2, read_output},
     {"free|_mm_free|fflush|fclose|remove|setv?buf|u?sleep|omp_set_(num_threads|dynamic|nested)", 0,
      read_without_effect},
-    {"omp_get_wtime|omp_get_wtick|clock|time|gettimeofday|clock_gettime", 0, read_clock},
+    {"omp_get_wtime|omp_get_wtick|clock|(diff|local|gm|c|asc|strf)?time|gettimeofday|clock_gettime", 0, read_clock},
     {"omp_get_(max_threads|num_threads|num_procs)|fopen", 0, unknown},
     {"omp_.*", 0, refuse_threads},
     {"srand(om)?", 1, read_seed},

@@ -53,6 +53,18 @@ void zero_new_array(Reader *reader, Symbol *array)
         add_loops(reader, place_at_start(reader, array), (Place){0}, size_number(reader->draft, 0), array->extent[0]);
 }
 
+/* Setting or freeing a row's pointer races with any use of the row, just as writing all of it does. */
+void zero_replaced_row(Reader *reader, Place row)
+{
+    for (int d = row.count; d < row.symbol->dims; d++)
+        if (row.symbol->extent[d] == NULL)
+            return;
+    const Term *length = row.symbol->extent[row.count];
+    row.subscript[row.count++] = size_number(reader->draft, 0);
+    if (node_construct(reader->outer) != NULL)
+        add_loops(reader, row, (Place){0}, size_number(reader->draft, 0), length);
+}
+
 static Place read_operand(Reader *reader, CXCursor call, unsigned position, const char *name)
 {
     Place place = read_pointer(reader, clang_Cursor_getArgument(call, position));

@@ -27,14 +27,17 @@ static Node *count_shared_loops(const Clauses *clauses, Block *block, int64_t de
 }
 
 /* Ranges that depend on one another can't be tiled. Nested, they are still checked for races. */
-static void nest_unless_rectangular(Draft *draft, Node *loop)
+static void nest_unless_rectangular(const Clauses *clauses, Node *loop)
 {
+    Draft *draft = clauses->reader->draft;
     bool is_rectangular = true;
     for (const Node *outer = loop; outer->is_collapsed; outer = block_last(outer->body))
         for (const Node *inner = outer; inner->is_collapsed;) {
             inner = block_last(inner->body);
             is_rectangular &= !node_reads(inner, outer->index);
         }
+    if (!is_rectangular && clauses->last_privates->len > 0)
+        draft_refuse(draft, "'lastprivate' can't be translated where one collapsed range depends on another");
     if (!is_rectangular)
         draft_note(draft, "only the outermost of these collapsed loops is shared among the ranks");
     for (Node *inner = loop; !is_rectangular && inner->is_collapsed;) {
@@ -56,7 +59,7 @@ static void read_shared_loop(const Clauses *clauses, CXCursor statement)
     loop->has_barrier = clauses->waits;
     loop->chunk = clauses->chunk;
     loop->reductions = clauses->reductions;
-    nest_unless_rectangular(draft, loop);
+    nest_unless_rectangular(clauses, loop);
     for (guint i = 0; i < clauses->last_privates->len; i++) {
         const Stand *last = clauses->last_privates->pdata[i];
         assign_in_last_iteration(draft, loop, last->shared,
@@ -96,6 +99,7 @@ static void read_region(Reader *reader, const char *name, CXCursor mark, CXCurso
     read_with_clauses(reader, region, name, mark, statement);
     reader_close(reader, &opened);
     swaps_close(reader, outer, NULL);
+    reader->unawaited_swap = NULL;
 }
 
 /* Only its lanes could race, which is checked once its loops are counted. */
@@ -132,6 +136,8 @@ bool read_directive(Reader *reader, CXCursor statement)
         draft_refuse(draft, "this '%s' is not inside 'omp parallel'", name);
     if (strcmp(name, "barrier") == 0) {
         reader_add(reader, NODE_BARRIER)->has_barrier = true;
+        if (!reader->control->is_branch)
+            reader->unawaited_swap = NULL;
     } else if (g_str_has_prefix(name, "parallel")) {
         read_region(reader, name, parts.at[0], parts.at[1]);
     } else {

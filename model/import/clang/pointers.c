@@ -133,6 +133,12 @@ void pointer_set(Reader *reader, Binding *pointer, Place target)
     pointer->target = target;
     pointer->unusable = NULL;
     pointer->set_at = ++reader->clock;
+    const Node *construct = node_construct(reader->outer);
+    if (construct != NULL && construct->kind == NODE_REGION && target.count > 0) {
+        reader->pointer_copied_at = reader->clock;
+        if (reader->unawaited_swap != NULL && node_find(reader->unawaited_swap, node_writes, target.symbol) != NULL)
+            check_no_copy_meets_swap(reader, 0);
+    }
 }
 
 /* `A[i] = malloc(...)` gives the rows of A their length. */
@@ -157,4 +163,5 @@ void pointer_store(Reader *reader, Place where, Place target, CXType type)
         draft_refuse(draft, "the rows of '%s' are allocated by calloc again and again; use memset", array->name);
     array->extent[where.count] = length;
     array->has_separate_rows = true;
+    zero_replaced_row(reader, where);
 }

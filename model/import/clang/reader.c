@@ -52,7 +52,7 @@ Opened reader_open(Reader *reader, const Node *node, Block *block)
 {
     const Opened opened = {DRAFT_NEW(reader->draft, Control), reader->block, reader->outer};
     *opened.control = (Control){reader->control, ++reader->clock, node->kind == NODE_WHILE || node->kind == NODE_FOR,
-                                draft_list(reader->draft)};
+                                node->kind == NODE_IF, draft_list(reader->draft)};
     reader->control = opened.control;
     reader->block = block;
     if (node->kind == NODE_REGION && node_construct(node->outer) == NULL)

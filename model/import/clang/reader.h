@@ -24,7 +24,7 @@ typedef struct {
 typedef struct Control {
     const struct Control *outer;
     guint start; /* on the reader's clock */
-    bool is_loop;
+    bool is_loop, is_branch;
     GPtrArray *redirected; /* Binding: pointers from outside that were set in it */
 } Control;
 
@@ -72,6 +72,8 @@ typedef struct {
     CXCursor statement;          /* the whole expression that is being read */
     Symbol *random_state, *random_position;
     guint clock, region_start;
+    guint pointer_copied_at;    /* by all threads */
+    const Node *unawaited_swap; /* a master that swaps, until the next barrier */
     SwapScope *swaps;
     int nesting;
 
@@ -151,6 +153,8 @@ const Control *loop_outside_of(const Reader *reader, const Binding *binding);
 
 /* swaps.c. Returns how many of the statements it took. */
 int read_swap(Reader *reader, const CXCursor *statements, int count);
+void check_no_copy_meets_swap(const Reader *reader, guint since);
+
 /* Around a function or a region: arrays that its own pointers swapped change back at its end. Opening returns the
  * scope to give back on closing. `returned` is the array whose address the function returns, or NULL. */
 SwapScope *swaps_open(Reader *reader);
@@ -174,6 +178,7 @@ Result read_output(Reader *reader, CXCursor call, const char *name);
 Result read_seed(Reader *reader, CXCursor call, const char *name);
 Result read_random(Reader *reader, CXCursor call, const char *name);
 void zero_new_array(Reader *reader, Symbol *array);
+void zero_replaced_row(Reader *reader, Place row);
 
 /* statements.c */
 void read_statement(Reader *reader, CXCursor statement);

@@ -103,6 +103,7 @@ static void read_loop(Reader *reader, const LoopParts *parts)
     if (!parts->tests_last && !clang_Cursor_isNull(parts->test))
         read_loop_test(reader, loop, parts->test, true);
 
+    const Node *earlier_swap = reader->unawaited_swap;
     const Block *outer_trip = reader->trip;
     Block *trip = draft_list(draft);
     reader->trip = reader->block = trip;
@@ -118,6 +119,8 @@ static void read_loop(Reader *reader, const LoopParts *parts)
         read_statement(reader, parts->step);
     if (parts->tests_last)
         read_loop_test(reader, loop, parts->test, false);
+    if (reader->unawaited_swap != earlier_swap)
+        check_no_copy_meets_swap(reader, opened.control->start);
     reader_close(reader, &opened);
 }
 

@@ -123,7 +123,7 @@ static void disown_others(const Reader *reader, Swap *swap, const GPtrArray *rin
     }
 }
 
-static void swap_pair(const Reader *reader, const GPtrArray *ring, const Binding *a, const Binding *b)
+static void swap_pair(Reader *reader, const GPtrArray *ring, const Binding *a, const Binding *b)
 {
     Draft *draft = reader->draft;
     const Binding *inner = b->swaps == NULL || (a->swaps != NULL && a->swaps->start >= b->swaps->start) ? a : b;
@@ -137,6 +137,8 @@ static void swap_pair(const Reader *reader, const GPtrArray *ring, const Binding
     Swap *swap = swap_of(reader, owner, a->target.symbol, b->target.symbol);
     disown_others(reader, swap, ring, inner);
     add_swap(reader, reader->block, swap, is_private);
+    if (construct != NULL && construct->kind == NODE_MASTER && !construct->has_barrier)
+        reader->unawaited_swap = construct;
     if (swap->is_odd == NULL && inner->swaps != NULL && (swap->others->len > 0 || swap->first->is_input) &&
         ring->len == 2) {
         swap->is_odd = symbol_new(draft, "swapped", TYPE_INT32, inner->outer);
@@ -180,11 +182,24 @@ int read_swap(Reader *reader, const CXCursor *statements, int count)
                                                           : read_place(reader, moves[0].to).holder;
     if (spare == NULL)
         draft_refuse(draft, "only pointers to whole arrays can be swapped");
+    const Node *construct = node_construct(reader->outer);
+    if (construct != NULL && construct->kind == NODE_REGION && !binding_is_private(reader, spare))
+        draft_refuse(draft, "every thread writes the shared '%s' here, which is a race that a scenario would hide",
+                     spare->name);
     spare->place.holder = spare;
     spare->unusable = "it was the spare pointer of a swap";
     for (guint i = 1; i < ring->len; i++)
         swap_pair(reader, ring, ring->pdata[i - 1], ring->pdata[i]);
     return length;
+}
+
+/* Copying a pointer leaves no statement, so the check for missing barriers can't see it. */
+void check_no_copy_meets_swap(const Reader *reader, guint since)
+{
+    if (reader->unawaited_swap != NULL && reader->pointer_copied_at > since)
+        draft_refuse(reader->draft,
+                     "no barrier follows the swap at line %d, so a thread may copy a pointer while it changes",
+                     reader->unawaited_swap->origin.line);
 }
 
 SwapScope *swaps_open(Reader *reader)
