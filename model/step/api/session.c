@@ -162,6 +162,8 @@ void api_init(ApiCall call, bool column_major)
                    STEP_MAX_NB_LOOPSLICES);
     if (process.ranks == NULL)
         start_process(rank->ranks);
+    if (process.supervisor == NULL)
+        step_keep_freed_memory();
     rank->planner = process.planner;
     rank->events = process.supervisor != NULL ? process.supervisor->events : process.events;
     rank->step = step_new(rank->planner, rank->events, process.supervisor != NULL ? process.supervisor->host : NULL);
