@@ -32,6 +32,8 @@ typedef struct {
     bool is_setting;                  /* comes from the command line or the caller */
     bool is_made_up;                  /* and the file gives it no value */
     bool has_separate_rows;           /* in C it is an array of pointers */
+    bool is_one_block;                /* and yet its first row's pointer reaches all of it */
+    bool is_accessed;                 /* the reader has met one of its elements */
     bool is_boolean;                  /* holds only 0 and 1 */
     bool is_measured;                 /* by sizeof */
     bool is_input;                    /* an array that the caller has filled */

@@ -55,6 +55,7 @@ TEST(programs_print_what_gcc_makes_them_print)
         {INPUT("arithmetic"), ""},
         {INPUT("control"), ""},
         {INPUT("memory"), ""},
+        {INPUT("rows"), ""},
         {INPUT("clauses"), ""},
         {INPUT("serial"), "--parallelize"},
         {INPUT("control"), "--parallelize"},
@@ -79,6 +80,24 @@ TEST(a_command_line_argument_is_a_parameter)
     assert_contains(scenario, "param n = 21\n");
     assert_contains(scenario, "double rows[N][M]\n");
     assert_prints_like(&native, "-n 3 -D n=34");
+}
+
+TEST(an_option_is_a_parameter)
+{
+    build_natively(INPUT("rows"));
+    g_auto(Command) native = command_line("./native", "-n 14 more");
+    g_autofree char *scenario = imported(INPUT("rows"));
+    assert_contains(scenario, "double u[n][m]\n");
+    assert_prints_like(&native, "-n 3 -D n=14 -D steps=5");
+}
+
+TEST(polybench_needs_no_source_for_its_allocator)
+{
+    g_autofree char *scenario =
+        imported_text("void *polybench_alloc_data(unsigned long long, int);"
+                      "int main() { float (*a)[5] = polybench_alloc_data(15, sizeof(float)); a[2][4] = 1; }",
+                      "");
+    assert_contains(scenario, "float a[3][5]\n");
 }
 
 TEST(parallelize_takes_the_outermost_independent_loops)
@@ -255,6 +274,7 @@ RUN_TESTS(cmocka_unit_test(programs_print_what_gcc_makes_them_print),
           cmocka_unit_test(what_follows_from_a_macro_follows_its_parameter),
           cmocka_unit_test(a_loop_that_is_independent_only_at_its_default_size_stays_serial),
           cmocka_unit_test(a_long_chain_of_sizes_is_followed_once), cmocka_unit_test(a_date_is_left_out),
+          cmocka_unit_test(an_option_is_a_parameter), cmocka_unit_test(polybench_needs_no_source_for_its_allocator),
           cmocka_unit_test(a_function_may_be_in_another_file),
           cmocka_unit_test(a_race_at_another_size_is_found_by_prove), cmocka_unit_test(a_programs_races_are_kept),
           cmocka_unit_test(only_import_loads_libclang))

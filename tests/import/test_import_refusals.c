@@ -70,6 +70,11 @@ TEST(what_cannot_be_translated_is_refused_at_its_line)
         {"@simd reduction(+: x)@" LOOP "{ x += a[i]; b[i] = x; }", 4, "lanes"},
         {"@parallel for collapse(2) lastprivate(x)@" LOOP "for (int j = i; j < 5; j++) x = j;", 3, "'lastprivate'"},
         {"void done(int *); int own __attribute__((cleanup(done))) = 1;", 2, "makes a call"},
+        {"double **m = malloc(80); p = malloc(160); " LOOP "m[i] = p + i;", 2, "fill their block"},
+        {"double **m = malloc(80); p = malloc(160); " LOOP "m[i] = p + 2 * (9 - i);", 2, "array of pointers"},
+        {"double **m = malloc(80); p = malloc(160); p[0] = 1; " LOOP "m[i] = p + 2 * i;", 2, "before it is cut"},
+        {"double **m = malloc(80); " LOOP "m[i] = a + 2 * i; a[0] = 1;", 2, "from one malloc"},
+
         {"x = down(3);", 1, "recursive"},
         {"x = solve(3);", 2, "solve() is not defined"},
         {"goto end; end:;", 2, "'goto'"},

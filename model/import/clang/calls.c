@@ -147,7 +147,7 @@ static Result read_inlined(Reader *reader, CXCursor call, CXCursor function)
         const CXCursor argument = clang_Cursor_getArgument(call, i);
         arguments[i] = read_argument(reader, argument, clang_Cursor_getArgument(function, i));
         const Binding *named = binding_find(reader, clang_getCursorReferenced(cursor_bare(draft, argument)));
-        is_argument_count[i] = named != NULL && named->constant != NULL;
+        is_argument_count[i] = binding_is_argument_count(named);
     }
     const Reader caller = *reader;
     const Origin origin = draft->at;

@@ -30,6 +30,20 @@ Binding *binding_find(const Reader *reader, CXCursor declaration)
     return local != NULL ? local : find_in(reader->globals, canonical);
 }
 
+bool binding_is_argument_count(const Binding *binding)
+{
+    return binding != NULL && binding->constant != NULL && binding->declaration.kind == CXCursor_ParmDecl;
+}
+
+GPtrArray *bindings_in_reach(const Reader *reader)
+{
+    GPtrArray *all = draft_list(reader->draft);
+    g_ptr_array_extend(all, reader->globals, NULL, NULL);
+    for (const Frame *frame = reader->frame; frame != NULL; frame = frame->caller)
+        g_ptr_array_extend(all, frame->bindings, NULL, NULL);
+    return all;
+}
+
 /* libclang lists a declaration's sizes innermost first, after those of the typedef that it uses. */
 static void list_written_sizes(Draft *draft, CXCursor declaration, GPtrArray *sizes)
 {

@@ -93,6 +93,23 @@ static Result read_hint(Reader *reader, CXCursor call, G_GNUC_UNUSED const char 
                                                   : (Result){.value = read_value(reader, argument)};
 }
 
+static Result read_option(Reader *reader, CXCursor call, const char *name)
+{
+    if (!term_is(read_value(reader, clang_Cursor_getArgument(call, 0)), 1))
+        draft_refuse(reader->draft, "%s() can only be translated on the program's own arguments", name);
+    return (Result){.value = term_integer(reader->draft, TYPE_INT32, -1)};
+}
+
+/* The text may go on to name a file, or be printed. */
+static Result read_formatting(Reader *reader, CXCursor call, const char *name)
+{
+    const Place text = read_pointer(reader, clang_Cursor_getArgument(call, 0));
+    if (text.symbol == NULL)
+        draft_refuse(reader->draft, "the memory that this %s() works on is not a known array", name);
+    reader_assign(reader, place_element(reader, text), result_of(reader, name, text.symbol->type));
+    return read_without_effect(reader, call, name);
+}
+
 static Result refuse_argument(Reader *reader, G_GNUC_UNUSED CXCursor call, const char *name)
 {
     draft_refuse(
@@ -112,13 +129,14 @@ static const struct {
     Result (*read)(Reader *reader, CXCursor call, const char *name);
 } known[] = {
     {"malloc|alloca|_mm_malloc", 1, read_allocation},
-    {"calloc|aligned_alloc|memalign", 2, read_allocation},
+    {"calloc|aligned_alloc|memalign|polybench_alloc_data", 2, read_allocation},
     {"posix_memalign", 3, read_allocation},
     {"memset|memcpy", 3, read_memory_copy},
     {"printf|puts|putchar|perror", 1, read_output},
     {"fprintf|fputs|f?putc|fwrite", 2, read_output},
-    {"free|_mm_free|fflush|fclose|remove|setv?buf|u?sleep|omp_set_(num_threads|dynamic|nested)", 0,
-     read_without_effect},
+    {"free|_mm_free|fflush|fclose|remove|setv?buf|u?sleep|omp_set_(num_threads|dynamic|nested)|polybench_timer_(start|"
+     "stop|print)",
+     0, read_without_effect},
     {"omp_get_wtime|omp_get_wtick|clock|(diff|local|gm|c|asc|strf)?time|gettimeofday|clock_gettime", 0, read_clock},
     {"omp_get_(max_threads|num_threads|num_procs)|fopen", 0, unknown},
     {"omp_.*", 0, refuse_threads},
@@ -129,7 +147,9 @@ static const struct {
     {"(inf|huge_val|nan)[fl]?", 0, read_limit},
     {"isnan|isinf(_sign)?|isfinite", 1, read_class},
     {"expect|assume_aligned", 1, read_hint},
-    {"ato(i|l|ll|f)|strto(u?ll?|d|f)|[sf]?scanf|getopt.*|getenv", 0, refuse_argument},
+    {"getopt(_long(_only)?)?", 3, read_option},
+    {"sn?printf", 2, read_formatting},
+    {"ato(i|l|ll|f)|strto(u?ll?|d|f)|[sf]?scanf|getenv", 0, refuse_argument},
 };
 
 /* sqrtf is sqrt, fabs and labs are abs: the types tell them apart. */

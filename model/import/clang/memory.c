@@ -11,7 +11,7 @@ Result read_allocation(Reader *reader, CXCursor call, const char *name)
     const unsigned position = is_posix ? 2 : strstr(name, "align") != NULL ? 1 : 0;
     Place memory = {.bytes = read_bytes(reader, clang_Cursor_getArgument(call, position)),
                     .is_zeroed = strcmp(name, "calloc") == 0};
-    if (memory.is_zeroed)
+    if (memory.is_zeroed || strcmp(name, "polybench_alloc_data") == 0)
         memory.bytes = size_product(draft, memory.bytes, read_bytes(reader, clang_Cursor_getArgument(call, 1)));
     if (!is_posix)
         return (Result){.pointer = memory};

@@ -43,6 +43,7 @@ const Term *place_element(const Reader *reader, Place place)
 {
     Draft *draft = reader->draft;
     const Term *offset = place.subscript[0];
+    place.symbol->is_accessed = true;
     for (int d = 0; place.is_flat && d < place.symbol->dims; d++) {
         const Term *stride = array_stride(reader, place.symbol, d + 1);
         const Term *index = term_is(stride, 1) || term_is(offset, 0)
@@ -128,7 +129,9 @@ static Place loaded(Reader *reader, Place place)
         return binding_use(reader, place.holder)->target;
     if (place.symbol != NULL && place.count < place.symbol->dims)
         place.subscript[place.count++] = size_number(reader->draft, 0);
-    return place;
+    const bool is_block = place.count == 2 && place.symbol->is_one_block && !place.symbol->has_separate_rows &&
+                          term_is(place.subscript[0], 0);
+    return is_block ? (Place){place.symbol, 1, {place.subscript[0]}, .is_flat = true} : place;
 }
 
 /* &A[0][0] is C's way to pass a matrix as one row. */

@@ -141,27 +141,10 @@ void pointer_set(Reader *reader, Binding *pointer, Place target)
     }
 }
 
-/* `A[i] = malloc(...)` gives the rows of A their length. */
 void pointer_store(Reader *reader, Place where, Place target, CXType type)
 {
-    Draft *draft = reader->draft;
-    if (where.holder != NULL) {
+    if (where.holder != NULL)
         pointer_set(reader, where.holder, target);
-        return;
-    }
-    if (where.symbol == NULL || where.count >= where.symbol->dims || target.bytes == NULL || where.symbol->is_input ||
-        type_is_array(type_inner(type)))
-        draft_refuse(draft, "an array of pointers can only be translated if each is set by its own malloc");
-    Symbol *array = where.symbol;
-    const Term *length = size_quotient(draft, target.bytes, size_number(draft, clang_Type_getSizeOf(type_inner(type))));
-    if (array->extent[where.count] != NULL)
-        draft_refuse(draft, "the rows of '%s' are allocated in more than one place", array->name);
-    int loops = 0;
-    for (const Node *node = reader->outer; node != NULL && node != array->scope; node = node->outer)
-        loops += node->kind == NODE_WHILE;
-    if (target.is_zeroed && loops > where.count)
-        draft_refuse(draft, "the rows of '%s' are allocated by calloc again and again; use memset", array->name);
-    array->extent[where.count] = length;
-    array->has_separate_rows = true;
-    zero_replaced_row(reader, where);
+    else
+        row_set(reader, where, target, type);
 }

@@ -102,6 +102,8 @@ void reader_close(Reader *reader, const Opened *opened);
 Binding *binding_new(const Reader *reader, GPtrArray *bindings, CXCursor declaration);
 Binding *binding_find(const Reader *reader, CXCursor declaration);
 Binding *binding_of(Reader *reader, CXCursor reference);
+GPtrArray *bindings_in_reach(const Reader *reader);     /* the globals, and those of every open call */
+bool binding_is_argument_count(const Binding *binding); /* which may be NULL */
 void read_declaration(Reader *reader, CXCursor declaration);
 
 /* Outermost first, for each array and pointer level of its type; NULL where none is written. Returns how many. */
@@ -151,6 +153,9 @@ void pointer_store(Reader *reader, Place where, Place target, CXType type);
 /* The outermost loop that the reader is in and the binding's declaration isn't; or NULL. */
 const Control *loop_outside_of(const Reader *reader, const Binding *binding);
 
+/* rows.c */
+void row_set(Reader *reader, Place row, Place target, CXType type);
+
 /* swaps.c. Returns how many of the statements it took. */
 int read_swap(Reader *reader, const CXCursor *statements, int count);
 void check_no_copy_meets_swap(const Reader *reader, guint since);
@@ -179,6 +184,12 @@ Result read_seed(Reader *reader, CXCursor call, const char *name);
 Result read_random(Reader *reader, CXCursor call, const char *name);
 void zero_new_array(Reader *reader, Symbol *array);
 void zero_replaced_row(Reader *reader, Place row);
+
+/* arguments.c */
+void mark_settings(Reader *reader, CXCursor cursor); /* what that code would set, were it run */
+
+/* Such as a loop over argv, or round getopt(). False, with nothing read, if it may have trips. */
+bool skip_loop_over_arguments(Reader *reader, CXCursor test, CXCursor body);
 
 /* statements.c */
 void read_statement(Reader *reader, CXCursor statement);

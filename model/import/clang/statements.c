@@ -27,24 +27,6 @@ static void read_inside(Reader *reader, const Node *node, Block *block, CXCursor
     reader_close(reader, &opened);
 }
 
-/* What the program would set from its arguments, had it any. */
-static void mark_settings(Reader *reader, CXCursor cursor)
-{
-    const Cursors children = cursor_children(reader->draft, cursor);
-    const bool sets =
-        cursor_is_binary(cursor, CXBinaryOperator_Assign) || cursor_is_unary(cursor, CXUnaryOperator_AddrOf);
-    const CXCursor name = sets ? cursor_bare(reader->draft, children.at[0]) : clang_getNullCursor();
-    const CXCursor declaration = clang_getCursorReferenced(name);
-    if (name.kind == CXCursor_DeclRefExpr &&
-        (binding_find(reader, declaration) != NULL || clang_Cursor_hasVarDeclGlobalStorage(declaration) == 1)) {
-        Symbol *symbol = binding_of(reader, name)->place.symbol;
-        if (symbol != NULL)
-            symbol->is_setting = true;
-    }
-    for (int i = 0; i < children.count; i++)
-        mark_settings(reader, children.at[i]);
-}
-
 /* The program is followed as it runs without arguments. */
 static void read_decided_if(Reader *reader, Cursors parts, bool holds, bool is_about_arguments)
 {
@@ -97,6 +79,8 @@ static void read_loop(Reader *reader, const LoopParts *parts)
     if (!clang_Cursor_isNull(parts->start))
         read_statement(reader, parts->start);
     draft->at = origin;
+    if (!parts->tests_last && skip_loop_over_arguments(reader, parts->test, parts->body))
+        return;
     Node *loop = reader_add(reader, NODE_WHILE);
     loop->value = term_integer(draft, TYPE_INT32, 1);
     const Opened opened = reader_open(reader, loop, loop->body);

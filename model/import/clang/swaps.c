@@ -50,15 +50,6 @@ static bool is_same_variable(Draft *draft, CXCursor a, CXCursor b)
     return clang_equalCursors(clang_getCursorReferenced(a), clang_getCursorReferenced(b));
 }
 
-static GPtrArray *all_bindings(const Reader *reader)
-{
-    GPtrArray *all = draft_list(reader->draft);
-    g_ptr_array_extend(all, reader->globals, NULL, NULL);
-    for (const Frame *frame = reader->frame; frame != NULL; frame = frame->caller)
-        g_ptr_array_extend(all, frame->bindings, NULL, NULL);
-    return all;
-}
-
 static bool is_swapped(const Swap *swap, const Symbol *array)
 {
     return array == swap->first || array == swap->second;
@@ -92,6 +83,7 @@ static void add_swap(const Reader *reader, Block *block, const Swap *swap, bool 
     node->target = term_variable(reader->draft, swap->first);
     node->value = term_variable(reader->draft, swap->second);
     node->is_private = is_private;
+    swap->first->is_accessed = swap->second->is_accessed = true;
     g_ptr_array_add(block, node);
 }
 
@@ -106,7 +98,7 @@ static const Control *loop_around(const Binding *pointer)
 
 static void disown_others(const Reader *reader, Swap *swap, const GPtrArray *ring, const Binding *inner)
 {
-    const GPtrArray *all = all_bindings(reader);
+    const GPtrArray *all = bindings_in_reach(reader);
     const Control *loop = loop_outside_of(reader, inner), *around = loop_around(inner);
     for (guint i = 0; i < all->len; i++) {
         Binding *other = all->pdata[i];
@@ -213,7 +205,7 @@ SwapScope *swaps_open(Reader *reader)
 /* Not if one of the scope's pointers has been handed out, since that goes with the arrays as they are. */
 static bool can_undo(const Reader *reader, const Swap *swap, const Symbol *returned)
 {
-    const GPtrArray *all = all_bindings(reader);
+    const GPtrArray *all = bindings_in_reach(reader);
     for (guint i = 0; i < all->len; i++)
         if (((const Binding *)all->pdata[i])->swaps != reader->swaps && names_either(all->pdata[i], swap))
             return false;

@@ -62,7 +62,8 @@ static void refuse_first_error(Draft *draft, const Unit *unit)
         if (strcmp(string_taken(draft, clang_getDiagnosticOption(diagnostic, NULL)), "-Wsource-uses-openmp") == 0)
             draft_refuse(draft,
                          "an OpenMP directive that a macro puts together can't be read; write it as '#pragma omp'");
-        draft_refuse(draft, "%s%s", message,
+        const char *own = strstr(message, "OpenMP's"); /* from a static assertion that stands for a pragma */
+        draft_refuse(draft, "%s%s", own != NULL ? own : message,
                      g_str_has_suffix(message, "file not found") ? "; give its folder with -I" : "");
     }
 }

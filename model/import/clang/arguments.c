@@ -1,0 +1,52 @@
+/* The program is followed as it runs without arguments. What they would have set can become a parameter. */
+#include "model/import/clang/reader.h"
+
+void mark_settings(Reader *reader, CXCursor cursor)
+{
+    const Cursors children = cursor_children(reader->draft, cursor);
+    const bool sets =
+        cursor_is_binary(cursor, CXBinaryOperator_Assign) || cursor_is_unary(cursor, CXUnaryOperator_AddrOf);
+    const CXCursor name = sets ? cursor_bare(reader->draft, children.at[0]) : clang_getNullCursor();
+    const CXCursor declaration = clang_getCursorReferenced(name);
+    if (name.kind == CXCursor_DeclRefExpr &&
+        (binding_find(reader, declaration) != NULL || clang_Cursor_hasVarDeclGlobalStorage(declaration) == 1)) {
+        Symbol *symbol = binding_of(reader, name)->place.symbol;
+        if (symbol != NULL)
+            symbol->is_setting = true;
+    }
+    for (int i = 0; i < children.count; i++)
+        mark_settings(reader, children.at[i]);
+}
+
+static bool mentions_argument_count(const Reader *reader, CXCursor cursor)
+{
+    const Cursors children = cursor_children(reader->draft, cursor);
+    for (int i = 0; i < children.count; i++)
+        if (mentions_argument_count(reader, children.at[i]))
+            return true;
+    return cursor.kind == CXCursor_DeclRefExpr &&
+           binding_is_argument_count(binding_find(reader, clang_getCursorReferenced(cursor)));
+}
+
+bool skip_loop_over_arguments(Reader *reader, CXCursor test, CXCursor body)
+{
+    if (clang_Cursor_isNull(test) || !mentions_argument_count(reader, test))
+        return false;
+    const guint length = reader->block->len;
+    reader->statement = test;
+    const Term *condition = read_condition(reader, test);
+    Node *start = block_last(reader->block);
+    const bool is_known =
+        start != NULL && start->kind == NODE_ASSIGN && start->target->count == 0 && term_is_integer(start->value);
+    if (!term_is(is_known ? term_substituted(reader->draft, condition, start->target->symbol, start->value) : condition,
+                 0)) {
+        block_cut(reader->draft, reader->block, length);
+        return false;
+    }
+    mark_settings(reader, body);
+    if (is_known) {
+        start->target->symbol->is_bookkeeping = true;
+        start->target->symbol->is_setting = false;
+    }
+    return true;
+}

@@ -1,0 +1,93 @@
+/* An array of pointers is a matrix, if its rows are allocated one by one or cut from one block. */
+#include "model/import/clang/reader.h"
+#include "model/import/sizes.h"
+
+static _Noreturn void refuse_rows(Draft *draft)
+{
+    draft_refuse(draft, "an array of pointers can only be translated if each is set by its own malloc, or as "
+                        "'a[i] = block + i * length' from one malloc");
+}
+
+/* `A[i] = malloc(...)` */
+static void allocate_row(Reader *reader, Place row, Place memory, CXType type)
+{
+    Draft *draft = reader->draft;
+    Symbol *array = row.symbol;
+    const Term *length = size_quotient(draft, memory.bytes, size_number(draft, clang_Type_getSizeOf(type_inner(type))));
+    if (array->extent[row.count] != NULL)
+        draft_refuse(draft, "the rows of '%s' are allocated in more than one place", array->name);
+    int loops = 0;
+    for (const Node *node = reader->outer; node != NULL && node != array->scope; node = node->outer)
+        loops += node->kind == NODE_WHILE;
+    if (memory.is_zeroed && loops > row.count)
+        draft_refuse(draft, "the rows of '%s' are allocated by calloc again and again; use memset", array->name);
+    array->extent[row.count] = length;
+    array->has_separate_rows = true;
+    array->is_one_block = array->dims == 2 && term_is(row.subscript[0], 0);
+    zero_replaced_row(reader, row);
+}
+
+/* From `A[i] = block + i * m`, `A[i] = A[0] + i * m` or `A[i] = A[i - 1] + m`. NULL if it is none of those. */
+static const Term *row_length(Draft *draft, Place row, Place target)
+{
+    const Term *index = row.subscript[0], *offset = target.subscript[target.count - 1];
+    if (target.count == 2 && term_equal(target.subscript[0], size_plus(draft, index, -1)))
+        return offset;
+    if (term_is_integer(index) || (target.count == 2 && !term_is(target.subscript[0], 0)))
+        return NULL;
+    const Term *length = size_quotient(draft, offset, index);
+    return length->op != OP_DIV ? length : NULL;
+}
+
+/* The block's names now run through the matrix. */
+static void absorb_block(const Reader *reader, Symbol *matrix, const Symbol *block)
+{
+    const GPtrArray *all = bindings_in_reach(reader);
+    for (guint i = 0; i < all->len; i++) {
+        Binding *name = all->pdata[i];
+
+        if (name->target.symbol == block)
+            name->target = (Place){matrix, 1, {name->target.subscript[0]}, .is_flat = true};
+    }
+}
+
+static bool is_on_heap(const Reader *reader, const Symbol *array)
+{
+    for (guint i = 0; i < reader->allocations->len; i++)
+        if (((const Binding *)reader->allocations->pdata[i])->place.symbol == array)
+            return true;
+    return false;
+}
+
+static void cut_rows(Reader *reader, Place row, Place target)
+{
+    Draft *draft = reader->draft;
+    Symbol *matrix = row.symbol;
+    const Symbol *block = target.symbol;
+    const bool is_own = block == matrix && matrix->is_one_block && matrix->has_separate_rows && target.count == 2;
+    const bool is_other = block != NULL && block->dims == 1 && matrix->extent[1] == NULL &&
+                          block->type == matrix->type && block->scope == matrix->scope && is_on_heap(reader, block) &&
+                          target.count == 1;
+    const Term *length = matrix->dims == 2 && (is_own || is_other) ? row_length(draft, row, target) : NULL;
+    if (length == NULL || node_construct(reader->outer) != NULL)
+        refuse_rows(draft);
+    if (block->is_accessed)
+        draft_refuse(draft, "'%s' is used before it is cut into rows, which can't be translated", block->name);
+    require_equal(reader, size_quotient(draft, block->extent[block->dims - 1], length), matrix->extent[0],
+                  draft_text(draft, "the rows of '%s' don't fill their block exactly", matrix->name));
+    matrix->extent[1] = length;
+    matrix->has_separate_rows = false;
+    matrix->is_one_block = true;
+    if (is_other)
+        absorb_block(reader, matrix, block);
+}
+
+void row_set(Reader *reader, Place row, Place target, CXType type)
+{
+    if (row.symbol == NULL || row.count >= row.symbol->dims || row.symbol->is_input || type_is_array(type_inner(type)))
+        refuse_rows(reader->draft);
+    if (target.bytes != NULL)
+        allocate_row(reader, row, target, type);
+    else
+        cut_rows(reader, row, target);
+}
