@@ -102,6 +102,15 @@ foreach(resource ${resources})
     configure_file(${resource} ${resource} COPYONLY)
 endforeach()
 
+# Only the compiler knows the dynamic linker's path.
+execute_process(COMMAND ${CMAKE_C_COMPILER} "-###" -x c /dev/null ERROR_VARIABLE link_command)
+string(REGEX MATCH "-dynamic-linker\"? \"?([^ \"]+)" link_command "${link_command}")
+add_library(direct-start STATIC model/step/libstep/direct_start.c)
+target_compile_definitions(direct-start PRIVATE DYNAMIC_LINKER="${CMAKE_MATCH_1}")
+target_compile_options(direct-start PRIVATE -fPIC -fno-sanitize=all -fno-lto)
+set_target_properties(direct-start PROPERTIES ARCHIVE_OUTPUT_DIRECTORY lib/regsim)
+add_dependencies(regsim direct-start)
+
 add_library(traffic-tool MODULE examples/traffic_tool.c)
 target_include_directories(traffic-tool PRIVATE include)
 set_target_properties(traffic-tool PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY lib/regsim)

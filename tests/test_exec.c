@@ -75,6 +75,15 @@ TEST(regions_of_an_unregistered_array_get_a_warning)
     assert_contains(run.err, "not given to STEP_INIT_ARRAYREGIONS");
 }
 
+TEST(a_program_started_by_itself_says_how_to_run_it)
+{
+    static const char *const programs[] = {"./jacobi", "./scatter"};
+    FOR_EACH (program, programs) {
+        g_auto(Command) run = command_line(*program, " ");
+        assert_refused(&run, "regsim exec");
+    }
+}
+
 TEST(injected_faults_are_caught)
 {
     static const char *const faults[] = {"drop-message", "shrink-region", "skip-invalidation", "stale-holder",
@@ -140,6 +149,7 @@ int main(void)
         cmocka_unit_test(the_examples_give_the_same_values_on_any_ranks_and_move_the_minimum),
         cmocka_unit_test(each_violation_is_found_with_its_witness),
         cmocka_unit_test(regions_of_an_unregistered_array_get_a_warning),
+        cmocka_unit_test(a_program_started_by_itself_says_how_to_run_it),
         cmocka_unit_test(injected_faults_are_caught),
         cmocka_unit_test(misuse_names_the_call),
         cmocka_unit_test(a_rank_that_stops_or_crashes_is_never_ok),

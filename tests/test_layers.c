@@ -22,7 +22,7 @@ static const struct {
     {"sim/exec", "model/|regions/"},
     {"sim/tools", "model/(eval|events)/|model/step/runtime.h"},
     {"sim/host", "model/(element|eval|events|scenario|step|support)/|sim/tools/gasp_tool.h|mpi.h"},
-    {"sim/mpi", "sim/(cli|report)/|verify/verifier.h|mpi.h"},
+    {"sim/mpi", "sim/(cli|report)/|model/support/|verify/verifier.h|mpi.h"},
     {"sim/launch", "model/support/|simgrid/|xbt/|mpi.h"},
     {"sim/report", "model/(element|eval|events|commopt)/|model/access/polyhedra.h|verify/violation.h|jansson.h"},
     {"sim/run", "sim/(exec|host|launch|report|tools)/|model/support/|verify/verifier.h"},

@@ -2,10 +2,6 @@
 #include "model/step/runtime.h"
 #include "regions/pack.h"
 
-#include <malloc.h>
-
-enum { LARGEST_KEPT_BUFFER = 32 << 20, MOST_KEPT_BYTES = 256 << 20 };
-
 static void array_free(gpointer data)
 {
     StepArray *array = data;
@@ -70,12 +66,6 @@ void step_free(Step *step)
     g_array_unref(step->writes);
     g_array_unref(step->reductions);
     g_free(step);
-}
-
-void step_keep_freed_memory(void)
-{
-    mallopt(M_MMAP_THRESHOLD, LARGEST_KEPT_BUFFER);
-    mallopt(M_TRIM_THRESHOLD, MOST_KEPT_BYTES);
 }
 
 int step_rank(const Step *step)

@@ -18,10 +18,6 @@ typedef struct StepArray StepArray;
  */
 Step *step_new(Planner *planner, const Events *events, const Host *host);
 void step_free(Step *step);
-
-/* For a process on a real MPI. glibc would unmap each large buffer after its exchange, and faulting the next one in
- * takes several times as long as sending it. */
-void step_keep_freed_memory(void);
 int step_rank(const Step *step);
 
 /* The array starts out current everywhere. Events call it `id`. The handle lasts as long as `step`. If

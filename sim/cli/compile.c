@@ -32,9 +32,12 @@ static void add_libraries(GStrvBuilder *command, bool is_real)
     g_autofree char *folder = resource_path("lib");
     g_strv_builder_add_many(command, "-L", folder, "-Xlinker", "-rpath", "-Xlinker", folder,
                             is_real ? "-lstep" : "-lstep-smpi", "-lm", NULL);
+    if (is_real)
+        return;
     /* A rank must find its own globals, not the C library's of the same name; and regsim must hear of its heap. */
-    if (!is_real)
-        g_strv_builder_add(command, "-Wl,-Bsymbolic,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free");
+    g_strv_builder_add(command, "-Wl,-Bsymbolic,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free");
+    g_autofree char *own = resource_path("lib/regsim");
+    g_strv_builder_add_many(command, "-Wl,--entry=regsim_direct_start", "-L", own, "-ldirect-start", NULL);
 }
 
 static int compile(const Compiler *compiler, char **arguments)

@@ -1,4 +1,4 @@
-#include "model/step/step.h"
+#include "model/support/freed_memory.h"
 #include "sim/mpi/commands.h"
 
 #include <locale.h>
@@ -60,7 +60,7 @@ int main(int argc, char **argv)
         (strcmp(argv[1], "run") == 0 || strcmp(argv[1], "calibrate") == 0))
         return dispatch(argv + 1);
     MPI_Init(&argc, &argv);
-    step_keep_freed_memory();
+    keep_freed_memory();
     int status = dispatch(argv + 1);
     MPI_Bcast(&status, 1, MPI_INT, 0, MPI_COMM_WORLD);
     MPI_Finalize();

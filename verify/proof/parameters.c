@@ -6,6 +6,8 @@
 
 #define SMALL (INT64_C(1) << 30)
 
+enum { MAX_CASES = 8 };
+
 static bool is_reference(G_GNUC_UNUSED const Expr *reference, G_GNUC_UNUSED bool is_write, G_GNUC_UNUSED gpointer data)
 {
     return true;
@@ -52,6 +54,13 @@ static void bind_values(Prover *prover, const int64_t *const *pinned)
         g_ptr_array_add(prover->proof->free, g_ptr_array_steal_index(prover->proof->free, 0));
 }
 
+/* Each product in a size splits by its factors' signs, and those cases multiply. To know less is safe. */
+static void limit_cases(Prover *prover)
+{
+    if (isl_set_n_basic_set(prover->context) * isl_set_n_basic_set(prover->path.known) > MAX_CASES)
+        prover->path.known = isl_set_from_basic_set(isl_set_simple_hull(prover->path.known));
+}
+
 static void bind_shape(Prover *prover, const Variable *array)
 {
     for (int d = 0; d < array->dims; d++) {
@@ -59,6 +68,7 @@ static void bind_shape(Prover *prover, const Variable *array)
         bounds[0] = evaluate_settled(prover, array->lo[d]);
         bounds[1] = evaluate_settled(prover, array->hi[d]);
         learn(prover, isl_pw_aff_le_set(number_of(&bounds[0]), number_of(&bounds[1])));
+        limit_cases(prover);
         keep_facts(prover);
         for (int end = 0; end < 2; end++) {
             g_autoptr(isl_set) smaller =

@@ -1,6 +1,7 @@
 /* A rank's state from STEP_INIT to STEP_FINALIZE, and how misuse is refused. */
 #include "model/step/api/api.h"
 #include "model/support/digest.h"
+#include "model/support/freed_memory.h"
 
 #include <mpi.h>
 #include <stdio.h>
@@ -163,7 +164,7 @@ void api_init(ApiCall call, bool column_major)
     if (process.ranks == NULL)
         start_process(rank->ranks);
     if (process.supervisor == NULL)
-        step_keep_freed_memory();
+        keep_freed_memory();
     rank->planner = process.planner;
     rank->events = process.supervisor != NULL ? process.supervisor->events : process.events;
     rank->step = step_new(rank->planner, rank->events, process.supervisor != NULL ? process.supervisor->host : NULL);
