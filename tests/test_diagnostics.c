@@ -82,6 +82,7 @@ TEST(each_mistake_is_named)
         {"int A[2]; A[0] = 1; init A[i] = i", "'init' gives the contents at the start"},
         {"int A[2], B[2]; init A[i] = B[i + 1]", "outside the array"},
         {"int A[2]; double B[2]; swap A, B", "their types differ"},
+        {"int a, b; swap a, b", "'a' is a scalar"},
         {"int A[2], B[3]; swap A, B", "their shapes differ"},
         {"if 1 { param N = 2 }", "'param' belongs at the top level"},
         {"int x; expect x == 0", "'expect' can't use the variable 'x'"},

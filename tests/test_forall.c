@@ -149,6 +149,17 @@ TEST(a_forall_s_mistakes_are_violations)
     }
 }
 
+TEST(a_mask_may_guard_the_left_sides_subscript)
+{
+    g_auto(Command) run = run_text(
+        "int A[8][8], M[8], row[2] = {3, 6}; distribute(block, block) A; distribute(block) M\n"
+        "for k in 0 .. 2 { forall i in 0 .. 7 where M[i] > 0 { A[row[k-1]][i] = k } forall i in 0 .. 7 { M[i] = 1 } }\n"
+        "print A[3][0], A[6][7]",
+        "-n 4");
+    assert_ok(&run);
+    assert_printed(&run, "1 2");
+}
+
 TEST(bad_distributions_and_foralls_are_refused)
 {
     static const struct {
@@ -201,4 +212,5 @@ RUN_TESTS(cmocka_unit_test(an_update_that_its_mask_prevents_is_no_conflict_under
           cmocka_unit_test(the_constant_halo_crosses_once_and_the_other_once_a_step),
           cmocka_unit_test(explain_shows_regions_messages_and_reasons),
           cmocka_unit_test(a_forall_s_mistakes_are_violations),
+          cmocka_unit_test(a_mask_may_guard_the_left_sides_subscript),
           cmocka_unit_test(bad_distributions_and_foralls_are_refused))

@@ -57,6 +57,8 @@ TEST(a_refutation_has_the_least_parameters_and_a_run_that_fails)
         {ARRAYS EACH "{ A[i % 10000] = i }", "race", "-n 1 -D N=10001"},
         {ARRAYS "if N > 5000000000 { A[N] = 0 }", "out-of-bounds", "-n 1 --no-values -D N=5000000001"},
         {ARRAYS "if P == 37 { A[-1] = 0 }", "out-of-bounds", "-n 37 -D N=1"},
+        {ARRAYS "int d[2]; distribute(block) A; for k in 0 .. 2 { " EACH "on A[i + d[k]] { A[i] = 1 } }",
+         "out-of-bounds", "-n 1 -D N=1"},
         {ARRAYS "A[3] = 1", "out-of-bounds", "-n 1 -D N=1"},
         {ARRAYS "assume N >= 9; " EACH "{ B[i] = A[(i - 1) % N] }", "out-of-bounds", "-n 1 -D N=9"},
         {ARRAYS EACH "{ uint8 k = i; A[k] = 1 }", "race", "-n 1 -D N=257"},

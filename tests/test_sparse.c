@@ -102,7 +102,19 @@ TEST(inspection_needs_indices_that_are_only_initialised)
     }
 }
 
-RUN_TESTS(cmocka_unit_test(a_file_is_read_in_either_order_from_beside_the_scenario),
+TEST(master_and_serial_code_are_inspected_too)
+{
+    static const char *const readers[] = {"master { for t in 0 .. N-1 { y[t] = x[K[t] % 7] } }",
+                                          "for t in 0 .. N-1 { int n = K[t]; n += 1; y[t] = x[n % 7] }"};
+    FOR_EACH (reader, readers) {
+        g_autofree char *text = g_strconcat(INDEXED "{ y[i] = 0 }\n", *reader, NULL);
+        g_auto(Command) run = run_text(text, "-n 4");
+        assert_minimal(&run, true);
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(master_and_serial_code_are_inspected_too),
+          cmocka_unit_test(a_file_is_read_in_either_order_from_beside_the_scenario),
           cmocka_unit_test(a_dump_loads_again),
           cmocka_unit_test(a_wrong_file_is_one_clear_error_with_or_without_values),
           cmocka_unit_test(a_sparse_conjugate_gradient_sends_the_minimum),

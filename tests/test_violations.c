@@ -45,6 +45,9 @@ TEST(the_first_violation_is_the_cause)
         {EACH "{ B[K[i] + 1] = 1 }", "out-of-bounds", "rank 0 writes B[8]"},
         {EACH "{ int T[2]; T[A[i]] = 1 }", "out-of-bounds", "rank 0 writes T[2]"},
         {"for t in 0 .. 9 { barrier; s = K[t] }", "out-of-bounds", "reads K[8]"},
+        {"int D[8]; distribute(block) D; s = 8; " EACH "on D[i + K[s]] { D[i] = 1 }", "out-of-bounds", "reads K[8]"},
+        {"int D[8][8]; distribute(block, *) D; forall i in 0 .. 7 { D[K[s - 1]][i] = 1 }", "out-of-bounds",
+         "reads K[-1]"},
         {"expect bytes == 0; expect messages > P", "expectation", "this expectation fails with P = 2, messages = 0"},
     };
     FOR_EACH (row, cases) {

@@ -105,7 +105,6 @@ static bool read_position(isl_pw_aff *subscript, int64_t lower_bound, Position *
     if (isl_pw_aff_isa_aff(subscript) != isl_bool_true)
         return false;
     g_autoptr(isl_aff) aff = isl_pw_aff_as_aff(isl_pw_aff_copy(subscript));
-    *position = (Position){.counter = -1};
     if (isl_aff_dim(aff, isl_dim_div) != 0 || !val_to_coordinate(isl_aff_get_constant_val(aff), &position->first))
         return false;
     position->first -= lower_bound;
@@ -126,7 +125,8 @@ static bool read_positions(Ownership *ownership, const Relations *relations)
     bool followed[BOX_MAX_DIMS] = {false};
     for (int d = 0; d < mapping->bounds.dims; d++) {
         Position *position = &ownership->position[d];
-        if (mapping->axis[d].parts <= 1)
+        *position = (Position){.counter = -1};
+        if (mapping->axis[d].parts <= 1 || relations->home[d] == NULL)
             continue;
         if (!read_position(relations->home[d], mapping->bounds.range[d].lo, position) ||
             (position->counter >= 0 && followed[position->counter]))
@@ -137,10 +137,10 @@ static bool read_positions(Ownership *ownership, const Relations *relations)
     return true;
 }
 
-Ownership *ownership_new(const Relations *relations, const Mapping *mapping, const Share *extent)
+Ownership *ownership_new(const Relations *relations, const Mapping *mapping, const Share *extent, bool always_fails)
 {
     for (int d = 0; d < mapping->bounds.dims; d++)
-        if (mapping->axis[d].parts > 1 && relations->home[d] == NULL)
+        if (mapping->axis[d].parts > 1 && relations->home[d] == NULL && !always_fails)
             return NULL;
     Ownership *ownership = g_new(Ownership, 1);
     *ownership = (Ownership){.mapping = mapping, .extent = *extent};

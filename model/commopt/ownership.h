@@ -19,8 +19,9 @@ void narrow_to_owner(const Slice *range, int64_t first, int64_t pitch, const Axi
 
 typedef struct Ownership Ownership;
 
-/* NULL if a subscript is unknown. Borrows the mapping. */
-Ownership *ownership_new(const Relations *relations, const Mapping *mapping, const Share *extent);
+/* NULL if a subscript is unknown. If `always_fails`, no iteration gets past its subscripts, so those may be anything.
+ * Borrows the mapping. */
+Ownership *ownership_new(const Relations *relations, const Mapping *mapping, const Share *extent, bool always_fails);
 void ownership_free(Ownership *ownership);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ownership, ownership_free)
 

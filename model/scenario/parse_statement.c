@@ -135,7 +135,12 @@ static const Expr *note_written(Parser *parser, const Expr *target)
 static const Expr *parse_swapped(Parser *parser)
 {
     const Token name = parser_expect_kind(parser, TOKEN_NAME, "an array's name");
-    return note_written(parser, build_reference(parser->scenario, name.span, parser_resolve(parser, &name), NULL, 0));
+    const Expr *array =
+        note_written(parser, build_reference(parser->scenario, name.span, parser_resolve(parser, &name), NULL, 0));
+    if (array->variable->dims == 0)
+        parser_fail(parser, name.span, "'swap' takes arrays, and '%s' is a scalar; exchange scalars through a third",
+                    array->variable->name);
+    return array;
 }
 
 static void parse_swap(Parser *parser, Span start, Stmt *block)

@@ -46,11 +46,41 @@ static bool deal_by_schedule(const Partition *partition, const Phase *phase, con
     return true;
 }
 
-static bool deal_by_owner(const Partition *partition, const Relations *relations, const Share *extent,
-                          const Instance *instance, Fault *fault)
+static bool is_index(const Expr *reference, G_GNUC_UNUSED bool is_write, gpointer data)
 {
-    const Expr *home = phase_loop(relations->phase)->home;
-    g_autoptr(Ownership) ownership = ownership_new(relations, &instance->mapping[home->variable->id], extent);
+    const ParallelLoop *loop = data;
+    for (int d = 0; d < loop->dims; d++)
+        if (loop->range[d].index == reference->variable)
+            return true;
+    return false;
+}
+
+/* Whether an operand that is the same in all iterations, such as table[k], can't be evaluated. */
+static bool has_failing_part(Evaluator *evaluator, const Frame *frame, const ParallelLoop *loop, const Expr *expr,
+                             Fault *fault)
+{
+    for (int i = 0; i < (expr->kind == EXPR_CHOICE ? 1 : expr->count); i++) {
+        const Expr *part = expr->operand[i];
+        if (part != NULL && (expr_visit_references(part, is_index, (gpointer)loop)
+                                 ? has_failing_part(evaluator, frame, loop, part, fault)
+                                 : !eval_expression(evaluator, frame, part, &(Scalar){0}, fault)))
+            return true;
+    }
+    return false;
+}
+
+/* A forall meets a failing subscript by itself, unless its mask keeps it from that. */
+static bool deal_by_owner(const Execution *execution, const Partition *partition, const Relations *relations,
+                          const Share *extent, const Frame *frame, Fault *fault)
+{
+    const Instance *instance = execution->instance;
+    const ParallelLoop *loop = phase_loop(relations->phase);
+    const Expr *home = loop->home;
+    const bool is_forall = relations->phase->kind == PHASE_FORALL;
+    const bool fails = has_failing_part(execution->evaluator, frame, loop, home, is_forall ? &(Fault){0} : fault);
+    if (fails && !is_forall)
+        return false;
+    g_autoptr(Ownership) ownership = ownership_new(relations, &instance->mapping[home->variable->id], extent, fails);
     if (ownership == NULL)
         return fault_set(fault, FAULT_LIMIT, home->span,
                          "this element's owner can't be worked out: a subscript may overflow or divide by zero");
@@ -96,7 +126,7 @@ static Partition *partition_new(Execution *execution, const Relations *relations
     }
     partition->first = g_new0(guint, (size_t)ranks + 1);
     const bool dealt = phase_loop(phase) != NULL && phase_loop(phase)->home != NULL && !share_is_empty(&extent)
-                           ? deal_by_owner(partition, relations, &extent, execution->instance, fault)
+                           ? deal_by_owner(execution, partition, relations, &extent, frame, fault)
                            : deal_by_schedule(partition, phase, &extent, frame, ranks, fault);
     if (dealt && execution->options.injection == INJECT_SKIP_ITERATION && extent.dims > 0 && partition->shares->len > 0)
         skip_iteration(execution, partition);

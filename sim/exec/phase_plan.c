@@ -21,7 +21,7 @@ static GPtrArray *regions_by_rank(const Planning *planning, const Variable *vari
     g_autoptr(Footprint) footprint =
         footprint_new(planning->plan->relations, variable, &execution->instance->layout[variable->id].bounds, kind);
 
-    const bool inspects = kind == FOOTPRINT_NEEDED && loop != NULL && !declared && !footprint_is_exact(footprint);
+    const bool inspects = kind == FOOTPRINT_NEEDED && !declared && !footprint_is_exact(footprint);
     g_autoptr(Inspector) inspector =
         inspects ? inspector_new(execution->instance, execution->analyzer, planning->phase) : NULL;
 

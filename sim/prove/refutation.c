@@ -15,6 +15,7 @@ typedef struct {
     guint sizes; /* the free parameters before P */
     GHashTable *tried;
     gint64 deadline;
+    bool is_interrupted;
     Refutation found;
     GArray *values; /* of the run that was found */
 } Search;
@@ -36,6 +37,8 @@ static bool shows_failure(const Search *search, const OpenClaim *claim, const js
     const json_t *first = json_array_get(json_object_get(report, "violations"), 0);
     if (first != NULL)
         return strcmp(text_of(first, "kind"), violation_kind_name(VIOLATION_EXPECTATION)) != 0;
+    if (claim == NULL)
+        return false;
     const Source *source = search->proof->scenario->source;
     g_autofree char *place =
         g_strdup_printf(":%d:%d: error: this subscript is outside", source_line(source, claim->reference->span),
@@ -61,12 +64,13 @@ static bool make_run(Search *search, const OpenClaim *claim, const GPtrArray *de
     g_autoptr(json_t) report = NULL;
     gpointer only[] = {&point};
     search->found.runs++;
-    if (!batch_run(&(Batch){1, SECONDS_A_RUN, keep_report, &report}, &(GPtrArray){only, 1}))
+    search->is_interrupted = !batch_run(&(Batch){1, SECONDS_A_RUN, keep_report, &report}, &(GPtrArray){only, 1});
+    if (search->is_interrupted)
         search->deadline = 0;
     if (report == NULL || !shows_failure(search, claim, report))
         return false;
     refutation_clear(&search->found);
-    search->found = (Refutation){g_steal_pointer(&report), g_steal_pointer(&command), claim, false, search->found.runs};
+    search->found = (Refutation){g_steal_pointer(&report), g_steal_pointer(&command), false, search->found.runs};
     return true;
 }
 
@@ -172,10 +176,10 @@ static void shrink(Search *search, const Lead *lead)
     }
 }
 
-static bool try_defaults(Search *search, const Lead *lead)
+static bool try_defaults(Search *search, const OpenClaim *claim)
 {
     const int own = search->proof->scenario->default_ranks;
-    if (!try_run(search, lead->claim, NULL, search->ranks != 0 ? search->ranks : own != 0 ? own : 4))
+    if (!try_run(search, claim, NULL, search->ranks != 0 ? search->ranks : own != 0 ? own : 4))
         return false;
     for (guint i = 0; i < search->sizes; i++) {
         const int64_t value = integer_of(json_object_get(search->found.report, "parameters"),
@@ -195,7 +199,7 @@ static const Lead *follow_leads(Search *search, const GArray *leads)
         for (guint i = 0; i < leads->len && search->found.runs < MAX_RUNS && g_get_monotonic_time() < search->deadline;
              i++) {
             const Lead *lead = &g_array_index(leads, Lead, i);
-            if (attempts[k].growth < 0 ? !try_defaults(search, lead)
+            if (attempts[k].growth < 0 ? !try_defaults(search, lead->claim)
                                        : !try_larger(search, lead, attempts[k].growth, attempts[k].ranks))
                 continue;
             search->found.is_least = k == 0;
@@ -220,5 +224,10 @@ Refutation refutation_search(const Proof *proof, const char *const *given, int r
     const Lead *lead = follow_leads(&search, leads);
     if (lead != NULL && !search.found.is_least)
         shrink(&search, lead);
+    /* Where isl gave up there is no lead, or no time left for one. */
+    if (lead == NULL && !search.is_interrupted && (proof->gave_up != NULL || proof->open->len > 0)) {
+        search.deadline = G_MAXINT64;
+        try_defaults(&search, NULL);
+    }
     return search.found;
 }

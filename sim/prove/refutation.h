@@ -7,7 +7,6 @@
 typedef struct {
     json_t *report; /* of the failing run; NULL if none was found */
     char *command;
-    const OpenClaim *claim;
     bool is_least; /* no smaller parameters can fail that claim */
     int runs;
 } Refutation;

@@ -60,7 +60,7 @@ static Term choose(Prover *prover, const Expr *expr)
                   either_doubt(doubt, either_doubt(then.doubt, otherwise.doubt))};
 }
 
-static void evaluate_operands(Prover *prover, const Expr *expr)
+void evaluate_operands(Prover *prover, const Expr *expr)
 {
     for (int i = 0; i < expr->count; i++) {
         Term operand = evaluate(prover, expr->operand[i]);

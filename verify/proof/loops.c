@@ -186,6 +186,8 @@ void walk_parallel_loop(Prover *prover, const Stmt *stmt)
     declare_regions(prover, &loop);
     prover->loop = &loop;
     outcomes_enter(prover, &shared);
+    if (stmt->kind == STMT_PARALLEL && stmt->parallel->home != NULL)
+        evaluate_operands(prover, stmt->parallel->home);
     apply_mask(prover, stmt);
     walk(prover, stmt->body);
     prover->loop = loop.outer;

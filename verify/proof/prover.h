@@ -97,6 +97,7 @@ Term operate(Prover *prover, Operator op, ElementType type, Term a, Term b, Span
 Term evaluate(Prover *prover, const Expr *expr);
 Term evaluate_settled(Prover *prover, const Expr *expr);
 isl_set *evaluate_condition(Prover *prover, const Expr *expr, Doubt *doubt);
+void evaluate_operands(Prover *prover, const Expr *expr);
 void evaluate_store(Prover *prover, const Expr *target);
 
 /* initial_values.c: false if they are not known */
