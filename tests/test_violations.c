@@ -60,6 +60,20 @@ TEST(the_first_violation_is_the_cause)
     }
 }
 
+TEST(a_loop_too_short_to_race_gets_a_warning)
+{
+    scratch_write("short.scn", "param N = 1; int s\nparallel for i in 1 .. N { s = i }\nif N > 1 { parallel for i in 0 "
+                               ".. 7 { s = i } }\nparallel for i in N .. N { s = i }");
+    g_auto(Command) idle = regsim("run short.scn");
+    assert_int_equal(idle.status, 0);
+    assert_contains(idle.err, "short.scn:2: this parallel loop never had two iterations");
+    assert_contains(idle.err, "short.scn:3: this parallel loop never had two iterations");
+    assert_null(strstr(idle.err, "short.scn:4"));
+    g_auto(Command) busy = regsim("run short.scn -D N=2");
+    assert_int_equal(busy.status, 1);
+    assert_string_equal(busy.err, "");
+}
+
 TEST(a_reduction_that_depends_on_order_is_a_wrong_value)
 {
     g_auto(Command) run = run_text("int s = -10; parallel for i in 0 .. 3 reduction(+: s) { s += 0.5 }", "-n 2");
@@ -127,4 +141,5 @@ RUN_TESTS(cmocka_unit_test(a_fault_on_one_rank_is_reported_however_far_the_other
           cmocka_unit_test(a_violation_can_be_fixed_from_its_message),
           cmocka_unit_test(the_first_violation_is_the_cause),
           cmocka_unit_test(a_reduction_that_depends_on_order_is_a_wrong_value), cmocka_unit_test(repeats_are_folded),
+          cmocka_unit_test(a_loop_too_short_to_race_gets_a_warning),
           cmocka_unit_test(errors_at_run_time_name_their_line))

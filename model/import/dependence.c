@@ -288,6 +288,23 @@ bool iterations_may_conflict(Draft *draft, const Node *loop, const Symbol *symbo
            (sizes == SIZES_ANY || !met_non_affine || iterations_meet(draft, loop, symbol, &met_non_affine));
 }
 
+bool iteration_reads_unwritten(Draft *draft, const Node *loop, const Symbol *array)
+{
+    isl_ctx *ctx = context_new();
+    Walk walk = walk_new(ctx, loop, array);
+    walk.draft = draft;
+    walk_trips(&walk, loop);
+    /* It must happen whatever the outer indices are, and not through bounds that are unknown. */
+    isl_set *when =
+        isl_set_params(for_any_trip(isl_set_subtract(isl_set_copy(walk.read), isl_set_copy(walk.written)), loop));
+    const bool does = !walk.met_non_affine && isl_set_is_bounded(walk.read) == isl_bool_true &&
+                      isl_set_is_subset(walk.domain, when) == isl_bool_true;
+    isl_set_free(when);
+    walk_clear(&walk);
+    isl_ctx_free(ctx);
+    return does;
+}
+
 bool pieces_may_conflict(const Node *region, const Node *a, const Node *b, const Symbol *symbol)
 {
     if (node_find(a, node_mentions, symbol) == NULL || node_find(b, node_mentions, symbol) == NULL ||

@@ -10,5 +10,8 @@ typedef enum { SIZES_ANY, SIZES_DEFAULT } Sizes;
 /* Two different iterations of the loop. */
 bool iterations_may_conflict(Draft *draft, const Node *loop, const Symbol *symbol, Sizes sizes);
 
+/* Whether, at the default sizes and with affine subscripts, an iteration reads an element that it never writes. */
+bool iteration_reads_unwritten(Draft *draft, const Node *loop, const Symbol *array);
+
 /* Two statements that may run at any time in `region`. */
 bool pieces_may_conflict(const Node *region, const Node *a, const Node *b, const Symbol *symbol);

@@ -23,6 +23,7 @@ static bool live_before_loop(Flow *flow, const Node *loop, bool after)
     if (between_trips && flow->asked != NULL && block_find(loop->body, 0, is_node, flow->asked) != NULL)
         live_before_block(flow, loop->body, true, after);
     const bool is_overwritten = flow->trips == LOOPS_RUN && loop->kind == NODE_FOR && !loop->is_parallel &&
+                                term_has_only_parameters(loop->first) && term_has_only_parameters(loop->last) &&
                                 flow_always_writes(loop->body, flow->symbol);
     return reads || in_body || (after && !is_overwritten);
 }

@@ -3,7 +3,8 @@
 
 #include "model/import/node.h"
 
-/* A `for` may have no trips. Where OpenMP's clauses already vouch for the program, that is not held against it. */
+/* A `for` may have no trips. Where OpenMP's clauses already vouch for the program, that is not held against
+ * one whose bounds follow from parameters. */
 typedef enum { LOOPS_MAY_BE_EMPTY, LOOPS_RUN } Emptiness;
 
 /* Whether the block may read it before it writes it. */

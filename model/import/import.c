@@ -35,6 +35,7 @@ static const char *translate(Draft *draft, const ImportRequest *request, Unit *u
     remove_unknowns(draft);
     count_loops(draft);
     remove_copies(draft);
+    suit_made_up_numbers(draft);
     choose_parameters(draft);
     settle_extents(draft);
     check_simd_loops(draft);

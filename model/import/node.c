@@ -19,6 +19,11 @@ Node *node_assignment(Draft *draft, const Node *outer, const Term *target, const
     return node;
 }
 
+Node *node_bare_read(Draft *draft, const Node *outer, const Term *value)
+{
+    return node_assignment(draft, outer, term_variable(draft, symbol_new(draft, "shown", value->type, outer)), value);
+}
+
 Node *node_if(Draft *draft, const Node *outer, const Term *condition, Node *then)
 {
     Node *node = node_new(draft, NODE_IF, outer);

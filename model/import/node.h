@@ -5,6 +5,8 @@
 
 Node *node_new(Draft *draft, NodeKind kind, const Node *outer);
 Node *node_assignment(Draft *draft, const Node *outer, const Term *target, const Term *value);
+/* Stands for output that is left out, since what that reads can still race. */
+Node *node_bare_read(Draft *draft, const Node *outer, const Term *value);
 Node *node_if(Draft *draft, const Node *outer, const Term *condition, Node *then);
 
 static inline Node *block_last(const Block *block)

@@ -1,6 +1,5 @@
 /* A variable that is set once, from constants, and that a size or a bound follows from, becomes a parameter. */
 #include "model/import/passes.h"
-#include "model/import/sizes.h"
 
 /* Its only assignment, if that comes before all its uses and no two threads make it. Else NULL. */
 static Block *find_definition(const Draft *draft, Block *block, const Symbol *symbol, guint *position)
@@ -83,34 +82,8 @@ static void list_loops(const Block *block, GPtrArray *loops)
     }
 }
 
-/* As n is, and r isn't, in `r .. n - r - 1`. */
-static bool is_size_of_loop(const Node *loop, gconstpointer symbol)
-{
-    const Term *high = loop->kind != NODE_FOR ? NULL : step_rises(loop->step) ? loop->last : loop->first;
-    while (high != NULL && (high->op == OP_SUB || high->op == OP_ADD))
-        high = high->operand[0];
-    return high != NULL && term_mentions(high, symbol);
-}
-
-/* Numbers are made up as sizes. As a loop's start or step, a size would leave next to nothing to verify. */
-static void make_small(Draft *draft, const Term *bound, int64_t value)
-{
-    const Symbol *symbol = term_without_implicit_casts(size_split(draft, bound, &(int64_t){0}))->symbol;
-    if (symbol != NULL && symbol->is_made_up && block_find(draft->body, 0, is_size_of_loop, symbol) == NULL)
-        block_find(draft->body, 0, node_writes, symbol)->value = term_integer(draft, symbol->type, value);
-}
-
 void choose_parameters(Draft *draft)
 {
-    GPtrArray *loops = draft_list(draft);
-    list_loops(draft->body, loops);
-    for (guint i = 0; i < loops->len; i++) {
-        const Node *loop = loops->pdata[i];
-        if (loop->kind != NODE_FOR)
-            continue;
-        make_small(draft, step_rises(loop->step) ? loop->first : loop->last, 1);
-        make_small(draft, loop->step, 2);
-    }
     for (guint i = 0; i < draft->symbols->len; i++) {
         Symbol *symbol = draft->symbols->pdata[i];
         if (symbol->is_setting)
@@ -120,6 +93,8 @@ void choose_parameters(Draft *draft)
     }
     for (guint i = 0; i < draft->agreements->len; i++)
         promote_all(draft, ((const Agreement *)draft->agreements->pdata[i])->stated);
+    GPtrArray *loops = draft_list(draft);
+    list_loops(draft->body, loops);
     for (guint i = 0; i < loops->len; i++) {
         const Node *loop = loops->pdata[i];
         const Term *const bounds[] = {loop->value, loop->first, loop->last, loop->step, loop->chunk};

@@ -20,6 +20,9 @@ void remove_copies(Draft *draft);
 Symbol *count_loop(Draft *draft, Block *block, guint position, bool is_promised);
 void count_loops(Draft *draft);
 
+/* Gives the numbers that --function has to make up values that fit their use. */
+void suit_made_up_numbers(Draft *draft);
+
 /* Makes parameters of the constants that sizes and bounds follow from. */
 void choose_parameters(Draft *draft);
 

@@ -1,4 +1,5 @@
 /* OpenMP's variables belong to threads, a scenario's to iterations. The two agree unless a thread carries a value. */
+#include "model/import/dependence.h"
 #include "model/import/flow.h"
 #include "model/import/passes.h"
 
@@ -32,14 +33,15 @@ static void check_not_carried(Draft *draft, const Node *region, Node *share, con
     /* A value that was given on purpose may be meant for when an inner loop has no trips. */
     const Emptiness loops = is_set_by_all(region->body, symbol) ? LOOPS_MAY_BE_EMPTY : LOOPS_RUN;
     const bool is_carried =
-        symbol->dims > 0 ? !is_scratch(region->body, symbol)
+        symbol->dims > 0 ? !is_scratch(region->body, symbol) ||
+                               (share->is_parallel && iteration_reads_unwritten(draft, share, symbol))
                          : (share->is_parallel && flow_is_exposed(innermost_collapsed(share)->body, symbol, loops)) ||
                                flow_is_live_after(draft, share, symbol, LOOPS_RUN);
     draft->at = node_find(share, node_writes, symbol)->origin;
     if (is_carried)
         draft_refuse(draft,
-                     "each thread keeps its own '%s' from one iteration or construct to the next, so the result "
-                     "depends on the threads",
+                     "each thread may keep its own '%s' from one iteration or construct to the next, so that the "
+                     "result depends on the threads; if it doesn't, declare it where it is used",
                      symbol->name);
 }
 
@@ -107,15 +109,25 @@ static void settle_shares(Draft *draft, const Node *region, const Block *block)
     }
 }
 
+static bool is_swap(const Node *node, G_GNUC_UNUSED gconstpointer data)
+{
+    return node->kind == NODE_SWAP;
+}
+
 /* A swap moves nothing, so every rank makes it, between what comes before and after it in the master. */
-static Block *split_at_swaps(Draft *draft, const Node *master)
+static Block *split_at_swaps(Draft *draft, const Node *master, const Block *block)
 {
     Block *pieces = draft_list(draft);
-    for (guint i = 0; i < master->body->len; i++) {
-        Node *node = master->body->pdata[i];
-        const bool is_shared =
-            node->kind == NODE_SWAP || (node->target != NULL && node->target->symbol->is_bookkeeping && i > 0 &&
-                                        block_last(pieces)->kind == NODE_SWAP);
+    for (guint i = 0; i < block->len; i++) {
+        Node *node = block->pdata[i];
+        const bool leads_to_swap = node->kind == NODE_IF && node_find(node, is_swap, NULL) != NULL;
+        const bool is_shared = node->kind == NODE_SWAP || leads_to_swap ||
+                               (node->target != NULL && node->target->symbol->is_bookkeeping && i > 0 &&
+                                block_last(pieces)->kind == NODE_SWAP);
+        if (leads_to_swap) {
+            node->body = split_at_swaps(draft, master, node->body);
+            node->otherwise = split_at_swaps(draft, master, node->otherwise);
+        }
         draft->at = master->origin;
         if (!is_shared && (pieces->len == 0 || block_last(pieces)->kind != NODE_MASTER))
             g_ptr_array_add(pieces, node_new(draft, NODE_MASTER, master->outer));
@@ -136,7 +148,7 @@ static void dissolve_in(Draft *draft, Block *block)
         dissolve_in(draft, node->body);
         dissolve_in(draft, node->otherwise);
         if (node->kind == NODE_REGION || node->kind == NODE_MASTER) {
-            Block *inner = node->kind == NODE_REGION ? node->body : split_at_swaps(draft, node);
+            Block *inner = node->kind == NODE_REGION ? node->body : split_at_swaps(draft, node, node->body);
             block_splice(draft, block, i, inner);
             i += inner->len - 1;
         }

@@ -36,6 +36,61 @@ static bool only_prints(const Node *node, const Unknowns *unknowns)
            (node->kind == NODE_ASSIGN && is_unknown(node->target, unknowns));
 }
 
+static bool is_only_output(const Node *node, G_GNUC_UNUSED gconstpointer data)
+{
+    return node->kind == NODE_PRINT || node->kind == NODE_NOTE;
+}
+
+/* As in `if (fclose(file) != 0) exit(1)`. The rest of the program is its other branch. */
+static bool is_error_check(const Node *node)
+{
+    return node->is_guard && block_count(node->body, 0, is_only_output, NULL) == node->body->len;
+}
+
+typedef struct {
+    const Unknowns *unknowns;
+    const Node *dropped;
+    Block *reads;
+} Salvage;
+
+static bool keep_read(const Term *term, gconstpointer data)
+{
+    const Salvage *salvage = data;
+    if (term->symbol != NULL && term->symbol->kind == SYMBOL_VARIABLE &&
+        term_find(term, is_unknown, salvage->unknowns) == NULL)
+        g_ptr_array_add(salvage->reads, node_bare_read(salvage->unknowns->draft, salvage->dropped->outer, term));
+    return false;
+}
+
+static bool keep_reads(const Node *node, gconstpointer salvage)
+{
+    return node_find_read(node, keep_read, salvage) != NULL;
+}
+
+static bool is_shared_unknown(const Term *term, gconstpointer data)
+{
+    const Salvage *salvage = data;
+    return term->symbol != NULL && is_unknown(term, salvage->unknowns) &&
+           !symbol_is_local_to(term->symbol, node_construct(salvage->dropped->outer));
+}
+
+static bool shares_unknown(const Node *node, gconstpointer salvage)
+{
+    return node_find_read(node, is_shared_unknown, salvage) != NULL ||
+           term_find(node->target, is_shared_unknown, salvage) != NULL;
+}
+
+/* Outside parallel loops, each thread may time itself. */
+static bool can_drop(const Salvage *salvage)
+{
+    const Node *node = salvage->dropped, *construct = node_construct(node->outer);
+    const bool stores_result =
+        node->target != NULL && node->target->symbol->is_result && node->target->symbol->dims > 0;
+    return only_prints(node, salvage->unknowns) && !stores_result &&
+           (construct == NULL || construct->kind == NODE_MASTER ||
+            (construct->kind == NODE_REGION && node_find(node, shares_unknown, salvage) == NULL));
+}
+
 static void blank_items(const Unknowns *unknowns, Node *print)
 {
     for (guint i = 0; i < print->items->len; i++)
@@ -57,15 +112,24 @@ static void remove_from(const Unknowns *unknowns, Block *block)
         }
         const char *cause = cause_of(unknowns, read != NULL ? read : node->target);
         draft->at = node->origin;
-        const Node *construct = node_construct(node->outer);
-        if ((construct != NULL && construct->kind != NODE_MASTER) || !only_prints(node, unknowns) ||
-            (stores && node->target->symbol->is_result && node->target->symbol->dims > 0))
+        if (is_error_check(node)) {
+            draft_note(draft, draft_text(draft, "%s is taken not to end the program here", cause));
+            block_splice(draft, block, i--, node->otherwise);
+            continue;
+        }
+        const Salvage salvage = {unknowns, node, draft_list(draft)};
+        if (!can_drop(&salvage))
             draft_refuse(draft, "this depends on %s, which has no value in a scenario", cause);
         draft_note(draft, draft_text(draft, "left out what depends on %s", cause));
-        if (node->kind == NODE_PRINT)
+        /* What it reads can still race. */
+        if (node_construct(node->outer) != NULL)
+            node_find(node, keep_reads, &salvage);
+        if (node->kind == NODE_PRINT) {
             blank_items(unknowns, node);
-        else
-            g_ptr_array_remove_index(block, i--);
+            g_ptr_array_add(salvage.reads, node);
+        }
+        block_splice(draft, block, i, salvage.reads);
+        i += salvage.reads->len - 1;
     }
 }
 

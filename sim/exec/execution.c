@@ -21,6 +21,7 @@ Execution *execution_new(const Instance *instance, const Frame *initial, Executi
                              comm_program_new(instance, evaluator, initial, commopt),
                              memo_new(PLAN_BYTES),
                              g_ptr_array_new_with_free_func(g_free),
+                             g_new0(bool, instance->scenario->phases->len),
                              0};
     execution->planner->seams = injection_seams(options.injection);
     execution->planner->collectives = options.collectives;
@@ -42,6 +43,7 @@ void execution_free(Execution *execution)
     evaluator_free(execution->evaluator);
     events_free(execution->events);
     g_ptr_array_unref(execution->warnings);
+    g_free(execution->had_two_iterations);
     g_free(execution);
 }
 
@@ -55,4 +57,27 @@ void execution_warn_of_widening(const Execution *execution, const Phase *phase, 
         g_free(warning);
     else
         g_ptr_array_add(execution->warnings, warning);
+}
+
+/* As `i in k .. k on A[i]` is. */
+static bool is_meant_to_run_once(const Source *source, const ParallelLoop *loop)
+{
+    g_autofree char *first = source_text(source, loop->range[0].first->span);
+    g_autofree char *last = source_text(source, loop->range[0].last->span);
+    return loop->dims == 1 && g_str_equal(first, last);
+}
+
+void execution_warn_of_idle_loops(const Execution *execution)
+{
+    const Scenario *scenario = execution->instance->scenario;
+    for (guint id = 0; id < scenario->phases->len; id++) {
+        const Phase *phase = scenario_phase(scenario, id);
+        if (phase->kind == PHASE_PARALLEL && !execution->had_two_iterations[id] &&
+            !is_meant_to_run_once(scenario->source, phase_loop(phase)))
+            g_ptr_array_add(
+                execution->warnings,
+                g_strdup_printf(
+                    "%s:%d: this parallel loop never had two iterations, so the run says nothing of its races",
+                    scenario->source->name, source_line(scenario->source, phase->stmt->span)));
+    }
 }

@@ -37,7 +37,8 @@ typedef struct {
     CommProgram *commopt;
     Memo *plans;
     GPtrArray *warnings;
-    int64_t strikes; /* of a fault that is injected outside the runtime */
+    bool *had_two_iterations; /* by phase id */
+    int64_t strikes;          /* of a fault that is injected outside the runtime */
 } Execution;
 
 /* `initial` is read for the variables that are never written. Borrows both. */
@@ -57,6 +58,9 @@ typedef enum {
 } PlanKind;
 
 void execution_warn_of_widening(const Execution *execution, const Phase *phase, const Variable *variable);
+
+/* After a run: such a loop can't have shown a race. */
+void execution_warn_of_idle_loops(const Execution *execution);
 
 /* For the calling MPI rank. False if it stopped at a fault, which it has announced. */
 bool execution_run_rank(Execution *execution, const Host *host, Frame *frame);

@@ -118,6 +118,7 @@ static Partition *partition_new(Execution *execution, const Relations *relations
     Share extent;
     if (!relations_extent(relations, execution->evaluator, frame, &extent, partition->trips, fault))
         return NULL;
+    execution->had_two_iterations[phase->id] |= share_count(&extent) > 1;
     if (share_is_empty(&extent) && phase->kind == PHASE_FORALL)
         return g_steal_pointer(&partition);
     if (phase_is_replicated(phase)) {

@@ -19,6 +19,8 @@ static char *conclude(const Simulation *simulation, bool finished, const GError 
     Findings findings = run_findings(simulation->job);
     memcpy(findings.counters, simulation->execution->commopt->counters, sizeof findings.counters);
     findings.strikes = simulation->execution->strikes;
+    if (finished && simulation->verifier != NULL && simulation->job->instance->ranks > 1)
+        execution_warn_of_idle_loops(simulation->execution);
     findings.warnings = simulation->execution->warnings;
     const unsigned values = simulation->job->request->without_values ? 0 : 1U << CHECK_VALUES;
     return run_conclude(

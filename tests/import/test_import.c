@@ -56,6 +56,7 @@ TEST(programs_print_what_gcc_makes_them_print)
         {INPUT("control"), ""},
         {INPUT("memory"), ""},
         {INPUT("rows"), ""},
+        {INPUT("habits"), ""},
         {INPUT("clauses"), ""},
         {INPUT("serial"), "--parallelize"},
         {INPUT("control"), "--parallelize"},
@@ -142,19 +143,37 @@ TEST(a_function_reads_as_if_a_person_wrote_it)
 
 TEST(made_up_numbers_leave_loops_something_to_do)
 {
-    g_autofree char *scenario =
-        imported_text("void f(double *a, int low, int high, int stride) {\n#pragma omp parallel for\n"
-                      "for (int i = low; i < high - low; i += stride) a[i] = a[i + 2]; }",
-                      "--function f");
-    assert_contains(scenario, "param low = 1\nparam high = 64\nparam stride = 2\n");
+    static const struct {
+        const char *type, *statement, *value;
+    } uses[] = {
+        {"int", "for (int i = x; i < n - x; i++) a[i] = 1;", "1"},
+        {"int", "for (int i = 0; i < n; i += x) a[i] = 1;", "2"},
+        {"int", "for (int i = 0; i < n - x; i++) for (int j = 0; j < x; j++) a[i] += a[i + j];", "4"},
+        {"int", "int blocks = n / x; for (int i = 0; i < blocks; i++) a[i] = 1;", "4"},
+        {"int", "for (int i = 0; i < n; i += 1 << x) a[i] = 1;", "2"},
+        {"int", "a[x] = 1;", "1"},
+        {"int", "for (int i = 0; i < x; i++) a[i] = a[x - 1];", "64"},
+        {"double", "while (a[0] > x) a[0] /= 2;", "0.5"},
+    };
+    FOR_EACH (use, uses) {
+        g_autofree char *program =
+            g_strdup_printf("void f(int n, double a[n], %s x) { %s }", use->type, use->statement);
+        g_autofree char *scenario = imported_text(program, "--function f");
+        g_autofree char *line = g_strdup_printf("param x = %s\n", use->value);
+        assert_contains(scenario, line);
+    }
+    g_autofree char *called = imported_text("void f(int n, int k, double a[n]) { a[k] = 1; }\n"
+                                            "int main() { double a[9]; int n = 0, k = 0; n = 9; f(n, k, a); }",
+                                            "--function f");
+    assert_contains(called, "param n = 64\nparam k = 0\n");
 }
 
 TEST(what_follows_from_a_macro_follows_its_parameter)
 {
     scratch_write(
-        "p.c", "#include <stdio.h>\n#ifndef N\n#define N 10\n#endif\nenum { K = N + 1 };\n"
+        "p.c", "#include <stdio.h>\n#ifndef N\n#define N 10\n#endif\nenum { J = N, K };\ndouble cube[2][3][N];\n"
                "int main() { int from = -N; size_t end = 3; long trips = 0; for (int i = from; i < end; i++) trips++;\n"
-               "printf(\"%d %zu %ld\", K, sizeof(short[N][K]), trips); }");
+               "printf(\"%d %zu %zu %ld\", K, sizeof(short[N][K]), sizeof cube[0][0], trips); }");
     build_natively("p.c -DN=23");
     g_auto(Command) native = command_line("./native", " ");
     g_autofree char *scenario = imported("p.c");

@@ -35,18 +35,23 @@ bool skip_loop_over_arguments(Reader *reader, CXCursor test, CXCursor body)
     const guint length = reader->block->len;
     reader->statement = test;
     const Term *condition = read_condition(reader, test);
-    Node *start = block_last(reader->block);
-    const bool is_known =
-        start != NULL && start->kind == NODE_ASSIGN && start->target->count == 0 && term_is_integer(start->value);
-    if (!term_is(is_known ? term_substituted(reader->draft, condition, start->target->symbol, start->value) : condition,
-                 0)) {
+    Symbol *counter = NULL;
+    for (guint i = reader->block->len; i > 0 && !term_is_integer(condition); i--) {
+        const Node *node = reader->block->pdata[i - 1];
+        if (node->kind != NODE_ASSIGN || (term_mentions(condition, node->target->symbol) &&
+                                          (node->target->count > 0 || !term_is_integer(node->value))))
+            break;
+        counter = node->target->symbol;
+        condition = term_substituted(reader->draft, condition, counter, node->value);
+    }
+    if (!term_is(condition, 0)) {
         block_cut(reader->draft, reader->block, length);
         return false;
     }
     mark_settings(reader, body);
-    if (is_known) {
-        start->target->symbol->is_bookkeeping = true;
-        start->target->symbol->is_setting = false;
+    if (counter != NULL) {
+        counter->is_bookkeeping = true;
+        counter->is_setting = false;
     }
     return true;
 }

@@ -59,6 +59,26 @@ const Term *read_constant(Reader *reader, CXCursor cursor)
     return name != NULL ? parameter(reader, name, value) : value;
 }
 
+/* Its own, or that of the last one before it which has one, counted on. NULL if there is none. */
+static const Term *enumerator_formula(Reader *reader, CXCursor declaration)
+{
+    Draft *draft = reader->draft;
+    const Cursors all = cursor_children(draft, clang_getCursorSemanticParent(declaration));
+    CXCursor formula = clang_getNullCursor();
+    int distance = 0;
+    for (int i = 0; i < all.count; i++) {
+        const CXCursor own = cursor_last_child(draft, all.at[i]);
+        distance = clang_isExpression(own.kind) ? 0 : distance + 1;
+        formula = distance == 0 ? own : formula;
+        if (clang_equalCursors(all.at[i], declaration))
+            break;
+    }
+    if (clang_Cursor_isNull(formula))
+        return NULL;
+    const Term *value = read_value(reader, formula);
+    return distance == 0 ? value : size_plus(draft, size_from(draft, value), distance);
+}
+
 const Term *read_enumerator(Reader *reader, CXCursor declaration)
 {
     Draft *draft = reader->draft;
@@ -69,8 +89,8 @@ const Term *read_enumerator(Reader *reader, CXCursor declaration)
     const Binding *known = binding_find(reader, declaration);
     if (known != NULL)
         return known->constant;
-    const CXCursor formula = cursor_last_child(draft, declaration);
-    value = clang_isExpression(formula.kind) ? term_converted(draft, read_value(reader, formula), type) : value;
+    const Term *formula = enumerator_formula(reader, declaration);
+    value = formula != NULL ? term_converted(draft, formula, type) : value;
     return binding_new(reader, reader->globals, declaration)->constant =
                parameter(reader, cursor_name(draft, declaration), value);
 }
@@ -103,8 +123,9 @@ static const Term *size_of_array(Reader *reader, CXCursor operand)
         bare.kind == CXCursor_DeclRefExpr && clang_getCursorReferenced(bare).kind == CXCursor_ParmDecl;
     if (!type_is_array(cursor_type(bare)) || is_parameter || bare.kind == CXCursor_StringLiteral)
         return NULL;
-    const CXCursor root =
-        bare.kind == CXCursor_DeclRefExpr ? bare : cursor_bare(draft, cursor_children(draft, bare).at[0]);
+    CXCursor root = bare;
+    while (root.kind == CXCursor_ArraySubscriptExpr || cursor_is_unary(root, CXUnaryOperator_Deref))
+        root = cursor_bare(draft, cursor_children(draft, root).at[0]);
     return root.kind == CXCursor_DeclRefExpr
                ? size_of_declared(reader, clang_getCursorReferenced(root), cursor_type(bare))
                : NULL;

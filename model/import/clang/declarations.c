@@ -152,6 +152,10 @@ static void declare_static(Reader *reader, CXCursor declaration)
         binding_new(reader, reader->globals, declaration)->place.text = name;
         return;
     }
+    if (clang_Cursor_isNull(definition) && strcmp(name, "optind") == 0) {
+        binding_new(reader, reader->globals, declaration)->constant = term_integer(draft, TYPE_INT32, 1);
+        return;
+    }
     if (clang_Cursor_isNull(definition))
         draft_refuse(draft, "'%s' is not defined in this file", name);
     if (clang_getCursorTLSKind(definition) != CXTLS_None)

@@ -66,9 +66,38 @@ static int64_t default_size(CXCursor function)
     return size;
 }
 
-static void bind_number(Reader *reader, Binding *binding, CXCursor given, unsigned position)
+static bool is_changed_in(Draft *draft, CXCursor code, CXCursor variable)
+{
+    const Cursors children = cursor_children(draft, code);
+    const enum CXUnaryOperatorKind unary = clang_getCursorUnaryOperatorKind(code);
+    const bool changes = cursor_is_binary(code, CXBinaryOperator_Assign) ||
+                         code.kind == CXCursor_CompoundAssignOperator ||
+                         (unary >= CXUnaryOperator_PostInc && unary <= CXUnaryOperator_AddrOf);
+    if (changes && clang_equalCursors(clang_getCursorReferenced(cursor_bare(draft, children.at[0])), variable))
+        return true;
+    for (int i = 0; i < children.count; i++)
+        if (!clang_Location_isInSystemHeader(clang_getCursorLocation(children.at[i])) &&
+            is_changed_in(draft, children.at[i], variable))
+            return true;
+    return false;
+}
+
+/* A variable that starts as 0 or 1, and is set again, most likely has another value at the call. */
+static bool is_placeholder(Draft *draft, CXCursor argument, CXCursor value)
+{
+    int64_t number = 0;
+    const CXCursor variable = clang_getCursorReferenced(cursor_uncast(draft, argument));
+    return variable.kind == CXCursor_VarDecl &&
+           is_changed_in(draft, clang_getCursorSemanticParent(variable), variable) && cursor_integer(value, &number) &&
+           number <= 1;
+}
+
+static void bind_number(Reader *reader, Binding *binding, CXCursor argument, unsigned position)
 {
     Draft *draft = reader->draft;
+    CXCursor given = first_value(draft, argument);
+    if (!clang_Cursor_isNull(given) && is_placeholder(draft, argument, given))
+        given = clang_getNullCursor();
     const CXType type = cursor_type(binding->declaration);
     Symbol *symbol = binding->place.symbol = symbol_new(draft, binding->name, type_element(draft, type), NULL);
     symbol->is_setting = true;
@@ -111,7 +140,7 @@ static void bind_parameters(Reader *reader, CXCursor function)
         if (type_is_pointer(cursor_type(binding->declaration)))
             bind_array(reader, binding);
         else
-            bind_number(reader, binding, first_value(reader->draft, clang_Cursor_getArgument(search.call, i)), i);
+            bind_number(reader, binding, clang_Cursor_getArgument(search.call, i), i);
     }
 }
 

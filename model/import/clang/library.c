@@ -17,6 +17,12 @@ static Result unknown(Reader *reader, CXCursor call, const char *name)
     return (Result){.value = result_of(reader, name, type)};
 }
 
+static Result read_opening(Reader *reader, CXCursor call, const char *name)
+{
+    draft_note(reader->draft, "fopen() is taken to succeed");
+    return unknown(reader, call, name);
+}
+
 static Result read_clock(Reader *reader, CXCursor call, const char *name)
 {
     for (unsigned i = 0; i < (unsigned)clang_Cursor_getNumArguments(call); i++) {
@@ -107,7 +113,7 @@ static Result read_formatting(Reader *reader, CXCursor call, const char *name)
     if (text.symbol == NULL)
         draft_refuse(reader->draft, "the memory that this %s() works on is not a known array", name);
     reader_assign(reader, place_element(reader, text), result_of(reader, name, text.symbol->type));
-    return read_without_effect(reader, call, name);
+    return read_output(reader, call, name);
 }
 
 static Result refuse_argument(Reader *reader, G_GNUC_UNUSED CXCursor call, const char *name)
@@ -138,7 +144,8 @@ static const struct {
      "stop|print)",
      0, read_without_effect},
     {"omp_get_wtime|omp_get_wtick|clock|(diff|local|gm|c|asc|strf)?time|gettimeofday|clock_gettime", 0, read_clock},
-    {"omp_get_(max_threads|num_threads|num_procs)|fopen", 0, unknown},
+    {"omp_get_(max_threads|num_threads|num_procs)", 0, unknown},
+    {"fopen", 0, read_opening},
     {"omp_.*", 0, refuse_threads},
     {"srand(om)?", 1, read_seed},
     {"rand(om)?", 0, read_random},

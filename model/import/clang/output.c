@@ -65,7 +65,8 @@ Result read_output(Reader *reader, CXCursor call, const char *name)
     Draft *draft = reader->draft;
     const bool has_stream = strcmp(name, "fprintf") == 0;
     const char *stream = has_stream ? read_pointer(reader, clang_Cursor_getArgument(call, 0)).text : "stdout";
-    const GPtrArray *items = read_items(reader, call, has_stream, strstr(name, "printf") != NULL);
+    const unsigned format = strcmp(name, "snprintf") == 0 ? 2 : has_stream || strcmp(name, "sprintf") == 0;
+    const GPtrArray *items = read_items(reader, call, format, strstr(name, "printf") != NULL);
     const Node *construct = node_construct(reader->outer);
     const bool is_threaded = construct != NULL && construct->kind != NODE_MASTER;
     const bool is_shown = !is_threaded && g_regex_match_simple("^(f?printf|puts)$", name, 0, 0) && stream != NULL &&
@@ -78,7 +79,7 @@ Result read_output(Reader *reader, CXCursor call, const char *name)
     for (guint i = 0; !is_shown && construct != NULL && i < items->len; i++) {
         const Term *item = items->pdata[i];
         if (term_find(item, is_variable, NULL) != NULL)
-            reader_assign(reader, term_variable(draft, symbol_new(draft, "shown", item->type, reader->outer)), item);
+            g_ptr_array_add(reader->block, node_bare_read(draft, reader->outer, item));
     }
     return (Result){.value =
                         term_worded(draft, TERM_UNKNOWN, TYPE_INT32, draft_text(draft, "what %s() returns", name))};

@@ -27,6 +27,15 @@ const Control *loop_outside_of(const Reader *reader, const Binding *binding)
     return loop;
 }
 
+/* By a `single` that is neither in a branch nor in a loop, and that the other threads wait for. */
+static bool is_set_once_for_all(const Reader *reader, const Binding *pointer)
+{
+    const Node *single = reader->outer;
+    const Control *control = reader->control;
+    return single != NULL && single->kind == NODE_MASTER && single->has_barrier && single->outer->kind == NODE_REGION &&
+           !control->is_branch && !control->outer->is_branch && control->outer->outer == pointer->control;
+}
+
 /* New memory becomes an array when a typed pointer first points at it. */
 static Place shaped(Reader *reader, Binding *pointer, Place memory, const Term *const *extents, int rank)
 {
@@ -36,7 +45,8 @@ static Place shaped(Reader *reader, Binding *pointer, Place memory, const Term *
     if (type_innermost(type, &levels).kind == CXType_Void)
         return memory;
     const ElementType element = type_element(draft, type_innermost(type, &levels));
-    Symbol *array = symbol_new(draft, pointer->name, element, reader->outer);
+    Symbol *array = symbol_new(draft, pointer->name, element,
+                               is_set_once_for_all(reader, pointer) ? pointer->outer : reader->outer);
     array->dims = rank;
     for (int d = 1; d < rank; d++)
         array->extent[d] = extents[d];
@@ -91,7 +101,8 @@ static void redirect(const Reader *reader, Binding *pointer)
     const Control *loop = loop_outside_of(reader, pointer);
     if (loop != NULL && pointer->used_at >= loop->start)
         draft_refuse(draft, "the pointer '%s' changes from one iteration to the next; use a subscript", pointer->name);
-    g_ptr_array_add(reader->control->redirected, pointer);
+    if (!is_set_once_for_all(reader, pointer))
+        g_ptr_array_add(reader->control->redirected, pointer);
 
     /* Threads that share the pointer race on it. */
     const Node *construct = node_construct(reader->outer);

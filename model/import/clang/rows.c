@@ -14,8 +14,12 @@ static void allocate_row(Reader *reader, Place row, Place memory, CXType type)
     Draft *draft = reader->draft;
     Symbol *array = row.symbol;
     const Term *length = size_quotient(draft, memory.bytes, size_number(draft, clang_Type_getSizeOf(type_inner(type))));
-    if (array->extent[row.count] != NULL)
+    const bool is_first = array->extent[row.count] == NULL;
+    if (!is_first && (array->is_accessed || !array->has_separate_rows))
         draft_refuse(draft, "the rows of '%s' are allocated in more than one place", array->name);
+    if (!is_first)
+        require_equal(reader, length, array->extent[row.count],
+                      draft_text(draft, "the rows of '%s' have different lengths", array->name));
     int loops = 0;
     for (const Node *node = reader->outer; node != NULL && node != array->scope; node = node->outer)
         loops += node->kind == NODE_WHILE;
@@ -23,7 +27,7 @@ static void allocate_row(Reader *reader, Place row, Place memory, CXType type)
         draft_refuse(draft, "the rows of '%s' are allocated by calloc again and again; use memset", array->name);
     array->extent[row.count] = length;
     array->has_separate_rows = true;
-    array->is_one_block = array->dims == 2 && term_is(row.subscript[0], 0);
+    array->is_one_block = is_first && array->dims == 2 && term_is(row.subscript[0], 0);
     zero_replaced_row(reader, row);
 }
 
@@ -68,15 +72,19 @@ static void cut_rows(Reader *reader, Place row, Place target)
     const bool is_other = block != NULL && block->dims == 1 && matrix->extent[1] == NULL &&
                           block->type == matrix->type && block->scope == matrix->scope && is_on_heap(reader, block) &&
                           target.count == 1;
-    const Term *length = matrix->dims == 2 && (is_own || is_other) ? row_length(draft, row, target) : NULL;
+    const bool is_start = is_other && term_is(row.subscript[0], 0) && term_is(target.subscript[0], 0);
+    const Term *length = matrix->dims != 2 || !(is_own || is_other) ? NULL
+                         : is_start                                 ? block->extent[0]
+                                                                    : row_length(draft, row, target);
     if (length == NULL || node_construct(reader->outer) != NULL)
         refuse_rows(draft);
     if (block->is_accessed)
         draft_refuse(draft, "'%s' is used before it is cut into rows, which can't be translated", block->name);
-    require_equal(reader, size_quotient(draft, block->extent[block->dims - 1], length), matrix->extent[0],
-                  draft_text(draft, "the rows of '%s' don't fill their block exactly", matrix->name));
+    if (!is_start)
+        require_equal(reader, size_quotient(draft, block->extent[block->dims - 1], length), matrix->extent[0],
+                      draft_text(draft, "the rows of '%s' don't fill their block exactly", matrix->name));
     matrix->extent[1] = length;
-    matrix->has_separate_rows = false;
+    matrix->has_separate_rows = is_start; /* until the others are cut */
     matrix->is_one_block = true;
     if (is_other)
         absorb_block(reader, matrix, block);
@@ -88,6 +96,8 @@ void row_set(Reader *reader, Place row, Place target, CXType type)
         refuse_rows(reader->draft);
     if (target.bytes != NULL)
         allocate_row(reader, row, target, type);
+    else if (target.symbol == NULL && row.symbol->extent[row.count] != NULL) /* NULL, after free() */
+        zero_replaced_row(reader, row);
     else
         cut_rows(reader, row, target);
 }
