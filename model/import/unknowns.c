@@ -33,7 +33,7 @@ static bool only_prints(const Node *node, const Unknowns *unknowns)
             if (!only_prints(branches[b]->pdata[i], unknowns))
                 return false;
     return node->kind == NODE_IF || node->kind == NODE_PRINT || node->kind == NODE_NOTE ||
-           (node->kind == NODE_ASSIGN && is_unknown(node->target, unknowns));
+           (node->target != NULL && node->kind != NODE_SWAP && is_unknown(node->target, unknowns));
 }
 
 static bool is_only_output(const Node *node, G_GNUC_UNUSED gconstpointer data)
@@ -77,7 +77,7 @@ static bool is_shared_unknown(const Term *term, gconstpointer data)
 static bool shares_unknown(const Node *node, gconstpointer salvage)
 {
     return node_find_read(node, is_shared_unknown, salvage) != NULL ||
-           term_find(node->target, is_shared_unknown, salvage) != NULL;
+           (node->target != NULL && is_shared_unknown(node->target, salvage));
 }
 
 /* Outside parallel loops, each thread may time itself. */

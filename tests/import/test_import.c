@@ -177,6 +177,7 @@ TEST(what_follows_from_a_macro_follows_its_parameter)
     build_natively("p.c -DN=23");
     g_auto(Command) native = command_line("./native", " ");
     g_autofree char *scenario = imported("p.c");
+    assert_contains(scenario, "param N = 10\n");
     assert_prints_like(&native, "-D N=23");
 }
 

@@ -129,8 +129,8 @@ static Place loaded(Reader *reader, Place place)
         return binding_use(reader, place.holder)->target;
     if (place.symbol != NULL && place.count < place.symbol->dims)
         place.subscript[place.count++] = size_number(reader->draft, 0);
-    const bool is_block = place.count == 2 && place.symbol->is_one_block && !place.symbol->has_separate_rows &&
-                          term_is(place.subscript[0], 0);
+    const bool is_block = place.symbol != NULL && place.count == 2 && place.symbol->is_one_block &&
+                          !place.symbol->has_separate_rows && term_is(place.subscript[0], 0);
     return is_block ? (Place){place.symbol, 1, {place.subscript[0]}, .is_flat = true} : place;
 }
 
