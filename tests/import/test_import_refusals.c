@@ -83,6 +83,7 @@ TEST(what_cannot_be_translated_is_refused_at_its_line)
         {"@parallel for private(x)@" LOOP "{ for (int j = 0; j < i % 3; j++) x = j; a[i] = x; }", 4, "its own 'x'"},
         {"@parallel for private(b)@" LOOP "{ b[i] = 1; a[i] = b[0]; }", 4, "its own 'b'"},
         {"double **m = malloc(16); m[0] = malloc(8); m[1] = malloc(16); m[1][0] = 1;", 2, "different lengths"},
+        {"int **m = malloc(16); " LOOP "m[i % 2] = calloc(2, 4);", 2, "again and again"},
         {"x = down(3);", 1, "recursive"},
         {"x = solve(3);", 2, "solve() is not defined"},
         {"goto end; end:;", 2, "'goto'"},

@@ -20,6 +20,11 @@ typedef struct {
     bool is_zeroed;
 } Place;
 
+static inline bool place_is_null(Place pointer)
+{
+    return pointer.symbol == NULL && pointer.holder == NULL && pointer.text == NULL && pointer.bytes == NULL;
+}
+
 /* A branch or a loop that the reader is in. */
 typedef struct Control {
     const struct Control *outer;

@@ -20,10 +20,12 @@ static void allocate_row(Reader *reader, Place row, Place memory, CXType type)
     if (!is_first)
         require_equal(reader, length, array->extent[row.count],
                       draft_text(draft, "the rows of '%s' have different lengths", array->name));
-    int loops = 0;
+    int loops = 0; /* but those that count the rows */
     for (const Node *node = reader->outer; node != NULL && node != array->scope; node = node->outer)
         loops += node->kind == NODE_WHILE;
-    if (memory.is_zeroed && loops > row.count)
+    for (int d = 0; d < row.count; d++)
+        loops -= term_without_implicit_casts(row.subscript[d])->kind == TERM_REFERENCE;
+    if (memory.is_zeroed && loops > 0)
         draft_refuse(draft, "the rows of '%s' are allocated by calloc again and again; use memset", array->name);
     array->extent[row.count] = length;
     array->has_separate_rows = true;
@@ -49,7 +51,6 @@ static void absorb_block(const Reader *reader, Symbol *matrix, const Symbol *blo
     const GPtrArray *all = bindings_in_reach(reader);
     for (guint i = 0; i < all->len; i++) {
         Binding *name = all->pdata[i];
-
         if (name->target.symbol == block)
             name->target = (Place){matrix, 1, {name->target.subscript[0]}, .is_flat = true};
     }
@@ -96,7 +97,7 @@ void row_set(Reader *reader, Place row, Place target, CXType type)
         refuse_rows(reader->draft);
     if (target.bytes != NULL)
         allocate_row(reader, row, target, type);
-    else if (target.symbol == NULL && row.symbol->extent[row.count] != NULL) /* NULL, after free() */
+    else if (place_is_null(target) && row.symbol->extent[row.count] != NULL) /* NULL, after free() */
         zero_replaced_row(reader, row);
     else
         cut_rows(reader, row, target);

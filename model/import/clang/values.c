@@ -12,22 +12,17 @@ const Term *value_as(const Reader *reader, const Term *value, CXType type, bool 
     return term_cast(draft, value, type_element(draft, type), is_implicit);
 }
 
-static bool is_null(Place pointer)
-{
-    return pointer.symbol == NULL && pointer.holder == NULL && pointer.text == NULL && pointer.bytes == NULL;
-}
-
 const Term *read_condition(Reader *reader, CXCursor cursor)
 {
     if (!type_is_pointer(cursor_type(cursor)))
         return read_value(reader, cursor);
-    return term_integer(reader->draft, TYPE_INT32, !is_null(read_pointer(reader, cursor)));
+    return term_integer(reader->draft, TYPE_INT32, !place_is_null(read_pointer(reader, cursor)));
 }
 
 static const Term *read_pointer_comparison(Reader *reader, Operator op, Cursors operands)
 {
-    const bool left = is_null(read_pointer(reader, operands.at[0])),
-               right = is_null(read_pointer(reader, operands.at[1]));
+    const bool left = place_is_null(read_pointer(reader, operands.at[0])),
+               right = place_is_null(read_pointer(reader, operands.at[1]));
     if ((op != OP_EQ && op != OP_NE) || (!left && !right))
         draft_refuse(reader->draft, "pointers can only be compared with NULL");
     return term_integer(reader->draft, TYPE_INT32, (left == right) == (op == OP_EQ));
