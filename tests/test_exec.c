@@ -79,7 +79,8 @@ TEST(a_program_started_by_itself_says_how_to_run_it)
 {
     static const char *const programs[] = {"./jacobi", "./scatter"};
     FOR_EACH (program, programs) {
-        g_auto(Command) run = command_line(*program, " ");
+        /* A sanitized libstep brings ASan into a program that was built without it. */
+        g_auto(Command) run = command_line("env", "ASAN_OPTIONS=verify_asan_link_order=0 %s", *program);
         assert_refused(&run, "regsim exec");
     }
 }
