@@ -1,6 +1,7 @@
 #include "sim/exec/partition.h"
 
 #include "model/commopt/ownership.h"
+#include "model/scenario/forall.h"
 #include "model/step/slicing.h"
 
 static bool read_grid(const ParallelLoop *loop, const Frame *frame, int ranks, int *grid, Fault *fault)
@@ -46,24 +47,15 @@ static bool deal_by_schedule(const Partition *partition, const Phase *phase, con
     return true;
 }
 
-static bool is_index(const Expr *reference, G_GNUC_UNUSED bool is_write, gpointer data)
-{
-    const ParallelLoop *loop = data;
-    for (int d = 0; d < loop->dims; d++)
-        if (loop->range[d].index == reference->variable)
-            return true;
-    return false;
-}
-
 /* Whether an operand that is the same in all iterations, such as table[k], can't be evaluated. */
 static bool has_failing_part(Evaluator *evaluator, const Frame *frame, const ParallelLoop *loop, const Expr *expr,
                              Fault *fault)
 {
     for (int i = 0; i < (expr->kind == EXPR_CHOICE ? 1 : expr->count); i++) {
         const Expr *part = expr->operand[i];
-        if (part != NULL && (expr_visit_references(part, is_index, (gpointer)loop)
-                                 ? has_failing_part(evaluator, frame, loop, part, fault)
-                                 : !eval_expression(evaluator, frame, part, &(Scalar){0}, fault)))
+        if (part != NULL &&
+            (expr_uses_index(part, loop) ? has_failing_part(evaluator, frame, loop, part, fault)
+                                         : !eval_expression(evaluator, frame, part, &(Scalar){0}, fault)))
             return true;
     }
     return false;

@@ -139,18 +139,23 @@ static bool is_among(CXCursor cursor, Cursors others)
     return false;
 }
 
-/* For sizeof(T[N][M]), libclang gives the sizes as operands, and T's is what is left of the total. */
+/* For sizeof(T[n][m]), libclang gives the sizes as operands, some of them twice. */
+static const Term *times_sizes(Reader *reader, const Term *product, Cursors sizes)
+{
+    for (int i = 0; i < sizes.count; i++)
+        if (!is_among(sizes.at[i], (Cursors){sizes.at, i}))
+            product = size_product(reader->draft, product, size_from(reader->draft, read_value(reader, sizes.at[i])));
+    return product;
+}
+
+/* With constant sizes, the element's is what is left of the total. */
 static const Term *size_of_constant_type(Reader *reader, Cursors sizes, int64_t total)
 {
     Draft *draft = reader->draft;
-    const Term *count = size_number(draft, 1);
-    for (int i = 0; i < sizes.count; i++) {
-
+    for (int i = 0; i < sizes.count; i++)
         if (!cursor_integer(sizes.at[i], &(int64_t){0}))
             return NULL;
-        if (!is_among(sizes.at[i], (Cursors){sizes.at, i}))
-            count = size_product(draft, count, size_from(draft, read_value(reader, sizes.at[i])));
-    }
+    const Term *count = times_sizes(reader, size_number(draft, 1), sizes);
     const int64_t elements = term_at_defaults(draft, count)->number.int64;
     return elements > 0 ? size_product(draft, size_number(draft, total / elements), count) : NULL;
 }
@@ -194,11 +199,7 @@ static const Term *size_of_array_type(Reader *reader, CXCursor cursor)
     const Term *size = NULL;
     for (size_t i = 0; is_array && i < G_N_ELEMENTS(elements); i++)
         size = strcmp(name, elements[i].pattern) == 0 ? size_number(draft, (int64_t)elements[i].size) : size;
-    const Cursors sizes = cursor_operands(draft, cursor);
-    for (int i = 0; size != NULL && i < sizes.count; i++)
-        if (!is_among(sizes.at[i], (Cursors){sizes.at, i}))
-            size = size_product(draft, size, size_from(draft, read_value(reader, sizes.at[i])));
-    return size;
+    return size != NULL ? times_sizes(reader, size, cursor_operands(draft, cursor)) : NULL;
 }
 
 const Term *read_bytes(Reader *reader, CXCursor cursor)

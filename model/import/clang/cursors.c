@@ -92,6 +92,12 @@ bool cursor_is_unary(CXCursor cursor, enum CXUnaryOperatorKind op)
     return cursor.kind == CXCursor_UnaryOperator && clang_getCursorUnaryOperatorKind(cursor) == op;
 }
 
+bool cursor_is_increment(CXCursor cursor)
+{
+    const enum CXUnaryOperatorKind kind = clang_getCursorUnaryOperatorKind(cursor);
+    return kind >= CXUnaryOperator_PostInc && kind <= CXUnaryOperator_PreDec;
+}
+
 bool cursor_is_binary(CXCursor cursor, enum CXBinaryOperatorKind op)
 {
     return cursor.kind == CXCursor_BinaryOperator && clang_getCursorBinaryOperatorKind(cursor) == op;

@@ -30,6 +30,7 @@ CXCursor cursor_uncast(Draft *draft, CXCursor cursor);
 
 bool cursor_contains(CXCursor cursor, enum CXCursorKind kind);
 bool cursor_is_unary(CXCursor cursor, enum CXUnaryOperatorKind op);
+bool cursor_is_increment(CXCursor cursor); /* ++ or --, on either side */
 bool cursor_is_binary(CXCursor cursor, enum CXBinaryOperatorKind op);
 
 /* The name of the function that it calls; "" if it is no call. */

@@ -69,10 +69,10 @@ static int64_t default_size(CXCursor function)
 static bool is_changed_in(Draft *draft, CXCursor code, CXCursor variable)
 {
     const Cursors children = cursor_children(draft, code);
-    const enum CXUnaryOperatorKind unary = clang_getCursorUnaryOperatorKind(code);
+
     const bool changes = cursor_is_binary(code, CXBinaryOperator_Assign) ||
-                         code.kind == CXCursor_CompoundAssignOperator ||
-                         (unary >= CXUnaryOperator_PostInc && unary <= CXUnaryOperator_AddrOf);
+                         code.kind == CXCursor_CompoundAssignOperator || cursor_is_increment(code) ||
+                         cursor_is_unary(code, CXUnaryOperator_AddrOf);
     if (changes && clang_equalCursors(clang_getCursorReferenced(cursor_bare(draft, children.at[0])), variable))
         return true;
     for (int i = 0; i < children.count; i++)

@@ -204,9 +204,8 @@ Place read_pointer(Reader *reader, CXCursor pointer)
         read_effects(reader, cursor_operands(draft, cursor).at[0]);
         return read_pointer(reader, cursor_last_child(draft, cursor));
     }
-    const enum CXUnaryOperatorKind unary = clang_getCursorUnaryOperatorKind(cursor);
     if (cursor_is_binary(cursor, CXBinaryOperator_Assign) || cursor.kind == CXCursor_CompoundAssignOperator ||
-        (unary >= CXUnaryOperator_PostInc && unary <= CXUnaryOperator_PreDec))
+        cursor_is_increment(cursor))
         return read_pointer_update(reader, cursor);
     return loaded(reader, read_place(reader, cursor));
 }

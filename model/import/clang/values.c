@@ -114,7 +114,7 @@ static const Term *read_unary(Reader *reader, CXCursor cursor)
     const CXCursor operand = cursor_last_child(draft, cursor);
     const enum CXUnaryOperatorKind kind = clang_getCursorUnaryOperatorKind(cursor);
     const char *spelling = string_taken(draft, clang_getUnaryOperatorKindSpelling(kind));
-    if (kind >= CXUnaryOperator_PostInc && kind <= CXUnaryOperator_PreDec)
+    if (cursor_is_increment(cursor))
         return read_increment(reader, cursor, true);
     if (kind == CXUnaryOperator_Deref)
         return read_element(reader, cursor);
@@ -229,7 +229,7 @@ void read_effects(Reader *reader, CXCursor cursor)
         read_choice_for_effects(reader, operands);
     } else if (type_is_pointer(cursor_type(cursor))) {
         read_pointer(reader, cursor);
-    } else if (unary >= CXUnaryOperator_PostInc && unary <= CXUnaryOperator_PreDec) {
+    } else if (cursor_is_increment(cursor)) {
         read_increment(reader, cursor, false);
     } else if (cursor.kind != CXCursor_UnaryExpr) {
         read_value(reader, cursor);
