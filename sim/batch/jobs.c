@@ -1,5 +1,6 @@
 #include "sim/batch/jobs.h"
 
+#include "model/support/arguments.h"
 #include "model/support/text_file.h"
 #include "sim/batch/progress.h"
 
@@ -119,8 +120,8 @@ static void start(Pool *pool, guint position)
 {
     const RunPoint *point = pool->points->pdata[position];
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add_many(builder, "/proc/self/exe", "regsim", "run", "--json", NULL);
-    g_strv_builder_addv(builder, (const char **)point->arguments);
+    arguments_add(builder, "/proc/self/exe", "regsim", "run", "--json");
+    arguments_add_list(builder, (const char **)point->arguments);
     g_auto(GStrv) argv = g_strv_builder_end(builder);
     g_autofree Job *job = g_new(Job, 1);
     *job = (Job){

@@ -1,5 +1,6 @@
 #include "sim/cli/cli.h"
 
+#include "model/support/arguments.h"
 #include "sim/launch/cluster.h"
 #include "sim/report/explanation.h"
 
@@ -106,7 +107,7 @@ static GStrv separate_short_options(char **arguments)
     for (; *arguments != NULL; arguments++) {
         const char *argument = *arguments;
         if (strlen(argument) > 2 && argument[0] == '-' && strchr("nDpjIo", argument[1]) != NULL)
-            g_strv_builder_add_many(separate, (const char[]){'-', argument[1], '\0'}, argument + 2, NULL);
+            arguments_add(separate, (const char[]){'-', argument[1], '\0'}, argument + 2);
         else
             g_strv_builder_add(separate, argument);
     }

@@ -1,4 +1,5 @@
 /* regsim cc and regsim fc */
+#include "model/support/arguments.h"
 #include "sim/cli/cli.h"
 #include "sim/cli/resources.h"
 
@@ -30,14 +31,14 @@ static char *default_output(char **arguments, bool links)
 static void add_libraries(GStrvBuilder *command, bool is_real)
 {
     g_autofree char *folder = resource_path("lib");
-    g_strv_builder_add_many(command, "-L", folder, "-Xlinker", "-rpath", "-Xlinker", folder,
-                            is_real ? "-lstep" : "-lstep-smpi", "-lm", NULL);
+    arguments_add(command, "-L", folder, "-Xlinker", "-rpath", "-Xlinker", folder, is_real ? "-lstep" : "-lstep-smpi",
+                  "-lm");
     if (is_real)
         return;
     /* A rank must find its own globals, not the C library's of the same name; and regsim must hear of its heap. */
     g_strv_builder_add(command, "-Wl,-Bsymbolic,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free");
     g_autofree char *own = resource_path("lib/regsim");
-    g_strv_builder_add_many(command, "-Wl,--entry=regsim_direct_start", "-L", own, "-ldirect-start", NULL);
+    arguments_add(command, "-Wl,--entry=regsim_direct_start", "-L", own, "-ldirect-start");
 }
 
 static int compile(const Compiler *compiler, char **arguments)
@@ -56,11 +57,10 @@ static int compile(const Compiler *compiler, char **arguments)
     const bool links = !has_any(arguments, "^-(c|S|E|MM?|fsyntax-only)\\z");
     g_autofree char *headers = resource_path("include");
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
-    g_strv_builder_add_many(command, is_real ? compiler->for_real : compiler->for_simulation, "-I", headers,
-                            compiler->own_flag, NULL);
+    arguments_add(command, is_real ? compiler->for_real : compiler->for_simulation, "-I", headers, compiler->own_flag);
     /* Reports find a call's line from the address that it returns to. */
     if (!is_real)
-        g_strv_builder_add_many(command, "-g", "-fno-optimize-sibling-calls", NULL);
+        arguments_add(command, "-g", "-fno-optimize-sibling-calls");
     for (char **argument = arguments; *argument != NULL; argument++) {
         if (!is_real && strcmp(*argument, "-fopenmp") == 0)
             cli_say("warning", "-fopenmp is left out, since a simulated rank has one thread");
@@ -69,7 +69,7 @@ static int compile(const Compiler *compiler, char **arguments)
     }
     g_autofree char *output = default_output(arguments, links);
     if (strcmp(compiler->command, "fc") == 0 && !is_real && !has_any(arguments, "^-o"))
-        g_strv_builder_add_many(command, "-o", output, NULL);
+        arguments_add(command, "-o", output);
     if (links)
         add_libraries(command, is_real);
     g_auto(GStrv) argv = g_strv_builder_end(command);

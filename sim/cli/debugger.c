@@ -1,5 +1,6 @@
 #include "sim/cli/debugger.h"
 
+#include "model/support/arguments.h"
 #include "sim/cli/cli.h"
 #include "sim/cli/resources.h"
 
@@ -10,7 +11,7 @@ int debugger_start(char *const *arguments)
     g_autofree char *script = resource_path("share/regsim/regsim-gdb.py");
     g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
-    g_strv_builder_add_many(command, "gdb", "-q", "-x", script, "-ex", "regsim start", "--args", self, NULL);
+    arguments_add(command, "gdb", "-q", "-x", script, "-ex", "regsim start", "--args", self);
     for (bool is_dropped = false; *arguments != NULL; arguments++) {
         if (is_dropped || strcmp(*arguments, "--gdb") != 0)
             g_strv_builder_add(command, *arguments);

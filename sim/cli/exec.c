@@ -41,7 +41,7 @@ int command_exec(char **arguments)
          NULL},
         {"allow-dead-writes", 0, 0, G_OPTION_ARG_NONE, &allows_dead_writes,
          "Take writes outside SEND to be of values that nothing reads", NULL},
-        G_OPTION_ENTRY_NULL,
+        {0},
     };
     g_set_prgname("regsim exec");
     g_autoptr(GOptionContext) context = g_option_context_new("PROGRAM [ARGUMENT...]");

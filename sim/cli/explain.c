@@ -22,7 +22,7 @@ int command_explain(char **arguments)
     ShownRanks shown = {NULL, ranks};
     const GOptionEntry entries[] = {
         {"rank", 0, 0, G_OPTION_ARG_STRING, &shown.text, "The ranks to show, as 0,5 or 8..15 (default 0..7)", "LIST"},
-        G_OPTION_ENTRY_NULL,
+        {0},
     };
     const int status = single_run(
         &(SingleRunCommand){"explain",

@@ -60,7 +60,7 @@ int command_import(char **arguments)
         {"parallelize", 0, 0, G_OPTION_ARG_NONE, &parallelize, "Make the outermost loops without dependences parallel",
          NULL},
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &files, NULL, "FILE.c..."},
-        G_OPTION_ENTRY_NULL,
+        {0},
     };
     g_set_prgname("regsim import");
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);

@@ -49,7 +49,7 @@ int command_prove(char **given)
         {"define", 'D', 0, G_OPTION_ARG_STRING_ARRAY, &options.definitions, "Fix a parameter", "NAME=VALUE"},
         {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print the report as one line of JSON", NULL},
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &files, NULL, "FILE"},
-        G_OPTION_ENTRY_NULL,
+        {0},
     };
     g_set_prgname("regsim prove");
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);

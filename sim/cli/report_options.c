@@ -22,7 +22,7 @@ void report_options_add(ReportOptions *options, GOptionContext *context)
         {"trace", 0, 0, G_OPTION_ARG_FILENAME, &options->trace, "Write a Paje trace", "FILE"},
         {"tool", 0, 0, G_OPTION_ARG_FILENAME, &options->tool, "Load a GASP tool", "LIB"},
         {"gdb", 0, 0, G_OPTION_ARG_NONE, &options->in_gdb, "Start in gdb, with regsim's commands", NULL},
-        G_OPTION_ENTRY_NULL,
+        {0},
     };
     g_option_context_add_main_entries(context, entries, NULL);
 }

@@ -1,5 +1,6 @@
 #include "sim/cli/run_lists.h"
 
+#include "model/support/arguments.h"
 #include "sim/cli/cli.h"
 #include "sim/cli/number_list.h"
 #include "sim/cli/run_axes.h"
@@ -111,7 +112,7 @@ static bool sort_value(RunLists *lists, const GOptionEntry *entry, const char *v
         add_values(axis_named(lists, entry->long_name, false), value);
     } else {
         g_autofree char *option = g_strconcat("--", entry->long_name, NULL);
-        g_strv_builder_add_many(for_all, option, value, NULL);
+        arguments_add(for_all, option, value);
     }
     return true;
 }
@@ -171,7 +172,7 @@ bool run_lists_parse(RunLists *lists, char **given, const char *summary, const G
         {"time-limit", 0, 0, G_OPTION_ARG_STRING, &lists->time_limit, "Wall seconds for each run; 0 for no limit", "S"},
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, paths, NULL,
          strcmp(*given, "test") == 0 ? "PATH..." : "FILE..."},
-        G_OPTION_ENTRY_NULL,
+        {0},
     };
     g_autofree char *name = g_strconcat("regsim ", given[0], NULL);
     g_set_prgname(name);

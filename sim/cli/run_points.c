@@ -1,3 +1,4 @@
+#include "model/support/arguments.h"
 #include "sim/cli/number_list.h"
 #include "sim/cli/run_axes.h"
 
@@ -11,7 +12,7 @@ static bool parse_run_options(char **arguments, RunOptions *options, GError **er
     run_options_add(options, NULL, context);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add(builder, "run");
-    g_strv_builder_addv(builder, (const char **)arguments);
+    arguments_add_list(builder, (const char **)arguments);
     g_auto(GStrv) copy = g_strv_builder_end(builder);
     return g_option_context_parse_strv(context, &copy, error);
 }
@@ -59,7 +60,7 @@ static RunPoint *point_new(const RunLists *lists, const char *path, const GPtrAr
     g_autoptr(GStrvBuilder) arguments = g_strv_builder_new();
     g_autofree char *safe_path = g_strconcat(*path == '-' ? "./" : "", path, NULL);
     g_autofree char *rank_count = g_strdup_printf("%d", ranks);
-    g_strv_builder_add_many(arguments, safe_path, "-n", rank_count, NULL);
+    arguments_add(arguments, safe_path, "-n", rank_count);
     json_t *settings = json_object();
     for (guint i = 0; i < axes->len; i++) {
         const ListAxis *axis = axes->pdata[i];
@@ -70,7 +71,7 @@ static RunPoint *point_new(const RunLists *lists, const char *path, const GPtrAr
         g_autofree char *key = axis->is_parameter ? parameter_label(axis->name) : g_strdup(axis->name);
         json_object_set_new(settings, key, json_string(shown));
     }
-    g_strv_builder_addv(arguments, (const char **)lists->for_all);
+    arguments_add_list(arguments, (const char **)lists->for_all);
     return g_memdup2(&(RunPoint){g_strdup(safe_path), ranks, g_strv_builder_end(arguments), settings},
                      sizeof(RunPoint));
 }

@@ -16,7 +16,7 @@ int single_run(const SingleRunCommand *command, char **given)
     g_auto(ReportOptions) outputs = {0};
     const GOptionEntry entries[] = {
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &files, NULL, "FILE"},
-        G_OPTION_ENTRY_NULL,
+        {0},
     };
     g_autofree char *name = g_strconcat("regsim ", command->name, NULL);
     g_set_prgname(name);

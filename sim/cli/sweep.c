@@ -176,7 +176,7 @@ int command_sweep(char **arguments)
         {"resume", 0, 0, G_OPTION_ARG_FILENAME, &sweep.resume, "Keep finished runs here, and skip those that it has",
          "FILE"},
         {"shard", 0, 0, G_OPTION_ARG_STRING, &sweep.shard, "Make only the I-th of N parts of the runs", "I/N"},
-        G_OPTION_ENTRY_NULL,
+        {0},
     };
     g_autoptr(RunLists) lists = run_lists_new();
     g_autoptr(GError) error = NULL;

@@ -164,7 +164,7 @@ int command_test(char **arguments)
     const GOptionEntry entries[] = {
         {"junit", 0, 0, G_OPTION_ARG_FILENAME, &testing.junit, "Write the results as JUnit XML", "FILE"},
         {"json", 0, 0, G_OPTION_ARG_NONE, &testing.as_json, "Print the results as one line of JSON", NULL},
-        G_OPTION_ENTRY_NULL,
+        {0},
     };
     g_autoptr(RunLists) lists = run_lists_new();
     g_autoptr(GError) error = NULL;

@@ -84,7 +84,7 @@ int command_calibrate(char **arguments)
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &path, "Write the platform here (default: standard output)", "FILE"},
         {"hosts", 0, 0, G_OPTION_ARG_INT, &hosts, "Hosts in the platform (default 1024)", "N"},
         {G_OPTION_REMAINING, 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME_ARRAY, &rest, NULL, NULL},
-        G_OPTION_ENTRY_NULL,
+        {0},
     };
     g_set_prgname("regsim-mpi calibrate");
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);

@@ -154,7 +154,7 @@ int command_real_run(char **arguments)
     const GOptionEntry entries[] = {
         {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print the report as one line of JSON", NULL},
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &files, NULL, "FILE"},
-        G_OPTION_ENTRY_NULL,
+        {0},
     };
     g_set_prgname("regsim-mpi run");
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);

@@ -1,5 +1,6 @@
 #include "sim/prove/refutation.h"
 
+#include "model/support/arguments.h"
 #include "sim/launch/cluster.h"
 #include "sim/report/words.h"
 
@@ -46,15 +47,16 @@ static bool shows_failure(const Search *search, const OpenClaim *claim, const js
     return json_is_true(json_object_get(report, "refused")) && strstr(text_of(report, "unfinished"), place) != NULL;
 }
 
-static bool make_run(Search *search, const OpenClaim *claim, const GPtrArray *definitions, int ranks, bool with_values)
+static bool make_run(Search *search, const OpenClaim *claim, const char *const *definitions, int ranks,
+                     bool with_values)
 {
     const char *path = search->proof->scenario->source->path;
     g_autofree char *safe_path = g_strconcat(*path == '-' ? "./" : "", path, NULL);
     g_autofree char *count = g_strdup_printf("%d", ranks);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add_many(builder, safe_path, "-n", count, with_values ? NULL : "--no-values", NULL);
-    for (guint i = 0; i < definitions->len; i++)
-        g_strv_builder_add_many(builder, "-D", definitions->pdata[i], NULL);
+    arguments_add(builder, safe_path, "-n", count, with_values ? NULL : "--no-values");
+    for (; *definitions != NULL; definitions++)
+        arguments_add(builder, "-D", *definitions);
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
     RunPoint point = {safe_path, ranks, arguments, NULL};
     g_autofree char *command = run_point_command(&point);
@@ -77,21 +79,21 @@ static bool make_run(Search *search, const OpenClaim *claim, const GPtrArray *de
 /* With `values` NULL, the scenario's own. */
 static bool try_run(Search *search, const OpenClaim *claim, const int64_t *values, int64_t ranks)
 {
-    g_autoptr(GPtrArray) definitions = g_ptr_array_new_null_terminated(0, g_free, TRUE);
+    g_autoptr(GPtrArray) definitions = g_ptr_array_new_with_free_func(g_free);
     for (const char *const *given = search->given; given != NULL && *given != NULL; given++)
         g_ptr_array_add(definitions, g_strdup(*given));
     for (guint i = 0; values != NULL && i < search->sizes; i++)
         g_ptr_array_add(
             definitions,
             g_strdup_printf("%s=%" PRId64, ((const Variable *)search->proof->free->pdata[i])->name, values[i]));
+    g_ptr_array_add(definitions, NULL);
+    const char *const *list = (const char *const *)definitions->pdata;
     g_autoptr(Instance) instance =
-        ranks <= CLUSTER_MAX_RANKS
-            ? instance_new(search->proof->scenario, (int)ranks, (const char *const *)definitions->pdata, NULL)
-            : NULL;
+        ranks <= CLUSTER_MAX_RANKS ? instance_new(search->proof->scenario, (int)ranks, list, NULL) : NULL;
     if (instance == NULL)
         return false;
     const bool with_values = instance->frame_size < LARGE_FRAME || !instance_drop_values(instance, NULL);
-    if (!make_run(search, claim, definitions, (int)ranks, with_values))
+    if (!make_run(search, claim, list, (int)ranks, with_values))
         return false;
     g_array_set_size(search->values, 0);
     g_array_append_vals(search->values, values, values != NULL ? search->sizes : 0);
