@@ -27,6 +27,9 @@ typedef struct {
 
 bool platform_is_built_in(const char *platform);
 
+/* A shared library that builds the platform through SimGrid's C++ interface. */
+bool platform_is_compiled(const char *platform);
+
 /* A built-in platform's figures, in flops, bytes and seconds. */
 typedef struct {
     double speed, bandwidth, latency;
@@ -35,5 +38,5 @@ typedef struct {
 
 bool cluster_read_machine(const Cluster *cluster, Machine *machine, GError **error);
 
-/* The platform as SimGrid XML. */
+/* The platform as SimGrid XML; empty for a compiled one. */
 char *cluster_platform_xml(const Cluster *cluster, GError **error);

@@ -1,10 +1,10 @@
 #include "sim/launch/isolate.h"
 
 #include "model/support/text_file.h"
-#include "sim/launch/simgrid_log.h"
 
 #include <errno.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,6 +22,7 @@ typedef struct {
     bool answered, failed;
     RegsimError code;
     char blame[1024];
+    char suspects[SIMGRID_OTHER_END][1024];
 } Status;
 
 typedef struct {
@@ -38,6 +39,15 @@ void isolate_blame(RegsimError code, const char *format, ...)
     va_start(arguments, format);
     status->code = code;
     g_vsnprintf(status->blame, sizeof status->blame, format, arguments);
+    va_end(arguments);
+}
+
+void isolate_suspect(SimgridEnd end, const char *format, ...)
+{
+    Status *status = channel_to_parent.status;
+    va_list arguments;
+    va_start(arguments, format);
+    g_vsnprintf(status->suspects[end], sizeof status->suspects[end], format, arguments);
     va_end(arguments);
 }
 
@@ -80,8 +90,15 @@ static _Noreturn void run_child(const Channel *channel, pid_t parent, IsolatedJo
 static void explain_abnormal_end(const Channel *channel, int wait_status, GError **error)
 {
     g_autofree char *log = text_file_in_memory(channel->log);
-    RegsimError code = channel->status->code;
-    g_autofree char *cause = simgrid_log_cause(log, &code);
+    SimgridEnd end = SIMGRID_OTHER_END;
+    g_autofree char *cause = simgrid_log_cause(log, &end);
+    const char *suspect = end != SIMGRID_OTHER_END ? channel->status->suspects[end] : "";
+    if (end == SIMGRID_NO_ROUTE || *suspect != '\0') {
+        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "%s: %s", channel->status->blame,
+                    *suspect != '\0' ? suspect : cause);
+        return;
+    }
+    const RegsimError code = channel->status->code;
     const int signal = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : 0;
     if (cause == NULL && signal == SIGKILL) {
         g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_NO_VERDICT,

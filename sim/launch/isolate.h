@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/support/error.h"
+#include "sim/launch/simgrid_log.h"
 
 /* Returns its answer, or NULL after setting `error`. */
 typedef char *(*IsolatedJob)(gpointer data, GError **error);
@@ -16,3 +17,6 @@ _Noreturn void isolate_finish(const char *answer, const GError *error);
 
 /* Says who is to blame if SimGrid aborts from now on: the error's code, and how its message starts. */
 void isolate_blame(RegsimError code, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Gives a better cause than SimGrid's own, should it come to that end. */
+void isolate_suspect(SimgridEnd end, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -74,6 +74,11 @@ bool platform_is_built_in(const char *platform)
     return find_topology(platform) != NULL;
 }
 
+bool platform_is_compiled(const char *platform)
+{
+    return g_str_has_suffix(platform, ".so") && g_file_test(platform, G_FILE_TEST_IS_REGULAR);
+}
+
 /* SimGrid would take a bare number with a warning, a negative one without, and name no option if it refused. */
 bool cluster_read_machine(const Cluster *cluster, Machine *machine, GError **error)
 {
@@ -100,6 +105,15 @@ static char *built_in_xml(const Cluster *cluster, Topology topology, GError **er
                            hosts - 1, machine.cores, attributes, network);
 }
 
+static char *read_xml(const char *path, GError **error)
+{
+    g_autofree char *xml = text_file_read(path, "platform", error);
+    if (xml == NULL || strstr(xml, "<platform") == NULL || strstr(xml, "<!DOCTYPE") != NULL)
+        return g_steal_pointer(&xml);
+    g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "platform '%s' lacks the line " DOCTYPE, path);
+    return NULL;
+}
+
 char *cluster_platform_xml(const Cluster *cluster, GError **error)
 {
     const Topology topology = find_topology(cluster->platform);
@@ -114,6 +128,6 @@ char *cluster_platform_xml(const Cluster *cluster, GError **error)
                     "--bandwidth, --latency, --speed and --cores apply to built-in platforms, not to '%s'",
                     cluster->platform);
     else
-        return text_file_read(cluster->platform, "platform", error);
+        return platform_is_compiled(cluster->platform) ? g_strdup("") : read_xml(cluster->platform, error);
     return NULL;
 }

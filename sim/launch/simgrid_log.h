@@ -1,11 +1,10 @@
 #pragma once
 
-#include "model/support/error.h"
-
-#include <stdbool.h>
-
 /* How SimGrid must be told to write its log, for the function below to read it. */
 #define SIMGRID_LOG_OPTION "--log=root.thresh:error root.fmt:[%p]%e%m%n"
 
-/* Why SimGrid gave up, as one line; NULL if the log doesn't say. Changes `code` if the cause settles it. */
-char *simgrid_log_cause(const char *log, RegsimError *code);
+/* The ends of a simulation that may be the platform's fault. */
+typedef enum { SIMGRID_NO_ROUTE, SIMGRID_STALLED, SIMGRID_OTHER_END } SimgridEnd;
+
+/* Why SimGrid gave up, as one line; NULL if the log doesn't say. */
+char *simgrid_log_cause(const char *log, SimgridEnd *end);

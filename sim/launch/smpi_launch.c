@@ -3,7 +3,7 @@
 #include "sim/launch/isolate.h"
 #include "sim/launch/jitter.h"
 #include "sim/launch/placement.h"
-#include "sim/launch/simgrid_log.h"
+#include "sim/launch/settings.h"
 #include "sim/launch/soundness.h"
 #include "sim/launch/switches.h"
 
@@ -21,25 +21,6 @@
 
 #define INSTANCE "regsim"
 
-static const char *const default_settings[] = {
-    "network/model:SMPI",
-    "surf/precision:1e-9",
-    "smpi/simulate-computation:no", /* only flops count, so that times repeat exactly */
-    "smpi/host-speed:1Gf",
-    "smpi/send-is-detached-thresh:0", /* detached sends share a list with linear removal */
-    "smpi/shared-malloc:local",
-    "smpi/allreduce:rdb",
-    "smpi/bcast:binomial_tree",
-    "smpi/barrier:ompi_recursivedoubling", /* the default is linear */
-    "smpi/alltoall:bruck",                 /* log P rounds, where the default takes P messages a rank */
-#ifdef __SANITIZE_ADDRESS__
-    "contexts/factory:thread",
-    "contexts/stack-size:8192",
-#else
-    "contexts/stack-size:2048", /* KiB; isl runs on it too, but only touched pages cost */
-#endif
-};
-
 /* SimGrid hands a rank no pointer of ours. */
 static struct {
     Host host;
@@ -47,7 +28,8 @@ static struct {
     gpointer data;
     sg_bar_t meeting;
     int finished;
-    const char *failed_host;
+    const char *platform;
+    GHashTable *started_hosts;
 } launch;
 
 double smpi_launch_clock(void)
@@ -65,15 +47,23 @@ static void meet(void)
     sg_barrier_wait(launch.meeting);
 }
 
+static _Noreturn void end_for_failed_host(sg_host_t host)
+{
+    isolate_finish(NULL, g_error_new(REGSIM_ERROR, REGSIM_ERROR_NO_VERDICT,
+                                     "host '%s' of platform '%s' fails before its rank finishes",
+                                     sg_host_get_name(host), launch.platform));
+}
+
 static void note_host_failure(int failed, void *host)
 {
     if (failed && !sg_host_is_on(host))
-        launch.failed_host = sg_host_get_name(host);
+        end_for_failed_host(host);
 }
 
 /* By the profiling names, since a compiled program is given functions that do nothing under the usual ones. */
 static void run_rank(int argc, char **argv)
 {
+    g_hash_table_add(launch.started_hosts, sg_host_self());
     sg_actor_on_exit(note_host_failure, sg_host_self());
     PMPI_Init(&argc, &argv);
     int rank = 0;
@@ -83,32 +73,13 @@ static void run_rank(int argc, char **argv)
     launch.finished++;
 }
 
-static bool check_setting(const char *setting, GError **error)
+static bool start_engine(const Cluster *cluster, const PlatformOutline *outline, GError **error)
 {
-    /* Ranks share one planner and one checker, so they must run in turn and see the same globals. */
-    if (g_regex_match_simple("contexts/nthreads|privatiz|model-check|shared-malloc", setting, 0, 0))
-        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "--cfg %s: regsim's ranks can't run that way", setting);
-    else if (!g_regex_match_simple("^[^:]+:.", setting, 0, 0))
-        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "--cfg takes KEY:VALUE, not '%s'", setting);
-    else
-        return true;
-    return false;
-}
-
-static bool start_engine(const Cluster *cluster, GError **error)
-{
-    g_autoptr(GPtrArray) arguments = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_add(arguments, g_strdup("regsim"));
-    g_ptr_array_add(arguments, g_strdup(SIMGRID_LOG_OPTION));
-    for (size_t i = 0; i < G_N_ELEMENTS(default_settings); i++)
-        g_ptr_array_add(arguments, g_strconcat("--cfg=", default_settings[i], NULL));
-    if (cluster->runs_program)
-        g_ptr_array_add(arguments, g_strdup("--cfg=contexts/stack-size:65536"));
-    for (const char *const *setting = cluster->settings; setting != NULL && *setting != NULL; setting++) {
-        if (!check_setting(*setting, error))
-            return false;
-        g_ptr_array_add(arguments, g_strconcat("--cfg=", *setting, NULL));
-    }
+    g_autoptr(GPtrArray) arguments = settings_as_arguments(cluster, outline, error);
+    if (arguments == NULL)
+        return false;
+    g_ptr_array_insert(arguments, 0, g_strdup("regsim"));
+    g_ptr_array_insert(arguments, 1, g_strdup(SIMGRID_LOG_OPTION));
     int argc = (int)arguments->len;
     g_ptr_array_add(arguments, NULL);
     g_autofree char **argv = g_memdup2(arguments->pdata, arguments->len * sizeof(char *));
@@ -127,23 +98,28 @@ static void load_from_memory(void (*load)(const char *path), const char *xml)
     close(file);
 }
 
-static bool load_platform(const Cluster *cluster, GError **error)
+/* Where the files that a platform names, such as a host's availability, are looked for. Each setting adds a folder. */
+static void set_search_path(const Cluster *cluster, const PlatformOutline *outline)
 {
-    g_autofree char *xml = cluster_platform_xml(cluster, error);
-    if (xml == NULL)
-        return false;
-    if (strstr(xml, "<platform") != NULL && strstr(xml, "<!DOCTYPE") == NULL) {
-        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "platform '%s' lacks the line " DOCTYPE,
-                    cluster->platform);
-        return false;
-    }
-    /* Where the files that it names, such as a host's availability, are looked for. */
     g_autofree char *folder = g_path_get_dirname(cluster->platform);
     sg_cfg_set_string("path", folder);
+    for (guint i = 0; i < outline->settings->len; i++) {
+        const char *setting = g_array_index(outline->settings, FileSetting, i).text;
+        if (g_str_has_prefix(setting, "path:"))
+            sg_cfg_set_string("path", setting + strlen("path:"));
+    }
+}
+
+static void load_platform(const Cluster *cluster, const PlatformOutline *outline, const char *xml)
+{
+    set_search_path(cluster, outline);
     isolate_blame(REGSIM_ERROR_USAGE, "SimGrid refuses platform '%s'%s", cluster->platform,
                   cluster->settings != NULL ? " with these --cfg settings" : "");
-    load_from_memory(simgrid_load_platform, xml);
-    return true;
+    g_autofree char *library = g_canonicalize_filename(cluster->platform, NULL);
+    if (platform_is_compiled(cluster->platform))
+        simgrid_load_platform(library);
+    else
+        load_from_memory(simgrid_load_platform, xml);
 }
 
 static void deploy(const GPtrArray *hosts)
@@ -184,16 +160,18 @@ static void hand_over_output(const Cluster *cluster)
 bool smpi_launch(const Cluster *cluster, RankMain rank_main, gpointer data, GPtrArray *warnings, bool *deadlocked,
                  GError **error)
 {
-    if (!start_engine(cluster, error) || !load_platform(cluster, error))
+    g_autofree char *xml = cluster_platform_xml(cluster, error);
+    g_autoptr(PlatformOutline) outline = xml != NULL ? platform_outline_read(cluster->platform, xml, error) : NULL;
+    if (outline == NULL || !start_engine(cluster, outline, error))
         return false;
+    load_platform(cluster, outline, xml);
     g_autoptr(GPtrArray) hosts = place_ranks(cluster, warnings, error);
-    if (hosts == NULL)
+    if (hosts == NULL || !check_platform_soundness(cluster, outline, hosts, error))
         return false;
-    isolate_blame(REGSIM_ERROR_USAGE, "SimGrid refuses a --cfg setting");
+    if (outline->settings->len == 0)
+        isolate_blame(REGSIM_ERROR_USAGE, "SimGrid refuses a --cfg setting");
     SMPI_init();
     deploy(hosts);
-    if (!check_platform_soundness(cluster, hosts, error))
-        return false;
     if (cluster->jitters)
         jitter_start(cluster->jitter_seed, hosts);
     launch.host = (Host){smpi_launch_clock,
@@ -206,6 +184,8 @@ bool smpi_launch(const Cluster *cluster, RankMain rank_main, gpointer data, GPtr
     switches_start((int)launch.host.nodes->leaders->len);
     launch.rank_main = rank_main;
     launch.data = data;
+    launch.platform = cluster->platform;
+    launch.started_hosts = g_hash_table_new(NULL, NULL);
     launch.meeting = sg_barrier_init(hosts->len);
 
     isolate_blame(REGSIM_ERROR_NO_VERDICT, "the simulation on platform '%s' stopped", cluster->platform);
@@ -214,9 +194,8 @@ bool smpi_launch(const Cluster *cluster, RankMain rank_main, gpointer data, GPtr
     simgrid_run();
     /* SimGrid ends normally however many ranks it had to kill. */
     *deadlocked = launch.finished < cluster->ranks;
-    if (*deadlocked && launch.failed_host != NULL)
-        isolate_finish(NULL, g_error_new(REGSIM_ERROR, REGSIM_ERROR_NO_VERDICT,
-                                         "host '%s' of platform '%s' fails before its rank finishes",
-                                         launch.failed_host, cluster->platform));
+    for (guint rank = 0; rank < hosts->len; rank++)
+        if (!g_hash_table_contains(launch.started_hosts, hosts->pdata[rank]))
+            end_for_failed_host(hosts->pdata[rank]);
     return true;
 }

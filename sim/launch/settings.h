@@ -1,0 +1,11 @@
+/* SimGrid's settings for a run. The command line comes first, then the platform's <config>, then regsim's defaults. */
+#pragma once
+
+#include "sim/launch/cluster.h"
+#include "sim/launch/platform_outline.h"
+
+/*
+ * The "--cfg=KEY:VALUE" arguments to start SimGrid with. SimGrid applies a file's setting only where no argument has
+ * set the key, so these leave out the defaults that the file replaces.
+ */
+GPtrArray *settings_as_arguments(const Cluster *cluster, const PlatformOutline *outline, GError **error);
