@@ -22,12 +22,12 @@ static const struct {
     {"sim/exec", "model/|regions/"},
     {"sim/tools", "model/(eval|events)/|model/step/runtime.h"},
     {"sim/host", "model/(element|eval|events|scenario|step|support)/|sim/tools/gasp_tool.h|mpi.h"},
-    {"sim/mpi", "sim/(cli|report)/|model/support/|verify/verifier.h|mpi.h"},
+    {"sim/mpi", "sim/(cli|report)/|model/support/|model/step/launcher.h|verify/verifier.h|mpi.h"},
     {"sim/launch", "model/support/|simgrid/|xbt/|mpi.h"},
     {"sim/report", "model/(element|eval|events|commopt)/|model/access/polyhedra.h|verify/violation.h|jansson.h"},
     {"sim/run", "sim/(exec|host|launch|report|tools)/|model/support/|verify/verifier.h"},
     {"sim/batch", "sim/report/|model/support/|jansson.h"},
-    {"sim/prove", "sim/(batch|report)/|sim/launch/cluster.h|verify/proof/proof.h"},
+    {"sim/prove", "sim/(batch|report)/|model/support/|sim/launch/cluster.h|verify/proof/proof.h"},
     {"sim/cli", "sim/(batch|run|report|prove)/|sim/launch/cluster.h|model/support/|model/import/import.h"},
 };
 
