@@ -39,11 +39,28 @@ extern "C" {
 #define GASP_UPC_ALL_REDUCE 1400
 
 /* regsim emits none of these. */
+#define GASP_UPC_EVT_NONE 0
 #define GASP_UPC_GLOBAL_ALLOC 1001
+#define GASP_UPC_GLOBAL_LOCK_ALLOC 1010
+#define GASP_UPC_ALL_LOCK_ALLOC 1011
+#define GASP_UPC_LOCK_FREE 1012
+#define GASP_UPC_LOCK_ATTEMPT 1013
+#define GASP_UPC_LOCK 1014
+#define GASP_UPC_UNLOCK 1015
+#define GASP_C_MALLOC 1020
+#define GASP_C_REALLOC 1021
+#define GASP_C_FREE 1022
+#define GASP_C_FUNC 1023
 #define GASP_UPC_MEMGET 1030
 #define GASP_UPC_MEMPUT 1031
+#define GASP_UPC_MEMCPY 1032
+#define GASP_UPC_MEMSET 1033
+#define GASP_UPC_PUT 1110
+#define GASP_UPC_GET 1111
 #define GASP_UPC_NB_GET_INIT 1120
 #define GASP_UPC_NB_PUT_INIT 1121
+#define GASP_BUPC_NB_TRYSYNC 1130
+#define GASP_BUPC_NB_MEMCPY_INIT 1133
 #define GASP_BUPC_STATIC_SHARED 1140
 #define GASP_UPC_ALL_SCATTER 1310
 #define GASP_UPC_ALL_GATHER 1320
@@ -54,6 +71,7 @@ extern "C" {
 
 typedef void gasp_upc_PTS_t;
 typedef void gasp_upc_pts_t;
+typedef void gasp_upc_lock_t;
 typedef void *gasp_upc_nb_handle_t;
 #define GASP_UPC_NB_TRIVIAL ((gasp_upc_nb_handle_t)0)
 #define GASP_UPC_NBI_TRIVIAL ((gasp_upc_nb_handle_t)-1)
@@ -70,7 +88,7 @@ typedef enum {
     GASP_UPC_REDUCTION_F,
     GASP_UPC_REDUCTION_D,
     GASP_UPC_REDUCTION_LD,
-    GASP_UPC_REDUCTION_OTHER /* complex, which UPC lacks */
+    GASP_UPC_REDUCTION_OTHER /* never reported: a complex number counts as two of F or D */
 } gasp_upc_reduction_t;
 
 /* The rest stands in for what a tool would ask of UPC itself. */

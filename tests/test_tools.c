@@ -44,6 +44,13 @@ TEST(events_carry_the_scenarios_line)
     assert_contains(run.err, "3 reductions at line 3");
 }
 
+TEST(a_complex_reduction_is_one_of_its_parts)
+{
+    g_auto(Command) run = run_text("cdouble s\nparallel for i in 1 .. 9 reduction(+: s) { s += i }", "--tool audit.so");
+    assert_true(g_str_has_prefix(run.err, "0 faults"));
+    assert_contains(run.err, "; 2 of type 9\n");
+}
+
 TEST(a_program_adds_its_own_events_and_switches_measurement)
 {
     g_auto(Command) run = regsim("exec -n 3 --tool audit.so ./user_events");
@@ -79,6 +86,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(events_pair_and_add_up_to_the_report_and_take_no_time),
                                        cmocka_unit_test(events_carry_the_scenarios_line),
+                                       cmocka_unit_test(a_complex_reduction_is_one_of_its_parts),
                                        cmocka_unit_test(a_program_adds_its_own_events_and_switches_measurement),
                                        cmocka_unit_test(the_example_gives_traffic_by_line_and_by_rank),
                                        cmocka_unit_test(a_missing_library_or_symbol_is_named)};

@@ -6,21 +6,21 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* X(id, name, C type, family, the type it widens to without loss, NumPy code, UPC's letters for it in a reduction) */
-#define ELEMENT_TYPES(X)                                               \
-    X(INT8, "int8", int8_t, INTEGER, INT64, "|i1", C)                  \
-    X(INT16, "int16", int16_t, INTEGER, INT64, "<i2", S)               \
-    X(INT32, "int32", int32_t, INTEGER, INT64, "<i4", I)               \
-    X(INT64, "int64", int64_t, INTEGER, INT64, "<i8", L)               \
-    X(UINT8, "uint8", uint8_t, INTEGER, INT64, "|u1", UC)              \
-    X(UINT16, "uint16", uint16_t, INTEGER, INT64, "<u2", US)           \
-    X(UINT32, "uint32", uint32_t, INTEGER, INT64, "<u4", UI)           \
-    X(UINT64, "uint64", uint64_t, INTEGER, UINT64, "<u8", UL)          \
-    X(FLOAT, "float", float, REAL, DOUBLE, "<f4", F)                   \
-    X(DOUBLE, "double", double, REAL, DOUBLE, "<f8", D)                \
-    X(LDOUBLE, "ldouble", long double, REAL, LDOUBLE, "<f16", LD)      \
-    X(CFLOAT, "cfloat", float complex, COMPLEX, CDOUBLE, "<c8", OTHER) \
-    X(CDOUBLE, "cdouble", double complex, COMPLEX, CDOUBLE, "<c16", OTHER)
+/* X(id, name, C type, family, the type it widens to without loss, NumPy code, UPC's letters for it or its parts) */
+#define ELEMENT_TYPES(X)                                           \
+    X(INT8, "int8", int8_t, INTEGER, INT64, "|i1", C)              \
+    X(INT16, "int16", int16_t, INTEGER, INT64, "<i2", S)           \
+    X(INT32, "int32", int32_t, INTEGER, INT64, "<i4", I)           \
+    X(INT64, "int64", int64_t, INTEGER, INT64, "<i8", L)           \
+    X(UINT8, "uint8", uint8_t, INTEGER, INT64, "|u1", UC)          \
+    X(UINT16, "uint16", uint16_t, INTEGER, INT64, "<u2", US)       \
+    X(UINT32, "uint32", uint32_t, INTEGER, INT64, "<u4", UI)       \
+    X(UINT64, "uint64", uint64_t, INTEGER, UINT64, "<u8", UL)      \
+    X(FLOAT, "float", float, REAL, DOUBLE, "<f4", F)               \
+    X(DOUBLE, "double", double, REAL, DOUBLE, "<f8", D)            \
+    X(LDOUBLE, "ldouble", long double, REAL, LDOUBLE, "<f16", LD)  \
+    X(CFLOAT, "cfloat", float complex, COMPLEX, CDOUBLE, "<c8", F) \
+    X(CDOUBLE, "cdouble", double complex, COMPLEX, CDOUBLE, "<c16", D)
 
 #define ELEMENT_ENUMERATOR(id, ...) TYPE_##id,
 typedef enum { ELEMENT_TYPES(ELEMENT_ENUMERATOR) TYPE_COUNT } ElementType;

@@ -129,7 +129,9 @@ static void notify_of_reduction(const Reporter *reporter, gasp_evttype_t type)
         [REDUCE_BIT_XOR] = REGSIM_OP_XOR, [REDUCE_AND] = REGSIM_OP_LOGAND,   [REDUCE_OR] = REGSIM_OP_LOGOR};
     const Collective *reduction = &reporter->collective;
     const regsim_pts_t own = pointer_to(reporter, reporter->open.wait.array, reporter->rank, reduction->offset);
-    const size_t elements = reduction->bytes / element_info(reduction->type)->size;
+    /* UPC has no complex types, so each part counts as an element. */
+    const ElementInfo *element = element_info(reduction->type);
+    const size_t elements = reduction->bytes / element->size * (element->family == FAMILY_COMPLEX ? 2 : 1);
     NOTIFY(reporter, GASP_UPC_ALL_REDUCE, type, &own, &own, operators[reduction->op], elements, elements, NULL,
            REGSIM_COLLECTIVE_FLAGS, types[reduction->type]);
 }
