@@ -66,11 +66,11 @@ function(regsim_runtime suffix library mpi)
     regsim_library(api${suffix} model/step/api regsim_step${suffix} ${ARGN})
     add_library(${library} SHARED model/step/libstep/pupc.c)
     target_link_libraries(${library} PRIVATE regsim_api${suffix})
-    target_link_options(${library} PRIVATE ${BOTH_BINDINGS} -Wl,-Bsymbolic
+    target_link_options(${library} PRIVATE ${WHOLE_API} -Wl,-Bsymbolic
                         -Wl,--version-script=${PROJECT_SOURCE_DIR}/model/step/libstep/exports.map)
     set_target_properties(${library} PROPERTIES LIBRARY_OUTPUT_DIRECTORY lib SOVERSION 0)
 endfunction()
-set(BOTH_BINDINGS -Wl,--undefined=STEP_FLUSH,--undefined=step_flush_)
+set(WHOLE_API -Wl,--undefined=STEP_FLUSH,--undefined=step_flush_,--undefined=step_timer_init_)
 
 regsim_part(regions)
 regsim_part(model/support)
@@ -97,7 +97,7 @@ file(GLOB cli_sources CONFIGURE_DEPENDS sim/cli/*.c)
 add_executable(regsim ${cli_sources})
 target_link_libraries(regsim PRIVATE regsim_run regsim_prove)
 # Under `regsim exec` a program's calls reach regsim's own runtime, and not libstep's.
-target_link_options(regsim PRIVATE ${BOTH_BINDINGS} -Wl,--undefined=pupc_control
+target_link_options(regsim PRIVATE ${WHOLE_API} -Wl,--undefined=pupc_control
                     -Wl,--dynamic-list=${PROJECT_SOURCE_DIR}/sim/host/exports.list)
 add_dependencies(regsim step-smpi)
 file(GLOB resources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} include/*.h share/regsim/*.py)
@@ -110,9 +110,15 @@ execute_process(COMMAND ${CMAKE_C_COMPILER} "-###" -x c /dev/null ERROR_VARIABLE
 string(REGEX MATCH "-dynamic-linker\"? \"?([^ \"]+)" link_command "${link_command}")
 add_library(direct-start STATIC model/step/libstep/direct_start.c)
 target_compile_definitions(direct-start PRIVATE DYNAMIC_LINKER="${CMAKE_MATCH_1}")
-target_compile_options(direct-start PRIVATE -fPIC -fno-sanitize=all -fno-lto)
-set_target_properties(direct-start PROPERTIES ARCHIVE_OUTPUT_DIRECTORY lib/regsim)
-add_dependencies(regsim direct-start)
+file(GLOB private_sources CONFIGURE_DEPENDS sim/host/private/*.c)
+add_library(private-state STATIC ${private_sources})
+target_include_directories(private-state PRIVATE ${PROJECT_SOURCE_DIR})
+# `regsim cc` links these into programs.
+foreach(archive direct-start private-state)
+    target_compile_options(${archive} PRIVATE -fPIC -fno-sanitize=all -fno-lto)
+    set_target_properties(${archive} PROPERTIES ARCHIVE_OUTPUT_DIRECTORY lib/regsim)
+    add_dependencies(regsim ${archive})
+endforeach()
 
 add_library(traffic-tool MODULE examples/traffic_tool.c)
 target_include_directories(traffic-tool PRIVATE include)
@@ -133,8 +139,11 @@ if(REGSIM_IMPORT AND LIBCLANG_INCLUDE_DIR AND LIBCLANG_LIBRARY)
 endif()
 
 if(REGSIM_MPI)
-    find_package(MPI COMPONENTS C)
+    include(packaging/one-mpi.cmake)
 endif()
+set_property(SOURCE sim/cli/compile.c PROPERTY COMPILE_DEFINITIONS
+             "REGSIM_MPICC=\"$<$<BOOL:${MPI_FOUND}>:${MPI_C_COMPILER}>\""
+             "REGSIM_MPIFC=\"$<$<BOOL:${MPI_FOUND}>:${MPI_Fortran_COMPILER}>\"")
 if(MPI_FOUND)
     find_package(OpenMP REQUIRED COMPONENTS C)
     regsim_runtime(_mpi step MPI::MPI_C OpenMP::OpenMP_C)

@@ -2,6 +2,7 @@
 #ifndef STEP_API_H
 #define STEP_API_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 #ifdef __cplusplus
@@ -89,6 +90,16 @@ void STEP_FLUSH(void);
 
 void STEP_INITREDUCTION(void *variable, STEP_ARG op, STEP_ARG type);
 void STEP_REDUCTION(void *variable);
+
+/* The name by which C calls a function of the Fortran binding. */
+#define STEP_API(name) name##_
+
+/* A rank's own timers. Dumping appends a line to the file whose name is `name` followed by `number`. */
+void step_timer_init_(size_t *handle);
+void step_timer_event_(const size_t *handle);
+void step_timer_dump_(const size_t *handle, const char *name, const STEP_ARG *number, STEP_ARG name_length);
+void step_timer_reset_(const size_t *handle);
+void step_timer_finalize_(size_t *handle);
 
 #ifdef __cplusplus
 }

@@ -1,7 +1,7 @@
 # regsim finds its files from where it stands, so the layout is fixed and an installation can be moved.
 install(TARGETS regsim DESTINATION bin)
 install(TARGETS step-smpi DESTINATION lib)
-install(TARGETS traffic-tool direct-start DESTINATION lib/regsim)
+install(TARGETS traffic-tool direct-start private-state DESTINATION lib/regsim)
 install(DIRECTORY ../include ../share DESTINATION . PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY ../scenarios ../examples DESTINATION share/regsim)
 install(DIRECTORY ../docs DESTINATION share/doc/regsim)

@@ -133,6 +133,77 @@ TEST(a_rank_that_stops_or_crashes_is_never_ok)
     assert_contains(crashed.err, "the program crashed");
 }
 
+TEST(an_exit_inside_a_construct_is_reported_at_its_line)
+{
+    g_auto(Command) quiet = regsim("exec -n 3 ./wrong exit_inside_a_construct");
+    assert_refused(&quiet, "rank 1 exits inside a construct");
+    assert_contains(quiet.err, "exit(0);");
+    g_auto(Command) failed = regsim("exec -n 3 --json ./wrong fail_inside_a_construct");
+    assert_string_equal(report_text(&failed, "violations.0.kind"), "rank-failed");
+    assert_contains(report_text(&failed, "warnings.0"), "exits inside a construct");
+}
+
+TEST(each_rank_has_its_own_state_in_the_libraries_and_its_own_exit_handlers)
+{
+    build_program("", "tests/programs/own_state.c", "own_state");
+    g_auto(Command) c = regsim("exec -n 3 --json ./own_state");
+    assert_ok(&c);
+    assert_printed(&c, OWN_STATE_IN_C);
+    assert_string_equal(c.err, "");
+    build_program("", "tests/programs/own_state.f90", "own_state");
+    g_auto(Command) fortran = regsim("exec -n 3 --json ./own_state word");
+    assert_ok(&fortran);
+    assert_printed(&fortran, OWN_STATE_IN_FORTRAN);
+    assert_string_equal(fortran.err, "");
+}
+
+TEST(state_that_the_ranks_share_is_named)
+{
+    scratch_write("count.c", "int count(void) { static int calls; return ++calls; }");
+    g_auto(Command) library = command_line("cc", "-shared -fPIC count.c -o libcount.so");
+    assert_int_equal(library.status, 0);
+    scratch_write("shares.c", "#include <fenv.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <step_api.h>\n"
+                              "int count(void);\n"
+                              "int main(int n, char **v) { STEP_INIT_C_ORDER(); STEP_FINALIZE();\n"
+                              "if (n > 1) return setenv(*v, *v, 1) + fesetround(n) + scanf(\"%d\", &n) + count(); }");
+    scratch_write("shares.f90", "program p\ncall STEP_INIT_C_ORDER()\nif (iargc() > 0) open(10, file='x')\n"
+                                "call STEP_FINALIZE()\nend program p\n");
+    g_auto(Command) built = regsim("cc shares.c -L. -lcount -Wl,-rpath,. -o shares");
+    assert_int_equal(built.status, 0);
+    g_auto(Command) c = regsim("exec -n 2 ./shares");
+    static const char *const names[] = {"state of setenv,", "state of fesetround,", "state of scanf,",
+                                        "state of libcount.so,"};
+    FOR_EACH (name, names)
+        assert_contains(c.err, *name);
+    g_auto(Command) alone = regsim("exec -n 1 ./shares");
+    assert_string_equal(alone.err, "");
+    g_auto(Command) rebuilt = regsim("fc shares.f90 -o shares");
+    assert_int_equal(rebuilt.status, 0);
+    g_auto(Command) fortran = regsim("exec -n 2 ./shares");
+    assert_contains(fortran.err, "state of OPEN,");
+}
+
+TEST(a_program_receives_from_any_source_beside_the_runtime)
+{
+    build_program("", "tests/programs/own_messages.c", "own_messages");
+    g_auto(Command) run = regsim("exec -n 5 --json ./own_messages");
+    assert_ok(&run);
+    assert_printed(&run, "1 ran");
+}
+
+TEST(timers_record_simulated_microseconds)
+{
+    build_program("", "tests/programs/timers.c", "timers");
+    g_auto(Command) run = regsim("exec -n 2 --json --latency 1ms ./timers");
+    const long end = lround(report_real(&run, "simulated_time") * 1e6);
+    assert_true(end >= 1000);
+    g_autofree char *expected = g_strdup_printf("0 %ld %ld %ld \n%ld %ld \n", end, end, end, end, end);
+    g_autofree char *written = scratch_read_text("times.1");
+    assert_string_equal(written, expected);
+    g_auto(Command) late = regsim("exec ./timers late");
+    assert_refused(&late, "STEP_TIMER_EVENT: this comes before STEP_TIMER_INIT, or after STEP_TIMER_FINALIZE");
+}
+
 TEST(work_takes_time_only_on_request)
 {
     g_auto(Command) plain = regsim("exec -n 1 --json --html page.html --trace run.paje ./jacobi");
@@ -154,6 +225,11 @@ int main(void)
         cmocka_unit_test(injected_faults_are_caught),
         cmocka_unit_test(misuse_names_the_call),
         cmocka_unit_test(a_rank_that_stops_or_crashes_is_never_ok),
+        cmocka_unit_test(an_exit_inside_a_construct_is_reported_at_its_line),
+        cmocka_unit_test(each_rank_has_its_own_state_in_the_libraries_and_its_own_exit_handlers),
+        cmocka_unit_test(state_that_the_ranks_share_is_named),
+        cmocka_unit_test(a_program_receives_from_any_source_beside_the_runtime),
+        cmocka_unit_test(timers_record_simulated_microseconds),
         cmocka_unit_test(work_takes_time_only_on_request)};
     return cmocka_run_group_tests(tests, build_all, NULL);
 }

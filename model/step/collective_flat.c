@@ -13,7 +13,7 @@ static void combine(void *in, void *inout, int *count, MPI_Datatype *type)
     (*combiner)(inout, in, (size_t)*count);
 }
 
-static void all_reduce(const Collective *reduction)
+static void all_reduce(const Step *step, const Collective *reduction)
 {
     if (combiner_key == MPI_KEYVAL_INVALID)
         MPI_Type_create_keyval(MPI_TYPE_NULL_COPY_FN, MPI_TYPE_NULL_DELETE_FN, &combiner_key, NULL);
@@ -25,7 +25,7 @@ static void all_reduce(const Collective *reduction)
     MPI_Op operation = MPI_OP_NULL;
     MPI_Op_create(combine, 1, &operation);
     g_autofree char *own = g_memdup2(reduction->data, reduction->bytes);
-    MPI_Allreduce(own, reduction->data, (int)(reduction->bytes / size), element, operation, MPI_COMM_WORLD);
+    MPI_Allreduce(own, reduction->data, (int)(reduction->bytes / size), element, operation, step->communicator);
     MPI_Op_free(&operation);
     MPI_Type_free(&element);
 }
@@ -36,23 +36,24 @@ static void leave_alone(G_GNUC_UNUSED void *in, G_GNUC_UNUSED void *inout, G_GNU
 {
 }
 
-static void all_reduce_nothing(char *nowhere, size_t bytes)
+static void all_reduce_nothing(const Step *step, size_t bytes)
 {
+    char *nowhere = step->host->nowhere;
     MPI_Op operation = MPI_OP_NULL;
     MPI_Op_create(leave_alone, 1, &operation);
-    MPI_Allreduce(nowhere, nowhere + MAX_BYTES_PER_CALL, (int)bytes, MPI_BYTE, operation, MPI_COMM_WORLD);
+    MPI_Allreduce(nowhere, nowhere + MAX_BYTES_PER_CALL, (int)bytes, MPI_BYTE, operation, step->communicator);
     MPI_Op_free(&operation);
 }
 
 void collective_run_flat(const Step *step, const Collective *collective)
 {
     if (collective->kind == COLLECTIVE_BARRIER)
-        MPI_Barrier(MPI_COMM_WORLD);
+        MPI_Barrier(step->communicator);
     else if (collective->kind == COLLECTIVE_BROADCAST)
         MPI_Bcast(step_or_nowhere(step, collective->data), (int)collective->bytes, MPI_BYTE, collective->root,
-                  MPI_COMM_WORLD);
+                  step->communicator);
     else if (collective->data != NULL)
-        all_reduce(collective);
+        all_reduce(step, collective);
     else
-        all_reduce_nothing(step->host->nowhere, collective->bytes);
+        all_reduce_nothing(step, collective->bytes);
 }

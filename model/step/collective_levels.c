@@ -40,13 +40,13 @@ static void combine(const Collective *collective, char *inout, const char *in)
 static void send_to(const Team *team, int place)
 {
     MPI_Send(step_or_nowhere(team->step, team->collective->data), (int)team->collective->bytes, MPI_BYTE,
-             rank_at(team, place), STEP_COLLECTIVE_TAG, MPI_COMM_WORLD);
+             rank_at(team, place), STEP_COLLECTIVE_TAG, team->step->communicator);
 }
 
 static void receive_from(const Team *team, int place, char *into)
 {
     MPI_Recv(step_or_nowhere(team->step, into), (int)team->collective->bytes, MPI_BYTE, rank_at(team, place),
-             STEP_COLLECTIVE_TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+             STEP_COLLECTIVE_TAG, team->step->communicator, MPI_STATUS_IGNORE);
 }
 
 static void combine_from(const Team *team, int place, bool also_sends)
@@ -56,7 +56,7 @@ static void combine_from(const Team *team, int place, bool also_sends)
     MPI_Request sending = MPI_REQUEST_NULL;
     if (also_sends)
         MPI_Isend(step_or_nowhere(team->step, collective->data), (int)collective->bytes, MPI_BYTE, rank_at(team, place),
-                  STEP_COLLECTIVE_TAG, MPI_COMM_WORLD, &sending);
+                  STEP_COLLECTIVE_TAG, team->step->communicator, &sending);
     receive_from(team, place, theirs);
     if (also_sends)
         MPI_Wait(&sending, MPI_STATUS_IGNORE);

@@ -24,9 +24,9 @@ static void post(const Step *step, const Traffic *traffic, Message *message, boo
         MPI_Request *request = &g_array_index(traffic->requests, MPI_Request, traffic->requests->len - 1);
         char *data = message->buffer != NULL ? message->buffer + at : step->host->nowhere;
         if (sending)
-            MPI_Isend(data, count, MPI_BYTE, peer, STEP_MESSAGE_TAG, MPI_COMM_WORLD, request);
+            MPI_Isend(data, count, MPI_BYTE, peer, STEP_MESSAGE_TAG, step->communicator, request);
         else
-            MPI_Irecv(data, count, MPI_BYTE, peer, STEP_MESSAGE_TAG, MPI_COMM_WORLD, request);
+            MPI_Irecv(data, count, MPI_BYTE, peer, STEP_MESSAGE_TAG, step->communicator, request);
     }
 }
 

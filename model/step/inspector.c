@@ -57,7 +57,7 @@ static void make_room_for_lists(const Step *step, const StepInspection *inspecti
         const PeerList *list = &g_array_index(inspection->named, PeerList, i);
         outgoing[list->peer] = (int)list->offsets->len;
     }
-    MPI_Alltoall(outgoing, 1, MPI_INT, incoming, 1, MPI_INT, MPI_COMM_WORLD);
+    MPI_Alltoall(outgoing, 1, MPI_INT, incoming, 1, MPI_INT, step->communicator);
     for (int peer = 0; peer < ranks; peer++) {
         if (incoming[peer] == 0)
             continue;
@@ -67,7 +67,7 @@ static void make_room_for_lists(const Step *step, const StepInspection *inspecti
 }
 
 /* Returns the bytes sent. */
-static size_t exchange_index_lists(const StepInspection *inspection)
+static size_t exchange_index_lists(const Step *step, const StepInspection *inspection)
 {
     const guint receives = inspection->supplied->len;
     const guint count = receives + inspection->named->len;
@@ -78,10 +78,10 @@ static size_t exchange_index_lists(const StepInspection *inspection)
                                             : &g_array_index(inspection->named, PeerList, i - receives);
         const int length = (int)list->offsets->len;
         if (i < receives)
-            MPI_Irecv(list->offsets->data, length, MPI_INT64_T, list->peer, INDEX_LIST_TAG, MPI_COMM_WORLD,
+            MPI_Irecv(list->offsets->data, length, MPI_INT64_T, list->peer, INDEX_LIST_TAG, step->communicator,
                       &requests[i]);
         else
-            MPI_Isend(list->offsets->data, length, MPI_INT64_T, list->peer, INDEX_LIST_TAG, MPI_COMM_WORLD,
+            MPI_Isend(list->offsets->data, length, MPI_INT64_T, list->peer, INDEX_LIST_TAG, step->communicator,
                       &requests[i]);
         sent += i < receives ? 0 : (size_t)length * sizeof(int64_t);
     }
@@ -100,7 +100,8 @@ StepInspection *step_inspect(Step *step, const StepArray *array, GArray *offsets
 
     step_announce(step, (Event){EVENT_WAIT, .wait = {.kind = WAIT_IN_INSPECTOR, .array = array->id}});
     make_room_for_lists(step, inspection);
-    const size_t control_bytes = (size_t)(step->planner->ranks - 1) * sizeof(int) + exchange_index_lists(inspection);
+    const size_t control_bytes =
+        (size_t)(step->planner->ranks - 1) * sizeof(int) + exchange_index_lists(step, inspection);
     step_announce(step, (Event){EVENT_INSPECTION, .message = {.control_bytes = control_bytes}});
     return inspection;
 }

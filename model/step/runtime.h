@@ -9,7 +9,6 @@
 /* MPI counts in int, and SMPI mishandles sends of 2 GiB. */
 #define MAX_BYTES_PER_CALL ((size_t)1 << 30)
 
-/* Unlikely to be one of a program's own. */
 enum { STEP_MESSAGE_TAG = 0x5354, STEP_COLLECTIVE_TAG };
 
 struct StepArray {
@@ -64,6 +63,7 @@ typedef struct Exchange Exchange;
 
 struct Step {
     int rank;
+    MPI_Comm communicator;
     Planner *planner;
     const Events *events;
     const Host *host;

@@ -43,10 +43,10 @@ static GArray *list_of(guint element_size, GDestroyNotify clear)
 Step *step_new(Planner *planner, const Events *events, const Host *host)
 {
     Step *step = g_new(Step, 1);
-    *step = (Step){.planner = planner,
+    *step = (Step){.communicator = MPI_COMM_WORLD,
+                   .planner = planner,
                    .events = events,
                    .host = host,
-
                    .arrays = g_ptr_array_new_with_free_func(array_free),
                    .pending = list_of(sizeof(PendingFetch), pending_clear),
                    .constructs = list_of(sizeof(Construct), NULL),
@@ -57,6 +57,19 @@ Step *step_new(Planner *planner, const Events *events, const Host *host)
     return step;
 }
 
+void step_use_own_communicator(Step *step)
+{
+    MPI_Comm_dup(MPI_COMM_WORLD, &step->communicator);
+    /* The program may have asked for error codes, which the runtime doesn't look at. */
+    MPI_Comm_set_errhandler(step->communicator, MPI_ERRORS_ARE_FATAL);
+}
+
+guint64 step_value_of_master(const Step *step, guint64 value)
+{
+    MPI_Bcast(&value, 1, MPI_UINT64_T, 0, step->communicator);
+    return value;
+}
+
 void step_free(Step *step)
 {
     step_announce(step, (Event){EVENT_RUNTIME, .runtime = NULL});
@@ -65,6 +78,8 @@ void step_free(Step *step)
     g_array_unref(step->constructs);
     g_array_unref(step->writes);
     g_array_unref(step->reductions);
+    if (step->communicator != MPI_COMM_WORLD)
+        MPI_Comm_free(&step->communicator);
     g_free(step);
 }
 

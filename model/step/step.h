@@ -20,6 +20,12 @@ Step *step_new(Planner *planner, const Events *events, const Host *host);
 void step_free(Step *step);
 int step_rank(const Step *step);
 
+/* Keeps the runtime's messages apart from those that a program sends itself. Before any other call. */
+void step_use_own_communicator(Step *step);
+
+/* Rank 0's, on all ranks. No event tells of it. */
+guint64 step_value_of_master(const Step *step, guint64 value);
+
 /* The array starts out current everywhere. Events call it `id`. The handle lasts as long as `step`. If
  * `base` is NULL, the same messages are sent for it, without any values in them. */
 StepArray *step_register(Step *step, guint id, void *base, const Layout *layout, ElementType type);

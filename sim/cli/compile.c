@@ -9,6 +9,11 @@ typedef struct {
     const char *command, *for_simulation, *for_real, *own_flag;
 } Compiler;
 
+/* Those that sim/host/private/fortran_random.c stands in for. */
+static const char *const fortran_generators[] = {
+    "random_r4",   "random_r8",      "random_r10",     "random_r16",  "arandom_r4", "arandom_r8", "arandom_r10",
+    "arandom_r16", "random_seed_i4", "random_seed_i8", "random_init", "rand",       "irand",      "srand"};
+
 static bool has_any(char **arguments, const char *pattern)
 {
     for (; *arguments != NULL; arguments++)
@@ -39,20 +44,32 @@ static void add_libraries(GStrvBuilder *command, bool is_real)
     g_strv_builder_add(command, "-Wl,-Bsymbolic,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free");
     g_autofree char *own = resource_path("lib/regsim");
     arguments_add(command, "-Wl,--entry=regsim_direct_start", "-L", own, "-ldirect-start");
+    /* And it must have its own state where libraries keep one for a process. */
+    arguments_add(command, "-lprivate-state");
+    for (size_t i = 0; i < G_N_ELEMENTS(fortran_generators); i++) {
+        g_autofree char *wrap = g_strconcat("-Wl,--wrap=_gfortran_", fortran_generators[i], NULL);
+        g_strv_builder_add(command, wrap);
+    }
 }
 
 static int compile(const Compiler *compiler, char **arguments)
 {
     const bool is_real = g_strv_contains((const char *const *)arguments, "--mpi");
+    const bool has_mpi = *compiler->for_real != '\0';
     arguments += g_strcmp0(*arguments, "--mpi") == 0;
     if (*arguments == NULL || strcmp(*arguments, "--help") == 0 || strcmp(*arguments, "-h") == 0) {
         g_autofree char *help = g_strdup_printf("Usage: regsim %s [--mpi] ARGUMENT...\n\n"
                                                 "Runs %s with the STEP API's header and library, for 'regsim exec'.\n"
                                                 "With --mpi it runs %s, for mpirun.\n",
-                                                compiler->command, compiler->for_simulation, compiler->for_real);
+                                                compiler->command, compiler->for_simulation,
+                                                has_mpi ? compiler->for_real : "a real MPI's compiler");
         if (*arguments == NULL)
             cli_say("error", "nothing to compile; see --help");
         return *arguments == NULL ? EXIT_BAD_INPUT : cli_print_result(help, 0);
+    }
+    if (is_real && !has_mpi) {
+        cli_say("error", "--mpi needs libstep, and this regsim was built without an MPI");
+        return EXIT_BAD_INPUT;
     }
     const bool links = !has_any(arguments, "^-(c|S|E|MM?|fsyntax-only)\\z");
     g_autofree char *headers = resource_path("include");
@@ -78,10 +95,10 @@ static int compile(const Compiler *compiler, char **arguments)
 
 int command_cc(char **arguments)
 {
-    return compile(&(Compiler){"cc", "smpicc", "mpicc", "-DSMPI_NO_OVERRIDE_MALLOC"}, arguments + 1);
+    return compile(&(Compiler){"cc", "smpicc", REGSIM_MPICC, "-DSMPI_NO_OVERRIDE_MALLOC"}, arguments + 1);
 }
 
 int command_fc(char **arguments)
 {
-    return compile(&(Compiler){"fc", "smpif90", "mpif90", "-fallow-argument-mismatch"}, arguments + 1);
+    return compile(&(Compiler){"fc", "smpif90", REGSIM_MPIFC, "-fallow-argument-mismatch"}, arguments + 1);
 }

@@ -3,6 +3,7 @@
 #include "include/step_api.h"
 #include "model/step/api/supervisor.h"
 #include "sim/host/loader.h"
+#include "sim/host/sharing.h"
 #include "sim/host/watch.h"
 #include "sim/host/watchlist.h"
 
@@ -22,6 +23,7 @@ static struct {
     Supervisor supervisor;
     HostedRank *ranks;
     GArray *led; /* the values that the ranks follow */
+    bool has_exit_in_construct;
 } harness;
 
 static double processor_seconds(void)
@@ -42,22 +44,31 @@ const Phase *harness_place(const char *call, const void *caller)
     return listing_place(harness.setup.listing, call, caller);
 }
 
-static void warn(const char *call, const void *caller, const char *message)
+static void warn_at(const Phase *place, const char *message)
 {
     const Source *source = listing_instance(harness.setup.listing)->scenario->source;
-    const Span span = harness_place(call, caller)->stmt->span;
+    const Span span = place->stmt->span;
     g_autofree char *warning =
         g_strdup_printf("%s:%d: %s", source_file(source, span), source_line(source, span), message);
     if (!g_ptr_array_find_with_equal_func(harness.setup.warnings, warning, g_str_equal, NULL))
         g_ptr_array_add(harness.setup.warnings, g_steal_pointer(&warning));
 }
 
-static void refuse(G_GNUC_UNUSED int rank, const char *call, const void *caller, const char *message)
+static void warn(const char *call, const void *caller, const char *message)
 {
-    const Phase *place = harness_place(call, caller);
+    warn_at(harness_place(call, caller), message);
+}
+
+static void refuse_at(const Phase *place, const char *message)
+{
     GError *failure = NULL;
     source_set_error(listing_instance(harness.setup.listing)->scenario->source, place->stmt->span, message, &failure);
     harness.setup.stop(failure, harness.setup.data);
+}
+
+static void refuse(G_GNUC_UNUSED int rank, const char *call, const void *caller, const char *message)
+{
+    refuse_at(harness_place(call, caller), message);
 }
 
 static void enter(int rank, const char *call, const void *caller)
@@ -81,7 +92,6 @@ static void leave(int rank)
     HostedRank *own = &harness.ranks[rank];
     if (own->watchlist != NULL)
         watchlist_resume(own->watchlist);
-    loader_resume(rank);
     own->resumed = harness.setup.times_work ? processor_seconds() : 0;
 }
 
@@ -96,7 +106,6 @@ static void finalized(int rank)
 {
     harness.ranks[rank].is_finalized = true;
     announce(rank, (Event){EVENT_FINISH, .time = harness.supervisor.host->now()});
-    loader_resume(rank);
 }
 
 static void on_free(int rank, const void *start, size_t size)
@@ -119,13 +128,38 @@ static void listen_to_runtime(const Event *event, G_GNUC_UNUSED void *data)
 bool harness_start(const HarnessSetup *setup, GError **error)
 {
     harness.setup = *setup;
-    harness.supervisor =
-        (Supervisor){setup->planner, setup->events, enter, leave, follow, refuse, warn, finalized, NULL};
+    harness.supervisor = (Supervisor){.planner = setup->planner,
+                                      .events = setup->events,
+                                      .enter = enter,
+                                      .leave = leave,
+                                      .follow = follow,
+                                      .refuse = refuse,
+                                      .warn = warn,
+                                      .finalized = finalized};
     harness.ranks = g_new0(HostedRank, (size_t)setup->planner->ranks);
     harness.led = g_array_new(FALSE, FALSE, sizeof(guint64));
     api_supervise(&harness.supervisor);
     events_listen_in_detail(setup->events, listen_to_runtime, NULL);
-    return loader_load(setup->arguments[0], setup->planner->ranks, on_free, error);
+    if (!loader_load(setup->arguments[0], setup->planner->ranks, on_free, error))
+        return false;
+    harness.supervisor.program_communicates = sharing_includes_mpi(loader_program());
+    if (setup->planner->ranks > 1)
+        sharing_warn(loader_program(), setup->warnings);
+    return true;
+}
+
+/* A rank that fails is reported for that, so there the construct is only worth a warning. */
+static void report_exit_in_construct(int rank, RankExit ending)
+{
+    const bool is_placed = ending.caller != NULL;
+    const Phase *place = is_placed ? harness_place("exit", ending.caller) : harness.ranks[rank].place;
+    g_autofree char *message =
+        g_strdup_printf("rank %d exits inside a construct%s", rank, is_placed ? "" : ", some time after this call");
+    if (ending.status == 0)
+        refuse_at(place, message);
+    else if (!harness.has_exit_in_construct)
+        warn_at(place, message);
+    harness.has_exit_in_construct = true;
 }
 
 int harness_run_rank(int rank, const Host *host)
@@ -135,8 +169,11 @@ int harness_run_rank(int rank, const Host *host)
         watch_catch_faults();
     harness.supervisor.host = host;
     own->watchlist = harness.setup.watches_memory ? watchlist_new(rank, __builtin_frame_address(0)) : NULL;
-    const int status = loader_run(rank, harness.setup.arguments);
+    const RankExit ending = loader_run(rank, harness.setup.arguments);
     g_clear_pointer(&own->watchlist, watchlist_free);
+    if (api_is_in_construct())
+        report_exit_in_construct(rank, ending);
+    const int status = loader_finish(rank);
     if (status != 0 || own->is_finalized)
         return status;
     if (own->place == NULL)

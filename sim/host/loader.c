@@ -1,6 +1,7 @@
 #include "sim/host/loader.h"
 
 #include "model/step/libstep/heap.h"
+#include "sim/host/object.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -13,16 +14,14 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
-/* As the C library's default, so that the numbers are the same. */
-enum { RANDOM_STATE_BYTES = 128 };
-
 typedef struct {
     void *handle;
     int (*main)(int argc, char **argv, char **environment);
     bool returns_status;
     jmp_buf on_exit;
-    int status;
-    int32_t random_state[RANDOM_STATE_BYTES / sizeof(int32_t)];
+    RankExit exit;
+    bool is_aborted;
+    char **arguments; /* never freed, since libgfortran shows one rank's to all */
 } Copy;
 
 static Copy *copies;
@@ -106,32 +105,51 @@ int loader_running_rank(void)
     return rank;
 }
 
-static _Noreturn void end_rank(int status, G_GNUC_UNUSED void *data)
+void *loader_program(void)
+{
+    return copies[0].handle;
+}
+
+static _Noreturn void end_rank(int status, void *caller)
 {
     Copy *copy = &copies[loader_running_rank()];
-    copy->status = status;
+    copy->exit = (RankExit){.status = status & 0xff, .caller = caller};
     longjmp(copy->on_exit, 1);
 }
 
-int loader_run(int rank, char *const *arguments)
+/* Fortran's STOP calls exit() from its library. Such a call uses up one handler, and ends the part that made it. */
+static void catch_exit(void)
 {
-    Copy *copy = &copies[rank];
-    /* A program may rearrange the list that it is given, so another one owns the texts. */
-    g_auto(GStrv) texts = g_strdupv((char **)arguments);
-    g_autofree char **list = g_memdup2(texts, (g_strv_length(texts) + 1) * sizeof(char *));
-    /* Fortran's STOP calls exit() from its library. A call uses up one handler, and a rank makes at most one. */
     on_exit(end_rank, NULL);
-    initstate(1, (char *)copy->random_state, sizeof copy->random_state);
-    if (setjmp(copy->on_exit) == 0) {
-        const int returned = copy->main((int)g_strv_length(list), list, environ);
-        copy->status = copy->returns_status ? returned : 0;
-    }
-    return copy->status & 0xff;
 }
 
-void loader_resume(int rank)
+RankExit loader_run(int rank, char *const *arguments)
 {
-    setstate((char *)copies[rank].random_state);
+    Copy *copy = &copies[rank];
+    const int count = (int)g_strv_length((char **)arguments);
+    copy->arguments = g_strdupv((char **)arguments);
+    /* A main program does this itself, but not the subroutine that smpif90 makes of one. */
+    void (*set_fortran_arguments)(int count, char **list) = dlsym(copy->handle, "_gfortran_set_args");
+    if (!copy->returns_status && set_fortran_arguments != NULL)
+        set_fortran_arguments(count, copy->arguments);
+    catch_exit();
+    if (setjmp(copy->on_exit) == 0) {
+        const int returned = copy->main(count, copy->arguments, environ);
+        copy->exit.status = copy->returns_status ? returned & 0xff : 0;
+    }
+    return copy->exit;
+}
+
+int loader_finish(int rank)
+{
+    Copy *copy = &copies[rank];
+    size_t count = 0;
+    const Destructor *destructors = object_destructors(copy->handle, &count);
+    catch_exit();
+    if (setjmp(copy->on_exit) == 0)
+        for (size_t left = count; left > 0 && !copy->is_aborted; left--)
+            destructors[left - 1]();
+    return copy->exit.status;
 }
 
 void loader_flush(void)
@@ -146,11 +164,12 @@ void loader_flush(void)
 
 void smpi_exit(int status)
 {
-    end_rank(status, NULL);
+    end_rank(status, __builtin_return_address(0));
 }
 
 int MPI_Abort(G_GNUC_UNUSED MPI_Comm communicator, int status)
 {
+    copies[loader_running_rank()].is_aborted = true;
     end_rank((status & 0xff) != 0 ? status : EXIT_FAILURE, NULL);
 }
 

@@ -8,13 +8,21 @@
 /* Once in a process. `freed` hears of each block just before the program releases it. */
 bool loader_load(const char *path, int ranks, void (*freed)(int rank, const void *start, size_t size), GError **error);
 
-/* From within the rank. Returns its exit status, however it ends. */
-int loader_run(int rank, char *const *arguments);
+/* One of the copies, as dlopen gave it. */
+void *loader_program(void);
+
+typedef struct {
+    int status;
+    const void *caller; /* the return address of its call of exit, where that is known; or NULL */
+} RankExit;
+
+/* From within the rank. Runs its main program, however that ends. */
+RankExit loader_run(int rank, char *const *arguments);
+
+/* After that, its exit handlers and destructors. Returns the exit status, which those may change. */
+int loader_finish(int rank);
 
 int loader_running_rank(void);
-
-/* Gives the rank back what the C library keeps once for a process. */
-void loader_resume(int rank);
 
 /* Writes out what the ranks have buffered. */
 void loader_flush(void);

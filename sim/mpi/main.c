@@ -1,3 +1,4 @@
+#include "model/step/launcher.h"
 #include "model/support/freed_memory.h"
 #include "sim/mpi/commands.h"
 
@@ -61,7 +62,12 @@ int main(int argc, char **argv)
         return dispatch(argv + 1);
     MPI_Init(&argc, &argv);
     keep_freed_memory();
-    int status = dispatch(argv + 1);
+    /* Open MPI's launcher gives a rank a terminal, wherever its own output goes. */
+    g_setenv("NO_COLOR", "1", TRUE);
+    g_autofree char *mismatch = launcher_mismatch();
+    if (mismatch != NULL)
+        cli_say("error", mismatch);
+    int status = mismatch != NULL ? EXIT_BAD_INPUT : dispatch(argv + 1);
     MPI_Bcast(&status, 1, MPI_INT, 0, MPI_COMM_WORLD);
     MPI_Finalize();
     return status;

@@ -4,6 +4,7 @@
 #include "sim/host/harness.h"
 #include "sim/host/loader.h"
 #include "sim/launch/smpi_launch.h"
+#include "sim/launch/world.h"
 #include "sim/run/tools.h"
 
 #include <sys/mman.h>
@@ -56,6 +57,7 @@ static void run_rank(int rank, const Host *host, gpointer data)
 {
     const Hosting *hosting = data;
     isolate_blame(REGSIM_ERROR_NO_VERDICT, "the program crashed, or its simulation stopped");
+    world_publish();
     hosting->statuses[rank] = harness_run_rank(rank, host);
     host->meet();
 }

@@ -9,6 +9,7 @@ static int stay_on_this_machine(G_GNUC_UNUSED void **state)
     static const char *const settings[][2] = {
         {"UCX_TLS", "self,sm"},
         {"HYDRA_IFACE", "lo"},
+        {"OMPI_MCA_pml", "ob1"},
         {"OMPI_MCA_btl", "self,vader"},
         {"OMPI_MCA_oob_tcp_if_include", "lo"},
         {"OMPI_MCA_rmaps_base_oversubscribe", "1"},
@@ -48,8 +49,54 @@ TEST(all_threads_may_ask_for_their_rank_and_meet)
 {
     build_program("--mpi -fopenmp", "tests/programs/threads.c", "threads");
     g_auto(Command) run = mpirun(2, "./threads");
-    assert_string_equal(run.out, "3 threads of rank 1\n");
+    assert_string_equal(run.out, "3 threads of rank 1, any may call\n");
+    assert_string_equal(run.err, "");
     assert_int_equal(run.status, 0);
+    g_auto(Command) single = mpirun(2, "./threads single");
+    assert_contains(single.err, "off the main thread, this needs MPI_THREAD_SERIALIZED");
+}
+
+TEST(the_libraries_give_what_they_do_in_a_simulation)
+{
+    build_program("--mpi", "tests/programs/own_state.c", "own_state");
+    g_auto(Command) c = mpirun(3, "./own_state");
+    assert_string_equal(c.out, OWN_STATE_IN_C "\n");
+    build_program("--mpi", "tests/programs/own_state.f90", "own_state");
+    g_auto(Command) fortran = mpirun(3, "./own_state word");
+    assert_string_equal(fortran.out, OWN_STATE_IN_FORTRAN "\n");
+    g_autofree char *times = scratch_read_text("fortran-times.2");
+    assert_true(g_regex_match_simple("^\\d{16} \\d{16} \n\\z", times, 0, 0));
+}
+
+TEST(a_program_receives_from_any_source_beside_the_runtime)
+{
+    build_program("--mpi", "tests/programs/own_messages.c", "own_messages");
+    g_auto(Command) run = command_line("timeout", "60 " MPIEXEC " -n 2 ./own_messages");
+    assert_string_equal(run.out, "1 ran\n");
+}
+
+/* What a process sees of a launcher that its MPI doesn't understand is the environment. */
+TEST(another_launcher_is_refused)
+{
+    build_program("--mpi", "examples/jacobi.c", "jacobi");
+    g_auto(Command) program = command_line("env", "PMI_SIZE=3 ./jacobi");
+    assert_refused(&program, "a launcher for MPICH (PMI) started 3 processes, but each is an MPI job of its own");
+    g_auto(Command) run = command_line("env", "OMPI_COMM_WORLD_SIZE=3 " REGSIM_MPI "run " LIBRARY("cg"));
+    assert_refused(&run, "Open MPI's launcher started 3 processes");
+    g_auto(Command) nested =
+        command_line("env", "SLURM_STEP_NUM_TASKS=3 " MPIEXEC " -n 1 " REGSIM_MPI "run " LIBRARY("cg"));
+    assert_int_equal(nested.status, 0);
+    assert_null(strchr(nested.out, '\033'));
+}
+
+TEST(the_compiler_is_that_of_libstep_whatever_comes_first_on_the_path)
+{
+    g_auto(Command) decoy = command_line("ln", "-s /bin/false mpicc");
+    g_auto(Command) built =
+        command_line("env", "PATH='%s:%s' '" REGSIM_BINARY "' cc --mpi -c '" REGSIM_SOURCE "/examples/jacobi.c'",
+                     scratch_folder(), g_getenv("PATH"));
+    assert_int_equal(decoy.status, 0);
+    assert_int_equal(built.status, 0);
 }
 
 TEST(misuse_names_the_call)
@@ -113,12 +160,18 @@ TEST(a_calibrated_platform_gives_the_time_of_its_figures)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(the_programs_that_other_runtimes_get_wrong_come_out_right),
-                                       cmocka_unit_test(the_examples_give_what_they_do_in_a_simulation),
-                                       cmocka_unit_test(all_threads_may_ask_for_their_rank_and_meet),
-                                       cmocka_unit_test(misuse_names_the_call),
-                                       cmocka_unit_test(scenarios_have_the_sequential_values_and_the_simulated_traffic),
-                                       cmocka_unit_test(a_wrong_scenario_fails),
-                                       cmocka_unit_test(a_calibrated_platform_gives_the_time_of_its_figures)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_programs_that_other_runtimes_get_wrong_come_out_right),
+        cmocka_unit_test(the_examples_give_what_they_do_in_a_simulation),
+        cmocka_unit_test(all_threads_may_ask_for_their_rank_and_meet),
+        cmocka_unit_test(the_libraries_give_what_they_do_in_a_simulation),
+        cmocka_unit_test(a_program_receives_from_any_source_beside_the_runtime),
+        cmocka_unit_test(another_launcher_is_refused),
+        cmocka_unit_test(the_compiler_is_that_of_libstep_whatever_comes_first_on_the_path),
+        cmocka_unit_test(misuse_names_the_call),
+
+        cmocka_unit_test(scenarios_have_the_sequential_values_and_the_simulated_traffic),
+        cmocka_unit_test(a_wrong_scenario_fails),
+        cmocka_unit_test(a_calibrated_platform_gives_the_time_of_its_figures)};
     return cmocka_run_group_tests(tests, stay_on_this_machine, NULL);
 }

@@ -114,6 +114,20 @@ static void exit_early(void)
     STEP_BARRIER();
 }
 
+static void exit_inside_a_construct(void)
+{
+    begin();
+    if (rank == 1)
+        exit(0);
+    end();
+}
+
+static void fail_inside_a_construct(void)
+{
+    begin();
+    exit(4);
+}
+
 static void crash(void)
 {
     (void)raise(SIGSEGV);
@@ -186,6 +200,8 @@ int main(int argc, char **argv)
                                  CASE(forget_to_register),
                                  CASE(wait_alone),
                                  CASE(exit_early),
+                                 CASE(exit_inside_a_construct),
+                                 CASE(fail_inside_a_construct),
                                  CASE(crash),
                                  CASE(end_another_construct),
                                  CASE(end_nothing),

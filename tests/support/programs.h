@@ -14,6 +14,11 @@ typedef struct {
 extern const Misuse misuses[];
 
 #define ALL_RIGHT_CASES "16 ran"
+/* What own_state.c and own_state.f90 print on three ranks of a real MPI. */
+#define OWN_STATE_IN_C                                                                                               \
+    "3.907985047e-14|1804289383|846930886|1959434203|1505335290|683255891|88254687|1738766719|43091|0.001251231879|" \
+    "72745554|-479367058|one|2|three|entered|2|dated|Sat Jan  3|handler|destructor"
+#define OWN_STATE_IN_FORTRAN " 0.471104 0.701949 0.000055 1977326743 1 word"
 #define SCATTERED " 10  7  4  1  8  5  2  9  6  3  55.5"
 
 /* What a program needs to link with this build's libstep. */

@@ -79,6 +79,9 @@ ApiRank *api_enter(ApiCall call);
 void api_leave(const ApiRank *rank);
 bool api_is_supervised(void);
 
+/* Simulated under `regsim exec`, and otherwise since 1970. */
+int64_t api_microseconds(void);
+
 _Noreturn void api_refuse(ApiCall call, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Only under `regsim exec`. */

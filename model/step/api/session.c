@@ -1,8 +1,10 @@
 /* A rank's state from STEP_INIT to STEP_FINALIZE, and how misuse is refused. */
 #include "model/step/api/api.h"
+#include "model/step/launcher.h"
 #include "model/support/digest.h"
 #include "model/support/freed_memory.h"
 
+#include <math.h>
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,6 +27,11 @@ void api_supervise(const Supervisor *supervisor)
 bool api_is_supervised(void)
 {
     return process.supervisor != NULL;
+}
+
+int64_t api_microseconds(void)
+{
+    return process.supervisor != NULL ? llround(process.supervisor->host->now() * G_USEC_PER_SEC) : g_get_real_time();
 }
 
 static bool mpi_is_running(void)
@@ -59,6 +66,11 @@ static ApiRank *own_rank(void)
 {
     const int position = position_in_process();
     return process.ranks != NULL && position >= 0 ? process.ranks->pdata[position] : NULL;
+}
+
+bool api_is_in_construct(void)
+{
+    return own_rank() != NULL && api_depth(own_rank()) > 0;
 }
 
 void api_warn(const ApiRank *rank, const char *message)
@@ -115,8 +127,7 @@ guint64 api_follow(const ApiRank *rank, guint64 value)
 {
     if (process.supervisor != NULL)
         return process.supervisor->follow(rank->rank, value);
-    MPI_Bcast(&value, 1, MPI_UINT64_T, 0, MPI_COMM_WORLD);
-    return value;
+    return step_value_of_master(rank->step, value);
 }
 
 void api_agree(const ApiRank *rank, const char *what, const void *arguments, size_t size)
@@ -154,8 +165,12 @@ void api_init(ApiCall call, bool column_major)
                       .constructs = g_array_new(FALSE, FALSE, sizeof(ApiConstruct))};
     g_array_set_clear_func(rank->constructs, api_construct_clear);
     int provided = 0;
+    /* Any thread may call the barrier. */
     if (rank->owns_mpi)
-        MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+        MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &provided);
+    const char *mismatch = process.supervisor == NULL ? launcher_mismatch() : NULL;
+    if (mismatch != NULL)
+        api_refuse(call, "%s", mismatch);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank->rank);
     MPI_Comm_size(MPI_COMM_WORLD, &rank->ranks);
     if (rank->ranks > STEP_MAX_NB_LOOPSLICES)
@@ -168,6 +183,8 @@ void api_init(ApiCall call, bool column_major)
     rank->planner = process.planner;
     rank->events = process.supervisor != NULL ? process.supervisor->events : process.events;
     rank->step = step_new(rank->planner, rank->events, process.supervisor != NULL ? process.supervisor->host : NULL);
+    if (process.supervisor == NULL || process.supervisor->program_communicates)
+        step_use_own_communicator(rank->step);
     api_push_construct(rank, STEP_PARALLEL);
     process.ranks->pdata[position_in_process()] = rank;
     api_leave(api_enter(call));
@@ -200,14 +217,37 @@ static void meet_other_ranks(ApiCall call)
     api_leave(rank);
 }
 
+#ifdef _OPENMP
+/* A program that starts MPI itself chooses the level. */
+static void check_thread_level(void)
+{
+    static bool has_warned;
+    int level = MPI_THREAD_SERIALIZED;
+    int is_main = 1;
+    if (mpi_is_running()) {
+        MPI_Query_thread(&level);
+        MPI_Is_thread_main(&is_main);
+    }
+    if (is_main || level >= MPI_THREAD_SERIALIZED || has_warned)
+        return;
+    has_warned = true;
+    (void)fputs("libstep: warning: STEP_BARRIER: off the main thread, this needs MPI_THREAD_SERIALIZED\n", stderr);
+}
+
 void api_barrier(ApiCall call)
 {
-#ifdef _OPENMP
 #pragma omp barrier
 #pragma omp master
-    meet_other_ranks(call);
+#pragma omp critical(step_barrier) /* against threads that are not OpenMP's */
+    {
+        check_thread_level();
+        meet_other_ranks(call);
+    }
 #pragma omp barrier
-#else
-    meet_other_ranks(call);
-#endif
 }
+#else
+void api_barrier(ApiCall call)
+{
+    meet_other_ranks(call);
+}
+#endif

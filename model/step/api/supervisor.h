@@ -20,8 +20,13 @@ typedef struct {
     void (*warn)(const char *call, const void *caller, const char *message);
     void (*finalized)(int rank);
 
-    const Host *host; /* set by the time that a rank starts */
+    /* These are set by the time that a rank starts. */
+    const Host *host;
+    bool program_communicates; /* if not, the runtime needs no communicator of its own, which takes time to make */
 } Supervisor;
 
 /* Before any rank starts. Borrows it. */
 void api_supervise(const Supervisor *supervisor);
+
+/* From within a rank. */
+bool api_is_in_construct(void);
