@@ -27,7 +27,20 @@ foreach(source ${test_sources})
         "G_SLICE=always-malloc;LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp")
 endforeach()
 
-if(MPI_FOUND)
+# CTest lists what a missing part leaves untested.
+function(regsim_untested)
+    foreach(name ${ARGN})
+        add_test(NAME ${name} COMMAND false)
+        set_tests_properties(${name} PROPERTIES DISABLED TRUE)
+    endforeach()
+endfunction()
+if(NOT TARGET import)
+    regsim_untested(test_import test_import_refusals test_manual.import)
+endif()
+
+if(NOT MPI_FOUND)
+    regsim_untested(test_real_mpi test_install.libstep)
+else()
     target_compile_definitions(test_real_mpi PRIVATE MPIEXEC="${MPIEXEC_EXECUTABLE}"
                                                      REGSIM_MPI_BINARY="$<TARGET_FILE:regsim-mpi>")
     add_dependencies(test_real_mpi regsim-mpi step)
