@@ -2,9 +2,10 @@
 
 void fault_set_error(const Fault *fault, const Source *source, GError **error)
 {
+    g_autofree char *remark = source_c_line_remark(source, fault->span);
     if (fault->kind == FAULT_LIMIT)
-        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_NO_VERDICT, "%s:%d: %s", source->name,
-                    source_line(source, fault->span), fault->message);
+        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_NO_VERDICT, "%s:%d: %s%s", source->name,
+                    source_line(source, fault->span), fault->message, remark);
     else
         source_set_error(source, fault->span, fault->message, error);
 }

@@ -3,6 +3,7 @@
 #include "model/import/clang/read.h"
 #include "model/import/passes.h"
 #include "model/import/write.h"
+#include "model/scenario/c_lines.h"
 #include "model/scenario/scenario.h"
 #include "model/support/text_file.h"
 
@@ -12,7 +13,8 @@
 static void check_scenario(Draft *draft, const char *text, const GPtrArray *origins)
 {
     GError *failure = NULL;
-    Scenario *scenario = scenario_parse("", text, &failure);
+    /* Without the title, the message doesn't name the C line itself. */
+    Scenario *scenario = scenario_parse("", strchr(text, '\n'), &failure);
     if (scenario != NULL) {
         scenario_free(scenario);
         return;
@@ -51,7 +53,7 @@ static const char *translate(Draft *draft, const ImportRequest *request, Unit *u
     if (block_find(draft->body, 0, is_parallel, NULL) == NULL)
         draft_note(draft, request->parallelize ? "no loop is free of dependences"
                                                : "there is no parallel loop; try --parallelize");
-    const char *title = draft_text(draft, "%s() of %s, translated by regsim import",
+    const char *title = draft_text(draft, "%s() of %s" IMPORTED_BY,
                                    request->function != NULL ? request->function : "main",
                                    (const char *)draft_own(draft, g_path_get_basename(entry.file)));
     GPtrArray *origins = draft_list(draft);

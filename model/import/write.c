@@ -27,6 +27,19 @@ static const char *commented(Draft *draft, const char *code, const char *comment
     return line;
 }
 
+/* The comment is one that c_lines.h reads back. */
+static void put_statement(const Writer *writer, const Node *node, const char *code)
+{
+    Draft *draft = writer->draft;
+    const char *file = strcmp(node->origin.file, writer->main_file) == 0
+                           ? ""
+                           : draft_own(draft, g_path_get_basename(node->origin.file));
+    put_line(writer, &node->origin,
+             commented(draft, code,
+                       draft_text(draft, "%s%sline %d%s%s", file, *file != '\0' ? ", " : "", node->origin.line,
+                                  node->comment != NULL ? ": " : "", node->comment != NULL ? node->comment : "")));
+}
+
 const char *exact_text(const Writer *writer, const Term *term)
 {
     return write_term(writer->draft, arithmetic_exact(writer->draft, term));
@@ -82,20 +95,14 @@ static void write_loop(Writer *writer, const Node *loop)
         if (node_find(loop, node_mentions, reduced->symbol) != NULL)
             head = draft_text(draft, "%s reduction(%s: %s)", head, reduced->op, reduced->symbol->name);
     }
-    const char *file = strcmp(loop->origin.file, writer->main_file) == 0
-                           ? ""
-                           : draft_own(draft, g_path_get_basename(loop->origin.file));
-    put_line(writer, &loop->origin,
-             commented(draft, draft_text(draft, "%s {", head),
-                       draft_text(draft, "%s%sline %d%s%s", file, *file != '\0' ? ", " : "", loop->origin.line,
-                                  loop->comment != NULL ? ": " : "", loop->comment != NULL ? loop->comment : "")));
+    put_statement(writer, loop, draft_text(draft, "%s {", head));
     write_inner(writer, inner->body, inner);
     put_line(writer, &loop->origin, "}");
 }
 
 static void write_if(Writer *writer, const Node *node, const char *lead)
 {
-    put_line(writer, &node->origin, draft_text(writer->draft, "%sif %s {", lead, exact_text(writer, node->value)));
+    put_statement(writer, node, draft_text(writer->draft, "%sif %s {", lead, exact_text(writer, node->value)));
     write_inner(writer, node->body, node);
     if (node->otherwise->len == 1 && block_last(node->otherwise)->kind == NODE_IF) {
         write_if(writer, block_last(node->otherwise), "} else ");
@@ -131,12 +138,11 @@ static void write_node(Writer *writer, const Node *node, bool declares)
     } else if (node->kind == NODE_IF) {
         write_if(writer, node, "");
     } else if (node->kind == NODE_MASTER) {
-        put_line(writer, &node->origin, "master {");
+        put_statement(writer, node, "master {");
         write_inner(writer, node->body, node);
         put_line(writer, &node->origin, "}");
     } else {
-        const char *text = simple_text(writer, node, declares);
-        put_line(writer, &node->origin, node->comment != NULL ? commented(writer->draft, text, node->comment) : text);
+        put_statement(writer, node, simple_text(writer, node, declares));
     }
 }
 

@@ -1,5 +1,7 @@
 #include "model/scenario/source.h"
 
+#include "model/scenario/c_lines.h"
+
 #include <stdbool.h>
 #include <string.h>
 
@@ -8,8 +10,8 @@ enum { SHOWN_BEFORE = 100, SHOWN_IN_ALL = 160 };
 Source *source_new(const char *path, const char *text)
 {
     Source *source = g_new(Source, 1);
-    *source = (Source){g_strdup(path), g_filename_display_name(path), g_strdup(text),
-                       g_array_new(FALSE, FALSE, sizeof(guint)), NULL};
+    *source = (Source){.path = g_strdup(path), .name = g_filename_display_name(path), .text = g_strdup(text),
+                       .line_starts = g_array_new(FALSE, FALSE, sizeof(guint)), .c_lines = c_lines_read(text)};
     for (guint at = 0; at == 0 || text[at - 1] != '\0'; at++)
         if (at == 0 || text[at - 1] == '\n')
             g_array_append_val(source->line_starts, at);
@@ -23,6 +25,7 @@ void source_free(Source *source)
     g_free(source->text);
     g_array_unref(source->line_starts);
     g_clear_pointer(&source->origins, g_array_unref);
+    g_clear_pointer(&source->c_lines, g_array_unref);
     g_free(source);
 }
 
@@ -31,12 +34,17 @@ static void origin_clear(gpointer origin)
     g_free(((SourceOrigin *)origin)->file);
 }
 
+GArray *source_origins_new(void)
+{
+    GArray *origins = g_array_new(FALSE, FALSE, sizeof(SourceOrigin));
+    g_array_set_clear_func(origins, origin_clear);
+    return origins;
+}
+
 Span source_quote(Source *source, const char *file, int line, const char *text)
 {
-    if (source->origins == NULL) {
-        source->origins = g_array_new(FALSE, FALSE, sizeof(SourceOrigin));
-        g_array_set_clear_func(source->origins, origin_clear);
-    }
+    if (source->origins == NULL)
+        source->origins = source_origins_new();
     g_array_append_vals(source->origins, &(SourceOrigin){g_filename_display_name(file), line}, 1);
     g_autofree char *before = source->text;
     g_autofree char *valid = g_strchomp(g_utf8_make_valid(text, -1));
@@ -59,6 +67,20 @@ const char *source_file(const Source *source, Span span)
 int source_line(const Source *source, Span span)
 {
     return source->origins != NULL ? origin_of(source, span)->line : source_row(source, span);
+}
+
+const SourceOrigin *source_c_line(const Source *source, Span span)
+{
+    if (source->c_lines == NULL)
+        return NULL;
+    const SourceOrigin *origin = &g_array_index(source->c_lines, SourceOrigin, (guint)source_row(source, span) - 1);
+    return origin->file != NULL ? origin : NULL;
+}
+
+char *source_c_line_remark(const Source *source, Span span)
+{
+    const SourceOrigin *origin = source_c_line(source, span);
+    return origin != NULL ? g_strdup_printf(" (from %s:%d)", origin->file, origin->line) : g_strdup("");
 }
 
 int source_row(const Source *source, Span span)
@@ -113,8 +135,9 @@ void source_set_error(const Source *source, Span span, const char *message, GErr
 {
     const char *notes = strchrnul(message, '\n');
     g_autofree char *excerpt = source_excerpt(source, span);
-    g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_IN_FILE, "%s:%d:%d: error: %.*s\n%s%s", source_file(source, span),
-                source_line(source, span), source_column(source, span), (int)(notes - message), message, excerpt,
+    g_autofree char *remark = source_c_line_remark(source, span);
+    g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_IN_FILE, "%s:%d:%d: error: %.*s%s\n%s%s", source_file(source, span),
+                source_line(source, span), source_column(source, span), (int)(notes - message), message, remark, excerpt,
                 notes);
 }
 

@@ -12,12 +12,16 @@ typedef struct {
     int line;
 } SourceOrigin;
 
+/* An array that owns its files' names. */
+GArray *source_origins_new(void);
+
 typedef struct {
     char *path;
     char *name; /* the path as UTF-8 */
     char *text;
     GArray *line_starts;
     GArray *origins; /* SourceOrigin, by line; NULL unless the lines come from elsewhere */
+    GArray *c_lines; /* SourceOrigin, by line; NULL unless the scenario was imported */
 } Source;
 
 /* `text` is UTF-8 with "\n" line ends. */
@@ -29,6 +33,12 @@ Span source_quote(Source *source, const char *file, int line, const char *text);
 
 const char *source_file(const Source *source, Span span);
 int source_line(const Source *source, Span span);
+
+/* The C that the span's line was imported from; NULL if that isn't known. */
+const SourceOrigin *source_c_line(const Source *source, Span span);
+
+/* The same for the end of a message: " (from heat.c:7)", or "". */
+char *source_c_line_remark(const Source *source, Span span);
 
 /* Like the line, but counted in `text`, and so different for lines of different files. */
 int source_row(const Source *source, Span span);

@@ -1,5 +1,6 @@
 #include "sim/prove/proof_report.h"
 
+#include "sim/report/c_line.h"
 #include "sim/report/words.h"
 
 #include <string.h>
@@ -18,8 +19,9 @@ static const struct {
 static json_t *open_value(const Source *source, const char *kind, Span span, const char *message, const char *cause)
 {
     g_autofree char *excerpt = source_excerpt(source, span);
-    return json_pack("{ss si si ss ss ss}", "kind", kind, "line", source_line(source, span), "column",
+    json_t *value = json_pack("{ss si si ss ss ss}", "kind", kind, "line", source_line(source, span), "column",
                      source_column(source, span), "message", message, "cause", cause, "excerpt", excerpt);
+    return c_line_add(value, source, span);
 }
 
 static json_t *claim_value(const Source *source, const OpenClaim *claim)
@@ -124,9 +126,10 @@ static void append_findings(GString *text, const json_t *report, bool colour)
     const json_t *open = json_object_get(report, "open");
     for (size_t i = 0; i < MIN(json_array_size(open), MAX_OPEN_SHOWN); i++) {
         const json_t *claim = json_array_get(open, i);
-        g_string_append_printf(text, "%s:%d:%d: unknown: %s\n%s\n  %s\n\n", text_of(report, "scenario"),
+        g_autofree char *remark = c_line_remark(claim);
+        g_string_append_printf(text, "%s:%d:%d: unknown: %s%s\n%s\n  %s\n\n", text_of(report, "scenario"),
                                (int)integer_of(claim, "line"), (int)integer_of(claim, "column"),
-                               text_of(claim, "message"), text_of(claim, "excerpt"), text_of(claim, "cause"));
+                               text_of(claim, "message"), remark, text_of(claim, "excerpt"), text_of(claim, "cause"));
     }
     if (text_of(report, "error") != NULL)
         g_string_append_printf(text, "%s\n\n", text_of(report, "error"));

@@ -1,5 +1,6 @@
 #include "sim/report/breakdown.h"
 
+#include "sim/report/c_line.h"
 #include "sim/report/stopwatch.h"
 #include "sim/report/words.h"
 
@@ -32,16 +33,42 @@ static void add_costs(Table *table, const json_t *costs, Activity first)
     table_take(table, words_number(integer_of(costs, "bytes")));
 }
 
+static bool has_c_lines(const json_t *rows)
+{
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        if (text_of(json_array_get(rows, i), "c_file") != NULL)
+            return true;
+    return false;
+}
+
+/* The columns that are given follow the line and, for an imported scenario, the C line. */
+static Table *table_of_lines(bool is_imported, const char *alignment, const char *headings)
+{
+    g_autofree char *all = g_strconcat(is_imported ? "rl" : "r", alignment, NULL);
+    Table *table = table_new(all);
+    table_add_headings(table, is_imported ? "line,from" : "line");
+    table_add_headings(table, headings);
+    return table;
+}
+
+static void add_line(Table *table, bool is_imported, const json_t *row)
+{
+    table_add(table, "%lld", integer_of(row, "line"));
+    g_autofree char *c_line = c_line_words(row);
+    if (is_imported)
+        table_add(table, "%s", c_line != NULL ? c_line : "-");
+}
+
 Table *breakdown_by_line(const json_t *report, size_t limit, int text_width)
 {
-    Table *table = table_new("rrrrrrrl");
-    table_add_headings(table, "line,compute,wait,collectives,messages,bytes,imbalance,");
     const json_t *lines = json_object_get(report, "lines");
+    const bool is_imported = has_c_lines(lines);
+    Table *table = table_of_lines(is_imported, "rrrrrrl", "compute,wait,collectives,messages,bytes,imbalance,");
     for (size_t i = 0; i < json_array_size(lines); i++) {
         const json_t *line = json_array_get(lines, i);
         if (!is_among_costliest(lines, i, limit))
             continue;
-        table_add(table, "%d", (int)integer_of(line, "line"));
+        add_line(table, is_imported, line);
         add_costs(table, line, ACTIVITY_COMPUTE);
         table_take(table, real_of(line, "imbalance") > 0 ? g_strdup_printf("%.2f", real_of(line, "imbalance"))
                                                          : g_strdup("-"));
@@ -85,13 +112,13 @@ static char *explain_fallback(const char *fallback, const json_t *offload)
 
 Table *breakdown_of_collectives(const json_t *report)
 {
-    Table *table = table_new("rllrrrll");
-    table_add_headings(table, "line,collective,array,calls,largest,time,path,fallback");
     const json_t *paths =
         g_strcmp0(text_of(report, "collectives"), "flat") != 0 ? json_object_get(report, "collective_paths") : NULL;
+    const bool is_imported = has_c_lines(paths);
+    Table *table = table_of_lines(is_imported, "llrrrll", "collective,array,calls,largest,time,path,fallback");
     for (size_t i = 0; i < json_array_size(paths); i++) {
         const json_t *row = json_array_get(paths, i);
-        table_add(table, "%lld", integer_of(row, "line"));
+        add_line(table, is_imported, row);
         table_add(table, "%s", text_of(row, "kind"));
         table_add(table, "%s", text_of(row, "array") != NULL ? text_of(row, "array") : "-");
         table_take(table, words_number(integer_of(row, "calls")));

@@ -1,5 +1,6 @@
 #include "sim/report/explanation.h"
 
+#include "sim/report/c_line.h"
 #include "model/commopt/describe.h"
 
 static const Source *source_of(const CommProgram *program)
@@ -115,6 +116,7 @@ json_t *explanation_new(const Samples *samples, const CommProgram *lowered, cons
         json_t *entry = json_pack("{si so so}", "line", source_line(scenario->source, phase_span(phase)), "text",
                                   taken_string(statement_text(scenario->source, stmt)), "forall",
                                   phase->kind == PHASE_FORALL ? forall_value(lowered, optimised, phase) : json_null());
+        c_line_add(entry, scenario->source, phase_span(phase));
         samples_describe(samples, phase, entry);
         json_array_append_new(entries, entry);
     }

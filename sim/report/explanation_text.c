@@ -1,5 +1,6 @@
 /* The explanation as people read it. */
 #include "sim/report/explanation.h"
+#include "sim/report/c_line.h"
 #include "sim/report/words.h"
 
 #include <string.h>
@@ -71,8 +72,9 @@ static void append_rank(GString *text, const json_t *sample)
 
 static void append_entry(GString *text, const json_t *report, const json_t *entry)
 {
-    g_string_append_printf(text, "%s:%d: %s\n  ", text_of(report, "scenario"), (int)integer_of(entry, "line"),
-                           text_of(entry, "text"));
+    g_autofree char *remark = c_line_remark(entry);
+    g_string_append_printf(text, "%s:%d: %s%s\n  ", text_of(report, "scenario"), (int)integer_of(entry, "line"),
+                           text_of(entry, "text"), remark);
     append_count(text, integer_of(entry, "runs"), "run");
     g_string_append(text, ", ");
     append_count(text, integer_of(entry, "messages"), "message");

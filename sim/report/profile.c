@@ -1,5 +1,6 @@
 #include "sim/report/profile.h"
 
+#include "sim/report/c_line.h"
 #include "sim/report/collective_log.h"
 
 /* Seconds are summed over the ranks. */
@@ -184,6 +185,7 @@ static json_t *lines_value(const Profile *profile)
         g_autofree char *text = source_line_text(profile->instance->scenario->source, phase_span(line->phase));
         json_t *value = json_pack(
             "{si ss}", "line", source_line(profile->instance->scenario->source, phase_span(line->phase)), "text", text);
+        c_line_add(value, profile->instance->scenario->source, phase_span(line->phase));
         set_seconds(profile, &line->costs, ACTIVITY_COMPUTE, value);
         set_imbalance(profile, &line->costs, value);
         set_traffic(&line->costs, value);

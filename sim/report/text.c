@@ -1,5 +1,6 @@
 /* The report as people read it. */
 #include "sim/report/breakdown.h"
+#include "sim/report/c_line.h"
 #include "sim/report/report.h"
 #include "sim/report/words.h"
 
@@ -30,7 +31,8 @@ static void append_violation(const Page *page, const json_t *violation)
                                              (int)integer_of(violation, "line"), (int)integer_of(violation, "column"));
     append_styled(page, BOLD, place);
     append_styled(page, RED, "error: ");
-    g_string_append_printf(text, "%s [%s]\n%s", text_of(violation, "message"), text_of(violation, "kind"),
+    g_autofree char *remark = c_line_remark(violation);
+    g_string_append_printf(text, "%s%s [%s]\n%s", text_of(violation, "message"), remark, text_of(violation, "kind"),
                            text_of(violation, "excerpt"));
 
     const json_t *notes = json_object_get(violation, "notes");

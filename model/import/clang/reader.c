@@ -33,7 +33,7 @@ void reader_leave_out(const Reader *reader, const char *text)
 {
     const char *note = draft_text(reader->draft, "left out %s", text);
     draft_note(reader->draft, note);
-    reader_add(reader, NODE_NOTE)->comment = draft_text(reader->draft, "line %d: %s", reader->draft->at.line, note);
+    reader_add(reader, NODE_NOTE)->comment = note;
 }
 
 bool reader_has_jumped(const Reader *reader)
