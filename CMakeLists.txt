@@ -129,6 +129,19 @@ if(REGSIM_IMPORT)
     find_library(LIBCLANG_LIBRARY clang-19)
 endif()
 if(REGSIM_IMPORT AND LIBCLANG_INCLUDE_DIR AND LIBCLANG_LIBRARY)
+    # 17 and 18 compile and link, but don't spell out operators, and the importer would crash.
+    try_run(libclang_status libclang_links ${PROJECT_BINARY_DIR}/libclang-version
+            ${PROJECT_SOURCE_DIR}/model/import/probe/version.c
+            CMAKE_FLAGS -DINCLUDE_DIRECTORIES=${LIBCLANG_INCLUDE_DIR} LINK_LIBRARIES ${LIBCLANG_LIBRARY}
+            COMPILE_OUTPUT_VARIABLE libclang_version RUN_OUTPUT_VARIABLE libclang_version)
+    if(NOT libclang_links OR NOT libclang_version MATCHES "clang version 19\\.")
+        message(FATAL_ERROR "`regsim import` needs libclang 19, and ${LIBCLANG_LIBRARY} is not a working one. Give "
+                            "another with -DLIBCLANG_INCLUDE_DIR and -DLIBCLANG_LIBRARY, or do without: "
+                            "-DREGSIM_IMPORT=OFF. Asking for its version gave:\n${libclang_version}")
+    endif()
+    # This target tells clang-tidy how the probe is compiled.
+    add_library(libclang-probe OBJECT EXCLUDE_FROM_ALL model/import/probe/version.c)
+    target_include_directories(libclang-probe SYSTEM PRIVATE ${LIBCLANG_INCLUDE_DIR})
     file(GLOB import_sources CONFIGURE_DEPENDS model/import/*.c model/import/clang/*.c)
     add_library(import MODULE ${import_sources})
     target_include_directories(import SYSTEM PRIVATE ${LIBCLANG_INCLUDE_DIR})

@@ -40,8 +40,11 @@ static void check_pair(const Walk *walk, const Node *earlier, const Node *later)
         if (symbol_is_local_to(symbol, walk->region) || find_reduction(walk->region, symbol) != NULL ||
             !pieces_may_conflict(walk->region, &first, &second, symbol))
             continue;
+        if (find_reduction(earlier, symbol) == NULL && find_reduction(later, symbol) == NULL &&
+            conflicts_stay_in_one_thread(walk->region, &first, &second, symbol))
+            continue;
         draft->at = later->origin;
-        draft_refuse(draft,
+        draft_object(draft,
                      "no barrier%s separates this %s from the %s at line %d, and they may race on '%s'; a scenario "
                      "would hide that",
                      earlier->is_parallel || earlier->is_single ? " (see its nowait)" : "", describe(later),
@@ -60,9 +63,13 @@ static void start(const Walk *walk, const Node *node)
 {
     Draft *draft = walk->draft;
     draft->at = node->origin;
-    if (node->target != NULL && !node->is_private && !symbol_is_local_to(node->target->symbol, walk->region))
-        draft_refuse(draft, "every thread writes the shared '%s' here, which is a race that a scenario would hide",
-                     node->target->symbol->name);
+    if (node->target != NULL && !node->is_private && !symbol_is_local_to(node->target->symbol, walk->region)) {
+        /* A reduction's variable has a refusal of its own. */
+        if (find_reduction(walk->region, node->target->symbol) == NULL)
+            draft_object(draft, "every thread writes the shared '%s' here, which is a race that a scenario would hide",
+                         node->target->symbol->name);
+        return;
+    }
     for (guint i = 0; i < walk->running->len; i++)
         check_pair(walk, walk->running->pdata[i], node);
     if (node->has_barrier)

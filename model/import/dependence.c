@@ -6,6 +6,7 @@
 #include <isl/id.h>
 #include <isl/options.h>
 #include <isl/space.h>
+#include <string.h>
 
 enum { MAX_ISL_OPERATIONS = 2000000 };
 
@@ -322,4 +323,77 @@ bool pieces_may_conflict(const Node *region, const Node *a, const Node *b, const
     walk_clear(&second);
     isl_ctx_free(ctx);
     return conflicts;
+}
+
+/* How many steps the loop has taken when its index is `index`, which this takes. */
+static isl_pw_aff *steps_to(const Walk *walk, const Node *loop, isl_pw_aff *index)
+{
+    isl_pw_aff *travelled = isl_pw_aff_sub(index, affine(walk, loop->first));
+    if (loop->step->number.int64 < 0)
+        travelled = isl_pw_aff_neg(travelled);
+    isl_val *stride = isl_val_abs(isl_val_int_from_si(walk->ctx, loop->step->number.int64));
+    return isl_pw_aff_floor(isl_pw_aff_scale_down_val(travelled, stride));
+}
+
+/* Where the two loops' indices, and those collapsed into them, have taken the same numbers of steps. NULL unless the
+ * loops have the same numbers of trips at all sizes. */
+static isl_set *in_step(const Walk *walk, const Node *a, const Node *b)
+{
+    if (!term_is_integer(a->step) || !term_is_integer(b->step) || a->is_collapsed != b->is_collapsed)
+        return NULL;
+    g_autoptr(isl_set) unequal =
+        isl_pw_aff_ne_set(steps_to(walk, a, affine(walk, a->last)), steps_to(walk, b, affine(walk, b->last)));
+    if (isl_set_is_empty(unequal) != isl_bool_true)
+        return NULL;
+    isl_set *same =
+        isl_pw_aff_eq_set(steps_to(walk, a, named(walk, "index", a)), steps_to(walk, b, named(walk, "other", b)));
+    return a->is_collapsed ? isl_set_intersect(same, in_step(walk, block_last(a->body), block_last(b->body))) : same;
+}
+
+/* Leaves the indices of the loop, and of those collapsed into it, as parameters with that name. */
+static void walk_iteration(Walk *walk, const Node *loop, const char *name)
+{
+    isl_set *is_named = isl_pw_aff_eq_set(named(walk, "index", loop), named(walk, name, loop));
+    isl_set *range = isl_set_intersect(range_of(walk, loop), is_named);
+    walk->domain = isl_set_intersect(walk->domain, strcmp(name, "index") != 0 ? for_any_trip(range, loop) : range);
+    g_hash_table_insert(walk->values, loop->index, named(walk, name, loop));
+    if (loop->is_collapsed)
+        walk_iteration(walk, block_last(loop->body), name);
+    else
+        walk_where(walk, loop->body, NULL);
+}
+
+static bool have_one_schedule(const Node *region, const Node *a, const Node *b)
+{
+    if (!a->is_static || !b->is_static || a->chunk == NULL || b->chunk == NULL)
+        return a->is_static && b->is_static && a->chunk == b->chunk;
+    return term_equal(a->chunk, b->chunk) && term_find(a->chunk, changes_in, region) == NULL;
+}
+
+static bool reads_in_head(const Node *node, gconstpointer array)
+{
+    return node_reads(node, array) || (node->is_collapsed && reads_in_head(block_last(node->body), array));
+}
+
+/* Two loops of one region, both with schedule(static), the same chunk size or none, and the same number of iterations,
+ * give the k-th iteration to the same thread. So it is enough that iterations out of step touch nothing in common. */
+bool conflicts_stay_in_one_thread(const Node *region, const Node *a, const Node *b, const Symbol *array)
+{
+    if (array->dims == 0 || !have_one_schedule(region, a, b) || reads_in_head(a, array) || reads_in_head(b, array))
+        return false;
+    isl_ctx *ctx = context_new();
+    Walk first = walk_new(ctx, region, array), second = walk_new(ctx, region, array);
+    g_ptr_array_unref(second.opaque);
+    second.opaque = g_ptr_array_ref(first.opaque);
+    isl_set *apart = isl_set_complement(in_step(&first, a, b));
+    walk_iteration(&first, a, "index");
+    walk_iteration(&second, b, "other");
+    const bool conflicts =
+        may_meet(isl_set_intersect_params(isl_set_copy(first.written), isl_set_copy(apart)), touched(&second)) ||
+        may_meet(isl_set_intersect_params(isl_set_copy(second.written), isl_set_copy(apart)), touched(&first));
+    isl_set_free(apart);
+    walk_clear(&first);
+    walk_clear(&second);
+    isl_ctx_free(ctx);
+    return !conflicts;
 }

@@ -15,3 +15,7 @@ bool iteration_reads_unwritten(Draft *draft, const Node *loop, const Symbol *arr
 
 /* Two statements that may run at any time in `region`. */
 bool pieces_may_conflict(const Node *region, const Node *a, const Node *b, const Symbol *symbol);
+
+/* Whether they are loops that OpenMP deals out alike, and only iterations that one thread gets touch the same element.
+ */
+bool conflicts_stay_in_one_thread(const Node *region, const Node *a, const Node *b, const Symbol *array);

@@ -1,17 +1,15 @@
 #include "model/import/draft.h"
 
-#include "model/scenario/source.h"
-#include "model/support/text_file.h"
-
 #include <string.h>
 
-Draft *draft_new(GPtrArray *notes, GError **error)
+Draft *draft_new(GPtrArray *notes)
 {
     Draft *draft = g_new0(Draft, 1);
     draft->notes = notes;
-    draft->error = error;
+    draft->refusals = refusals_new();
     draft->blocks = g_ptr_array_new_with_free_func(g_free);
     draft->lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    draft->tables = g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
     draft->body = draft_list(draft);
     draft->symbols = draft_list(draft);
     draft->agreements = draft_list(draft);
@@ -21,8 +19,10 @@ Draft *draft_new(GPtrArray *notes, GError **error)
 
 void draft_free(Draft *draft)
 {
+    g_ptr_array_unref(draft->tables);
     g_ptr_array_unref(draft->lists);
     g_ptr_array_unref(draft->blocks);
+    refusals_free(draft->refusals);
     g_free(draft);
 }
 
@@ -30,8 +30,10 @@ gpointer draft_own(Draft *draft, gpointer taken)
 {
     enum { MAX_PIECES = 2000000 };
     g_ptr_array_add(draft->blocks, taken);
-    if (draft->blocks->len == MAX_PIECES)
+    if (draft->blocks->len == MAX_PIECES) {
+        draft->is_given_up = true;
         draft_refuse(draft, "the program is too large once its calls are inlined");
+    }
     return taken;
 }
 
@@ -40,6 +42,13 @@ GPtrArray *draft_list(Draft *draft)
     GPtrArray *list = g_ptr_array_new();
     g_ptr_array_add(draft->lists, list);
     return list;
+}
+
+GHashTable *draft_table(Draft *draft)
+{
+    GHashTable *table = g_hash_table_new(NULL, NULL);
+    g_ptr_array_add(draft->tables, table);
+    return table;
 }
 
 const char *draft_text(Draft *draft, const char *format, ...)
@@ -51,33 +60,48 @@ const char *draft_text(Draft *draft, const char *format, ...)
     return draft_own(draft, text);
 }
 
-static void set_error_at(const Origin *at, const char *reason, GError **error)
+bool draft_attempt(Draft *draft, void (*work)(gpointer data), gpointer data)
 {
-    g_autofree char *text = text_file_read(at->file, "C file", NULL);
-    Source *source = source_new(at->file, text != NULL ? text : "");
-    if ((guint)at->line <= source->line_starts->len && text != NULL) {
-        const char *line = text + g_array_index(source->line_starts, guint, at->line - 1);
-        const char *start = g_utf8_find_prev_char(line, line + MIN((size_t)at->column, strcspn(line, "\n")));
-        const guint offset = (guint)((start != NULL ? start : line) - text);
-        source_set_error(source, (Span){offset, offset}, reason, error);
-    } else {
-        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_IN_FILE, "%s:%d: error: %s", at->file, at->line, reason);
+    jmp_buf own;
+    jmp_buf *const outer = draft->attempt;
+    draft->attempt = &own;
+    if (setjmp(own) == 0) {
+        work(data);
+        draft->attempt = outer;
+        return true;
     }
-    source_free(source);
+    draft->attempt = outer;
+    if (draft->is_given_up && outer != NULL)
+        draft_abandon(draft);
+    return false;
+}
+
+void draft_abandon(Draft *draft)
+{
+    longjmp(*draft->attempt, 1);
+}
+
+G_GNUC_PRINTF(2, 0) static void list_refusal(const Draft *draft, const char *format, va_list arguments)
+{
+    g_autofree char *reason = g_strdup_vprintf(format, arguments);
+    refusals_add(draft->refusals, draft->at, reason);
+}
+
+void draft_object(Draft *draft, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    list_refusal(draft, format, arguments);
+    va_end(arguments);
 }
 
 void draft_refuse(Draft *draft, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    char *reason = g_strdup_vprintf(format, arguments);
+    list_refusal(draft, format, arguments);
     va_end(arguments);
-    if (draft->at.file != NULL)
-        set_error_at(&draft->at, reason, draft->error);
-    else
-        g_set_error_literal(draft->error, REGSIM_ERROR, REGSIM_ERROR_USAGE, reason);
-    g_free(reason);
-    longjmp(draft->refused, 1);
+    draft_abandon(draft);
 }
 
 void draft_note(Draft *draft, const char *text)

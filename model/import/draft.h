@@ -1,6 +1,7 @@
 /* A C program on its way to being a scenario: calls are inlined and pointers resolved, but arithmetic is still C's. */
 #pragma once
 
+#include "model/import/refusals.h"
 #include "model/scenario/operator.h"
 #include "regions/box.h"
 
@@ -9,11 +10,6 @@
 typedef struct Term Term;
 typedef struct Node Node;
 typedef GPtrArray Block; /* of Node */
-
-typedef struct {
-    const char *file;
-    int line, column;
-} Origin;
 
 typedef enum { SYMBOL_VARIABLE, SYMBOL_PARAMETER, SYMBOL_INDEX } SymbolKind;
 
@@ -98,6 +94,9 @@ struct Node {
     bool is_parallel;
     bool is_collapsed; /* shares its iterations together with the loop that is its whole body */
     bool is_simd;
+    bool is_static;   /* a loop whose iterations OpenMP deals out in a fixed way */
+    bool is_optional; /* leaves a simd loop's counter its last value, and goes if nothing reads that */
+    bool has_gap;     /* something in it was refused, so it is not judged as a whole */
     bool is_single;   /* a master that any thread might run */
     bool has_barrier; /* threads wait at its end */
     bool is_compound; /* written as op= */
@@ -117,21 +116,37 @@ typedef struct {
     GPtrArray *symbols, *agreements, *assumptions;
     Origin at; /* of what is being worked on; new nodes, notes and refusals get it */
     GPtrArray *notes;
-    GError **error;
-    jmp_buf refused;
-    GPtrArray *blocks, *lists; /* owned */
+    Refusals *refusals;
+    jmp_buf *attempt;                   /* the innermost */
+    bool is_given_up;                   /* a limit is reached, which ends every attempt */
+    bool has_gap;                       /* statements are missing, since they were refused */
+    bool takes_arguments;               /* the program looks at argc */
+    Origin detour;                      /* of a branch that, without arguments, leads past parallel code */
+    GPtrArray *blocks, *lists, *tables; /* owned */
 } Draft;
 
-Draft *draft_new(GPtrArray *notes, GError **error);
+Draft *draft_new(GPtrArray *notes);
 void draft_free(Draft *draft);
 
 /* These live as long as the draft, so that a refusal can simply jump out. */
 gpointer draft_own(Draft *draft, gpointer taken);
 GPtrArray *draft_list(Draft *draft);
+GHashTable *draft_table(Draft *draft); /* keyed by address */
 const char *draft_text(Draft *draft, const char *format, ...) G_GNUC_PRINTF(2, 3);
 #define DRAFT_NEW(draft, Type) ((Type *)draft_own(draft, g_new0(Type, 1)))
 
+/* A refusal ends only the innermost attempt, so that one import lists them all. False if that happened. */
+bool draft_attempt(Draft *draft, void (*work)(gpointer data), gpointer data);
 _Noreturn void draft_refuse(Draft *draft, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Its two halves: listing a refusal, and ending the attempt for a reason that is already listed. */
+void draft_object(Draft *draft, const char *format, ...) G_GNUC_PRINTF(2, 3);
+_Noreturn void draft_abandon(Draft *draft);
+
+static inline bool draft_is_refused(const Draft *draft)
+{
+    return refusals_count(draft->refusals) > 0;
+}
 
 /* Tells the user, once. */
 void draft_note(Draft *draft, const char *text);

@@ -163,27 +163,41 @@ static void check_agreement(Draft *draft, const Agreement *agreement)
     if (term_equal(stated, actual))
         return;
     if (!term_is(term_at_defaults(draft, equal), 1))
-        draft_refuse(draft, "%s", agreement->complaint);
+        draft_object(draft, "%s", agreement->complaint);
     g_ptr_array_add(draft->assumptions, (gpointer)equal);
+}
+
+typedef struct {
+    Draft *draft;
+    Symbol *array;
+} Sizing;
+
+static void settle_array(gpointer data)
+{
+    Draft *draft = ((const Sizing *)data)->draft;
+    Symbol *array = ((const Sizing *)data)->array;
+    draft->at = array->origin;
+    for (int d = 0; d < array->dims; d++) {
+        const Term *given = array->extent[d];
+        array->extent[d] = given != NULL ? simplified(draft, given) : inferred_extent(draft, array, d);
+        if (!term_has_only_parameters(array->extent[d]))
+            draft_refuse(draft, "the size of '%s' must follow from constants, or from variables that are set once",
+                         array->name);
+    }
+    drop_single_row(draft, array);
 }
 
 void settle_extents(Draft *draft)
 {
+    bool are_settled = true;
     for (guint i = 0; i < draft->symbols->len; i++) {
         Symbol *symbol = draft->symbols->pdata[i];
-        draft->at = symbol->origin;
-        if (symbol->dims == 0 ||
-            (!symbol->is_input && !symbol->is_measured && block_find(draft->body, 0, node_mentions, symbol) == NULL))
-            continue;
-        for (int d = 0; d < symbol->dims; d++) {
-            const Term *given = symbol->extent[d];
-            symbol->extent[d] = given != NULL ? simplified(draft, given) : inferred_extent(draft, symbol, d);
-            if (!term_has_only_parameters(symbol->extent[d]))
-                draft_refuse(draft, "the size of '%s' must follow from constants, or from variables that are set once",
-                             symbol->name);
-        }
-        drop_single_row(draft, symbol);
+        if (symbol->dims > 0 &&
+            (symbol->is_input || symbol->is_measured || block_find(draft->body, 0, node_mentions, symbol) != NULL))
+            are_settled &= draft_attempt(draft, settle_array, &(Sizing){.draft = draft, .array = symbol});
     }
+    if (!are_settled)
+        return;
     block_find(draft->body, 0, equalise_swapped, draft);
     for (guint i = 0; i < draft->agreements->len; i++)
         check_agreement(draft, draft->agreements->pdata[i]);

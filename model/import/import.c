@@ -31,17 +31,39 @@ static bool is_parallel(const Node *node, G_GNUC_UNUSED gconstpointer data)
     return node->is_parallel;
 }
 
-static const char *translate(Draft *draft, const ImportRequest *request, Unit *unit)
+typedef struct {
+    Draft *draft;
+    const ImportRequest *request;
+    Program *program;
+    char *text;
+} Translation;
+
+/* The passes that can refuse. They go on after a refusal, but keep away from what it may have distorted. */
+static void reshape(Draft *draft, const ImportRequest *request)
 {
-    const Origin entry = read_program(draft, unit, request);
+    remove_unread_counters(draft);
     remove_unknowns(draft);
     count_loops(draft);
     remove_copies(draft);
     suit_made_up_numbers(draft);
     choose_parameters(draft);
-    settle_extents(draft);
+    if (!draft->has_gap)
+        settle_extents(draft);
     check_simd_loops(draft);
     dissolve_regions(draft);
+    if (draft->takes_arguments && !draft->has_gap)
+        check_loops_are_reached(draft, request->parallelize);
+}
+
+static void translate(gpointer data)
+{
+    Translation *translation = data;
+    Draft *draft = translation->draft;
+    const ImportRequest *request = translation->request;
+    const Origin entry = read_program(draft, translation->program, request);
+    reshape(draft, request);
+    if (draft_is_refused(draft))
+        return;
     tidy(draft);
     if (request->parallelize)
         parallelize(draft);
@@ -53,20 +75,13 @@ static const char *translate(Draft *draft, const ImportRequest *request, Unit *u
     if (block_find(draft->body, 0, is_parallel, NULL) == NULL)
         draft_note(draft, request->parallelize ? "no loop is free of dependences"
                                                : "there is no parallel loop; try --parallelize");
-    const char *title = draft_text(draft, "%s() of %s" IMPORTED_BY,
-                                   request->function != NULL ? request->function : "main",
-                                   (const char *)draft_own(draft, g_path_get_basename(entry.file)));
+    const char *title =
+        draft_text(draft, "%s() of %s" IMPORTED_BY, request->function != NULL ? request->function : "main",
+                   (const char *)draft_own(draft, g_path_get_basename(entry.file)));
     GPtrArray *origins = draft_list(draft);
     const char *text = write_scenario(draft, title, origins);
     check_scenario(draft, text, origins);
-    return text;
-}
-
-static char *translate_or_refuse(Draft *draft, const ImportRequest *request, Unit *unit)
-{
-    if (setjmp(draft->refused) != 0)
-        return NULL;
-    return g_strdup(translate(draft, request, unit));
+    translation->text = g_strdup(text);
 }
 
 /* libclang would not say why it can't read a file. */
@@ -83,10 +98,11 @@ char *import_c(const ImportRequest *request, GPtrArray *notes, GError **error)
     for (char *const *other = request->other_files; *other != NULL; other++)
         if (!is_readable(*other, error))
             return NULL;
-    Draft *draft = draft_new(notes, error);
-    Unit *unit = unit_new();
-    char *text = translate_or_refuse(draft, request, unit);
-    unit_free(unit);
-    draft_free(draft);
-    return text;
+    Translation translation = {.draft = draft_new(notes), .request = request, .program = program_new()};
+    draft_attempt(translation.draft, translate, &translation);
+    if (translation.text == NULL)
+        refusals_set_error(translation.draft->refusals, error);
+    program_free(translation.program);
+    draft_free(translation.draft);
+    return translation.text;
 }

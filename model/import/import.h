@@ -6,7 +6,7 @@
 
 typedef struct {
     const char *path;
-    char **other_files;                    /* read first, as if the file included them */
+    char **other_files;                    /* compiled each by itself, but for headers, which all include */
     char **include_folders, **definitions; /* may be NULL */
     const char *function;                  /* NULL for main */
     bool parallelize;

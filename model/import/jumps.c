@@ -25,13 +25,6 @@ static Node *set_flag(const Jumps *jumps, const Node *outer, bool value)
     return node_assignment(draft, outer, term_variable(draft, jumps->flag), term_integer(draft, TYPE_INT32, value));
 }
 
-static void refuse_leaving(Draft *draft, const Node *node, const Node *jump)
-{
-    draft->at = jump->origin;
-    if (node_is_construct(node, NULL))
-        draft_refuse(draft, "the program may end here, inside an OpenMP construct");
-}
-
 /* Inside a loop a jump is a break, and so it is again after each inner loop that it leaves. */
 static void lower_in_loop(const Jumps *jumps, Block *block)
 {
@@ -41,7 +34,7 @@ static void lower_in_loop(const Jumps *jumps, Block *block)
         const Node *jump = node_find(node, is_jump_to, jumps->label);
         if (jump == NULL)
             continue;
-        refuse_leaving(draft, node, jump);
+        draft->at = jump->origin;
         lower_in_loop(jumps, node->body);
         lower_in_loop(jumps, node->otherwise);
         Node *leave = node_new(draft, NODE_BREAK, node->outer);
@@ -64,7 +57,7 @@ static void lower(const Jumps *jumps, Block *block, bool sets_flag)
     if (i == block->len)
         return;
     Node *node = block->pdata[i];
-    refuse_leaving(draft, node, node_find(node, is_jump_to, jumps->label));
+    draft->at = node_find(node, is_jump_to, jumps->label)->origin;
     Block *rest = block_cut(draft, block, i + 1);
     if (node->kind == NODE_JUMP) {
         g_ptr_array_remove_index(block, i);

@@ -33,6 +33,13 @@ Node *node_if(Draft *draft, const Node *outer, const Term *condition, Node *then
     return node;
 }
 
+void node_mark_gap(Draft *draft, const Node *outer)
+{
+    draft->has_gap = true;
+    for (; outer != NULL; outer = outer->outer)
+        ((Node *)outer)->has_gap = true;
+}
+
 Block *block_cut(Draft *draft, Block *block, guint start)
 {
     Block *rest = draft_list(draft);

@@ -14,6 +14,9 @@ static inline Node *block_last(const Block *block)
     return block->len > 0 ? block->pdata[block->len - 1] : NULL;
 }
 
+/* Says that statements are missing from `outer`, which may be NULL, and from all around it. */
+void node_mark_gap(Draft *draft, const Node *outer);
+
 /* Takes the nodes from `start` on out of the block. */
 Block *block_cut(Draft *draft, Block *block, guint start);
 

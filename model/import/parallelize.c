@@ -66,12 +66,9 @@ static const char *find_dependence(Draft *draft, const Node *loop)
 static bool check_simd_loop(const Node *loop, gconstpointer data)
 {
     Draft *draft = (Draft *)data;
-    if (!loop->is_simd)
+    if (!loop->is_simd || loop->has_gap)
         return false;
     draft->at = loop->origin;
-    if (loop->kind != NODE_FOR)
-        draft_refuse(draft,
-                     "a 'simd' loop can only be translated if its counter is an int or wider, and isn't read after it");
     for (guint i = 0; i < draft->symbols->len; i++) {
         const Symbol *symbol = draft->symbols->pdata[i];
         const char *name = symbol->name;
@@ -79,7 +76,7 @@ static bool check_simd_loop(const Node *loop, gconstpointer data)
         const bool is_reduced =
             find_reduction(loop, symbol) != NULL && reduction_operator(draft, loop->body, symbol) != NULL;
         if ((sharing == DEPENDENT || sharing == REDUCED) && !is_reduced)
-            draft_refuse(draft, "the lanes of this 'simd' loop may race on '%s', which a scenario would hide", name);
+            draft_object(draft, "the lanes of this 'simd' loop may race on '%s', which a scenario would hide", name);
     }
     g_ptr_array_set_size(loop->reductions, 0);
     return false;

@@ -6,6 +6,8 @@
 /* The largest term that is written out again, where a variable could have held it. */
 enum { MAX_REPEATED_SIZE = 40 };
 
+#define ENDS_WITHOUT_ARGUMENTS "without arguments the program ends here; give them defaults, or use --function"
+
 /* Replaces the jumps to the end of `block` by branches, and by a flag with that name where those aren't enough. */
 void remove_jumps(Draft *draft, Block *block, const Node *outer, const char *flag_name);
 
@@ -47,8 +49,14 @@ Node *innermost_collapsed(Node *loop);
 /* Puts a new variable in place of `symbol`, which lives for one iteration of the innermost collapsed loop. */
 Symbol *privatise(Draft *draft, Node *loop, const Symbol *symbol);
 
-/* Appends "target = value", for the last iteration only. */
-void assign_in_last_iteration(Draft *draft, Node *loop, Symbol *target, const Term *value);
+/* Appends "target = value", for the last iteration only. Returns that assignment. */
+Node *assign_in_last_iteration(Draft *draft, Node *loop, Symbol *target, const Term *value);
+
+/* Drops the optional assignments that nothing reads. */
+void remove_unread_counters(Draft *draft);
+
+/* Refuses a program that, without arguments, doesn't get to its parallel loops. */
+void check_loops_are_reached(Draft *draft, bool more_may_become_parallel);
 
 void check_simd_loops(Draft *draft);
 void parallelize(Draft *draft);

@@ -39,7 +39,7 @@ static void check_not_carried(Draft *draft, const Node *region, Node *share, con
                                flow_is_live_after(draft, share, symbol, LOOPS_RUN);
     draft->at = node_find(share, node_writes, symbol)->origin;
     if (is_carried)
-        draft_refuse(draft,
+        draft_object(draft,
                      "each thread may keep its own '%s' from one iteration or construct to the next, so that the "
                      "result depends on the threads; if it doesn't, declare it where it is used",
                      symbol->name);
@@ -68,7 +68,7 @@ static void check_privates_are_set(Draft *draft, const Node *region)
         if (read == NULL || node_find(region, node_writes, symbol) != NULL)
             continue;
         draft->at = read->origin;
-        draft_refuse(draft, "each thread has its own '%s', which nothing sets; was firstprivate meant?", symbol->name);
+        draft_object(draft, "each thread has its own '%s', which nothing sets; was firstprivate meant?", symbol->name);
     }
 }
 
@@ -83,7 +83,7 @@ static void pass_on_reductions(Draft *draft, const Node *region, Node *node)
         else if (!node->is_parallel &&
                  (node->kind == NODE_MASTER ? node_find(node, node_mentions, reduced->symbol) != NULL
                                             : node_mentions(node, reduced->symbol)))
-            draft_refuse(draft,
+            draft_object(draft,
                          "the reduction variable '%s' is used outside 'omp for', so the result depends on the "
                          "threads",
                          reduced->symbol->name);
@@ -101,8 +101,10 @@ static void settle_shares(Draft *draft, const Node *region, const Block *block)
             continue;
         }
         draft->at = node->origin;
-        if (node->kind == NODE_REGION)
-            draft_refuse(draft, "every thread would start a team of its own here, which can't be translated");
+        if (node->kind == NODE_REGION) {
+            draft_object(draft, "every thread would start a team of its own here, which can't be translated");
+            continue;
+        }
         settle_variables(draft, region, node);
         for (guint r = 0; r < node->reductions->len; r++)
             spell_updates(draft, node->body, node->reductions->pdata[r]);
@@ -140,7 +142,7 @@ static void dissolve_in(Draft *draft, Block *block)
 {
     for (guint i = 0; i < block->len; i++) {
         const Node *node = block->pdata[i];
-        if (node->kind == NODE_REGION) {
+        if (node->kind == NODE_REGION && !node->has_gap) {
             check_privates_are_set(draft, node);
             settle_shares(draft, node, node->body);
             check_concurrency(draft, node);

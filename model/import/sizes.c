@@ -80,7 +80,7 @@ static const Term *list_factors(Draft *draft, const Term *size, GPtrArray *facto
     return size_number(draft, 1);
 }
 
-const Term *size_quotient(Draft *draft, const Term *dividend, const Term *divisor)
+const Term *size_exact_quotient(Draft *draft, const Term *dividend, const Term *divisor)
 {
     GPtrArray *above = draft_list(draft), *below = draft_list(draft);
     const int64_t number = list_factors(draft, size_from(draft, dividend), above)->number.int64;
@@ -92,9 +92,15 @@ const Term *size_quotient(Draft *draft, const Term *dividend, const Term *diviso
             g_ptr_array_remove_index(above, position);
     }
     if (!cancels)
-        return term_operation(draft, OP_DIV, TYPE_INT64, dividend, divisor);
+        return NULL;
     const Term *quotient = size_number(draft, number / unit);
     for (guint i = 0; i < above->len; i++)
         quotient = size_product(draft, quotient, above->pdata[i]);
     return quotient;
+}
+
+const Term *size_quotient(Draft *draft, const Term *dividend, const Term *divisor)
+{
+    const Term *exact = size_exact_quotient(draft, dividend, divisor);
+    return exact != NULL ? exact : term_operation(draft, OP_DIV, TYPE_INT64, dividend, divisor);
 }

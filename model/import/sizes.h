@@ -13,5 +13,8 @@ const Term *size_product(Draft *draft, const Term *a, const Term *b);
 /* Without a division, if the divisor's factors all cancel. */
 const Term *size_quotient(Draft *draft, const Term *dividend, const Term *divisor);
 
+/* NULL unless they do. */
+const Term *size_exact_quotient(Draft *draft, const Term *dividend, const Term *divisor);
+
 /* What is left without the constant that is added last, which goes to `amount`. */
 const Term *size_split(Draft *draft, const Term *size, int64_t *amount);

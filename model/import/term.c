@@ -130,6 +130,15 @@ bool type_holds(ElementType wide, ElementType narrow)
            element_info(wide)->greatest >= element_info(narrow)->greatest;
 }
 
+bool term_is_widening(const Term *term)
+{
+    if (term->kind != TERM_CAST)
+        return false;
+    const ElementType from = term->operand[0]->type;
+    return element_is_integer(term->type) ? type_holds(term->type, from)
+                                          : element_info(term->type)->size > element_info(from)->size;
+}
+
 const Term *term_without_implicit_casts(const Term *term)
 {
     while (term->kind == TERM_CAST && term->is_implicit)

@@ -43,6 +43,9 @@ static inline bool type_is_unsigned(ElementType type)
 /* Whether every integer of one type is a value of the other. */
 bool type_holds(ElementType wide, ElementType narrow);
 
+/* Whether it is a conversion that can change no value. */
+bool term_is_widening(const Term *term);
+
 const Term *term_without_implicit_casts(const Term *term);
 bool term_equal(const Term *a, const Term *b);
 

@@ -1,28 +1,16 @@
 /* Programs time themselves and print the number of threads. That may go, as long as nothing else depends on it. */
 #include "model/import/passes.h"
+#include "model/import/taint.h"
 
 typedef struct {
     Draft *draft;
-    GPtrArray *symbols, *causes; /* what holds an unknown value, and the name of its source */
+    GHashTable *by_node;
+    const Taint *taint; /* at the statement in hand */
 } Unknowns;
-
-static const char *cause_of(const Unknowns *unknowns, const Term *term)
-{
-    guint position = 0;
-    if (term->kind == TERM_UNKNOWN)
-        return term->text;
-    return g_ptr_array_find(unknowns->symbols, term->symbol, &position) ? unknowns->causes->pdata[position] : NULL;
-}
 
 static bool is_unknown(const Term *term, gconstpointer unknowns)
 {
-    return cause_of(unknowns, term) != NULL;
-}
-
-static bool spreads(const Node *node, gconstpointer unknowns)
-{
-    return node->kind == NODE_ASSIGN && !is_unknown(node->target, unknowns) &&
-           node_find_read(node, is_unknown, unknowns) != NULL;
+    return term_is_tainted(term, ((const Unknowns *)unknowns)->taint);
 }
 
 static bool only_prints(const Node *node, const Unknowns *unknowns)
@@ -34,17 +22,6 @@ static bool only_prints(const Node *node, const Unknowns *unknowns)
                 return false;
     return node->kind == NODE_IF || node->kind == NODE_PRINT || node->kind == NODE_NOTE ||
            (node->target != NULL && node->kind != NODE_SWAP && is_unknown(node->target, unknowns));
-}
-
-static bool is_only_output(const Node *node, G_GNUC_UNUSED gconstpointer data)
-{
-    return node->kind == NODE_PRINT || node->kind == NODE_NOTE;
-}
-
-/* As in `if (fclose(file) != 0) exit(1)`. The rest of the program is its other branch. */
-static bool is_error_check(const Node *node)
-{
-    return node->is_guard && block_count(node->body, 0, is_only_output, NULL) == node->body->len;
 }
 
 typedef struct {
@@ -98,11 +75,37 @@ static void blank_items(const Unknowns *unknowns, Node *print)
             print->items->pdata[i] = (gpointer)term_worded(unknowns->draft, TERM_TEXT, TYPE_INT32, "?");
 }
 
-static void remove_from(const Unknowns *unknowns, Block *block)
+/* A size is no statement, so it would take the value that the variable had before the dropped assignment. */
+static bool withhold_from_sizes(const Node *node, gconstpointer data)
 {
-    Draft *draft = unknowns->draft;
+    Draft *draft = (Draft *)data;
+    for (guint i = 0; node->target != NULL && node->target->count == 0 && i < draft->symbols->len; i++) {
+        Symbol *array = draft->symbols->pdata[i];
+        for (int d = 0; d < array->dims; d++)
+            if (term_mentions(array->extent[d], node->target->symbol))
+                array->extent[d] = term_substituted(draft, array->extent[d], node->target->symbol,
+                                                    term_worded(draft, TERM_UNKNOWN, node->target->type, "a size"));
+    }
+    return false;
+}
+
+/* What sets a timer to 0 can go with the rest of the timing. */
+static bool mark_as_bookkeeping(const Node *node, G_GNUC_UNUSED gconstpointer data)
+{
+    if (node->target != NULL && node->target->count == 0)
+        node->target->symbol->is_bookkeeping = true;
+    return false;
+}
+
+static void remove_from(const Unknowns *around, Block *block)
+{
+    Draft *draft = around->draft;
     for (guint i = 0; i < block->len; i++) {
         Node *node = block->pdata[i];
+        Unknowns here = *around;
+        const Unknowns *unknowns = &here;
+        if (g_hash_table_contains(here.by_node, node))
+            here.taint = g_hash_table_lookup(here.by_node, node);
         const bool stores = node->target != NULL && is_unknown(node->target, unknowns);
         const Term *read = node_find_read(node, is_unknown, unknowns);
         if (read == NULL && !stores) {
@@ -110,17 +113,24 @@ static void remove_from(const Unknowns *unknowns, Block *block)
             remove_from(unknowns, node->otherwise);
             continue;
         }
-        const char *cause = cause_of(unknowns, read != NULL ? read : node->target);
+        const char *cause = taint_cause(here.taint, read != NULL ? read : node->target);
         draft->at = node->origin;
-        if (is_error_check(node)) {
+        if (node_is_error_check(node)) {
             draft_note(draft, draft_text(draft, "%s is taken not to end the program here", cause));
             block_splice(draft, block, i--, node->otherwise);
             continue;
         }
         const Salvage salvage = {unknowns, node, draft_list(draft)};
-        if (!can_drop(&salvage))
-            draft_refuse(draft, "this depends on %s, which has no value in a scenario", cause);
+        if (!can_drop(&salvage)) {
+            draft_object(draft, "this depends on %s, which has no value in a scenario", cause);
+            node_mark_gap(draft, node->outer);
+            remove_from(unknowns, node->body);
+            remove_from(unknowns, node->otherwise);
+            continue;
+        }
         draft_note(draft, draft_text(draft, "left out what depends on %s", cause));
+        node_find(node, withhold_from_sizes, draft);
+        node_find(node, mark_as_bookkeeping, NULL);
         /* What it reads can still race. */
         if (node_construct(node->outer) != NULL)
             node_find(node, keep_reads, &salvage);
@@ -135,10 +145,5 @@ static void remove_from(const Unknowns *unknowns, Block *block)
 
 void remove_unknowns(Draft *draft)
 {
-    const Unknowns unknowns = {draft, draft_list(draft), draft_list(draft)};
-    for (const Node *node = NULL; (node = block_find(draft->body, 0, spreads, &unknowns)) != NULL;) {
-        g_ptr_array_add(unknowns.causes, (gpointer)cause_of(&unknowns, node_find_read(node, is_unknown, &unknowns)));
-        g_ptr_array_add(unknowns.symbols, node->target->symbol);
-    }
-    remove_from(&unknowns, draft->body);
+    remove_from(&(Unknowns){.draft = draft, .by_node = taint_by_node(draft)}, draft->body);
 }

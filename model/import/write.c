@@ -63,8 +63,10 @@ static const char *assignment_text(const Writer *writer, const Node *node, bool 
 {
     Draft *draft = writer->draft;
     const Term *target = arithmetic_exact(draft, node->target), *value = arithmetic_stored(draft, node->value);
-    if (node->is_compound && operator_info(value->op)->form == FORM_INFIX && term_equal(value->operand[0], target))
-        return draft_text(draft, "%s %s= %s", write_term(draft, target), operator_info(value->op)->spelling,
+    const OperatorInfo *info = operator_info(value->op);
+    if (node->is_compound && info->form == FORM_INFIX && info->result != RESULT_TRUTH &&
+        term_equal(value->operand[0], target))
+        return draft_text(draft, "%s %s= %s", write_term(draft, target), info->spelling,
                           write_term(draft, value->operand[1]));
     return draft_text(draft, "%s = %s", declares ? declaration_text(writer, target->symbol) : write_term(draft, target),
                       write_term(draft, value));

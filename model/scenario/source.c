@@ -10,8 +10,11 @@ enum { SHOWN_BEFORE = 100, SHOWN_IN_ALL = 160 };
 Source *source_new(const char *path, const char *text)
 {
     Source *source = g_new(Source, 1);
-    *source = (Source){.path = g_strdup(path), .name = g_filename_display_name(path), .text = g_strdup(text),
-                       .line_starts = g_array_new(FALSE, FALSE, sizeof(guint)), .c_lines = c_lines_read(text)};
+    *source = (Source){.path = g_strdup(path),
+                       .name = g_filename_display_name(path),
+                       .text = g_strdup(text),
+                       .line_starts = g_array_new(FALSE, FALSE, sizeof(guint)),
+                       .c_lines = c_lines_read(text)};
     for (guint at = 0; at == 0 || text[at - 1] != '\0'; at++)
         if (at == 0 || text[at - 1] == '\n')
             g_array_append_val(source->line_starts, at);
@@ -137,8 +140,8 @@ void source_set_error(const Source *source, Span span, const char *message, GErr
     g_autofree char *excerpt = source_excerpt(source, span);
     g_autofree char *remark = source_c_line_remark(source, span);
     g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_IN_FILE, "%s:%d:%d: error: %.*s%s\n%s%s", source_file(source, span),
-                source_line(source, span), source_column(source, span), (int)(notes - message), message, remark, excerpt,
-                notes);
+                source_line(source, span), source_column(source, span), (int)(notes - message), message, remark,
+                excerpt, notes);
 }
 
 char *source_text(const Source *source, Span span)

@@ -26,8 +26,8 @@ char *row_failure(const json_t *row)
     const json_t *violation = json_array_get(json_object_get(row, "violations"), 0);
     g_autofree char *remark = c_line_remark(violation);
     if (violation != NULL)
-        return g_strdup_printf("%s at line %d%s: %s", text_of(violation, "kind"), (int)integer_of(violation, "line"), remark,
-                               text_of(violation, "message"));
+        return g_strdup_printf("%s at line %d%s: %s", text_of(violation, "kind"), (int)integer_of(violation, "line"),
+                               remark, text_of(violation, "message"));
     const char *reason = text_of(row, "unfinished");
     return reason != NULL ? g_strndup(reason, strcspn(reason, "\n")) : NULL;
 }

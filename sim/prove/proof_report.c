@@ -20,7 +20,7 @@ static json_t *open_value(const Source *source, const char *kind, Span span, con
 {
     g_autofree char *excerpt = source_excerpt(source, span);
     json_t *value = json_pack("{ss si si ss ss ss}", "kind", kind, "line", source_line(source, span), "column",
-                     source_column(source, span), "message", message, "cause", cause, "excerpt", excerpt);
+                              source_column(source, span), "message", message, "cause", cause, "excerpt", excerpt);
     return c_line_add(value, source, span);
 }
 

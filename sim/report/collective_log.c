@@ -79,11 +79,11 @@ json_t *collective_log_describe(const CollectiveLog *log)
         const Row *row = g_tree_node_value(node);
         const char *array =
             row->key.kind != COLLECTIVE_BARRIER ? scenario_variable(scenario, row->key.array)->name : NULL;
-        json_t *value = json_pack("{si ss ss? ss ss? sI sI sI sf}", "line", source_line(scenario->source, row->span), "kind",
-                            kinds[row->key.kind], "array", array, "path", collective_path_names[row->key.path],
-                            "fallback", fallbacks[row->key.fallback], "calls", (json_int_t)row->calls, "largest_bytes",
-                            (json_int_t)row->largest, "translations", (json_int_t)row->translations, "time",
-                            row->seconds / log->instance->ranks);
+        json_t *value = json_pack(
+            "{si ss ss? ss ss? sI sI sI sf}", "line", source_line(scenario->source, row->span), "kind",
+            kinds[row->key.kind], "array", array, "path", collective_path_names[row->key.path], "fallback",
+            fallbacks[row->key.fallback], "calls", (json_int_t)row->calls, "largest_bytes", (json_int_t)row->largest,
+            "translations", (json_int_t)row->translations, "time", row->seconds / log->instance->ranks);
         json_array_append_new(rows, c_line_add(value, scenario->source, row->span));
     }
     return rows;

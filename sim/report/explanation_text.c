@@ -1,6 +1,6 @@
 /* The explanation as people read it. */
-#include "sim/report/explanation.h"
 #include "sim/report/c_line.h"
+#include "sim/report/explanation.h"
 #include "sim/report/words.h"
 
 #include <string.h>

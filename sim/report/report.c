@@ -77,15 +77,15 @@ static json_t *element(const Violation *violation)
 static json_t *violation_value(const Source *source, const Violation *violation)
 {
     g_autofree char *excerpt = source_excerpt(source, violation->span);
-    json_t *value = json_pack("{ss so so ss si si so so so so si so}", "kind", violation_kind_name(violation->kind), "array",
-                     text_value(violation->variable != NULL ? violation->variable->name : NULL), "rank",
-                     violation->rank >= 0 ? json_integer(violation->rank) : json_null(), "file",
-                     source_file(source, violation->span), "line", source_line(source, violation->span), "column",
-                     source_column(source, violation->span), "element", element(violation), "message",
-                     text_value(violation->message), "notes", text_list(violation->notes), "hint",
-                     text_value(violation->hint), "failing_ranks",
-                     violation->rank >= 0 ? (int)g_hash_table_size(violation->ranks) : 0, "excerpt",
-                     text_value(excerpt));
+    json_t *value =
+        json_pack("{ss so so ss si si so so so so si so}", "kind", violation_kind_name(violation->kind), "array",
+                  text_value(violation->variable != NULL ? violation->variable->name : NULL), "rank",
+                  violation->rank >= 0 ? json_integer(violation->rank) : json_null(), "file",
+                  source_file(source, violation->span), "line", source_line(source, violation->span), "column",
+                  source_column(source, violation->span), "element", element(violation), "message",
+                  text_value(violation->message), "notes", text_list(violation->notes), "hint",
+                  text_value(violation->hint), "failing_ranks",
+                  violation->rank >= 0 ? (int)g_hash_table_size(violation->ranks) : 0, "excerpt", text_value(excerpt));
     return c_line_add(value, source, violation->span);
 }
 

@@ -58,6 +58,8 @@ TEST(programs_print_what_gcc_makes_them_print)
         {INPUT("rows"), ""},
         {INPUT("habits"), ""},
         {INPUT("clauses"), ""},
+        {INPUT("conversions"), ""},
+        {INPUT("teams"), ""},
         {INPUT("serial"), "--parallelize"},
         {INPUT("control"), "--parallelize"},
     };
@@ -135,7 +137,7 @@ TEST(a_function_reads_as_if_a_person_wrote_it)
                                   "double out[n - 1]\n"
                                   "init out[i] = ((3 * i + 2) % 17 + 1) / 17.0\n\n"
                                   "parallel for i in 1 .. n - 2 schedule(static, K) {  # line 5\n"
-                                  "  out[i] = weight * (in[i - 1] + in[i + 1])\n"
+                                  "  out[i] = weight * (in[i - 1] + in[i + 1])  # line 6\n"
                                   "}\n");
     g_autofree char *from_windows = imported_text("\xef\xbb\xbf" STENCIL("\r\n"), "--function step -D K=2");
     assert_string_equal(from_windows, scenario);
@@ -220,6 +222,67 @@ TEST(a_function_may_be_in_another_file)
     assert_contains(scenario, "parallel for i in 0 .. 4 {  # fill.c, line 3\n");
 }
 
+TEST(each_file_is_compiled_by_itself)
+{
+    scratch_write("t.h",
+                  "typedef struct { int unused; } thing;\nenum { N = 9 };\nextern double a[];\nextern int step;\n"
+                  "static int calls;\nstatic int count(void) { return ++calls; }\nvoid fill(void);\n");
+    scratch_write("fill.c", "#include \"t.h\"\n#define K 2\ndouble a[N];\nstatic int own(void) { return K; }\n"
+                            "void fill(void) { step += count();\n#pragma omp parallel for\n"
+                            "for (int i = 0; i < N; i++) a[i] = i * step + own(); }");
+    scratch_write("p.c", "#include <stdio.h>\n#include \"t.h\"\n#define K 5\nint step = 3;\n"
+                         "static int own(void) { return K; }\nint main() { count(); count(); fill();\n"
+                         "printf(\"%g %d %d %d\", a[8], step, calls, own()); }");
+    build_natively("p.c fill.c");
+    g_auto(Command) native = command_line("./native", " ");
+    static const char *const orders[] = {"p.c fill.c", "fill.c p.c"};
+    FOR_EACH (order, orders) {
+        g_free(imported(*order));
+        assert_prints_like(&native, "-n 3");
+    }
+}
+
+static void assert_names(const char *command, const char *place)
+{
+    g_auto(Command) done = regsim("%s", command);
+    g_autofree char *all = g_strconcat(done.out, done.err, NULL);
+    assert_contains(all, place);
+}
+
+TEST(errors_and_tables_name_the_c_line)
+{
+    scratch_write("sum.c", "double sum(double *a) { double s = 0;\n#pragma omp parallel for\n"
+                           "for (int i = 0; i < 8; i++)\ns += a[i];\nreturn s; }");
+    g_free(imported_text("double sum(double *);\nint main() { double a[8]; sum(a); }", "sum.c"));
+    g_auto(Command) run = regsim("run s.scn -n 2 --json");
+    assert_string_equal(report_text(&run, "violations.0.c_file"), "sum.c");
+    assert_int_equal(json_integer_value(report_at(&run, "violations.0.c_line")), 4);
+    assert_names("run s.scn -n 2", "(from sum.c:4) [race]");
+    assert_names("sweep s.scn -n 2,3", "(from sum.c:4)");
+    assert_names("prove s.scn", "(from sum.c:4)");
+
+    g_free(imported_text("#define N 8\nint a[9];\nint main() {\n#pragma omp parallel for\n"
+                         "for (int i = 0; i < N; i++) a[i] = i * 2.5;\n\nprintf(\"# line 1: %d\", 1 / a[N - 7]); }",
+                         ""));
+    assert_names("run s.scn -n 2", " p.c:5 ");
+    assert_names("explain s.scn -n 2", "(from p.c:5)");
+    assert_names("run s.scn -n 2 -D N=7", "(from p.c:7)");
+    assert_names("sweep s.scn -n 2,3 -D N=7", "(from p.c:7)");
+}
+
+TEST(a_statement_without_a_comment_has_its_loops_c_line)
+{
+    static const char loops[] = "double a[9]\nfor t in 0 .. 1 {  # line 3\n"
+                                "  parallel for i in 0 .. 7 {  # line 5: a, line 9\n"
+                                "    for j in 0 .. 0 {  # line 6\n    }\n    a[i] = a[i + 1]\n  }\n}\n";
+    g_autofree char *titled = g_strconcat("# main() of old.c, translated by regsim import\n", loops, NULL);
+    scratch_write("s.scn", titled);
+    assert_names("run s.scn -n 2", "(from old.c:5) [race]");
+    scratch_write("s.scn", loops);
+    g_auto(Command) own = regsim("run s.scn -n 2 --json");
+    assert_null(strstr(own.out, "c_line"));
+}
+
 TEST(a_race_at_another_size_is_found_by_prove)
 {
     g_autofree char *scenario =
@@ -297,4 +360,6 @@ RUN_TESTS(cmocka_unit_test(programs_print_what_gcc_makes_them_print),
           cmocka_unit_test(an_option_is_a_parameter), cmocka_unit_test(polybench_needs_no_source_for_its_allocator),
           cmocka_unit_test(a_function_may_be_in_another_file),
           cmocka_unit_test(a_race_at_another_size_is_found_by_prove), cmocka_unit_test(a_programs_races_are_kept),
+          cmocka_unit_test(each_file_is_compiled_by_itself), cmocka_unit_test(errors_and_tables_name_the_c_line),
+          cmocka_unit_test(a_statement_without_a_comment_has_its_loops_c_line),
           cmocka_unit_test(only_import_loads_libclang))

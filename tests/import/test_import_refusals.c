@@ -17,6 +17,8 @@ static Command import_statements(const char *statements)
 }
 
 #define LOOP "for (i = 0; i < 10; i++) "
+#define WORK "@parallel for@" LOOP "a[i] = 1;"
+#define WRITE_THEN(clauses) "@parallel@{@for nowait " clauses "@" LOOP "a[i] = 1;"
 
 TEST(what_cannot_be_translated_is_refused_at_its_line)
 {
@@ -32,7 +34,7 @@ TEST(what_cannot_be_translated_is_refused_at_its_line)
         {"static int own;@threadprivate(own)@", 3, "'threadprivate'"},
         {"@parallel@a[omp_get_thread_num()] = 1;", 4, "omp_get_thread_num()"},
         {"@parallel for ordered@" LOOP "a[i] = 1;", 3, "'ordered'"},
-        {"@for@" LOOP "a[i] = 1;", 3, "not inside 'omp parallel'"},
+        {"static int sum;@for reduction(+: sum)@" LOOP "a[i] = sum += 1;", 4, "may only be updated"},
         {"\n#define OMP(x) _Pragma(#x)\nOMP(omp parallel for) " LOOP "x++;", 4, "a macro puts together"},
         {"@parallel@x = 1;", 4, "every thread writes the shared 'x'"},
         {"@parallel@{@for nowait@" LOOP "a[i] = 1;@for@" LOOP "b[i] = a[i + 1]; }", 8, "may race on 'a'"},
@@ -56,7 +58,6 @@ TEST(what_cannot_be_translated_is_refused_at_its_line)
         {"@parallel@{@for nowait@" LOOP "p[i] = 1;@single@p = b; }", 8, "sets the pointer 'p'"},
         {"p = malloc(80);@parallel@{@for nowait@" LOOP "p[i] = 1;@single@free(p); }", 8, "is freed"},
         {"@simd@" LOOP "x += a[i];", 4, "lanes"},
-        {"@simd@" LOOP "a[i] = 1; x = i;", 4, "read after it"},
         {"@parallel for firstprivate(x)@" LOOP "{ for (int j = 0; j < i; j++) x = j; a[i] = x; }", 4, "its own 'x'"},
         {LOOP "{ double *u = a, *v = b, *t = u; t = u; u = v; v = t; }", 2, "also used as"},
         {"int **m = malloc(16); " LOOP "for (int r = 0; r < 2; r++) m[r] = calloc(2, 4);", 2, "again and again"},
@@ -99,6 +100,32 @@ TEST(what_cannot_be_translated_is_refused_at_its_line)
         {"if (argc != 2) return 1;", 2, "without arguments"},
         {"while (omp_get_wtime() < 1) x++;", 2, "omp_get_wtime()"},
         {"memset(a, 1, sizeof a);", 2, "memset()"},
+        {"memset(a, 0, 12);", 2, "whole elements"},
+        {"memcpy(a, b, 20);", 2, "whole elements"},
+        {WRITE_THEN("schedule(static)") "@for schedule(static)@" LOOP "b[i] = a[i + 1]; }", 8, "may race"},
+        {WRITE_THEN("schedule(static)") "@for@" LOOP "b[i] = a[i]; }", 8, "may race"},
+        {WRITE_THEN("schedule(dynamic)") "@for schedule(dynamic)@" LOOP "b[i] = a[i]; }", 8, "may race"},
+        {WRITE_THEN("schedule(static, 2)") "@for schedule(static)@" LOOP "b[i] = a[i]; }", 8, "may race"},
+        {WRITE_THEN("schedule(static, 2)") "@for schedule(static, 3)@" LOOP "b[i] = a[i]; }", 8, "may race"},
+        {WRITE_THEN("schedule(static)") "@for simd schedule(static)@" LOOP "b[i] = a[i]; }", 8, "may race"},
+        {WRITE_THEN("schedule(static)") "@for schedule(static)@for (i = 0; i < 9; i++) b[i] = a[i]; }", 8, "may race"},
+        {WRITE_THEN("schedule(static)") "@for schedule(static)@for (i = 9; i >= 0; i--) b[i] = a[i]; }", 8, "may race"},
+        {WRITE_THEN("schedule(static)") "@for schedule(static)@for (i = 1; i < 11; i++) b[i] = a[i]; }", 8, "may race"},
+        {"@parallel@{@for nowait schedule(static) reduction(+: a)@" LOOP "a[i]++;@for schedule(static)@" LOOP
+         "b[i] = a[i]; }",
+         8, "may race"},
+        {"@parallel@for (int t = 5; t < 9; t++) {@for nowait schedule(static)@for (i = 0; i < t; i++) a[i]++; }", 6,
+         "may race"},
+        {"@parallel@{@for nowait@" LOOP "a[i] = x;@master@x = omp_get_wtime(); }", 6, "omp_get_wtime()"},
+        {"x = omp_get_wtime(); if (a[0] > 0) x = 1;\nwhile (x < 3) x++;", 3, "omp_get_wtime()"},
+        {LOOP "{ while (x < 3) x++;\nx = omp_get_wtime(); }", 2, "omp_get_wtime()"},
+        {LOOP "{ x = omp_get_wtime(); if (a[i] > 0) break; x = 0; }\nwhile (x < 3) x++;", 3, "omp_get_wtime()"},
+        {"i = 3; a[i] = 1; i = omp_get_wtime(); double v[i]; v[0] = 1;", 2, "the size of 'v'"},
+        {"char *name = argc > 1 ? argv[1] : 0;" WORK "\nif (!name) return 1;" WORK, 5, "without arguments"},
+        {"char *name = 0; if (argc > 1) name = argv[1];\nif (name) {" WORK "}", 3, "without arguments"},
+        {"int n = 0; if (argc > 1) n = atoi(argv[1]);\nif (n < 1) return 1;" WORK, 3, "without arguments"},
+        {"if (argc > 1) x = atoi(argv[1]);\nif (x <= 0) return 1;" WORK, 3, "without arguments"},
+        {"int bad = 0; if (argc < 2) bad = 1;\nif (!bad) {" WORK "}", 3, "without arguments"},
         {"x = ;", 2, "expected expression"},
         {"\n#include \"absent.h\"", 3, "-I"},
     };
@@ -108,6 +135,42 @@ TEST(what_cannot_be_translated_is_refused_at_its_line)
         if (import.status != 2 || !g_str_has_prefix(import.err, place) || strstr(import.err, one->reason) == NULL)
             fail_msg("%s\ngave %d: %s", one->statements, import.status, import.err);
         assert_null(scratch_read("refused.scn"));
+    }
+}
+
+TEST(all_refusals_are_listed_and_none_that_follows_from_another)
+{
+    g_auto(Command) import = import_statements("struct { double *v; int n; } s; p = s.v; p[0] = 1; q = p; q[1] = 2;\n"
+                                               "int n = atoi(argv[1]); double v[n]; v[0] = 1;\n"
+                                               "switch (n) { case 1: break; default: goto end; }\n"
+                                               "if (first(n)) x = second(n);"
+                                               "@parallel for ordered@" LOOP "{@critical@x += down(i); }"
+                                               "@parallel@x = 1;\nend: while (omp_get_wtime() < 1) a[0]++;");
+    assert_int_equal(import.status, 2);
+    g_autoptr(GRegex) details =
+        g_regex_new("^p\\.c:(\\d+):\\d+: error: (\\S+ \\S+).*\n.*\n.*\n", G_REGEX_MULTILINE, 0, NULL);
+    g_autofree char *list = g_regex_replace(details, import.err, -1, 0, "\\1 \\2; ", 0, NULL);
+    assert_string_equal(list,
+                        "1 'down' is; 2 'v' is; 3 this atoi(); 4 'switch' can't; 4 'goto' can't; 5 first() is; "
+                        "5 second() is; 6 OpenMP's clause; 8 OpenMP's 'critical'; 11 every thread; 12 this depends; ");
+}
+
+TEST(files_that_would_not_link_rightly_are_refused)
+{
+    static const struct {
+        const char *other, *reason;
+    } cases[] = {
+        {"double a[4]; double f(double x) { return x; }", "'a' is declared as 'double *'"},
+        {"double *a; float f(double x) { return x; }", "'f' is declared as"},
+        {"double *a; static double f(double x) { return x; }", "f() is not defined"},
+        {"double *a; int main() {}", "'main' is already defined at p.c:1"},
+    };
+    scratch_write("p.c", "extern double *a; double f(double); int main() { double x = f(1); a = &x; }");
+    FOR_EACH (one, cases) {
+        scratch_write("other.c", one->other);
+        g_auto(Command) import = regsim("import p.c other.c");
+        assert_int_equal(import.status, 2);
+        assert_contains(import.err, one->reason);
     }
 }
 
@@ -140,9 +203,11 @@ TEST(bad_usage_names_its_cause)
         {"absent.c", "absent.c"},
         {"k.c", "--function takes kernel"},
         {"k.c --function kernel", "the size of 'a'"},
+        {"shares.c --function f", "not inside 'omp parallel'"},
         {"k.c -o k.c", "a C file's name"},
         {"k.c -o absent/k.scn", "cannot write"},
     };
+    scratch_write("shares.c", "void f(int a[9]) {\n#pragma omp for\nfor (int i = 0; i < 8; i++) a[i] = a[i + 1]; }");
     scratch_write("k.c", "void kernel(double *a, int *where) { a[where[0]] = 1; }");
     FOR_EACH (one, cases) {
         g_auto(Command) import = regsim("import %s", one->arguments);
@@ -151,4 +216,6 @@ TEST(bad_usage_names_its_cause)
 }
 
 RUN_TESTS(cmocka_unit_test(what_cannot_be_translated_is_refused_at_its_line),
-          cmocka_unit_test(independent_work_needs_no_barrier), cmocka_unit_test(bad_usage_names_its_cause))
+          cmocka_unit_test(independent_work_needs_no_barrier),
+          cmocka_unit_test(all_refusals_are_listed_and_none_that_follows_from_another),
+          cmocka_unit_test(files_that_would_not_link_rightly_are_refused), cmocka_unit_test(bad_usage_names_its_cause))

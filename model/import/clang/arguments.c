@@ -1,5 +1,6 @@
 /* The program is followed as it runs without arguments. What they would have set can become a parameter. */
 #include "model/import/clang/reader.h"
+#include "model/import/passes.h"
 
 void mark_settings(Reader *reader, CXCursor cursor)
 {
@@ -54,4 +55,36 @@ bool skip_loop_over_arguments(Reader *reader, CXCursor test, CXCursor body)
         counter->is_setting = false;
     }
     return true;
+}
+
+static bool has_ended_program(const Reader *reader)
+{
+    return reader_has_jumped(reader) && block_last(reader->block)->label == reader->draft->body;
+}
+
+void note_decided_branch(Reader *reader, CXCursor test, CXCursor skipped)
+{
+    Draft *draft = reader->draft;
+    if (!draft->takes_arguments || cursor_integer(test, &(int64_t){0}))
+        return;
+    if (has_ended_program(reader)) {
+        block_last(reader->block)->is_guard = true;
+        block_last(reader->block)->origin = draft->at;
+    }
+    const Frame *outermost = reader->frame;
+    while (outermost->caller != NULL)
+        outermost = outermost->caller;
+    if (leads_to_region(reader, reader_has_jumped(reader) ? outermost->function : skipped))
+        draft->detour = draft->at;
+}
+
+bool refuse_early_end(Reader *reader, Cursors rest)
+{
+    for (int i = 0; i < rest.count && has_ended_program(reader) && block_last(reader->block)->is_guard; i++)
+        if (leads_to_region(reader, rest.at[i])) {
+            reader->draft->at = block_last(reader->block)->origin;
+            draft_object(reader->draft, ENDS_WITHOUT_ARGUMENTS);
+            return true;
+        }
+    return false;
 }

@@ -10,7 +10,10 @@ void read_into(Reader *reader, const Term *target, CXCursor value)
     reader->saw_argument_count = false;
     const Term *read = read_value(reader, value);
     reader->draft->at = statement;
-    reader_assign(reader, target, read);
+    /* Storing makes the same conversion as the one that a call's result spells out. */
+    const bool is_converted = read->kind == TERM_CAST && cursor_bare(reader->draft, value).kind == CXCursor_CallExpr &&
+                              read->type == target->type;
+    reader_assign(reader, target, is_converted ? read->operand[0] : read);
     target->symbol->is_setting |= reader->saw_argument_count;
     reader->saw_argument_count |= saw;
 }

@@ -33,6 +33,18 @@ void read_function_body(Reader *reader, Frame *frame)
     swaps_close(reader, frame->outer_swaps, frame->returned.symbol);
 }
 
+/* Once inlined, a conversion at a call's border stands where C makes none by itself, so it has to be spelled out. One
+ * between integers that keeps all their bits can stay as it is. */
+static const Term *spelled_out(Draft *draft, const Term *value)
+{
+    if (value->kind != TERM_CAST || term_is_widening(value))
+        return value;
+    const Term *original = value->operand[0];
+    const bool keeps_bits = element_is_integer(value->type) && element_is_integer(original->type) &&
+                            element_info(value->type)->size >= element_info(original->type)->size;
+    return keeps_bits ? value : term_cast(draft, original, value->type, false);
+}
+
 void read_return(Reader *reader, CXCursor statement)
 {
     Frame *frame = reader->frame;
@@ -40,6 +52,7 @@ void read_return(Reader *reader, CXCursor statement)
     const bool has_value = !clang_Cursor_isNull(value);
     if (has_value && frame->result != NULL) {
         read_into(reader, term_variable(reader->draft, frame->result), value);
+        block_last(reader->block)->value = spelled_out(reader->draft, block_last(reader->block)->value);
     } else if (has_value && type_is_pointer(cursor_type(value))) {
         if (reader->control != frame->control || frame->may_have_returned)
             draft_refuse(reader->draft,
@@ -52,30 +65,52 @@ void read_return(Reader *reader, CXCursor statement)
     reader_add(reader, NODE_JUMP)->label = frame->body;
 }
 
-static Result read_argument(Reader *reader, CXCursor argument, CXCursor parameter)
+typedef struct {
+    Result given;
+    bool is_argument_count, is_refused;
+} Argument;
+
+static void attempt_pointer(Reader *reader, CXCursor pointer, gpointer place)
 {
-    if (type_is_pointer(cursor_type(parameter)))
-        return (Result){.pointer = read_pointer(reader, argument)};
-    return (Result){.value = value_as(reader, read_value(reader, argument), cursor_type(parameter), true)};
+    *(Place *)place = read_pointer(reader, pointer);
+}
+
+static Argument read_argument(Reader *reader, CXCursor given, CXCursor parameter)
+{
+    Draft *draft = reader->draft;
+    const Binding *named = binding_find(reader, clang_getCursorReferenced(cursor_bare(draft, given)));
+    Argument argument = {.is_argument_count = binding_is_argument_count(named)};
+    ElementType type = TYPE_INT32;
+    if (type_is_pointer(cursor_type(parameter))) {
+        argument.is_refused = !reader_attempt(reader, attempt_pointer, given, &argument.given.pointer);
+        return argument;
+    }
+    const Term *value = read_value(reader, given);
+    argument.is_refused = !type_as_element(cursor_type(parameter), &type) && draft_is_refused(draft);
+    if (!argument.is_refused)
+        argument.given.value = spelled_out(draft, value_as(reader, value, cursor_type(parameter), true));
+    return argument;
 }
 
 /* Numbers first: a pointer's sizes may use them. Returns how many statements set them. */
-static guint bind_arguments(Reader *reader, const Result *arguments, const bool *is_argument_count)
+static guint bind_arguments(Reader *reader, const Argument *arguments)
 {
     const CXCursor function = reader->frame->function;
     const unsigned count = (unsigned)clang_Cursor_getNumArguments(function);
     for (unsigned i = 0; i < count; i++) {
         Binding *binding = binding_new(reader, reader->frame->bindings, clang_Cursor_getArgument(function, i));
-        if (is_argument_count[i])
-            binding->constant = arguments[i].value;
-        else if (arguments[i].value != NULL)
-            binding->place.symbol = reader_keep(reader, binding->name, arguments[i].value)->symbol;
+        if (arguments[i].is_argument_count)
+            binding->constant = arguments[i].given.value;
+        else if (arguments[i].given.value != NULL)
+            binding->place.symbol = reader_keep(reader, binding->name, arguments[i].given.value)->symbol;
         else
             binding->place.holder = binding;
     }
     for (unsigned i = 0; i < count; i++)
-        if (arguments[i].value == NULL)
-            pointer_set(reader, reader->frame->bindings->pdata[i], arguments[i].pointer);
+        if (arguments[i].is_refused)
+            binding_refuse(reader->frame->bindings->pdata[i]);
+        else if (arguments[i].given.value == NULL)
+            pointer_set(reader, reader->frame->bindings->pdata[i], arguments[i].given.pointer);
     return reader->block->len;
 }
 
@@ -141,19 +176,14 @@ static Result read_inlined(Reader *reader, CXCursor call, CXCursor function)
     if (clang_Cursor_getNumArguments(call) != count)
         draft_refuse(draft, "'%s' is defined with %d parameters, and called with %d", cursor_name(draft, function),
                      count, clang_Cursor_getNumArguments(call));
-    Result *arguments = draft_own(draft, g_new0(Result, (gsize)count));
-    bool *is_argument_count = draft_own(draft, g_new0(bool, (gsize)count));
-    for (unsigned i = 0; i < (unsigned)count; i++) {
-        const CXCursor argument = clang_Cursor_getArgument(call, i);
-        arguments[i] = read_argument(reader, argument, clang_Cursor_getArgument(function, i));
-        const Binding *named = binding_find(reader, clang_getCursorReferenced(cursor_bare(draft, argument)));
-        is_argument_count[i] = binding_is_argument_count(named);
-    }
+    Argument *arguments = draft_own(draft, g_new0(Argument, (gsize)count));
+    for (unsigned i = 0; i < (unsigned)count; i++)
+        arguments[i] = read_argument(reader, clang_Cursor_getArgument(call, i), clang_Cursor_getArgument(function, i));
     const Reader caller = *reader;
     const Origin origin = draft->at;
     const guint agreements = draft->agreements->len;
     Frame *frame = frame_open(reader, function, draft_list(draft));
-    const guint copies = bind_arguments(reader, arguments, is_argument_count);
+    const guint copies = bind_arguments(reader, arguments);
     read_function_body(reader, frame);
     draft->at = origin;
     reader->frame = caller.frame;
@@ -165,6 +195,8 @@ static Result read_inlined(Reader *reader, CXCursor call, CXCursor function)
     if (value != NULL)
         return (Result){.value = value};
     g_ptr_array_extend(reader->block, frame->body, NULL, NULL);
+    if (type_is_pointer(cursor_type(call)) && place_is_null(frame->returned) && draft->has_gap)
+        draft_abandon(draft);
     if (frame->result == NULL)
         return (Result){.pointer = frame->returned};
     frame->result->is_copy = true;
@@ -176,8 +208,9 @@ Result read_call(Reader *reader, CXCursor call)
     const CXCursor callee = clang_getCursorReferenced(call);
     if (callee.kind != CXCursor_FunctionDecl)
         draft_refuse(reader->draft, "a call through a pointer can't be translated");
-    const CXCursor definition = clang_getCursorDefinition(callee);
+    const CXCursor definition = program_definition(reader->program, callee);
     if (clang_Cursor_isNull(definition) || clang_Location_isInSystemHeader(clang_getCursorLocation(definition)))
         return read_library_call(reader, call, cursor_name(reader->draft, callee));
+    program_check_agreement(reader->draft, callee, definition);
     return read_inlined(reader, call, definition);
 }

@@ -27,6 +27,7 @@ static Binding *add_private(const Clauses *clauses, const Binding *shared)
     own->place.holder = shared->place.holder != NULL ? own : NULL;
     own->place.text = shared->place.text;
     own->unusable = original == NULL && shared->place.holder == NULL ? shared->unusable : NULL;
+    own->is_refused = own->unusable != NULL && shared->is_refused;
     if (original != NULL) {
         own->place.symbol = symbol_copy(reader->draft, original, clauses->region);
         own->place.symbol->name = shared->name;
@@ -52,6 +53,8 @@ static void read_first_private(Clauses *clauses, CXCursor item)
     Reader *reader = clauses->reader;
     Binding *shared = read_variable(reader, item);
     Symbol *original = shared->place.symbol;
+    if (g_ptr_array_find(clauses->kept, original, NULL))
+        return;
     if (original != NULL && original->dims > 0) {
         g_ptr_array_add(clauses->borrowed, original);
     } else if (original != NULL) {
@@ -64,16 +67,27 @@ static void read_first_private(Clauses *clauses, CXCursor item)
     }
 }
 
+static Stand *add_last_private(const Clauses *clauses, const Binding *shared)
+{
+    Stand *last = DRAFT_NEW(clauses->reader->draft, Stand);
+    *last = (Stand){.own = add_private(clauses, shared)->place.symbol, .shared = shared->place.symbol};
+    g_ptr_array_add(clauses->last_privates, last);
+    return last;
+}
+
 static void read_last_private(Clauses *clauses, CXCursor item)
 {
     Draft *draft = clauses->reader->draft;
     const Binding *shared = read_variable(clauses->reader, item);
     Symbol *original = shared->place.symbol;
+    if (clauses->is_serial) {
+        if (original != NULL)
+            g_ptr_array_add(clauses->kept, original);
+        return;
+    }
     if (original == NULL || original->dims > 0 || (original->scope == clauses->region && original->is_copy))
         draft_refuse(draft, "'%s' can only be lastprivate if it is a number, and not also firstprivate", shared->name);
-    Stand *last = DRAFT_NEW(draft, Stand);
-    *last = (Stand){add_private(clauses, shared)->place.symbol, original, NULL};
-    g_ptr_array_add(clauses->last_privates, last);
+    add_last_private(clauses, shared);
 }
 
 /* A scenario reduces whole arrays. What a smaller section leaves out would be shared. */
@@ -111,7 +125,7 @@ static void read_reduced(const Clauses *clauses, CXCursor item, const char *op)
     if (own->place.symbol == NULL)
         own->target = place_at_start(clauses->reader, symbol_copy(draft, symbol, clauses->region));
     Stand *stand = DRAFT_NEW(draft, Stand);
-    *stand = (Stand){own->place.symbol != NULL ? own->place.symbol : own->target.symbol, symbol, NULL};
+    *stand = (Stand){.own = own->place.symbol != NULL ? own->place.symbol : own->target.symbol, .shared = symbol};
     g_ptr_array_add(clauses->reduced, stand);
 }
 
@@ -131,9 +145,10 @@ static void read_item(Clauses *clauses, const char *words, CXCursor item)
         clauses->chunk = size_from(clauses->reader->draft, read_value(clauses->reader, item));
 }
 
-static void read_clause(Clauses *clauses, CXCursor mark)
+static void read_clause(Reader *reader, CXCursor mark, gpointer data)
 {
-    Draft *draft = clauses->reader->draft;
+    Clauses *clauses = data;
+    Draft *draft = reader->draft;
     const char *words = mark_words(draft, mark);
     if (g_regex_match_simple("^schedule (dynamic|guided|auto|runtime)$", words, 0, 0))
         draft_note(draft, "the schedule becomes static; races are found under any schedule");
@@ -144,12 +159,13 @@ static void read_clause(Clauses *clauses, CXCursor mark)
                  "proc_bind|simdlen|safelen|aligned)$",
                  words, 0, 0))
         draft_refuse(draft, "OpenMP's clause '%s' can't be translated", words);
+    clauses->is_static |= strcmp(words, "schedule static") == 0;
     clauses->waits &= strcmp(words, "nowait") != 0;
     for (unsigned i = 1; i < (unsigned)clang_Cursor_getNumArguments(mark); i++)
         read_item(clauses, words, clang_Cursor_getArgument(mark, i));
 }
 
-Clauses clauses_open(Reader *reader, CXCursor mark, bool is_simd)
+Clauses clauses_open(Reader *reader, CXCursor mark, bool is_serial)
 {
     Draft *draft = reader->draft;
     Clauses clauses = {.reader = reader,
@@ -162,17 +178,34 @@ Clauses clauses_open(Reader *reader, CXCursor mark, bool is_simd)
                        .last_privates = draft_list(draft),
                        .borrowed = draft_list(draft),
                        .collapsed = 1,
-                       .waits = true};
-    for (unsigned i = 1; i < (unsigned)clang_Cursor_getNumArguments(mark); i++) {
-        const CXCursor clause = cursor_bare(draft, clang_Cursor_getArgument(mark, i));
-        /* A serial loop leaves the last value by itself. */
-        if (!is_simd || strcmp(mark_words(draft, clause), "lastprivate") != 0)
-            read_clause(&clauses, clause);
-    }
+                       .waits = true,
+                       .is_serial = is_serial,
+                       .kept = draft_list(draft)};
+    /* What a serial construct keeps has to be known before firstprivate would hide it. */
+    for (int round = 0; round < 2; round++)
+        for (unsigned i = 1; i < (unsigned)clang_Cursor_getNumArguments(mark); i++) {
+            const CXCursor clause = cursor_bare(draft, clang_Cursor_getArgument(mark, i));
+            if ((is_serial && strcmp(mark_words(draft, clause), "lastprivate") == 0) == (round == 0))
+                reader_attempt(reader, read_clause, clause, &clauses);
+        }
     return clauses;
 }
 
-void clauses_add_counters(const Clauses *clauses, CXCursor loop)
+static void add_counter(const Clauses *clauses, const Binding *counter, bool is_simd)
+{
+    Symbol *symbol = counter->place.symbol;
+    guint position = 0;
+    const bool is_named =
+        g_ptr_array_find(clauses->reader->frame->bindings, counter, &position) && position >= clauses->visible;
+    if (clauses_last_private(clauses, symbol) != NULL)
+        return;
+    if (symbol != NULL && ((is_simd && !is_named) || g_ptr_array_find(clauses->kept, symbol, NULL)))
+        add_last_private(clauses, counter)->is_implied = symbol->is_bookkeeping = true;
+    else
+        add_private(clauses, counter);
+}
+
+void clauses_add_counters(const Clauses *clauses, CXCursor loop, bool is_simd)
 {
     Reader *reader = clauses->reader;
     Draft *draft = reader->draft;
@@ -181,8 +214,8 @@ void clauses_add_counters(const Clauses *clauses, CXCursor loop)
         const Binding *counter = cursor_is_binary(start, CXBinaryOperator_Assign)
                                      ? read_variable(reader, cursor_children(draft, start).at[0])
                                      : NULL;
-        if (counter != NULL && clauses_last_private(clauses, counter->place.symbol) == NULL)
-            add_private(clauses, counter);
+        if (counter != NULL)
+            add_counter(clauses, counter, is_simd);
         do
             loop = cursor_last_child(draft, loop);
         while (loop.kind == CXCursor_CompoundStmt);
@@ -206,14 +239,14 @@ void clauses_close(const Clauses *clauses)
     draft->at = clauses->origin;
     for (guint i = 0; i < clauses->borrowed->len; i++)
         if (block_find(reader->block, clauses->start, node_writes, clauses->borrowed->pdata[i]) != NULL)
-            draft_refuse(draft, "each thread changes its own copy of '%s', so the result depends on the threads",
+            draft_object(draft, "each thread changes its own copy of '%s', so the result depends on the threads",
                          ((const Symbol *)clauses->borrowed->pdata[i])->name);
     for (guint i = 0; i < clauses->reduced->len; i++) {
         const Stand *stand = clauses->reduced->pdata[i];
         const Node *bypass = block_find(reader->block, clauses->start, node_mentions, stand->shared);
         if (bypass != NULL) {
             draft->at = bypass->origin;
-            draft_refuse(draft, "this reaches the shared '%s', and not the reduction's copy; that is a race",
+            draft_object(draft, "this reaches the shared '%s', and not the reduction's copy; that is a race",
                          stand->shared->name);
         }
         block_rewrite(draft, reader->block, clauses->start, substitute,

@@ -7,6 +7,8 @@
 typedef struct {
     Symbol *own, *shared;
     const Term *last_value; /* of a lastprivate counter */
+    const Node *loop;       /* that it counts */
+    bool is_implied;        /* lastprivate as the counter of a simd loop */
 } Stand;
 
 typedef struct {
@@ -19,16 +21,18 @@ typedef struct {
     GPtrArray *borrowed; /* Symbol: firstprivate arrays, which stay shared as long as nothing writes them */
     const Term *chunk;
     int64_t collapsed;
-    bool waits;
+    bool waits, is_static;
+    bool is_serial;  /* one thread runs all of it, which leaves lastprivate variables their values */
+    GPtrArray *kept; /* Symbol: those variables */
 } Clauses;
 
 const char *mark_words(Draft *draft, CXCursor mark);
 
 /* Their private variables hide the shared ones from here to clauses_close. */
-Clauses clauses_open(Reader *reader, CXCursor mark, bool is_simd);
+Clauses clauses_open(Reader *reader, CXCursor mark, bool is_serial);
 void clauses_close(const Clauses *clauses);
 
-/* The counters of the `for` and of those collapsed into it. */
-void clauses_add_counters(const Clauses *clauses, CXCursor loop);
+/* The counters of the `for` and of those collapsed into it. They are private, but those of a simd loop lastprivate. */
+void clauses_add_counters(const Clauses *clauses, CXCursor loop, bool is_simd);
 
 Stand *clauses_last_private(const Clauses *clauses, const Symbol *own);

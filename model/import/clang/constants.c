@@ -55,7 +55,7 @@ const Term *read_constant(Reader *reader, CXCursor cursor)
     /* A macro that is 0 is a switch or a padding, and no size. */
     const bool fits = value->type == TYPE_DOUBLE || (term_is_integer(value) && !term_is(value, 0) &&
                                                      (value->type != TYPE_UINT64 || value->number.int64 >= 0));
-    const char *name = fits ? unit_macro_of(reader->draft, reader->unit, cursor) : NULL;
+    const char *name = fits ? program_macro_of(reader->draft, reader->program, cursor) : NULL;
     return name != NULL ? parameter(reader, name, value) : value;
 }
 

@@ -191,5 +191,5 @@ void cursor_refuse_hidden_calls(Draft *draft, CXCursor declaration)
     if (!g_regex_match_simple("(\\(\\(|gnu::)(constructor|destructor|cleanup)\\b", text, 0, 0))
         return;
     draft->at = location_origin(draft, clang_getCursorLocation(declaration));
-    draft_refuse(draft, "the attribute of '%s' makes a call that can't be translated", cursor_name(draft, declaration));
+    draft_object(draft, "the attribute of '%s' makes a call that can't be translated", cursor_name(draft, declaration));
 }

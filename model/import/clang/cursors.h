@@ -7,6 +7,10 @@
 #undef I
 #include <clang-c/Index.h>
 
+#if CINDEX_VERSION != CINDEX_VERSION_ENCODE(0, 64)
+#error "regsim import needs the headers of libclang 19; set LIBCLANG_INCLUDE_DIR"
+#endif
+
 typedef struct {
     const CXCursor *at;
     int count;

@@ -1,10 +1,18 @@
 #include "model/import/clang/reader.h"
 #include "model/import/sizes.h"
 
+/* The same for all of a variable's declarations, in whichever file. */
+static CXCursor identity_of(const Reader *reader, CXCursor declaration)
+{
+    const CXCursor definition =
+        declaration.kind == CXCursor_VarDecl ? program_definition(reader->program, declaration) : declaration;
+    return clang_getCanonicalCursor(clang_Cursor_isNull(definition) ? declaration : definition);
+}
+
 Binding *binding_new(const Reader *reader, GPtrArray *bindings, CXCursor declaration)
 {
     Binding *binding = DRAFT_NEW(reader->draft, Binding);
-    *binding = (Binding){.declaration = clang_getCanonicalCursor(declaration),
+    *binding = (Binding){.declaration = identity_of(reader, declaration),
                          .name = cursor_name(reader->draft, declaration),
                          .control = reader->control,
                          .outer = reader->outer,
@@ -25,7 +33,7 @@ static Binding *find_in(const GPtrArray *bindings, CXCursor declaration)
 
 Binding *binding_find(const Reader *reader, CXCursor declaration)
 {
-    const CXCursor canonical = clang_getCanonicalCursor(declaration);
+    const CXCursor canonical = identity_of(reader, declaration);
     Binding *local = find_in(reader->frame->bindings, canonical);
     return local != NULL ? local : find_in(reader->globals, canonical);
 }
@@ -101,13 +109,13 @@ static bool is_clock_record(Draft *draft, CXType type)
     return g_regex_match_simple("^struct time(val|spec|zone)$", string_taken(draft, clang_getTypeSpelling(type)), 0, 0);
 }
 
-static void declare(Reader *reader, GPtrArray *bindings, CXCursor declaration)
+static void attempt_declaration(Reader *reader, CXCursor declaration, gpointer data)
 {
+    Binding *binding = data;
     Draft *draft = reader->draft;
     const CXType type = cursor_type(declaration);
     const CXCursor initializer = clang_Cursor_getVarDeclInitializer(declaration);
     cursor_refuse_hidden_calls(draft, declaration);
-    Binding *binding = binding_new(reader, bindings, declaration);
     int rank = 0;
     ElementType element = TYPE_INT32;
     if (type.kind == CXType_Pointer) {
@@ -130,23 +138,18 @@ static void declare(Reader *reader, GPtrArray *bindings, CXCursor declaration)
     }
 }
 
-/* `int n;` at file level is a definition too, but libclang doesn't say so. */
-static CXCursor definition_of(const Reader *reader, CXCursor declaration)
+static void declare(Reader *reader, GPtrArray *bindings, CXCursor declaration)
 {
-    const CXCursor definition = clang_getCursorDefinition(declaration);
-    const Cursors all = clang_Cursor_isNull(definition) ? cursor_children(reader->draft, reader->root) : (Cursors){0};
-    for (int i = all.count - 1; i >= 0; i--)
-        if (all.at[i].kind == CXCursor_VarDecl && !clang_Cursor_hasVarDeclExternalStorage(all.at[i]) &&
-            clang_equalCursors(clang_getCanonicalCursor(all.at[i]), clang_getCanonicalCursor(declaration)))
-            return all.at[i];
-    return definition;
+    Binding *binding = binding_new(reader, bindings, declaration);
+    if (!reader_attempt(reader, attempt_declaration, declaration, binding))
+        binding_refuse(binding);
 }
 
 /* A global or static variable is declared when it is first used, but is set before everything else. */
 static void declare_static(Reader *reader, CXCursor declaration)
 {
     Draft *draft = reader->draft;
-    const CXCursor definition = definition_of(reader, declaration);
+    const CXCursor definition = program_definition(reader->program, declaration);
     const char *name = cursor_name(draft, declaration);
     if (clang_Cursor_isNull(definition) && g_regex_match_simple("^std(out|err|in)$", name, 0, 0)) {
         binding_new(reader, reader->globals, declaration)->place.text = name;
@@ -157,7 +160,7 @@ static void declare_static(Reader *reader, CXCursor declaration)
         return;
     }
     if (clang_Cursor_isNull(definition))
-        draft_refuse(draft, "'%s' is not defined in this file", name);
+        draft_refuse(draft, "'%s' is not defined in the files given", name);
     if (clang_getCursorTLSKind(definition) != CXTLS_None)
         draft_refuse(draft, "'%s' is thread-local, which can't be translated", name);
     const Origin use = draft->at;
@@ -183,6 +186,7 @@ Binding *binding_of(Reader *reader, CXCursor reference)
     if (declaration.kind != CXCursor_VarDecl && declaration.kind != CXCursor_ParmDecl)
         draft_refuse(reader->draft, "a pointer to the function '%s' can't be translated",
                      cursor_name(reader->draft, reference));
+    program_check_agreement(reader->draft, declaration, program_definition(reader->program, declaration));
     if (binding_find(reader, declaration) == NULL && clang_Cursor_hasVarDeclGlobalStorage(declaration))
         declare_static(reader, declaration);
     Binding *binding = binding_find(reader, declaration);

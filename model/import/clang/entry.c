@@ -10,10 +10,9 @@ static CXCursor find_function(const Reader *reader, const ImportRequest *request
 {
     Draft *draft = reader->draft;
     const char *wanted = request->function != NULL ? request->function : "main", *others = "";
-    const Cursors all = cursor_children(draft, reader->root);
+    const Cursors all = program_declarations(reader->program);
     for (int i = 0; i < all.count; i++) {
-        if (all.at[i].kind != CXCursor_FunctionDecl || !clang_isCursorDefinition(all.at[i]) ||
-            clang_Location_isInSystemHeader(clang_getCursorLocation(all.at[i])))
+        if (all.at[i].kind != CXCursor_FunctionDecl || !clang_isCursorDefinition(all.at[i]))
             continue;
         const char *name = cursor_name(draft, all.at[i]);
         if (strcmp(name, wanted) == 0)
@@ -25,6 +24,7 @@ static CXCursor find_function(const Reader *reader, const ImportRequest *request
 }
 
 typedef struct {
+    const Program *program;
     CXCursor function, call;
 } CallSearch;
 
@@ -32,22 +32,24 @@ static enum CXChildVisitResult find_call(CXCursor cursor, G_GNUC_UNUSED CXCursor
 {
     CallSearch *search = data;
     if (cursor.kind != CXCursor_CallExpr ||
-        !clang_equalCursors(clang_getCursorDefinition(clang_getCursorReferenced(cursor)), search->function))
+        !clang_equalCursors(program_definition(search->program, clang_getCursorReferenced(cursor)), search->function))
         return CXChildVisit_Recurse;
     search->call = cursor;
     return CXChildVisit_Break;
 }
 
 /* The constant that an argument starts out as, through the variables that are declared with it; else a null cursor. */
-static CXCursor first_value(Draft *draft, CXCursor argument)
+static CXCursor first_value(const Reader *reader, CXCursor argument)
 {
+    Draft *draft = reader->draft;
     for (int hops = 0; hops < BOX_MAX_DIMS; hops++) {
         const CXCursor bare = cursor_uncast(draft, argument);
         if (bare.kind == CXCursor_ConditionalOperator)
             argument = cursor_operands(draft, bare)
                            .at[cursor_contains(cursor_last_child(draft, bare), CXCursor_CallExpr) ? 1 : 2];
         else if (bare.kind == CXCursor_DeclRefExpr && clang_getCursorReferenced(bare).kind != CXCursor_EnumConstantDecl)
-            argument = clang_Cursor_getVarDeclInitializer(clang_getCursorReferenced(bare));
+            argument = clang_Cursor_getVarDeclInitializer(
+                program_definition(reader->program, clang_getCursorReferenced(bare)));
         else if (bare.kind == CXCursor_DeclRefExpr ||
                  !(cursor_contains(bare, CXCursor_DeclRefExpr) || clang_Cursor_isNull(bare)))
             return argument;
@@ -95,7 +97,7 @@ static bool is_placeholder(Draft *draft, CXCursor argument, CXCursor value)
 static void bind_number(Reader *reader, Binding *binding, CXCursor argument, unsigned position)
 {
     Draft *draft = reader->draft;
-    CXCursor given = first_value(draft, argument);
+    CXCursor given = first_value(reader, argument);
     if (!clang_Cursor_isNull(given) && is_placeholder(draft, argument, given))
         given = clang_getNullCursor();
     const CXType type = cursor_type(binding->declaration);
@@ -133,8 +135,10 @@ static void bind_array(Reader *reader, Binding *binding)
 
 static void bind_parameters(Reader *reader, CXCursor function)
 {
-    CallSearch search = {function, clang_getNullCursor()};
-    clang_visitChildren(reader->root, find_call, &search);
+    CallSearch search = {.program = reader->program, .function = function, .call = clang_getNullCursor()};
+    const Cursors all = program_declarations(reader->program);
+    for (int i = 0; i < all.count && clang_Cursor_isNull(search.call); i++)
+        clang_visitChildren(all.at[i], find_call, &search);
     for (unsigned i = 0; i < (unsigned)clang_Cursor_getNumArguments(function); i++) {
         Binding *binding = binding_new(reader, reader->frame->bindings, clang_Cursor_getArgument(function, i));
         if (type_is_pointer(cursor_type(binding->declaration)))
@@ -146,10 +150,9 @@ static void bind_parameters(Reader *reader, CXCursor function)
 
 static void refuse_constructors(const Reader *reader)
 {
-    const Cursors all = cursor_children(reader->draft, reader->root);
+    const Cursors all = program_declarations(reader->program);
     for (int i = 0; i < all.count; i++)
-        if (all.at[i].kind == CXCursor_FunctionDecl &&
-            !clang_Location_isInSystemHeader(clang_getCursorLocation(all.at[i])))
+        if (all.at[i].kind == CXCursor_FunctionDecl)
             cursor_refuse_hidden_calls(reader->draft, all.at[i]);
 }
 
@@ -184,17 +187,18 @@ static void settle_globals(const Reader *reader)
     }
 }
 
-Origin read_program(Draft *draft, Unit *unit, const ImportRequest *request)
+Origin read_program(Draft *draft, Program *program, const ImportRequest *request)
 {
+    program_parse(draft, program, request);
     Reader reader = {.draft = draft,
-                     .unit = unit,
-                     .root = unit_parse(draft, unit, request),
+                     .program = program,
                      .prologue = draft_list(draft),
                      .globals = draft_list(draft),
                      .macros = draft_list(draft),
                      .allocations = draft_list(draft)};
     const CXCursor function = find_function(&reader, request);
     const bool is_main = strcmp(cursor_name(draft, function), "main") == 0;
+    reader.is_whole_program = is_main;
     reader_locate(&reader, function);
     const Origin origin = draft->at;
     Frame *frame = frame_open(&reader, function, draft->body);

@@ -65,6 +65,8 @@ static Result read_failed_assertion(Reader *reader, G_GNUC_UNUSED CXCursor call,
 
 static Result read_exit(Reader *reader, G_GNUC_UNUSED CXCursor call, G_GNUC_UNUSED const char *name)
 {
+    if (node_construct(reader->outer) != NULL)
+        draft_refuse(reader->draft, "the program may end here, inside an OpenMP construct");
     reader_add(reader, NODE_JUMP)->label = reader->draft->body;
     return (Result){0};
 }

@@ -65,6 +65,19 @@ void zero_replaced_row(Reader *reader, Place row)
         add_loops(reader, row, (Place){0}, size_number(reader->draft, 0), length);
 }
 
+/* The loops may overwrite what an argument was computed from. */
+static const Term *kept_from(const Reader *reader, const Term *value, const Symbol *written)
+{
+    return term_mentions(value, written) ? reader_keep(reader, "argument", value) : value;
+}
+
+static Place place_kept_from(const Reader *reader, Place place, const Symbol *written)
+{
+    for (int d = 0; d < place.count; d++)
+        place.subscript[d] = kept_from(reader, place.subscript[d], written);
+    return place;
+}
+
 static Place read_operand(Reader *reader, CXCursor call, unsigned position, const char *name)
 {
     Place place = read_pointer(reader, clang_Cursor_getArgument(call, position));
@@ -101,19 +114,21 @@ Result read_memory_copy(Reader *reader, CXCursor call, const char *name)
 {
     Draft *draft = reader->draft;
     const bool copies = strcmp(name, "memcpy") == 0;
-    const Place to = read_operand(reader, call, 0, name), from = copies ? read_operand(reader, call, 1, name) : to;
+    const Place start = read_operand(reader, call, 0, name), to = place_kept_from(reader, start, start.symbol);
+    const Place from = copies ? place_kept_from(reader, read_operand(reader, call, 1, name), to.symbol) : to;
     const ElementType type = to.symbol->type;
-    const Term *value = copies ? NULL : read_filler(reader, clang_Cursor_getArgument(call, 1), type);
+    const Term *value =
+        copies ? NULL : kept_from(reader, read_filler(reader, clang_Cursor_getArgument(call, 1), type), to.symbol);
     const Term *size = size_number(draft, (int64_t)element_info(type)->size);
-    const Term *count = size_quotient(draft, read_bytes(reader, clang_Cursor_getArgument(call, 2)), size);
-    if (from.symbol->type != type || count->op == OP_DIV || term_is(count, 0) ||
+    const Term *count = size_exact_quotient(draft, read_bytes(reader, clang_Cursor_getArgument(call, 2)), size);
+    if (from.symbol->type != type || count == NULL || term_is(count, 0) ||
         ((to.count == 0 || from.count == 0) && !term_is(count, 1)))
         draft_refuse(draft, "%s() can only be translated for whole elements of one type, counted as n * sizeof", name);
     const Term *rows =
-        rows_below(to) > 0 ? size_quotient(draft, count, array_stride(reader, to.symbol, to.count)) : count;
+        rows_below(to) > 0 ? size_exact_quotient(draft, count, array_stride(reader, to.symbol, to.count)) : count;
     if (to.count == 0 || from.count == 0)
         add_loops(reader, to, from, value, NULL);
-    else if (rows->op != OP_DIV && have_same_rows(to, from))
+    else if (rows != NULL && have_same_rows(to, from))
         add_loops(reader, to, from, value, rows);
     else
         add_loops(reader, place_flattened(reader, to), place_flattened(reader, from), value, count);

@@ -10,13 +10,63 @@ static void add_text(const Reader *reader, GPtrArray *items, const char *text, s
         g_ptr_array_add(items, (gpointer)term_worded(reader->draft, TERM_TEXT, TYPE_INT32, words));
 }
 
-static void add_argument(Reader *reader, GPtrArray *items, CXCursor argument, char conversion)
+/* As in "%hhd". */
+typedef struct {
+    size_t size; /* that the length modifier gives an integer */
+    char letter;
+} Conversion;
+
+/* `flags` is what stands between the '%' and the letter. */
+static Conversion conversion_of(const char *flags, size_t length)
+{
+    g_autofree char *own = g_strndup(flags, length);
+    const char letter = flags[length];
+    const size_t size = g_str_has_suffix(own, "hh")      ? sizeof(char)
+                        : g_str_has_suffix(own, "h")     ? sizeof(short)
+                        : strpbrk(own, "lLqjzt") != NULL ? sizeof(long)
+                        : letter == 'c'                  ? sizeof(char)
+                                                         : sizeof(int);
+    return (Conversion){.size = size, .letter = letter};
+}
+
+static ElementType integer_type(Conversion conversion)
+{
+    const bool is_signed = conversion.letter == 'd' || conversion.letter == 'i';
+    ElementType type = 0;
+    while (!element_is_integer(type) || element_info(type)->size != conversion.size ||
+           type_is_unsigned(type) == is_signed)
+        type++;
+    return type;
+}
+
+static bool is_one_of(char letter, const char *letters)
+{
+    return letter != '\0' && strchr(letters, letter) != NULL;
+}
+
+/* The number that the conversion makes of the argument's bits. */
+static const Term *as_printed(const Reader *reader, const Term *value, Conversion conversion)
+{
+    Draft *draft = reader->draft;
+    const bool is_integer = element_is_integer(value->type), wants_integer = is_one_of(conversion.letter, "diouxXc");
+    if (is_integer ? is_one_of(conversion.letter, "aAeEfFgG") : wants_integer) {
+        draft_note(draft, draft_text(draft, "%%%c is given %s, so what it prints is undefined", conversion.letter,
+                                     is_integer ? "an integer" : "a real"));
+        if (node_construct(reader->outer) != NULL)
+            g_ptr_array_add(reader->block, node_bare_read(draft, reader->outer, value));
+        return term_worded(draft, TERM_TEXT, TYPE_INT32, "?");
+    }
+    if (value->is_implicit && term_is_widening(value))
+        value = value->operand[0];
+    if (!wants_integer || type_holds(integer_type(conversion), value->type))
+        return value;
+    return term_converted(draft, value, integer_type(conversion));
+}
+
+static void add_argument(Reader *reader, GPtrArray *items, CXCursor argument, Conversion conversion)
 {
     if (!type_is_pointer(cursor_type(argument))) {
-        const Term *value = read_value(reader, argument);
-        const bool is_reread = conversion == 'u' && value->type == TYPE_INT32;
-        g_ptr_array_add(items, (gpointer)(is_reread ? term_converted(reader->draft, value, TYPE_UINT32)
-                                                    : term_without_implicit_casts(value)));
+        g_ptr_array_add(items, (gpointer)as_printed(reader, read_value(reader, argument), conversion));
         return;
     }
     const Place pointer = read_pointer(reader, argument);
@@ -41,17 +91,18 @@ static GPtrArray *read_items(Reader *reader, CXCursor call, unsigned next, bool 
         if (*format == '\0')
             break;
         const size_t flags = strspn(format + 1, "-+ #'0123456789.*hlLqjzt");
+        const Conversion conversion = conversion_of(format + 1, flags);
         for (const char *end = format + 1 + flags; format < end; format++)
             if (*format == '*' && next < count)
                 read_effects(reader, clang_Cursor_getArgument(call, next++));
-        if (*format == 'n')
-            draft_refuse(reader->draft, "%%n can't be translated");
-        if (!is_percent && next < count)
-            add_argument(reader, items, clang_Cursor_getArgument(call, next++), *format);
+        if (*format == 'n' || *format == '$')
+            draft_refuse(reader->draft, "%s can't be translated", *format == 'n' ? "%n" : "a numbered argument");
+        if (!is_one_of(*format, "%m") && next < count)
+            add_argument(reader, items, clang_Cursor_getArgument(call, next++), conversion);
         format += *format != '\0';
     }
     for (; next < count; next++)
-        add_argument(reader, items, clang_Cursor_getArgument(call, next), 's');
+        add_argument(reader, items, clang_Cursor_getArgument(call, next), (Conversion){.letter = 's'});
     return items;
 }
 

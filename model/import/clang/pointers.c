@@ -4,8 +4,12 @@
 
 const Binding *binding_use(Reader *reader, Binding *binding)
 {
-    if (binding->unusable != NULL)
-        draft_refuse(reader->draft, "'%s' can't be used here: %s", binding->name, binding->unusable);
+    if (binding->unusable != NULL) {
+        if (!binding->is_refused)
+            draft_object(reader->draft, "'%s' can't be used here: %s", binding->name, binding->unusable);
+        binding->is_refused = true;
+        draft_abandon(reader->draft);
+    }
     binding->used_at = ++reader->clock;
     return binding;
 }

@@ -4,11 +4,11 @@
 #include "model/import/draft.h"
 #include "model/import/import.h"
 
-/* What libclang holds for one file. */
-typedef struct Unit Unit;
+/* What libclang holds for the files. */
+typedef struct Program Program;
 
-Unit *unit_new(void);
-void unit_free(Unit *unit);
+Program *program_new(void);
+void program_free(Program *program);
 
 /* Fills the draft. Returns where the function that it follows is defined. */
-Origin read_program(Draft *draft, Unit *unit, const ImportRequest *request);
+Origin read_program(Draft *draft, Program *program, const ImportRequest *request);

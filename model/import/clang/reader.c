@@ -44,8 +44,10 @@ bool reader_has_jumped(const Reader *reader)
 
 void reader_descend(Reader *reader)
 {
-    if (++reader->nesting > MAX_NESTING)
+    if (++reader->nesting > MAX_NESTING) {
+        reader->draft->is_given_up = true;
         draft_refuse(reader->draft, "statements, calls and expressions nest at most %d deep", MAX_NESTING);
+    }
 }
 
 Opened reader_open(Reader *reader, const Node *node, Block *block)

@@ -1,7 +1,7 @@
 /* The reader follows the program once, in order. It inlines calls, and knows what each pointer points at. */
 #pragma once
 
-#include "model/import/clang/unit.h"
+#include "model/import/clang/program.h"
 #include "model/import/node.h"
 
 typedef struct Binding Binding;
@@ -41,6 +41,7 @@ struct Binding {
     Place target;         /* of a pointer */
     const Term *constant; /* of argc, a macro or an enumerator */
     const char *unusable; /* why it can't be used at this point */
+    bool is_refused;      /* and that has been said */
     const Control *control;
     const Node *outer;
     SwapScope *swaps;
@@ -64,10 +65,10 @@ typedef struct Frame {
 
 typedef struct {
     Draft *draft;
-    const Unit *unit;
-    CXCursor root;
-    Block *prologue; /* sets the globals */
-    Block *block;    /* where statements go */
+    const Program *program;
+    bool is_whole_program; /* it follows main */
+    Block *prologue;       /* sets the globals */
+    Block *block;          /* where statements go */
     const Node *outer;
     const Control *control;
     const Block *trip; /* the body of the innermost loop */
@@ -93,6 +94,16 @@ const Term *reader_keep(const Reader *reader, const char *name, const Term *valu
 void reader_leave_out(const Reader *reader, const char *text);
 bool reader_has_jumped(const Reader *reader);
 void reader_descend(Reader *reader);
+
+/* recovery.c. An attempt that is refused leaves the reader where it was, without the statements that it added. */
+bool reader_attempt(Reader *reader, void (*read)(Reader *reader, CXCursor cursor, gpointer data), CXCursor cursor,
+                    gpointer data);
+void binding_refuse(Binding *binding);
+void refuse_pointers_set_by(Reader *reader, CXCursor expression);
+const Term *stand_in_for_refused(const Reader *reader, CXCursor value);
+
+/* Reads what stands under something refused, only for the refusals in it. */
+void read_for_refusals(Reader *reader, CXCursor statement);
 
 /* Statements go to `block` from reader_open to reader_close. */
 typedef struct {
@@ -161,8 +172,8 @@ const Control *loop_outside_of(const Reader *reader, const Binding *binding);
 /* rows.c */
 void row_set(Reader *reader, Place row, Place target, CXType type);
 
-/* swaps.c. Returns how many of the statements it took. */
-int read_swap(Reader *reader, const CXCursor *statements, int count);
+/* swaps.c. If the first statements are a swap, sets `taken` to their number, even if it then refuses them. */
+void read_swap(Reader *reader, const CXCursor *statements, int count, int *taken);
 void check_no_copy_meets_swap(const Reader *reader, guint since);
 
 /* Around a function or a region: arrays that its own pointers swapped change back at its end. Opening returns the
@@ -193,6 +204,12 @@ void zero_replaced_row(Reader *reader, Place row);
 /* arguments.c */
 void mark_settings(Reader *reader, CXCursor cursor); /* what that code would set, were it run */
 
+/* After an `if` that is decided at import. `skipped` may be a null cursor. */
+void note_decided_branch(Reader *reader, CXCursor test, CXCursor skipped);
+
+/* Refuses if such a branch has just ended the program, and there is parallel code among the statements left. */
+bool refuse_early_end(Reader *reader, Cursors rest);
+
 /* Such as a loop over argv, or round getopt(). False, with nothing read, if it may have trips. */
 bool skip_loop_over_arguments(Reader *reader, CXCursor test, CXCursor body);
 
@@ -201,3 +218,6 @@ void read_statement(Reader *reader, CXCursor statement);
 
 /* openmp.c. False if the `while` is the program's own. */
 bool read_directive(Reader *reader, CXCursor statement);
+
+/* Whether it, or a function that it calls, has an `omp parallel`. */
+bool leads_to_region(const Reader *reader, CXCursor code);

@@ -3,14 +3,28 @@
 
 #include <string.h>
 
+typedef struct {
+    Cursors items;
+    int taken;
+} SwapAttempt;
+
+static void attempt_swap(Reader *reader, G_GNUC_UNUSED CXCursor first, gpointer data)
+{
+    SwapAttempt *swap = data;
+    read_swap(reader, swap->items.at, swap->items.count, &swap->taken);
+}
+
 static void read_compound(Reader *reader, CXCursor compound)
 {
     const Cursors items = cursor_children(reader->draft, compound);
     for (int i = 0; i < items.count && !reader_has_jumped(reader);) {
-        const int taken = read_swap(reader, items.at + i, items.count - i);
-        if (taken == 0)
+        SwapAttempt swap = {.items = {items.at + i, items.count - i}};
+        reader_attempt(reader, attempt_swap, items.at[i], &swap);
+        if (swap.taken == 0)
             read_statement(reader, items.at[i]);
-        i += MAX(taken, 1);
+        i += MAX(swap.taken, 1);
+        if (refuse_early_end(reader, (Cursors){items.at + i, items.count - i}))
+            block_cut(reader->draft, reader->block, reader->block->len - 1);
     }
 }
 
@@ -37,7 +51,9 @@ static void read_decided_if(Reader *reader, Cursors parts, bool holds, bool is_a
         read_statement(reader, parts.at[holds ? 1 : 2]);
     reader->draft->at = origin;
     if (is_about_arguments && reader_has_jumped(reader) && block_last(reader->block)->label == reader->draft->body)
-        draft_refuse(reader->draft, "without arguments the program ends here; give them defaults, or use --function");
+        draft_refuse(reader->draft, ENDS_WITHOUT_ARGUMENTS);
+    note_decided_branch(reader, parts.at[0],
+                        holds && parts.count == 2 ? clang_getNullCursor() : parts.at[holds ? 2 : 1]);
 }
 
 static void read_if(Reader *reader, CXCursor statement)
@@ -165,6 +181,17 @@ static bool read_once(Reader *reader, CXCursor statement)
     return true;
 }
 
+static void refuse_switch(Reader *reader, CXCursor statement)
+{
+    draft_object(reader->draft, "'switch' can't be translated");
+    const Cursors parts = cursor_children(reader->draft, statement);
+    read_for_refusals(reader, parts.at[0]);
+    const Cursors cases = parts.at[1].kind == CXCursor_CompoundStmt ? cursor_children(reader->draft, parts.at[1])
+                                                                    : (Cursors){parts.at + 1, 1};
+    for (int i = 0; i < cases.count; i++)
+        read_for_refusals(reader, cases.at[i]);
+}
+
 static void read_by_kind(Reader *reader, CXCursor statement)
 {
     Draft *draft = reader->draft;
@@ -198,19 +225,22 @@ static void read_by_kind(Reader *reader, CXCursor statement)
         break;
     case CXCursor_NullStmt:
         break;
+    case CXCursor_SwitchStmt:
+        refuse_switch(reader, statement);
+        break;
+    case CXCursor_CaseStmt:
+    case CXCursor_DefaultStmt:
     case CXCursor_LabelStmt:
     case CXCursor_UnexposedStmt: /* one with attributes, as from `#pragma GCC unroll` */
         read_statement(reader, cursor_last_child(draft, statement));
         break;
     default:
         draft_refuse(draft, "%s can't be translated",
-                     statement.kind == CXCursor_GotoStmt     ? "'goto'"
-                     : statement.kind == CXCursor_SwitchStmt ? "'switch'"
-                                                             : "this kind of statement");
+                     statement.kind == CXCursor_GotoStmt ? "'goto'" : "this kind of statement");
     }
 }
 
-void read_statement(Reader *reader, CXCursor statement)
+static void attempt_statement(Reader *reader, CXCursor statement, G_GNUC_UNUSED gpointer data)
 {
     reader_descend(reader);
     reader_locate(reader, statement);
@@ -220,4 +250,10 @@ void read_statement(Reader *reader, CXCursor statement)
     else
         read_by_kind(reader, statement);
     reader->nesting--;
+}
+
+void read_statement(Reader *reader, CXCursor statement)
+{
+    if (!reader_attempt(reader, attempt_statement, statement, NULL) && clang_isExpression(statement.kind))
+        refuse_pointers_set_by(reader, statement);
 }

@@ -148,7 +148,7 @@ static bool points_at_whole(const Binding *pointer)
            (target->count == 0 || term_is(target->subscript[0], 0));
 }
 
-int read_swap(Reader *reader, const CXCursor *statements, int count)
+void read_swap(Reader *reader, const CXCursor *statements, int count, int *taken)
 {
     Draft *draft = reader->draft;
     Move moves[BOX_MAX_DIMS];
@@ -156,9 +156,10 @@ int read_swap(Reader *reader, const CXCursor *statements, int count)
     for (bool is_closed = false; !is_closed; length++) {
         if (length == MIN(count, BOX_MAX_DIMS) || !as_move(draft, statements[length], &moves[length]) ||
             (length > 0 && !is_same_variable(draft, moves[length].to, moves[length - 1].from)))
-            return 0;
+            return;
         is_closed = length > 1 && is_same_variable(draft, moves[length].from, moves[0].to);
     }
+    *taken = length;
     reader_locate(reader, statements[0]);
     GPtrArray *ring = draft_list(draft);
     for (int i = 1; i < length; i++) {
@@ -182,14 +183,13 @@ int read_swap(Reader *reader, const CXCursor *statements, int count)
     spare->unusable = "it was the spare pointer of a swap";
     for (guint i = 1; i < ring->len; i++)
         swap_pair(reader, ring, ring->pdata[i - 1], ring->pdata[i]);
-    return length;
 }
 
 /* Copying a pointer leaves no statement, so the check for missing barriers can't see it. */
 void check_no_copy_meets_swap(const Reader *reader, guint since)
 {
     if (reader->unawaited_swap != NULL && reader->pointer_copied_at > since)
-        draft_refuse(reader->draft,
+        draft_object(reader->draft,
                      "no barrier follows the swap at line %d, so a thread may copy a pointer while it changes",
                      reader->unawaited_swap->origin.line);
 }
@@ -234,7 +234,7 @@ void swaps_close(Reader *reader, SwapScope *outer, const Symbol *returned)
         if (can_undo(reader, swap, returned))
             undo(reader, swap);
         else if (swap->is_repeated)
-            draft_refuse(reader->draft,
+            draft_object(reader->draft,
                          "these arrays stay swapped, but a loop comes back to them by their other names");
     }
     reader->swaps = outer;

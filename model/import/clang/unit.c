@@ -21,15 +21,17 @@ typedef struct {
 } Macro;
 
 struct Unit {
+    const char *path;
     CXIndex index;
     CXTranslationUnit parsed;
     GArray *files;  /* struct CXUnsavedFile */
     GArray *macros; /* Macro */
 };
 
-Unit *unit_new(void)
+Unit *unit_new(const char *path)
 {
     Unit *unit = g_new0(Unit, 1);
+    unit->path = path;
     unit->index = clang_createIndex(0, 0);
     unit->files = g_array_new(FALSE, FALSE, sizeof(struct CXUnsavedFile));
     unit->macros = g_array_new(FALSE, FALSE, sizeof(Macro));
@@ -51,21 +53,25 @@ static void add_file(const Unit *unit, const char *name, const char *text)
     g_array_append_val(unit->files, file);
 }
 
-static void refuse_first_error(Draft *draft, const Unit *unit)
+/* False if there is an error after which the tree can't be trusted. */
+static bool list_errors(Draft *draft, const Unit *unit)
 {
+    bool is_sound = true;
     for (unsigned i = 0; i < clang_getNumDiagnostics(unit->parsed); i++) {
         CXDiagnostic diagnostic = clang_getDiagnostic(unit->parsed, i);
         if (clang_getDiagnosticSeverity(diagnostic) < CXDiagnostic_Error)
             continue;
         const char *message = string_taken(draft, clang_getDiagnosticSpelling(diagnostic));
-        draft->at = location_origin(draft, clang_getDiagnosticLocation(diagnostic));
-        if (strcmp(string_taken(draft, clang_getDiagnosticOption(diagnostic, NULL)), "-Wsource-uses-openmp") == 0)
-            draft_refuse(draft,
-                         "an OpenMP directive that a macro puts together can't be read; write it as '#pragma omp'");
         const char *own = strstr(message, "OpenMP's"); /* from a static assertion that stands for a pragma */
-        draft_refuse(draft, "%s%s", own != NULL ? own : message,
+        if (strcmp(string_taken(draft, clang_getDiagnosticOption(diagnostic, NULL)), "-Wsource-uses-openmp") == 0)
+            own = "an OpenMP directive that a macro puts together can't be read; write it as '#pragma omp'";
+        draft->at = location_origin(draft, clang_getDiagnosticLocation(diagnostic));
+        draft_object(draft, "%s%s", own != NULL ? own : message,
                      g_str_has_suffix(message, "file not found") ? "; give its folder with -I" : "");
+        draft->has_gap = true;
+        is_sound &= own != NULL;
     }
+    return is_sound;
 }
 
 static void add_options(Draft *draft, GPtrArray *arguments, const char *flag, char *const *values)
@@ -74,7 +80,7 @@ static void add_options(Draft *draft, GPtrArray *arguments, const char *flag, ch
         g_ptr_array_add(arguments, (gpointer)draft_text(draft, "%s%s", flag, *values));
 }
 
-static void parse(Draft *draft, Unit *unit, const ImportRequest *request, char *const *flags)
+static bool parse(Draft *draft, Unit *unit, const ImportRequest *request, char *const *flags)
 {
     /* gcc accepts the old C that these are about. */
     static char *const common[] = {"-xc",
@@ -84,20 +90,23 @@ static void parse(Draft *draft, Unit *unit, const ImportRequest *request, char *
                                    "-Wno-implicit-int",
                                    "-Wno-int-conversion",
                                    "-Wno-return-mismatch",
+                                   "-ferror-limit=0",
                                    NULL};
     GPtrArray *arguments = draft_list(draft);
     add_options(draft, arguments, "", common);
     add_options(draft, arguments, "", flags);
-    add_options(draft, arguments, "-include", request->other_files);
+    for (char *const *other = request->other_files; *other != NULL; other++)
+        if (is_header_name(*other))
+            g_ptr_array_add(arguments, (gpointer)draft_text(draft, "-include%s", *other));
     add_options(draft, arguments, "-I", request->include_folders);
     add_options(draft, arguments, "-D", request->definitions);
     g_clear_pointer(&unit->parsed, clang_disposeTranslationUnit);
-    const char *path = *request->path == '-' ? draft_text(draft, "./%s", request->path) : request->path;
+    const char *path = *unit->path == '-' ? draft_text(draft, "./%s", unit->path) : unit->path;
     if (clang_parseTranslationUnit2(unit->index, path, (const char *const *)arguments->pdata, (int)arguments->len,
                                     (struct CXUnsavedFile *)unit->files->data, unit->files->len,
                                     CXTranslationUnit_DetailedPreprocessingRecord, &unit->parsed) != CXError_Success)
-        draft_refuse(draft, "libclang could not parse '%s'", request->path);
-    refuse_first_error(draft, unit);
+        draft_refuse(draft, "libclang could not parse '%s'", unit->path);
+    return list_errors(draft, unit);
 }
 
 static void list_file(CXFile file, G_GNUC_UNUSED CXSourceLocation *stack, G_GNUC_UNUSED unsigned depth,
@@ -153,11 +162,13 @@ static enum CXChildVisitResult note_macro(CXCursor cursor, G_GNUC_UNUSED CXCurso
 CXCursor unit_parse(Draft *draft, Unit *unit, const ImportRequest *request)
 {
     add_file(unit, OWN_FOLDER "/omp.h", omp_header);
-    parse(draft, unit, request, (char *const[]){"-fopenmp", "-U_OPENMP", "-D_OPENMP=201511", NULL});
+    if (!parse(draft, unit, request, (char *const[]){"-fopenmp", "-U_OPENMP", "-D_OPENMP=201511", NULL}))
+        return clang_getNullCursor();
     expose_directives(draft, unit);
-    parse(
-        draft, unit, request,
-        (char *const[]){"-D_OPENMP=201511", "-Werror=source-uses-openmp", "-include" OWN_FOLDER "/directives.h", NULL});
+    if (!parse(draft, unit, request,
+               (char *const[]){"-D_OPENMP=201511", "-Werror=source-uses-openmp", "-include" OWN_FOLDER "/directives.h",
+                               NULL}))
+        return clang_getNullCursor();
     const CXCursor root = clang_getTranslationUnitCursor(unit->parsed);
     clang_visitChildren(root, note_macro, unit);
     return root;
@@ -165,6 +176,8 @@ CXCursor unit_parse(Draft *draft, Unit *unit, const ImportRequest *request)
 
 const char *unit_macro_of(Draft *draft, const Unit *unit, CXCursor constant)
 {
+    if (clang_Cursor_getTranslationUnit(constant) != unit->parsed)
+        return NULL;
     CXFile file = NULL;
     unsigned offset = 0;
     clang_getSpellingLocation(clang_getCursorLocation(constant), &file, NULL, NULL, &offset);

@@ -12,11 +12,20 @@ const Term *value_as(const Reader *reader, const Term *value, CXType type, bool 
     return term_cast(draft, value, type_element(draft, type), is_implicit);
 }
 
+static void attempt_pointer_test(Reader *reader, CXCursor pointer, gpointer truth)
+{
+    *(const Term **)truth = term_integer(reader->draft, TYPE_INT32, !place_is_null(read_pointer(reader, pointer)));
+}
+
 const Term *read_condition(Reader *reader, CXCursor cursor)
 {
     if (!type_is_pointer(cursor_type(cursor)))
         return read_value(reader, cursor);
-    return term_integer(reader->draft, TYPE_INT32, !place_is_null(read_pointer(reader, cursor)));
+    const Term *truth = NULL;
+    if (reader_attempt(reader, attempt_pointer_test, cursor, (gpointer)&truth))
+        return truth;
+    refuse_pointers_set_by(reader, cursor);
+    return stand_in_for_refused(reader, cursor);
 }
 
 static const Term *read_pointer_comparison(Reader *reader, Operator op, Cursors operands)
@@ -132,6 +141,7 @@ static const Term *read_name(Reader *reader, CXCursor reference)
         return read_enumerator(reader, clang_getCursorReferenced(reference));
     const Term *argument_count = binding_of(reader, reference)->constant;
     reader->saw_argument_count |= argument_count != NULL;
+    reader->draft->takes_arguments |= argument_count != NULL;
     return argument_count != NULL ? argument_count : read_element(reader, reference);
 }
 
@@ -191,16 +201,25 @@ static const Term *read_any(Reader *reader, CXCursor cursor)
     }
 }
 
-const Term *read_value(Reader *reader, CXCursor cursor)
+static void attempt_value(Reader *reader, CXCursor cursor, gpointer data)
 {
+    const Term **value = data;
     reader_descend(reader);
     type_element(reader->draft, cursor_type(cursor));
-    const Term *value = read_any(reader, cursor);
-    if (value == NULL)
+    *value = read_any(reader, cursor);
+    if (*value == NULL)
         draft_refuse(reader->draft, "this kind of expression (%s) can't be translated",
                      string_taken(reader->draft, clang_getCursorKindSpelling(cursor.kind)));
     reader->nesting--;
-    return value;
+}
+
+const Term *read_value(Reader *reader, CXCursor cursor)
+{
+    const Term *value = NULL;
+    if (reader_attempt(reader, attempt_value, cursor, (gpointer)&value))
+        return value;
+    refuse_pointers_set_by(reader, cursor);
+    return stand_in_for_refused(reader, cursor);
 }
 
 static void read_choice_for_effects(Reader *reader, Cursors operands)
