@@ -21,7 +21,7 @@ static GArray *predicted(const Program *program, const Relations *relations, con
                          FootprintKind kind, const Share *share)
 {
     const Layout *layout = &program->instance->layout[variable->id];
-    g_autoptr(Footprint) footprint = footprint_new(relations, variable, &layout->bounds, kind);
+    g_autoptr(Footprint) footprint = footprint_new(relations, variable, NULL, &layout->bounds, kind);
     bool widened = false;
     g_autoptr(Region) region = footprint_region(footprint, (Portion){share, 1}, &widened);
     assert_false(widened);

@@ -49,10 +49,11 @@ static bool score(const json_t *report, const json_t *clean, Injection injection
     const bool struck = integer_of(json_object_get(report, "inject"), "strikes") > 0;
     const bool caught = first_kind(report) != 0;
     /* A copy that is wrongly taken for current does nothing until its holder needs it again, and a message goes
-     * missing. */
-    const bool lay_dormant = injection == INJECT_IN_RUNTIME + STEP_FAULT_SKIP_INVALIDATION &&
-                             report_exit_status(report) == 0 &&
-                             json_equal(json_object_get(report, "traffic"), json_object_get(clean, "traffic"));
+     * missing. Likewise a lost read, of elements that the rank has anyway. */
+    const bool lay_dormant =
+        (injection == INJECT_IN_RUNTIME + STEP_FAULT_SKIP_INVALIDATION || injection == INJECT_MISS_READ) &&
+        report_exit_status(report) == 0 &&
+        json_equal(json_object_get(report, "traffic"), json_object_get(clean, "traffic"));
     if (caught != (struck && !lay_dormant && !is_harmless(injection, text_of(report, "scenario"))))
         fail_msg("%s %s: %s", injection_names[injection], struck ? "went unseen" : "didn't strike",
                  report_to_json(report));
@@ -96,6 +97,17 @@ TEST(every_fault_that_takes_effect_is_caught)
     }
 }
 
+TEST(a_read_that_the_planner_loses_is_stale_without_values)
+{
+    static const char *const mirrored = "param N = 64; double A[N]\nparallel for i in 0 .. N-1 { A[N-1-i] = i }\n"
+                                        "parallel for i in 0 .. N-1 { A[i] = A[i] + 1 }";
+    g_auto(Command) run = run_text(mirrored, "--no-values --inject miss-read");
+    assert_int_equal(run.status, 1);
+    assert_int_equal(report_integer(&run, "traffic.bytes"), 0);
+    assert_string_equal(report_text(&run, "violations.0.kind"), "stale-read");
+    assert_int_equal(report_integer(&run, "violations.0.line"), 3);
+}
+
 TEST(the_report_says_whether_a_fault_struck)
 {
     g_auto(Command) struck = regsim("run " LIBRARY("jacobi2d") " --inject withhold-message");
@@ -128,5 +140,6 @@ TEST(jitter_changes_the_time_and_the_slowest_rank_reproducibly)
 }
 
 RUN_TESTS(cmocka_unit_test(every_fault_that_takes_effect_is_caught),
+          cmocka_unit_test(a_read_that_the_planner_loses_is_stale_without_values),
           cmocka_unit_test(the_report_says_whether_a_fault_struck),
           cmocka_unit_test(jitter_changes_the_time_and_the_slowest_rank_reproducibly))

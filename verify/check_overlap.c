@@ -11,7 +11,7 @@ static void check_arrival(const Judgement *judgement, int rank, Portion early, c
             entry_buffer_of(judgement->entries[rank], access->reference) != arrival->buffer)
             continue;
         g_autoptr(ElementSet) touched =
-            set_of_image(arrival->set->space, access->by_iteration, relations->id, i, early);
+            set_of_image(arrival->set->space, live_in_by_iteration(judgement->live_in, i), relations->id, i, early);
         g_autoptr(ElementSet) in_flight = set_intersect(touched, arrival->set);
         Violation *violation =
             in_flight != NULL

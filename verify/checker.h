@@ -3,7 +3,9 @@
 
 #include "verify/buffers.h"
 #include "verify/journal.h"
+#include "verify/live_in.h"
 #include "verify/reference.h"
+#include "verify/spot_check.h"
 #include "verify/verifier.h"
 
 typedef struct {
@@ -16,6 +18,7 @@ typedef struct {
 typedef struct {
     guint64 relations; /* for bounds and races */
     guint64 fusion;
+    LiveIn *live_in; /* of those relations */
 } Cleared;
 
 typedef struct {
@@ -31,7 +34,8 @@ struct Verifier {
     const Instance *instance;
     Evaluator *evaluator;
     Analyzer *analyzer;
-    Reference *reference; /* NULL for a compiled program, like the two above */
+    SpotChecker *spot_checker;
+    Reference *reference; /* NULL for a compiled program, like the three above */
     SetPool *sets;
     const SetSpace **spaces; /* by variable id, like the next */
     Account **accounts;      /* NULL unless tracked */
@@ -59,7 +63,8 @@ typedef struct {
     int ranks;
     const Entry *const *entries;
     const Relations *relations; /* of a phase's work */
-    Share extent;               /* of the work of a parallel loop or forall, like the next */
+    LiveIn *live_in;
+    Share extent; /* of the work of a parallel loop or forall, like the next */
     Trips trips[BOX_MAX_DIMS];
 } Judgement;
 

@@ -113,11 +113,22 @@ bool reference_run(Reference *reference, const Phase *phase, Fault *fault)
     return fault->kind == FAULT_NONE;
 }
 
+static bool is_tracked(const Expr *reference, G_GNUC_UNUSED bool is_write, G_GNUC_UNUSED gpointer data)
+{
+    return reference->variable->is_tracked;
+}
+
+/* Ranks announce nothing of a local phase. One that is wrongly called local is therefore missed when they move on. */
+static bool needs_no_judging(const Phase *phase)
+{
+    return phase->is_local && !stmt_visit_references(phase->stmt, is_tracked, NULL);
+}
+
 const Phase *reference_advance(Reference *reference, Fault *fault)
 {
     for (;;) {
         const Phase *phase = cursor_advance(&reference->cursor, fault);
-        if (phase == NULL || !phase->is_local)
+        if (phase == NULL || !needs_no_judging(phase))
             return phase;
         if (!reference_run(reference, phase, fault))
             return NULL;

@@ -61,6 +61,17 @@ static bool count_iterations(Judgement *judgement)
     return counted;
 }
 
+static bool relations_hold_up(const Judgement *judgement)
+{
+    Verifier *verifier = judgement->verifier;
+    const Expr *misdescribed =
+        spot_check(verifier->spot_checker, judgement->relations, reference_frame(verifier->reference));
+    if (misdescribed != NULL && !analyzer_failed(verifier->analyzer))
+        verifier_give_up(verifier, misdescribed->span,
+                         "this reference does not touch what regsim's analysis says; that is a bug in regsim");
+    return !verifier->stopped;
+}
+
 /* A stale index can send a data-dependent access anywhere, so those are judged after the reads. */
 static void check_accesses(Judgement *judgement)
 {
@@ -69,14 +80,20 @@ static void check_accesses(Judgement *judgement)
         return;
     if (!any_fault(judgement))
         check_partition(judgement);
-    if (verifier->cleared[judgement->phase->id].relations != judgement->relations->id) {
-        verifier->cleared[judgement->phase->id].relations = judgement->relations->id;
+    if (!relations_hold_up(judgement))
+        return;
+    Cleared *cleared = &verifier->cleared[judgement->phase->id];
+    if (cleared->relations != judgement->relations->id) {
+        cleared->relations = judgement->relations->id;
+        g_clear_pointer(&cleared->live_in, live_in_free);
+        cleared->live_in = live_in_new(judgement->relations);
         if (!check_bounds(judgement)) {
             verifier->stopped = true;
             return;
         }
         check_affine_races(judgement);
     }
+    judgement->live_in = cleared->live_in;
     check_fusion(judgement);
     check_overlap(judgement);
     check_snapshots(judgement);
@@ -199,6 +216,7 @@ static Verifier *verifier_with_reference(const Instance *instance, Evaluator *ev
     Verifier *verifier = verifier_new_empty(instance, analyzer_isl(analyzer), scenario->variables->len, how);
     verifier->evaluator = evaluator;
     verifier->analyzer = analyzer;
+    verifier->spot_checker = spot_checker_new(instance);
     verifier->reference = reference_new(instance, evaluator, frame);
     verifier->cleared = g_new0(Cleared, scenario->phases->len);
     verifier->journal = journal_new(scenario, ranks, verifier->spaces);

@@ -6,7 +6,8 @@ static void visit_images(const Judgement *judgement, guint number, Portion porti
     const Relations *relations = judgement->relations;
     const Access *access = relations_access(relations, number);
     const SetSpace *space = judgement->verifier->spaces[access->reference->variable->id];
-    g_autoptr(ElementSet) set = set_of_image(space, access->by_iteration, relations->id, number, portion);
+    g_autoptr(ElementSet) set =
+        set_of_image(space, live_in_by_iteration(judgement->live_in, number), relations->id, number, portion);
     visit(set, relations->phase->kind == PHASE_FORALL ? access->reference : NULL, data);
 }
 

@@ -42,6 +42,9 @@ void verifier_free(Verifier *verifier)
 {
     for (guint id = 0; id < verifier->instance->scenario->variables->len; id++)
         g_clear_pointer(&verifier->accounts[id], account_free);
+    for (guint id = 0; verifier->cleared != NULL && id < verifier->instance->scenario->phases->len; id++)
+        g_clear_pointer(&verifier->cleared[id].live_in, live_in_free);
+    g_clear_pointer(&verifier->spot_checker, spot_checker_free);
     journal_free(verifier->journal);
     g_clear_pointer(&verifier->overlapped, g_ptr_array_unref);
     buffers_free(verifier->buffers);

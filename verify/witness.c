@@ -55,11 +55,11 @@ Witness witness_of_fault(const Fault *fault, const Phase *phase, int rank)
     return witness;
 }
 
-static bool find_instance(const Access *access, const Share *share, const Point *element, int64_t *counters)
+static bool find_instance(__isl_keep isl_map *touched, const Share *share, const Point *element, int64_t *counters)
 {
-    isl_ctx *isl = isl_map_get_ctx(access->exposed);
-    isl_map *reaching = isl_map_copy(access->exposed);
-    for (int d = 0; d < access->reference->variable->dims; d++)
+    isl_ctx *isl = isl_map_get_ctx(touched);
+    isl_map *reaching = isl_map_copy(touched);
+    for (int d = 0; d < isl_map_dim(touched, isl_dim_out); d++)
         reaching = isl_map_fix_val(reaching, isl_dim_out, (unsigned)d, isl_val_int_from_si(isl, element->at[d]));
     const unsigned inner = (unsigned)(isl_map_dim(reaching, isl_dim_in) - share->dims);
     g_autoptr(isl_set) instances =
@@ -82,7 +82,8 @@ Witness witness_of_element(const Judgement *judgement, const Variable *variable,
             continue;
         int64_t counters[SCENARIO_MAX_LOOP_DEPTH];
         for (guint k = 0; k < entry->portion.count; k++) {
-            if (find_instance(access, &entry->portion.shares[k], element, counters)) {
+            if (find_instance(live_in_by_instance(judgement->live_in, i), &entry->portion.shares[k], element,
+                              counters)) {
                 Witness witness = witness_of_instance(judgement, access, counters);
                 witness.rank = rank;
                 return witness;

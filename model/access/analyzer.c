@@ -70,8 +70,6 @@ static void access_free(gpointer data)
 {
     Access *access = data;
     isl_map_free(access->touched);
-    isl_map_free(access->exposed);
-    isl_map_free(access->by_iteration);
     g_free(access);
 }
 
@@ -154,7 +152,7 @@ static Relations *build_relations(Analyzer *analyzer, const Phase *phase, const 
     collect_accesses(&walker, phase->stmt);
     apply_breaks(&walker);
     if (!symbolic)
-        derive_exposed(&walker);
+        settle_inexact_accesses(&walker);
     return relations;
 }
 

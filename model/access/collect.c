@@ -57,6 +57,15 @@ static isl_map *any_between(const Walker *walker, __int128 lo, __int128 hi)
                                          set_from_share(isl_set_get_ctx(walker->universe), &interval));
 }
 
+/* Whether an access at that level could be stale, or race. */
+static bool can_go_wrong_between_iterations(const Variable *variable, const LoopLevel *level)
+{
+    for (; variable->role == ROLE_PRIVATE && level != NULL; level = level->outer)
+        if (level->loop->kind == STMT_PARALLEL && parallel_shares(level->loop, variable))
+            return true;
+    return variable->is_tracked;
+}
+
 static bool is_worth_recording(const Walker *walker, const Variable *variable, bool is_write)
 {
     const ParallelLoop *loop = phase_loop(walker->relations->phase);
@@ -284,4 +293,25 @@ void collect_accesses(Walker *walker, const Stmt *stmt)
         collect_accesses(walker, stmt->body);
     else if (stmt->body != NULL || stmt->kind == STMT_FORALL)
         collect_loop(walker, stmt);
+}
+
+static void settle_inexact(const Walker *walker, Access *access)
+{
+    Relations *relations = walker->relations;
+    relations->exact = false;
+    const Variable *variable = access->reference->variable;
+    isl_set *inside = set_from_box(isl_set_get_ctx(walker->universe), &walker->instance->layout[variable->id].bounds);
+    access->touched = isl_map_intersect_range(access->touched, inside);
+    if (!can_go_wrong_between_iterations(variable, access->level))
+        return;
+    if (relations->traced == NULL)
+        relations->traced = g_new0(bool, walker->instance->scenario->variables->len);
+    relations->traced[variable->id] = true;
+}
+
+void settle_inexact_accesses(const Walker *walker)
+{
+    for (guint i = 0; i < walker->relations->accesses->len; i++)
+        if (!relations_access(walker->relations, i)->exact)
+            settle_inexact(walker, walker->relations->accesses->pdata[i]);
 }

@@ -1,6 +1,7 @@
 /* Separable accesses are worked out in integers. Only the others cost a call to isl for each share. */
 #include "model/access/footprint.h"
 
+#include "model/access/needed.h"
 #include "model/access/scan.h"
 #include "model/access/separable.h"
 
@@ -44,32 +45,30 @@ static void add_relation(Footprint *footprint, isl_map *relation)
     }
 }
 
-static Footprint *collect(const Relations *relations, const Variable *variable, const Expr *only, const Box *bounds,
-                          FootprintKind kind)
+Footprint *footprint_of_nothing(const Box *bounds)
 {
     Footprint *footprint = g_new(Footprint, 1);
-    *footprint = (Footprint){kind, *bounds, g_array_new(FALSE, FALSE, sizeof(Separable)), NULL, NULL, true};
+    *footprint =
+        (Footprint){.bounds = *bounds, .separable = g_array_new(FALSE, FALSE, sizeof(Separable)), .exact = true};
+    return footprint;
+}
+
+Footprint *footprint_new(const Relations *relations, const Variable *variable, const Expr *only, const Box *bounds,
+                         FootprintKind kind)
+{
+    Footprint *footprint = footprint_of_nothing(bounds);
+    footprint->kind = kind;
     for (guint i = 0; i < relations->accesses->len; i++) {
         const Access *access = relations_access(relations, i);
         if (!belongs(access, variable, kind) || (only != NULL && access->reference != only))
             continue;
-        g_autoptr(isl_map) relation = kind == FOOTPRINT_TOUCHED ? relation_by_iteration(relations, access->touched)
-                                                                : isl_map_copy(access->by_iteration);
+        isl_ctx_reset_operations(isl_map_get_ctx(access->touched));
+        g_autoptr(isl_map) relation = relation_by_iteration(
+            relations, kind == FOOTPRINT_NEEDED ? needed_by_read(relations, access) : isl_map_copy(access->touched));
         add_relation(footprint, relation);
         footprint->exact &= access->exact;
     }
     return footprint;
-}
-
-Footprint *footprint_new(const Relations *relations, const Variable *variable, const Box *bounds, FootprintKind kind)
-{
-    return collect(relations, variable, NULL, bounds, kind);
-}
-
-Footprint *footprint_of_reference(const Relations *relations, const Expr *reference, const Box *bounds,
-                                  FootprintKind kind)
-{
-    return collect(relations, reference->variable, reference, bounds, kind);
 }
 
 void footprint_free(Footprint *footprint)

@@ -16,11 +16,10 @@ typedef enum {
 
 typedef struct Footprint Footprint;
 
-Footprint *footprint_new(const Relations *relations, const Variable *variable, const Box *bounds, FootprintKind kind);
-
-/* Of one reference alone. */
-Footprint *footprint_of_reference(const Relations *relations, const Expr *reference, const Box *bounds,
-                                  FootprintKind kind);
+/* Of the reference `only`, or of all the variable's if that is NULL. */
+Footprint *footprint_new(const Relations *relations, const Variable *variable, const Expr *only, const Box *bounds,
+                         FootprintKind kind);
+Footprint *footprint_of_nothing(const Box *bounds);
 void footprint_free(Footprint *footprint);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Footprint, footprint_free)
 

@@ -1,5 +1,6 @@
 /*
- * Which elements a phase touches, as isl relations. The planner and the checker both rely on them.
+ * Which elements a phase touches, as isl relations. These are the plain accesses, one for each reference. Planner
+ * and checker share them, and each works out from them on its own what an iteration needs.
  *
  * An instance of a statement is the list of counters of the loops around it, each from 0, outermost first and padded
  * with zeros. The first counters of a parallel loop or a forall are its iteration; any other phase has one iteration,
@@ -25,10 +26,8 @@ typedef struct {
     bool is_write;
     bool exact; /* else the relations may hold more than happens, but nothing out of bounds */
     const LoopLevel *level;
-    guint order;           /* in one pass through the text */
-    isl_map *touched;      /* instance -> element */
-    isl_map *exposed;      /* of a tracked variable: the same, less reads of what the iteration already wrote */
-    isl_map *by_iteration; /* likewise: iteration -> element of `exposed` */
+    guint order;      /* in one pass through the text */
+    isl_map *touched; /* instance -> element */
 } Access;
 
 typedef struct {
@@ -65,8 +64,8 @@ Relations *analyzer_relations(Analyzer *analyzer, const Phase *phase, const Fram
 
 /*
  * The relations for any values of the inputs, which become isl parameters; each has its Variable as user pointer.
- * `initial` gives what is never written. They mean something only within the analyzer's context. Of an access's
- * relations only `touched` is there, and that is NULL if isl failed; it may reach out of bounds.
+ * `initial` gives what is never written. They mean something only within the analyzer's context. An access's
+ * relation is NULL if isl failed; it may reach out of bounds.
  */
 Relations *analyzer_symbolic_relations(Analyzer *analyzer, const Phase *phase, const Frame *initial);
 
@@ -84,8 +83,11 @@ Relations *relations_ref(const Relations *relations);
 void relations_unref(Relations *relations);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Relations, relations_unref)
 
-/* From a relation on instances to one on iterations. */
-__isl_give isl_map *relation_by_iteration(const Relations *relations, isl_map *by_instance);
+/*
+ * Instance of `access` -> the instances that run before it, of the statement at `level` and `order`. Only those count
+ * that have the same first `shared_counters`.
+ */
+__isl_give isl_map *earlier_instances(const Access *access, const LoopLevel *level, guint order, int shared_counters);
 
 /* Roughly what they take in memory. */
 size_t relations_bytes(const Relations *relations);

@@ -78,13 +78,12 @@ bool tabulate(const Walker *walker, const Expr *expr, Value *value);
 GHashTable *assigned_values_new(void);
 void collect_accesses(Walker *walker, const Stmt *stmt);
 
+/* Cuts them down to their arrays' bounds, and marks the variables to trace. */
+void settle_inexact_accesses(const Walker *walker);
+
 /* ranges.c: adds a counter for the range, and narrows the reach to it. Returns the index's value. */
 Value enter_range(Walker *walker, const Stmt *loop, const LoopRange *range);
 Value index_interval(const Value *first, const Value *last, const Value *step);
 
-/* dataflow.c */
+/* breaks.c */
 void apply_breaks(const Walker *walker);
-void derive_exposed(const Walker *walker);
-
-/* Whether an access at that level could be stale, or race. */
-bool can_go_wrong_between_iterations(const Variable *variable, const LoopLevel *level);

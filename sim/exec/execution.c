@@ -47,6 +47,19 @@ void execution_free(Execution *execution)
     g_free(execution);
 }
 
+Footprint *execution_footprint(Execution *execution, const Relations *relations, const Variable *variable,
+                               const Expr *only, FootprintKind kind)
+{
+    const Box *bounds = &execution->instance->layout[variable->id].bounds;
+    g_autoptr(Footprint) footprint = footprint_new(relations, variable, only, bounds, kind);
+    Box hull;
+    if (execution->options.injection != INJECT_MISS_READ || kind != FOOTPRINT_NEEDED ||
+        !footprint_hull(footprint, &hull))
+        return g_steal_pointer(&footprint);
+    execution->strikes++;
+    return footprint_of_nothing(bounds);
+}
+
 void execution_warn_of_widening(const Execution *execution, const Phase *phase, const Variable *variable)
 {
     const Source *source = execution->instance->scenario->source;

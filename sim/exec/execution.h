@@ -1,6 +1,7 @@
 /* Runs a scenario on one rank. */
 #pragma once
 
+#include "model/access/footprint.h"
 #include "model/commopt/program.h"
 #include "model/step/planner.h"
 #include "model/support/host.h"
@@ -56,6 +57,10 @@ typedef enum {
     PLAN_TOUCHED,
     PLAN_MEMORY_TRAFFIC
 } PlanKind;
+
+/* As footprint_new, but subject to an injected fault. */
+Footprint *execution_footprint(Execution *execution, const Relations *relations, const Variable *variable,
+                               const Expr *only, FootprintKind kind);
 
 void execution_warn_of_widening(const Execution *execution, const Phase *phase, const Variable *variable);
 

@@ -1,4 +1,4 @@
-/* What --inject can break: the runtime, the partition of a loop, or a pass. */
+/* What --inject can break: the runtime, the partition of a loop, the planner's analysis, or a pass. */
 #pragma once
 
 #include "model/commopt/options.h"
@@ -8,6 +8,7 @@ typedef enum {
     INJECT_NOTHING,
     INJECT_IN_RUNTIME, /* plus a StepFault */
     INJECT_SKIP_ITERATION = INJECT_IN_RUNTIME + STEP_FAULT_COUNT,
+    INJECT_MISS_READ,
     INJECT_ILLEGAL_HOIST,
     INJECT_ILLEGAL_FUSE,
     INJECT_ILLEGAL_START

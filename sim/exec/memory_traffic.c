@@ -8,7 +8,7 @@ static void add_regions(const Rank *rank, const Work *work, const Relations *rel
 {
     const Execution *execution = rank->execution;
     g_autoptr(Footprint) footprint =
-        footprint_new(relations, variable, &execution->instance->layout[variable->id].bounds, FOOTPRINT_TOUCHED);
+        footprint_new(relations, variable, NULL, &execution->instance->layout[variable->id].bounds, FOOTPRINT_TOUCHED);
     g_autoptr(Inspector) inspector = !footprint_is_exact(footprint) && phase_loop(relations->phase) != NULL
                                          ? inspector_new(execution->instance, execution->analyzer, relations->phase)
                                          : NULL;

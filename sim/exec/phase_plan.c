@@ -13,13 +13,13 @@ typedef struct {
 /* A region for each rank; for a serial phase, whose ranks all do the same, just one. */
 static GPtrArray *regions_by_rank(const Planning *planning, const Variable *variable, FootprintKind kind)
 {
-    const Execution *execution = planning->execution;
+    Execution *execution = planning->execution;
     const ParallelLoop *loop = phase_loop(planning->phase);
     const RegionClauseKind clause = kind == FOOTPRINT_NEEDED ? CLAUSE_RECV : CLAUSE_SEND;
     const bool may_be_larger = kind != FOOTPRINT_MUST_WRITE;
     const bool declared = may_be_larger && loop != NULL && parallel_declares_region(loop, clause, variable);
     g_autoptr(Footprint) footprint =
-        footprint_new(planning->plan->relations, variable, &execution->instance->layout[variable->id].bounds, kind);
+        declared ? NULL : execution_footprint(execution, planning->plan->relations, variable, NULL, kind);
 
     const bool inspects = kind == FOOTPRINT_NEEDED && !declared && !footprint_is_exact(footprint);
     g_autoptr(Inspector) inspector =

@@ -29,13 +29,6 @@ RegionTable *box_regions(Execution *execution, const Box *box)
                     region_table_uniform(execution->planner->tables, region));
 }
 
-static Footprint *footprint_of(const Execution *execution, const Relations *relations, const CommRef *ref,
-                               FootprintKind kind)
-{
-    return footprint_of_reference(relations, ref->expr, &execution->instance->layout[ref->expr->variable->id].bounds,
-                                  kind);
-}
-
 /* A local reference stays within the rank's own part, even if its region has to be widened. */
 static Region *region_of_rank(const Execution *execution, const Footprint *footprint, const CommRef *ref,
                               Portion portion, int rank)
@@ -62,7 +55,7 @@ RegionTable *reference_regions(Execution *execution, const Relations *relations,
     const RegionTable *known = memo_find(execution->plans, key, sizeof key);
     if (known != NULL)
         return region_table_ref(known);
-    g_autoptr(Footprint) footprint = footprint_of(execution, relations, ref, kind);
+    g_autoptr(Footprint) footprint = execution_footprint(execution, relations, ref->expr->variable, ref->expr, kind);
     g_autoptr(GPtrArray) regions = region_list_new(partition->first != NULL ? execution->instance->ranks : 1);
     for (int rank = 0; rank < (int)regions->len; rank++)
         regions->pdata[rank] = region_of_rank(execution, footprint, ref, partition_portion(partition, rank), rank);
@@ -80,7 +73,8 @@ RegionTable *reference_section(Execution *execution, const Relations *relations,
     const RegionTable *known = memo_find(execution->plans, key, sizeof key);
     if (known != NULL)
         return region_table_ref(known);
-    g_autoptr(Footprint) footprint = footprint_of(execution, relations, ref, FOOTPRINT_NEEDED);
+    g_autoptr(Footprint) footprint =
+        execution_footprint(execution, relations, ref->expr->variable, ref->expr, FOOTPRINT_NEEDED);
     Box hull;
     return remember(execution, key, sizeof key,
                     box_regions(execution, footprint_hull(footprint, &hull) ? &hull : NULL));

@@ -16,8 +16,8 @@ static const Footprint *touched_by(const Execution *execution, const Relations *
     Footprint *footprint = memo_find(execution->plans, key, sizeof key);
     if (footprint == NULL) {
         const Instance *instance = execution->instance;
-        footprint = footprint_new(relations, scenario_variable(instance->scenario, id), &instance->layout[id].bounds,
-                                  FOOTPRINT_TOUCHED);
+        footprint = footprint_new(relations, scenario_variable(instance->scenario, id), NULL,
+                                  &instance->layout[id].bounds, FOOTPRINT_TOUCHED);
         memo_store(execution->plans, key, sizeof key, footprint, (GDestroyNotify)footprint_free,
                    relations_bytes(relations));
     }
