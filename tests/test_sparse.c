@@ -66,6 +66,28 @@ TEST(a_wrong_file_is_one_clear_error_with_or_without_values)
     assert_refused(&missing, "doesn't exist");
 }
 
+TEST(integers_and_bools_load_where_they_fit)
+{
+    save("data/m.npy", DESCRIPTION("<i8", "True", "(2, 3)"), (int64_t[]){1, 4, -2, 5, 3, 16777217}, 48);
+    static const char *const cases[][2] = {{"int", "-2 16777217"},
+                                           {"double", "-2 16777217"},
+                                           {"uint64", "holds -2 at [0][1], which doesn't fit"},
+                                           {"int16", "holds 16777217 at [1][2]"},
+                                           {"float", "holds 16777217"}};
+    FOR_EACH (row, cases) {
+        g_autofree char *text =
+            g_strdup_printf("%s M[2][3]; init M from \"data/m.npy\"; print long(M[0][1]), long(M[1][2])", (*row)[0]);
+        g_auto(Command) run = run_text(text, "%s", "");
+        if (g_str_has_prefix((*row)[1], "holds"))
+            assert_refused(&run, (*row)[1]);
+        else
+            assert_printed(&run, (*row)[1]);
+    }
+    save("data/m.npy", DESCRIPTION("|b1", "False", "(3,)"), "\1\0\1", 3);
+    g_auto(Command) mask = run_text("int M[3]; init M from \"data/m.npy\"; print M[0], M[1], M[2]", "%s", "");
+    assert_printed(&mask, "1 0 1");
+}
+
 static void assert_minimal(const Command *run, bool minimal)
 {
     assert_ok(run);
@@ -113,7 +135,8 @@ TEST(master_and_serial_code_are_inspected_too)
     }
 }
 
-RUN_TESTS(cmocka_unit_test(master_and_serial_code_are_inspected_too),
+RUN_TESTS(cmocka_unit_test(integers_and_bools_load_where_they_fit),
+          cmocka_unit_test(master_and_serial_code_are_inspected_too),
           cmocka_unit_test(a_file_is_read_in_either_order_from_beside_the_scenario),
           cmocka_unit_test(a_dump_loads_again),
           cmocka_unit_test(a_wrong_file_is_one_clear_error_with_or_without_values),

@@ -46,17 +46,31 @@ static char *header_value(const char *header, const char *key, const char *patte
     return g_regex_match(regex, header, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
 }
 
-static char *check_type(const char *code, ElementType type)
+/* How a file's values are stored. */
+typedef struct {
+    ElementType type;
+    bool column_major;
+    const char *values;
+} Stored;
+
+/* A bool is a byte that is 0 or 1. */
+static bool find_type(const char *code, ElementType *type)
 {
-    const ElementInfo *wanted = element_info(type);
-    if (code != NULL && strcmp(code + 1, wanted->numpy_code + 1) == 0 && (*code != '>' || wanted->size == 1))
+    const char *name = code != NULL && strcmp(code + 1, "b1") == 0 ? "|u1" : code;
+    for (*type = 0; name != NULL && *type < TYPE_COUNT; ++*type)
+        if (strcmp(name + 1, element_info(*type)->numpy_code + 1) == 0)
+            return *name != '>' || element_info(*type)->size == 1;
+    return false;
+}
+
+static char *check_type(const char *code, ElementType type, ElementType *stored)
+{
+    const bool is_known = find_type(code, stored);
+    if (is_known && (*stored == type || element_is_integer(*stored)))
         return NULL;
-    const char *found = code != NULL ? code : "records";
-    for (ElementType other = 0; other < TYPE_COUNT; other++)
-        if (strcmp(found, element_info(other)->numpy_code) == 0)
-            found = element_info(other)->name;
-    return g_strdup_printf("holds %s, but the array is %s\n  hint: save it with .astype('%s')", found, wanted->name,
-                           wanted->numpy_code);
+    const char *found = is_known ? element_info(*stored)->name : code != NULL ? code : "records";
+    return g_strdup_printf("holds %s, but the array is %s\n  hint: save it with .astype('%s')", found,
+                           element_info(type)->name, element_info(type)->numpy_code);
 }
 
 static char *check_shape(const char *sizes, const Layout *layout)
@@ -72,18 +86,57 @@ static char *check_shape(const char *sizes, const Layout *layout)
     return *at == '\0' ? NULL : g_strdup_printf("has the shape (%s), but the array has %s", sizes, wanted);
 }
 
-static void copy_values(const char *stored, bool column_major, const Layout *layout, char *values)
+static char *check_size(size_t size, ElementType stored, ElementType type, const Layout *layout)
 {
-    const Layout order = {layout->bounds, layout->element_size, column_major};
-    if (column_major == layout->column_major || layout->bounds.dims < 2) {
-        memcpy(values, stored, layout_bytes(layout));
-        return;
+    const size_t wanted = (size_t)box_volume(&layout->bounds) * element_info(stored)->size;
+    if (size == wanted)
+        return NULL;
+    g_autofree char *types = stored == type ? g_strdup("")
+                                            : g_strdup_printf("holds %s, but the array is %s, and it ",
+                                                              element_info(stored)->name, element_info(type)->name);
+    return g_strdup_printf("%s%s: it has %zu bytes of values, and its shape takes %zu", types,
+                           size < wanted ? "is cut off" : "is too long", size, wanted);
+}
+
+/* A long double holds every integer of 64 bits. */
+static bool is_exact(ElementType type, const Scalar *converted, ElementType stored, const void *value)
+{
+    return creall(element_to_complex(type, converted)) == creall(element_to_complex(stored, value));
+}
+
+static char *describe_misfit(const Stored *stored, const void *value, ElementType type, int dims, const Point *point)
+{
+    g_autofree char *number = element_to_string(stored->type, value);
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "holds %s%s", number, dims > 0 ? " at " : "");
+    for (int d = 0; d < dims; d++)
+        g_string_append_printf(text, "[%" PRId64 "]", point->at[d]);
+    g_string_append_printf(text, ", which doesn't fit the array's type, %s\n  hint: declare the array as %s",
+                           element_info(type)->name, element_info(stored->type)->name);
+    return g_string_free(text, FALSE);
+}
+
+static char *copy_values(const Stored *stored, ElementType type, const Layout *layout, char *values)
+{
+    const bool same_order = stored->column_major == layout->column_major || layout->bounds.dims < 2;
+    if (stored->type == type && (same_order || values == NULL)) {
+        if (values != NULL)
+            memcpy(values, stored->values, layout_bytes(layout));
+        return NULL;
     }
+    const Layout order = {layout->bounds, element_info(stored->type)->size, stored->column_major};
+    const char *value = stored->values;
     Point point = box_first_point(&layout->bounds);
     do {
-        memcpy(values + (size_t)layout_offset(layout, &point) * layout->element_size, stored, layout->element_size);
-        stored += layout->element_size;
+        const Scalar converted = element_convert(type, stored->type, value);
+        if (stored->type != type && !is_exact(type, &converted, stored->type, value))
+            return describe_misfit(stored, value, type, layout->bounds.dims, &point);
+        if (values != NULL)
+            memcpy(values + (size_t)layout_offset(layout, &point) * layout->element_size,
+                   stored->type == type ? (const void *)value : &converted, layout->element_size);
+        value += order.element_size;
     } while (layout_next_point(&order, &layout->bounds, 0, &point));
+    return NULL;
 }
 
 char *npy_decode(const char *file, size_t size, ElementType type, const Layout *layout, void *values)
@@ -103,13 +156,9 @@ char *npy_decode(const char *file, size_t size, ElementType type, const Layout *
     g_autofree char *sizes = header_value(header, "shape", "\\(([0-9L, ]*)\\)");
     if (order == NULL || sizes == NULL)
         return g_strdup("has a damaged header");
-    char *fault = check_type(code, type);
+    Stored stored = {.column_major = *order == 'T', .values = file + start};
+    char *fault = check_type(code, type, &stored.type);
     fault = fault != NULL ? fault : check_shape(sizes, layout);
-    if (fault == NULL && size - start != layout_bytes(layout))
-        fault = g_strdup_printf("%s: it has %zu bytes of values, and its shape takes %zu",
-                                size - start < layout_bytes(layout) ? "is cut off" : "is too long", size - start,
-                                layout_bytes(layout));
-    if (fault == NULL && values != NULL)
-        copy_values(file + start, *order == 'T', layout, values);
-    return fault;
+    fault = fault != NULL ? fault : check_size(size - start, stored.type, type, layout);
+    return fault != NULL ? fault : copy_values(&stored, type, layout, values);
 }
