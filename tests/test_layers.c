@@ -24,7 +24,7 @@ static const struct {
     {"sim/host", "model/(element|eval|events|scenario|step|support)/|sim/tools/gasp_tool.h|mpi.h"},
     {"sim/mpi", "sim/(cli|report)/|model/support/|model/step/launcher.h|verify/verifier.h|mpi.h"},
     {"sim/launch", "model/support/|simgrid/|xbt/|mpi.h"},
-    {"sim/report", "model/(element|eval|events|commopt)/|model/access/polyhedra.h|verify/violation.h|jansson.h"},
+    {"sim/report", "model/(element|eval|events|commopt|scenario)/|model/access/polyhedra.h|verify/violation.h|jansson.h"},
     {"sim/run", "sim/(exec|host|launch|report|tools)/|model/support/|verify/verifier.h"},
     {"sim/batch", "sim/report/|model/support/|jansson.h"},
     {"sim/prove", "sim/(batch|report)/|model/support/|sim/launch/cluster.h|verify/proof/proof.h"},

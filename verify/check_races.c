@@ -40,16 +40,7 @@ static void report(const Judgement *judgement, const Stmt *loop, const Point *el
     violation_say(violation, writer->reference->span, "iterations %s and %s race on %s", one, other, name);
     note_side(judgement, violation, first);
     note_side(judgement, violation, second);
-    if (loop->kind == STMT_FORALL) {
-        violation->hint =
-            g_strdup("a forall stores to each element once; to accumulate, use a parallel loop with a reduction");
-        return;
-    }
-    violation->hint =
-        first->is_write && second->is_write
-            ? g_strdup_printf("if %s accumulates, name it in a reduction; if it is scratch, declare it inside the loop",
-                              variable->name)
-            : g_strdup_printf("write to another array than the one that is read, or make this loop a plain 'for'");
+    violation->hint = suggest_against_race(judgement, loop, variable, first->is_write && second->is_write);
 }
 
 static bool is_within(const Access *access, const LoopLevel *level)

@@ -56,12 +56,8 @@ static void report_stale_read(const Judgement *judgement, const Variable *variab
     note_witness(judgement, violation, &witness, last_write);
 
     g_autoptr(ElementSet) read = all_touched(judgement, variable, rank, false);
-    g_autoptr(ElementSet) held = set_subtract(read, stale);
-    g_autofree char *held_text = set_describe(held, variable->name);
-    g_autofree char *read_text = set_describe(read, variable->name);
-    violation_note(violation, "rank %d holds %s and reads %s", rank, held != NULL ? held_text : "none of it",
-                   read_text);
-    violation->hint = suggest_region(judgement, variable, CLAUSE_RECV);
+    note_lacking(violation, read, stale);
+    violation->hint = suggest_region(judgement, variable, CLAUSE_RECV, rank);
 
     g_autoptr(ElementSet) window = picture_window_set(violation, stale->space);
     g_autoptr(ElementSet) lacking = account_lacking(reading->account, window, rank);
@@ -154,10 +150,8 @@ static void check_declared(const Judgement *judgement, const Variable *variable,
     violation_say(violation, witness_span(judgement, &witness), "rank %d writes %s, which is outside its send region",
                   rank, name);
     note_witness(judgement, violation, &witness, "no other rank will learn of this value");
-    g_autofree char *declared_text = set_describe(declared, variable->name);
-    g_autofree char *written_text = set_describe(written, variable->name);
-    violation_note(violation, "rank %d declares %s and writes %s", rank, declared_text, written_text);
-    violation->hint = suggest_region(judgement, variable, CLAUSE_SEND);
+    note_undeclared(violation, declared, "writes", written, outside);
+    violation->hint = suggest_region(judgement, variable, CLAUSE_SEND, rank);
     draw_violation(violation, written->space, declared, written, outside);
 }
 

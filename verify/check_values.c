@@ -45,6 +45,52 @@ static const void *find_rejected(const Judgement *judgement, const Note *note, V
     return NULL;
 }
 
+typedef struct {
+    const Judgement *judgement;
+    const Variable *variable;
+    ValueTest accept;
+    const Note *note;   /* where the values are; or NULL, and then */
+    const char *values; /* the whole array */
+} Values;
+
+/* NULL if the note doesn't have it. */
+static const void *noted_value(const Note *note, const Layout *layout, int64_t offset)
+{
+    const Point element = layout_point(layout, offset);
+    const char *values = note->values;
+    for (guint i = 0; i < note->boxes->len; i++) {
+        const Box *box = &g_array_index(note->boxes, Box, i);
+        int64_t position = 0;
+        bool is_inside = true;
+        for (int level = box->dims - 1; is_inside && level >= 0; level--) {
+            const int d = layout_dimension(layout, level);
+            const Range *range = &box->range[d];
+            is_inside = element.at[d] >= range->lo && element.at[d] <= range->hi &&
+                        (element.at[d] - range->lo) % range->step == 0;
+            position = position * range_count(range) + (element.at[d] - range->lo) / range->step;
+        }
+        if (is_inside)
+            return values + (size_t)position * layout->element_size;
+        values += (size_t)box_volume(box) * layout->element_size;
+    }
+    return NULL;
+}
+
+static bool is_rejected(int64_t offset, gconstpointer data)
+{
+    const Values *values = data;
+    const Layout *layout = layout_of(values->judgement->verifier, values->variable);
+    const void *value = values->note != NULL ? noted_value(values->note, layout, offset)
+                                             : values->values + (size_t)offset * layout->element_size;
+    return value != NULL && !values->accept(values->judgement, values->variable, offset, value);
+}
+
+static void draw(Violation *violation, Values values)
+{
+    values.variable = violation->variable;
+    draw_wrong_values(violation, layout_of(values.judgement->verifier, values.variable), is_rejected, &values);
+}
+
 static bool equals_reference(const Judgement *judgement, const Variable *variable, int64_t offset, const void *value)
 {
     return element_same_value(variable->type, value,
@@ -65,6 +111,7 @@ void check_merged_values(const Judgement *judgement, const Note *merge, int rank
     g_autofree char *what = g_strdup_printf("after the merge on rank %d", rank);
     describe_difference(judgement->verifier, violation, judgement_span(judgement, merge->variable), what, offset,
                         wrong);
+    draw(violation, (Values){.judgement = judgement, .accept = equals_reference, .note = merge});
 }
 
 static bool adopt(const Judgement *judgement, const Variable *variable, int64_t offset, const void *value)
@@ -76,6 +123,19 @@ static bool adopt(const Judgement *judgement, const Variable *variable, int64_t 
         verifier_give_up(verifier, reduction->span,
                          "this reduction overflows or underflows in some orders, so its result can't be checked");
     return verdict == REDUCTION_RIGHT;
+}
+
+/* For a picture, which neither stops the run nor changes the reference. */
+static bool may_be_right(const Judgement *judgement, const Variable *variable, int64_t offset, const void *value)
+{
+    Reference *reference = judgement->verifier->reference;
+    void *own = (void *)reference_element(reference, variable, offset);
+    Scalar before;
+    memcpy(&before, own, element_info(variable->type)->size);
+    const ReductionVerdict verdict =
+        reference_adopt(reference, parallel_find_reduction(phase_loop(judgement->phase), variable), offset, value);
+    memcpy(own, &before, element_info(variable->type)->size);
+    return verdict != REDUCTION_WRONG;
 }
 
 /* The reference adopts rank 0's result, and the other ranks must then agree with that exactly. */
@@ -103,10 +163,13 @@ void check_reduction(const Judgement *judgement)
         Violation *violation =
             verifier->stopped ? NULL : judgement_violation(judgement, VIOLATION_WRONG_VALUE, result->variable, rank);
         g_autofree char *what = g_strdup_printf("after the reduction on rank %d", rank);
-        if (violation != NULL)
-            describe_difference(verifier, violation,
-                                parallel_find_reduction(phase_loop(judgement->phase), result->variable)->span, what,
-                                offset, wrong);
+        if (violation == NULL)
+            return;
+        describe_difference(verifier, violation,
+                            parallel_find_reduction(phase_loop(judgement->phase), result->variable)->span, what, offset,
+                            wrong);
+        draw(violation,
+             (Values){.judgement = judgement, .accept = rank == 0 ? may_be_right : equals_reference, .note = result});
         return;
     }
 }
@@ -149,6 +212,7 @@ static void check_final_values(Verifier *verifier, const Variable *variable, con
     Violation *violation = violations_add(verifier->violations, VIOLATION_WRONG_VALUE, variable, NULL, 0);
     describe_difference(verifier, violation, variable->span, "at the end", first,
                         result + (size_t)first * layout->element_size);
+    draw(violation, (Values){.judgement = &judgement, .accept = equals_reference, .values = result});
     if (elements > 1)
         violation_note(violation, "%" PRId64 " of %" PRId64 " elements differ", wrong, elements);
 }

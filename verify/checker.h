@@ -112,6 +112,11 @@ char *witness_describe(const Judgement *judgement, const Witness *witness, int f
 /* Notes "at i = 3, j = 4; more". Either part may be missing. */
 void note_witness(const Judgement *judgement, Violation *violation, const Witness *witness, const char *more);
 
+/* Each notes what the violation's rank falls short by; or both sets, where each is one box and so easy to compare. */
+void note_lacking(Violation *violation, const ElementSet *read, const ElementSet *stale);
+void note_undeclared(Violation *violation, const ElementSet *declared, const char *verb, const ElementSet *written,
+                     const ElementSet *outside);
+
 /* "last written by rank 1 at line 4", or NULL. */
 char *describe_last_write(const Verifier *verifier, const Variable *variable, const Point *element);
 
@@ -122,8 +127,11 @@ void visit_touched(const Judgement *judgement, const Variable *variable, int ran
                    gpointer data);
 ElementSet *all_touched(const Judgement *judgement, const Variable *variable, int rank, bool written);
 
-/* hint.c: NULL unless the loop declares that kind of region for the variable */
-char *suggest_region(const Judgement *judgement, const Variable *variable, RegionClauseKind kind);
+/* hint.c: NULL unless the loop's clauses of that kind fall short for the variable, as they did on `rank` */
+char *suggest_region(const Judgement *judgement, const Variable *variable, RegionClauseKind kind, int rank);
+
+/* race_hint.c */
+char *suggest_against_race(const Judgement *judgement, const Stmt *loop, const Variable *variable, bool both_write);
 
 /* check_partition.c */
 void check_partition(const Judgement *judgement);
@@ -152,6 +160,10 @@ void check_overlap(const Judgement *judgement);
 /* picture.c: `bad` lies within `used`, and `backdrop` around it */
 void draw_violation(Violation *violation, const SetSpace *space, const ElementSet *backdrop, const ElementSet *used,
                     const ElementSet *bad);
+
+/* Marks every element of the window for which `is_bad` holds, by its offset in the array. */
+void draw_wrong_values(Violation *violation, const Layout *layout, bool (*is_bad)(int64_t offset, gconstpointer data),
+                       gconstpointer data);
 
 /* The part of the array that a picture of the violation shows. */
 ElementSet *picture_window_set(const Violation *violation, const SetSpace *space);

@@ -44,3 +44,16 @@ void draw_violation(Violation *violation, const SetSpace *space, const ElementSe
     paint(violation->cells, window, used, CELL_USED);
     paint(violation->cells, window, bad, CELL_BAD);
 }
+
+void draw_wrong_values(Violation *violation, const Layout *layout, bool (*is_bad)(int64_t offset, gconstpointer data),
+                       gconstpointer data)
+{
+    const Layout rows = {violation_window(violation, &layout->bounds), 1, false};
+    const int64_t count = box_volume(&rows.bounds);
+    violation->cells = g_strnfill((gsize)count, CELL_OTHER);
+    for (int64_t cell = 0; cell < count; cell++) {
+        const Point element = layout_point(&rows, cell);
+        if (is_bad(layout_offset(layout, &element), data))
+            violation->cells[cell] = CELL_BAD;
+    }
+}

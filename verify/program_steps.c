@@ -78,9 +78,7 @@ static void check_change(const Judgement *judgement, const Note *change, int ran
         return;
     violation_say(violation, judgement_span(&there, NULL), "rank %d writes %s%s", rank, name,
                   write != NULL ? ", which is outside its SEND region" : " before this call, with no SEND region");
-    g_autofree char *declared_text = set_describe(declared, change->variable->name);
-    g_autofree char *changed_text = set_describe(change->set, change->variable->name);
-    violation_note(violation, "rank %d declares %s and changes %s", rank, declared_text, changed_text);
+    note_undeclared(violation, declared, "changes", change->set, outside);
     violation->hint = g_strdup("no other rank will learn of this value; if nothing reads it, give --allow-dead-writes");
     draw_violation(violation, change->set->space, declared, change->set, outside);
 }

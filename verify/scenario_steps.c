@@ -83,17 +83,20 @@ static void check_accesses(Judgement *judgement)
     if (!relations_hold_up(judgement))
         return;
     Cleared *cleared = &verifier->cleared[judgement->phase->id];
-    if (cleared->relations != judgement->relations->id) {
+    const bool is_new = cleared->relations != judgement->relations->id;
+    if (is_new) {
         cleared->relations = judgement->relations->id;
         g_clear_pointer(&cleared->live_in, live_in_free);
         cleared->live_in = live_in_new(judgement->relations);
+    }
+    judgement->live_in = cleared->live_in;
+    if (is_new) {
         if (!check_bounds(judgement)) {
             verifier->stopped = true;
             return;
         }
         check_affine_races(judgement);
     }
-    judgement->live_in = cleared->live_in;
     check_fusion(judgement);
     check_overlap(judgement);
     check_snapshots(judgement);

@@ -3,7 +3,8 @@
 
 #include "model/scenario/scenario.h"
 
-/* Of a stale read: held, needed and held, stale. Of an undeclared write: declared, written there, written elsewhere. */
+/* Of a stale read: held, needed and held, stale. Of an undeclared write: declared, written there, written elsewhere.
+ * Of a wrong value, only the last: it differs. */
 typedef enum { CELL_OTHER = '.', CELL_BACKDROP = 'o', CELL_USED = 'u', CELL_BAD = 'X' } Cell;
 
 typedef struct {

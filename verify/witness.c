@@ -135,6 +135,69 @@ void note_witness(const Judgement *judgement, Violation *violation, const Witnes
         violation_note(violation, "%s", more);
 }
 
+/* A run is shown up to the end of its row, and the rest of it as further runs. */
+static char *describe_runs(const ElementSet *set, const char *name)
+{
+    enum { SHOWN = 4 };
+    const Layout *layout = &set->space->layout;
+    const int fastest = layout_dimension(layout, 0);
+    GString *text = g_string_new(NULL);
+    int shown = 0;
+    for (guint i = 0; i < set->runs->len && shown <= SHOWN; i++) {
+        for (int64_t offset = run_at(set->runs, i)->start; offset < run_at(set->runs, i)->end && shown <= SHOWN;) {
+            const Point first = layout_point(layout, offset);
+            Box row = {.dims = layout->bounds.dims};
+            for (int d = 0; d < row.dims; d++)
+                row.range[d] = (Range){first.at[d], first.at[d], 1};
+            row.range[fastest].hi =
+                MIN(first.at[fastest] + run_at(set->runs, i)->end - offset - 1, layout->bounds.range[fastest].hi);
+            offset += box_volume(&row);
+            g_autofree char *part = ++shown > SHOWN ? g_strdup("...") : box_describe(name, &row);
+            g_string_append_printf(text, "%s%s", text->len > 0 ? ", " : "", part);
+        }
+    }
+    return g_string_free(text, FALSE);
+}
+
+static char *describe_elements(const ElementSet *set, const char *name)
+{
+    g_autofree char *parts =
+        set->runs != NULL && !set->is_box && set->hull.dims > 0 ? describe_runs(set, name) : set_describe(set, name);
+    return g_str_has_suffix(parts, "...") ? g_strdup_printf("%s (%" PRId64 " elements)", parts, set_count(set))
+                                          : g_steal_pointer(&parts);
+}
+
+static bool note_boxes(Violation *violation, const char *has, const ElementSet *had, const char *uses,
+                       const ElementSet *used)
+{
+    if (had == NULL || !had->is_box || !used->is_box)
+        return false;
+    g_autofree char *had_text = set_describe(had, violation->variable->name);
+    g_autofree char *used_text = set_describe(used, violation->variable->name);
+    violation_note(violation, "rank %d %s %s and %s %s", violation->rank, has, had_text, uses, used_text);
+    return true;
+}
+
+static void note_elements(Violation *violation, const char *verb, const ElementSet *set)
+{
+    g_autofree char *text = describe_elements(set, violation->variable->name);
+    violation_note(violation, "rank %d %s %s", violation->rank, verb, text);
+}
+
+void note_lacking(Violation *violation, const ElementSet *read, const ElementSet *stale)
+{
+    g_autoptr(ElementSet) held = set_subtract(read, stale);
+    if (!note_boxes(violation, "holds", held, "reads", read))
+        note_elements(violation, "lacks", stale);
+}
+
+void note_undeclared(Violation *violation, const ElementSet *declared, const char *verb, const ElementSet *written,
+                     const ElementSet *outside)
+{
+    if (!note_boxes(violation, "declares", declared, verb, written))
+        note_elements(violation, "does not declare", outside);
+}
+
 char *describe_last_write(const Verifier *verifier, const Variable *variable, const Point *element)
 {
     Account *account = verifier->accounts[variable->id];

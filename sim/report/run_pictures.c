@@ -154,12 +154,12 @@ void draw_matrix(GString *page, const json_t *matrix, int ranks)
 
 static const struct {
     Cell cell;
-    const char *colour, *of_read, *of_write;
+    const char *colour, *of_read, *of_write, *of_value; /* NULL if no cell is so */
 } legend[] = {
-    {CELL_BAD, "#d55e00", "needed, stale", "written, not declared"},
-    {CELL_USED, "#0072b2", "needed, held", "written"},
-    {CELL_BACKDROP, "#b5d9f0", "held", "declared"},
-    {CELL_OTHER, "#e8e8e8", "not held", "neither"},
+    {CELL_BAD, "#d55e00", "needed, stale", "written, not declared", "wrong"},
+    {CELL_USED, "#0072b2", "needed, held", "written", NULL},
+    {CELL_BACKDROP, "#b5d9f0", "held", "declared", NULL},
+    {CELL_OTHER, "#e8e8e8", "not held", "neither", "not wrong"},
 };
 
 static const char *colour_of(char cell)
@@ -183,9 +183,14 @@ void draw_cells(GString *page, const json_t *violation, const json_t *picture)
     svg_begin(page, LEFT + MAX(PITCH * (columns + 2), 520), TOP + PITCH * (rows + 2) + 20,
               "The array around the violation");
     double key = LEFT;
-    for (size_t i = 0; strchr(cells, CELL_BAD) != NULL && i < G_N_ELEMENTS(legend); i++)
-        key = svg_key(page, key, 14, legend[i].colour,
-                      strcmp(text_of(violation, "kind"), "stale-read") == 0 ? legend[i].of_read : legend[i].of_write);
+    const char *kind = text_of(violation, "kind");
+    const bool is_of_values = strcmp(kind, "wrong-value") == 0 || strcmp(kind, "bad-merge") == 0;
+    for (size_t i = 0; strchr(cells, CELL_BAD) != NULL && i < G_N_ELEMENTS(legend); i++) {
+        const char *meaning = is_of_values                      ? legend[i].of_value
+                              : strcmp(kind, "stale-read") == 0 ? legend[i].of_read
+                                                                : legend[i].of_write;
+        key = meaning != NULL ? svg_key(page, key, 14, legend[i].colour, meaning) : key;
+    }
     const double top = TOP + PITCH;
     for (int row = 0; row < rows; row++) {
         for (int column = 0; column < columns; column++)
