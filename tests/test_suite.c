@@ -119,6 +119,18 @@ TEST(an_interrupt_leaves_no_child_running)
     }
 }
 
-RUN_TESTS(cmocka_unit_test(the_status_follows_the_runs_and_what_the_scenario_expects),
+TEST(an_expected_violation_excuses_no_failed_expectation)
+{
+    scratch_write("both.scn", "double A[8]; parallel for i in 0 .. 7 { A[0] = i }\n"
+                              "param B = 0; expect violation \"race\"; expect bytes == B");
+    g_auto(Command) holds = regsim("test both.scn -n 2");
+    assert_int_equal(holds.status, 0);
+    g_auto(Command) fails = regsim("test both.scn -n 2 -D B=12345");
+    assert_int_equal(fails.status, 1);
+    assert_contains(fails.out, "this expectation fails with bytes = 0");
+}
+
+RUN_TESTS(cmocka_unit_test(an_expected_violation_excuses_no_failed_expectation),
+          cmocka_unit_test(the_status_follows_the_runs_and_what_the_scenario_expects),
           cmocka_unit_test(folders_are_searched_and_must_hold_a_scenario),
           cmocka_unit_test(junit_keeps_any_text_as_text), cmocka_unit_test(an_interrupt_leaves_no_child_running))

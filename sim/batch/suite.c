@@ -37,12 +37,23 @@ json_t *test_of_error(const RunPoint *point, TestResult result, const char *mess
     return point != NULL ? test_of_point(point, result, message, 0) : test_new("loads", NULL, result, message, 0);
 }
 
-static bool is_expected(const json_t *violation, unsigned expected)
+static bool is_among(const json_t *violation, unsigned kinds)
 {
     for (ViolationKind kind = 0; kind < VIOLATION_KIND_COUNT; kind++)
         if (strcmp(text_of(violation, "kind"), violation_kind_name(kind)) == 0)
-            return (expected >> kind & 1) != 0;
+            return (kinds >> kind & 1) != 0;
     return false;
+}
+
+/* The position of the violation that fails the run, or the count. Only an `expect` is no effect of the first. */
+static size_t find_failure(const json_t *violations, unsigned expected)
+{
+    for (size_t i = 0; i < json_array_size(violations); i++) {
+        const json_t *violation = json_array_get(violations, i);
+        if ((i == 0 || is_among(violation, 1U << VIOLATION_EXPECTATION)) && !is_among(violation, expected))
+            return i;
+    }
+    return json_array_size(violations);
 }
 
 json_t *test_of_run(const RunPoint *point, const json_t *report, unsigned expected, double seconds)
@@ -51,12 +62,13 @@ json_t *test_of_run(const RunPoint *point, const json_t *report, unsigned expect
     if (report_exit_status(report) == 3)
         return test_of_point(point, json_is_true(json_object_get(report, "refused")) ? TEST_REFUSED : TEST_INCONCLUSIVE,
                              text_of(report, "unfinished"), seconds);
-    const bool failed = json_array_size(violations) > 0 && !is_expected(json_array_get(violations, 0), expected);
-    g_autofree char *text = failed ? report_violation_text(report, 0, false) : g_strdup("");
+    const size_t failure = find_failure(violations, expected);
+    const bool failed = failure < json_array_size(violations);
+    g_autofree char *text = failed ? report_violation_text(report, failure, false) : g_strdup("");
     json_t *test = test_of_point(point, failed ? TEST_FAILED : TEST_PASSED, text, seconds);
     for (ViolationKind kind = 0; kind < VIOLATION_KIND_COUNT; kind++) {
         size_t i = 0;
-        while (i < json_array_size(violations) && !is_expected(json_array_get(violations, i), 1U << kind))
+        while (i < json_array_size(violations) && !is_among(json_array_get(violations, i), 1U << kind))
             i++;
         if (i < json_array_size(violations))
             json_array_append_new(json_object_get(test, "kinds"), json_string(violation_kind_name(kind)));
