@@ -32,6 +32,25 @@ TEST(speed_up_and_efficiency_follow_strong_and_weak_scaling)
     assert_string_equal(report_text(&run, "2.sweep.command"), "regsim run a.scn -n 9 -D 'N=900*P' --speed=1f");
 }
 
+TEST(scaling_is_weak_only_if_the_work_grows)
+{
+    static const char *const cases[][2] = {
+        {"param N = 4096, B = N / P; double u[N]\n"
+         "parallel for r in 0 .. P-1 { for i in r*B .. r*B+B-1 { u[i] = u[i] * 2 + 1 } }",
+         "strong"},
+        {"param B = (1000 + P - 1) / P; work 5000; parallel for r in 1 .. P { work B + 2 }", "strong"},
+        {"param N = 64 * P; work 500; parallel for i in 1 .. N { work 3 }", "weak"},
+        {"parallel for i in 1 .. 64 * P { work 3 }", "weak"},
+        {"param N = 8 * P; int A[N], B[N]; parallel for i in 0 .. N-1 { A[i] = B[i] }", "weak"},
+    };
+    FOR_EACH (row, cases) {
+        scratch_write("a.scn", (*row)[0]);
+        g_auto(Command) run = with_rows(regsim("sweep a.scn --json -n 1,16 --no-verify"));
+        assert_string_equal(report_text(&run, "1.sweep.scaling"), (*row)[1]);
+        assert_true(json_number_value(report_at(&run, "1.sweep.efficiency")) < 1.001);
+    }
+}
+
 TEST(lists_multiply)
 {
     static const struct {
@@ -158,7 +177,8 @@ TEST(a_parameter_may_have_an_options_name)
     assert_contains(csv, "2,5,2us,ok");
 }
 
-RUN_TESTS(cmocka_unit_test(a_parameter_may_have_an_options_name),
+RUN_TESTS(cmocka_unit_test(scaling_is_weak_only_if_the_work_grows),
+          cmocka_unit_test(a_parameter_may_have_an_options_name),
           cmocka_unit_test(speed_up_and_efficiency_follow_strong_and_weak_scaling), cmocka_unit_test(lists_multiply),
           cmocka_unit_test(a_point_that_fails_is_a_row_with_its_reason),
           cmocka_unit_test(a_run_that_only_misses_an_expectation_keeps_its_figures),

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 /* The image, the ranks' parts of it, the reference's copy and the assembled result. */
@@ -18,8 +19,8 @@ struct Image {
 static void report_no_memory(const Instance *instance, const char *cause, GError **error)
 {
     g_autofree char *size = g_format_size_full(instance->frame_size, G_FORMAT_SIZE_IEC_UNITS);
-    g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_NO_VERDICT, "no memory for the scenario's %s of variables: %s", size,
-                cause);
+    g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_NO_VERDICT, "no memory for the scenario's %s of variables: %s%s",
+                size, cause, instance->has_values == NULL ? "; --no-values needs none for most arrays" : "");
 }
 
 static Frame *map_frame(const Image *image, int sharing, GError **error)
@@ -89,24 +90,42 @@ static bool initialize(const Image *image, GError **error)
     return ok;
 }
 
-Image *image_new(const Instance *instance, GError **error)
+size_t memory_of_machine(void)
 {
     const size_t installed = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
-    if (instance->frame_size > installed / COPIES_OF_THE_DATA) {
-        report_no_memory(instance,
-                         instance->has_values == NULL
-                             ? "the limit is a quarter of this machine's memory; --no-values needs none for most arrays"
-                             : "the limit is a quarter of this machine's memory",
-                         error);
-        return NULL;
-    }
+    struct rlimit resident;
+    return getrlimit(RLIMIT_RSS, &resident) == 0 ? MIN(installed, resident.rlim_cur) : installed;
+}
+
+static Image *image_of_zeros(const Instance *instance, GError **error)
+{
     g_autoptr(Image) image = g_new(Image, 1);
     *image = (Image){instance, memfd_create("regsim-image", MFD_CLOEXEC)};
     if (image->file < 0 || ftruncate(image->file, (off_t)instance->frame_size) != 0) {
         report_no_memory(instance, g_strerror(errno), error);
         return NULL;
     }
-    return initialize(image, error) ? g_steal_pointer(&image) : NULL;
+    return g_steal_pointer(&image);
+}
+
+Image *image_new(const Instance *instance, GError **error)
+{
+    if (instance->frame_size > memory_of_machine() / COPIES_OF_THE_DATA) {
+        report_no_memory(instance, "the limit is a quarter of this machine's memory", error);
+        return NULL;
+    }
+    g_autoptr(Image) image = image_of_zeros(instance, error);
+    return image != NULL && initialize(image, error) ? g_steal_pointer(&image) : NULL;
+}
+
+Image *image_of_frame(const Instance *instance, const Frame *frame, GError **error)
+{
+    g_autoptr(Image) image = image_of_zeros(instance, error);
+    g_autoptr(Frame) contents = image != NULL ? map_frame(image, MAP_SHARED, error) : NULL;
+    if (contents == NULL)
+        return NULL;
+    memcpy(contents->memory, frame->memory, frame->size);
+    return g_steal_pointer(&image);
 }
 
 void image_free(Image *image)

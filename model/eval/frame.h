@@ -12,8 +12,14 @@ typedef struct {
 
 typedef struct Image Image;
 
+/* In bytes: what is installed, or less if `ulimit -m` says so. */
+size_t memory_of_machine(void);
+
 /* Runs the scenario's initializers. Borrows `instance`. */
 Image *image_new(const Instance *instance, GError **error);
+
+/* One with the frame's contents. No swap may have been made in it. */
+Image *image_of_frame(const Instance *instance, const Frame *frame, GError **error);
 void image_free(Image *image);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Image, image_free)
 

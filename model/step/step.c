@@ -190,6 +190,19 @@ void step_request(Step *step, StepArray *array, const RegionTable *needed)
         fetch_plan_unref(pending.plan);
 }
 
+double step_count_lacking(const Step *step, const StepArray *array, const RegionTable *needed)
+{
+    if (needed->is_empty || array->state->entries->len == 0)
+        return 0;
+    g_autoptr(FetchPlan) plan = planner_fetch(step->planner, array->state, needed);
+    double count = 0;
+    for (guint i = 0; i < plan->transfers->len; i++) {
+        const Transfer *transfer = &g_array_index(plan->transfers, Transfer, i);
+        count += transfer->role != PIECE_MERGE_CHANGES ? (double)box_volume(&transfer->box) : 0;
+    }
+    return count;
+}
+
 void step_request_all(Step *step, StepArray *array)
 {
     step_request(step, array, array->whole);

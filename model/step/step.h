@@ -45,6 +45,9 @@ RegionTable *step_held_by_master(const Step *step, const StepArray *array, const
 /* A partial exchange brings each rank what it lacks of its region. It stays pending until a flush. */
 void step_request(Step *step, StepArray *array, const RegionTable *needed);
 
+/* How many elements that would bring, over all ranks. */
+double step_count_lacking(const Step *step, const StepArray *array, const RegionTable *needed);
+
 /* A full exchange makes the whole array current everywhere. Likewise pending. */
 void step_request_all(Step *step, StepArray *array);
 

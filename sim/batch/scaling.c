@@ -3,6 +3,7 @@
 #include "sim/report/c_line.h"
 #include "sim/report/words.h"
 
+#include <math.h>
 #include <string.h>
 
 const char *const scaling_names[] = {"auto", "strong", "weak", NULL};
@@ -79,17 +80,40 @@ static void compare(json_t *row, const json_t *base, bool weak)
                                                      "communication_share", busy > 0 ? communication / busy : 0));
 }
 
+/* How many times the work of `base` the row does. Where nothing is computed, the size of the data stands for it. */
+static double work_ratio(const json_t *row, const json_t *base)
+{
+    const json_t *work = json_object_get(row, "work");
+    const json_t *base_work = json_object_get(base, "work");
+    if (json_is_object(work) && json_is_object(base_work)) {
+        const char *measure = real_of(base_work, "flops") > 0 ? "flops" : "bytes";
+        return real_of(work, measure) / MAX(real_of(base_work, measure), 1);
+    }
+    /* A saved row may have only the ranks' mean time, which counts serial work once for each. */
+    if (json_equal(json_object_get(row, "parameters"), json_object_get(base, "parameters")))
+        return 1;
+    const double base_seconds = real_of(json_object_get(base, "time"), "compute");
+    return real_of(row, "ranks") / real_of(base, "ranks") *
+           (base_seconds > 0 ? real_of(json_object_get(row, "time"), "compute") / base_seconds : 1);
+}
+
+/* Padding and each rank's bookkeeping add a little to a fixed problem, so a little growth doesn't count. */
+static bool work_grows(const json_t *fewest, const json_t *most)
+{
+    return work_ratio(most, fewest) > pow(real_of(most, "ranks") / real_of(fewest, "ranks"), 0.25);
+}
+
 static void compare_series(const json_t *series, Scaling scaling)
 {
     const json_t *base = json_array_get(series, 0);
-    bool weak = scaling == SCALING_WEAK;
+    const json_t *largest = base;
     size_t i = 0;
     json_t *row = NULL;
     json_array_foreach (series, i, row) {
-        weak |= scaling == SCALING_AUTO &&
-                !json_equal(json_object_get(row, "parameters"), json_object_get(base, "parameters"));
         base = integer_of(row, "ranks") < integer_of(base, "ranks") ? row : base;
+        largest = integer_of(row, "ranks") > integer_of(largest, "ranks") ? row : largest;
     }
+    const bool weak = scaling == SCALING_AUTO ? work_grows(base, largest) : scaling == SCALING_WEAK;
     json_array_foreach (series, i, row)
         compare(row, base, weak);
 }

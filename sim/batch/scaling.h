@@ -14,7 +14,7 @@ extern const char *const scaling_names[];
 /* Gives the report its "sweep". `key` stands for all that decides the run. */
 void row_label(json_t *report, const RunPoint *point, const char *key);
 
-/* Names the series, and works out speed-up and efficiency. Left to itself, a series whose parameters change is weak. */
+/* Names the series, and works out speed-up and efficiency. Left to itself, a series whose work grows is weak. */
 void rows_compare(const json_t *rows, Scaling scaling);
 
 /* Why the row has no figures; NULL if it has. */

@@ -23,9 +23,16 @@ static const json_t *first_with_figures(const json_t *rows, size_t first)
     return NULL;
 }
 
-static bool is_weak(const json_t *row)
+/* If so, each row names its own; else the heading names them. */
+static bool parameters_vary(const json_t *rows, size_t first)
 {
-    return g_strcmp0(text_of(row_sweep(row), "scaling"), "weak") == 0;
+    const json_t *sample = json_object_get(first_with_figures(rows, first), "parameters");
+    for (size_t i = first, end = series_end(rows, first); i < end; i++) {
+        const json_t *row = json_array_get(rows, i);
+        if (row_has_figures(row) && !json_equal(json_object_get(row, "parameters"), sample))
+            return true;
+    }
+    return false;
 }
 
 char *series_heading(const json_t *rows, size_t position)
@@ -38,7 +45,7 @@ char *series_heading(const json_t *rows, size_t position)
     g_autofree char *parameters = words_parameters(sample);
     if (sample != NULL)
         g_string_append_printf(text, ": %s scaling", text_of(row_sweep(sample), "scaling"));
-    if (*parameters != '\0' && !is_weak(sample))
+    if (*parameters != '\0' && !parameters_vary(rows, position))
         g_string_append_printf(text, ", %s", parameters);
     return g_string_free(text, FALSE);
 }
@@ -52,7 +59,7 @@ static void add_figure(Table *table, const json_t *value, double factor, const c
         table_add(table, "-");
 }
 
-static void add_row(Table *table, const json_t *row)
+static void add_row(Table *table, const json_t *row, bool names_parameters)
 {
     const json_t *traffic = json_object_get(row, "traffic");
     g_autofree char *failure = row_failure(row);
@@ -66,7 +73,7 @@ static void add_row(Table *table, const json_t *row)
     table_take(table, has_minimum
                           ? g_strdup_printf("%.2fx", real_of(traffic, "bytes") / real_of(traffic, "minimum_bytes"))
                           : g_strdup("-"));
-    g_autofree char *parameters = is_weak(row) ? words_parameters(row) : g_strdup("");
+    g_autofree char *parameters = names_parameters && row_has_figures(row) ? words_parameters(row) : g_strdup("");
     table_add(table, "%s%s%s%s%s", text_of(row, "verdict"), failure != NULL ? ": " : "", failure != NULL ? failure : "",
               *parameters != '\0' ? ", " : "", parameters);
 }
@@ -75,8 +82,9 @@ Table *series_table(const json_t *rows, size_t *position)
 {
     Table *table = table_new("rrrrrrrl");
     table_add_headings(table, "ranks,time,speed-up,efficiency,communication,bytes,of minimum,verdict");
+    const bool names_parameters = parameters_vary(rows, *position);
     for (const size_t end = series_end(rows, *position); *position < end; ++*position)
-        add_row(table, json_array_get(rows, *position));
+        add_row(table, json_array_get(rows, *position), names_parameters);
     return table;
 }
 

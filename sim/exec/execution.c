@@ -12,17 +12,16 @@ Execution *execution_new(const Instance *instance, const Frame *initial, Executi
     const CommOptions commopt = {on_demand ? 0 : options.passes, on_demand, options.reckless_passes | 1U << broken};
     Execution *execution = g_new(Execution, 1);
     Evaluator *evaluator = evaluator_new(instance);
-    *execution = (Execution){instance,
-                             options,
-                             evaluator,
-                             analyzer_new(instance, evaluator),
-                             planner_new(instance->ranks),
-                             events_new(),
-                             comm_program_new(instance, evaluator, initial, commopt),
-                             memo_new(PLAN_BYTES),
-                             g_ptr_array_new_with_free_func(g_free),
-                             g_new0(bool, instance->scenario->phases->len),
-                             0};
+    *execution = (Execution){.instance = instance,
+                             .options = options,
+                             .evaluator = evaluator,
+                             .analyzer = analyzer_new(instance, evaluator),
+                             .planner = planner_new(instance->ranks),
+                             .events = events_new(),
+                             .commopt = comm_program_new(instance, evaluator, initial, commopt),
+                             .plans = memo_new(PLAN_BYTES),
+                             .warnings = g_ptr_array_new_with_free_func(g_free),
+                             .had_two_iterations = g_new0(bool, instance->scenario->phases->len)};
     execution->planner->seams = injection_seams(options.injection);
     execution->planner->collectives = options.collectives;
     if (broken != PASS_COUNT) {

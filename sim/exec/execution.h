@@ -6,6 +6,8 @@
 #include "model/step/planner.h"
 #include "model/support/host.h"
 #include "sim/exec/injection.h"
+#include "sim/exec/memory_budget.h"
+#include "sim/exec/prologue.h"
 
 typedef enum { PROTOCOL_AUTO, PROTOCOL_STEP, PROTOCOL_STEP_FULL } Protocol;
 typedef enum { REGIONS_EXACT, REGIONS_BOX } RegionMode;
@@ -40,6 +42,9 @@ typedef struct {
     GPtrArray *warnings;
     bool *had_two_iterations; /* by phase id */
     int64_t strikes;          /* of a fault that is injected outside the runtime */
+    double flops;             /* of all ranks, counting once what each of them does alike */
+    const Prologue *prologue; /* or NULL; like the next, it is for the caller to set where ranks share a process */
+    MemoryBudget memory;
 } Execution;
 
 /* `initial` is read for the variables that are never written. Borrows both. */

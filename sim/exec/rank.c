@@ -1,6 +1,14 @@
 /* One rank's way through the phases. */
 #include "sim/exec/rank.h"
 
+Outcome rank_evaluate(Rank *rank, const Phase *phase, const Share *share, const Observer *observer)
+{
+    const Prologue *prologue = rank->execution->prologue;
+    return prologue != NULL && rank->replayed < prologue_length(prologue)
+               ? prologue_replay(prologue, rank->replayed++, &rank->cursor)
+               : cursor_evaluate(&rank->cursor, phase, share, observer);
+}
+
 static void run_other_phase(Rank *rank, const Phase *phase)
 {
     rank_announce(rank, (Event){EVENT_PHASE_BEGIN, .work = {.phase = phase}});
@@ -21,7 +29,8 @@ static void run_other_phase(Rank *rank, const Phase *phase)
 
 static void run_local(Rank *rank, const Phase *phase)
 {
-    const Outcome outcome = cursor_evaluate(&rank->cursor, phase, NULL, NULL);
+    const Outcome outcome = rank_evaluate(rank, phase, NULL, NULL);
+    rank_count_flops(rank, phase, outcome.flops);
     rank->fault = outcome.fault;
     rank_spend(rank, phase, (Portion){NULL, 0}, outcome.flops);
     if (rank_has_fault(rank))

@@ -23,8 +23,12 @@ typedef struct {
     Step *step;
     StepArray **arrays; /* by variable id; NULL unless tracked */
     OpResult *results;  /* by operation id */
+    guint replayed;     /* phases of the prologue */
     Fault fault;
 } Rank;
+
+/* rank.c: like cursor_evaluate, and aware of the prologue */
+Outcome rank_evaluate(Rank *rank, const Phase *phase, const Share *share, const Observer *observer);
 
 /* rank_events.c */
 void rank_announce(const Rank *rank, Event event);
@@ -35,6 +39,9 @@ void rank_announce_work_end(const Rank *rank, WorkEvent work);
 
 /* One that announces what the evaluator does. `exact` says that isl can tell all the accesses. */
 Observer rank_observer(Rank *rank, const bool *traced, bool exact);
+
+/* Adds to the execution's flops. */
+void rank_count_flops(const Rank *rank, const Phase *phase, double flops);
 
 /* Announces work that has been evaluated, and takes the time for it. */
 void rank_spend(const Rank *rank, const Phase *phase, Portion portion, double flops);

@@ -42,6 +42,12 @@ Observer rank_observer(Rank *rank, const bool *traced, bool exact)
     return (Observer){checked ? traced : NULL, on_access, on_iteration, NULL, on_print, rank, checked && !exact};
 }
 
+void rank_count_flops(const Rank *rank, const Phase *phase, double flops)
+{
+    if (!phase_is_replicated(phase) || step_rank(rank->step) == 0)
+        rank->execution->flops += flops;
+}
+
 void rank_spend(const Rank *rank, const Phase *phase, Portion portion, double flops)
 {
     if (flops > 0 || portion.count > 0)

@@ -13,6 +13,33 @@ void fetch_scalars(const Rank *rank, const GPtrArray *scalars)
     step_flush(rank->step);
 }
 
+/* Of one variable, over all ranks: what the exchange brings, and the partial results of a reduction. */
+static double elements_to_store(const Rank *rank, const VariableRegions *regions)
+{
+    const double received = step_count_lacking(rank->step, rank->arrays[regions->variable->id], regions->needed);
+    const Region *reduced =
+        regions->reduction != NULL && regions->may_write != NULL ? region_table_at(regions->may_write, 0) : NULL;
+    double partial = 0;
+    for (guint i = 0; reduced != NULL && i < reduced->count; i++)
+        partial += (double)box_volume(&reduced->boxes[i]) * rank->execution->instance->ranks;
+    return MAX(received, partial);
+}
+
+/* Rank 0 answers for all. */
+static bool has_memory_for(Rank *rank, const PhasePlan *plan)
+{
+    const Execution *execution = rank->execution;
+    if (execution->memory.limit == 0 || step_rank(rank->step) != 0)
+        return true;
+    double bytes = 0;
+    for (guint i = 0; i < plan->variables->len; i++) {
+        const VariableRegions *regions = phase_plan_regions(plan, i);
+        if (instance_has_values(execution->instance, regions->variable))
+            bytes += elements_to_store(rank, regions) * (double)element_info(regions->variable->type)->size;
+    }
+    return memory_budget_allows(&execution->memory, bytes, plan->relations->phase, &rank->fault);
+}
+
 static void declare_regions(const Rank *rank, const PhasePlan *plan)
 {
     for (guint i = 0; i < plan->variables->len; i++) {
@@ -54,7 +81,7 @@ static Outcome evaluate(Rank *rank, Portion portion, gpointer data)
     Outcome all = {0};
     for (guint i = 0; i < portion.count && all.fault.kind == FAULT_NONE; i++) {
         const Outcome outcome =
-            cursor_evaluate(&rank->cursor, phase, phase->kind == PHASE_PARALLEL ? &portion.shares[i] : NULL, &observer);
+            rank_evaluate(rank, phase, phase->kind == PHASE_PARALLEL ? &portion.shares[i] : NULL, &observer);
         all.flops += outcome.flops;
         all.fault = outcome.fault;
     }
@@ -65,7 +92,7 @@ void run_construct(Rank *rank, const Phase *phase)
 {
     fetch_scalars(rank, analyzer_inputs(rank->execution->analyzer, phase));
     g_autoptr(PhasePlan) plan = phase_plan_for(rank->execution, phase, rank->frame, &rank->fault);
-    if (plan == NULL) {
+    if (plan == NULL || !has_memory_for(rank, plan)) {
         rank_announce_work_end(rank, (WorkEvent){.phase = phase});
         return;
     }

@@ -70,17 +70,47 @@ static double count_iterations(Portion portion)
     return count;
 }
 
+static size_t written_bytes(const Instance *instance, const Phase *phase)
+{
+    size_t bytes = 0;
+    for (guint i = 0; i < phase->uses->len; i++)
+        bytes += phase_use(phase, i)->written ? instance_bytes(instance, phase_use(phase, i)->variable) : 0;
+    return bytes;
+}
+
+static Outcome evaluate_within_memory(Rank *rank, const Work *work, const Phase *phase, Portion part)
+{
+    MemoryBudget *budget = &rank->execution->memory;
+    if (budget->limit == 0)
+        return work->evaluate(rank, part, work->data);
+    const size_t before = memory_in_use();
+    Outcome outcome = work->evaluate(rank, part, work->data);
+    const size_t gained = memory_gained_since(before);
+    if (phase_is_replicated(phase) && step_rank(rank->step) == 0)
+        budget->replicated += MIN(gained, written_bytes(budget->instance, phase));
+    const double needed = MAX((double)(before + gained + budget->instance->frame_size),
+                              (double)budget->replicated * budget->instance->ranks);
+    if (outcome.fault.kind == FAULT_NONE)
+        memory_budget_allows(budget, needed, phase, &outcome.fault);
+    return outcome;
+}
+
 /* A part of the work takes its share of the memory traffic. */
 static Fault run_part(Rank *rank, const Work *work, Portion part, Portion whole)
 {
-    Outcome outcome = work->evaluate(rank, part, work->data);
+    const Phase *phase = ((const Relations *)work->relations->pdata[0])->phase;
+    Outcome outcome = evaluate_within_memory(rank, work, phase, part);
+    /* Other ranks would go on while this one took its time. */
+    if (outcome.fault.kind == FAULT_LIMIT)
+        return outcome.fault;
+    rank_count_flops(rank, phase, outcome.flops);
     const double bandwidth = rank->execution->options.memory_bandwidth;
     if (bandwidth > 0 && part.count > 0) {
         const double seconds =
             memory_traffic(rank, work) / bandwidth * (count_iterations(part) / count_iterations(whole));
         outcome.flops = MAX(outcome.flops, seconds * rank->host->speed());
     }
-    rank_spend(rank, ((const Relations *)work->relations->pdata[0])->phase, part, outcome.flops);
+    rank_spend(rank, phase, part, outcome.flops);
     return outcome.fault;
 }
 

@@ -47,6 +47,18 @@ static json_t *traffic(const Tally *tally, int64_t minimum_bytes)
                      "collectives", (json_int_t)tally->collectives);
 }
 
+static json_t *work(const Findings *findings)
+{
+    if (!findings->has_work)
+        return json_null();
+    const Scenario *scenario = findings->instance->scenario;
+    double bytes = 0;
+    for (guint id = 0; id < scenario->variables->len; id++)
+        if (scenario_variable(scenario, id)->top_level)
+            bytes += (double)layout_bytes(&findings->instance->layout[id]);
+    return json_pack("{so so}", "flops", real_value(findings->flops), "bytes", real_value(bytes));
+}
+
 static json_t *commopt_counters(const Findings *findings)
 {
     json_t *counters = json_object();
@@ -141,7 +153,7 @@ json_t *report_new(const Findings *findings)
     for (guint i = 0; findings->violations != NULL && i < findings->violations->len; i++)
         json_array_append_new(violations, violation_value(source, findings->violations->pdata[i]));
 
-    return json_pack("{si ss so ss si so so so ss ss sb ss so so so so so so so so so so so so}", "format",
+    return json_pack("{si ss so ss si so so so ss ss sb ss so so so so so so so so so so so so so}", "format",
                      REPORT_FORMAT, "verdict", verdict(findings), "unfinished", text_value(findings->unfinished),
                      "scenario", source->name, "ranks", findings->instance->ranks, "parameters",
                      parameters(findings->instance), "platform", text_value(findings->platform), "machine",
@@ -149,9 +161,10 @@ json_t *report_new(const Findings *findings)
                      findings->overlaps, "collectives", collective_path_names[findings->collectives.mode], "offload",
                      offload(&findings->collectives), "opt", chosen_passes(findings), "inject", injected(findings),
                      "jitter", findings->jitter_seed >= 0 ? json_integer(findings->jitter_seed) : json_null(),
-                     "simulated_time", real_value(tally->simulated_time), "checks", checks, "notes", notes, "traffic",
-                     traffic(tally, findings->minimum_bytes), "commopt", commopt_counters(findings), "violations",
-                     violations, "output", text_list(tally->output), "warnings", text_list(findings->warnings));
+                     "simulated_time", real_value(tally->simulated_time), "work", work(findings), "checks", checks,
+                     "notes", notes, "traffic", traffic(tally, findings->minimum_bytes), "commopt",
+                     commopt_counters(findings), "violations", violations, "output", text_list(tally->output),
+                     "warnings", text_list(findings->warnings));
 }
 
 int report_exit_status(const json_t *report)

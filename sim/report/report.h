@@ -25,6 +25,8 @@ typedef struct {
     const char *fault;   /* the one that was injected, or NULL */
     int64_t strikes;     /* how often it changed anything */
     int64_t jitter_seed; /* negative without jitter */
+    bool has_work;       /* whether the next is known */
+    double flops;        /* of sequential execution */
     unsigned passes;
     int counters[PASS_COUNT];
     const Tally *tally;          /* NULL if the simulation left nothing */

@@ -18,6 +18,8 @@ static char *conclude(const Simulation *simulation, bool finished, const GError 
 {
     Findings findings = run_findings(simulation->job);
     memcpy(findings.counters, simulation->execution->commopt->counters, sizeof findings.counters);
+    findings.has_work = finished;
+    findings.flops = simulation->execution->flops;
     findings.strikes = simulation->execution->strikes;
     if (finished && simulation->verifier != NULL && simulation->job->instance->ranks > 1)
         execution_warn_of_idle_loops(simulation->execution);
@@ -121,6 +123,12 @@ char *simulation_run(gpointer data, GError **error)
                                          .announces_needs = request->explained_ranks != NULL,
                                          .traces = !request->unchecked,
                                          .collects_result = !request->unchecked || request->dump_folder != NULL});
+    g_autoptr(Prologue) prologue =
+        request->injection == INJECT_NOTHING
+            ? prologue_new(job->instance, image, execution->evaluator, execution->analyzer, !request->unchecked)
+            : NULL;
+    execution->prologue = prologue;
+    execution->memory = memory_budget_for(job->instance);
     g_autoptr(Tally) tally = tally_new(job->instance->ranks);
     g_autoptr(Verifier) verifier = NULL;
     events_listen(execution->events, tally_listen, tally);
@@ -137,7 +145,8 @@ char *simulation_run(gpointer data, GError **error)
     char *const arguments[] = {job->instance->scenario->source->path, NULL};
     if (!tools_start(job, arguments, execution->events, verifier, error))
         return NULL;
-    Simulation simulation = {job, image, execution, verifier, tally, recorders, NULL};
+    Simulation simulation = {
+        job, prologue != NULL ? prologue_image(prologue) : image, execution, verifier, tally, recorders, NULL};
     events_listen(execution->events, watch, &simulation);
     run_add_jitter(request, execution->events);
     return simulate(&simulation, error);
