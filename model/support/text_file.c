@@ -3,8 +3,35 @@
 #include "model/support/error.h"
 
 #include <errno.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/*
+ * A pipe can be read only once, and a name such as /dev/stdin means another file in a child. So what such a path gave
+ * is kept in memory, and a variable of the environment tells this process and its children where.
+ */
+static char *variable_of_copy(const char *path)
+{
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA1, path, -1);
+    return g_strconcat("REGSIM_COPY_OF_", digest, NULL);
+}
+
+static bool is_fleeting(const char *path)
+{
+    return !g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
+           g_regex_match_simple("^/(dev/stdin|dev/fd/|proc/self/)", path, G_REGEX_RAW, 0);
+}
+
+static void keep_copy(const char *variable, const GString *text)
+{
+    const int file = memfd_create("regsim-input", 0);
+    g_autofree char *place = g_strdup_printf("/proc/%d/fd/%d", (int)getpid(), file);
+    if (write(file, text->str, text->len) == (ssize_t)text->len)
+        g_setenv(variable, place, TRUE);
+}
 
 /* g_file_get_contents has no size limit, and would read an endless device for ever. */
 static GString *read_bounded(const char *path, const char *what, GError **error)
@@ -12,12 +39,16 @@ static GString *read_bounded(const char *path, const char *what, GError **error)
     const size_t limit = (size_t)TEXT_FILE_MAX_MIB << 20;
     g_autofree char *name = g_filename_display_name(path);
     g_autoptr(GString) text = g_string_sized_new(limit + 1);
-    FILE *file = fopen(path, "rbe");
+    g_autofree char *variable = variable_of_copy(path);
+    const char *copy = g_getenv(variable);
+    FILE *file = fopen(copy != NULL ? copy : path, "rbe");
     if (file != NULL)
         g_string_set_size(text, fread(text->str, 1, limit + 1, file));
     const int failure = file == NULL || ferror(file) ? errno : 0;
     if (file != NULL)
         (void)fclose(file);
+    if (failure == 0 && copy == NULL && is_fleeting(path))
+        keep_copy(variable, text);
 
     if (failure != 0)
         g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "cannot read %s '%s': %s", what, name,

@@ -1,6 +1,7 @@
 /* regsim exec */
 #include "sim/cli/cli.h"
 #include "sim/cli/debugger.h"
+#include "sim/cli/output_file.h"
 #include "sim/cli/report_options.h"
 #include "sim/cli/run_options.h"
 
@@ -62,6 +63,8 @@ int command_exec(char **arguments)
         cli_say("error", "no program given; see 'regsim exec --help'");
         return EXIT_BAD_INPUT;
     }
+    for (char **argument = arguments + program; *argument != NULL; argument++)
+        output_note_input(*argument);
     if (outputs.in_gdb)
         return debugger_start(arguments);
     return run_and_report(&outputs, run, &(ProgramRun){arguments + program, times_work, allows_dead_writes}, &request);

@@ -1,6 +1,7 @@
 /* regsim import */
 #include "model/import/import.h"
 
+#include "sim/cli/c_inputs.h"
 #include "sim/cli/cli.h"
 #include "sim/cli/output_file.h"
 #include "sim/cli/resources.h"
@@ -24,12 +25,13 @@ static ImportFunction *load_importer(GError **error)
     return NULL;
 }
 
-static bool check_request(char **files, const char *output, GError **error)
+static bool check_request(char **files, char **folders, const char *output, GError **error)
 {
     if (files == NULL) {
         g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "no C file given; see 'regsim import --help'");
         return false;
     }
+    c_note_inputs(files, folders);
     return output_check_scenario("-o", output, error);
 }
 
@@ -68,7 +70,7 @@ int command_import(char **arguments)
     g_option_context_add_main_entries(context, entries, NULL);
 
     g_autoptr(GError) error = NULL;
-    if (!cli_parse_options(context, arguments, "parallelize", &error) || !check_request(files, output, &error))
+    if (!cli_parse_options(context, arguments, "parallelize", &error) || !check_request(files, folders, output, &error))
         return cli_fail(error);
     return import(&(ImportRequest){files[0], files + 1, folders, definitions, function, parallelize}, output);
 }

@@ -1,8 +1,10 @@
 #include "sim/cli/cli.h"
 
+#include <fcntl.h>
 #include <locale.h>
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 static const struct {
     const char *name, *usage, *summary;
@@ -33,8 +35,17 @@ static int print_help(void)
     return cli_print_result(help->str, 0);
 }
 
+/* Else the next file to be opened would take a closed stream's number. Writing to such a stream still fails. */
+static void fill_closed_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            (void)open("/dev/null", O_RDONLY);
+}
+
 int main(int argc, char **argv)
 {
+    fill_closed_streams();
     /* Only the character set: numbers are read and written the same way everywhere. */
     (void)setlocale(LC_CTYPE, "C.UTF-8");
     /* If a parent left this ignored, the simulation's exit status would be lost. */

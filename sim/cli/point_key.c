@@ -1,15 +1,39 @@
 #include "sim/cli/point_key.h"
 
+#include "model/support/text_file.h"
+#include "sim/cli/run_inputs.h"
+
 #include <glib/gstdio.h>
 #include <string.h>
 
-static void add_text(GChecksum *sum, const char *text)
+/* Changing this makes every saved row run again. */
+#define RESULTS_EDITION "0.1.0"
+
+typedef struct {
+    GChecksum *sum;
+    const Scenario *scenario;
+    KeyKind kind;
+} Key;
+
+static void add_text(const Key *key, const char *text)
 {
-    g_checksum_update(sum, (const guchar *)text, (gssize)strlen(text) + 1);
+    g_checksum_update(key->sum, (const guchar *)text, (gssize)strlen(text) + 1);
 }
 
-/* A large file is known by its size and its time. */
-static void add_file(GChecksum *sum, const char *path)
+/* Read once, however many points use it. */
+static const char *digest_of_large_file(const char *path)
+{
+    static GHashTable *digests;
+    digests = digests != NULL ? digests : g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    if (!g_hash_table_contains(digests, path)) {
+        g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
+        g_autoptr(GBytes) contents = file != NULL ? g_mapped_file_get_bytes(file) : g_bytes_new(NULL, 0);
+        g_hash_table_insert(digests, g_strdup(path), g_compute_checksum_for_bytes(G_CHECKSUM_SHA1, contents));
+    }
+    return g_hash_table_lookup(digests, path);
+}
+
+static void add_file(const Key *key, const char *path)
 {
     enum { LARGE_BYTES = 1 << 20 };
     GStatBuf status;
@@ -19,36 +43,60 @@ static void add_file(GChecksum *sum, const char *path)
     gsize size = 0;
     const gint64 marks[] = {status.st_size, status.st_mtime};
     if (status.st_size < LARGE_BYTES && g_file_get_contents(path, &contents, &size, NULL))
-        g_checksum_update(sum, (const guchar *)contents, (gssize)size);
+        g_checksum_update(key->sum, (const guchar *)contents, (gssize)size);
+    else if (key->kind == KEY_BY_CONTENTS)
+        add_text(key, digest_of_large_file(path));
     else
-        g_checksum_update(sum, (const guchar *)marks, sizeof marks);
+        g_checksum_update(key->sum, (const guchar *)marks, sizeof marks);
 }
 
-static void add_named_file(GChecksum *sum, const Scenario *scenario, const char *name)
+static void add_file_or_pipe(const Key *key, const char *path)
 {
-    g_autofree char *path = name != NULL ? scenario_resolve_path(scenario, name) : NULL;
-    add_file(sum, path);
+    g_autofree char *piped =
+        path != NULL && !g_file_test(path, G_FILE_TEST_IS_REGULAR) ? text_file_read(path, "file", NULL) : NULL;
+    if (piped != NULL)
+        add_text(key, piped);
+    else
+        add_file(key, path);
 }
 
-static bool add_machine(const RunRequest *request, gpointer sum, G_GNUC_UNUSED GError **error)
+static void add_file_of_scenario(const Key *key, const char *name)
 {
-    add_file(sum, request->cluster.platform);
-    add_file(sum, request->cluster.hostfile);
+    g_autofree char *path = name != NULL ? scenario_resolve_path(key->scenario, name) : NULL;
+    add_file(key, path);
+}
+
+static bool add_machine(const RunRequest *request, gpointer data, G_GNUC_UNUSED GError **error)
+{
+    const Key *key = data;
+    add_file_or_pipe(key, request->cluster.platform);
+    add_file_or_pipe(key, request->cluster.hostfile);
+    g_autoptr(GPtrArray) named = run_named_files(request, key->scenario);
+    for (guint i = 0; i < named->len; i++) {
+        add_text(key, named->pdata[i]);
+        add_file(key, named->pdata[i]);
+    }
+    /* A row without this mark may have been run with regsim's defaults in place of the platform's own settings. */
+    g_autofree char *platform = run_platform_file(request, key->scenario);
+    g_autofree char *xml = platform != NULL ? text_file_read(platform, "platform", NULL) : NULL;
+    if (xml != NULL && strstr(xml, "<config") != NULL)
+        add_text(key, "config");
     return true;
 }
 
-char *point_key(const RunPoint *point, const Scenario *scenario)
+char *point_key(const RunPoint *point, const Scenario *scenario, KeyKind kind)
 {
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA1);
-    add_text(sum, REGSIM_VERSION);
-    add_text(sum, scenario->source->text);
+    Key key = {.sum = sum, .scenario = scenario, .kind = kind};
+    add_text(&key, RESULTS_EDITION);
+    add_text(&key, scenario->source->text);
     for (char **argument = point->arguments; *argument != NULL; argument++)
-        add_text(sum, *argument);
-    run_point_use_request(point, add_machine, sum, NULL);
-    add_named_file(sum, scenario, scenario->default_platform);
+        add_text(&key, *argument);
+    run_point_use_request(point, add_machine, &key, NULL);
+    add_file_of_scenario(&key, scenario->default_platform);
     for (guint i = 0; i < scenario->initializers->len; i++) {
         const Stmt *stmt = scenario->initializers->pdata[i];
-        add_named_file(sum, scenario, stmt->kind == STMT_LOAD ? stmt->value->text : NULL);
+        add_file_of_scenario(&key, stmt->kind == STMT_LOAD ? stmt->value->text : NULL);
     }
     return g_strdup(g_checksum_get_string(sum));
 }

@@ -2,5 +2,8 @@
 
 #include "sim/cli/run_lists.h"
 
-/* A digest of all that decides a point's report: regsim's version, the options and the files that the run reads. */
-char *point_key(const RunPoint *point, const Scenario *scenario);
+/* Saved sweeps may have either kind. The two are the same for a run whose files are all small. */
+typedef enum { KEY_BY_CONTENTS, KEY_BY_DATE_OF_LARGE_FILES } KeyKind;
+
+/* A digest of all that decides a run: its options, and the files that it reads. */
+char *point_key(const RunPoint *point, const Scenario *scenario, KeyKind kind);

@@ -2,6 +2,7 @@
 
 #include "sim/cli/cli.h"
 #include "sim/cli/output_file.h"
+#include "sim/cli/run_inputs.h"
 #include "sim/report/run_page.h"
 
 #include <errno.h>
@@ -49,9 +50,10 @@ static json_t *run_with_files(Runner run, gconstpointer subject, RunRequest requ
 {
     const char *html = options->html;
     const char *trace = options->trace;
-    if (!output_check("--html", html, error) || !output_check("--trace", trace, error))
-        return NULL;
     request.tool = options->tool;
+    run_note_inputs(&request, NULL);
+    if (!output_check("--html", html, error) || !output_check("--trace", trace, error) || !outputs_spare_inputs(error))
+        return NULL;
     request.keeps_stdout = options->as_json;
     request.draws = html != NULL;
     request.trace = trace != NULL ? tmpfile() : NULL;

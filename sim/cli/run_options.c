@@ -2,6 +2,8 @@
 
 #include "model/support/quantity.h"
 #include "sim/cli/cli.h"
+#include "sim/cli/output_file.h"
+#include "sim/report/dump.h"
 
 #include <string.h>
 
@@ -154,6 +156,20 @@ bool run_options_to_request(const RunOptions *options, RunRequest *request, GErr
            quantity_read_bandwidth("--memory-bandwidth", options->memory_bandwidth, &request->memory_bandwidth, error);
 }
 
+static void note_files(const Scenario *scenario, const char *dump_folder)
+{
+    for (guint i = 0; i < scenario->initializers->len; i++) {
+        const Stmt *stmt = scenario->initializers->pdata[i];
+        g_autofree char *path = stmt->kind == STMT_LOAD ? scenario_resolve_path(scenario, stmt->value->text) : NULL;
+        output_note_input(path);
+    }
+    for (guint id = 0; dump_folder != NULL && id < scenario->variables->len; id++) {
+        g_autofree char *path = dump_path(dump_folder, scenario_variable(scenario, id));
+        if (path != NULL)
+            output_note("--dump", path);
+    }
+}
+
 Scenario *run_options_load(const RunOptions *options, const char *path, GError **error)
 {
     g_autoptr(GArray) fixed = g_array_new(FALSE, FALSE, sizeof(FixedTrips));
@@ -169,5 +185,10 @@ Scenario *run_options_load(const RunOptions *options, const char *path, GError *
         }
         g_array_append_vals(fixed, &(FixedTrips){.line = (int)line, .trips = trips}, 1);
     }
-    return scenario_load(path, fixed, error);
+    output_note_input(path);
+    g_autoptr(Scenario) scenario = scenario_load(path, fixed, error);
+    if (scenario == NULL)
+        return NULL;
+    note_files(scenario, options->dump);
+    return outputs_spare_inputs(error) ? g_steal_pointer(&scenario) : NULL;
 }

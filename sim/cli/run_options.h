@@ -25,7 +25,7 @@ void run_options_add(RunOptions *options, const char *const *names, GOptionConte
     "collectives", "offload-preset", "offload-latency", "offload-byte-time", "offload-limit", "offload-nodes"
 #define RUN_FLAGS "json|no-values|no-verify"
 
-/* Loads it with the options that change its text. */
+/* Loads it with the options that change its text. Fails if an output would overwrite it or its data. */
 Scenario *run_options_load(const RunOptions *options, const char *path, GError **error);
 
 /* The request borrows from `options`. */

@@ -1,6 +1,7 @@
 #include "model/support/arguments.h"
 #include "sim/cli/number_list.h"
 #include "sim/cli/run_axes.h"
+#include "sim/cli/run_inputs.h"
 
 #include <string.h>
 
@@ -76,8 +77,9 @@ static RunPoint *point_new(const RunLists *lists, const char *path, const GPtrAr
                      sizeof(RunPoint));
 }
 
-static bool check_machine(const RunRequest *request, G_GNUC_UNUSED gpointer data, GError **error)
+static bool check_machine(const RunRequest *request, gpointer scenario, GError **error)
 {
+    run_note_inputs(request, scenario);
     Cluster cluster = request->cluster;
     cluster.platform = cluster.platform != NULL ? cluster.platform : "flat";
     g_autofree char *xml = cluster_platform_xml(&cluster, error);
@@ -118,7 +120,7 @@ bool run_lists_expand(RunLists *lists, const Scenario *scenario, const char *usu
             if (!is_repeat(ranks, k))
                 g_ptr_array_add(points, point_new(lists, scenario->source->path, axes, number, (guint)count,
                                                   (int)g_array_index(ranks, int64_t, k)));
-        if (!run_point_use_request(points->pdata[points->len - 1], check_machine, NULL, error))
+        if (!run_point_use_request(points->pdata[points->len - 1], check_machine, (gpointer)scenario, error))
             return false;
     }
     return true;

@@ -40,6 +40,8 @@ static bool visit_folder(const Search *search, const char *folder)
 static bool visit(const Search *search, const char *path)
 {
     char *real = realpath(path, NULL);
+    /* A pipe has no path of its own. */
+    real = real == NULL && g_file_test(path, G_FILE_TEST_EXISTS) ? strdup(path) : real;
     if (real == NULL) {
         g_set_error(search->error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "cannot read '%s': %s", path, g_strerror(errno));
         return false;

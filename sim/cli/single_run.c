@@ -3,6 +3,7 @@
 #include "sim/cli/cli.h"
 #include "sim/cli/debugger.h"
 #include "sim/cli/report_options.h"
+#include "sim/cli/run_inputs.h"
 
 static json_t *run(gconstpointer scenario, const RunRequest *request, GError **error)
 {
@@ -37,5 +38,7 @@ int single_run(const SingleRunCommand *command, char **given)
     g_autoptr(Scenario) scenario = run_options_load(&options, files[0], &error);
     if (scenario == NULL)
         return cli_fail(error);
+    if (request.cluster.platform == NULL)
+        run_note_inputs(&request, scenario);
     return outputs.in_gdb ? debugger_start(given) : run_and_report(&outputs, run, scenario, &request);
 }

@@ -15,7 +15,7 @@ typedef struct {
     char *csv, *html, *resume, *shard, *scaling;
     gboolean as_json;
     GStrv paths;
-    GPtrArray *points, *keys;
+    GPtrArray *points, *keys, *dated_keys;
     json_t *rows;   /* by point; null until it has run */
     GArray *to_run; /* positions (guint) of points */
     RowLog *log;    /* or NULL */
@@ -30,6 +30,7 @@ static void sweep_clear(Sweep *sweep)
     g_strfreev(sweep->paths);
     g_ptr_array_unref(sweep->points);
     g_ptr_array_unref(sweep->keys);
+    g_ptr_array_unref(sweep->dated_keys);
     g_array_unref(sweep->to_run);
     json_decref(sweep->rows);
     g_clear_pointer(&sweep->log, row_log_free);
@@ -43,10 +44,14 @@ static bool list_points(const Sweep *sweep, RunLists *lists, GError **error)
         g_autoptr(Scenario) scenario = run_lists_load(lists, *path, error);
         if (scenario == NULL || !run_lists_expand(lists, scenario, USUAL_RANKS, sweep->points, error))
             return false;
-        while (sweep->keys->len < sweep->points->len)
-            g_ptr_array_add(sweep->keys, point_key(sweep->points->pdata[sweep->keys->len], scenario));
+        while (sweep->keys->len < sweep->points->len) {
+            const RunPoint *point = sweep->points->pdata[sweep->keys->len];
+            g_ptr_array_add(sweep->keys, point_key(point, scenario, KEY_BY_CONTENTS));
+            if (sweep->resume != NULL)
+                g_ptr_array_add(sweep->dated_keys, point_key(point, scenario, KEY_BY_DATE_OF_LARGE_FILES));
+        }
     }
-    return run_lists_check_parameters(lists, error);
+    return run_lists_check_parameters(lists, error) && outputs_spare_inputs(error);
 }
 
 /* Job arrays count from 0 or from 1. Either way the N shards are all different. */
@@ -68,6 +73,14 @@ static gint compare_sizes(gconstpointer a, gconstpointer b, gpointer data)
            ((const RunPoint *)points->pdata[*(const guint *)b])->ranks;
 }
 
+static json_t *saved_row(const Sweep *sweep, guint position)
+{
+    if (sweep->log == NULL)
+        return NULL;
+    json_t *row = row_log_find(sweep->log, sweep->keys->pdata[position]);
+    return row != NULL ? row : row_log_find(sweep->log, sweep->dated_keys->pdata[position]);
+}
+
 /* Small runs go first, and shards take turns down that list, so that each gets its part of the large ones. */
 static bool choose_points(Sweep *sweep, GError **error)
 {
@@ -86,7 +99,7 @@ static bool choose_points(Sweep *sweep, GError **error)
     g_array_sort_with_data(order, compare_sizes, sweep->points);
     for (guint64 turn = (shard + shards - 1) % shards; turn < order->len; turn += shards) {
         const guint position = g_array_index(order, guint, turn);
-        json_t *known = sweep->log != NULL ? row_log_find(sweep->log, sweep->keys->pdata[position]) : NULL;
+        json_t *known = saved_row(sweep, position);
         if (known != NULL)
             json_array_set(sweep->rows, position, known);
         else
@@ -165,6 +178,7 @@ int command_sweep(char **arguments)
 {
     g_auto(Sweep) sweep = {.points = g_ptr_array_new_with_free_func((GDestroyNotify)run_point_free),
                            .keys = g_ptr_array_new_with_free_func(g_free),
+                           .dated_keys = g_ptr_array_new_with_free_func(g_free),
                            .rows = json_array(),
                            .to_run = g_array_new(FALSE, FALSE, sizeof(guint))};
     const GOptionEntry entries[] = {
@@ -172,7 +186,7 @@ int command_sweep(char **arguments)
         {"csv", 0, 0, G_OPTION_ARG_FILENAME, &sweep.csv, "Write the table as CSV", "FILE"},
         {"html", 0, 0, G_OPTION_ARG_FILENAME, &sweep.html, "Write the curves and the tables", "FILE"},
         {"scaling", 0, 0, G_OPTION_ARG_STRING, &sweep.scaling,
-         "strong, weak, or auto (default): weak if a parameter follows P", "S"},
+         "strong, weak, or auto (default): weak if the work grows with P", "S"},
         {"resume", 0, 0, G_OPTION_ARG_FILENAME, &sweep.resume, "Keep finished runs here, and skip those that it has",
          "FILE"},
         {"shard", 0, 0, G_OPTION_ARG_STRING, &sweep.shard, "Make only the I-th of N parts of the runs", "I/N"},

@@ -172,7 +172,8 @@ int command_test(char **arguments)
                          "Runs the scenarios, and those in the folders, with every combination of the lists.\n"
                          "The ranks are " USUAL_RANKS " unless given. A run has 60 seconds unless told otherwise.",
                          entries, &testing.paths, &error) ||
-        !output_check("--junit", testing.junit, &error) || !add_suites(&testing, lists, &error))
+        !output_check("--junit", testing.junit, &error) || !add_suites(&testing, lists, &error) ||
+        !outputs_spare_inputs(&error))
         return cli_fail(error);
     return run_tests(&testing, run_lists_batch(lists, USUAL_SECONDS));
 }

@@ -4,11 +4,16 @@
 
 #include <errno.h>
 
+char *dump_path(const char *folder, const Variable *variable)
+{
+    return variable->top_level ? g_strdup_printf("%s/%s.npy", folder, variable->name) : NULL;
+}
+
 static bool dump_variable(const Variable *variable, const Layout *layout, const char *values, const char *folder,
                           GError **error)
 {
     g_autoptr(GString) file = npy_encode(variable->type, layout, values);
-    g_autofree char *path = g_strdup_printf("%s/%s.npy", folder, variable->name);
+    g_autofree char *path = dump_path(folder, variable);
     g_autoptr(GError) failure = NULL;
     if (g_file_set_contents(path, file->str, (gssize)file->len, &failure))
         return true;

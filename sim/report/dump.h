@@ -7,3 +7,6 @@ bool dump_variables(const Instance *instance, const Frame *frame, const char *fo
 
 /* Says early if there can be no such folder. It may be NULL. */
 bool dump_make_folder(const char *folder, GError **error);
+
+/* NULL for a variable that is not dumped. */
+char *dump_path(const char *folder, const Variable *variable);
