@@ -1,6 +1,6 @@
 /* A forward analysis. An assignment from an unknown value taints its target, and any other clears a scalar; branches
- * join by union, and a loop goes round until its head gains nothing. Threads keep no order among their statements, so
- * what is tainted anywhere in a region is tainted throughout it. */
+ * join by union, and a loop goes round until its head gains nothing. Threads keep no order among their statements, so a
+ * region is treated as a loop in which nothing that they share is ever cleared. */
 #include "model/import/taint.h"
 
 typedef struct {
@@ -109,13 +109,20 @@ static const Taint *after_loop(Analysis *analysis, const Taint *head, const Node
     return after;
 }
 
+static bool is_shared(const Symbol *symbol, const Node *outer)
+{
+    while (outer != NULL && outer->kind != NODE_REGION)
+        outer = outer->outer;
+    return outer != NULL && !symbol_is_local_to(symbol, outer);
+}
+
 static const Taint *after_assignment(const Analysis *analysis, const Taint *taint, const Node *node)
 {
     const Symbol *target = node->target->symbol;
     const Term *read = node_find_read(node, term_is_tainted, taint);
-    return read != NULL        ? with(analysis->draft, taint, target, taint_cause(taint, read))
-           : target->dims == 0 ? without(analysis->draft, taint, target)
-                               : taint;
+    return read != NULL ? with(analysis->draft, taint, target, taint_cause(taint, read))
+           : target->dims == 0 && !is_shared(target, node->outer) ? without(analysis->draft, taint, target)
+                                                                  : taint;
 }
 
 static bool forget(const Node *node, gconstpointer by_node)
@@ -129,9 +136,7 @@ static const Taint *after_node(Analysis *analysis, const Taint *taint, const Nod
     Draft *draft = analysis->draft;
     if (node->kind == NODE_ASSIGN)
         return recorded(analysis, node, after_assignment(analysis, taint, node));
-    if (node->kind == NODE_REGION)
-        return recorded(analysis, node, spread_in(draft, taint, node));
-    if (node->kind == NODE_WHILE || node->kind == NODE_FOR)
+    if (node->kind == NODE_WHILE || node->kind == NODE_FOR || node->kind == NODE_REGION)
         return after_loop(analysis, taint, node);
     if (node->kind == NODE_IF && node_find_read(node, term_is_tainted, taint) != NULL && !node_is_error_check(node)) {
         node_find(node, forget, analysis->by_node);

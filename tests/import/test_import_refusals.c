@@ -120,6 +120,7 @@ TEST(what_cannot_be_translated_is_refused_at_its_line)
         {"x = omp_get_wtime(); if (a[0] > 0) x = 1;\nwhile (x < 3) x++;", 3, "omp_get_wtime()"},
         {LOOP "{ while (x < 3) x++;\nx = omp_get_wtime(); }", 2, "omp_get_wtime()"},
         {LOOP "{ x = omp_get_wtime(); if (a[i] > 0) break; x = 0; }\nwhile (x < 3) x++;", 3, "omp_get_wtime()"},
+        {"@parallel private(x)@{ x = omp_get_wtime();@master@x = 0;@for@" LOOP "a[i] = x; }", 8, "omp_get_wtime()"},
         {"i = 3; a[i] = 1; i = omp_get_wtime(); double v[i]; v[0] = 1;", 2, "the size of 'v'"},
         {"char *name = argc > 1 ? argv[1] : 0;" WORK "\nif (!name) return 1;" WORK, 5, "without arguments"},
         {"char *name = 0; if (argc > 1) name = argv[1];\nif (name) {" WORK "}", 3, "without arguments"},

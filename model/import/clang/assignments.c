@@ -38,8 +38,13 @@ static void update(const Reader *reader, CXCursor lvalue, const Term *target, Op
     Draft *draft = reader->draft;
     /* clang has given the operand the type that the operation is done in. */
     const ElementType type = op == OP_SHL || op == OP_SHR ? promoted(target->type) : operand->type;
+    /* These keep a bool 0 or 1 by themselves, and so stay in the form that a reduction needs. */
+    const bool stays_boolean = cursor_type(lvalue).kind == CXType_Bool && (op == OP_BIT_OR || op == OP_BIT_AND);
+    if (stays_boolean && op == OP_BIT_OR)
+        operand = term_converted(draft, value_as(reader, operand, cursor_type(lvalue), true), type);
     const Term *value = term_operation(draft, op, type, term_converted(draft, target, type), operand);
-    reader_assign(reader, target, value_as(reader, value, cursor_type(lvalue), true))->is_compound = true;
+    reader_assign(reader, target, stays_boolean ? value : value_as(reader, value, cursor_type(lvalue), true))
+        ->is_compound = true;
 }
 
 const Term *read_assignment(Reader *reader, CXCursor cursor)

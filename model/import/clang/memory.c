@@ -110,6 +110,19 @@ static bool have_same_rows(Place a, Place b)
     return rows_below(a) == rows_below(b);
 }
 
+/* As memset(a[0], 0, sizeof a) does. `length` counts what the place's last subscript does. */
+static bool runs_into_next_row(Draft *draft, Place place, const Term *length)
+{
+    const Term *extent =
+        place.count > 1 && !place.symbol->has_separate_rows ? place.symbol->extent[place.count - 1] : NULL;
+    if (extent == NULL)
+        return false;
+    const Term *rows = size_exact_quotient(draft, length, extent);
+    const Term *end = size_sum(draft, place.subscript[place.count - 1], length);
+    return (rows != NULL && !term_is(rows, 1)) ||
+           term_is(term_at_defaults(draft, term_operation(draft, OP_GT, TYPE_INT32, end, extent)), 1);
+}
+
 Result read_memory_copy(Reader *reader, CXCursor call, const char *name)
 {
     Draft *draft = reader->draft;
@@ -128,7 +141,8 @@ Result read_memory_copy(Reader *reader, CXCursor call, const char *name)
         rows_below(to) > 0 ? size_exact_quotient(draft, count, array_stride(reader, to.symbol, to.count)) : count;
     if (to.count == 0 || from.count == 0)
         add_loops(reader, to, from, value, NULL);
-    else if (rows != NULL && have_same_rows(to, from))
+    else if (rows != NULL && have_same_rows(to, from) && !runs_into_next_row(draft, to, rows) &&
+             !runs_into_next_row(draft, from, rows))
         add_loops(reader, to, from, value, rows);
     else
         add_loops(reader, place_flattened(reader, to), place_flattened(reader, from), value, count);

@@ -75,6 +75,13 @@ int main(void)
     flags[0] -= 0;
     flags[1] *= 0.25;
     flags[2] |= 4;
+    bool any = false, all = true;
+#pragma omp parallel for reduction(| : any) reduction(& : all)
+    for (int i = 0; i < 8; i++) {
+        any |= i & 4;
+        all &= a[i] >= 0;
+    }
+    printf("%d %d\n", any, all);
     int whole[2] = {2.9, -x}, single = {3.9};
     unsigned char bytes[2] = {300, big};
     printf("%d %d %d %d %d %d %d %d %d %d\n", flag, flags[0], flags[1], flags[2], one, whole[0], whole[1], single,
@@ -85,6 +92,9 @@ int main(void)
     memset(grid, 0, 7 * sizeof(int));
     memcpy(copy, grid, 8 * sizeof(int));
     printf("%d %d %d %d\n", grid[1][1], grid[1][2], copy[1][2], copy[1][3]);
+    memset(grid[1], 0, 2 * sizeof grid[1]);
+    memcpy(copy[0], grid[0], sizeof grid);
+    printf("%d %d\n", grid[2][4], copy[1][3]);
     memset(bytes, bytes[0] + 1, 2);
     int from[4] = {1, 5, 6, 7};
     memset(from + from[1] - 4, 0, 2 * sizeof(int));

@@ -110,6 +110,12 @@ int main(void)
             a[k] += k;
         }
     }
+#pragma omp parallel private(k)
+    {
+        k = omp_get_num_threads();
+        for (k = 0; k < 2; k++)
+            add();
+    }
     printf("%d %d %d\n", k, a[2], total);
     count_lanes();
     work_alone();
