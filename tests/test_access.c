@@ -1,9 +1,9 @@
 /* Planner and checker both trust the access relations, so those are compared with what the evaluator really touches. */
-#include "model/access/footprint.h"
+#include "model/footprint/footprint.h"
 #include "model/step/slicing.h"
 #include "tests/support/program.h"
-#include "verify/runs.h"
-#include "verify/trace.h"
+#include "verify/ledger/trace.h"
+#include "verify/sets/runs.h"
 
 enum { RANKS = 3 };
 

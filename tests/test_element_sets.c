@@ -1,9 +1,9 @@
 /* The checker's sets, in both their forms, against isl. */
-#include "model/access/scan.h"
+#include "model/polyhedra/scan.h"
 #include "tests/support/random_boxes.h"
 #include "tests/support/test.h"
-#include "verify/box_relation.h"
-#include "verify/element_set.h"
+#include "verify/sets/box_relation.h"
+#include "verify/sets/element_set.h"
 
 static ElementSet *as_runs(const SetSpace *space, const Region *region)
 {

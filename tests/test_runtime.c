@@ -2,7 +2,7 @@
 #include "model/step/step.h"
 #include "sim/launch/isolate.h"
 #include "sim/launch/smpi_launch.h"
-#include "sim/report/tally.h"
+#include "sim/record/tally.h"
 #include "tests/support/test.h"
 
 #include <unistd.h>

@@ -1,7 +1,7 @@
 /* The checker's own account of accesses: probes that catch a wrong relation, and the reads that come from outside. */
 #include "tests/support/program.h"
-#include "verify/live_in.h"
-#include "verify/spot_check.h"
+#include "verify/checks/live_in.h"
+#include "verify/checks/spot_check.h"
 
 typedef struct {
     Program program;

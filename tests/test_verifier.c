@@ -1,5 +1,5 @@
 /* A right runtime never shows most kinds of violation, so these tests alter its events on their way to the verifier. */
-#include "sim/exec/execution.h"
+#include "model/rank/execution.h"
 #include "sim/launch/isolate.h"
 #include "sim/launch/smpi_launch.h"
 #include "tests/support/program.h"

@@ -1,11 +1,11 @@
 /* What the files of the verifier share. */
 #pragma once
 
-#include "verify/buffers.h"
-#include "verify/journal.h"
-#include "verify/live_in.h"
-#include "verify/reference.h"
-#include "verify/spot_check.h"
+#include "verify/checks/live_in.h"
+#include "verify/checks/reference.h"
+#include "verify/checks/spot_check.h"
+#include "verify/ledger/buffers.h"
+#include "verify/ledger/journal.h"
 #include "verify/verifier.h"
 
 typedef struct {

@@ -3,7 +3,7 @@
  * SEND regions, with what changed in memory, for its writes.
  */
 #include "verify/checker.h"
-#include "verify/hull_index.h"
+#include "verify/sets/hull_index.h"
 
 #include <isl/options.h>
 

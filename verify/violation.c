@@ -1,6 +1,6 @@
 #include "verify/violation.h"
 
-#include "model/access/polyhedra.h"
+#include "model/polyhedra/polyhedra.h"
 
 static void violation_free(gpointer data)
 {

@@ -8,8 +8,8 @@
  */
 #pragma once
 
-#include "model/access/polyhedra.h"
 #include "model/eval/evaluator.h"
+#include "model/polyhedra/polyhedra.h"
 
 /* One counter: a `for`, or one range of a parallel loop. */
 typedef struct LoopLevel {

@@ -1,7 +1,7 @@
 /* A subscript `a * counter + b` is narrowed in closed form. Any other costs a call to isl for each rank. */
 #include "model/commopt/ownership.h"
 
-#include "model/access/scan.h"
+#include "model/polyhedra/scan.h"
 #include "regions/region.h"
 
 #include <isl/local_space.h>

@@ -1,9 +1,9 @@
 /* Separable accesses are worked out in integers. Only the others cost a call to isl for each share. */
-#include "model/access/footprint.h"
+#include "model/footprint/footprint.h"
 
-#include "model/access/needed.h"
-#include "model/access/scan.h"
-#include "model/access/separable.h"
+#include "model/footprint/needed.h"
+#include "model/footprint/separable.h"
+#include "model/polyhedra/scan.h"
 
 /* Before coalescing. */
 enum { MAX_RAW_BOXES = 16 * FOOTPRINT_MAX_BOXES };

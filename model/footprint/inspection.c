@@ -1,4 +1,4 @@
-#include "model/access/inspection.h"
+#include "model/footprint/inspection.h"
 
 #include "model/scenario/steering.h"
 

@@ -1,4 +1,4 @@
-#include "model/access/needed.h"
+#include "model/footprint/needed.h"
 
 /*
  * For each exact write W of the variable, "instance of the read -> earlier instances of W in the same iteration",

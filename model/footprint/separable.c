@@ -1,4 +1,4 @@
-#include "model/access/separable.h"
+#include "model/footprint/separable.h"
 
 #include "regions/box_ops.h"
 

@@ -1,7 +1,7 @@
 /* A relation from iterations to elements in which each subscript follows at most one counter, and no two the same. */
 #pragma once
 
-#include "model/access/polyhedra.h"
+#include "model/polyhedra/polyhedra.h"
 
 typedef struct {
     int counter;    /* -1 if it follows none */

@@ -1,4 +1,4 @@
-#include "model/access/polyhedra.h"
+#include "model/polyhedra/polyhedra.h"
 
 #include <inttypes.h>
 #include <isl/ilp.h>

@@ -3,7 +3,7 @@
  * repeats along the row with some period, so within one residue of that period all constraints are linear, and
  * leave one strided run.
  */
-#include "model/access/scan.h"
+#include "model/polyhedra/scan.h"
 
 enum { MAX_RUNS_TRIED = 1 << 26, MAX_DIVISIONS = 32 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/access/polyhedra.h"
+#include "model/polyhedra/polyhedra.h"
 
 /* Takes a box, and returns false to stop the scan. */
 typedef bool (*BoxVisitor)(const Box *box, gpointer data);

@@ -1,4 +1,4 @@
-#include "sim/exec/execution.h"
+#include "model/rank/execution.h"
 
 enum { PLAN_BYTES = 128 << 20 };
 

@@ -1,13 +1,13 @@
 /* Runs a scenario on one rank. */
 #pragma once
 
-#include "model/access/footprint.h"
 #include "model/commopt/program.h"
+#include "model/footprint/footprint.h"
+#include "model/rank/injection.h"
+#include "model/rank/memory_budget.h"
+#include "model/rank/prologue.h"
+#include "model/step/host.h"
 #include "model/step/planner.h"
-#include "model/support/host.h"
-#include "sim/exec/injection.h"
-#include "sim/exec/memory_budget.h"
-#include "sim/exec/prologue.h"
 
 typedef enum { PROTOCOL_AUTO, PROTOCOL_STEP, PROTOCOL_STEP_FULL } Protocol;
 typedef enum { REGIONS_EXACT, REGIONS_BOX } RegionMode;

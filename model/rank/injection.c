@@ -1,4 +1,4 @@
-#include "sim/exec/injection.h"
+#include "model/rank/injection.h"
 
 const char *const injection_names[] = {"none",           "drop-message",     "shrink-region",  "skip-invalidation",
                                        "stale-holder",   "skip-merge",       "old-snapshot",   "compare-values",

@@ -1,4 +1,4 @@
-#include "sim/exec/memory_budget.h"
+#include "model/rank/memory_budget.h"
 
 #include "model/eval/frame.h"
 

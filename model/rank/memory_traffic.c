@@ -1,6 +1,6 @@
-#include "model/access/footprint.h"
-#include "model/access/inspection.h"
-#include "sim/exec/work.h"
+#include "model/footprint/footprint.h"
+#include "model/footprint/inspection.h"
+#include "model/rank/work.h"
 
 /* Adds each rank's region to its list in `touched`. */
 static void add_regions(const Rank *rank, const Work *work, const Relations *relations, const Variable *variable,

@@ -1,4 +1,4 @@
-#include "sim/exec/partition.h"
+#include "model/rank/partition.h"
 
 #include "model/commopt/ownership.h"
 #include "model/scenario/forall.h"

@@ -1,7 +1,7 @@
 /* Which iterations of a phase each rank runs: by a schedule, or by who owns an element. */
 #pragma once
 
-#include "sim/exec/execution.h"
+#include "model/rank/execution.h"
 
 typedef struct {
     guint64 id;

@@ -1,6 +1,6 @@
 /* The first rank to reach a phase plans it for all. */
-#include "model/access/inspection.h"
-#include "sim/exec/regions_of_share.h"
+#include "model/footprint/inspection.h"
+#include "model/rank/regions_of_share.h"
 
 typedef struct {
     Execution *execution;

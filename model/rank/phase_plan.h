@@ -1,7 +1,7 @@
 /* For one phase and its inputs: who runs which iterations, and every rank's regions of every tracked variable. */
 #pragma once
 
-#include "sim/exec/partition.h"
+#include "model/rank/partition.h"
 
 typedef struct {
     const Variable *variable;

@@ -1,6 +1,6 @@
-#include "sim/exec/prologue.h"
+#include "model/rank/prologue.h"
 
-#include "sim/exec/memory_budget.h"
+#include "model/rank/memory_budget.h"
 
 enum { FEWEST_RANKS = 4, LEAST_SAVING = 32 << 20 };
 

@@ -1,5 +1,5 @@
 /* One rank's way through the phases. */
-#include "sim/exec/rank.h"
+#include "model/rank/rank.h"
 
 Outcome rank_evaluate(Rank *rank, const Phase *phase, const Share *share, const Observer *observer)
 {

@@ -3,8 +3,8 @@
 
 #include "model/eval/control.h"
 #include "model/eval/forall.h"
+#include "model/rank/partition.h"
 #include "model/step/distributed.h"
-#include "sim/exec/partition.h"
 
 /* What an operation of commopt has made on this rank. */
 typedef struct {

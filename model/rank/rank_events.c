@@ -1,5 +1,5 @@
 /* What a rank says of its own work. */
-#include "sim/exec/rank.h"
+#include "model/rank/rank.h"
 
 void rank_announce(const Rank *rank, Event event)
 {

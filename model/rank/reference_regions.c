@@ -1,7 +1,7 @@
-#include "sim/exec/reference_regions.h"
+#include "model/rank/reference_regions.h"
 
+#include "model/rank/regions_of_share.h"
 #include "model/step/slicing.h"
-#include "sim/exec/regions_of_share.h"
 
 #include <string.h>
 

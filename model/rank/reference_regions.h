@@ -1,8 +1,8 @@
 /* Every rank's region of one reference of a forall. Each function returns a new reference. */
 #pragma once
 
-#include "model/access/footprint.h"
-#include "sim/exec/partition.h"
+#include "model/footprint/footprint.h"
+#include "model/rank/partition.h"
 
 /* Empty if `relations` or `partition` is NULL. */
 RegionTable *reference_regions(Execution *execution, const Relations *relations, const Partition *partition,

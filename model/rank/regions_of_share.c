@@ -1,4 +1,4 @@
-#include "sim/exec/regions_of_share.h"
+#include "model/rank/regions_of_share.h"
 
 #include "model/step/slicing.h"
 

@@ -1,8 +1,8 @@
 /* One rank's region of one variable: as declared, or as inferred. */
 #pragma once
 
-#include "model/access/footprint.h"
-#include "sim/exec/phase_plan.h"
+#include "model/footprint/footprint.h"
+#include "model/rank/phase_plan.h"
 
 /* The union over the portion's chunks of the loop's clauses, clipped to the array. NULL after setting `fault`. */
 Region *declared_region(const Execution *execution, const PhasePlan *plan, const Frame *frame, const Variable *variable,

@@ -1,6 +1,6 @@
 /* A serial statement, `master` or a parallel loop: what a rank asks of the runtime before and after its own work. */
-#include "sim/exec/phase_plan.h"
-#include "sim/exec/work.h"
+#include "model/rank/phase_plan.h"
+#include "model/rank/work.h"
 
 /* Every rank plans for all, so all need the scalars that decide the regions, and before the regions themselves. */
 void fetch_scalars(const Rank *rank, const GPtrArray *scalars)

@@ -1,7 +1,7 @@
 /* A group of forall statements: its operations in turn, and the computation among them. */
+#include "model/rank/reference_regions.h"
+#include "model/rank/work.h"
 #include "model/scenario/forall.h"
-#include "sim/exec/reference_regions.h"
-#include "sim/exec/work.h"
 
 static void bind(const Rank *rank, const CommRef *ref, GArray *bindings)
 {

@@ -2,8 +2,8 @@
  * The operations that prepare and move a forall's data. One may run ahead of its forall, so it leaves any error in the
  * scenario for that to run into, and goes on with nothing to move.
  */
-#include "sim/exec/rank.h"
-#include "sim/exec/reference_regions.h"
+#include "model/rank/rank.h"
+#include "model/rank/reference_regions.h"
 
 static Relations *relations_of(const Rank *rank, const CommForall *forall)
 {

@@ -1,6 +1,6 @@
-#include "sim/exec/work.h"
+#include "model/rank/work.h"
 
-#include "model/access/footprint.h"
+#include "model/footprint/footprint.h"
 #include "model/step/slicing.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 /* A rank's work in one phase, or in a group of foralls: in one go, or part of it while the exchange is in flight. */
 #pragma once
 
-#include "sim/exec/rank.h"
+#include "model/rank/rank.h"
 
 typedef struct Work Work;
 

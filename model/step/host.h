@@ -1,7 +1,7 @@
 /* What a launcher offers the ranks that it starts, beyond MPI. */
 #pragma once
 
-#include "model/support/nodes.h"
+#include "model/step/nodes.h"
 
 typedef void (*OffloadedWork)(char *const *data_by_node, int nodes, const void *argument);
 

@@ -1,4 +1,4 @@
-#include "model/support/nodes.h"
+#include "model/step/nodes.h"
 
 Nodes *nodes_new(const GPtrArray *hosts)
 {

@@ -6,8 +6,8 @@
  */
 #pragma once
 
+#include "model/step/host.h"
 #include "model/step/planner.h"
-#include "model/support/host.h"
 
 typedef struct Step Step;
 typedef struct StepArray StepArray;

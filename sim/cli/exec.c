@@ -4,6 +4,7 @@
 #include "sim/cli/output_file.h"
 #include "sim/cli/report_options.h"
 #include "sim/cli/run_options.h"
+#include "sim/input/api/program.h"
 
 #include <string.h>
 

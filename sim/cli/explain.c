@@ -1,7 +1,7 @@
 /* regsim explain */
 #include "sim/cli/cli.h"
-#include "sim/cli/number_list.h"
 #include "sim/cli/single_run.h"
+#include "sim/study/number_list.h"
 
 typedef struct {
     char *text;

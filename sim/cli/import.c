@@ -1,5 +1,5 @@
 /* regsim import */
-#include "model/import/import.h"
+#include "sim/input/import/import.h"
 
 #include "sim/cli/c_inputs.h"
 #include "sim/cli/cli.h"

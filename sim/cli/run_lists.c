@@ -2,8 +2,8 @@
 
 #include "model/support/arguments.h"
 #include "sim/cli/cli.h"
-#include "sim/cli/number_list.h"
 #include "sim/cli/run_axes.h"
+#include "sim/study/number_list.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* The options of `run`, with lists for values. Every combination is a point. */
 #pragma once
 
-#include "sim/batch/jobs.h"
 #include "sim/run/run.h"
+#include "sim/study/jobs.h"
 
 typedef struct RunLists RunLists;
 

@@ -1,7 +1,7 @@
 #include "model/support/arguments.h"
-#include "sim/cli/number_list.h"
 #include "sim/cli/run_axes.h"
 #include "sim/cli/run_inputs.h"
+#include "sim/study/number_list.h"
 
 #include <string.h>
 

@@ -1,11 +1,11 @@
 /* regsim sweep */
-#include "sim/batch/row_log.h"
-#include "sim/batch/scaling.h"
-#include "sim/batch/sweep_page.h"
-#include "sim/batch/sweep_tables.h"
 #include "sim/cli/cli.h"
 #include "sim/cli/output_file.h"
 #include "sim/cli/point_key.h"
+#include "sim/study/row_log.h"
+#include "sim/study/scaling.h"
+#include "sim/study/sweep_page.h"
+#include "sim/study/sweep_tables.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* regsim test */
-#include "sim/batch/suite_formats.h"
 #include "sim/cli/cli.h"
 #include "sim/cli/output_file.h"
 #include "sim/cli/run_lists.h"
 #include "sim/cli/scenario_paths.h"
+#include "sim/study/suite_formats.h"
 
 #include <string.h>
 

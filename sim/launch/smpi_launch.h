@@ -1,7 +1,7 @@
 /* Starts ranks on SimGrid's SMPI, all in this process. */
 #pragma once
 
-#include "model/support/host.h"
+#include "model/step/host.h"
 #include "sim/launch/cluster.h"
 
 /* Runs with MPI initialised. */

@@ -1,7 +1,7 @@
 /* The network's part in an offloaded collective. It is a model: it takes a stated time, and loads no link. */
 #pragma once
 
-#include "model/support/host.h"
+#include "model/step/host.h"
 
 void switches_start(int nodes);
 

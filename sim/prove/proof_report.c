@@ -1,6 +1,6 @@
 #include "sim/prove/proof_report.h"
 
-#include "sim/report/c_line.h"
+#include "sim/record/c_line.h"
 #include "sim/report/words.h"
 
 #include <string.h>

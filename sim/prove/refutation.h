@@ -1,7 +1,7 @@
 /* Looks for a run that fails where a proof was left open. Only a run that has failed refutes. */
 #pragma once
 
-#include "sim/batch/jobs.h"
+#include "sim/study/jobs.h"
 #include "verify/proof/proof.h"
 
 typedef struct {

@@ -1,6 +1,4 @@
-#include "sim/report/c_line.h"
-
-#include "sim/report/words.h"
+#include "sim/record/c_line.h"
 
 json_t *c_line_add(json_t *entry, const Source *source, Span span)
 {
@@ -8,16 +6,4 @@ json_t *c_line_add(json_t *entry, const Source *source, Span span)
     if (origin != NULL)
         json_object_update_new(entry, json_pack("{ss si}", "c_file", origin->file, "c_line", origin->line));
     return entry;
-}
-
-char *c_line_words(const json_t *entry)
-{
-    const char *file = text_of(entry, "c_file");
-    return file != NULL ? g_strdup_printf("%s:%d", file, (int)integer_of(entry, "c_line")) : NULL;
-}
-
-char *c_line_remark(const json_t *entry)
-{
-    g_autofree char *words = c_line_words(entry);
-    return words != NULL ? g_strdup_printf(" (from %s)", words) : g_strdup("");
 }

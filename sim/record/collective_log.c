@@ -1,6 +1,6 @@
-#include "sim/report/collective_log.h"
+#include "sim/record/collective_log.h"
 
-#include "sim/report/c_line.h"
+#include "sim/record/c_line.h"
 
 #include <string.h>
 

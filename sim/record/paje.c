@@ -1,4 +1,4 @@
-#include "sim/report/paje.h"
+#include "sim/record/paje.h"
 
 #include <glib/gprintf.h>
 

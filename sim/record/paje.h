@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/eval/instance.h"
-#include "sim/report/stopwatch.h"
+#include "sim/record/stopwatch.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
-#include "sim/report/pictures.h"
+#include "sim/record/pictures.h"
 
-#include "model/access/polyhedra.h"
+#include "model/polyhedra/polyhedra.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,8 +1,10 @@
 /* The data behind a run's pictures. Their size doesn't grow with the ranks, which are grouped, or with the time. */
 #pragma once
 
-#include "sim/report/report.h"
-#include "sim/report/stopwatch.h"
+#include "model/eval/instance.h"
+#include "sim/record/json.h"
+#include "sim/record/stopwatch.h"
+#include "verify/violation.h"
 
 typedef struct Pictures Pictures;
 

@@ -1,7 +1,7 @@
-#include "sim/report/profile.h"
+#include "sim/record/profile.h"
 
-#include "sim/report/c_line.h"
-#include "sim/report/collective_log.h"
+#include "sim/record/c_line.h"
+#include "sim/record/collective_log.h"
 
 /* Seconds are summed over the ranks. */
 typedef struct {

@@ -1,7 +1,7 @@
-#include "sim/report/samples.h"
+#include "sim/record/samples.h"
 
-#include "model/access/polyhedra.h"
 #include "model/eval/evaluator.h"
+#include "model/polyhedra/polyhedra.h"
 
 #include <inttypes.h>
 

@@ -1,8 +1,9 @@
 /* What some ranks ran, needed, wrote and received in the first few runs of each phase. */
 #pragma once
 
+#include "model/eval/instance.h"
 #include "model/events/events.h"
-#include "sim/report/report.h"
+#include "sim/record/json.h"
 
 typedef struct Samples Samples;
 

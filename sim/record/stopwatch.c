@@ -1,4 +1,4 @@
-#include "sim/report/stopwatch.h"
+#include "sim/record/stopwatch.h"
 
 const char *const activity_names[ACTIVITY_COUNT] = {"compute", "wait", "collectives"};
 

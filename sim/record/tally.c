@@ -1,4 +1,4 @@
-#include "sim/report/tally.h"
+#include "sim/record/tally.h"
 
 Tally *tally_new(int ranks)
 {

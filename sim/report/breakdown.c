@@ -1,7 +1,6 @@
 #include "sim/report/breakdown.h"
 
-#include "sim/report/c_line.h"
-#include "sim/report/stopwatch.h"
+#include "sim/record/stopwatch.h"
 #include "sim/report/words.h"
 
 static double seconds_of(const json_t *costs)

@@ -1,7 +1,7 @@
 #include "sim/report/explanation.h"
 
 #include "model/commopt/describe.h"
-#include "sim/report/c_line.h"
+#include "sim/record/c_line.h"
 
 static const Source *source_of(const CommProgram *program)
 {

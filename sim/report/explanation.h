@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/commopt/program.h"
-#include "sim/report/samples.h"
+#include "sim/record/samples.h"
 
 /* `lowered` is the same program without any pass. */
 json_t *explanation_new(const Samples *samples, const CommProgram *lowered, const CommProgram *optimised);

@@ -1,5 +1,4 @@
 /* The explanation as people read it. */
-#include "sim/report/c_line.h"
 #include "sim/report/explanation.h"
 #include "sim/report/words.h"
 

@@ -1,6 +1,6 @@
 #include "sim/report/report.h"
 
-#include "sim/report/c_line.h"
+#include "sim/record/c_line.h"
 
 #include <math.h>
 #include <stdlib.h>

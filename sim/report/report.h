@@ -3,12 +3,9 @@
 
 #include "model/commopt/options.h"
 #include "model/eval/instance.h"
-#include "sim/report/tally.h"
+#include "sim/record/json.h"
+#include "sim/record/tally.h"
 #include "verify/violation.h"
-
-#include <jansson.h>
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
 enum { REPORT_FORMAT = 1 };
 

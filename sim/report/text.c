@@ -1,6 +1,5 @@
 /* The report as people read it. */
 #include "sim/report/breakdown.h"
-#include "sim/report/c_line.h"
 #include "sim/report/report.h"
 #include "sim/report/words.h"
 

@@ -47,3 +47,15 @@ char *words_parameters(const json_t *report)
     }
     return g_string_free(text, FALSE);
 }
+
+char *c_line_words(const json_t *entry)
+{
+    const char *file = text_of(entry, "c_file");
+    return file != NULL ? g_strdup_printf("%s:%d", file, (int)integer_of(entry, "c_line")) : NULL;
+}
+
+char *c_line_remark(const json_t *entry)
+{
+    g_autofree char *words = c_line_words(entry);
+    return words != NULL ? g_strdup_printf(" (from %s)", words) : g_strdup("");
+}

@@ -29,3 +29,9 @@ char *words_bytes(double bytes);
 
 /* As "N = 64, T = 3". */
 char *words_parameters(const json_t *report);
+
+/* The C line of an entry of an imported scenario, as "heat.c:7"; NULL if it has none. */
+char *c_line_words(const json_t *entry);
+
+/* As " (from heat.c:7)", or "". */
+char *c_line_remark(const json_t *entry);

@@ -1,10 +1,10 @@
 #include "sim/run/recorders.h"
 
 #include "sim/launch/smpi_launch.h"
+#include "sim/record/paje.h"
+#include "sim/record/pictures.h"
+#include "sim/record/profile.h"
 #include "sim/report/explanation.h"
-#include "sim/report/paje.h"
-#include "sim/report/pictures.h"
-#include "sim/report/profile.h"
 
 #include <errno.h>
 

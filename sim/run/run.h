@@ -1,7 +1,7 @@
 /* One simulated, verified run of a scenario: from a request to its report. */
 #pragma once
 
-#include "sim/exec/execution.h"
+#include "model/rank/execution.h"
 #include "sim/launch/cluster.h"
 #include "sim/report/report.h"
 
@@ -31,13 +31,3 @@ enum { DEFAULT_RANKS = 4 };
 
 /* NULL, with an error, for bad input. A run that reaches no verdict still has a report. */
 json_t *run_scenario(const Scenario *scenario, const RunRequest *request, GError **error);
-
-typedef struct {
-    char *const *arguments; /* its path first */
-    bool times_work;
-    bool allows_dead_writes; /* those outside SEND */
-
-} ProgramRun;
-
-/* Likewise for a program that was built against the STEP API. */
-json_t *run_program(const ProgramRun *program, const RunRequest *request, GError **error);

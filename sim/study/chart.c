@@ -1,4 +1,4 @@
-#include "sim/batch/chart.h"
+#include "sim/study/chart.h"
 
 #include "sim/report/page.h"
 #include "sim/report/words.h"

@@ -1,8 +1,8 @@
-#include "sim/batch/jobs.h"
+#include "sim/study/jobs.h"
 
 #include "model/support/arguments.h"
 #include "model/support/text_file.h"
-#include "sim/batch/progress.h"
+#include "sim/study/progress.h"
 
 #include <glib-unix.h>
 #include <sys/mman.h>

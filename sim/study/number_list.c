@@ -1,4 +1,4 @@
-#include "sim/cli/number_list.h"
+#include "sim/study/number_list.h"
 
 #include "model/support/error.h"
 

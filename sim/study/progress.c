@@ -1,4 +1,4 @@
-#include "sim/batch/progress.h"
+#include "sim/study/progress.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
-#include "sim/batch/row_log.h"
+#include "sim/study/row_log.h"
 
-#include "sim/batch/scaling.h"
 #include "sim/report/words.h"
+#include "sim/study/scaling.h"
 
 #include <errno.h>
 #include <fcntl.h>

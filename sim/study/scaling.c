@@ -1,6 +1,5 @@
-#include "sim/batch/scaling.h"
+#include "sim/study/scaling.h"
 
-#include "sim/report/c_line.h"
 #include "sim/report/words.h"
 
 #include <math.h>

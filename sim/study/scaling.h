@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "sim/batch/jobs.h"
+#include "sim/study/jobs.h"
 
 typedef enum { SCALING_AUTO, SCALING_STRONG, SCALING_WEAK } Scaling;
 

@@ -1,4 +1,4 @@
-#include "sim/batch/suite.h"
+#include "sim/study/suite.h"
 
 #include "sim/report/words.h"
 

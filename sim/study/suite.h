@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "sim/batch/jobs.h"
+#include "sim/study/jobs.h"
 
 /* The later, the worse. */
 typedef enum { TEST_SKIPPED, TEST_PASSED, TEST_INCONCLUSIVE, TEST_REFUSED, TEST_FAILED, TEST_RESULT_COUNT } TestResult;

@@ -1,4 +1,4 @@
-#include "sim/batch/suite_formats.h"
+#include "sim/study/suite_formats.h"
 
 #include "sim/report/words.h"
 

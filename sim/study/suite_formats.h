@@ -1,7 +1,7 @@
 /* The results of `regsim test`, for people and for CI servers. */
 #pragma once
 
-#include "sim/batch/suite.h"
+#include "sim/study/suite.h"
 
 /* A line for the scenario, and each of its failures. */
 char *suite_to_text(const json_t *suite);

@@ -1,10 +1,10 @@
-#include "sim/batch/sweep_page.h"
+#include "sim/study/sweep_page.h"
 
-#include "sim/batch/chart.h"
-#include "sim/batch/scaling.h"
-#include "sim/batch/sweep_tables.h"
 #include "sim/report/page.h"
 #include "sim/report/words.h"
+#include "sim/study/chart.h"
+#include "sim/study/scaling.h"
+#include "sim/study/sweep_tables.h"
 
 typedef enum { FIGURE_TIME, FIGURE_SPEEDUP, FIGURE_EFFICIENCY, FIGURE_COMMUNICATION, FIGURE_COUNT } Figure;
 

@@ -1,7 +1,7 @@
-#include "sim/batch/sweep_tables.h"
+#include "sim/study/sweep_tables.h"
 
-#include "sim/batch/scaling.h"
 #include "sim/report/words.h"
+#include "sim/study/scaling.h"
 
 #include <string.h>
 

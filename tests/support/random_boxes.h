@@ -1,7 +1,7 @@
 /* Seeded boxes, and their meaning in isl. */
 #pragma once
 
-#include "model/access/polyhedra.h"
+#include "model/polyhedra/polyhedra.h"
 #include "regions/region.h"
 
 /* Within origin .. origin + extent - 1 in each dimension. */

@@ -1,6 +1,6 @@
 /* What ranks sent was current where it came from, and lands where nothing else does. Then the receivers hold it. */
 #include "verify/checker.h"
-#include "verify/hull_index.h"
+#include "verify/sets/hull_index.h"
 
 /* Held back until the whole exchange is judged: a rank can't pass on what it is only now receiving. */
 typedef struct {

@@ -1,6 +1,6 @@
 /* Every iteration runs exactly once: the shares lie within the loop, are disjoint, and add up to it. */
 #include "verify/checker.h"
-#include "verify/hull_index.h"
+#include "verify/sets/hull_index.h"
 
 #include <inttypes.h>
 

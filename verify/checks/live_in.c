@@ -1,4 +1,4 @@
-#include "verify/live_in.h"
+#include "verify/checks/live_in.h"
 
 #include <isl/flow.h>
 #include <isl/space.h>

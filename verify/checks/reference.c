@@ -1,4 +1,4 @@
-#include "verify/reference.h"
+#include "verify/checks/reference.h"
 
 #include <math.h>
 #include <string.h>

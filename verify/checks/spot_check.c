@@ -5,7 +5,7 @@
  * taken, after a `break`, and in the trips just before and after a loop's own. So a probe costs the same whatever the
  * sizes. What it can't know, such as an array without values or a scalar that earlier trips changed, it doesn't judge.
  */
-#include "verify/spot_check.h"
+#include "verify/checks/spot_check.h"
 
 #include "model/scenario/steering.h"
 

@@ -1,5 +1,5 @@
 /* Sums that can be both printed and compared. */
-#include "verify/reach.h"
+#include "verify/hints/reach.h"
 
 #include <inttypes.h>
 

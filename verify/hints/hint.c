@@ -5,7 +5,7 @@
  * touched nor already declared, the hint is to declare that. Else it is to add the patches that the clauses miss, each
  * cut down to what is missing. Patches are compared by their boxes on the sample chunks.
  */
-#include "verify/reach.h"
+#include "verify/hints/reach.h"
 
 enum { MAX_PATCHES = 512, MAX_ADDED = 8, WIDEST_EDGE = 16 };
 

@@ -1,4 +1,4 @@
-#include "verify/reach.h"
+#include "verify/hints/reach.h"
 
 enum { MAX_RANGES = 8, MAX_EFFORT = 5000, MAX_TABLE = 128 };
 

@@ -1,5 +1,5 @@
 /* The chunks on which a hint is tried. Made-up ones keep it right for other numbers of ranks than this run's. */
-#include "verify/reach.h"
+#include "verify/hints/reach.h"
 
 enum { SHAPES = 8, MAX_MADE_UP = 512, MAX_OWN = 32 };
 

@@ -1,7 +1,7 @@
 /* Versions are grouped by the phase that wrote them. A group is indexed once, and only shrinks after that. */
-#include "verify/account.h"
+#include "verify/ledger/account.h"
 
-#include "verify/hull_index.h"
+#include "verify/sets/hull_index.h"
 
 typedef struct {
     GArray *versions;

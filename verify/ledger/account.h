@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "verify/version.h"
+#include "verify/ledger/version.h"
 
 typedef struct Account Account;
 

@@ -1,4 +1,4 @@
-#include "verify/buffers.h"
+#include "verify/ledger/buffers.h"
 
 typedef struct {
     const Account *source;

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "verify/account.h"
+#include "verify/ledger/account.h"
 
 typedef struct Buffers Buffers;
 

@@ -1,4 +1,4 @@
-#include "verify/journal.h"
+#include "verify/ledger/journal.h"
 
 #include "model/support/digest.h"
 

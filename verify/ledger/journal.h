@@ -6,8 +6,8 @@
 
 #include "model/eval/fault.h"
 #include "model/events/events.h"
-#include "verify/element_set.h"
-#include "verify/trace.h"
+#include "verify/ledger/trace.h"
+#include "verify/sets/element_set.h"
 
 /* What an event said about one array. */
 typedef struct {

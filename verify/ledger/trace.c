@@ -1,7 +1,7 @@
 /* A rank runs one iteration after another, so an element's first reader and first writer decide whether it races. */
-#include "verify/trace.h"
+#include "verify/ledger/trace.h"
 
-#include "verify/runs.h"
+#include "verify/sets/runs.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "verify/version.h"
+#include "verify/ledger/version.h"
 
 typedef struct {
     guint64 filling;

@@ -1,7 +1,7 @@
 /* Who has the values that one rank wrote in one phase. */
 #pragma once
 
-#include "verify/element_set.h"
+#include "verify/sets/element_set.h"
 
 enum { EVERY_RANK = -1, NO_RANK = -2 };
 

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "model/access/polyhedra.h"
+#include "model/polyhedra/polyhedra.h"
 #include "verify/proof/proof.h"
 
 /* Right up to a multiple of 2^64, until it is settled. It may be undefined where the run would have stopped. */

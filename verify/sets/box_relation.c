@@ -1,4 +1,4 @@
-#include "verify/box_relation.h"
+#include "verify/sets/box_relation.h"
 
 #include <isl/local_space.h>
 #include <isl/space.h>

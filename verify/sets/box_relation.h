@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "model/access/polyhedra.h"
-#include "verify/plain_boxes.h"
+#include "model/polyhedra/polyhedra.h"
+#include "verify/sets/plain_boxes.h"
 
 typedef struct {
     int counter; /* -1 if it stays where it is */

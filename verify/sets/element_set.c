@@ -1,8 +1,8 @@
-#include "verify/element_set.h"
+#include "verify/sets/element_set.h"
 
-#include "model/access/scan.h"
+#include "model/polyhedra/scan.h"
 #include "model/support/memo.h"
-#include "verify/box_relation.h"
+#include "verify/sets/box_relation.h"
 
 #include <inttypes.h>
 #include <isl/point.h>

@@ -7,8 +7,8 @@
  */
 #pragma once
 
-#include "model/access/polyhedra.h"
-#include "verify/plain_boxes.h"
+#include "model/polyhedra/polyhedra.h"
+#include "verify/sets/plain_boxes.h"
 
 typedef struct SetPool SetPool;
 

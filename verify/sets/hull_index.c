@@ -1,5 +1,5 @@
 /* The boxes' intervals along the dimension where they overlap least, sorted by their start. */
-#include "verify/hull_index.h"
+#include "verify/sets/hull_index.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "verify/plain_boxes.h"
+#include "verify/sets/plain_boxes.h"
 
 bool hulls_may_meet(const Box *a, const Box *b)
 {

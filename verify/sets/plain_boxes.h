@@ -1,7 +1,7 @@
 /* Set operations on two boxes where the answer is plain to see. All others go to isl. */
 #pragma once
 
-#include "verify/runs.h"
+#include "verify/sets/runs.h"
 
 typedef enum { PLAINLY_EMPTY, PLAINLY_A_BOX, NOT_PLAIN } Plainness;
 

@@ -1,4 +1,4 @@
-#include "verify/runs.h"
+#include "verify/sets/runs.h"
 
 GArray *runs_new(void)
 {

@@ -1,11 +1,11 @@
-#include "sim/host/harness.h"
+#include "sim/input/api/harness.h"
 
 #include "include/step_api.h"
 #include "model/step/api/supervisor.h"
-#include "sim/host/loader.h"
-#include "sim/host/sharing.h"
-#include "sim/host/watch.h"
-#include "sim/host/watchlist.h"
+#include "sim/input/api/loader.h"
+#include "sim/input/api/sharing.h"
+#include "sim/input/api/watch.h"
+#include "sim/input/api/watchlist.h"
 
 #include <time.h>
 

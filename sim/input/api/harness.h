@@ -2,9 +2,9 @@
  * changes. */
 #pragma once
 
+#include "model/step/host.h"
 #include "model/step/planner.h"
-#include "model/support/host.h"
-#include "sim/host/listing.h"
+#include "sim/input/api/listing.h"
 
 typedef struct {
     char *const *arguments; /* the program's path first */

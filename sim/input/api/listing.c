@@ -1,4 +1,4 @@
-#include "sim/host/listing.h"
+#include "sim/input/api/listing.h"
 
 #include "model/scenario/build.h"
 #include "model/support/text_file.h"

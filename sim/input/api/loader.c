@@ -1,7 +1,7 @@
-#include "sim/host/loader.h"
+#include "sim/input/api/loader.h"
 
 #include "model/step/libstep/heap.h"
-#include "sim/host/object.h"
+#include "sim/input/api/object.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -1,4 +1,4 @@
-#include "sim/host/object.h"
+#include "sim/input/api/object.h"
 
 #include <dlfcn.h>
 #include <link.h>

@@ -1,8 +1,9 @@
-/* One simulated, verified run of a compiled program. */
+#include "sim/input/api/program.h"
+
 #include "include/step_api.h"
 #include "model/support/text_file.h"
-#include "sim/host/harness.h"
-#include "sim/host/loader.h"
+#include "sim/input/api/harness.h"
+#include "sim/input/api/loader.h"
 #include "sim/launch/smpi_launch.h"
 #include "sim/launch/world.h"
 #include "sim/run/tools.h"

@@ -1,6 +1,6 @@
-#include "sim/host/sharing.h"
+#include "sim/input/api/sharing.h"
 
-#include "sim/host/object.h"
+#include "sim/input/api/object.h"
 
 #include <dlfcn.h>
 

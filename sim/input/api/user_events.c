@@ -1,7 +1,7 @@
 /* A compiled program's calls for the tool. */
 #include "include/pupc.h"
-#include "sim/host/harness.h"
-#include "sim/host/loader.h"
+#include "sim/input/api/harness.h"
+#include "sim/input/api/loader.h"
 #include "sim/tools/gasp_tool.h"
 
 unsigned int pupc_create_event(const char *name, const char *description)

@@ -1,4 +1,4 @@
-#include "sim/host/watch.h"
+#include "sim/input/api/watch.h"
 
 #include <signal.h>
 #include <string.h>

@@ -1,6 +1,6 @@
-#include "sim/host/watchlist.h"
+#include "sim/input/api/watchlist.h"
 
-#include "sim/host/watch.h"
+#include "sim/input/api/watch.h"
 
 typedef struct {
     guint id;

@@ -1,4 +1,4 @@
-#include "model/import/arithmetic.h"
+#include "sim/input/import/arithmetic.h"
 
 typedef struct {
     const Term *term;

@@ -2,7 +2,7 @@
  * computes it in, and it has just the casts that make a difference. */
 #pragma once
 
-#include "model/import/term.h"
+#include "sim/input/import/term.h"
 
 /* With the value that it has in C. */
 const Term *arithmetic_exact(Draft *draft, const Term *term);

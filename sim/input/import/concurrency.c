@@ -1,7 +1,7 @@
 /* A scenario synchronises after every construct and replicates serial code. That would hide a race between parts of a
  * region that no barrier separates, so those parts have to be independent. */
-#include "model/import/dependence.h"
-#include "model/import/passes.h"
+#include "sim/input/import/dependence.h"
+#include "sim/input/import/passes.h"
 
 typedef struct {
     Draft *draft;

@@ -1,4 +1,4 @@
-#include "model/import/passes.h"
+#include "sim/input/import/passes.h"
 
 static bool costs(const Term *term, G_GNUC_UNUSED gconstpointer data)
 {

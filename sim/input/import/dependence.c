@@ -1,7 +1,7 @@
 /* Every index and every scalar that stays the same is an isl parameter. What isn't affine is left unconstrained. */
-#include "model/import/dependence.h"
+#include "sim/input/import/dependence.h"
 
-#include "model/access/polyhedra.h"
+#include "model/polyhedra/polyhedra.h"
 
 #include <isl/id.h>
 #include <isl/options.h>

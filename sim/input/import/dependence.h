@@ -1,7 +1,7 @@
 /* Whether two pieces of a draft can touch one element, at least one of them writing. "No" is isl's proof. */
 #pragma once
 
-#include "model/import/node.h"
+#include "sim/input/import/node.h"
 
 /* Products of parameters and indices, as in a[i * n + j], are affine only once the parameters have values.
  * SIZES_DEFAULT gives them theirs, but only where a subscript needs that. */

@@ -1,4 +1,4 @@
-#include "model/import/draft.h"
+#include "sim/input/import/draft.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* A C program on its way to being a scenario: calls are inlined and pointers resolved, but arithmetic is still C's. */
 #pragma once
 
-#include "model/import/refusals.h"
 #include "model/scenario/operator.h"
 #include "regions/box.h"
+#include "sim/input/import/refusals.h"
 
 #include <setjmp.h>
 

@@ -1,6 +1,6 @@
 /* An array whose size the source doesn't give is made as large as its subscripts can get. */
-#include "model/import/passes.h"
-#include "model/import/sizes.h"
+#include "sim/input/import/passes.h"
+#include "sim/input/import/sizes.h"
 
 typedef struct {
     Draft *draft;

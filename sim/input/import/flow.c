@@ -1,4 +1,4 @@
-#include "model/import/flow.h"
+#include "sim/input/import/flow.h"
 
 typedef struct {
     const Symbol *symbol;

@@ -1,7 +1,7 @@
 /* Where the value of a scalar may still be read. */
 #pragma once
 
-#include "model/import/node.h"
+#include "sim/input/import/node.h"
 
 /* A `for` may have no trips. Where OpenMP's clauses already vouch for the program, that is not held against
  * one whose bounds follow from parameters. */

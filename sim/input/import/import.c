@@ -1,11 +1,11 @@
-#include "model/import/import.h"
+#include "sim/input/import/import.h"
 
-#include "model/import/clang/read.h"
-#include "model/import/passes.h"
-#include "model/import/write.h"
 #include "model/scenario/c_lines.h"
 #include "model/scenario/scenario.h"
 #include "model/support/text_file.h"
+#include "sim/input/import/clang/read.h"
+#include "sim/input/import/passes.h"
+#include "sim/input/import/write.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* `return`, `continue` and `exit`, which scenarios lack. */
-#include "model/import/passes.h"
+#include "sim/input/import/passes.h"
 
 typedef struct {
     Draft *draft;

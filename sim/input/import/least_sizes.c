@@ -1,7 +1,7 @@
 /* A program that prints a[5] or a[n - 3] is not meant for smaller sizes. Saying so lets `prove` look for real faults.
  */
-#include "model/import/passes.h"
-#include "model/import/sizes.h"
+#include "sim/input/import/passes.h"
+#include "sim/input/import/sizes.h"
 
 typedef struct {
     Draft *draft;

@@ -1,7 +1,7 @@
 /* Every C loop starts as a `while`. Those that count become a `for`, whose bounds the analyses can use. */
-#include "model/import/flow.h"
-#include "model/import/passes.h"
-#include "model/import/sizes.h"
+#include "sim/input/import/flow.h"
+#include "sim/input/import/passes.h"
+#include "sim/input/import/sizes.h"
 
 typedef struct {
     Symbol *counter;

@@ -1,6 +1,6 @@
 /* A function's numbers are first made up as sizes. As a start, a radius or a tolerance, such a value would leave next
  * to nothing to verify, so how each is used decides. */
-#include "model/import/passes.h"
+#include "sim/input/import/passes.h"
 
 typedef enum {
     USE_START = 1 << 0,

@@ -1,4 +1,4 @@
-#include "model/import/node.h"
+#include "sim/input/import/node.h"
 
 Node *node_new(Draft *draft, NodeKind kind, const Node *outer)
 {

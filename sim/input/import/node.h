@@ -1,7 +1,7 @@
 /* Statements of a draft, and walks over them. */
 #pragma once
 
-#include "model/import/term.h"
+#include "sim/input/import/term.h"
 
 Node *node_new(Draft *draft, NodeKind kind, const Node *outer);
 Node *node_assignment(Draft *draft, const Node *outer, const Term *target, const Term *value);

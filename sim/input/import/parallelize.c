@@ -1,7 +1,7 @@
 /* Finds the loops whose iterations are independent, once scalars are private and sums are reductions. */
-#include "model/import/dependence.h"
-#include "model/import/flow.h"
-#include "model/import/passes.h"
+#include "sim/input/import/dependence.h"
+#include "sim/input/import/flow.h"
+#include "sim/input/import/passes.h"
 
 typedef enum { SHARED_SAFELY, PRIVATE, LAST_PRIVATE, REDUCED, DEPENDENT } Sharing;
 

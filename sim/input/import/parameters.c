@@ -1,5 +1,5 @@
 /* A variable that is set once, from constants, and that a size or a bound follows from, becomes a parameter. */
-#include "model/import/passes.h"
+#include "sim/input/import/passes.h"
 
 /* Its only assignment, if that comes before all its uses and no two threads make it. Else NULL. */
 static Block *find_definition(const Draft *draft, Block *block, const Symbol *symbol, guint *position)

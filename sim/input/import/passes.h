@@ -1,7 +1,7 @@
 /* What is done to a draft. import.c has the order. */
 #pragma once
 
-#include "model/import/node.h"
+#include "sim/input/import/node.h"
 
 /* The largest term that is written out again, where a variable could have held it. */
 enum { MAX_REPEATED_SIZE = 40 };

@@ -1,7 +1,7 @@
 /* Variables of one iteration, for OpenMP's clauses and for --parallelize alike. */
-#include "model/import/flow.h"
-#include "model/import/passes.h"
-#include "model/import/sizes.h"
+#include "sim/input/import/flow.h"
+#include "sim/input/import/passes.h"
+#include "sim/input/import/sizes.h"
 
 Node *innermost_collapsed(Node *loop)
 {

@@ -1,7 +1,7 @@
 /* A program that needs arguments prints its usage and ends. Its scenario would verify, without running a loop. So the
  * draft is followed at its parameters' defaults, as far as numbers that are known decide its branches. */
 #include "model/eval/kernels.h"
-#include "model/import/passes.h"
+#include "sim/input/import/passes.h"
 
 typedef struct {
     Draft *draft;

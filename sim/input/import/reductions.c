@@ -1,4 +1,4 @@
-#include "model/import/passes.h"
+#include "sim/input/import/passes.h"
 
 const ReducedSymbol *find_reduction(const Node *loop, const Symbol *symbol)
 {

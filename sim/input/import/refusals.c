@@ -1,4 +1,4 @@
-#include "model/import/refusals.h"
+#include "sim/input/import/refusals.h"
 
 #include "model/scenario/source.h"
 #include "model/support/text_file.h"

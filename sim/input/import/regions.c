@@ -1,7 +1,7 @@
 /* OpenMP's variables belong to threads, a scenario's to iterations. The two agree unless a thread carries a value. */
-#include "model/import/dependence.h"
-#include "model/import/flow.h"
-#include "model/import/passes.h"
+#include "sim/input/import/dependence.h"
+#include "sim/input/import/flow.h"
+#include "sim/input/import/passes.h"
 
 /* Scratch space: every loop that uses it begins by writing it, and nothing else uses it. */
 static bool is_scratch(const Block *block, const Symbol *array)

@@ -1,7 +1,7 @@
 /* C programs often declare everything at the top. A temporary reads better, and runs faster, in the loop that uses it.
  */
-#include "model/import/flow.h"
-#include "model/import/passes.h"
+#include "sim/input/import/flow.h"
+#include "sim/input/import/passes.h"
 
 static bool is_private_to(const Draft *draft, const Node *loop, const Symbol *symbol)
 {

@@ -1,4 +1,4 @@
-#include "model/import/sizes.h"
+#include "sim/input/import/sizes.h"
 
 const Term *size_number(Draft *draft, int64_t value)
 {

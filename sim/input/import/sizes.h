@@ -1,7 +1,7 @@
 /* Arithmetic on subscripts, bounds and sizes. It is done in 64 bits, where nothing in memory can overflow. */
 #pragma once
 
-#include "model/import/term.h"
+#include "sim/input/import/term.h"
 
 const Term *size_from(Draft *draft, const Term *integer);
 const Term *size_number(Draft *draft, int64_t value);

@@ -1,7 +1,7 @@
 /* A forward analysis. An assignment from an unknown value taints its target, and any other clears a scalar; branches
  * join by union, and a loop goes round until its head gains nothing. Threads keep no order among their statements, so a
  * region is treated as a loop in which nothing that they share is ever cleared. */
-#include "model/import/taint.h"
+#include "sim/input/import/taint.h"
 
 typedef struct {
     Draft *draft;

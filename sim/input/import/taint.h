@@ -1,7 +1,7 @@
 /* Which variables hold a value that a scenario can't know, such as the time, at each statement. */
 #pragma once
 
-#include "model/import/node.h"
+#include "sim/input/import/node.h"
 
 /* A list that never changes, and shares its tail with others. NULL is the empty one. */
 typedef struct Taint {

@@ -1,4 +1,4 @@
-#include "model/import/term.h"
+#include "sim/input/import/term.h"
 
 #include "model/eval/kernels.h"
 

@@ -1,7 +1,7 @@
 /* Expressions of a draft. They never change, and integer constants are folded as they are built. */
 #pragma once
 
-#include "model/import/draft.h"
+#include "sim/input/import/draft.h"
 
 const Term *term_number(Draft *draft, ElementType type, Scalar value);
 const Term *term_integer(Draft *draft, ElementType type, int64_t value);

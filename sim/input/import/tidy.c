@@ -1,4 +1,4 @@
-#include "model/import/passes.h"
+#include "sim/input/import/passes.h"
 
 static bool does_something(const Node *node, G_GNUC_UNUSED gconstpointer data)
 {

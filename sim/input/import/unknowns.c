@@ -1,6 +1,6 @@
 /* Programs time themselves and print the number of threads. That may go, as long as nothing else depends on it. */
-#include "model/import/passes.h"
-#include "model/import/taint.h"
+#include "sim/input/import/passes.h"
+#include "sim/input/import/taint.h"
 
 typedef struct {
     Draft *draft;

@@ -1,6 +1,6 @@
-#include "model/import/writer.h"
+#include "sim/input/import/writer.h"
 
-#include "model/import/arithmetic.h"
+#include "sim/input/import/arithmetic.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* A finished draft as text. */
 #pragma once
 
-#include "model/import/node.h"
+#include "sim/input/import/node.h"
 
 /* `term` has been through arithmetic.h. */
 const char *write_term(Draft *draft, const Term *term);

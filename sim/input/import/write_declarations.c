@@ -1,4 +1,4 @@
-#include "model/import/writer.h"
+#include "sim/input/import/writer.h"
 
 #include <string.h>
 

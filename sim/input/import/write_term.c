@@ -1,4 +1,4 @@
-#include "model/import/write.h"
+#include "sim/input/import/write.h"
 
 #include <string.h>
 

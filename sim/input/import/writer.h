@@ -1,7 +1,7 @@
 /* Between the files that write a scenario. */
 #pragma once
 
-#include "model/import/write.h"
+#include "sim/input/import/write.h"
 
 typedef struct {
     Draft *draft;

@@ -1,5 +1,5 @@
 /* The functions that keep a position, a table or their result from one call to the next. */
-#include "sim/host/private/private.h"
+#include "sim/input/api/private/private.h"
 
 #include <search.h>
 #include <string.h>

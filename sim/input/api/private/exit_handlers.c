@@ -1,5 +1,5 @@
 /* In the C library's list, one rank's exit would run the handlers of all. */
-#include "sim/host/private/private.h"
+#include "sim/input/api/private/private.h"
 
 #include <stdlib.h>
 

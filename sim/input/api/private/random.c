@@ -1,4 +1,4 @@
-#include "sim/host/private/private.h"
+#include "sim/input/api/private/private.h"
 
 #include <stdint.h>
 #include <stdlib.h>

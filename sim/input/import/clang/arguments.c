@@ -1,6 +1,6 @@
 /* The program is followed as it runs without arguments. What they would have set can become a parameter. */
-#include "model/import/clang/reader.h"
-#include "model/import/passes.h"
+#include "sim/input/import/clang/reader.h"
+#include "sim/input/import/passes.h"
 
 void mark_settings(Reader *reader, CXCursor cursor)
 {

@@ -1,4 +1,4 @@
-#include "model/import/clang/reader.h"
+#include "sim/input/import/clang/reader.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* Inlining. */
-#include "model/import/clang/reader.h"
-#include "model/import/passes.h"
+#include "sim/input/import/clang/reader.h"
+#include "sim/input/import/passes.h"
 
 Frame *frame_open(Reader *reader, CXCursor function, Block *body)
 {

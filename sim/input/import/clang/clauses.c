@@ -1,7 +1,7 @@
-#include "model/import/clang/clauses.h"
+#include "sim/input/import/clang/clauses.h"
 
-#include "model/import/passes.h"
-#include "model/import/sizes.h"
+#include "sim/input/import/passes.h"
+#include "sim/input/import/sizes.h"
 
 #include <string.h>
 

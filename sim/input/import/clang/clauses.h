@@ -1,7 +1,7 @@
 /* The clauses of an OpenMP directive, as pragmas.h encodes them. */
 #pragma once
 
-#include "model/import/clang/reader.h"
+#include "sim/input/import/clang/reader.h"
 
 /* A variable that stands for a shared one inside the construct. */
 typedef struct {

@@ -1,6 +1,6 @@
 /* Literals, the macros and enumerators that become parameters, and sizeof. */
-#include "model/import/clang/reader.h"
-#include "model/import/sizes.h"
+#include "sim/input/import/clang/reader.h"
+#include "sim/input/import/sizes.h"
 
 #include <stdlib.h>
 #include <string.h>

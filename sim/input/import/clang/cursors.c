@@ -1,4 +1,4 @@
-#include "model/import/clang/cursors.h"
+#include "sim/input/import/clang/cursors.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* libclang's cursors and types, in the terms that the reader needs. */
 #pragma once
 
-#include "model/import/draft.h"
+#include "sim/input/import/draft.h"
 
 /* <complex.h> defines it, and libclang names a parameter so. */
 #undef I

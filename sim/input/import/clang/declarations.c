@@ -1,5 +1,5 @@
-#include "model/import/clang/reader.h"
-#include "model/import/sizes.h"
+#include "sim/input/import/clang/reader.h"
+#include "sim/input/import/sizes.h"
 
 /* The same for all of a variable's declarations, in whichever file. */
 static CXCursor identity_of(const Reader *reader, CXCursor declaration)

@@ -1,6 +1,6 @@
 /* The function that the scenario follows, and values for its parameters. */
-#include "model/import/clang/reader.h"
-#include "model/import/sizes.h"
+#include "sim/input/import/clang/reader.h"
+#include "sim/input/import/sizes.h"
 
 #include <string.h>
 

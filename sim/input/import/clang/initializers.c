@@ -1,6 +1,6 @@
 /* `= { ... }` for arrays. */
-#include "model/import/clang/reader.h"
-#include "model/import/sizes.h"
+#include "sim/input/import/clang/reader.h"
+#include "sim/input/import/sizes.h"
 
 enum { MAX_TABLE_SIZE = 65536 };
 

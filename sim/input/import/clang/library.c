@@ -1,5 +1,5 @@
 /* Calls of functions that the file doesn't define. */
-#include "model/import/clang/reader.h"
+#include "sim/input/import/clang/reader.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* printf and its kin. */
-#include "model/import/clang/reader.h"
+#include "sim/input/import/clang/reader.h"
 
 #include <string.h>
 

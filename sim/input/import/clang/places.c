@@ -1,6 +1,6 @@
 /* Lvalues and pointer expressions. */
-#include "model/import/clang/reader.h"
-#include "model/import/sizes.h"
+#include "sim/input/import/clang/reader.h"
+#include "sim/input/import/sizes.h"
 
 const Term *array_stride(const Reader *reader, const Symbol *array, int from)
 {

@@ -1,6 +1,6 @@
 /* A pointer has no value in a scenario, so wherever it is used it has to stand for one known place. */
-#include "model/import/clang/reader.h"
-#include "model/import/sizes.h"
+#include "sim/input/import/clang/reader.h"
+#include "sim/input/import/sizes.h"
 
 const Binding *binding_use(Reader *reader, Binding *binding)
 {

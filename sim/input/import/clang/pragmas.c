@@ -1,4 +1,4 @@
-#include "model/import/clang/pragmas.h"
+#include "sim/input/import/clang/pragmas.h"
 
 #include <string.h>
 

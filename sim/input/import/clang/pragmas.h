@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "model/import/clang/cursors.h"
+#include "sim/input/import/clang/cursors.h"
 
 #define DIRECTIVE_MARK "__regsim_omp"
 

@@ -1,4 +1,4 @@
-#include "model/import/clang/program.h"
+#include "sim/input/import/clang/program.h"
 
 struct Program {
     GPtrArray *units;

@@ -1,8 +1,8 @@
 /* The files, each parsed by itself, and joined by name as a linker would. */
 #pragma once
 
-#include "model/import/clang/read.h"
-#include "model/import/clang/unit.h"
+#include "sim/input/import/clang/read.h"
+#include "sim/input/import/clang/unit.h"
 
 void program_parse(Draft *draft, Program *program, const ImportRequest *request);
 

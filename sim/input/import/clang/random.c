@@ -1,6 +1,6 @@
 /* rand() and srand(), with glibc's numbers: each is the sum of those 3 and 31 before it. */
-#include "model/import/clang/reader.h"
-#include "model/import/sizes.h"
+#include "sim/input/import/clang/reader.h"
+#include "sim/input/import/sizes.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 /* C source to a draft, through libclang. */
 #pragma once
 
-#include "model/import/draft.h"
-#include "model/import/import.h"
+#include "sim/input/import/draft.h"
+#include "sim/input/import/import.h"
 
 /* What libclang holds for the files. */
 typedef struct Program Program;

@@ -1,8 +1,8 @@
 /* The reader follows the program once, in order. It inlines calls, and knows what each pointer points at. */
 #pragma once
 
-#include "model/import/clang/program.h"
-#include "model/import/node.h"
+#include "sim/input/import/clang/program.h"
+#include "sim/input/import/node.h"
 
 typedef struct Binding Binding;
 typedef struct SwapScope SwapScope;

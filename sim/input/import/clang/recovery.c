@@ -1,5 +1,5 @@
 /* Reading goes on after a refusal, so that all are listed at once. What merely follows from one is passed over. */
-#include "model/import/clang/reader.h"
+#include "sim/input/import/clang/reader.h"
 
 typedef struct {
     Reader *reader;

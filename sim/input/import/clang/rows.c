@@ -1,6 +1,6 @@
 /* An array of pointers is a matrix, if its rows are allocated one by one or cut from one block. */
-#include "model/import/clang/reader.h"
-#include "model/import/sizes.h"
+#include "sim/input/import/clang/reader.h"
+#include "sim/input/import/sizes.h"
 
 static _Noreturn void refuse_rows(Draft *draft)
 {

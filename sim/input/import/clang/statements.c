@@ -1,5 +1,5 @@
-#include "model/import/clang/reader.h"
-#include "model/import/passes.h"
+#include "sim/input/import/clang/reader.h"
+#include "sim/input/import/passes.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* `t = a; a = b; b = t;` on pointers, and longer rotations. The arrays change places instead, so a and b keep pointing
  * where they did, and every other name for those arrays is wrong until they have changed back. */
-#include "model/import/clang/reader.h"
+#include "sim/input/import/clang/reader.h"
 
 typedef struct {
     Symbol *first, *second;

@@ -1,6 +1,6 @@
-#include "model/import/clang/unit.h"
+#include "sim/input/import/clang/unit.h"
 
-#include "model/import/clang/pragmas.h"
+#include "sim/input/import/clang/pragmas.h"
 
 #include <string.h>
 

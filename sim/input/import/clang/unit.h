@@ -1,8 +1,8 @@
 /* One C file, with what it includes. */
 #pragma once
 
-#include "model/import/clang/cursors.h"
-#include "model/import/import.h"
+#include "sim/input/import/clang/cursors.h"
+#include "sim/input/import/import.h"
 
 typedef struct Unit Unit;
 

@@ -1,6 +1,6 @@
 /* Expressions. What they change becomes statements that come first. */
-#include "model/import/clang/reader.h"
-#include "model/import/sizes.h"
+#include "sim/input/import/clang/reader.h"
+#include "sim/input/import/sizes.h"
 
 #include <string.h>
 
