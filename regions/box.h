@@ -33,18 +33,29 @@ typedef struct {
     bool column_major;
 } Layout;
 
-/* The counters first..last that lie in a block of `length`; a block starts every `period` from `first`. */
+/*
+ * The counters first..last that lie in a block of `length`; a block starts every `period` from `first`. That one form
+ * covers a block, a cyclic and a block-cyclic deal of a loop: {2, 9, 2, 6} is 2, 3, 8, 9.
+ */
 typedef struct {
     int64_t first, last, length, period;
 } Slice;
 
-/* The iterations of a loop nest that one rank runs, each loop counted from 0. Empty if any last < first. */
+/*
+ * Iterations of a loop nest that one rank runs: the product of a slice for each loop. Loops are counted from 0 in
+ * steps of 1, whatever their indices do (see Trips), so that dealing them out need not know their bounds. Empty if any
+ * last < first. A box could not say "two of every six".
+ */
 typedef struct {
     int dims;
     Slice slice[BOX_MAX_DIMS];
 } Share;
 
-/* Disjoint shares, none of them empty. */
+/*
+ * All that one rank runs of a loop: disjoint shares, none of them empty. A schedule gives a rank one share, but the
+ * iterations whose element it owns may need several, and so may work that is split to overlap an exchange. It borrows
+ * the shares.
+ */
 typedef struct {
     const Share *shares;
     unsigned count;

@@ -7,7 +7,7 @@ typedef struct {
     Box bounds;
     guint first, count; /* its part of `order` */
     guint right;        /* 0 in a leaf; the left child is the next node */
-} Node;
+} IndexNode;
 
 struct BoxIndex {
     const Box *boxes;
@@ -19,7 +19,7 @@ struct BoxIndex {
 typedef struct {
     const Box *boxes;
     int dim;
-} Axis;
+} SplitOrder;
 
 static int64_t centre(const Box *box, int dim)
 {
@@ -28,14 +28,14 @@ static int64_t centre(const Box *box, int dim)
 
 static gint compare_along(gconstpointer a, gconstpointer b, gpointer data)
 {
-    const Axis *axis = data;
+    const SplitOrder *axis = data;
     const int64_t left = centre(&axis->boxes[*(const guint *)a], axis->dim);
     const int64_t right = centre(&axis->boxes[*(const guint *)b], axis->dim);
     return (left > right) - (left < right);
 }
 
 /* Spread is measured in box widths: boxes that span a dimension can't be told apart along it. */
-static int most_spread_dimension(const BoxIndex *index, const Node *node)
+static int most_spread_dimension(const BoxIndex *index, const IndexNode *node)
 {
     int best = 0;
     double best_spread = 0;
@@ -56,7 +56,7 @@ static int most_spread_dimension(const BoxIndex *index, const Node *node)
 
 static void build(BoxIndex *index, guint first, guint count)
 {
-    Node node = {.bounds = index->boxes[index->order[first]], .first = first, .count = count};
+    IndexNode node = {.bounds = index->boxes[index->order[first]], .first = first, .count = count};
     for (guint i = 0; i < count; i++)
         box_enclose(&node.bounds, &index->boxes[index->order[first + i]]);
     const guint self = index->nodes->len;
@@ -64,17 +64,17 @@ static void build(BoxIndex *index, guint first, guint count)
     if (count <= LEAF_BOXES || node.bounds.dims == 0)
         return;
 
-    Axis axis = {index->boxes, most_spread_dimension(index, &node)};
+    SplitOrder axis = {index->boxes, most_spread_dimension(index, &node)};
     g_qsort_with_data(index->order + first, (gint)count, sizeof(guint), compare_along, &axis);
     build(index, first, count / 2);
-    g_array_index(index->nodes, Node, self).right = index->nodes->len;
+    g_array_index(index->nodes, IndexNode, self).right = index->nodes->len;
     build(index, first + count / 2, count - count / 2);
 }
 
 BoxIndex *box_index_new(const Box *boxes, guint count)
 {
     BoxIndex *index = g_new(BoxIndex, 1);
-    *index = (BoxIndex){boxes, g_new(guint, count), g_array_new(FALSE, FALSE, sizeof(Node)),
+    *index = (BoxIndex){boxes, g_new(guint, count), g_array_new(FALSE, FALSE, sizeof(IndexNode)),
                         g_array_new(FALSE, FALSE, sizeof(guint))};
     for (guint i = 0; i < count; i++)
         index->order[i] = i;
@@ -93,7 +93,7 @@ void box_index_free(BoxIndex *index)
 
 static void search(BoxIndex *index, guint at, const Box *query)
 {
-    const Node *node = &g_array_index(index->nodes, Node, at);
+    const IndexNode *node = &g_array_index(index->nodes, IndexNode, at);
     for (int d = 0; d < query->dims; d++)
         if (query->range[d].hi < node->bounds.range[d].lo || query->range[d].lo > node->bounds.range[d].hi)
             return;

@@ -128,19 +128,19 @@ void box_subtract(const Box *box, const Box *cutter, GArray *rest)
     }
 }
 
-static int64_t block_count(const Slice *slice)
+static int64_t slice_block_count(const Slice *slice)
 {
     return (slice->last - slice->first) / slice->period + 1;
 }
 
 int64_t slice_run_count(const Slice *slice)
 {
-    return MIN(block_count(slice), slice->length);
+    return MIN(slice_block_count(slice), slice->length);
 }
 
 Range slice_run(const Slice *slice, int64_t run)
 {
-    if (block_count(slice) > slice->length)
+    if (slice_block_count(slice) > slice->length)
         return range_make(slice->first + run, slice->last, slice->period);
     const int64_t lo = slice->first + run * slice->period;
     return (Range){lo, MIN(lo + slice->length - 1, slice->last), 1};

@@ -52,11 +52,14 @@ static void append_cell(const Box *cell, G_GNUC_UNUSED const GArray *covering, g
 void overlay_subtract(const Box *box, const Box *cutters, const GArray *positions, GArray *rest)
 {
     g_autoptr(GArray) covering = g_array_new(FALSE, FALSE, sizeof(guint));
-    split(&(Overlay){cutters, covering, true, append_cell, rest}, box, positions);
+    split(
+        &(Overlay){.cutters = cutters, .covering = covering, .skip_covered = true, .visit = append_cell, .data = rest},
+        box, positions);
 }
 
 void overlay_cells(const Box *box, const Box *cutters, const GArray *positions, OverlayVisitor visit, gpointer data)
 {
     g_autoptr(GArray) covering = g_array_new(FALSE, FALSE, sizeof(guint));
-    split(&(Overlay){cutters, covering, false, visit, data}, box, positions);
+    split(&(Overlay){.cutters = cutters, .covering = covering, .skip_covered = false, .visit = visit, .data = data},
+          box, positions);
 }

@@ -6,14 +6,14 @@
 typedef struct {
     size_t count;
     size_t pitch; /* bytes between its elements in the array */
-} Row;
+} PackedRow;
 
-static Row row_of(const Layout *layout, const Box *box)
+static PackedRow row_of(const Layout *layout, const Box *box)
 {
     if (box->dims == 0)
-        return (Row){1, layout->element_size};
+        return (PackedRow){1, layout->element_size};
     const Range *fastest = &box->range[layout_dimension(layout, 0)];
-    return (Row){(size_t)range_count(fastest), (size_t)fastest->step * layout->element_size};
+    return (PackedRow){(size_t)range_count(fastest), (size_t)fastest->step * layout->element_size};
 }
 
 static void copy_row(char *to, size_t to_pitch, const char *from, size_t from_pitch, size_t count, size_t size)
@@ -34,7 +34,7 @@ size_t pack_size(const Layout *layout, const Box *box)
 void pack_box(const Layout *layout, const Box *box, const void *array, void *buffer)
 {
     const size_t size = layout->element_size;
-    const Row row = row_of(layout, box);
+    const PackedRow row = row_of(layout, box);
     Point start = box_first_point(box);
     char *packed = buffer;
     do {
@@ -47,7 +47,7 @@ void pack_box(const Layout *layout, const Box *box, const void *array, void *buf
 void unpack_box(const Layout *layout, const Box *box, void *array, const void *buffer)
 {
     const size_t size = layout->element_size;
-    const Row row = row_of(layout, box);
+    const PackedRow row = row_of(layout, box);
     Point start = box_first_point(box);
     const char *packed = buffer;
     do {

@@ -3,7 +3,10 @@
 
 #include "regions/box_ops.h"
 
-/* Immutable and normalised: its boxes are disjoint, coalesced and sorted. The empty region has none. */
+/*
+ * A set of an array's elements, as boxes, so that its size follows its shape and not its volume. Immutable and
+ * normalised: its boxes are disjoint, coalesced and sorted. The empty region has none.
+ */
 typedef struct {
     guint count;
     Box boxes[];

@@ -98,7 +98,7 @@ static bool check_program(Program *program, int64_t chunk_size)
     bool exact = true;
     Fault fault;
     for (const Phase *phase; (phase = cursor_advance(&program->cursor, &fault)) != NULL;) {
-        if (phase->kind > PHASE_PARALLEL) {
+        if (!phase_is_evaluated(phase)) {
             program_run_phase(program, phase, NULL);
             continue;
         }

@@ -10,7 +10,7 @@ static const struct {
     {"model/element", "model/element/"},
     {"model/scenario", "model/(element|support)/"},
     {"model/eval", "model/(scenario|element|support)/"},
-    {"model/polyhedra", "isl/"},
+    {"model/polyhedra", "model/support/|isl/"},
     {"model/access", "model/(polyhedra|eval|scenario|support)/|isl/"},
     {"model/footprint", "model/(access|polyhedra|scenario)/|regions/|isl/"},
     {"model/commopt", "model/(footprint|access|polyhedra|scenario)/|regions/|isl/"},

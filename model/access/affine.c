@@ -1,4 +1,8 @@
-/* What is known of an expression at each instance. */
+/*
+ * What is known of an expression at each instance. An integer becomes a piecewise quasi-affine function of the
+ * counters if it can, and an interval in any case. A condition becomes two sets, where it may hold and where it may
+ * fail. They overlap where it depends on data, so both branches are taken there.
+ */
 #include "model/access/walker.h"
 #include "model/scenario/steering.h"
 
@@ -12,8 +16,9 @@ static Value reference_value(const Walker *walker, const Variable *variable)
     if (variable->role == ROLE_PARAMETER)
         return value_of_scalar(walker, variable->type, &walker->instance->parameter[variable->id]);
     if (walker_has_input(walker, variable))
-        return is_symbol(walker, variable) ? symbol_value(walker, variable)
-                                           : value_of_scalar(walker, variable->type, walker->frame->base[variable->id]);
+        return input_is_symbol(walker, variable)
+                   ? symbol_value(walker, variable)
+                   : value_of_scalar(walker, variable->type, walker->frame->base[variable->id]);
     const Value *assigned = g_hash_table_lookup(walker->assigned, variable);
     return assigned != NULL ? value_copy(assigned) : value_unknown(variable->type);
 }
@@ -60,11 +65,12 @@ Value affine_value(const Walker *walker, const Expr *expr)
 {
     Value value = structural_value(walker, expr);
     if (value.exact == NULL)
-        tabulate(walker, expr, &value);
+        value_by_cases(walker, expr, &value);
     return value;
 }
 
-static isl_set *either_way(const Condition *test, isl_set *after_holding, isl_set *after_failing)
+static __isl_give isl_set *either_way(const Condition *test, __isl_keep isl_set *after_holding,
+                                      __isl_keep isl_set *after_failing)
 {
     return set_coalesced(isl_set_union(isl_set_intersect(isl_set_copy(test->holds), isl_set_copy(after_holding)),
                                        isl_set_intersect(isl_set_copy(test->fails), isl_set_copy(after_failing))));

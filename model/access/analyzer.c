@@ -22,21 +22,20 @@ struct Analyzer {
 Analyzer *analyzer_new(const Instance *instance, Evaluator *evaluator)
 {
     Analyzer *analyzer = g_new(Analyzer, 1);
-    *analyzer = (Analyzer){instance,
-                           evaluator,
-                           isl_ctx_alloc(),
-                           g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
-                           memo_new(MEMO_BYTES),
-                           g_byte_array_new(),
-                           0,
-                           NULL};
+    *analyzer = (Analyzer){.instance = instance,
+                           .evaluator = evaluator,
+                           .isl = isl_ctx_alloc(),
+                           .inputs = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
+                           .relations = memo_new(MEMO_BYTES),
+                           .key = g_byte_array_new(),
+                           .last_id = 0,
+                           .context = NULL};
     analyzer->context = isl_set_universe(isl_space_params_alloc(analyzer->isl, 0));
     isl_options_set_on_error(analyzer->isl, ISL_ON_ERROR_CONTINUE);
     isl_ctx_set_max_operations(analyzer->isl, ISL_EFFORT);
     for (guint id = 0; id < instance->scenario->phases->len; id++) {
         const Phase *phase = scenario_phase(instance->scenario, id);
-        g_ptr_array_add(analyzer->inputs,
-                        phase->kind <= PHASE_PARALLEL ? find_inputs(instance, phase) : g_ptr_array_new());
+        g_ptr_array_add(analyzer->inputs, phase_is_evaluated(phase) ? find_inputs(instance, phase) : g_ptr_array_new());
     }
     return analyzer;
 }
@@ -117,7 +116,7 @@ static unsigned counters_in(const Stmt *stmt)
         const unsigned item = counters_in(stmt->items->pdata[i]);
         inner = MAX(inner, item);
     }
-    return inner + (stmt->parallel != NULL ? (unsigned)stmt->parallel->dims : stmt->kind == STMT_FOR);
+    return inner + (unsigned)stmt_range_count(stmt);
 }
 
 static void break_clear(gpointer leaving)
@@ -217,7 +216,7 @@ bool analyzer_loop_always_runs(Analyzer *analyzer, const LoopRange *range, const
     return (step.lo > 0 || step.hi < 0) && isl_set_is_empty(empty) == isl_bool_true;
 }
 
-isl_set *analyzer_context(const Analyzer *analyzer)
+__isl_keep isl_set *analyzer_context(const Analyzer *analyzer)
 {
     return analyzer->context;
 }

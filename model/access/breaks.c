@@ -19,7 +19,13 @@ static int common_depth(const LoopLevel *a, const LoopLevel *b)
     return depth_of(a);
 }
 
-isl_map *earlier_instances(const Access *access, const LoopLevel *level, guint order, int shared_counters)
+/*
+ * Two statements share the counters of the loops around both. An instance y of the other statement runs before the
+ * instance x of this one if y is lexicographically less than x in those counters; if they are equal in those, the
+ * order of the text decides. Counters of deeper loops are left free. Equating the first `shared_counters` keeps both
+ * instances within one iteration, or one run of an inner loop.
+ */
+__isl_give isl_map *earlier_instances(const Access *access, const LoopLevel *level, guint order, int shared_counters)
 {
     isl_space *pairs = isl_space_map_from_set(isl_space_domain(isl_map_get_space(access->touched)));
     const unsigned depth = (unsigned)common_depth(access->level, level);

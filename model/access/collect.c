@@ -1,4 +1,9 @@
-/* Walks a phase's statements in order, following the integer scalars that they assign, and records each access. */
+/*
+ * Walks a phase's statements in order, following the integer scalars that they assign, and records each access. The
+ * walk carries the set of instances that may reach the statement: a loop adds a counter to it, and a branch intersects
+ * it with where its condition may hold. An access is its subscripts, as functions of the counters, on that set. A
+ * scalar that a loop assigns is forgotten as the loop is entered, so one pass needs no fixed point.
+ */
 #include "model/access/walker.h"
 #include "model/scenario/steering.h"
 
@@ -21,22 +26,22 @@ static void assign(GHashTable *assigned, gconstpointer variable, Value value)
 }
 
 /* Returns the reach to go back to. */
-static Reach narrow(Walker *walker, isl_set *instances, bool exact)
+static Reachability narrow(Walker *walker, __isl_keep isl_set *instances, bool exact)
 {
-    const Reach outer = walker->reach;
+    const Reachability outer = walker->reach;
     walker->reach.instances = isl_set_intersect(isl_set_copy(outer.instances), isl_set_copy(instances));
     walker->reach.exact &= exact;
     return outer;
 }
 
-static void widen(Walker *walker, Reach outer)
+static void widen(Walker *walker, Reachability outer)
 {
     isl_set_free(walker->reach.instances);
     walker->reach = outer;
 }
 
 /* A forall's bound is read by every rank that comes to its range, whichever part of that it has. */
-static isl_set *reached_instances(const Walker *walker)
+static __isl_give isl_set *reached_instances(const Walker *walker)
 {
     const int depth = walker->reach.level != NULL ? walker->reach.level->depth : 0;
 
@@ -50,7 +55,7 @@ static isl_set *reached_instances(const Walker *walker)
     return instances;
 }
 
-static isl_map *any_between(const Walker *walker, __int128 lo, __int128 hi)
+static __isl_give isl_map *any_between(const Walker *walker, __int128 lo, __int128 hi)
 {
     const Share interval = {1, {{(int64_t)MIN(lo, BOX_MAX_COORDINATE), (int64_t)MAX(hi, -BOX_MAX_COORDINATE), 1, 1}}};
     return isl_map_from_domain_and_range(isl_set_copy(walker->universe),
@@ -81,8 +86,12 @@ static void record(Walker *walker, const Expr *reference, bool is_write)
         return;
     const Box *bounds = &walker->instance->layout[variable->id].bounds;
     Access *access = g_new0(Access, 1);
-    *access = (Access){reference,           is_write,        walker->reach.exact,
-                       walker->reach.level, walker->order++, .touched = isl_map_from_domain(reached_instances(walker))};
+    *access = (Access){.reference = reference,
+                       .is_write = is_write,
+                       .exact = walker->reach.exact,
+                       .level = walker->reach.level,
+                       .order = walker->order++,
+                       .touched = isl_map_from_domain(reached_instances(walker))};
     for (int d = 0; d < variable->dims; d++) {
         const Range *extent = &bounds->range[d];
         Value subscript = reference->count > 0 ? affine_value(walker, reference->operand[d])
@@ -113,7 +122,7 @@ static void collect_choice_reads(Walker *walker, const Expr *choice)
         return;
     g_auto(Condition) condition = affine_condition(walker, choice->operand[0]);
     for (int branch = 1; branch <= 2; branch++) {
-        const Reach outer = narrow(walker, branch == 1 ? condition.holds : condition.fails, condition.exact);
+        const Reachability outer = narrow(walker, branch == 1 ? condition.holds : condition.fails, condition.exact);
         collect_reads(walker, choice->operand[branch]);
         widen(walker, outer);
     }
@@ -165,13 +174,13 @@ static void copy_assigned(gpointer variable, gpointer value, gpointer copy)
 }
 
 /* Returns what is known after the branch. */
-static GHashTable *collect_branch(Walker *walker, const Stmt *branch, isl_set *taken, bool exact)
+static GHashTable *collect_branch(Walker *walker, const Stmt *branch, __isl_keep isl_set *taken, bool exact)
 {
     GHashTable *before = walker->assigned;
     GHashTable *after = assigned_values_new();
     g_hash_table_foreach(before, copy_assigned, after);
     walker->assigned = after;
-    const Reach outer = narrow(walker, taken, exact);
+    const Reachability outer = narrow(walker, taken, exact);
     if (branch != NULL)
         collect_accesses(walker, branch);
     widen(walker, outer);
@@ -209,7 +218,7 @@ static void forget_assigned_in(const Walker *walker, const Stmt *loop)
 
 static void enter_ranges(Walker *walker, const Stmt *stmt)
 {
-    const int dims = stmt->parallel != NULL ? stmt->parallel->dims : stmt->kind == STMT_FOR;
+    const int dims = stmt_range_count(stmt);
     for (int d = 0; d < dims; d++) {
         const LoopRange *range = stmt->parallel != NULL ? &stmt->parallel->range[d] : &stmt->range;
         collect_reads(walker, range->first);
@@ -242,7 +251,7 @@ static void collect_forall_body(Walker *walker, const Stmt *stmt)
 
 static void collect_loop(Walker *walker, const Stmt *stmt)
 {
-    const Reach outer = narrow(walker, walker->universe, stmt->kind != STMT_WHILE);
+    const Reachability outer = narrow(walker, walker->universe, stmt->kind != STMT_WHILE);
     enter_ranges(walker, stmt);
     walker->reach.loop = stmt;
     forget_assigned_in(walker, stmt);
@@ -279,20 +288,38 @@ static void collect_items(Walker *walker, const Stmt *stmt)
 
 void collect_accesses(Walker *walker, const Stmt *stmt)
 {
-    if (stmt->items != NULL)
+    switch (stmt->kind) {
+    case STMT_BLOCK:
+    case STMT_FILL:
+    case STMT_PRINT:
         collect_items(walker, stmt);
-    else if (stmt->kind == STMT_ASSIGN)
+        break;
+    case STMT_ASSIGN:
         collect_assignment(walker, stmt);
-    else if (stmt->kind == STMT_IF)
+        break;
+    case STMT_IF:
         collect_if(walker, stmt);
-    else if (stmt->kind == STMT_BREAK)
+        break;
+    case STMT_BREAK:
         collect_break(walker);
-    else if (stmt->kind == STMT_WORK)
+        break;
+    case STMT_WORK:
         collect_reads(walker, stmt->value);
-    else if (stmt->kind == STMT_MASTER)
+        break;
+    case STMT_MASTER:
         collect_accesses(walker, stmt->body);
-    else if (stmt->body != NULL || stmt->kind == STMT_FORALL)
+        break;
+    case STMT_FOR:
+    case STMT_WHILE:
+    case STMT_PARALLEL:
+    case STMT_FORALL:
         collect_loop(walker, stmt);
+        break;
+    case STMT_LOAD:
+    case STMT_SWAP:
+    case STMT_BARRIER:
+        break; /* these are never part of a phase that is evaluated */
+    }
 }
 
 static void settle_inexact(const Walker *walker, Access *access)

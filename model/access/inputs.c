@@ -8,11 +8,11 @@
 typedef struct {
     const Phase *phase;
     GPtrArray *wanted; /* the inputs, and the scalars that the phase assigns on the way to a subscript */
-} Search;
+} InputSearch;
 
 static bool want_scalar(const Expr *reference, G_GNUC_UNUSED bool is_write, gpointer data)
 {
-    const Search *search = data;
+    const InputSearch *search = data;
     const Variable *variable = reference->variable;
     if (variable->dims == 0 && variable->role != ROLE_PARAMETER && !g_ptr_array_find(search->wanted, variable, NULL))
         g_ptr_array_add(search->wanted, (gpointer)variable);
@@ -21,7 +21,7 @@ static bool want_scalar(const Expr *reference, G_GNUC_UNUSED bool is_write, gpoi
 
 static bool is_data(const Expr *reference, G_GNUC_UNUSED bool is_write, gpointer data)
 {
-    const Search *search = data;
+    const InputSearch *search = data;
     const Variable *variable = reference->variable;
     if (variable->dims > 0)
         return variable->is_written;
@@ -29,7 +29,7 @@ static bool is_data(const Expr *reference, G_GNUC_UNUSED bool is_write, gpointer
 }
 
 /* Of a condition that depends on data, the parts that don't still narrow where it can hold. */
-static void want_known_parts(Search *search, const Expr *expr)
+static void want_known_parts(InputSearch *search, const Expr *expr)
 {
     if (expr == NULL)
         return;
@@ -50,11 +50,11 @@ static bool is_of_interest(const Expr *reference, bool is_write, G_GNUC_UNUSED g
 
 static bool leaves_inner_loop(const Stmt *stmt, gpointer data)
 {
-    const Search *search = data;
+    const InputSearch *search = data;
     return stmt->loop != NULL && stmt->loop->span.start >= search->phase->stmt->span.start;
 }
 
-static void search_expression(Search *search, const Expr *expr)
+static void search_expression(InputSearch *search, const Expr *expr)
 {
     if (expr == NULL)
         return;
@@ -68,7 +68,7 @@ static void search_expression(Search *search, const Expr *expr)
     }
 }
 
-static void search_range(Search *search, const LoopRange *range)
+static void search_range(InputSearch *search, const LoopRange *range)
 {
     const Expr *bounds[] = {range->first, range->last, range->step};
     for (size_t i = 0; i < G_N_ELEMENTS(bounds); i++) {
@@ -77,32 +77,54 @@ static void search_range(Search *search, const LoopRange *range)
     }
 }
 
-static bool matters(Search *search, const Stmt *branch)
+static bool matters(InputSearch *search, const Stmt *branch)
 {
     return stmt_visit_references(branch, is_of_interest, NULL) || stmt_visit(branch, leaves_inner_loop, search);
 }
 
+static bool value_decides_accesses(InputSearch *search, const Stmt *stmt)
+{
+    switch (stmt->kind) {
+    case STMT_FORALL:
+        return true;
+    case STMT_IF:
+        return !if_is_idle(stmt) && (matters(search, stmt->body) || matters(search, stmt->otherwise));
+    case STMT_ASSIGN:
+        return g_ptr_array_find(search->wanted, stmt->target->variable, NULL);
+    case STMT_BLOCK:
+    case STMT_FILL:
+    case STMT_LOAD:
+    case STMT_FOR:
+    case STMT_WHILE:
+    case STMT_BREAK:
+    case STMT_WORK:
+    case STMT_PRINT:
+    case STMT_MASTER:
+    case STMT_PARALLEL:
+    case STMT_SWAP:
+    case STMT_BARRIER:
+        break;
+    }
+    return false;
+}
+
 static bool search_statement(const Stmt *stmt, gpointer data)
 {
-    Search *search = data;
+    InputSearch *search = data;
     search_expression(search, stmt->target);
     search_expression(search, stmt->value);
-    for (guint i = 0; stmt->kind != STMT_BLOCK && stmt->items != NULL && i < stmt->items->len; i++)
+    for (guint i = 0; stmt_lists_expressions(stmt) && i < stmt->items->len; i++)
         search_expression(search, stmt->items->pdata[i]);
     search_range(search, &stmt->range);
     for (int d = 0; stmt->parallel != NULL && d < stmt->parallel->dims; d++)
         search_range(search, &stmt->parallel->range[d]);
 
-    const bool guards =
-        stmt->kind == STMT_FORALL || (stmt->kind == STMT_IF && !if_is_idle(stmt) &&
-                                      (matters(search, stmt->body) || matters(search, stmt->otherwise)));
-    const bool feeds = stmt->kind == STMT_ASSIGN && g_ptr_array_find(search->wanted, stmt->target->variable, NULL);
-    if (guards || feeds)
+    if (value_decides_accesses(search, stmt))
         want_known_parts(search, stmt->value);
     return false;
 }
 
-static void search_clauses(Search *search, const ParallelLoop *loop)
+static void search_clauses(InputSearch *search, const ParallelLoop *loop)
 {
     expr_visit_references(loop->chunk_size, want_scalar, search);
     for (int d = 0; loop->home != NULL && d < loop->home->count; d++)
@@ -131,7 +153,7 @@ static bool sets_control(const Stmt *stmt, gpointer variable)
 GPtrArray *find_inputs(const Instance *instance, const Phase *phase)
 {
     g_autoptr(GPtrArray) wanted = g_ptr_array_new();
-    Search search = {phase, wanted};
+    InputSearch search = {phase, wanted};
     for (guint before = G_MAXUINT; before != wanted->len;) {
         before = wanted->len;
         stmt_visit(phase->stmt, search_statement, &search);

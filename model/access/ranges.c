@@ -39,18 +39,23 @@ static void keep_steps_from(Walker *walker, const Value *index, const Value *fir
 static void add_level(Walker *walker, const Stmt *loop, const LoopRange *range, const Value *index, int depth)
 {
     LoopLevel *level = g_new(LoopLevel, 1);
-    *level = (LoopLevel){walker->reach.level,
-                         depth + 1,
-                         loop,
-                         range->index,
-                         isl_pw_aff_copy(index->exact),
-                         (int64_t)CLAMP(index->lo, -WIDEST_INDEX, WIDEST_INDEX),
-                         (int64_t)CLAMP(index->hi, -WIDEST_INDEX, WIDEST_INDEX)};
+    *level = (LoopLevel){.outer = walker->reach.level,
+                         .depth = depth + 1,
+                         .loop = loop,
+                         .index = range->index,
+                         .index_value = isl_pw_aff_copy(index->exact),
+                         .least = (int64_t)CLAMP(index->lo, -WIDEST_INDEX, WIDEST_INDEX),
+                         .greatest = (int64_t)CLAMP(index->hi, -WIDEST_INDEX, WIDEST_INDEX)};
     g_ptr_array_add(walker->relations->levels, level);
     walker->reach.level = level;
 }
 
-/* Where the index can't be worked out from a counter, the index itself stands in. */
+/*
+ * With a constant step and an exact first value, the index is first + step * counter, and the instances are those with
+ * counter >= 0 whose index has not passed the last value. That is affine, so the stride costs isl no division.
+ * Otherwise the index itself stands in for the counter, between the loosest bounds known; a forall's dependent range
+ * then keeps its step as (index - first) mod step = 0, and any other range stops being exact.
+ */
 Value enter_range(Walker *walker, const Stmt *loop, const LoopRange *range)
 {
     g_auto(Value) first = affine_value(walker, range->first);

@@ -21,6 +21,10 @@ typedef struct LoopLevel {
     int64_t least, greatest; /* bounds on that */
 } LoopLevel;
 
+/*
+ * One reference in the text, as the relation from each instance that reaches it to the element that it touches. Where
+ * a subscript or a condition depends on data, the relation holds all that might be touched.
+ */
 typedef struct {
     const Expr *reference;
     bool is_write;
@@ -30,6 +34,10 @@ typedef struct {
     isl_map *touched; /* instance -> element */
 } Access;
 
+/*
+ * All accesses of one phase, for given values of the scalars that they depend on. They don't mention ranks, so one
+ * analysis serves all ranks, and every later visit with the same values.
+ */
 typedef struct {
     guint64 id; /* never reused */
     const Phase *phase;
@@ -69,11 +77,11 @@ Relations *analyzer_relations(Analyzer *analyzer, const Phase *phase, const Fram
  */
 Relations *analyzer_symbolic_relations(Analyzer *analyzer, const Phase *phase, const Frame *initial);
 
-/* Likewise, whether a sequential loop is sure to have a trip. */
+/* Whether a sequential loop has a trip for all values of its inputs. `initial` gives what is never written. */
 bool analyzer_loop_always_runs(Analyzer *analyzer, const LoopRange *range, const Frame *initial);
 
-/* The values that the parameters so far can take. Borrowed. */
-isl_set *analyzer_context(const Analyzer *analyzer);
+/* The values that the parameters so far can take. */
+__isl_keep isl_set *analyzer_context(const Analyzer *analyzer);
 
 /* The counters that a loop's iterations lie in, and the indices that those stand for. False after setting `fault`. */
 bool relations_extent(const Relations *relations, Evaluator *evaluator, const Frame *frame, Share *extent, Trips *trips,

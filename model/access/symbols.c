@@ -3,7 +3,7 @@
 
 #include <isl/id.h>
 
-bool is_symbol(const Walker *walker, const Variable *input)
+bool input_is_symbol(const Walker *walker, const Variable *input)
 {
     return walker->context != NULL && (input->is_written || input->role == ROLE_CONTROL);
 }
@@ -25,7 +25,7 @@ static Value interval_of_index(const Walker *walker, const LoopRange *range)
     return index_interval(&first, &last, &step);
 }
 
-static isl_pw_aff *parameter_of(const Walker *walker, const Variable *input)
+static __isl_give isl_pw_aff *parameter_of(const Walker *walker, const Variable *input)
 {
     isl_id *id = isl_id_alloc(isl_set_get_ctx(walker->universe), input->name, (void *)input);
     return isl_pw_aff_param_on_domain_id(isl_set_copy(walker->universe), id);

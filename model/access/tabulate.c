@@ -15,11 +15,11 @@ typedef struct {
     const Value *value[MAX_UNKNOWNS];
     Box cases;
     bool has_table, by_iteration;
-} Unknowns;
+} CaseVariables;
 
 static bool is_beyond_cases(const Expr *reference, G_GNUC_UNUSED bool is_write, gpointer data)
 {
-    Unknowns *unknowns = data;
+    CaseVariables *unknowns = data;
     const Variable *variable = reference->variable;
     unknowns->has_table |= variable->is_table;
     if (!instance_has_values(unknowns->walker->instance, variable))
@@ -29,7 +29,7 @@ static bool is_beyond_cases(const Expr *reference, G_GNUC_UNUSED bool is_write, 
     if (variable->role == ROLE_PARAMETER)
         return false;
     if (walker_has_input(unknowns->walker, variable))
-        return is_symbol(unknowns->walker, variable);
+        return input_is_symbol(unknowns->walker, variable);
     for (int i = 0; i < unknowns->count; i++)
         if (unknowns->variable[i] == variable)
             return false;
@@ -45,7 +45,7 @@ static bool is_beyond_cases(const Expr *reference, G_GNUC_UNUSED bool is_write, 
 }
 
 /* Puts the case's values where `frame` looks for them, and returns the instances that have those. */
-static isl_set *enter_case(const Unknowns *unknowns, const Point *which, const Frame *frame)
+static __isl_give isl_set *enter_case(const CaseVariables *unknowns, const Point *which, const Frame *frame)
 {
     isl_set *instances = isl_set_copy(unknowns->walker->universe);
     for (int i = 0; i < unknowns->count; i++) {
@@ -59,7 +59,7 @@ static isl_set *enter_case(const Unknowns *unknowns, const Point *which, const F
     return instances;
 }
 
-static bool evaluate_cases(const Unknowns *unknowns, const Expr *expr, const Frame *frame, Value *result)
+static bool evaluate_cases(const CaseVariables *unknowns, const Expr *expr, const Frame *frame, Value *result)
 {
     const Walker *walker = unknowns->walker;
     const Layout order = {.bounds = unknowns->cases};
@@ -82,9 +82,9 @@ static bool evaluate_cases(const Unknowns *unknowns, const Expr *expr, const Fra
     return result->exact != NULL;
 }
 
-bool tabulate(const Walker *walker, const Expr *expr, Value *value)
+bool value_by_cases(const Walker *walker, const Expr *expr, Value *value)
 {
-    Unknowns unknowns = {.walker = walker};
+    CaseVariables unknowns = {.walker = walker};
     if (expr_visit_references(expr, is_beyond_cases, &unknowns))
         return false;
     /* Otherwise a loop would be planned one way while it is small, and another way at the size that matters. */

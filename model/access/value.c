@@ -29,12 +29,12 @@ Value value_unknown(ElementType type)
     return (Value){NULL, element_info(type)->least, element_info(type)->greatest, false};
 }
 
-static isl_val *val_of(const Walker *walker, Wide number)
+static __isl_give isl_val *val_of(const Walker *walker, Wide number)
 {
     return val_from_wide(isl_set_get_ctx(walker->universe), number);
 }
 
-static isl_pw_aff *constant_of(const Walker *walker, Wide number)
+static __isl_give isl_pw_aff *constant_of(const Walker *walker, Wide number)
 {
     return isl_pw_aff_val_on_domain(isl_set_copy(walker->universe), val_of(walker, number));
 }
@@ -168,7 +168,7 @@ static bool operate_by_constant(const Walker *walker, Operator op, const Value *
     return true;
 }
 
-static Value operate(const Walker *walker, Operator op, ElementType type, Value a, Value b)
+static Value operate_on_values(const Walker *walker, Operator op, ElementType type, Value a, Value b)
 {
     switch (op) {
     case OP_ADD:
@@ -187,7 +187,27 @@ static Value operate(const Walker *walker, Operator op, ElementType type, Value 
         return add(negate(a), value_constant(walker, -1));
     case OP_ABS:
         return combine(a, negate(value_copy(&a)), isl_pw_aff_max, MAX(0, MAX(a.lo, -a.hi)), MAX(-a.lo, a.hi));
-    default:
+    case OP_NONE:
+    case OP_DIV:
+    case OP_REM:
+    case OP_SHL:
+    case OP_SHR:
+    case OP_BIT_AND:
+    case OP_BIT_OR:
+    case OP_BIT_XOR:
+    case OP_LT:
+    case OP_LE:
+    case OP_GT:
+    case OP_GE:
+    case OP_EQ:
+    case OP_NE:
+    case OP_AND:
+    case OP_OR:
+    case OP_NOT:
+    case OP_TRUTH:
+    case OP_MOD:
+    case OP_COUNT:
+    CASE_FLOATING_FUNCTIONS:
         break;
     }
     Value result = value_unknown(type);
@@ -205,7 +225,7 @@ static bool fits(const Value *value, ElementType type)
 
 Value value_operate(const Walker *walker, Operator op, ElementType type, Value a, Value b)
 {
-    g_auto(Value) result = operate(walker, op, type, a, b);
+    g_auto(Value) result = operate_on_values(walker, op, type, a, b);
     if (!fits(&result, type))
         return value_unknown(type);
     if (is_constant(&result))

@@ -23,10 +23,10 @@ typedef struct {
     bool exact;
     const LoopLevel *level;
     const Stmt *loop; /* the innermost of the phase, `while` included */
-} Reach;
+} Reachability;
 
 typedef struct {
-    Reach reach;
+    Reachability reach;
     guint order;
 } Break;
 
@@ -37,7 +37,7 @@ typedef struct {
     const GPtrArray *inputs; /* NULL: every scalar */
     Relations *relations;
     isl_set *universe;
-    Reach reach;
+    Reachability reach;
     GHashTable *assigned; /* integer scalar -> Value; absent if unknown or never assigned */
     GArray *breaks;
     guint order;
@@ -68,11 +68,11 @@ Condition affine_condition(const Walker *walker, const Expr *expr);
 bool walker_has_input(const Walker *walker, const Variable *variable);
 
 /* symbols.c */
-bool is_symbol(const Walker *walker, const Variable *input);
+bool input_is_symbol(const Walker *walker, const Variable *input);
 Value symbol_value(const Walker *walker, const Variable *input);
 
 /* tabulate.c: false if the expression is not a function of a few known cases */
-bool tabulate(const Walker *walker, const Expr *expr, Value *value);
+bool value_by_cases(const Walker *walker, const Expr *expr, Value *value);
 
 /* collect.c */
 GHashTable *assigned_values_new(void);

@@ -40,11 +40,28 @@ static void add_evaluated(const Inputs *inputs, const CommRef *ref)
         add_once(inputs->masks, ref->forall->phase->stmt->mask_from);
 }
 
+static bool evaluates_its_parts(const CommOp *operation)
+{
+    switch (operation->kind) {
+    case COMM_SCHEDULE:
+    case COMM_START:
+    case COMM_GET_SCALAR:
+    case COMM_COMPUTE:
+        return true;
+    case COMM_BND:
+    case COMM_ALLOC:
+    case COMM_SECT:
+    case COMM_KIND_COUNT:
+        break;
+    }
+    return false;
+}
+
 Inputs inputs_of(const CommOp *operation)
 {
     const Inputs inputs = {g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new()};
     inputs_add_scalars(&inputs, operation);
-    for (guint i = 0; operation->kind >= COMM_SCHEDULE && i < operation->parts->len; i++) {
+    for (guint i = 0; evaluates_its_parts(operation) && i < operation->parts->len; i++) {
         const CommRef *ref = operation->parts->pdata[i];
         if (ref_is_inspected(ref) || ref->class == CLASS_GET_SCALAR)
             add_evaluated(&inputs, ref);
@@ -63,11 +80,15 @@ void inputs_clear(Inputs *inputs)
 
 static bool changes_scalar(const Phase *phase, const Variable *scalar)
 {
-    return phase->kind >= PHASE_JUMP ? phase->range.index == scalar : stmt_writes(phase->stmt, scalar);
+    return phase_is_control(phase) ? phase->range.index == scalar : stmt_writes(phase->stmt, scalar);
 }
 
-/* A scalar that may change is another unknown in the writer than in the reader. */
-static isl_set *elements_of(const CommProgram *program, const Inputs *inputs, const CommRef *ref)
+/*
+ * All that the reference may read, to be intersected with what a phase writes. The scalars are isl parameters, and one
+ * that may change has another value in the writer than in the reader. So each that the operation is not known to
+ * depend on is projected out, which takes the union over its values.
+ */
+static __isl_give isl_set *elements_of(const CommProgram *program, const Inputs *inputs, const CommRef *ref)
 {
     isl_set *elements = isl_map_range(in_context(program, isl_map_copy(ref->touched)));
     for (int k = isl_set_dim(elements, isl_dim_param) - 1; k >= 0; k--) {
@@ -82,17 +103,29 @@ static isl_set *elements_of(const CommProgram *program, const Inputs *inputs, co
 /* These take the whole array out of the directory's copies, whatever they really write. */
 static bool claims_whole_array(const Phase *phase, const Variable *array)
 {
-    if (phase->kind == PHASE_PARALLEL)
+    switch (phase->kind) {
+    case PHASE_PARALLEL:
         return parallel_declares_region(phase->stmt->parallel, CLAUSE_SEND, array);
-    return (phase->kind == PHASE_SWAP || (phase->kind == PHASE_FORALL && forall_scatters(phase->stmt))) &&
-           stmt_writes(phase->stmt, array);
+    case PHASE_FORALL:
+        return forall_scatters(phase->stmt) && stmt_writes(phase->stmt, array);
+    case PHASE_SWAP:
+        return stmt_writes(phase->stmt, array);
+    case PHASE_SERIAL:
+    case PHASE_MASTER:
+    case PHASE_BARRIER:
+    case PHASE_JUMP:
+    case PHASE_LOOP_ENTER:
+    case PHASE_LOOP_REPEAT:
+        break;
+    }
+    return false;
 }
 
 /* The line of a write that may touch what the reference reads, or 0. */
 static int line_of_write(const CommProgram *program, const Inputs *inputs, const Phase *phase, const CommRef *ref)
 {
     const Variable *array = ref->expr->variable;
-    if (phase->kind >= PHASE_BARRIER || array->dims == 0 || (ref->touched == NULL && ref->exact))
+    if (phase_is_control(phase) || array->dims == 0 || (ref->touched == NULL && ref->exact))
         return 0;
     if (claims_whole_array(phase, array))
         return line_of(program, phase->stmt->span);

@@ -60,8 +60,12 @@ static bool takes_remainder(const Expr *expr, const ParallelLoop *loop)
     return found;
 }
 
-/* How far the subscript lies from the home element's, over all iterations and values of the scalars. */
-static isl_set *offsets_along(const CommProgram *program, const CommRef *ref, int d, int partner)
+/*
+ * How far the subscript lies from the home element's: { subscript(i) - home(i) } over all iterations i and all values
+ * of the scalars. Inverting the home's subscript and composing gives the pairs, and their differences are the offsets.
+ * A single offset makes the reference a shift along this dimension.
+ */
+static __isl_give isl_set *offsets_along(const CommProgram *program, const CommRef *ref, int d, int partner)
 {
     isl_map *subscript = in_context(program, isl_map_copy(ref->touched));
     subscript = isl_map_project_out(subscript, isl_dim_out, (unsigned)d + 1, (unsigned)(ref->expr->count - d - 1));
@@ -133,7 +137,7 @@ static void broadcast_subscripts(const CommForall *forall, const CommRef *scalar
     }
 }
 
-void classify(const CommProgram *program, const CommForall *forall)
+void classify_references(const CommProgram *program, const CommForall *forall)
 {
     for (guint i = 0; i < forall->reads->len; i++) {
         CommRef *ref = forall->reads->pdata[i];

@@ -6,15 +6,34 @@ static const struct {
     const char *name;
     char letter; /* of its result */
 } kinds[COMM_KIND_COUNT] = {
-    {"bnd", 'b'}, {"alloc", 't'}, {"sect", 's'}, {"schedule", 'p'}, {"start", 0}, {"get scalar", 0}, {"compute", 0},
+    [COMM_BND] = {"bnd", 'b'},           [COMM_ALLOC] = {"alloc", 't'}, [COMM_SECT] = {"sect", 's'},
+    [COMM_SCHEDULE] = {"schedule", 'p'}, [COMM_START] = {"start", 0},   [COMM_GET_SCALAR] = {"get scalar", 0},
+    [COMM_COMPUTE] = {"compute", 0},
 };
 
 const char *describe_class(const CommRef *ref)
 {
-    static const char *const classes[] = {"replicated", "local",        "read by a range", "get scalar",
-                                          "shift",      "copy section", "gather",          "scatter"};
-    static const char *const shifts[] = {"shift", "shift (circular)", "shift (end-off)"};
-    return ref->class == CLASS_SHIFT ? shifts[ref->shift] : classes[ref->class];
+    static const char *const shifts[] = {
+        [SHIFT_PLAIN] = "shift", [SHIFT_CIRCULAR] = "shift (circular)", [SHIFT_END_OFF] = "shift (end-off)"};
+    switch (ref->class) {
+    case CLASS_REPLICATED:
+        return "replicated";
+    case CLASS_LOCAL:
+        return "local";
+    case CLASS_IN_RANGE:
+        return "read by a range";
+    case CLASS_GET_SCALAR:
+        return "get scalar";
+    case CLASS_SHIFT:
+        return shifts[ref->shift];
+    case CLASS_COPY:
+        return "copy section";
+    case CLASS_GATHER:
+        return "gather";
+    case CLASS_SCATTER:
+        return "scatter";
+    }
+    g_assert_not_reached();
 }
 
 static char *text_of(const CommProgram *program, const Expr *expr)

@@ -88,7 +88,7 @@ static void find_dependencies(const CommProgram *program, const CommRef *ref)
             g_ptr_array_add(ref->prerequisites, forall->reads->pdata[i]);
 }
 
-static isl_map *runner_of(const CommProgram *program, const CommForall *forall)
+static __isl_give isl_map *runner_of(const CommProgram *program, const CommForall *forall)
 {
     const ParallelLoop *loop = forall->phase->stmt->parallel;
     isl_ctx *isl = analyzer_isl(program->analysis->analyzer);
@@ -123,7 +123,7 @@ CommForall *forall_new(const CommProgram *program, const Phase *phase)
                                stmt->parallel->everywhere ? CLASS_REPLICATED
                                : forall_scatters(stmt)    ? CLASS_SCATTER
                                                           : CLASS_LOCAL);
-    classify(program, forall);
+    classify_references(program, forall);
     for (guint i = 0; i < forall->reads->len; i++)
         find_dependencies(program, forall_read(forall, i));
     if (forall->left != NULL)

@@ -11,20 +11,19 @@ static bool spelt_alike(const Expr *a, const CommForall *in_a, const Expr *b, co
     return expr_alike(a, loop_of(in_a), b, loop_of(in_b));
 }
 
-/* Takes both. */
-static bool equal_maps(const CommProgram *program, isl_map *a, isl_map *b)
+static bool equal_maps(const CommProgram *program, __isl_take isl_map *a, __isl_take isl_map *b)
 {
     g_autoptr(isl_map) left = in_context(program, a);
     g_autoptr(isl_map) right = in_context(program, b);
     return isl_map_is_equal(left, right) == isl_bool_true;
 }
 
-static isl_map *on_iterations(const CommForall *forall, isl_map *taken)
+static __isl_give isl_map *on_iterations(const CommForall *forall, __isl_take isl_map *taken)
 {
     return isl_map_intersect_domain(taken, isl_set_copy(forall->relations->iterations));
 }
 
-static isl_map *index_of(const CommForall *forall, int d)
+static __isl_give isl_map *index_of(const CommForall *forall, int d)
 {
     const LoopLevel *level = forall->relations->levels->pdata[d];
     return on_iterations(forall, isl_map_from_pw_aff(isl_pw_aff_copy(level->index_value)));
@@ -89,7 +88,7 @@ static bool guards_alike(const CommRef *a, const CommRef *b)
     return alike;
 }
 
-static isl_map *section_of(const CommRef *ref)
+static __isl_give isl_map *section_of(const CommRef *ref)
 {
     return isl_map_from_range(isl_map_range(isl_map_copy(ref->touched)));
 }
@@ -127,7 +126,7 @@ const char *difference_in_inspection(const CommProgram *program, const CommRef *
 }
 
 /* Rank -> element. */
-static isl_map *needs_of(const CommProgram *program, const CommRef *ref)
+static __isl_give isl_map *needs_of(const CommProgram *program, const CommRef *ref)
 {
     return isl_map_apply_range(isl_map_reverse(isl_map_copy(ref->forall->runner)),
                                in_context(program, isl_map_copy(ref->touched)));

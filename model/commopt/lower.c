@@ -40,9 +40,45 @@ static void append_start(const CommProgram *program, CommRef *ref, const CommOp 
     ref->mover->schedule = uses->schedule;
 }
 
+/* Whether it has no effect but a result for other operations. */
+static bool only_prepares(const CommOp *operation)
+{
+    switch (operation->kind) {
+    case COMM_BND:
+    case COMM_ALLOC:
+    case COMM_SECT:
+    case COMM_SCHEDULE:
+        return true;
+    case COMM_START:
+    case COMM_GET_SCALAR:
+    case COMM_COMPUTE:
+    case COMM_KIND_COUNT:
+        break;
+    }
+    return false;
+}
+
+static bool needs_operations(const CommProgram *program, const CommRef *ref)
+{
+    switch (ref->class) {
+    case CLASS_GATHER:
+    case CLASS_SCATTER:
+        return true;
+    case CLASS_GET_SCALAR:
+    case CLASS_SHIFT:
+    case CLASS_COPY:
+        return !program->options.on_demand;
+    case CLASS_REPLICATED:
+    case CLASS_LOCAL:
+    case CLASS_IN_RANGE:
+        break;
+    }
+    return false;
+}
+
 static void lower_read(const CommProgram *program, CommRef *ref, CommOp *bnd)
 {
-    if (ref->class < (program->options.on_demand ? CLASS_GATHER : CLASS_GET_SCALAR))
+    if (!needs_operations(program, ref))
         return;
     if (ref->class == CLASS_GET_SCALAR) {
         ref->mover = append(program, COMM_GET_SCALAR, ref->forall, ref, NULL);
@@ -109,7 +145,7 @@ void remove_unused_operations(const CommProgram *program)
     g_autofree bool *used = g_new0(bool, program->operations->len);
     for (guint id = program->operations->len; id-- > 0;) {
         CommOp *operation = operation_at(program, id);
-        if (!operation->is_removed && !used[id] && operation->kind < COMM_START)
+        if (!operation->is_removed && !used[id] && only_prepares(operation))
             remove_operation(program, operation);
         const CommOp *uses[] = {operation->bnd, operation->alloc, operation->sect, operation->schedule};
         for (size_t i = 0; !operation->is_removed && i < G_N_ELEMENTS(uses); i++)

@@ -24,7 +24,8 @@ struct Ownership {
     isl_map *runner; /* NULL if the positions tell */
 };
 
-static isl_pw_aff *rank_after(isl_pw_aff *rank, isl_pw_aff *subscript, const Mapping *mapping, int d)
+static __isl_give isl_pw_aff *rank_after(__isl_take isl_pw_aff *rank, __isl_take isl_pw_aff *subscript,
+                                         const Mapping *mapping, int d)
 {
     isl_ctx *isl = isl_pw_aff_get_ctx(rank);
     const Axis *axis = &mapping->axis[d];
@@ -35,7 +36,12 @@ static isl_pw_aff *rank_after(isl_pw_aff *rank, isl_pw_aff *subscript, const Map
                           isl_pw_aff_mod_val(block, isl_val_int_from_si(isl, axis->parts)));
 }
 
-isl_map *owner_map(isl_ctx *isl, const Mapping *mapping)
+/*
+ * Along a distributed dimension, the element x belongs to the part floor((x - lo) / block) mod parts. The rank has
+ * those parts as its digits, the first dimension leading. Both operations are by constants, so the owner is a quasi-
+ * affine function, and isl can compose it with any access.
+ */
+__isl_give isl_map *owner_map(isl_ctx *isl, const Mapping *mapping)
 {
     isl_local_space *elements = isl_local_space_from_space(isl_space_set_alloc(isl, 0, (unsigned)mapping->bounds.dims));
     isl_pw_aff *rank = isl_pw_aff_zero_on_domain(isl_local_space_copy(elements));
@@ -47,7 +53,7 @@ isl_map *owner_map(isl_ctx *isl, const Mapping *mapping)
     return isl_map_from_pw_aff(rank);
 }
 
-isl_map *runner_map(const Relations *relations, const Mapping *mapping)
+__isl_give isl_map *runner_map(const Relations *relations, const Mapping *mapping)
 {
     const LoopLevel *level = relations->levels->pdata[0];
     isl_pw_aff *rank =
@@ -100,7 +106,7 @@ void narrow_to_owner(const Slice *range, int64_t first, int64_t pitch, const Axi
     }
 }
 
-static bool read_position(isl_pw_aff *subscript, int64_t lower_bound, Position *position)
+static bool read_position(__isl_keep isl_pw_aff *subscript, int64_t lower_bound, Position *position)
 {
     if (isl_pw_aff_isa_aff(subscript) != isl_bool_true)
         return false;
@@ -203,6 +209,10 @@ static bool append_box(const Box *box, gpointer boxes)
     return g_array_append_vals(boxes, box, 1)->len <= MAX_SHARES_OF_A_RANK;
 }
 
+/*
+ * The rank's iterations are the preimage of its number under the runner. The scan's boxes may overlap, and no
+ * iteration may run twice, so they go through a region.
+ */
 static bool append_scanned(const Ownership *ownership, int rank, GArray *shares)
 {
     isl_ctx_reset_operations(isl_map_get_ctx(ownership->runner));

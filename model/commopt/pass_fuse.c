@@ -6,7 +6,7 @@
 enum { MAX_FORALLS_IN_A_GROUP = 11 };
 
 /* Pairs of iterations in which the two touch one element. */
-static isl_map *meetings(const CommProgram *program, const CommRef *a, const CommRef *b)
+static __isl_give isl_map *meetings(const CommProgram *program, const CommRef *a, const CommRef *b)
 {
     return isl_map_apply_range(in_context(program, isl_map_copy(a->touched)),
                                isl_map_reverse(isl_map_copy(b->touched)));
@@ -18,6 +18,11 @@ static bool may_meet(const CommRef *a, const CommRef *b)
            (b->touched != NULL || !b->exact);
 }
 
+/*
+ * Fused, the statements run iteration by iteration, where each ran to its end before. That changes no value if every
+ * pair of iterations that touch one element is an iteration with itself, so if the meetings lie within the identity.
+ * When isl can't tell, they count as meeting.
+ */
 static bool meet_across_indices(const CommProgram *program, const CommRef *a, const CommRef *b)
 {
     if (!may_meet(a, b))
@@ -49,7 +54,7 @@ static bool fetches_what_is_written(const CommProgram *program, const CommForall
     bool fetches = false;
     for (guint i = 0; !fetches && i < later->reads->len; i++) {
         const CommRef *ref = forall_read(later, i);
-        fetches = ref->class > CLASS_LOCAL && reads_what_is_written(program, writer, ref);
+        fetches = ref_may_be_remote(ref) && reads_what_is_written(program, writer, ref);
         for (guint k = 0; !fetches && k < ref->prerequisites->len; k++)
             fetches = reads_what_is_written(program, writer, ref->prerequisites->pdata[k]);
     }

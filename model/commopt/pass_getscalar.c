@@ -2,7 +2,7 @@
 #include "model/commopt/passes.h"
 
 /* For the values of the scalars that make the forall read it. NULL if that depends on data. */
-static isl_set *element_of(const CommProgram *program, const CommRef *ref)
+static __isl_give isl_set *element_of(const CommProgram *program, const CommRef *ref)
 {
     return ref->exact ? isl_map_range(in_context(program, isl_map_copy(ref->touched))) : NULL;
 }

@@ -49,7 +49,7 @@ CommForall *forall_new(const CommProgram *program, const Phase *phase);
 void forall_free(CommForall *forall);
 
 /* classify.c */
-void classify(const CommProgram *program, const CommForall *forall);
+void classify_references(const CommProgram *program, const CommForall *forall);
 
 /* lower.c */
 void lower_foralls(CommProgram *program);

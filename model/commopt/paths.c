@@ -27,21 +27,42 @@ static bool breaks_out_of(const Stmt *stmt, gpointer outer)
            (stmt->loop == NULL || stmt->loop->span.start < ((const Stmt *)outer)->span.start);
 }
 
+static void add_edges_from(Paths *paths, const Phase *phase)
+{
+    const guint id = phase->id;
+    switch (phase->kind) {
+    case PHASE_SERIAL:
+        add_edge(paths, id, id + 1);
+        if (stmt_visit(phase->stmt, breaks_out_of, (gpointer)phase->stmt))
+            add_edge(paths, id, phase->jump);
+        break;
+    case PHASE_MASTER:
+    case PHASE_FORALL:
+    case PHASE_PARALLEL:
+    case PHASE_SWAP:
+    case PHASE_BARRIER:
+        add_edge(paths, id, id + 1);
+        break;
+    case PHASE_JUMP:
+        add_edge(paths, id, phase->jump);
+        break;
+    case PHASE_LOOP_ENTER:
+    case PHASE_LOOP_REPEAT:
+        add_edge(paths, id, id + 1);
+        add_edge(paths, id, phase->jump);
+        break;
+    }
+    for (guint inner = id + 1; phase->kind == PHASE_LOOP_ENTER && inner < phase->jump; inner++)
+        paths->loop[inner] = phase;
+}
+
 Paths *paths_new(const Scenario *scenario)
 {
     const guint nodes = scenario->phases->len + 1;
     Paths *paths = g_new(Paths, 1);
     *paths = (Paths){nodes, edge_lists(nodes), edge_lists(nodes), g_new0(const Phase *, nodes)};
-    for (guint id = 0; id < scenario->phases->len; id++) {
-        const Phase *phase = scenario_phase(scenario, id);
-        if (phase->kind != PHASE_JUMP)
-            add_edge(paths, id, id + 1);
-        if (phase->kind >= PHASE_JUMP ||
-            (phase->kind == PHASE_SERIAL && stmt_visit(phase->stmt, breaks_out_of, (gpointer)phase->stmt)))
-            add_edge(paths, id, phase->jump);
-        for (guint inner = id + 1; phase->kind == PHASE_LOOP_ENTER && inner < phase->jump; inner++)
-            paths->loop[inner] = phase;
-    }
+    for (guint id = 0; id < scenario->phases->len; id++)
+        add_edges_from(paths, scenario_phase(scenario, id));
     return paths;
 }
 

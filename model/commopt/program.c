@@ -30,7 +30,7 @@ const Relations *symbolic_relations(const CommProgram *program, const Phase *pha
     return *relations;
 }
 
-isl_map *in_context(const CommProgram *program, isl_map *map)
+__isl_give isl_map *in_context(const CommProgram *program, __isl_take isl_map *map)
 {
     const Analyzer *analyzer = program->analysis->analyzer;
     isl_ctx_reset_operations(analyzer_isl(analyzer));

@@ -56,11 +56,16 @@ typedef enum {
     COMM_KIND_COUNT
 } CommOpKind;
 
+/*
+ * One step of a forall's communication: bnd deals out its iterations, alloc makes a temporary, sect finds the elements
+ * that a reference reads, schedule works out who sends which of them, and start sends them. They are apart so that a
+ * pass can share or hoist each one alone.
+ */
 struct CommOp {
     CommOpKind kind;
     guint id;
     const CommForall *forall;              /* that it was made for */
-    const CommRef *ref;                    /* likewise; NULL for bnd and compute */
+    const CommRef *ref;                    /* that it was made for; NULL for bnd and compute */
     CommOp *bnd, *alloc, *sect, *schedule; /* whose results it uses; NULL for none */
     GPtrArray *parts; /* CommRef: of a start or get scalar, those whose elements it moves; `ref` is the first */
     guint site;       /* the phase that it runs in */
@@ -102,6 +107,23 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CommProgram, comm_program_free)
 static inline guint loop_body_start(const Phase *enter)
 {
     return enter->id + (enter->stmt->kind == STMT_WHILE ? 2 : 1);
+}
+
+static inline bool ref_may_be_remote(const CommRef *ref)
+{
+    switch (ref->class) {
+    case CLASS_IN_RANGE:
+    case CLASS_GET_SCALAR:
+    case CLASS_SHIFT:
+    case CLASS_COPY:
+    case CLASS_GATHER:
+    case CLASS_SCATTER:
+        return true;
+    case CLASS_REPLICATED:
+    case CLASS_LOCAL:
+        break;
+    }
+    return false;
 }
 
 static inline bool ref_is_inspected(const CommRef *ref)

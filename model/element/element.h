@@ -27,6 +27,20 @@ typedef enum { ELEMENT_TYPES(ELEMENT_ENUMERATOR) TYPE_COUNT } ElementType;
 
 typedef enum { FAMILY_INTEGER, FAMILY_REAL, FAMILY_COMPLEX } ElementFamily;
 
+/* Whether every number of the family `inner` is one of `outer` too. */
+static inline bool family_includes(ElementFamily outer, ElementFamily inner)
+{
+    switch (outer) {
+    case FAMILY_INTEGER:
+        return inner == FAMILY_INTEGER;
+    case FAMILY_REAL:
+        return inner == FAMILY_INTEGER || inner == FAMILY_REAL;
+    case FAMILY_COMPLEX:
+        break;
+    }
+    return true;
+}
+
 /* Room for one element of any type. */
 typedef union {
     int64_t int64;

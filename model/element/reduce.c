@@ -78,9 +78,15 @@ static uint64_t integer_identity(ReduceOp op, const ElementInfo *info)
         return (uint64_t)info->least;
     case REDUCE_BIT_AND:
         return UINT64_MAX;
-    default:
-        return 0;
+    case REDUCE_SUM:
+    case REDUCE_BIT_OR:
+    case REDUCE_BIT_XOR:
+    case REDUCE_AND:
+    case REDUCE_OR:
+    case REDUCE_COUNT:
+        break;
     }
+    return 0;
 }
 
 Scalar reduce_identity(ReduceOp op, ElementType type)

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-static const void *run_value(const Action *action, Machine *machine, Lanes lanes)
+static const void *run_value(const Action *action, LaneMachine *machine, Lanes lanes)
 {
     const void *values = node_run(action->value, machine, lanes);
     machine_charge(machine, action->value, lanes);
@@ -27,14 +27,15 @@ static const void *combine(const Action *action, const void *old, const void *va
     return action->scratch[0];
 }
 
-static void update(const Action *action, const Machine *machine, Place place, const void *values, size_t count)
+static void update(const Action *action, const LaneMachine *machine, LanePlace place, const void *values, size_t count)
 {
-    const Node *target = action->target;
+    const EvalNode *target = action->target;
     scatter_lanes(target, machine, place, combine(action, gather_lanes(target, machine, place, count), values, count),
                   target->size, count);
 }
 
-static void report_terms(const Action *action, const Machine *machine, Place place, const char *values, size_t count)
+static void report_terms(const Action *action, const LaneMachine *machine, LanePlace place, const char *values,
+                         size_t count)
 {
     const Observer *observer = machine->observer;
     const size_t pitch = node_pitch(action->value);
@@ -44,11 +45,11 @@ static void report_terms(const Action *action, const Machine *machine, Place pla
                         values + lane * pitch, together);
 }
 
-static Flow run_update(Action *action, Machine *machine, Lanes lanes)
+static ActionFlow run_update(Action *action, LaneMachine *machine, Lanes lanes)
 {
     const char *values = run_value(action, machine, lanes);
-    Node *target = action->target;
-    const Place place = locate(target, machine, lanes, true);
+    EvalNode *target = action->target;
+    const LanePlace place = locate_lanes(target, machine, lanes, true);
     trace_access(target, machine, place, false);
     trace_access(target, machine, place, true);
     if (action->reports_terms && machine->observer->terms != NULL)
@@ -62,22 +63,22 @@ static Flow run_update(Action *action, Machine *machine, Lanes lanes)
     } else {
         /* Lanes may meet on an element, so they take turns. */
         for (size_t lane = 0; lane < lanes.count; lane++)
-            update(action, machine, (Place){.first = place_at(place, lane)}, values + lane * pitch, 1);
+            update(action, machine, (LanePlace){.first = place_at(place, lane)}, values + lane * pitch, 1);
     }
     return FLOW_NEXT;
 }
 
-static Flow run_store(Action *action, Machine *machine, Lanes lanes)
+static ActionFlow run_store(Action *action, LaneMachine *machine, Lanes lanes)
 {
     const void *values = run_value(action, machine, lanes);
-    const Place place = locate(action->target, machine, lanes, true);
+    const LanePlace place = locate_lanes(action->target, machine, lanes, true);
     trace_access(action->target, machine, place, true);
     scatter_lanes(action->target, machine, place, values, node_pitch(action->value), lanes.count);
     return FLOW_NEXT;
 }
 
 /* To a scalar declared in a strip loop, which has a value for each lane. */
-static Flow run_store_lanes(Action *action, Machine *machine, Lanes lanes)
+static ActionFlow run_store_lanes(Action *action, LaneMachine *machine, Lanes lanes)
 {
     const size_t size = action->target->size;
     char *stored = (char *)action->target->buffer + lanes.first * size;
@@ -92,7 +93,7 @@ static Flow run_store_lanes(Action *action, Machine *machine, Lanes lanes)
     return FLOW_NEXT;
 }
 
-void compile_assignment(const Compiler *compiler, Action *action)
+void compile_assignment(const ActionCompiler *compiler, Action *action)
 {
     const Stmt *stmt = action->stmt;
     const Variable *variable = stmt->target->variable;

@@ -38,11 +38,22 @@ const Phase *cursor_step(Cursor *cursor, Fault *fault)
     if (cursor->next >= cursor->scenario->phases->len)
         return NULL;
     const Phase *phase = scenario_phase(cursor->scenario, cursor->next++);
-    if (phase->kind == PHASE_JUMP)
+    switch (phase->kind) {
+    case PHASE_JUMP:
         cursor->next = phase->jump;
-    else if (phase->kind > PHASE_JUMP &&
-             !(phase->kind == PHASE_LOOP_ENTER ? enter_loop : repeat_loop)(cursor, phase, fault))
-        return NULL;
+        break;
+    case PHASE_LOOP_ENTER:
+        return enter_loop(cursor, phase, fault) ? phase : NULL;
+    case PHASE_LOOP_REPEAT:
+        return repeat_loop(cursor, phase, fault) ? phase : NULL;
+    case PHASE_SERIAL:
+    case PHASE_MASTER:
+    case PHASE_FORALL:
+    case PHASE_PARALLEL:
+    case PHASE_SWAP:
+    case PHASE_BARRIER:
+        break;
+    }
     return phase;
 }
 
@@ -51,7 +62,7 @@ const Phase *cursor_advance(Cursor *cursor, Fault *fault)
     const Phase *phase = NULL;
     do
         phase = cursor_step(cursor, fault);
-    while (phase != NULL && phase->kind >= PHASE_JUMP);
+    while (phase != NULL && phase_is_control(phase));
     return phase;
 }
 

@@ -13,7 +13,7 @@ typedef struct {
 /* The next phase; if it only chooses another, it has done so. NULL at the end, or after setting `fault`. */
 const Phase *cursor_step(Cursor *cursor, Fault *fault);
 
-/* Likewise, the next that has something to do. */
+/* Steps past the phases that only choose another. NULL at the end, or after setting `fault`. */
 const Phase *cursor_advance(Cursor *cursor, Fault *fault);
 
 /* Evaluates the current phase's statement, and follows a `break` out of it. */

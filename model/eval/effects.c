@@ -2,37 +2,37 @@
 #include "model/eval/machine.h"
 #include "model/scenario/steering.h"
 
-bool has_values(const Compiler *compiler, const Variable *variable)
+bool has_values(const ActionCompiler *compiler, const Variable *variable)
 {
     return compiler->evaluator->has_values == NULL || compiler->evaluator->has_values[variable->id];
 }
 
-bool can_evaluate(const Compiler *compiler, const Expr *expr)
+bool can_evaluate(const ActionCompiler *compiler, const Expr *expr)
 {
     const bool *known = compiler->evaluator->has_values;
     return known == NULL || expr_find_member(expr, known, false) == NULL;
 }
 
-static const void *run_operands(Node *node, Machine *machine, Lanes lanes)
+static const void *run_operands(EvalNode *node, LaneMachine *machine, Lanes lanes)
 {
     for (int i = 0; i < node->count; i++)
         node_run(node->operand[i], machine, lanes);
     return node->buffer;
 }
 
-static const void *run_touch(Node *node, Machine *machine, Lanes lanes)
+static const void *run_touch(EvalNode *node, LaneMachine *machine, Lanes lanes)
 {
     if (machine->observer->locates)
-        trace_access(node, machine, locate(node, machine, lanes, false), false);
+        trace_access(node, machine, locate_lanes(node, machine, lanes, false), false);
     return node->buffer;
 }
 
-static const void *run_known_choice(Node *node, Machine *machine, Lanes lanes)
+static const void *run_known_choice(EvalNode *node, LaneMachine *machine, Lanes lanes)
 {
     const int64_t *truth = node_run(node->operand[0], machine, lanes);
     for (size_t done = 0; done < lanes.count;) {
         const Lanes run = next_branch_run(node->operand[0], truth, lanes, done);
-        Node *branch = node->operand[truth[done] != 0 ? 1 : 2];
+        EvalNode *branch = node->operand[truth[done] != 0 ? 1 : 2];
         node_run(branch, machine, run);
         machine_charge(machine, branch, run);
         done += run.count;
@@ -40,10 +40,10 @@ static const void *run_known_choice(Node *node, Machine *machine, Lanes lanes)
     return node->buffer;
 }
 
-static bool can_locate(const Compiler *compiler, const Expr *reference)
+static bool can_locate(const ActionCompiler *compiler, const Expr *reference)
 {
     const Variable *variable = reference->variable;
-    bool can = variable->role >= ROLE_PRIVATE &&
+    bool can = variable_is_data(variable) &&
                (compiler->lane_storage == NULL || !g_hash_table_contains(compiler->lane_storage, variable));
     for (int d = 0; can && d < reference->count; d++)
         can = can_evaluate(compiler, reference->operand[d]);
@@ -51,24 +51,25 @@ static bool can_locate(const Compiler *compiler, const Expr *reference)
 }
 
 /* No value passes through it, so it can't keep trips from running side by side. */
-static Node *compile_place(const Compiler *compiler, const Expr *reference, bool is_write)
+static EvalNode *compile_place(const ActionCompiler *compiler, const Expr *reference, bool is_write)
 {
-    Node *node = compile_reference(compiler, reference, is_write);
+    EvalNode *node = compile_reference(compiler, reference, is_write);
     if (compiler->strip_references != NULL)
         g_array_set_size(compiler->strip_references, compiler->strip_references->len - 1);
     return node;
 }
 
-Node *compile_effects(const Compiler *compiler, const Expr *expr, bool priced)
+EvalNode *compile_effects(const ActionCompiler *compiler, const Expr *expr, bool priced)
 {
     if (expr->kind == EXPR_REFERENCE && can_locate(compiler, expr)) {
-        Node *touch = compile_place(compiler, expr, false);
+        EvalNode *touch = compile_place(compiler, expr, false);
         touch->run = run_touch;
         return touch;
     }
     const bool is_choice = expr->kind == EXPR_CHOICE;
     const bool decided = is_choice && can_evaluate(compiler, expr->operand[0]);
-    Node *node = node_new(compiler, expr, decided ? run_known_choice : run_operands, SHAPE_UNIFORM, TYPE_INT64);
+    EvalNode *node =
+        eval_node_new(compiler, expr, decided ? run_known_choice : run_operands, SHAPE_UNIFORM, TYPE_INT64);
     priced &= expr->kind != EXPR_REFERENCE && !(is_choice && expr->op != OP_NONE);
     node->flops = priced ? expr_own_flops(expr) : 0;
     for (; node->count < expr->count; node->count++) {
@@ -81,15 +82,15 @@ Node *compile_effects(const Compiler *compiler, const Expr *expr, bool priced)
     return node;
 }
 
-static const void *run_read_then_value(Node *node, Machine *machine, Lanes lanes)
+static const void *run_read_then_value(EvalNode *node, LaneMachine *machine, Lanes lanes)
 {
     node_run(node->operand[0], machine, lanes);
     return node_run(node->operand[1], machine, lanes);
 }
 
-Node *compile_read_then_value(const Compiler *compiler, const Expr *choice, Node *value)
+EvalNode *compile_read_then_value(const ActionCompiler *compiler, const Expr *choice, EvalNode *value)
 {
-    Node *node = node_new(compiler, choice, run_read_then_value, value->shape, value->type);
+    EvalNode *node = eval_node_new(compiler, choice, run_read_then_value, value->shape, value->type);
     node->count = 2;
     node->operand[0] = compile_effects(compiler, choice->operand[0], false);
     node->operand[1] = value;
@@ -97,20 +98,20 @@ Node *compile_read_then_value(const Compiler *compiler, const Expr *choice, Node
     return node;
 }
 
-static void run_and_charge(Node *node, Machine *machine, Lanes lanes)
+static void run_and_charge(EvalNode *node, LaneMachine *machine, Lanes lanes)
 {
     node_run(node, machine, lanes);
     machine_charge(machine, node, lanes);
 }
 
-static Flow run_assignment(Action *action, Machine *machine, Lanes lanes)
+static ActionFlow run_assignment(Action *action, LaneMachine *machine, Lanes lanes)
 {
     run_and_charge(action->value, machine, lanes);
-    Node *target = action->target;
+    EvalNode *target = action->target;
     if (target->layout == NULL) {
         node_run(target, machine, lanes);
     } else if (machine->observer->locates) {
-        const Place place = locate(target, machine, lanes, true);
+        const LanePlace place = locate_lanes(target, machine, lanes, true);
         if (action->stmt->op != OP_NONE)
             trace_access(target, machine, place, false);
         trace_access(target, machine, place, true);
@@ -118,7 +119,7 @@ static Flow run_assignment(Action *action, Machine *machine, Lanes lanes)
     return FLOW_NEXT;
 }
 
-static Flow run_both_ways(Action *action, Machine *machine, Lanes lanes)
+static ActionFlow run_both_ways(Action *action, LaneMachine *machine, Lanes lanes)
 {
     node_run(action->value, machine, lanes);
     if (action->body != NULL)
@@ -130,26 +131,47 @@ static Flow run_both_ways(Action *action, Machine *machine, Lanes lanes)
     return FLOW_NEXT;
 }
 
-bool compile_without_values(const Compiler *compiler, Action *action)
+bool compile_without_values(const ActionCompiler *compiler, Action *action)
 {
     const Stmt *stmt = action->stmt;
-    if (stmt->kind == STMT_ASSIGN && !has_values(compiler, stmt->target->variable)) {
+    switch (stmt->kind) {
+    case STMT_ASSIGN:
+        if (has_values(compiler, stmt->target->variable))
+            break;
         action->run = run_assignment;
         action->value = compile_effects(compiler, stmt->value, stmt->target->variable->role != ROLE_CONTROL);
         action->value->flops += operator_flops(stmt->op);
         action->target = can_locate(compiler, stmt->target) ? compile_place(compiler, stmt->target, true)
                                                             : compile_effects(compiler, stmt->target, false);
-    } else if ((stmt->kind == STMT_IF || stmt->kind == STMT_WORK) && !can_evaluate(compiler, stmt->value)) {
+        break;
+    case STMT_IF:
+    case STMT_WORK:
+        if (can_evaluate(compiler, stmt->value))
+            break;
         action->run = run_both_ways;
         action->value = compile_effects(compiler, stmt->value, false);
         action->body = compile_statement(compiler, stmt->body);
         action->otherwise = compile_statement(compiler, stmt->otherwise);
+        break;
+    case STMT_BLOCK:
+    case STMT_FILL:
+    case STMT_LOAD:
+    case STMT_FOR:
+    case STMT_WHILE:
+    case STMT_BREAK:
+    case STMT_PRINT:
+    case STMT_MASTER:
+    case STMT_PARALLEL:
+    case STMT_FORALL:
+    case STMT_SWAP:
+    case STMT_BARRIER:
+        break;
     }
     return action->run != NULL;
 }
 
 typedef struct {
-    const Compiler *compiler;
+    const ActionCompiler *compiler;
     const Stmt *loop;
     const Variable *index;
 } Likeness;
@@ -176,7 +198,7 @@ static bool leaves_something_behind(const Stmt *stmt, gpointer data)
             variable->span.start <= likeness->loop->span.start);
 }
 
-bool has_like_trips(const Compiler *compiler, const Stmt *loop, const Variable *index)
+bool has_like_trips(const ActionCompiler *compiler, const Stmt *loop, const Variable *index)
 {
     Likeness likeness = {compiler, loop, index};
     const bool has_saved_mask = loop->kind == STMT_FORALL && (loop->body == NULL || loop->mask_from != NULL);

@@ -12,12 +12,12 @@ Evaluator *evaluator_new(const Instance *instance)
 Evaluator *evaluator_new_partial(const Instance *instance, const bool *has_values)
 {
     Evaluator *evaluator = g_new(Evaluator, 1);
-    *evaluator = (Evaluator){instance,
-                             has_values,
-                             g_hash_table_new(NULL, NULL),
-                             g_ptr_array_new_with_free_func(g_free),
-                             g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
-                             g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref)};
+    *evaluator = (Evaluator){.instance = instance,
+                             .has_values = has_values,
+                             .compiled = g_hash_table_new(NULL, NULL),
+                             .blocks = g_ptr_array_new_with_free_func(g_free),
+                             .lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
+                             .arrays = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref)};
     return evaluator;
 }
 
@@ -30,29 +30,29 @@ void evaluator_free(Evaluator *evaluator)
     g_free(evaluator);
 }
 
-gpointer compiler_allocate(const Compiler *compiler, size_t size)
+gpointer compiler_allocate(const ActionCompiler *compiler, size_t size)
 {
     gpointer block = g_malloc0(size);
     g_ptr_array_add(compiler->evaluator->blocks, block);
     return block;
 }
 
-Machine machine_new(const Frame *frame, const Observer *observer, Fault *fault)
+LaneMachine machine_new(const Frame *frame, const Observer *observer, Fault *fault)
 {
-    return (Machine){.frame = frame, .observer = observer != NULL ? observer : &nobody, .fault = fault};
+    return (LaneMachine){.frame = frame, .observer = observer != NULL ? observer : &nobody, .fault = fault};
 }
 
-void machine_fail(Machine *machine, FaultKind kind, Span span, const char *message)
+void machine_fail(LaneMachine *machine, FaultKind kind, Span span, const char *message)
 {
     fault_set(machine->fault, kind, span, message);
     longjmp(*machine->on_fault, 1);
 }
 
-static Node *compiled_expression(Evaluator *evaluator, const Expr *expr)
+static EvalNode *compiled_expression(Evaluator *evaluator, const Expr *expr)
 {
-    Node *node = g_hash_table_lookup(evaluator->compiled, expr);
+    EvalNode *node = g_hash_table_lookup(evaluator->compiled, expr);
     if (node == NULL) {
-        node = compile_value(&(Compiler){.evaluator = evaluator}, expr, false);
+        node = compile_value(&(ActionCompiler){.evaluator = evaluator}, expr, false);
         g_hash_table_insert(evaluator->compiled, (gpointer)expr, node);
     }
     return node;
@@ -63,8 +63,8 @@ bool eval_expression(Evaluator *evaluator, const Frame *frame, const Expr *expr,
     jmp_buf on_fault;
     if (setjmp(on_fault) != 0)
         return false;
-    Node *node = compiled_expression(evaluator, expr);
-    Machine machine = {.frame = frame, .observer = &nobody, .fault = fault, .on_fault = &on_fault};
+    EvalNode *node = compiled_expression(evaluator, expr);
+    LaneMachine machine = {.frame = frame, .observer = &nobody, .fault = fault, .on_fault = &on_fault};
     *value = (Scalar){.complex128 = 0};
     memcpy(value, node_run(node, &machine, ONE_LANE), node->size);
     return true;
@@ -75,14 +75,15 @@ bool eval_trips(Evaluator *evaluator, const Frame *frame, const LoopRange *range
     jmp_buf on_fault;
     if (setjmp(on_fault) != 0)
         return false;
-    Node *const bound[] = {compiled_expression(evaluator, range->first), compiled_expression(evaluator, range->last),
-                           compiled_expression(evaluator, range->step)};
-    *trips =
-        machine_trips(&(Machine){.frame = frame, .observer = &nobody, .fault = fault, .on_fault = &on_fault}, bound);
+    EvalNode *const bound[] = {compiled_expression(evaluator, range->first),
+                               compiled_expression(evaluator, range->last),
+                               compiled_expression(evaluator, range->step)};
+    *trips = machine_trips(&(LaneMachine){.frame = frame, .observer = &nobody, .fault = fault, .on_fault = &on_fault},
+                           bound);
     return true;
 }
 
-static void run_guarded(Action *action, Machine *machine, Outcome *outcome)
+static void run_guarded(Action *action, LaneMachine *machine, Outcome *outcome)
 {
     jmp_buf on_fault;
     machine->on_fault = &on_fault;
@@ -99,11 +100,11 @@ Outcome eval_statement(Evaluator *evaluator, const Frame *frame, const Stmt *stm
                            observer, &(guint){0});
     Action *action = g_hash_table_lookup(evaluator->compiled, stmt);
     if (action == NULL) {
-        action = compile_statement(&(Compiler){.evaluator = evaluator, .outermost = stmt->parallel}, stmt);
+        action = compile_statement(&(ActionCompiler){.evaluator = evaluator, .outermost = stmt->parallel}, stmt);
         g_hash_table_insert(evaluator->compiled, (gpointer)stmt, action);
     }
     Outcome outcome = {0};
-    Machine machine = machine_new(frame, observer, &outcome.fault);
+    LaneMachine machine = machine_new(frame, observer, &outcome.fault);
     machine.share = share;
     run_guarded(action, &machine, &outcome);
     outcome.flops = machine.flops;

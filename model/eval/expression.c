@@ -4,42 +4,43 @@
 
 #include <string.h>
 
-static Node *compile(const Compiler *compiler, const Expr *expr, bool priced);
+static EvalNode *compile(const ActionCompiler *compiler, const Expr *expr, bool priced);
 
-Node *node_new(const Compiler *compiler, const Expr *expr, NodeRun run, Shape shape, ElementType type)
+EvalNode *eval_node_new(const ActionCompiler *compiler, const Expr *expr, EvalNodeRun run, Shape shape,
+                        ElementType type)
 {
-    Node *node = compiler_allocate(compiler, sizeof(Node));
-    *node = (Node){.run = run, .shape = shape, .type = type, .size = element_info(type)->size, .expr = expr};
+    EvalNode *node = compiler_allocate(compiler, sizeof(EvalNode));
+    *node = (EvalNode){.run = run, .shape = shape, .type = type, .size = element_info(type)->size, .expr = expr};
     node->buffer = compiler_allocate(compiler, node->size * (shape == SHAPE_VARYING ? STRIP_LANES : 1));
     return node;
 }
 
-static Node *with_operand(Node *node, Node *operand)
+static EvalNode *with_operand(EvalNode *node, EvalNode *operand)
 {
     node->operand[node->count++] = operand;
     node->flops += operand->flops;
     return node;
 }
 
-static size_t values_in(const Node *node, Lanes lanes)
+static size_t values_in(const EvalNode *node, Lanes lanes)
 {
     return node->shape == SHAPE_VARYING ? lanes.count : 1;
 }
 
-static const void *run_constant(Node *node, G_GNUC_UNUSED Machine *machine, G_GNUC_UNUSED Lanes lanes)
+static const void *run_constant(EvalNode *node, G_GNUC_UNUSED LaneMachine *machine, G_GNUC_UNUSED Lanes lanes)
 {
     return node->buffer;
 }
 
-static Node *compile_constant(const Compiler *compiler, const Expr *expr, const void *value)
+static EvalNode *compile_constant(const ActionCompiler *compiler, const Expr *expr, const void *value)
 {
-    Node *node = node_new(compiler, expr, run_constant, SHAPE_UNIFORM, expr->type);
+    EvalNode *node = eval_node_new(compiler, expr, run_constant, SHAPE_UNIFORM, expr->type);
     memcpy(node->buffer, value, node->size);
     return node;
 }
 
 /* Works out now what has only constant operands, unless that faults: the code may never run. */
-static Node *fold_constants(Node *node)
+static EvalNode *fold_constants(EvalNode *node)
 {
     for (int i = 0; i < node->count; i++)
         if (node->operand[i]->run != run_constant)
@@ -47,20 +48,20 @@ static Node *fold_constants(Node *node)
     Fault fault;
     jmp_buf on_fault;
     if (setjmp(on_fault) == 0) {
-        node_run(node, &(Machine){.fault = &fault, .on_fault = &on_fault}, ONE_LANE);
+        node_run(node, &(LaneMachine){.fault = &fault, .on_fault = &on_fault}, ONE_LANE);
         node->run = run_constant;
     }
     return node;
 }
 
-static const void *run_strip_index(Node *node, Machine *machine, Lanes lanes)
+static const void *run_strip_index(EvalNode *node, LaneMachine *machine, Lanes lanes)
 {
     node->slope = machine->strip_step;
     *(int64_t *)node->buffer = ramp_at(*frame_control(machine->frame, machine->strip_index), node->slope, lanes.first);
     return node->buffer;
 }
 
-static const void *run_spread_ramp(Node *node, Machine *machine, Lanes lanes)
+static const void *run_spread_ramp(EvalNode *node, LaneMachine *machine, Lanes lanes)
 {
     const int64_t first = *(const int64_t *)node_run(node->operand[0], machine, lanes);
     const int64_t slope = node->operand[0]->slope;
@@ -70,11 +71,11 @@ static const void *run_spread_ramp(Node *node, Machine *machine, Lanes lanes)
     return values;
 }
 
-static Node *without_ramp(const Compiler *compiler, Node *node)
+static EvalNode *without_ramp(const ActionCompiler *compiler, EvalNode *node)
 {
     if (node->shape != SHAPE_RAMP)
         return node;
-    return with_operand(node_new(compiler, node->expr, run_spread_ramp, SHAPE_VARYING, TYPE_INT64), node);
+    return with_operand(eval_node_new(compiler, node->expr, run_spread_ramp, SHAPE_VARYING, TYPE_INT64), node);
 }
 
 void convert_lanes(ElementType to, ElementType from, void *out, const void *in, size_t count)
@@ -90,22 +91,23 @@ void convert_lanes(ElementType to, ElementType from, void *out, const void *in, 
     element_info(to)->from_wide[source->wide](out, source->wide != from ? wide : in, count);
 }
 
-static const void *run_conversion(Node *node, Machine *machine, Lanes lanes)
+static const void *run_conversion(EvalNode *node, LaneMachine *machine, Lanes lanes)
 {
-    Node *operand = node->operand[0];
+    EvalNode *operand = node->operand[0];
     convert_lanes(node->type, operand->type, node->buffer, node_run(operand, machine, lanes), values_in(node, lanes));
     return node->buffer;
 }
 
-Node *compile_conversion(const Compiler *compiler, Node *value, ElementType type)
+EvalNode *compile_conversion(const ActionCompiler *compiler, EvalNode *value, ElementType type)
 {
     if (value->type == type)
         return value;
     value = without_ramp(compiler, value);
-    return fold_constants(with_operand(node_new(compiler, value->expr, run_conversion, value->shape, type), value));
+    return fold_constants(
+        with_operand(eval_node_new(compiler, value->expr, run_conversion, value->shape, type), value));
 }
 
-void check_divisors(Machine *machine, Operator op, const Node *divisor, const void *values, Lanes lanes)
+void check_divisors(LaneMachine *machine, Operator op, const EvalNode *divisor, const void *values, Lanes lanes)
 {
     if ((op != OP_DIV && op != OP_REM && op != OP_MOD) || !element_is_integer(divisor->type))
         return;
@@ -114,14 +116,14 @@ void check_divisors(Machine *machine, Operator op, const Node *divisor, const vo
             machine_fail(machine, FAULT_ERROR, divisor->expr->span, "integer division by zero");
 }
 
-static const void *run_unary(Node *node, Machine *machine, Lanes lanes)
+static const void *run_unary(EvalNode *node, LaneMachine *machine, Lanes lanes)
 {
     node->kernel(node->buffer, node_run(node->operand[0], machine, lanes), NULL, values_in(node, lanes),
                  KERNEL_LANEWISE);
     return node->buffer;
 }
 
-static const void *run_binary(Node *node, Machine *machine, Lanes lanes)
+static const void *run_binary(EvalNode *node, LaneMachine *machine, Lanes lanes)
 {
     const void *left = node_run(node->operand[0], machine, lanes);
     const void *right = node_run(node->operand[1], machine, lanes);
@@ -134,7 +136,7 @@ static const void *run_binary(Node *node, Machine *machine, Lanes lanes)
 }
 
 /* Sums and multiples of ramps are ramps. A uniform integer is a ramp without slope. */
-static const void *run_linear(Node *node, Machine *machine, Lanes lanes)
+static const void *run_linear(EvalNode *node, LaneMachine *machine, Lanes lanes)
 {
     const uint64_t a = *(const uint64_t *)node_run(node->operand[0], machine, lanes);
     const uint64_t b = *(const uint64_t *)node_run(node->operand[1], machine, lanes);
@@ -148,7 +150,7 @@ static const void *run_linear(Node *node, Machine *machine, Lanes lanes)
     return node->buffer;
 }
 
-static bool is_linear(const Expr *expr, const Node *left, const Node *right)
+static bool is_linear(const Expr *expr, const EvalNode *left, const EvalNode *right)
 {
     if (expr->type != TYPE_INT64 || left->shape == SHAPE_VARYING || right->shape == SHAPE_VARYING)
         return false;
@@ -156,20 +158,20 @@ static bool is_linear(const Expr *expr, const Node *left, const Node *right)
            (expr->op == OP_MUL && (left->shape == SHAPE_UNIFORM || right->shape == SHAPE_UNIFORM));
 }
 
-static Node *compile_operation(const Compiler *compiler, const Expr *expr, bool priced)
+static EvalNode *compile_operation(const ActionCompiler *compiler, const Expr *expr, bool priced)
 {
-    Node *left = compile(compiler, expr->operand[0], priced);
-    Node *right = expr->count == 2 ? compile(compiler, expr->operand[1], priced) : NULL;
+    EvalNode *left = compile(compiler, expr->operand[0], priced);
+    EvalNode *right = expr->count == 2 ? compile(compiler, expr->operand[1], priced) : NULL;
     const bool linear = right != NULL && is_linear(expr, left, right);
     if (!linear) {
         left = without_ramp(compiler, left);
         right = right != NULL ? without_ramp(compiler, right) : NULL;
     }
-    Node *node = node_new(compiler, expr,
-                          linear          ? run_linear
-                          : right != NULL ? run_binary
-                                          : run_unary,
-                          right != NULL ? MAX(left->shape, right->shape) : left->shape, expr->type);
+    EvalNode *node = eval_node_new(compiler, expr,
+                                   linear          ? run_linear
+                                   : right != NULL ? run_binary
+                                                   : run_unary,
+                                   right != NULL ? shape_of_both(left->shape, right->shape) : left->shape, expr->type);
     node->kernel = kernel_for(expr->op, left->type);
     with_operand(node, left);
     if (right != NULL)
@@ -178,7 +180,7 @@ static Node *compile_operation(const Compiler *compiler, const Expr *expr, bool 
     return fold_constants(node);
 }
 
-Lanes next_branch_run(const Node *condition, const int64_t *truth, Lanes lanes, size_t done)
+Lanes next_branch_run(const EvalNode *condition, const int64_t *truth, Lanes lanes, size_t done)
 {
     size_t end = condition->shape == SHAPE_UNIFORM ? lanes.count : done + 1;
     while (end < lanes.count && (truth[end] != 0) == (truth[done] != 0))
@@ -186,12 +188,12 @@ Lanes next_branch_run(const Node *condition, const int64_t *truth, Lanes lanes, 
     return (Lanes){lanes.first + done, end - done};
 }
 
-static const void *run_choice(Node *node, Machine *machine, Lanes lanes)
+static const void *run_choice(EvalNode *node, LaneMachine *machine, Lanes lanes)
 {
     const int64_t *truth = node_run(node->operand[0], machine, lanes);
     for (size_t done = 0; done < lanes.count;) {
         const Lanes run = next_branch_run(node->operand[0], truth, lanes, done);
-        Node *branch = node->operand[truth[done] != 0 ? 1 : 2];
+        EvalNode *branch = node->operand[truth[done] != 0 ? 1 : 2];
         const char *values = node_run(branch, machine, run);
         machine_charge(machine, branch, run);
         if (run.count == lanes.count && branch->shape == node->shape)
@@ -203,28 +205,28 @@ static const void *run_choice(Node *node, Machine *machine, Lanes lanes)
     return node->buffer;
 }
 
-static Node *compile_choice(const Compiler *compiler, const Expr *expr, bool priced)
+static EvalNode *compile_choice(const ActionCompiler *compiler, const Expr *expr, bool priced)
 {
     if (expr_ignores_condition(expr))
         return compile_read_then_value(compiler, expr, compile_value(compiler, expr->operand[1], priced));
-    Node *condition = compile_value(compiler, expr->operand[0], false);
-    Node *then = compile_value(compiler, expr->operand[1], priced && expr->op == OP_NONE);
-    Node *otherwise = compile_value(compiler, expr->operand[2], priced && expr->op == OP_NONE);
-    const Shape shape = MAX(condition->shape, MAX(then->shape, otherwise->shape));
-    Node *node = node_new(compiler, expr, run_choice, shape, expr->type);
+    EvalNode *condition = compile_value(compiler, expr->operand[0], false);
+    EvalNode *then = compile_value(compiler, expr->operand[1], priced && expr->op == OP_NONE);
+    EvalNode *otherwise = compile_value(compiler, expr->operand[2], priced && expr->op == OP_NONE);
+    const Shape shape = shape_of_both(condition->shape, shape_of_both(then->shape, otherwise->shape));
+    EvalNode *node = eval_node_new(compiler, expr, run_choice, shape, expr->type);
     with_operand(with_operand(with_operand(node, condition), then), otherwise);
     node->flops = 0;
     return node;
 }
 
-static Node *compile(const Compiler *compiler, const Expr *expr, bool priced)
+static EvalNode *compile(const ActionCompiler *compiler, const Expr *expr, bool priced)
 {
     switch (expr->kind) {
     case EXPR_REFERENCE:
         if (expr->variable->role == ROLE_PARAMETER)
             return compile_constant(compiler, expr, &compiler->evaluator->instance->parameter[expr->variable->id]);
         if (expr->variable == compiler->strip_index)
-            return node_new(compiler, expr, run_strip_index, SHAPE_RAMP, TYPE_INT64);
+            return eval_node_new(compiler, expr, run_strip_index, SHAPE_RAMP, TYPE_INT64);
         return compile_conversion(compiler, compile_reference(compiler, expr, false), expr->type);
     case EXPR_CONVERT:
         return compile_conversion(compiler, compile(compiler, expr->operand[0], priced), expr->type);
@@ -232,17 +234,19 @@ static Node *compile(const Compiler *compiler, const Expr *expr, bool priced)
         return compile_operation(compiler, expr, priced);
     case EXPR_CHOICE:
         return compile_choice(compiler, expr, priced);
-    default:
-        return compile_constant(compiler, expr, &expr->constant);
+    case EXPR_CONSTANT:
+    case EXPR_TEXT:
+        break;
     }
+    return compile_constant(compiler, expr, &expr->constant);
 }
 
-Node *compile_value(const Compiler *compiler, const Expr *expr, bool priced)
+EvalNode *compile_value(const ActionCompiler *compiler, const Expr *expr, bool priced)
 {
     return without_ramp(compiler, compile(compiler, expr, priced));
 }
 
-Node *compile_subscript(const Compiler *compiler, const Expr *expr)
+EvalNode *compile_subscript(const ActionCompiler *compiler, const Expr *expr)
 {
     return compile(compiler, expr, false);
 }

@@ -6,28 +6,28 @@
 
 /* Lets through the lanes where a guard comes out right. */
 typedef struct Gate {
-    Node *condition;
+    EvalNode *condition;
     bool holds;
     bool is_open; /* since the condition can't be evaluated */
     const struct Gate *next;
     int64_t *truth;
 } Gate;
 
-typedef struct Probe {
-    Node *reference;
+typedef struct ForallProbe {
+    EvalNode *reference;
     const Gate *gates;
-    const struct Probe *next;
-} Probe;
+    const struct ForallProbe *next;
+} ForallProbe;
 
 typedef struct {
-    Compiler compiler;
-    Node *bounds[BOX_MAX_DIMS][3];
+    ActionCompiler compiler;
+    EvalNode *bounds[BOX_MAX_DIMS][3];
     const Gate *mask;
     Action *assignment;
-    Node *left;
+    EvalNode *left;
     bool stores_late;
     bool like_trips[BOX_MAX_DIMS];
-    const Probe *probes; /* compiled so far */
+    const ForallProbe *probes; /* compiled so far */
 } Compiled;
 
 typedef struct {
@@ -37,26 +37,28 @@ typedef struct {
     guint saved_so_far;
 } Member;
 
-typedef struct Job Job;
+typedef struct ForallJob ForallJob;
 
-struct Job {
-    Sweep sweep; /* first, so that a strip can find the job */
+struct ForallJob {
+    ForallSweep sweep; /* first, so that a strip can find the job */
     Member *members;
-    void (*act)(const Job *job, Lanes lanes);
-    Node *probed;
+    void (*act)(const ForallJob *job, Lanes lanes);
+    EvalNode *probed;
     GArray *offsets;
     GArray *values; /* for the left elements at `offsets` */
 };
 
-static const Gate *compile_gates(const Compiler *compiler, const Guard *guards, guint count)
+static const Gate *compile_gates(const ActionCompiler *compiler, const Guard *guards, guint count)
 {
     if (count == 0)
         return NULL;
     Gate *gate = compiler_allocate(compiler, sizeof(Gate));
     const bool is_open = !can_evaluate(compiler, guards->condition);
-    *gate = (Gate){(is_open ? compile_effects : compile_value)(compiler, guards->condition, false), guards->holds,
-                   is_open, compile_gates(compiler, guards + 1, count - 1),
-                   compiler_allocate(compiler, STRIP_LANES * sizeof(int64_t))};
+    *gate = (Gate){.condition = (is_open ? compile_effects : compile_value)(compiler, guards->condition, false),
+                   .holds = guards->holds,
+                   .is_open = is_open,
+                   .next = compile_gates(compiler, guards + 1, count - 1),
+                   .truth = compiler_allocate(compiler, STRIP_LANES * sizeof(int64_t))};
     return gate;
 }
 
@@ -66,9 +68,9 @@ static Compiled *compiled_forall(Evaluator *evaluator, const Stmt *stmt)
     if (compiled != NULL)
         return compiled;
     const ParallelLoop *loop = stmt->parallel;
-    const Compiler outside = {.evaluator = evaluator};
+    const ActionCompiler outside = {.evaluator = evaluator};
     compiled = compiler_allocate(&outside, sizeof(Compiled));
-    compiled->compiler = (Compiler){.evaluator = evaluator, .strip_index = loop->range[loop->dims - 1].index};
+    compiled->compiler = (ActionCompiler){.evaluator = evaluator, .strip_index = loop->range[loop->dims - 1].index};
     for (int d = 0; d < loop->dims; d++) {
         compile_bounds(&outside, &loop->range[d], compiled->bounds[d]);
         compiled->like_trips[d] = has_like_trips(&outside, stmt, loop->range[d].index);
@@ -83,15 +85,16 @@ static Compiled *compiled_forall(Evaluator *evaluator, const Stmt *stmt)
     return compiled;
 }
 
-static const Probe *compiled_probe(Compiled *compiled, const Stmt *stmt, const Expr *reference)
+static const ForallProbe *compiled_probe(Compiled *compiled, const Stmt *stmt, const Expr *reference)
 {
-    for (const Probe *known = compiled->probes; known != NULL; known = known->next)
+    for (const ForallProbe *known = compiled->probes; known != NULL; known = known->next)
         if (known->reference->expr == reference)
             return known;
     g_autoptr(GArray) guards = forall_guards(stmt, reference);
-    Probe *probe = compiler_allocate(&compiled->compiler, sizeof(Probe));
-    *probe = (Probe){compile_reference(&compiled->compiler, reference, false),
-                     compile_gates(&compiled->compiler, (const Guard *)guards->data, guards->len), compiled->probes};
+    ForallProbe *probe = compiler_allocate(&compiled->compiler, sizeof(ForallProbe));
+    *probe =
+        (ForallProbe){compile_reference(&compiled->compiler, reference, false),
+                      compile_gates(&compiled->compiler, (const Guard *)guards->data, guards->len), compiled->probes};
     compiled->probes = probe;
     return probe;
 }
@@ -103,12 +106,12 @@ static Member member_of(Evaluator *evaluator, const Frame *frame, const Stmt *st
                     stmt->mask_from != NULL ? g_hash_table_lookup(frame->masks, stmt->mask_from) : NULL, 0};
 }
 
-static Member *current(const Job *job)
+static Member *current(const ForallJob *job)
 {
     return &job->members[job->sweep.current];
 }
 
-static void pass_gates(const Job *job, const Gate *gate, Lanes lanes)
+static void pass_gates(const ForallJob *job, const Gate *gate, Lanes lanes)
 {
     if (gate == NULL) {
         job->act(job, lanes);
@@ -134,9 +137,9 @@ static bool was_selected(const Member *member, size_t lane)
     return position < member->saved_mask->len && member->saved_mask->data[position] != 0;
 }
 
-static void run_strip(Sweep *sweep, Lanes lanes)
+static void run_strip(ForallSweep *sweep, Lanes lanes)
 {
-    const Job *job = (const Job *)sweep;
+    const ForallJob *job = (const ForallJob *)sweep;
     Member *member = current(job);
     sweep->machine->left = member->compiled->left;
     if (member->saved_mask == NULL) {
@@ -152,22 +155,22 @@ static void run_strip(Sweep *sweep, Lanes lanes)
     member->saved_so_far += (guint)lanes.count;
 }
 
-static void save_strip(Sweep *sweep, Lanes lanes)
+static void save_strip(ForallSweep *sweep, Lanes lanes)
 {
-    Node *mask = current((const Job *)sweep)->gates->condition;
+    EvalNode *mask = current((const ForallJob *)sweep)->gates->condition;
     const int64_t *truth = node_run(mask, sweep->machine, lanes);
     GByteArray *saved = g_hash_table_lookup(sweep->machine->frame->masks, sweep->works[0].stmt);
     for (size_t lane = 0; lane < lanes.count; lane++)
         g_byte_array_append(saved, &(guint8){truth[mask->shape == SHAPE_VARYING ? lane : 0] != 0}, 1);
 }
 
-static void store_now(const Job *job, Lanes lanes)
+static void store_now(const ForallJob *job, Lanes lanes)
 {
     Action *assignment = current(job)->compiled->assignment;
     assignment->run(assignment, job->sweep.machine, lanes);
 }
 
-static void append_offsets(GArray *offsets, Place place, size_t count)
+static void append_offsets(GArray *offsets, LanePlace place, size_t count)
 {
     const guint before = offsets->len;
     g_array_set_size(offsets, before + (guint)count);
@@ -175,13 +178,13 @@ static void append_offsets(GArray *offsets, Place place, size_t count)
         g_array_index(offsets, int64_t, before + lane) = place_at(place, lane);
 }
 
-static void store_later(const Job *job, Lanes lanes)
+static void store_later(const ForallJob *job, Lanes lanes)
 {
-    Machine *machine = job->sweep.machine;
+    LaneMachine *machine = job->sweep.machine;
     const Action *assignment = current(job)->compiled->assignment;
     const char *values = node_run(assignment->value, machine, lanes);
     machine_charge(machine, assignment->value, lanes);
-    const Place place = locate(assignment->target, machine, lanes, true);
+    const LanePlace place = locate_lanes(assignment->target, machine, lanes, true);
     trace_access(assignment->target, machine, place, true);
     append_offsets(job->offsets, place, lanes.count);
     if (assignment->value->shape == SHAPE_VARYING)
@@ -190,16 +193,16 @@ static void store_later(const Job *job, Lanes lanes)
         g_array_append_vals(job->values, values, 1);
 }
 
-static void read_all_then_store(Job *job, const Portion *portion)
+static void read_all_then_store(ForallJob *job, const Portion *portion)
 {
-    const Node *target = job->members[0].compiled->assignment->target;
+    const EvalNode *target = job->members[0].compiled->assignment->target;
     g_autoptr(GArray) offsets = g_array_new(FALSE, FALSE, sizeof(int64_t));
     g_autoptr(GArray) values = g_array_new(FALSE, FALSE, (guint)target->size);
     job->act = store_later;
     job->offsets = offsets;
     job->values = values;
     if (sweep_run(&job->sweep, portion) && offsets->len > 0)
-        scatter_lanes(target, job->sweep.machine, (Place){.offsets = (const int64_t *)offsets->data}, values->data,
+        scatter_lanes(target, job->sweep.machine, (LanePlace){.offsets = (const int64_t *)offsets->data}, values->data,
                       target->size, offsets->len);
 }
 
@@ -215,11 +218,16 @@ Outcome eval_forall(Evaluator *evaluator, const Frame *frame, const ForallWork *
             like_trips[d] = (i == 0 || like_trips[d]) && members[i].compiled->like_trips[d];
     }
     Outcome outcome = {0};
-    Machine machine = machine_new(frame, observer, &outcome.fault);
-    Job job = {.sweep = {&machine, works, count, 0, members[0].compiled->bounds,
-                         machine.observer->traced != NULL ? 1 : STRIP_LANES, like_trips, run_strip},
-               .members = members,
-               .act = store_now};
+    LaneMachine machine = machine_new(frame, observer, &outcome.fault);
+    ForallJob job = {.sweep = {.machine = &machine,
+                               .works = works,
+                               .count = count,
+                               .bounds = members[0].compiled->bounds,
+                               .width = machine.observer->traced != NULL ? 1 : STRIP_LANES,
+                               .like_trips = like_trips,
+                               .strip = run_strip},
+                     .members = members,
+                     .act = store_now};
     if (works[0].stmt->body == NULL) {
         g_hash_table_insert(frame->masks, (gpointer)works[0].stmt, g_byte_array_new());
         job.sweep.strip = save_strip;
@@ -233,31 +241,38 @@ Outcome eval_forall(Evaluator *evaluator, const Frame *frame, const ForallWork *
     return outcome;
 }
 
-static void note_offsets(const Job *job, Lanes lanes)
+static void note_offsets(const ForallJob *job, Lanes lanes)
 {
-    append_offsets(job->offsets, locate(job->probed, job->sweep.machine, lanes, false), lanes.count);
+    append_offsets(job->offsets, locate_lanes(job->probed, job->sweep.machine, lanes, false), lanes.count);
 }
 
-static void copy_to_left(const Job *job, Lanes lanes)
+static void copy_to_left(const ForallJob *job, Lanes lanes)
 {
-    Machine *machine = job->sweep.machine;
+    LaneMachine *machine = job->sweep.machine;
     const void *values = node_run(job->probed, machine, lanes);
-    scatter_lanes(machine->left, machine, locate(machine->left, machine, lanes, true), values, node_pitch(job->probed),
-                  lanes.count);
+    scatter_lanes(machine->left, machine, locate_lanes(machine->left, machine, lanes, true), values,
+                  node_pitch(job->probed), lanes.count);
 }
 
 /* A fault is left for the statement itself to run into. It would cut a whole strip short, so then lanes go singly. */
 static void run_probe(Evaluator *evaluator, const Frame *frame, const ForallWork *work, const Expr *reference,
-                      const Portion *portion, Job job)
+                      const Portion *portion, ForallJob job)
 {
     const size_t widths[] = {STRIP_LANES, 1};
     for (size_t i = 0; i < G_N_ELEMENTS(widths); i++) {
         Member member = member_of(evaluator, frame, work->stmt);
-        const Probe *probe = compiled_probe(member.compiled, work->stmt, reference);
+        const ForallProbe *probe = compiled_probe(member.compiled, work->stmt, reference);
         member.gates = probe->gates;
         Fault fault = {0};
-        Machine machine = machine_new(frame, NULL, &fault);
-        job.sweep = (Sweep){&machine, work, 1, 0, member.compiled->bounds, widths[i], NULL, run_strip};
+        LaneMachine machine = machine_new(frame, NULL, &fault);
+        job.sweep = (ForallSweep){.machine = &machine,
+                                  .works = work,
+                                  .count = 1,
+                                  .current = 0,
+                                  .bounds = member.compiled->bounds,
+                                  .width = widths[i],
+                                  .like_trips = NULL,
+                                  .strip = run_strip};
         job.members = &member;
         job.probed = probe->reference;
         if (sweep_run(&job.sweep, portion))
@@ -269,12 +284,12 @@ GArray *eval_forall_offsets(Evaluator *evaluator, const Frame *frame, const Fora
                             const Portion *portion)
 {
     GArray *offsets = g_array_new(FALSE, FALSE, sizeof(int64_t));
-    run_probe(evaluator, frame, work, reference, portion, (Job){.act = note_offsets, .offsets = offsets});
+    run_probe(evaluator, frame, work, reference, portion, (ForallJob){.act = note_offsets, .offsets = offsets});
     return offsets;
 }
 
 void eval_forall_land(Evaluator *evaluator, const Frame *frame, const ForallWork *work, const Expr *reference,
                       const Portion *portion)
 {
-    run_probe(evaluator, frame, work, reference, portion, (Job){.act = copy_to_left});
+    run_probe(evaluator, frame, work, reference, portion, (ForallJob){.act = copy_to_left});
 }

@@ -1,15 +1,15 @@
 /* Takes forall statements through their iterations, a strip of the last range at a time. */
 #include "model/eval/forall_sweep.h"
 
-static void set_index(const Sweep *sweep, int d, int64_t value)
+static void set_index(const ForallSweep *sweep, int d, int64_t value)
 {
     for (guint i = 0; i < sweep->count; i++)
         *frame_control(sweep->machine->frame, sweep->works[i].stmt->parallel->range[d].index) = value;
 }
 
-static void run_strips(Sweep *sweep, Trips trips)
+static void run_strips(ForallSweep *sweep, Trips trips)
 {
-    Machine *machine = sweep->machine;
+    LaneMachine *machine = sweep->machine;
     const int last = sweep->works[0].stmt->parallel->dims - 1;
     machine->strip_step = trips.step;
     for (int64_t done = 0; done < trips.count; done += (int64_t)sweep->width) {
@@ -26,11 +26,11 @@ static void run_strips(Sweep *sweep, Trips trips)
     machine->strip_index = NULL;
 }
 
-static void run_range(Sweep *sweep, const Share *share, int d);
+static void run_range(ForallSweep *sweep, const Share *share, int d);
 
-static void run_trips(Sweep *sweep, const Share *share, int d, Trips trips)
+static void run_trips(ForallSweep *sweep, const Share *share, int d, Trips trips)
 {
-    Machine *machine = sweep->machine;
+    LaneMachine *machine = sweep->machine;
     const bool innermost = d == sweep->works[0].stmt->parallel->dims - 1;
     const double before = machine->flops;
     const int64_t times = machine_merge_trips(machine, sweep->like_trips != NULL && sweep->like_trips[d], &trips);
@@ -51,7 +51,7 @@ static Trips trips_between(const Trips *whole, __int128 lo, __int128 hi)
     return (Trips){trips_index(whole, (int64_t)first), whole->step, (int64_t)MAX(last - first + 1, 0)};
 }
 
-static void run_indices_in_slice(Sweep *sweep, const Share *share, int d, Trips whole)
+static void run_indices_in_slice(ForallSweep *sweep, const Share *share, int d, Trips whole)
 {
     const Slice *slice = &share->slice[d];
     if (whole.count <= 1)
@@ -72,7 +72,7 @@ static void run_indices_in_slice(Sweep *sweep, const Share *share, int d, Trips 
     }
 }
 
-static void run_range(Sweep *sweep, const Share *share, int d)
+static void run_range(ForallSweep *sweep, const Share *share, int d)
 {
     const Trips whole = machine_trips(sweep->machine, sweep->bounds[d]);
     if (share == NULL) {
@@ -85,10 +85,10 @@ static void run_range(Sweep *sweep, const Share *share, int d)
     }
 }
 
-bool sweep_run(Sweep *sweep, const Portion *portion)
+bool sweep_run(ForallSweep *sweep, const Portion *portion)
 {
     jmp_buf on_fault;
-    Machine *machine = sweep->machine;
+    LaneMachine *machine = sweep->machine;
     machine->on_fault = &on_fault;
     machine->work = &sweep->works[0];
     sweep->current = 0;

@@ -3,6 +3,10 @@
 
 #include "model/eval/instance.h"
 
+/*
+ * One copy of all of a scenario's variables: a rank's, or the sequential reference's. Arrays have their full size on
+ * every rank, so a subscript means the same everywhere, and a stale element is there to be read.
+ */
 typedef struct {
     void *memory;
     size_t size;

@@ -4,6 +4,10 @@
 #include "model/scenario/scenario.h"
 #include "regions/mapping.h"
 
+/*
+ * What the parameters and the number of ranks fix for a whole run: where each variable lies and who owns its elements.
+ * All ranks and the checker share one.
+ */
 typedef struct {
     const Scenario *scenario;
     int ranks;

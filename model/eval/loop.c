@@ -3,7 +3,7 @@
 
 #define MAX_TRIPS (INT64_C(1) << 40)
 
-Trips machine_trips(Machine *machine, Node *const bound[3])
+Trips machine_trips(LaneMachine *machine, EvalNode *const bound[3])
 {
     const int64_t first = node_integer(bound[0], machine);
     const int64_t last = node_integer(bound[1], machine);
@@ -19,7 +19,7 @@ Trips machine_trips(Machine *machine, Node *const bound[3])
     return (Trips){first, step, (int64_t)steps + 1};
 }
 
-void machine_announce_iteration(const Machine *machine, const Stmt *stmt, bool over)
+void machine_announce_iteration(const LaneMachine *machine, const Stmt *stmt, bool over)
 {
     const ParallelLoop *loop = stmt->parallel;
     const Observer *observer = machine->observer;
@@ -31,7 +31,7 @@ void machine_announce_iteration(const Machine *machine, const Stmt *stmt, bool o
     observer->iteration(observer->data, stmt, over ? NULL : indices);
 }
 
-static void run_innermost(Action *action, Machine *machine, const Variable *index, Trips trips)
+static void run_innermost(Action *action, LaneMachine *machine, const Variable *index, Trips trips)
 {
     int64_t *value = frame_control(machine->frame, index);
     size_t width = 1;
@@ -51,7 +51,7 @@ static void run_innermost(Action *action, Machine *machine, const Variable *inde
     machine->strip_index = NULL;
 }
 
-static Flow run_for(Action *action, Machine *machine, G_GNUC_UNUSED Lanes lanes)
+static ActionFlow run_for(Action *action, LaneMachine *machine, G_GNUC_UNUSED Lanes lanes)
 {
     Trips trips = machine_trips(machine, action->bound[0]);
     const double before = machine->flops;
@@ -61,9 +61,9 @@ static Flow run_for(Action *action, Machine *machine, G_GNUC_UNUSED Lanes lanes)
     return FLOW_NEXT;
 }
 
-static void run_share(Action *action, Machine *machine, const Share *share, const Trips *whole, int d);
+static void run_share(Action *action, LaneMachine *machine, const Share *share, const Trips *whole, int d);
 
-static void run_range(Action *action, Machine *machine, const Share *share, const Trips *whole, int d, Trips trips)
+static void run_range(Action *action, LaneMachine *machine, const Share *share, const Trips *whole, int d, Trips trips)
 {
     const Variable *index = action->stmt->parallel->range[d].index;
     const double before = machine->flops;
@@ -91,13 +91,13 @@ Trips slice_block(const Slice *slice, const Trips *whole, int64_t block)
     return (Trips){trips_index(whole, start), whole->step, MIN(slice->length, slice->last - start + 1)};
 }
 
-static void run_share(Action *action, Machine *machine, const Share *share, const Trips *whole, int d)
+static void run_share(Action *action, LaneMachine *machine, const Share *share, const Trips *whole, int d)
 {
     for (int64_t block = 0; block < slice_blocks(&share->slice[d]); block++)
         run_range(action, machine, share, whole, d, slice_block(&share->slice[d], &whole[d], block));
 }
 
-static Flow run_parallel(Action *action, Machine *machine, G_GNUC_UNUSED Lanes lanes)
+static ActionFlow run_parallel(Action *action, LaneMachine *machine, G_GNUC_UNUSED Lanes lanes)
 {
     Trips whole[BOX_MAX_DIMS] = {{0}};
     Share share = {.dims = action->stmt->parallel->dims};
@@ -114,25 +114,29 @@ static Flow run_parallel(Action *action, Machine *machine, G_GNUC_UNUSED Lanes l
     return FLOW_NEXT;
 }
 
-static void compile_body_for_strips(const Compiler *compiler, Action *action, const Variable *index)
+static void compile_body_for_strips(const ActionCompiler *compiler, Action *action, const Variable *index)
 {
     g_autoptr(GHashTable) lane_storage = g_hash_table_new(NULL, NULL);
     GArray *references = g_array_new(FALSE, FALSE, sizeof(StripReference));
     g_ptr_array_add(compiler->evaluator->arrays, references);
-    const Compiler inner = {compiler->evaluator, compiler->outermost, index, references, lane_storage};
+    const ActionCompiler inner = {.evaluator = compiler->evaluator,
+                                  .outermost = compiler->outermost,
+                                  .strip_index = index,
+                                  .strip_references = references,
+                                  .lane_storage = lane_storage};
     action->body = compile_statement(&inner, action->stmt->body);
     action->strip_references = references;
     keep_possible_conflicts(references);
 }
 
-void compile_bounds(const Compiler *compiler, const LoopRange *range, Node *bound[3])
+void compile_bounds(const ActionCompiler *compiler, const LoopRange *range, EvalNode *bound[3])
 {
     bound[0] = compile_value(compiler, range->first, false);
     bound[1] = compile_value(compiler, range->last, false);
     bound[2] = compile_value(compiler, range->step, false);
 }
 
-void compile_loop(const Compiler *compiler, Action *action)
+void compile_loop(const ActionCompiler *compiler, Action *action)
 {
     const Stmt *stmt = action->stmt;
     const int dims = stmt->parallel != NULL ? stmt->parallel->dims : 1;

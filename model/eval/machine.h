@@ -20,20 +20,24 @@ typedef struct {
 
 #define ONE_LANE ((Lanes){0, 1})
 
-typedef struct Node Node;
+typedef struct EvalNode EvalNode;
 
+/*
+ * The state of one evaluation, which every node and action is handed. A fault leaves by `on_fault`, so that no node
+ * has to test for one.
+ */
 typedef struct {
     const Frame *frame;
     const Observer *observer;
     const Share *share;
     const ForallWork *work;      /* NULL outside a forall */
-    Node *left;                  /* of its assignment */
+    EvalNode *left;              /* of its assignment */
     const Variable *strip_index; /* its place in the frame holds its value in lane 0 */
     int64_t strip_step;
     double flops;
     Fault *fault;
     jmp_buf *on_fault;
-} Machine;
+} LaneMachine;
 
 typedef enum {
     SHAPE_UNIFORM, /* one value for all lanes */
@@ -41,17 +45,34 @@ typedef enum {
     SHAPE_VARYING  /* a value for each lane */
 } Shape;
 
-/* The values stay valid until the node runs again or a variable is stored to. */
-typedef const void *(*NodeRun)(Node *node, Machine *machine, Lanes lanes);
+/* The least general shape that can hold values of both. */
+static inline Shape shape_of_both(Shape a, Shape b)
+{
+    switch (a) {
+    case SHAPE_UNIFORM:
+        return b;
+    case SHAPE_RAMP:
+        return b == SHAPE_UNIFORM ? a : b;
+    case SHAPE_VARYING:
+        break;
+    }
+    return a;
+}
 
-struct Node {
-    NodeRun run;
+/* The values stay valid until the node runs again or a variable is stored to. */
+typedef const void *(*EvalNodeRun)(EvalNode *node, LaneMachine *machine, Lanes lanes);
+
+/*
+ * An expression made ready to run: its function and kernel are chosen once, and it owns the buffer for its lanes.
+ */
+struct EvalNode {
+    EvalNodeRun run;
     Shape shape;
     ElementType type;
     size_t size;
     const Expr *expr;
     int count;
-    Node *operand[BOX_MAX_DIMS];
+    EvalNode *operand[BOX_MAX_DIMS];
     void *buffer;
     int64_t slope;
     int flops; /* for each lane, less those under a choice */
@@ -66,28 +87,28 @@ struct Node {
 typedef struct {
     int64_t first, stride;
     const int64_t *offsets;
-} Place;
+} LanePlace;
 
-typedef enum { FLOW_NEXT, FLOW_BREAK } Flow;
+typedef enum { FLOW_NEXT, FLOW_BREAK } ActionFlow;
 
 typedef struct Action Action;
-typedef Flow (*ActionRun)(Action *action, Machine *machine, Lanes lanes);
+typedef ActionFlow (*ActionRun)(Action *action, LaneMachine *machine, Lanes lanes);
 
 /* A reference in a strip loop, to a variable that the loop writes. */
 typedef struct {
-    Node *node;
+    EvalNode *node;
     bool is_write;
-    Place place;
+    LanePlace place;
 } StripReference;
 
 struct Action {
     ActionRun run;
     const Stmt *stmt;
-    Node *target, *value;
+    EvalNode *target, *value;
     Action *body, *otherwise;
     GPtrArray *items;
-    Node *bound[BOX_MAX_DIMS][3]; /* first, last and step of each range */
-    GArray *strip_references;     /* NULL unless the body runs in strips */
+    EvalNode *bound[BOX_MAX_DIMS][3]; /* first, last and step of each range */
+    GArray *strip_references;         /* NULL unless the body runs in strips */
     Kernel kernel;
     void *scratch[2];
     bool reports_terms;
@@ -98,7 +119,7 @@ struct Action {
 struct Evaluator {
     const Instance *instance;
     const bool *has_values; /* by variable id; NULL if all do */
-    GHashTable *compiled;   /* Expr -> Node, Stmt -> Action */
+    GHashTable *compiled;   /* Expr -> EvalNode, Stmt -> Action */
     GPtrArray *blocks, *lists, *arrays;
 };
 
@@ -108,59 +129,60 @@ typedef struct {
     const Variable *strip_index;
     GArray *strip_references;
     GHashTable *lane_storage; /* scalars declared in the strip loop -> their lanes */
-} Compiler;
+} ActionCompiler;
 
 /* evaluator.c */
-Machine machine_new(const Frame *frame, const Observer *observer, Fault *fault);
-gpointer compiler_allocate(const Compiler *compiler, size_t size);
-_Noreturn void machine_fail(Machine *machine, FaultKind kind, Span span, const char *message);
+LaneMachine machine_new(const Frame *frame, const Observer *observer, Fault *fault);
+gpointer compiler_allocate(const ActionCompiler *compiler, size_t size);
+_Noreturn void machine_fail(LaneMachine *machine, FaultKind kind, Span span, const char *message);
 
 /* expression.c */
-Node *node_new(const Compiler *compiler, const Expr *expr, NodeRun run, Shape shape, ElementType type);
+EvalNode *eval_node_new(const ActionCompiler *compiler, const Expr *expr, EvalNodeRun run, Shape shape,
+                        ElementType type);
 
 /* Never a ramp. `priced` says whether its operators cost flops. */
-Node *compile_value(const Compiler *compiler, const Expr *expr, bool priced);
-Node *compile_subscript(const Compiler *compiler, const Expr *expr);
-Node *compile_conversion(const Compiler *compiler, Node *value, ElementType type);
+EvalNode *compile_value(const ActionCompiler *compiler, const Expr *expr, bool priced);
+EvalNode *compile_subscript(const ActionCompiler *compiler, const Expr *expr);
+EvalNode *compile_conversion(const ActionCompiler *compiler, EvalNode *value, ElementType type);
 void convert_lanes(ElementType to, ElementType from, void *out, const void *in, size_t count);
-void check_divisors(Machine *machine, Operator op, const Node *divisor, const void *values, Lanes lanes);
+void check_divisors(LaneMachine *machine, Operator op, const EvalNode *divisor, const void *values, Lanes lanes);
 
 /* The lanes from `done` on that take the same branch. */
-Lanes next_branch_run(const Node *condition, const int64_t *truth, Lanes lanes, size_t done);
+Lanes next_branch_run(const EvalNode *condition, const int64_t *truth, Lanes lanes, size_t done);
 
 /* effects.c: what is left to do where values are not wanted */
-bool has_values(const Compiler *compiler, const Variable *variable);
-bool can_evaluate(const Compiler *compiler, const Expr *expr);
-Node *compile_effects(const Compiler *compiler, const Expr *expr, bool priced);
+bool has_values(const ActionCompiler *compiler, const Variable *variable);
+bool can_evaluate(const ActionCompiler *compiler, const Expr *expr);
+EvalNode *compile_effects(const ActionCompiler *compiler, const Expr *expr, bool priced);
 
 /* A choice that ignores its condition. */
-Node *compile_read_then_value(const Compiler *compiler, const Expr *choice, Node *value);
+EvalNode *compile_read_then_value(const ActionCompiler *compiler, const Expr *choice, EvalNode *value);
 
 /* False, doing nothing, if the statement can run as written. */
-bool compile_without_values(const Compiler *compiler, Action *action);
+bool compile_without_values(const ActionCompiler *compiler, Action *action);
 
 /* Whether all trips of one of the loop's ranges cost the same, and leave no value behind. */
-bool has_like_trips(const Compiler *compiler, const Stmt *loop, const Variable *index);
+bool has_like_trips(const ActionCompiler *compiler, const Stmt *loop, const Variable *index);
 
 /* reference.c */
-Node *compile_reference(const Compiler *compiler, const Expr *reference, bool is_write);
-Place locate(Node *reference, Machine *machine, Lanes lanes, bool is_write);
-void trace_access(const Node *reference, const Machine *machine, Place place, bool is_write);
-const void *gather_lanes(const Node *reference, const Machine *machine, Place place, size_t count);
-void scatter_lanes(const Node *reference, const Machine *machine, Place place, const void *values, size_t value_pitch,
-                   size_t count);
+EvalNode *compile_reference(const ActionCompiler *compiler, const Expr *reference, bool is_write);
+LanePlace locate_lanes(EvalNode *reference, LaneMachine *machine, Lanes lanes, bool is_write);
+void trace_access(const EvalNode *reference, const LaneMachine *machine, LanePlace place, bool is_write);
+const void *gather_lanes(const EvalNode *reference, const LaneMachine *machine, LanePlace place, size_t count);
+void scatter_lanes(const EvalNode *reference, const LaneMachine *machine, LanePlace place, const void *values,
+                   size_t value_pitch, size_t count);
 
 /* assignment.c */
-void compile_assignment(const Compiler *compiler, Action *action);
+void compile_assignment(const ActionCompiler *compiler, Action *action);
 
 /* statement.c */
-Action *compile_statement(const Compiler *compiler, const Stmt *stmt);
+Action *compile_statement(const ActionCompiler *compiler, const Stmt *stmt);
 
 /* loop.c */
-void compile_loop(const Compiler *compiler, Action *action);
-void compile_bounds(const Compiler *compiler, const LoopRange *range, Node *bound[3]);
-Trips machine_trips(Machine *machine, Node *const bound[3]);
-void machine_announce_iteration(const Machine *machine, const Stmt *loop, bool over);
+void compile_loop(const ActionCompiler *compiler, Action *action);
+void compile_bounds(const ActionCompiler *compiler, const LoopRange *range, EvalNode *bound[3]);
+Trips machine_trips(LaneMachine *machine, EvalNode *const bound[3]);
+void machine_announce_iteration(const LaneMachine *machine, const Stmt *loop, bool over);
 
 /* A slice's counters as evenly spaced trips of the `whole` range: all at once if it has no blocks longer than 1. */
 int64_t slice_blocks(const Slice *slice);
@@ -173,20 +195,20 @@ bool can_run_in_strips(const Stmt *body);
 void keep_possible_conflicts(GArray *references);
 
 /* How many trips may run side by side, with the strip index set for the first. */
-size_t strip_width(const Action *loop, Machine *machine, int64_t trips);
+size_t strip_width(const Action *loop, LaneMachine *machine, int64_t trips);
 
-static inline const void *node_run(Node *node, Machine *machine, Lanes lanes)
+static inline const void *node_run(EvalNode *node, LaneMachine *machine, Lanes lanes)
 {
     return node->run(node, machine, lanes);
 }
 
-static inline int64_t node_integer(Node *node, Machine *machine)
+static inline int64_t node_integer(EvalNode *node, LaneMachine *machine)
 {
     return *(const int64_t *)node_run(node, machine, ONE_LANE);
 }
 
 /* Bytes from one lane's value to the next. */
-static inline size_t node_pitch(const Node *node)
+static inline size_t node_pitch(const EvalNode *node)
 {
     return node->shape == SHAPE_VARYING ? node->size : 0;
 }
@@ -196,25 +218,25 @@ static inline int64_t ramp_at(int64_t first, int64_t slope, size_t lane)
     return (int64_t)((uint64_t)first + (uint64_t)slope * lane);
 }
 
-static inline int64_t place_at(Place place, size_t lane)
+static inline int64_t place_at(LanePlace place, size_t lane)
 {
     return place.offsets != NULL ? place.offsets[lane] : ramp_at(place.first, place.stride, lane);
 }
 
 /* Cuts like trips down to one, and returns how many that stands for. */
-static inline int64_t machine_merge_trips(const Machine *machine, bool alike, Trips *trips)
+static inline int64_t machine_merge_trips(const LaneMachine *machine, bool alike, Trips *trips)
 {
     const int64_t times = alike && !machine->observer->locates && trips->count > 1 ? trips->count : 1;
     trips->count /= times;
     return times;
 }
 
-static inline void machine_repeat_flops(Machine *machine, double before, int64_t times)
+static inline void machine_repeat_flops(LaneMachine *machine, double before, int64_t times)
 {
     machine->flops += (machine->flops - before) * (double)(times - 1);
 }
 
-static inline void machine_charge(Machine *machine, const Node *node, Lanes lanes)
+static inline void machine_charge(LaneMachine *machine, const EvalNode *node, Lanes lanes)
 {
     machine->flops += (double)((int64_t)lanes.count * node->flops);
 }

@@ -3,12 +3,12 @@
 
 #include <string.h>
 
-static int64_t subscript_at(const Node *subscript, const int64_t *values, size_t lane)
+static int64_t subscript_at(const EvalNode *subscript, const int64_t *values, size_t lane)
 {
     return subscript->shape == SHAPE_VARYING ? values[lane] : ramp_at(values[0], subscript->slope, lane);
 }
 
-static _Noreturn void fail_out_of_bounds(const Node *node, Machine *machine, const Point *element, size_t lane,
+static _Noreturn void fail_out_of_bounds(const EvalNode *node, LaneMachine *machine, const Point *element, size_t lane,
                                          bool is_write)
 {
     Fault *fault = machine->fault;
@@ -23,8 +23,8 @@ static _Noreturn void fail_out_of_bounds(const Node *node, Machine *machine, con
     longjmp(*machine->on_fault, 1);
 }
 
-static Place locate_each_lane(Node *node, Machine *machine, const int64_t *const *subscripts, Lanes lanes,
-                              bool is_write)
+static LanePlace locate_each_lane(EvalNode *node, LaneMachine *machine, const int64_t *const *subscripts, Lanes lanes,
+                                  bool is_write)
 {
     for (size_t lane = 0; lane < lanes.count; lane++) {
         Point element;
@@ -40,16 +40,16 @@ static Place locate_each_lane(Node *node, Machine *machine, const int64_t *const
             fail_out_of_bounds(node, machine, &element, lanes.first + lane, is_write);
         node->offsets[lane] = (int64_t)offset;
     }
-    return (Place){.offsets = node->offsets};
+    return (LanePlace){.offsets = node->offsets};
 }
 
-Place locate(Node *reference, Machine *machine, Lanes lanes, bool is_write)
+LanePlace locate_lanes(EvalNode *reference, LaneMachine *machine, Lanes lanes, bool is_write)
 {
     const int64_t *subscripts[BOX_MAX_DIMS];
     for (int d = 0; d < reference->count; d++)
         subscripts[d] = node_run(reference->operand[d], machine, lanes);
 
-    Place place = {0, 0, NULL};
+    LanePlace place = {0, 0, NULL};
     for (int d = 0; d < reference->count; d++) {
         const Range *bounds = &reference->layout->bounds.range[d];
         const int64_t first = subscripts[d][0];
@@ -65,7 +65,7 @@ Place locate(Node *reference, Machine *machine, Lanes lanes, bool is_write)
 }
 
 /* Traced code runs one lane at a time. */
-void trace_access(const Node *reference, const Machine *machine, Place place, bool is_write)
+void trace_access(const EvalNode *reference, const LaneMachine *machine, LanePlace place, bool is_write)
 {
     const Observer *observer = machine->observer;
     if (observer->traced != NULL && observer->traced[reference->expr->variable->id])
@@ -83,7 +83,7 @@ static inline void copy_element(void *to, const void *from, size_t size)
 }
 
 /* NULL if the values lie in the left elements. */
-static char *memory_of(const Node *reference, const Machine *machine)
+static char *memory_of(const EvalNode *reference, const LaneMachine *machine)
 {
     const GArray *bindings = machine->work != NULL ? machine->work->bindings : NULL;
     for (guint i = 0; bindings != NULL && i < bindings->len; i++)
@@ -92,7 +92,7 @@ static char *memory_of(const Node *reference, const Machine *machine)
     return machine->frame->base[reference->expr->variable->id];
 }
 
-static const void *gather_from(const Node *reference, const char *base, Place place, size_t count)
+static const void *gather_from(const EvalNode *reference, const char *base, LanePlace place, size_t count)
 {
     const size_t size = reference->size;
     if (place.offsets == NULL && (place.stride == 1 || count == 1))
@@ -102,13 +102,13 @@ static const void *gather_from(const Node *reference, const char *base, Place pl
     return reference->buffer;
 }
 
-const void *gather_lanes(const Node *reference, const Machine *machine, Place place, size_t count)
+const void *gather_lanes(const EvalNode *reference, const LaneMachine *machine, LanePlace place, size_t count)
 {
     return gather_from(reference, memory_of(reference, machine), place, count);
 }
 
-void scatter_lanes(const Node *reference, const Machine *machine, Place place, const void *values, size_t value_pitch,
-                   size_t count)
+void scatter_lanes(const EvalNode *reference, const LaneMachine *machine, LanePlace place, const void *values,
+                   size_t value_pitch, size_t count)
 {
     const size_t size = reference->size;
     char *base = memory_of(reference, machine);
@@ -123,47 +123,47 @@ void scatter_lanes(const Node *reference, const Machine *machine, Place place, c
     }
 }
 
-static const void *run_load(Node *node, Machine *machine, Lanes lanes)
+static const void *run_load(EvalNode *node, LaneMachine *machine, Lanes lanes)
 {
     if (node->shape == SHAPE_UNIFORM)
         lanes.count = 1;
-    const Place place = locate(node, machine, lanes, false);
+    const LanePlace place = locate_lanes(node, machine, lanes, false);
     trace_access(node, machine, place, false);
     const char *base = memory_of(node, machine);
     return base != NULL ? gather_from(node, base, place, lanes.count)
                         : gather_from(node, memory_of(machine->left, machine),
-                                      locate(machine->left, machine, lanes, true), lanes.count);
+                                      locate_lanes(machine->left, machine, lanes, true), lanes.count);
 }
 
-static const void *run_load_scalar(Node *node, Machine *machine, G_GNUC_UNUSED Lanes lanes)
+static const void *run_load_scalar(EvalNode *node, LaneMachine *machine, G_GNUC_UNUSED Lanes lanes)
 {
-    trace_access(node, machine, (Place){0, 0, NULL}, false);
+    trace_access(node, machine, (LanePlace){0, 0, NULL}, false);
     return machine->frame->base[node->expr->variable->id];
 }
 
-static const void *run_load_lanes(Node *node, G_GNUC_UNUSED Machine *machine, Lanes lanes)
+static const void *run_load_lanes(EvalNode *node, G_GNUC_UNUSED LaneMachine *machine, Lanes lanes)
 {
     return (const char *)node->buffer + lanes.first * node->size;
 }
 
-Node *compile_reference(const Compiler *compiler, const Expr *reference, bool is_write)
+EvalNode *compile_reference(const ActionCompiler *compiler, const Expr *reference, bool is_write)
 {
     const Variable *variable = reference->variable;
     void *lane_storage = compiler->lane_storage != NULL ? g_hash_table_lookup(compiler->lane_storage, variable) : NULL;
     if (lane_storage != NULL) {
-        Node *node = node_new(compiler, reference, run_load_lanes, SHAPE_VARYING, variable->type);
+        EvalNode *node = eval_node_new(compiler, reference, run_load_lanes, SHAPE_VARYING, variable->type);
         node->buffer = lane_storage;
         return node;
     }
 
-    Node *subscripts[BOX_MAX_DIMS] = {NULL};
+    EvalNode *subscripts[BOX_MAX_DIMS] = {NULL};
     Shape shape = SHAPE_UNIFORM;
     for (int d = 0; d < reference->count; d++) {
         subscripts[d] = compile_subscript(compiler, reference->operand[d]);
         shape = subscripts[d]->shape != SHAPE_UNIFORM ? SHAPE_VARYING : shape;
     }
-    Node *node =
-        node_new(compiler, reference, reference->count > 0 ? run_load : run_load_scalar, shape, variable->type);
+    EvalNode *node =
+        eval_node_new(compiler, reference, reference->count > 0 ? run_load : run_load_scalar, shape, variable->type);
     node->layout = &compiler->evaluator->instance->layout[variable->id];
     node->count = reference->count;
     for (int d = 0; d < reference->count; d++) {

@@ -6,7 +6,7 @@
 
 enum { MAX_WHILE_TRIPS = 100 * 1000 * 1000 };
 
-static Flow run_block(Action *action, Machine *machine, Lanes lanes)
+static ActionFlow run_block(Action *action, LaneMachine *machine, Lanes lanes)
 {
     for (guint i = 0; i < action->items->len; i++) {
         Action *item = action->items->pdata[i];
@@ -16,7 +16,7 @@ static Flow run_block(Action *action, Machine *machine, Lanes lanes)
     return FLOW_NEXT;
 }
 
-static Flow run_if(Action *action, Machine *machine, Lanes lanes)
+static ActionFlow run_if(Action *action, LaneMachine *machine, Lanes lanes)
 {
     /* A copy, since the condition may point at a variable that a branch stores to. */
     int64_t *truth = action->scratch[0];
@@ -31,7 +31,7 @@ static Flow run_if(Action *action, Machine *machine, Lanes lanes)
     return FLOW_NEXT;
 }
 
-static Flow run_while(Action *action, Machine *machine, Lanes lanes)
+static ActionFlow run_while(Action *action, LaneMachine *machine, Lanes lanes)
 {
     for (int trips = 0; node_integer(action->value, machine) != 0; trips++) {
         if (action->stmt->endless)
@@ -45,12 +45,12 @@ static Flow run_while(Action *action, Machine *machine, Lanes lanes)
     return FLOW_NEXT;
 }
 
-static Flow run_break(G_GNUC_UNUSED Action *action, G_GNUC_UNUSED Machine *machine, G_GNUC_UNUSED Lanes lanes)
+static ActionFlow run_break(G_GNUC_UNUSED Action *action, G_GNUC_UNUSED LaneMachine *machine, G_GNUC_UNUSED Lanes lanes)
 {
     return FLOW_BREAK;
 }
 
-static Flow run_work(Action *action, Machine *machine, Lanes lanes)
+static ActionFlow run_work(Action *action, LaneMachine *machine, Lanes lanes)
 {
     const double *flops = node_run(action->value, machine, lanes);
     for (size_t lane = 0; lane < lanes.count; lane++) {
@@ -62,16 +62,16 @@ static Flow run_work(Action *action, Machine *machine, Lanes lanes)
     return FLOW_NEXT;
 }
 
-static void trace_whole_array(const Action *action, const Machine *machine)
+static void trace_whole_array(const Action *action, const LaneMachine *machine)
 {
     const bool *traced = machine->observer->traced;
     if (traced == NULL || !traced[action->stmt->target->variable->id])
         return;
     for (int64_t offset = box_volume(&action->target->layout->bounds) - 1; offset >= 0; offset--)
-        trace_access(action->target, machine, (Place){.first = offset}, true);
+        trace_access(action->target, machine, (LanePlace){.first = offset}, true);
 }
 
-static Flow run_fill(Action *action, Machine *machine, Lanes lanes)
+static ActionFlow run_fill(Action *action, LaneMachine *machine, Lanes lanes)
 {
     const Layout *layout = action->target->layout;
     const Layout row_major = {layout->bounds, layout->element_size, false};
@@ -79,18 +79,18 @@ static Flow run_fill(Action *action, Machine *machine, Lanes lanes)
     if (values != NULL)
         memset(values, 0, layout_bytes(layout));
     for (guint i = 0; i < action->items->len; i++) {
-        Node *value = action->items->pdata[i];
+        EvalNode *value = action->items->pdata[i];
         const Point element = layout_point(&row_major, i);
         const void *item = node_run(value, machine, lanes);
         if (values != NULL)
-            scatter_lanes(action->target, machine, (Place){.first = layout_offset(layout, &element)}, item, 0, 1);
+            scatter_lanes(action->target, machine, (LanePlace){.first = layout_offset(layout, &element)}, item, 0, 1);
         machine_charge(machine, value, lanes);
     }
     trace_whole_array(action, machine);
     return FLOW_NEXT;
 }
 
-static void print_line(const Action *action, const Machine *machine, const Scalar *values)
+static void print_line(const Action *action, const LaneMachine *machine, const Scalar *values)
 {
     g_autoptr(GString) line = g_string_new(NULL);
     for (guint i = 0; i < action->items->len; i++) {
@@ -106,11 +106,11 @@ static void print_line(const Action *action, const Machine *machine, const Scala
     machine->observer->print(machine->observer->data, line->str);
 }
 
-static Flow run_print(Action *action, Machine *machine, Lanes lanes)
+static ActionFlow run_print(Action *action, LaneMachine *machine, Lanes lanes)
 {
     Scalar *values = action->scratch[0];
     for (guint i = 0; i < action->items->len; i++) {
-        Node *item = action->items->pdata[i];
+        EvalNode *item = action->items->pdata[i];
         memcpy(&values[i], node_run(item, machine, lanes), item->size);
         machine_charge(machine, item, lanes);
     }
@@ -119,7 +119,7 @@ static Flow run_print(Action *action, Machine *machine, Lanes lanes)
     return FLOW_NEXT;
 }
 
-static void compile_items(const Compiler *compiler, Action *action)
+static void compile_items(const ActionCompiler *compiler, Action *action)
 {
     const Stmt *stmt = action->stmt;
     action->items = g_ptr_array_new();
@@ -135,19 +135,28 @@ static void compile_items(const Compiler *compiler, Action *action)
             continue;
         }
         is_known[i] = stmt->kind == STMT_PRINT ? can_evaluate(compiler, item) : action->keeps_values;
-        Node *value = (is_known[i] ? compile_value : compile_effects)(compiler, item, true);
+        EvalNode *value = (is_known[i] ? compile_value : compile_effects)(compiler, item, true);
         g_ptr_array_add(action->items, action->keeps_values && action->target != NULL
                                            ? compile_conversion(compiler, value, action->target->type)
                                            : value);
     }
 }
 
-Action *compile_statement(const Compiler *compiler, const Stmt *stmt)
+/* For the kinds whose parts need no care of their own. */
+static void compile_parts(const ActionCompiler *compiler, Action *action, ActionRun run)
 {
-    static const ActionRun runs[] = {
-        [STMT_BLOCK] = run_block, [STMT_FILL] = run_fill, [STMT_WHILE] = run_while, [STMT_IF] = run_if,
-        [STMT_BREAK] = run_break, [STMT_WORK] = run_work, [STMT_PRINT] = run_print,
-    };
+    const Stmt *stmt = action->stmt;
+    action->run = run;
+    action->value = stmt->value != NULL ? compile_value(compiler, stmt->value, false) : NULL;
+    action->target = stmt->target != NULL ? compile_reference(compiler, stmt->target, true) : NULL;
+    action->body = compile_statement(compiler, stmt->body);
+    action->otherwise = compile_statement(compiler, stmt->otherwise);
+    if (stmt->items != NULL)
+        compile_items(compiler, action);
+}
+
+Action *compile_statement(const ActionCompiler *compiler, const Stmt *stmt)
+{
     if (stmt == NULL)
         return NULL;
     if (stmt->kind == STMT_MASTER)
@@ -159,24 +168,42 @@ Action *compile_statement(const Compiler *compiler, const Stmt *stmt)
     action->stmt = stmt;
     if (compile_without_values(compiler, action))
         return action;
-    if (stmt->kind == STMT_ASSIGN) {
+    switch (stmt->kind) {
+    case STMT_ASSIGN:
         compile_assignment(compiler, action);
-        return action;
-    }
-    if (stmt->kind == STMT_FOR || stmt->kind == STMT_PARALLEL) {
+        break;
+    case STMT_FOR:
+    case STMT_PARALLEL:
         compile_loop(compiler, action);
-        return action;
-    }
-    g_assert(stmt->kind < G_N_ELEMENTS(runs));
-    action->run = runs[stmt->kind];
-    action->value = stmt->value != NULL ? compile_value(compiler, stmt->value, false) : NULL;
-    action->target = stmt->target != NULL ? compile_reference(compiler, stmt->target, true) : NULL;
-    action->body = compile_statement(compiler, stmt->body);
-    action->otherwise = compile_statement(compiler, stmt->otherwise);
-    if (stmt->items != NULL)
-        compile_items(compiler, action);
-
-    if (stmt->kind == STMT_IF)
+        break;
+    case STMT_BLOCK:
+        compile_parts(compiler, action, run_block);
+        break;
+    case STMT_FILL:
+        compile_parts(compiler, action, run_fill);
+        break;
+    case STMT_WHILE:
+        compile_parts(compiler, action, run_while);
+        break;
+    case STMT_BREAK:
+        compile_parts(compiler, action, run_break);
+        break;
+    case STMT_WORK:
+        compile_parts(compiler, action, run_work);
+        break;
+    case STMT_PRINT:
+        compile_parts(compiler, action, run_print);
+        break;
+    case STMT_IF:
+        compile_parts(compiler, action, run_if);
         action->scratch[0] = compiler_allocate(compiler, STRIP_LANES * sizeof(int64_t));
+        break;
+    case STMT_LOAD:
+    case STMT_MASTER:
+    case STMT_FORALL:
+    case STMT_SWAP:
+    case STMT_BARRIER:
+        g_assert_not_reached(); /* a master was unwrapped above, and the others are run without an action */
+    }
     return action;
 }

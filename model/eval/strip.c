@@ -3,9 +3,27 @@
 
 static bool breaks_strips(const Stmt *stmt, G_GNUC_UNUSED gpointer data)
 {
-    if (stmt->kind == STMT_ASSIGN)
+    switch (stmt->kind) {
+    case STMT_ASSIGN:
         return stmt->target->variable->role == ROLE_CONTROL;
-    return stmt->kind != STMT_BLOCK && stmt->kind != STMT_IF && stmt->kind != STMT_WORK;
+    case STMT_BLOCK:
+    case STMT_IF:
+    case STMT_WORK:
+        return false;
+    case STMT_FILL:
+    case STMT_LOAD:
+    case STMT_FOR:
+    case STMT_WHILE:
+    case STMT_BREAK:
+    case STMT_PRINT:
+    case STMT_MASTER:
+    case STMT_PARALLEL:
+    case STMT_FORALL:
+    case STMT_SWAP:
+    case STMT_BARRIER:
+        break;
+    }
+    return true;
 }
 
 bool can_run_in_strips(const Stmt *body)
@@ -48,11 +66,11 @@ void keep_possible_conflicts(GArray *references)
 }
 
 /* Unlike locate(), checks no bounds: a guard may keep the reference from the lanes that lie outside. */
-static bool predict_place(StripReference *reference, Machine *machine)
+static bool predict_place(StripReference *reference, LaneMachine *machine)
 {
-    const Node *node = reference->node;
-    Place *place = &reference->place;
-    *place = (Place){0, 0, NULL};
+    const EvalNode *node = reference->node;
+    LanePlace *place = &reference->place;
+    *place = (LanePlace){0, 0, NULL};
     for (int d = 0; d < node->count; d++) {
         if (node->operand[d]->shape == SHAPE_VARYING)
             return false;
@@ -69,13 +87,13 @@ static bool predict_place(StripReference *reference, Machine *machine)
     return true;
 }
 
-static bool predict_places(const GArray *references, const Machine *machine)
+static bool predict_places(const GArray *references, const LaneMachine *machine)
 {
     jmp_buf on_fault;
     if (setjmp(on_fault) != 0)
         return false;
     Fault ignored;
-    Machine probe = *machine;
+    LaneMachine probe = *machine;
     probe.fault = &ignored;
     probe.on_fault = &on_fault;
     for (guint i = 0; i < references->len; i++)
@@ -84,7 +102,7 @@ static bool predict_places(const GArray *references, const Machine *machine)
     return true;
 }
 
-static bool different_trips_meet(Place a, Place b, int64_t trips)
+static bool different_trips_meet(LanePlace a, LanePlace b, int64_t trips)
 {
     const __int128 a_last = a.first + (__int128)a.stride * (trips - 1);
     const __int128 b_last = b.first + (__int128)b.stride * (trips - 1);
@@ -95,7 +113,7 @@ static bool different_trips_meet(Place a, Place b, int64_t trips)
     return a.first != b.first && ((__int128)a.first - b.first) % a.stride == 0;
 }
 
-size_t strip_width(const Action *loop, Machine *machine, int64_t trips)
+size_t strip_width(const Action *loop, LaneMachine *machine, int64_t trips)
 {
     const GArray *references = loop->strip_references;
     if (trips == 1 || machine->observer->traced != NULL)

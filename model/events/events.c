@@ -45,9 +45,48 @@ bool events_want_details(const Events *events)
     return events->in_detail->len > 0;
 }
 
+static bool is_detail(const Event *event)
+{
+    switch (event->kind) {
+    case EVENT_RUNTIME:
+    case EVENT_CONSTRUCT_BEGIN:
+    case EVENT_CONSTRUCT_END:
+    case EVENT_SHARE:
+    case EVENT_POST:
+        return true;
+    case EVENT_SEND:
+    case EVENT_RECEIVE:
+    case EVENT_LOCAL_COPY:
+    case EVENT_MERGE:
+    case EVENT_EXCHANGE_END:
+    case EVENT_WAIT:
+    case EVENT_MAY_WRITE:
+    case EVENT_SNAPSHOT:
+    case EVENT_REDUCTION_SEED:
+    case EVENT_REDUCTION_END:
+    case EVENT_BARRIER:
+    case EVENT_INSPECTION:
+    case EVENT_BUFFER_RESET:
+    case EVENT_PHASE_BEGIN:
+    case EVENT_NEED:
+    case EVENT_LANDING:
+    case EVENT_WORK:
+    case EVENT_ITERATION:
+    case EVENT_ACCESS:
+    case EVENT_PRINT:
+    case EVENT_WORK_END:
+    case EVENT_ARRAY:
+    case EVENT_CHANGE:
+    case EVENT_COMMIT:
+    case EVENT_FINISH:
+        break;
+    }
+    return false;
+}
+
 void events_announce(const Events *events, const Event *event)
 {
-    const GArray *subscriptions = event->kind > EVENT_FINISH ? events->in_detail : events->all;
+    const GArray *subscriptions = is_detail(event) ? events->in_detail : events->all;
     for (guint i = 0; i < subscriptions->len; i++) {
         const Subscription *subscription = &g_array_index(subscriptions, Subscription, i);
         subscription->listener(event, subscription->data);

@@ -1,4 +1,9 @@
-/* Separable accesses are worked out in integers. Only the others cost a call to isl for each share. */
+/*
+ * A footprint is the union of a variable's accesses, as a relation from iterations to elements, and a rank's region is
+ * the image of its shares under that. Each convex part that is separable is worked out in integers; only the others
+ * cost a call to isl for each share, whose result is scanned into boxes. A region of too many boxes gives way to one
+ * that is safe: its hull, or nothing if it stands for certain writes.
+ */
 #include "model/footprint/footprint.h"
 
 #include "model/footprint/needed.h"
@@ -24,12 +29,13 @@ static bool belongs(const Access *access, const Variable *variable, FootprintKin
            (access->exact || kind != FOOTPRINT_MUST_WRITE);
 }
 
-static void unite(isl_map **all, isl_map *more)
+/* Replaces `*all`, which may be NULL. */
+static void unite(isl_map **all, __isl_take isl_map *more)
 {
     *all = *all != NULL ? isl_map_union(*all, more) : more;
 }
 
-static void add_relation(Footprint *footprint, isl_map *relation)
+static void add_relation(Footprint *footprint, __isl_keep isl_map *relation)
 {
     unite(&footprint->whole, isl_map_copy(relation));
     g_autoptr(isl_basic_map_list) parts = isl_map_get_basic_map_list(relation);
@@ -84,7 +90,7 @@ bool footprint_is_exact(const Footprint *footprint)
     return footprint->exact;
 }
 
-static isl_set *image_of(const Footprint *footprint, isl_map *relation, const Share *share)
+static __isl_give isl_set *image_of(const Footprint *footprint, __isl_keep isl_map *relation, const Share *share)
 {
     isl_ctx *ctx = isl_map_get_ctx(relation);
     isl_ctx_reset_operations(ctx);

@@ -12,13 +12,17 @@ struct Inspector {
 typedef struct {
     GArray *offsets;
     bool with_writes;
-} Findings;
+} InspectedOffsets;
 
 Inspector *inspector_new(const Instance *instance, Analyzer *analyzer, const Phase *phase)
 {
     const Scenario *scenario = instance->scenario;
     Inspector *inspector = g_new(Inspector, 1);
-    *inspector = (Inspector){instance, phase, written_arrays(scenario), g_new0(bool, scenario->variables->len), NULL};
+    *inspector = (Inspector){.instance = instance,
+                             .phase = phase,
+                             .computed = written_arrays(scenario),
+                             .needed = g_new0(bool, scenario->variables->len),
+                             .evaluator = NULL};
     for (guint id = 0; id < scenario->variables->len; id++) {
         const Variable *variable = scenario_variable(scenario, id);
         const bool outlasts_phase = variable->role == ROLE_SHARED && variable->is_written;
@@ -43,12 +47,12 @@ void inspector_free(Inspector *inspector)
 typedef struct {
     const bool *computed;
     const Variable *variable;
-} Question;
+} VariableQuestion;
 
 /* A branch on computed data can be taken both ways, but not a loop. */
 static bool is_obstacle(const Steering *steering, gpointer data)
 {
-    const Question *question = data;
+    const VariableQuestion *question = data;
     const bool matters = steering->kind == STEERS_ENDING || steering->kind == STEERS_BOUND ||
                          (steering->kind == STEERS_SUBSCRIPT && steering->reference->variable == question->variable);
     return matters && expr_find_member(steering->expr, question->computed, true) != NULL;
@@ -67,7 +71,7 @@ static bool breaks_on_computed(const Stmt *stmt, gpointer computed)
 
 static void on_access(void *data, G_GNUC_UNUSED const Expr *reference, int64_t offset, bool is_write)
 {
-    const Findings *findings = data;
+    const InspectedOffsets *findings = data;
     if (!is_write || findings->with_writes)
         g_array_append_val(findings->offsets, offset);
 }
@@ -80,14 +84,14 @@ Region *inspector_region(Inspector *inspector, const Frame *frame, const Variabl
                          bool with_writes)
 {
     const Stmt *stmt = inspector->phase->stmt;
-    if (stmt_visit_steering(stmt, is_obstacle, &(Question){inspector->computed, variable}) ||
+    if (stmt_visit_steering(stmt, is_obstacle, &(VariableQuestion){inspector->computed, variable}) ||
         stmt_visit(stmt, breaks_on_computed, inspector->computed) || stmt->mask_from != NULL ||
         (stmt->kind == STMT_FORALL && stmt->body == NULL))
         return NULL;
     g_autofree bool *traced = g_new0(bool, inspector->instance->scenario->variables->len);
     traced[variable->id] = true;
     g_autoptr(GArray) offsets = g_array_new(FALSE, FALSE, sizeof(int64_t));
-    const Observer observer = {traced, on_access, on_iteration, .data = &(Findings){offsets, with_writes},
+    const Observer observer = {traced, on_access, on_iteration, .data = &(InspectedOffsets){offsets, with_writes},
                                .locates = true};
     for (guint i = 0; i < portion.count; i++)
         if (eval_statement(inspector->evaluator, frame, stmt, &portion.shares[i], &observer).fault.kind != FAULT_NONE)

@@ -5,7 +5,7 @@
  * composed with W's own relation, gives the elements that W has stored before that instance. Those pairs are taken away
  * from the read's relation. A write that only may happen takes nothing away.
  */
-isl_map *needed_by_read(const Relations *relations, const Access *read)
+__isl_give isl_map *needed_by_read(const Relations *relations, const Access *read)
 {
     isl_map *needed = isl_map_copy(read->touched);
     for (guint i = 0; i < relations->accesses->len; i++) {
@@ -23,7 +23,10 @@ isl_map *needed_by_read(const Relations *relations, const Access *read)
     return needed;
 }
 
-isl_map *relation_by_iteration(const Relations *relations, isl_map *by_instance)
+/*
+ * Projecting out the inner counters unites, for each iteration, what all its instances touch.
+ */
+__isl_give isl_map *relation_by_iteration(const Relations *relations, __isl_take isl_map *by_instance)
 {
     const unsigned outer = (unsigned)relations->iteration_dims;
     const unsigned inner = (unsigned)isl_map_dim(by_instance, isl_dim_in) - outer;

@@ -56,7 +56,7 @@ static bool read_constraint(Separable *separable, const LinearForm *form)
     return true;
 }
 
-bool separable_read(isl_basic_map *relation, const Box *bounds, Separable *separable)
+bool separable_read(__isl_keep isl_basic_map *relation, const Box *bounds, Separable *separable)
 {
     if (isl_basic_map_dim(relation, isl_dim_div) != 0)
         return false;
@@ -66,8 +66,12 @@ bool separable_read(isl_basic_map *relation, const Box *bounds, Separable *separ
         separable->last[k] = BOX_MAX_COORDINATE;
     }
     for (int d = 0; d < bounds->dims; d++)
-        separable->subscript[d] =
-            (SeparableSubscript){-1, 0, INT64_MIN, INT64_MAX, bounds->range[d].lo, bounds->range[d].hi};
+        separable->subscript[d] = (SeparableSubscript){.counter = -1,
+                                                       .factor = 0,
+                                                       .window_lo = INT64_MIN,
+                                                       .window_hi = INT64_MAX,
+                                                       .lo = bounds->range[d].lo,
+                                                       .hi = bounds->range[d].hi};
 
     g_autoptr(isl_basic_set) pairs = isl_basic_map_wrap(isl_basic_map_copy(relation));
     g_autoptr(GPtrArray) constraints = basic_set_constraints(pairs);

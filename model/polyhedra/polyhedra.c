@@ -1,20 +1,19 @@
 #include "model/polyhedra/polyhedra.h"
 
-#include <inttypes.h>
 #include <isl/ilp.h>
 #include <isl/mat.h>
 #include <isl/point.h>
 #include <isl/space.h>
 #include <isl/stride_info.h>
 
-isl_val *val_from_wide(isl_ctx *ctx, __int128 number)
+__isl_give isl_val *val_from_wide(isl_ctx *ctx, __int128 number)
 {
     const uint64_t magnitude[] = {(uint64_t)ABS(number), (uint64_t)(ABS(number) >> 64)};
     isl_val *val = isl_val_int_from_chunks(ctx, 2, sizeof(uint64_t), magnitude);
     return number < 0 ? isl_val_neg(val) : val;
 }
 
-bool val_to_coordinate(isl_val *value, int64_t *coordinate)
+bool val_to_coordinate(__isl_take isl_val *value, int64_t *coordinate)
 {
     g_autoptr(isl_val) owned = value;
     if (isl_val_is_int(owned) != isl_bool_true || isl_val_cmp_si(owned, BOX_MAX_COORDINATE) > 0 ||
@@ -25,7 +24,7 @@ bool val_to_coordinate(isl_val *value, int64_t *coordinate)
 }
 
 /* Keeps the coordinates first..last that lie less than `length` past a multiple of `period` from first. */
-static isl_basic_set *restrict_dimension(isl_basic_set *set, int d, Slice slice)
+static __isl_give isl_basic_set *restrict_dimension(__isl_take isl_basic_set *set, int d, Slice slice)
 {
     isl_ctx *ctx = isl_basic_set_get_ctx(set);
     set = isl_basic_set_lower_bound_val(set, isl_dim_set, (unsigned)d, isl_val_int_from_si(ctx, slice.first));
@@ -41,7 +40,7 @@ static isl_basic_set *restrict_dimension(isl_basic_set *set, int d, Slice slice)
                                                           : isl_aff_le_basic_set(position, latest));
 }
 
-isl_set *set_from_share(isl_ctx *ctx, const Share *share)
+__isl_give isl_set *set_from_share(isl_ctx *ctx, const Share *share)
 {
     isl_basic_set *set = isl_basic_set_universe(isl_space_set_alloc(ctx, 0, (unsigned)share->dims));
     for (int d = 0; d < share->dims; d++)
@@ -49,13 +48,13 @@ isl_set *set_from_share(isl_ctx *ctx, const Share *share)
     return isl_set_from_basic_set(set);
 }
 
-isl_set *set_from_box(isl_ctx *ctx, const Box *box)
+__isl_give isl_set *set_from_box(isl_ctx *ctx, const Box *box)
 {
     const Share share = share_of_box(box);
     return set_from_share(ctx, &share);
 }
 
-static bool append_forms(GPtrArray *forms, isl_mat *rows, int64_t sign)
+static bool append_forms(GPtrArray *forms, __isl_keep isl_mat *rows, int64_t sign)
 {
     const int columns = isl_mat_cols(rows);
     bool fits = columns > 0;
@@ -71,7 +70,7 @@ static bool append_forms(GPtrArray *forms, isl_mat *rows, int64_t sign)
     return fits;
 }
 
-GPtrArray *basic_set_constraints(isl_basic_set *set)
+GPtrArray *basic_set_constraints(__isl_keep isl_basic_set *set)
 {
     g_autoptr(GPtrArray) forms = g_ptr_array_new_with_free_func(g_free);
     isl_mat *equal = isl_basic_set_equalities_matrix(set, isl_dim_cst, isl_dim_param, isl_dim_set, isl_dim_div);
@@ -97,7 +96,7 @@ static bool bounds_one_dimension(const LinearForm *form, Box *box)
 }
 
 /* Most sets are written as boxes already, which spares solving for their bounds. */
-static bool read_plain_box(isl_set *set, Box *box)
+static bool read_plain_box(__isl_keep isl_set *set, Box *box)
 {
     if (isl_set_n_basic_set(set) != 1)
         return false;
@@ -116,7 +115,7 @@ static bool read_plain_box(isl_set *set, Box *box)
 }
 
 /* A stride whose offset varies with other dimensions, as on a chequerboard, is no stride of the hull. */
-static int64_t uniform_stride(isl_set *set, int d)
+static int64_t uniform_stride(__isl_keep isl_set *set, int d)
 {
     isl_stride_info *info = isl_set_get_stride_info(set, d);
     g_autoptr(isl_aff) offset = isl_stride_info_get_offset(info);
@@ -127,7 +126,11 @@ static int64_t uniform_stride(isl_set *set, int d)
     return MAX(stride, 1);
 }
 
-isl_set *set_coalesced(isl_set *taken)
+/*
+ * isl's fault needs divisions, so a set without them is simply coalesced. With them, the result is kept only if it has
+ * fewer parts and isl finds it equal to what it came from.
+ */
+__isl_give isl_set *set_coalesced(__isl_take isl_set *taken)
 {
     if (isl_set_n_basic_set(taken) <= 1 || isl_set_involves_locals(taken) == isl_bool_false)
         return isl_set_coalesce(taken);
@@ -138,7 +141,7 @@ isl_set *set_coalesced(isl_set *taken)
     return isl_set_copy(is_better ? fewer : set);
 }
 
-isl_pw_aff *function_coalesced(isl_pw_aff *taken)
+__isl_give isl_pw_aff *function_coalesced(__isl_take isl_pw_aff *taken)
 {
     g_autoptr(isl_pw_aff) function = taken;
     g_autoptr(isl_pw_aff) fewer = isl_pw_aff_coalesce(isl_pw_aff_copy(function));
@@ -147,7 +150,7 @@ isl_pw_aff *function_coalesced(isl_pw_aff *taken)
 }
 
 /* isl 0.25 takes an empty part to have the least value 0. */
-static isl_set *without_empty_parts(isl_set *set)
+static __isl_give isl_set *without_empty_parts(__isl_keep isl_set *set)
 {
     g_autoptr(isl_basic_set_list) parts = isl_set_get_basic_set_list(set);
     isl_set *kept = isl_set_empty(isl_set_get_space(set));
@@ -159,7 +162,11 @@ static isl_set *without_empty_parts(isl_set *set)
     return kept;
 }
 
-bool set_hull(isl_set *given, Box *hull, bool *is_box)
+/*
+ * Each dimension runs from the set's least value there to its greatest, which are two integer programs, in the stride
+ * that isl finds for it. The hull holds the set by construction, so the set is a box if it holds the hull.
+ */
+bool set_hull(__isl_keep isl_set *given, Box *hull, bool *is_box)
 {
     hull->dims = isl_set_dim(given, isl_dim_set);
     *is_box = hull->dims >= 0 && read_plain_box(given, hull);
@@ -179,7 +186,7 @@ bool set_hull(isl_set *given, Box *hull, bool *is_box)
     return true;
 }
 
-bool set_least_point(isl_set *set, int64_t *coordinates)
+bool set_least_point(__isl_keep isl_set *set, int64_t *coordinates)
 {
     if (isl_set_is_empty(set) != isl_bool_false)
         return false;
@@ -189,27 +196,4 @@ bool set_least_point(isl_set *set, int64_t *coordinates)
         coordinates[d] = isl_val_get_num_si(value);
     }
     return point != NULL;
-}
-
-char *box_describe(const char *name, const Box *box)
-{
-    GString *text = g_string_new(name);
-    for (int d = 0; d < box->dims; d++) {
-        const Range *range = &box->range[d];
-        g_string_append_printf(text, "[%" PRId64, range->lo);
-        if (range->hi != range->lo)
-            g_string_append_printf(text, "..%" PRId64, range->hi);
-        if (range->step != 1)
-            g_string_append_printf(text, " step %" PRId64, range->step);
-        g_string_append_c(text, ']');
-    }
-    return g_string_free(text, FALSE);
-}
-
-char *point_describe(const char *name, int dims, const Point *point)
-{
-    Box box = {.dims = dims};
-    for (int d = 0; d < dims; d++)
-        box.range[d] = (Range){point->at[d], point->at[d], 1};
-    return box_describe(name, &box);
 }

@@ -1,6 +1,7 @@
-/* Between isl's sets and plain integers. All arguments are borrowed, unless marked __isl_take. */
+/* Between isl's sets and plain integers. */
 #pragma once
 
+#include "model/support/box_text.h"
 #include "regions/box.h"
 
 #include <glib.h>
@@ -32,10 +33,10 @@ __isl_give isl_set *set_coalesced(__isl_take isl_set *set);
 __isl_give isl_pw_aff *function_coalesced(__isl_take isl_pw_aff *function);
 
 /* A strided box around a set that is not empty. False if isl fails or the set is too wide for a box. */
-bool set_hull(isl_set *set, Box *hull, bool *is_box);
+bool set_hull(__isl_keep isl_set *set, Box *hull, bool *is_box);
 
 /* Writes the coordinates of the lexicographically first point. False if there is none. */
-bool set_least_point(isl_set *set, int64_t *coordinates);
+bool set_least_point(__isl_keep isl_set *set, int64_t *coordinates);
 
 /* constant + coefficient . (dimensions, then divisions) */
 typedef struct {
@@ -44,8 +45,4 @@ typedef struct {
 } LinearForm;
 
 /* A basic set's constraints as forms that must not be negative. NULL if one has a coefficient too large. */
-GPtrArray *basic_set_constraints(isl_basic_set *set);
-
-/* As "A[0..9][3]". */
-char *box_describe(const char *name, const Box *box);
-char *point_describe(const char *name, int dims, const Point *point);
+GPtrArray *basic_set_constraints(__isl_keep isl_basic_set *set);

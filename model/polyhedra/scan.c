@@ -18,14 +18,14 @@ typedef struct {
     bool coupled[BOX_MAX_DIMS];
     int row;
     int64_t period;
-} Scan;
+} RowScan;
 
-static const LinearForm *numerator_of(const Scan *scan, int division)
+static const LinearForm *numerator_of(const RowScan *scan, int division)
 {
     return (const LinearForm *)scan->numerator[division];
 }
 
-static bool read_division(Scan *scan, isl_basic_set *set, int division)
+static bool read_division(RowScan *scan, __isl_keep isl_basic_set *set, int division)
 {
     g_autoptr(isl_aff) aff = isl_basic_set_get_div(set, division);
     if (!val_to_coordinate(isl_aff_get_denominator_val(aff), &scan->denominator[division]))
@@ -41,7 +41,7 @@ static bool read_division(Scan *scan, isl_basic_set *set, int division)
     return fits;
 }
 
-static void note_coupling(Scan *scan, const LinearForm *form, int terms_allowed)
+static void note_coupling(RowScan *scan, const LinearForm *form, int terms_allowed)
 {
     int terms = 0;
     for (int k = 0; k < scan->hull.dims + scan->divisions; k++)
@@ -50,7 +50,7 @@ static void note_coupling(Scan *scan, const LinearForm *form, int terms_allowed)
         scan->coupled[d] |= form->coefficient[d] != 0;
 }
 
-static void choose_row(Scan *scan)
+static void choose_row(RowScan *scan)
 {
     for (guint i = 0; i < scan->constraints->len; i++)
         note_coupling(scan, scan->constraints->pdata[i], 1);
@@ -88,7 +88,7 @@ static Wide evaluate(const LinearForm *form, const Wide *values, int count)
     return sum;
 }
 
-static void fill_values(const Scan *scan, const Point *point, int64_t along_row, Wide *values)
+static void fill_values(const RowScan *scan, const Point *point, int64_t along_row, Wide *values)
 {
     const int dims = scan->hull.dims;
     for (int d = 0; d < dims; d++)
@@ -98,7 +98,7 @@ static void fill_values(const Scan *scan, const Point *point, int64_t along_row,
 }
 
 /* The members of start, start + period, ... in the row through `point`. False if there are none. */
-static bool solve_run(const Scan *scan, const Point *point, int64_t start, Range *run)
+static bool solve_run(const RowScan *scan, const Point *point, int64_t start, Range *run)
 {
     Wide here[BOX_MAX_DIMS + MAX_DIVISIONS] = {0};
     Wide next[BOX_MAX_DIMS + MAX_DIVISIONS] = {0};
@@ -122,7 +122,7 @@ static bool solve_run(const Scan *scan, const Point *point, int64_t start, Range
     return first <= last;
 }
 
-static bool scan_rows(const Scan *scan, BoxVisitor visit, gpointer data)
+static bool scan_rows(const RowScan *scan, BoxVisitor visit, gpointer data)
 {
     const Range *row = &scan->hull.range[scan->row];
     const int64_t residues = MIN(scan->period / row->step, range_count(row));
@@ -146,7 +146,7 @@ static bool scan_rows(const Scan *scan, BoxVisitor visit, gpointer data)
     return true;
 }
 
-static bool scan_basic_set(isl_basic_set *basic, BoxVisitor visit, gpointer data)
+static bool scan_basic_set(__isl_keep isl_basic_set *basic, BoxVisitor visit, gpointer data)
 {
     g_autoptr(isl_set) set = isl_set_from_basic_set(isl_basic_set_copy(basic));
     if (isl_set_is_empty(set) == isl_bool_true)
@@ -159,7 +159,7 @@ static bool scan_basic_set(isl_basic_set *basic, BoxVisitor visit, gpointer data
         return visit(&hull, data);
 
     g_autoptr(GPtrArray) constraints = basic_set_constraints(basic);
-    Scan scan = {.hull = hull, .divisions = isl_basic_set_dim(basic, isl_dim_div), .constraints = constraints};
+    RowScan scan = {.hull = hull, .divisions = isl_basic_set_dim(basic, isl_dim_div), .constraints = constraints};
     if (constraints == NULL || scan.divisions > MAX_DIVISIONS)
         return false;
     for (int k = 0; k < scan.divisions; k++)
@@ -169,7 +169,7 @@ static bool scan_basic_set(isl_basic_set *basic, BoxVisitor visit, gpointer data
     return scan_rows(&scan, visit, data);
 }
 
-bool scan_boxes(isl_set *set, BoxVisitor visit, gpointer data)
+bool scan_boxes(__isl_keep isl_set *set, BoxVisitor visit, gpointer data)
 {
     g_autoptr(isl_set) explicit = isl_set_compute_divs(isl_set_copy(set));
     g_autoptr(isl_basic_set_list) parts = isl_set_get_basic_set_list(explicit);

@@ -6,4 +6,4 @@
 typedef bool (*BoxVisitor)(const Box *box, gpointer data);
 
 /* Visits boxes, which may overlap, that make up a bounded set. False if stopped, or if the set is too irregular. */
-bool scan_boxes(isl_set *set, BoxVisitor visit, gpointer data);
+bool scan_boxes(__isl_keep isl_set *set, BoxVisitor visit, gpointer data);

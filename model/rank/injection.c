@@ -8,13 +8,34 @@ G_STATIC_ASSERT(G_N_ELEMENTS(injection_names) == INJECT_ILLEGAL_START + 2);
 
 const StepSeams *injection_seams(Injection injection)
 {
-    return injection >= INJECT_IN_RUNTIME && injection < INJECT_SKIP_ITERATION
-               ? step_fault_seams((StepFault)(injection - INJECT_IN_RUNTIME))
-               : &step_sound_seams;
+    switch (injection) {
+    case INJECT_NOTHING:
+    case INJECT_SKIP_ITERATION:
+    case INJECT_MISS_READ:
+    case INJECT_ILLEGAL_HOIST:
+    case INJECT_ILLEGAL_FUSE:
+    case INJECT_ILLEGAL_START:
+        return &step_sound_seams;
+    case INJECT_IN_RUNTIME:
+        break; /* as do its other faults, which have no names here */
+    }
+    return step_fault_seams((StepFault)(injection - INJECT_IN_RUNTIME));
 }
 
 Pass injection_pass(Injection injection)
 {
-    static const Pass passes[] = {PASS_HOIST, PASS_FUSE, PASS_START};
-    return injection >= INJECT_ILLEGAL_HOIST ? passes[injection - INJECT_ILLEGAL_HOIST] : PASS_COUNT;
+    switch (injection) {
+    case INJECT_ILLEGAL_HOIST:
+        return PASS_HOIST;
+    case INJECT_ILLEGAL_FUSE:
+        return PASS_FUSE;
+    case INJECT_ILLEGAL_START:
+        return PASS_START;
+    case INJECT_NOTHING:
+    case INJECT_IN_RUNTIME:
+    case INJECT_SKIP_ITERATION:
+    case INJECT_MISS_READ:
+        break;
+    }
+    return PASS_COUNT;
 }

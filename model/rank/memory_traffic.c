@@ -40,9 +40,9 @@ static double *bytes_by_rank(const Rank *rank, const Work *work, int ranks)
         if (variable->dims == 0 || variable->role != ROLE_SHARED)
             continue;
         g_autoptr(GPtrArray) touched = region_list_new(ranks);
-        for (guint i = 0; i < work->relations->len; i++)
-            if (uses(work->relations->pdata[i], variable))
-                add_regions(rank, work, work->relations->pdata[i], variable, touched);
+        for (guint i = 0; i < work->phase_count; i++)
+            if (uses(work->relations[i], variable))
+                add_regions(rank, work, work->relations[i], variable, touched);
         for (int other = 0; other < ranks && touched->pdata[other] != NULL; other++)
             bytes[other] += (double)region_volume(touched->pdata[other]) * (double)element_info(variable->type)->size;
     }
@@ -53,8 +53,8 @@ double memory_traffic(const Rank *rank, const Work *work)
 {
     g_autoptr(GArray) key = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(guint64)),
                                                 (const guint64[]){PLAN_MEMORY_TRAFFIC, work->partition->id}, 2);
-    for (guint i = 0; i < work->relations->len; i++)
-        g_array_append_vals(key, &((const Relations *)work->relations->pdata[i])->id, 1);
+    for (guint i = 0; i < work->phase_count; i++)
+        g_array_append_vals(key, &work->relations[i]->id, 1);
     const int ranks = work->partition->first != NULL ? rank->execution->instance->ranks : 1;
     double *bytes = memo_find(rank->execution->plans, key->data, key->len * sizeof(guint64));
     if (bytes == NULL) {

@@ -3,6 +3,10 @@
 
 #include "model/rank/execution.h"
 
+/*
+ * Every rank's portion of one phase, in one list. Each rank needs all of them, since it plans what it sends from what
+ * the others will read.
+ */
 typedef struct {
     guint64 id;
     Trips trips[BOX_MAX_DIMS];

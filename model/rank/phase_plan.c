@@ -68,8 +68,11 @@ static VariableRegions plan_variable(const Planning *planning, const VariableUse
 {
     const Variable *variable = use->variable;
     const ParallelLoop *loop = phase_loop(planning->phase);
-    VariableRegions regions = {variable, loop != NULL ? parallel_find_reduction(loop, variable) : NULL,
-                               table_of(planning, variable, FOOTPRINT_NEEDED, false), NULL, NULL};
+    VariableRegions regions = {.variable = variable,
+                               .reduction = loop != NULL ? parallel_find_reduction(loop, variable) : NULL,
+                               .needed = table_of(planning, variable, FOOTPRINT_NEEDED, false),
+                               .may_write = NULL,
+                               .must_write = NULL};
     if (use->written || (loop != NULL && parallel_declares_region(loop, CLAUSE_SEND, variable))) {
         regions.may_write = table_of(planning, variable, FOOTPRINT_MAY_WRITE, regions.reduction != NULL);
         regions.must_write = table_of(planning, variable, FOOTPRINT_MUST_WRITE, false);
@@ -115,7 +118,7 @@ static PhasePlan *plan_phase(Execution *execution, const Relations *relations, c
     plan->relations = relations_ref(relations);
     plan->variables = g_array_new(FALSE, FALSE, sizeof(VariableRegions));
     g_array_set_clear_func(plan->variables, regions_clear);
-    const Planning planning = {execution, phase, frame, plan, fault};
+    const Planning planning = {.execution = execution, .phase = phase, .frame = frame, .plan = plan, .fault = fault};
     plan->partition = partition_for(execution, relations, frame, fault);
     if (plan->partition == NULL)
         return NULL;

@@ -11,6 +11,10 @@ typedef struct {
     RegionTable *must_write;
 } VariableRegions;
 
+/*
+ * What the runtime is told of a phase. It depends on the phase's inputs and not on where values lie, so it is made
+ * once and serves all ranks and all trips of a time loop. The planner turns its tables into transfers.
+ */
 typedef struct {
     Relations *relations;
     Partition *partition;

@@ -9,20 +9,32 @@ Outcome rank_evaluate(Rank *rank, const Phase *phase, const Share *share, const 
                : cursor_evaluate(&rank->cursor, phase, share, observer);
 }
 
+static void swap_arrays(Rank *rank, const Variable *a, const Variable *b)
+{
+    frame_swap(rank->frame, a, b);
+    step_swap(rank->arrays[a->id], rank->arrays[b->id]);
+}
+
 static void run_other_phase(Rank *rank, const Phase *phase)
 {
     rank_announce(rank, (Event){EVENT_PHASE_BEGIN, .work = {.phase = phase}});
-    if (phase->kind <= PHASE_PARALLEL) {
+    switch (phase->kind) {
+    case PHASE_SERIAL:
+    case PHASE_MASTER:
+    case PHASE_PARALLEL:
         run_construct(rank, phase);
         return;
-    }
-    if (phase->kind == PHASE_SWAP) {
-        const Variable *a = phase->stmt->target->variable;
-        const Variable *b = phase->stmt->value->variable;
-        frame_swap(rank->frame, a, b);
-        step_swap(rank->arrays[a->id], rank->arrays[b->id]);
-    } else {
+    case PHASE_SWAP:
+        swap_arrays(rank, phase->stmt->target->variable, phase->stmt->value->variable);
+        break;
+    case PHASE_BARRIER:
         step_barrier(rank->step);
+        break;
+    case PHASE_FORALL:
+    case PHASE_JUMP:
+    case PHASE_LOOP_ENTER:
+    case PHASE_LOOP_REPEAT:
+        g_assert_not_reached();
     }
     rank_announce_work_end(rank, (WorkEvent){.phase = phase});
 }
@@ -79,7 +91,7 @@ static void run_phases(Rank *rank)
                 rank_announce_work_end(rank, (WorkEvent){0});
             return;
         }
-        if (phase->kind >= PHASE_JUMP)
+        if (phase_is_control(phase))
             entered = phase->kind == PHASE_LOOP_ENTER ? phase : NULL;
         else
             run_phase(rank, phase);

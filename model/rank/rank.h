@@ -69,9 +69,22 @@ void request_on_demand(const Rank *rank, const GPtrArray *refs, const Relations 
 
 static inline ConstructKind construct_of(const Phase *phase)
 {
-    static const ConstructKind kinds[PHASE_JUMP] = {
-        [PHASE_MASTER] = CONSTRUCT_MASTER, [PHASE_FORALL] = CONSTRUCT_FORALL, [PHASE_PARALLEL] = CONSTRUCT_LOOP};
-    return kinds[phase->kind];
+    switch (phase->kind) {
+    case PHASE_MASTER:
+        return CONSTRUCT_MASTER;
+    case PHASE_FORALL:
+        return CONSTRUCT_FORALL;
+    case PHASE_PARALLEL:
+        return CONSTRUCT_LOOP;
+    case PHASE_SERIAL:
+    case PHASE_SWAP:
+    case PHASE_BARRIER:
+    case PHASE_JUMP:
+    case PHASE_LOOP_ENTER:
+    case PHASE_LOOP_REPEAT:
+        break;
+    }
+    return CONSTRUCT_SERIAL;
 }
 
 static inline bool rank_has_fault(const Rank *rank)

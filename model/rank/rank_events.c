@@ -39,7 +39,13 @@ static void on_print(void *rank, const char *line)
 Observer rank_observer(Rank *rank, const bool *traced, bool exact)
 {
     const bool checked = rank->execution->options.traces;
-    return (Observer){checked ? traced : NULL, on_access, on_iteration, NULL, on_print, rank, checked && !exact};
+    return (Observer){.traced = checked ? traced : NULL,
+                      .access = on_access,
+                      .iteration = on_iteration,
+                      .terms = NULL,
+                      .print = on_print,
+                      .data = rank,
+                      .locates = checked && !exact};
 }
 
 void rank_count_flops(const Rank *rank, const Phase *phase, double flops)

@@ -12,9 +12,9 @@ typedef struct {
     RegionClauseKind kind;
     const Variable *variable;
     const Box *bounds;
-} Clauses;
+} ClauseEvaluation;
 
-static bool evaluate(const Clauses *clauses, const Expr *expr, int64_t *value)
+static bool evaluate(const ClauseEvaluation *clauses, const Expr *expr, int64_t *value)
 {
     Scalar scalar;
     const bool ok = eval_expression(clauses->evaluator, clauses->frame, expr, &scalar, clauses->fault);
@@ -23,7 +23,8 @@ static bool evaluate(const Clauses *clauses, const Expr *expr, int64_t *value)
 }
 
 /* False if nothing is left of it, or on a fault. */
-static bool clipped_range(const Clauses *clauses, const RegionDimension *dimension, const Range *bounds, Range *range)
+static bool clipped_range(const ClauseEvaluation *clauses, const RegionDimension *dimension, const Range *bounds,
+                          Range *range)
 {
     *range = *bounds;
     if (dimension->lo == NULL)
@@ -45,7 +46,7 @@ static bool clipped_range(const Clauses *clauses, const RegionDimension *dimensi
     return lo <= hi;
 }
 
-static void append_clause(const Clauses *clauses, const RegionClause *clause, const Box *bounds, GArray *boxes)
+static void append_clause(const ClauseEvaluation *clauses, const RegionClause *clause, const Box *bounds, GArray *boxes)
 {
     Box box = {.dims = bounds->dims};
     for (int d = 0; d < box.dims; d++)
@@ -93,7 +94,7 @@ static Region *unite_chunks(Portion portion, ChunkVisitor append, gconstpointer 
 
 static void append_declared(const Share *chunk, GArray *boxes, gconstpointer data)
 {
-    const Clauses *clauses = data;
+    const ClauseEvaluation *clauses = data;
     const GPtrArray *regions = phase_loop(clauses->plan->relations->phase)->regions;
     enter_chunk(clauses->plan, clauses->frame, chunk);
     for (guint i = 0; i < regions->len && clauses->fault->kind == FAULT_NONE; i++) {
@@ -111,8 +112,13 @@ Region *declared_region(const Execution *execution, const PhasePlan *plan, const
                   "declared regions are limited to 1,048,576 chunks a rank");
         return NULL;
     }
-    const Clauses clauses = {
-        execution->evaluator, frame, fault, plan, kind, variable, &execution->instance->layout[variable->id].bounds};
+    const ClauseEvaluation clauses = {.evaluator = execution->evaluator,
+                                      .frame = frame,
+                                      .fault = fault,
+                                      .plan = plan,
+                                      .kind = kind,
+                                      .variable = variable,
+                                      .bounds = &execution->instance->layout[variable->id].bounds};
     g_autoptr(Region) region = unite_chunks(portion, append_declared, &clauses);
     return fault->kind == FAULT_NONE ? g_steal_pointer(&region) : NULL;
 }

@@ -98,10 +98,15 @@ void run_construct(Rank *rank, const Phase *phase)
     }
     step_construct_begin(rank->step, construct_of(phase));
     declare_regions(rank, plan);
-    gpointer only[] = {plan->relations};
-    g_auto(WorkDone) done =
-        work_run(rank, &(Work){&(GPtrArray){only, 1}, plan->partition, phase->kind == PHASE_PARALLEL, evaluate,
-                               step_start_work, plan->relations});
+    const Relations *relations = plan->relations;
+    const Work work = {.relations = &relations,
+                       .phase_count = 1,
+                       .partition = plan->partition,
+                       .can_split = phase->kind == PHASE_PARALLEL,
+                       .evaluate = evaluate,
+                       .finish_exchange = step_start_work,
+                       .data = plan->relations};
+    g_auto(WorkDone) done = work_run(rank, &work);
     rank->fault = done.fault;
     rank_announce_work_end(rank, (WorkEvent){.phase = phase, .portion = done.portion, .trips = plan->partition->trips});
     if (rank_has_fault(rank))

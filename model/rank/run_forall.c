@@ -132,7 +132,14 @@ static void work(Rank *rank, const CommForall *leader, const GPtrArray *relation
     }
     g_autofree bool *traced = traced_in(rank, relations);
     Group group = {works, count, 0, rank_observer(rank, traced, exact)};
-    g_auto(WorkDone) done = work_run(rank, &(Work){relations, bounds, can_split(leader), evaluate, step_flush, &group});
+    const Work whole = {.relations = (const Relations *const *)relations->pdata,
+                        .phase_count = relations->len,
+                        .partition = bounds,
+                        .can_split = can_split(leader),
+                        .evaluate = evaluate,
+                        .finish_exchange = step_flush,
+                        .data = &group};
+    g_auto(WorkDone) done = work_run(rank, &whole);
     for (guint i = 0; i < count && !rank_has_fault(rank); i++) {
         if (i == group.faulted)
             rank->fault = done.fault;

@@ -5,7 +5,7 @@
 
 typedef struct {
     const Execution *execution;
-    const GPtrArray *relations;
+    const Work *work;
     GArray *late; /* boxes of counters */
 } Incoming;
 
@@ -27,8 +27,8 @@ static const Footprint *touched_by(const Execution *execution, const Relations *
 static void hold_back_iterations(const Piece *piece, gpointer data)
 {
     const Incoming *incoming = data;
-    for (guint i = 0; i < incoming->relations->len; i++)
-        footprint_append_iterations(touched_by(incoming->execution, incoming->relations->pdata[i], piece->array),
+    for (guint i = 0; i < incoming->work->phase_count; i++)
+        footprint_append_iterations(touched_by(incoming->execution, incoming->work->relations[i], piece->array),
                                     &piece->box, incoming->late);
 }
 
@@ -98,7 +98,7 @@ static Outcome evaluate_within_memory(Rank *rank, const Work *work, const Phase 
 /* A part of the work takes its share of the memory traffic. */
 static Fault run_part(Rank *rank, const Work *work, Portion part, Portion whole)
 {
-    const Phase *phase = ((const Relations *)work->relations->pdata[0])->phase;
+    const Phase *phase = work->relations[0]->phase;
     Outcome outcome = evaluate_within_memory(rank, work, phase, part);
     /* Other ranks would go on while this one took its time. */
     if (outcome.fault.kind == FAULT_LIMIT)
@@ -120,7 +120,7 @@ WorkDone work_run(Rank *rank, const Work *work)
     rank_announce(rank, (Event){EVENT_SHARE, .work = {.portion = portion, .trips = work->partition->trips}});
     g_autoptr(GArray) late = work->can_split && rank->execution->options.overlaps ? box_array_new() : NULL;
     if (late == NULL ||
-        !step_start_early_work(rank->step, hold_back_iterations, &(Incoming){rank->execution, work->relations, late})) {
+        !step_start_early_work(rank->step, hold_back_iterations, &(Incoming){rank->execution, work, late})) {
         work->finish_exchange(rank->step);
         return (WorkDone){NULL, portion, run_part(rank, work, portion, portion)};
     }

@@ -6,7 +6,8 @@
 typedef struct Work Work;
 
 struct Work {
-    const GPtrArray *relations; /* of each phase */
+    const Relations *const *relations; /* of each phase */
+    guint phase_count;
     const Partition *partition;
     bool can_split;
     Outcome (*evaluate)(Rank *rank, Portion portion, gpointer data);

@@ -150,7 +150,7 @@ Stmt *build_stmt(Scenario *scenario, StmtKind kind, Span span)
 {
     Stmt *stmt = build_block(scenario, sizeof(Stmt));
     *stmt = (Stmt){.kind = kind, .id = scenario->stmt_count++, .span = span};
-    if (kind == STMT_BLOCK || kind == STMT_FILL || kind == STMT_PRINT)
+    if (kind == STMT_BLOCK || stmt_lists_expressions(stmt))
         stmt->items = build_list(scenario);
     return stmt;
 }

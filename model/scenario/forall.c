@@ -21,7 +21,8 @@ static bool is_low_bits(const Expr *expr)
 
 static bool is_affine_step(const Expr *expr, const ParallelLoop *loop)
 {
-    switch (expr->kind == EXPR_OPERATION ? expr->op : OP_NONE) {
+    const Operator op = expr->kind == EXPR_OPERATION ? expr->op : OP_NONE;
+    switch (op) {
     case OP_MUL:
         return !expr_uses_index(expr->operand[0], loop) || !expr_uses_index(expr->operand[1], loop);
     case OP_DIV:
@@ -35,9 +36,29 @@ static bool is_affine_step(const Expr *expr, const ParallelLoop *loop)
     case OP_BIT_OR:
     case OP_BIT_XOR:
         return false;
-    default:
-        return expr->kind != EXPR_REFERENCE || expr->count == 0;
+    case OP_NONE:
+    case OP_ADD:
+    case OP_SUB:
+    case OP_LT:
+    case OP_LE:
+    case OP_GT:
+    case OP_GE:
+    case OP_EQ:
+    case OP_NE:
+    case OP_AND:
+    case OP_OR:
+    case OP_NEG:
+    case OP_BIT_NOT:
+    case OP_NOT:
+    case OP_TRUTH:
+    case OP_MIN:
+    case OP_MAX:
+    case OP_ABS:
+    case OP_COUNT:
+    CASE_FLOATING_FUNCTIONS:
+        break;
     }
+    return expr->kind != EXPR_REFERENCE || expr->count == 0;
 }
 
 bool expr_is_regular(const Expr *expr, const ParallelLoop *loop)

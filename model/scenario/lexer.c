@@ -141,7 +141,11 @@ static Token lex_quoted(Parser *parser, const char *start)
         return token;
     if (g_utf8_strlen(token.text, -1) != 1)
         parser_fail(parser, token.span, "single quotes hold one character; text goes in double quotes");
-    return (Token){TOKEN_NUMBER, token.span, token.text, TYPE_INT64, {.int64 = g_utf8_get_char(token.text)}};
+    return (Token){.kind = TOKEN_NUMBER,
+                   .span = token.span,
+                   .text = token.text,
+                   .type = TYPE_INT64,
+                   .value = {.int64 = g_utf8_get_char(token.text)}};
 }
 
 Token lex_token(Parser *parser, guint offset)
@@ -161,7 +165,11 @@ Token lex_token(Parser *parser, guint offset)
     }
     for (size_t i = 0; i < G_N_ELEMENTS(symbols); i++)
         if (strncmp(start, symbols[i], strlen(symbols[i])) == 0)
-            return (Token){TOKEN_SYMBOL, span_of(parser, start, start + strlen(symbols[i])), symbols[i], 0, {0}};
+            return (Token){.kind = TOKEN_SYMBOL,
+                           .span = span_of(parser, start, start + strlen(symbols[i])),
+                           .text = symbols[i],
+                           .type = 0,
+                           .value = {0}};
 
     const gunichar stray = g_utf8_get_char(start);
     const Token token = make_token(parser, TOKEN_SYMBOL, start, g_utf8_next_char(start));

@@ -62,13 +62,44 @@ typedef enum {
     OP_COUNT
 } Operator;
 
+/* Labels for a switch: the functions that give no integer, and that no analysis looks into. */
+#define CASE_FLOATING_FUNCTIONS \
+    case OP_SQRT:               \
+    case OP_EXP:                \
+    case OP_LOG:                \
+    case OP_SIN:                \
+    case OP_COS:                \
+    case OP_POW:                \
+    case OP_FLOOR:              \
+    case OP_CEIL:               \
+    case OP_ROUND:              \
+    case OP_TRUNC:              \
+    case OP_TAN:                \
+    case OP_ASIN:               \
+    case OP_ACOS:               \
+    case OP_ATAN:               \
+    case OP_ATAN2:              \
+    case OP_SINH:               \
+    case OP_COSH:               \
+    case OP_TANH:               \
+    case OP_EXP2:               \
+    case OP_LOG2:               \
+    case OP_LOG10:              \
+    case OP_CBRT:               \
+    case OP_ERF:                \
+    case OP_HYPOT:              \
+    case OP_FMOD:               \
+    case OP_COMPLEX:            \
+    case OP_REAL:               \
+    case OP_IMAG
+
 typedef enum { FORM_HIDDEN, FORM_INFIX, FORM_PREFIX, FORM_FUNCTION } OperatorForm;
 
 typedef enum {
     OPERANDS_USUAL,        /* C's usual arithmetic conversions */
     OPERANDS_LEFT,         /* the type of the left one */
     OPERANDS_GENERIC,      /* as in <tgmath.h>: an integer counts as a double */
-    OPERANDS_KEEP_INTEGERS /* likewise, unless all are integers */
+    OPERANDS_KEEP_INTEGERS /* as OPERANDS_GENERIC, unless all are integers */
 } OperandRule;
 
 typedef enum { RESULT_SAME, RESULT_TRUTH, RESULT_REAL_PART, RESULT_COMPLEX } ResultRule;
@@ -78,7 +109,7 @@ typedef struct {
     OperatorForm form;
     int arity;
     int precedence;       /* of an infix operator; higher binds tighter */
-    ElementFamily widest; /* the last family that it takes */
+    ElementFamily widest; /* it takes the families that this includes */
     OperandRule operands;
     ResultRule result;
 } OperatorInfo;

@@ -151,8 +151,11 @@ static const Stmt *loop_over_elements(Scenario *scenario, const Stmt *assignment
     for (int level = 0; level < variable->dims; level++) {
         const int d = variable->column_major ? level : variable->dims - 1 - level;
         Stmt *loop = build_stmt(scenario, STMT_FOR, assignment->span);
-        loop->range = (LoopRange){target->operand[d]->variable, variable->lo[d], variable->hi[d],
-                                  build_integer(scenario, assignment->span, 1), false};
+        loop->range = (LoopRange){.index = target->operand[d]->variable,
+                                  .first = variable->lo[d],
+                                  .last = variable->hi[d],
+                                  .step = build_integer(scenario, assignment->span, 1),
+                                  .is_dependent = false};
         loop->body = nest;
         nest = loop;
     }

@@ -11,7 +11,7 @@ void parser_check_operand(Parser *parser, Operator op, const Expr *operand)
     const char *hint = op == OP_REM       ? "\n  hint: mod(a, b) takes reals"
                        : op == OP_BIT_XOR ? "\n  hint: a power is written pow(a, b)"
                                           : "";
-    if (type->family > info->widest)
+    if (!family_includes(info->widest, type->family))
         parser_fail(parser, operand->span, "'%s' takes %s, but this is a %s%s", info->spelling,
                     info->widest == FAMILY_INTEGER ? "integers" : "integers or reals", type->name, hint);
 }

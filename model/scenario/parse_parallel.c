@@ -7,9 +7,9 @@ typedef struct {
     ParallelLoop *loop;
     Stmt *header;
     bool scheduled;
-} Draft;
+} LoopDraft;
 
-static void refuse_own_indices(const Draft *draft, const Expr *expr, const char *message)
+static void refuse_own_indices(const LoopDraft *draft, const Expr *expr, const char *message)
 {
     for (int d = 0; d < draft->loop->dims; d++) {
         const Expr *found = expr_find_reference(expr, draft->loop->range[d].index);
@@ -18,7 +18,7 @@ static void refuse_own_indices(const Draft *draft, const Expr *expr, const char 
     }
 }
 
-static void parse_ranges(const Draft *draft)
+static void parse_ranges(const LoopDraft *draft)
 {
     Parser *parser = draft->parser;
     ParallelLoop *loop = draft->loop;
@@ -41,14 +41,14 @@ static void parse_ranges(const Draft *draft)
     } while (parser_accept(parser, ","));
 }
 
-static const Expr *parse_header_value(const Draft *draft, const char *what)
+static const Expr *parse_header_value(const LoopDraft *draft, const char *what)
 {
     const Expr *value = parse_integer(draft->parser, what);
     refuse_own_indices(draft, value, "has no value before the loop starts");
     return build_hidden_copy(draft->parser->scenario, draft->header, value);
 }
 
-static void parse_schedule(Draft *draft)
+static void parse_schedule(LoopDraft *draft)
 {
     Parser *parser = draft->parser;
     if (draft->scheduled)
@@ -62,7 +62,7 @@ static void parse_schedule(Draft *draft)
     parser_expect(parser, ")");
 }
 
-static void parse_onto(Draft *draft)
+static void parse_onto(LoopDraft *draft)
 {
     Parser *parser = draft->parser;
     const Span start = parser->previous;
@@ -83,7 +83,7 @@ static const Variable *parse_clause_variable(Parser *parser)
 {
     const Token name = parser_expect_kind(parser, TOKEN_NAME, "a variable's name");
     const Variable *variable = parser_resolve(parser, &name);
-    if (variable->role < ROLE_PRIVATE)
+    if (!variable_is_data(variable))
         parser_fail(parser, name.span, "'%s' is not a variable", name.text);
     g_hash_table_add(parser->used, (gpointer)variable);
     return variable;
@@ -97,7 +97,7 @@ static ReduceOp parse_reduce_op(Parser *parser)
     parser_fail_expecting(parser, "one of + * min max & | ^ && ||");
 }
 
-static void parse_reduction(Draft *draft)
+static void parse_reduction(LoopDraft *draft)
 {
     Parser *parser = draft->parser;
     parser_expect(parser, "(");
@@ -123,7 +123,7 @@ static bool note_read(const Expr *reference, G_GNUC_UNUSED bool is_write, gpoint
     return false;
 }
 
-static const Expr *parse_region_bound(const Draft *draft)
+static const Expr *parse_region_bound(const LoopDraft *draft)
 {
     const Expr *bound = parse_integer(draft->parser, "a region's bound");
     refuse_own_indices(draft, bound, "takes many values in a chunk\n  hint: add '.lo' or '.hi' for its ends");
@@ -131,7 +131,7 @@ static const Expr *parse_region_bound(const Draft *draft)
     return bound;
 }
 
-static RegionDimension parse_region_dimension(const Draft *draft)
+static RegionDimension parse_region_dimension(const LoopDraft *draft)
 {
     Parser *parser = draft->parser;
     if (parser_accept(parser, "*"))
@@ -146,7 +146,7 @@ static RegionDimension parse_region_dimension(const Draft *draft)
     return dimension;
 }
 
-static void parse_regions(const Draft *draft, RegionClauseKind kind)
+static void parse_regions(const LoopDraft *draft, RegionClauseKind kind)
 {
     Parser *parser = draft->parser;
     if (parser->around.in_parallel)
@@ -168,12 +168,12 @@ static void parse_regions(const Draft *draft, RegionClauseKind kind)
     parser->around.region_clause_of = NULL;
 }
 
-static void parse_recv(Draft *draft)
+static void parse_recv(LoopDraft *draft)
 {
     parse_regions(draft, CLAUSE_RECV);
 }
 
-static void parse_send(Draft *draft)
+static void parse_send(LoopDraft *draft)
 {
     parse_regions(draft, CLAUSE_SEND);
 }
@@ -191,7 +191,7 @@ static const Expr *parse_home_subscript(Parser *parser, const Variable *variable
     return variable->lo[d];
 }
 
-static void parse_on(Draft *draft)
+static void parse_on(LoopDraft *draft)
 {
     Parser *parser = draft->parser;
     if (draft->loop->home != NULL)
@@ -214,11 +214,11 @@ static void parse_on(Draft *draft)
         expr_visit_references(subscripts[d], note_read, parser->clause_reads);
 }
 
-static void parse_clause(Draft *draft)
+static void parse_clause(LoopDraft *draft)
 {
     static const char *const keywords[] = {"schedule", "onto", "reduction", "recv", "send", "on"};
-    static void (*const parse[])(Draft *) = {parse_schedule, parse_onto, parse_reduction,
-                                             parse_recv,     parse_send, parse_on};
+    static void (*const parse[])(LoopDraft *) = {parse_schedule, parse_onto, parse_reduction,
+                                                 parse_recv,     parse_send, parse_on};
     Parser *parser = draft->parser;
     for (size_t i = 0; i < G_N_ELEMENTS(keywords); i++) {
         if (parser_accept(parser, keywords[i])) {
@@ -246,7 +246,8 @@ void parse_parallel(Parser *parser, Span start, Stmt *block)
 {
     Scenario *scenario = parser->scenario;
     parser_expect(parser, "for");
-    Draft draft = {parser, build_block(scenario, sizeof(ParallelLoop)), build_stmt(scenario, STMT_BLOCK, start), false};
+    LoopDraft draft = {parser, build_block(scenario, sizeof(ParallelLoop)), build_stmt(scenario, STMT_BLOCK, start),
+                       false};
     draft.loop->regions = build_list(scenario);
     draft.loop->reductions = build_list(scenario);
 

@@ -90,7 +90,7 @@ static void parse_expect(Parser *parser)
 
     for (guint id = 0; id < scenario->variables->len; id++) {
         const Variable *variable = scenario_variable(scenario, id);
-        const Expr *found = variable->role >= ROLE_PRIVATE ? expr_find_reference(condition, variable) : NULL;
+        const Expr *found = variable_is_data(variable) ? expr_find_reference(condition, variable) : NULL;
         if (found != NULL)
             parser_fail(parser, found->span,
                         "'expect' can't use the variable '%s'\n  it takes parameters, messages, bytes, minimum_bytes, "

@@ -125,7 +125,7 @@ static void parse_break(Parser *parser, Span start, Stmt *block)
 static const Expr *note_written(Parser *parser, const Expr *target)
 {
     const Variable *variable = target->variable;
-    if (variable->role < ROLE_PRIVATE)
+    if (!variable_is_data(variable))
         parser_fail(parser, target->span, "'%s' is %s, and can't be changed", variable->name,
                     variable->role == ROLE_PARAMETER ? "a parameter" : "a loop's index");
     build_edit_variable(parser->scenario, variable)->is_written = true;

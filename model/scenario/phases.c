@@ -12,8 +12,26 @@ static void lower(const Lowering *lowering, const Stmt *block);
 
 static bool is_construct(const Stmt *stmt, G_GNUC_UNUSED gpointer data)
 {
-    return stmt->parallel != NULL || stmt->kind == STMT_MASTER || stmt->kind == STMT_PRINT || stmt->kind == STMT_SWAP ||
-           stmt->kind == STMT_BARRIER;
+    switch (stmt->kind) {
+    case STMT_PARALLEL:
+    case STMT_FORALL:
+    case STMT_MASTER:
+    case STMT_PRINT:
+    case STMT_SWAP:
+    case STMT_BARRIER:
+        return true;
+    case STMT_BLOCK:
+    case STMT_ASSIGN:
+    case STMT_FILL:
+    case STMT_LOAD:
+    case STMT_FOR:
+    case STMT_WHILE:
+    case STMT_IF:
+    case STMT_BREAK:
+    case STMT_WORK:
+        break;
+    }
+    return false;
 }
 
 static guint next_phase(const Lowering *lowering)
@@ -97,6 +115,45 @@ static void lower_forall(const Lowering *lowering, const Stmt *stmt)
     add_phase(lowering, PHASE_FORALL, stmt);
 }
 
+/* For a statement that is a construct, or holds one. */
+static void lower_with_construct(const Lowering *lowering, const Stmt *stmt)
+{
+    switch (stmt->kind) {
+    case STMT_IF:
+        lower_if(lowering, stmt);
+        break;
+    case STMT_FOR:
+    case STMT_WHILE:
+        lower_loop(lowering->scenario, stmt);
+        break;
+    case STMT_FORALL:
+        lower_forall(lowering, stmt);
+        break;
+    case STMT_PARALLEL:
+        add_phase(lowering, PHASE_PARALLEL, stmt);
+        break;
+    case STMT_SWAP:
+        add_phase(lowering, PHASE_SWAP, stmt);
+        break;
+    case STMT_BARRIER:
+        add_phase(lowering, PHASE_BARRIER, stmt);
+        break;
+    case STMT_MASTER:
+    case STMT_PRINT:
+        add_phase(lowering, PHASE_MASTER, stmt);
+        break;
+    case STMT_BLOCK:
+        lower(lowering, stmt);
+        break;
+    case STMT_ASSIGN:
+    case STMT_FILL:
+    case STMT_LOAD:
+    case STMT_BREAK:
+    case STMT_WORK:
+        g_assert_not_reached();
+    }
+}
+
 /* Lowers a block that holds a construct, or stands beside one. */
 static void lower(const Lowering *lowering, const Stmt *block)
 {
@@ -104,18 +161,8 @@ static void lower(const Lowering *lowering, const Stmt *block)
         const Stmt *stmt = block->items->pdata[i];
         if (!stmt_visit(stmt, is_construct, NULL))
             lower_serial(lowering, stmt);
-        else if (stmt->kind == STMT_IF)
-            lower_if(lowering, stmt);
-        else if (stmt->kind == STMT_FOR || stmt->kind == STMT_WHILE)
-            lower_loop(lowering->scenario, stmt);
-        else if (stmt->kind == STMT_PARALLEL)
-            add_phase(lowering, PHASE_PARALLEL, stmt);
-        else if (stmt->kind == STMT_FORALL)
-            lower_forall(lowering, stmt);
-        else if (stmt->kind == STMT_SWAP)
-            add_phase(lowering, PHASE_SWAP, stmt);
         else
-            add_phase(lowering, stmt->kind == STMT_BARRIER ? PHASE_BARRIER : PHASE_MASTER, stmt);
+            lower_with_construct(lowering, stmt);
     }
 }
 
@@ -128,7 +175,7 @@ static void add_use(const Phase *phase, const Variable *variable, bool written)
         }
     }
     const VariableUse use = {variable, written};
-    if (variable->role >= ROLE_PRIVATE)
+    if (variable_is_data(variable))
         g_array_append_val(phase->uses, use);
 }
 
@@ -165,7 +212,7 @@ void lower_to_phases(Scenario *scenario, const Stmt *program)
 {
     lower(&(Lowering){scenario, build_list(scenario)}, program);
     for (guint id = 0; id < scenario->phases->len; id++)
-        if (scenario_phase(scenario, id)->kind < PHASE_JUMP)
+        if (!phase_is_control(scenario_phase(scenario, id)))
             collect_uses(scenario, scenario->phases->pdata[id]);
     for (guint id = 0; id < scenario->phases->len; id++) {
         Phase *phase = scenario->phases->pdata[id];

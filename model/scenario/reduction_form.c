@@ -5,7 +5,7 @@ typedef struct {
     Parser *parser;
     const Reduction *reduction;
     GHashTable *updates; /* the references to the variable that belong to a valid update */
-} Check;
+} ReductionCheck;
 
 static bool op_matches(Operator op, ReduceOp reduce)
 {
@@ -53,7 +53,7 @@ static const Expr *without_variable(Scenario *scenario, const Expr *chain, const
 
 static bool refuse_other_use(const Expr *reference, G_GNUC_UNUSED bool is_write, gpointer data)
 {
-    const Check *check = data;
+    const ReductionCheck *check = data;
     const Reduction *reduction = check->reduction;
     const char *name = reduction->variable->name;
     const char *symbol = reduce_info(reduction->op)->symbol;
@@ -69,7 +69,7 @@ static bool refuse_other_use(const Expr *reference, G_GNUC_UNUSED bool is_write,
 
 static bool note_update(const Stmt *stmt, gpointer data)
 {
-    const Check *check = data;
+    const ReductionCheck *check = data;
     if (stmt->kind != STMT_ASSIGN || stmt->target->variable != check->reduction->variable)
         return false;
     const Expr *own = stmt->op == OP_NONE ? find_in_chain(stmt->value, stmt->target, check->reduction->op) : NULL;
@@ -82,7 +82,7 @@ static bool note_update(const Stmt *stmt, gpointer data)
 
 static bool rewrite_update(const Stmt *stmt, gpointer data)
 {
-    const Check *check = data;
+    const ReductionCheck *check = data;
     if (stmt->kind != STMT_ASSIGN || stmt->op != OP_NONE || stmt->target->variable != check->reduction->variable)
         return false;
     Scenario *scenario = check->parser->scenario;
@@ -96,7 +96,7 @@ static bool rewrite_update(const Stmt *stmt, gpointer data)
 /* "v && e" becomes "e && v": else whether e is evaluated would depend on each rank's partial result. */
 static bool put_variable_last(const Stmt *stmt, gpointer data)
 {
-    const Check *check = data;
+    const ReductionCheck *check = data;
     if (stmt->kind != STMT_ASSIGN || stmt->target->variable != check->reduction->variable ||
         stmt->value->kind != EXPR_CHOICE)
         return false;
@@ -110,7 +110,7 @@ static bool put_variable_last(const Stmt *stmt, gpointer data)
 void parser_check_reductions(Parser *parser, const Stmt *loop)
 {
     for (guint i = 0; i < loop->parallel->reductions->len; i++) {
-        Check check = {parser, loop->parallel->reductions->pdata[i], parser->updates};
+        ReductionCheck check = {parser, loop->parallel->reductions->pdata[i], parser->updates};
         g_hash_table_remove_all(check.updates);
         stmt_visit(loop->body, note_update, &check);
         stmt_visit_references(loop->body, refuse_other_use, &check);

@@ -11,7 +11,6 @@ typedef enum {
     PHASE_PARALLEL, /* ranks share the iterations of stmt */
     PHASE_SWAP,
     PHASE_BARRIER,
-    /* The rest only choose the next phase. */
     PHASE_JUMP,
     PHASE_LOOP_ENTER, /* goes to `jump` if the loop has no trip */
     PHASE_LOOP_REPEAT /* goes to `jump` if it has another */
@@ -22,6 +21,11 @@ typedef struct {
     bool written;
 } VariableUse;
 
+/*
+ * The unit in which ranks go through a program: they communicate only around a phase's work, and the checker judges a
+ * phase at a time. A construct is a phase, and so is each statement that holds none. A loop or an `if` around
+ * constructs becomes phases that jump, so a rank's place in the program is one number.
+ */
 typedef struct Phase {
     PhaseKind kind;
     guint id;
@@ -92,10 +96,61 @@ static inline const VariableUse *phase_use(const Phase *phase, guint i)
     return &g_array_index(phase->uses, VariableUse, i);
 }
 
+/* Whether all that it does is to choose the next phase. */
+static inline bool phase_is_control(const Phase *phase)
+{
+    switch (phase->kind) {
+    case PHASE_JUMP:
+    case PHASE_LOOP_ENTER:
+    case PHASE_LOOP_REPEAT:
+        return true;
+    case PHASE_SERIAL:
+    case PHASE_MASTER:
+    case PHASE_FORALL:
+    case PHASE_PARALLEL:
+    case PHASE_SWAP:
+    case PHASE_BARRIER:
+        break;
+    }
+    return false;
+}
+
+/* Whether ranks evaluate its statement, so that it has accesses to analyse. */
+static inline bool phase_is_evaluated(const Phase *phase)
+{
+    switch (phase->kind) {
+    case PHASE_SERIAL:
+    case PHASE_MASTER:
+    case PHASE_FORALL:
+    case PHASE_PARALLEL:
+        return true;
+    case PHASE_SWAP:
+    case PHASE_BARRIER:
+    case PHASE_JUMP:
+    case PHASE_LOOP_ENTER:
+    case PHASE_LOOP_REPEAT:
+        break;
+    }
+    return false;
+}
+
 /* NULL unless it is a parallel loop or a forall. */
 static inline const ParallelLoop *phase_loop(const Phase *phase)
 {
-    return phase->kind == PHASE_PARALLEL || phase->kind == PHASE_FORALL ? phase->stmt->parallel : NULL;
+    switch (phase->kind) {
+    case PHASE_FORALL:
+    case PHASE_PARALLEL:
+        return phase->stmt->parallel;
+    case PHASE_SERIAL:
+    case PHASE_MASTER:
+    case PHASE_SWAP:
+    case PHASE_BARRIER:
+    case PHASE_JUMP:
+    case PHASE_LOOP_ENTER:
+    case PHASE_LOOP_REPEAT:
+        break;
+    }
+    return NULL;
 }
 
 /* Where a report puts it: each assignment of a forall has its own place. */
@@ -107,5 +162,19 @@ static inline Span phase_span(const Phase *phase)
 /* Whether every rank does all of its work. */
 static inline bool phase_is_replicated(const Phase *phase)
 {
-    return phase->kind == PHASE_SERIAL || (phase->kind == PHASE_FORALL && phase->stmt->parallel->everywhere);
+    switch (phase->kind) {
+    case PHASE_SERIAL:
+        return true;
+    case PHASE_FORALL:
+        return phase->stmt->parallel->everywhere;
+    case PHASE_MASTER:
+    case PHASE_PARALLEL:
+    case PHASE_SWAP:
+    case PHASE_BARRIER:
+    case PHASE_JUMP:
+    case PHASE_LOOP_ENTER:
+    case PHASE_LOOP_REPEAT:
+        break;
+    }
+    return false;
 }

@@ -47,7 +47,7 @@ int source_column(const Source *source, Span span);
 /* What the span covers, on one line. */
 char *source_text(const Source *source, Span span);
 
-/* The line that it starts on, likewise, cut short if that is long. */
+/* The text of the line that the span starts on, cut short if it is long. */
 char *source_line_text(const Source *source, Span span);
 
 /* The span's line with a marker under it: two lines, without a final newline. */

@@ -3,7 +3,7 @@
 typedef struct {
     bool (*visit)(const Steering *steering, gpointer data);
     gpointer data;
-} Walk;
+} SteeringWalk;
 
 enum { VARIES = -1 };
 
@@ -67,9 +67,9 @@ bool if_is_idle(const Stmt *stmt)
            !stmt_visit_references(stmt->otherwise, goes_beyond, (gpointer)stmt->value);
 }
 
-static bool walk_steering(const Walk *walk, Steering steering);
+static bool walk_steering(const SteeringWalk *walk, Steering steering);
 
-static bool walk_expr(const Walk *walk, const Expr *expr)
+static bool walk_expr(const SteeringWalk *walk, const Expr *expr)
 {
     for (int i = 0; expr != NULL && i < expr->count; i++) {
         const Expr *operand = expr->operand[i];
@@ -84,24 +84,24 @@ static bool walk_expr(const Walk *walk, const Expr *expr)
     return false;
 }
 
-static bool walk_steering(const Walk *walk, Steering steering)
+static bool walk_steering(const SteeringWalk *walk, Steering steering)
 {
     return steering.expr != NULL && (walk->visit(&steering, walk->data) || walk_expr(walk, steering.expr));
 }
 
-static bool walk_range(const Walk *walk, const LoopRange *range, const Stmt *loop)
+static bool walk_range(const SteeringWalk *walk, const LoopRange *range, const Stmt *loop)
 {
     return walk_steering(walk, (Steering){STEERS_BOUND, range->first, .loop = NULL}) ||
            walk_steering(walk, (Steering){STEERS_BOUND, range->last, .loop = loop}) ||
            walk_steering(walk, (Steering){STEERS_BOUND, range->step, .loop = NULL});
 }
 
-static bool walk_clause(const Walk *walk, const Expr *expr)
+static bool walk_clause(const SteeringWalk *walk, const Expr *expr)
 {
     return walk_steering(walk, (Steering){STEERS_CLAUSE, .expr = expr});
 }
 
-static bool walk_parallel(const Walk *walk, const ParallelLoop *loop)
+static bool walk_parallel(const SteeringWalk *walk, const ParallelLoop *loop)
 {
     bool stopped = walk_clause(walk, loop->chunk_size) || walk_expr(walk, loop->home);
     for (int d = 0; !stopped && d < loop->dims; d++)
@@ -128,25 +128,40 @@ const Stmt *loop_left_by(const Stmt *choice, bool *taken)
     return NULL;
 }
 
-static bool walk_value(const Walk *walk, const Stmt *stmt)
+static bool walk_value(const SteeringWalk *walk, const Stmt *stmt)
 {
-    const Stmt *ended = stmt->kind == STMT_IF      ? loop_left_by(stmt, &(bool){false})
-                        : stmt->kind == STMT_WHILE ? stmt
-                                                   : NULL;
-    if (ended != NULL)
-        return walk_steering(walk, (Steering){STEERS_ENDING, stmt->value, .loop = ended});
-    if (stmt->kind == STMT_IF || stmt->kind == STMT_FORALL)
-        return walk_steering(
-            walk, (Steering){STEERS_BRANCH, stmt->value, .is_idle = stmt->kind == STMT_IF && if_is_idle(stmt)});
-    if (stmt->kind == STMT_WORK)
+    switch (stmt->kind) {
+    case STMT_IF: {
+        const Stmt *ended = loop_left_by(stmt, &(bool){false});
+        return walk_steering(walk, ended != NULL ? (Steering){STEERS_ENDING, stmt->value, .loop = ended}
+                                                 : (Steering){STEERS_BRANCH, stmt->value, .is_idle = if_is_idle(stmt)});
+    }
+    case STMT_WHILE:
+        return walk_steering(walk, (Steering){STEERS_ENDING, stmt->value, .loop = stmt});
+    case STMT_FORALL:
+        return walk_steering(walk, (Steering){STEERS_BRANCH, .expr = stmt->value});
+    case STMT_WORK:
         return walk_steering(walk, (Steering){STEERS_WORK, .expr = stmt->value});
+    case STMT_BLOCK:
+    case STMT_ASSIGN:
+    case STMT_FILL:
+    case STMT_LOAD:
+    case STMT_FOR:
+    case STMT_BREAK:
+    case STMT_PRINT:
+    case STMT_MASTER:
+    case STMT_PARALLEL:
+    case STMT_SWAP:
+    case STMT_BARRIER:
+        break;
+    }
     return walk_expr(walk, stmt->value);
 }
 
 static bool walk_stmt(const Stmt *stmt, gpointer data)
 {
-    const Walk *walk = data;
-    for (guint i = 0; stmt->kind != STMT_BLOCK && stmt->items != NULL && i < stmt->items->len; i++)
+    const SteeringWalk *walk = data;
+    for (guint i = 0; stmt_lists_expressions(stmt) && i < stmt->items->len; i++)
         if (walk_expr(walk, stmt->items->pdata[i]))
             return true;
     return walk_range(walk, &stmt->range, stmt) || (stmt->parallel != NULL && walk_parallel(walk, stmt->parallel)) ||
@@ -155,5 +170,5 @@ static bool walk_stmt(const Stmt *stmt, gpointer data)
 
 bool stmt_visit_steering(const Stmt *stmt, bool (*visit)(const Steering *steering, gpointer data), gpointer data)
 {
-    return stmt_visit(stmt, walk_stmt, &(Walk){visit, data});
+    return stmt_visit(stmt, walk_stmt, &(SteeringWalk){visit, data});
 }

@@ -40,7 +40,7 @@ bool *computed_variables(const Scenario *scenario, const Stmt *program);
 /* Adds to `needed` what steers the statement and is not computed, and all that this follows from. */
 void gather_needed(const Stmt *stmt, const bool *computed, bool *needed);
 
-/* Likewise for what the assignments to members of `needed` read. Returns whether that was anything new. */
+/* Adds to `needed` what the assignments to its members read. Returns whether that was anything new. */
 bool extend_needed(const Stmt *stmt, bool *needed);
 
 /* The loop that an `if` leaves by the last statement of a branch, or NULL. `taken` says which branch. */

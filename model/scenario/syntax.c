@@ -51,7 +51,7 @@ static bool walk_own_references(const Stmt *stmt, gpointer data)
     const ReferenceWalk *walk = data;
     if (stmt->kind == STMT_SWAP)
         return walk->visit(stmt->target, true, walk->data) || walk->visit(stmt->value, true, walk->data);
-    for (guint i = 0; stmt->kind != STMT_BLOCK && stmt->items != NULL && i < stmt->items->len; i++)
+    for (guint i = 0; stmt_lists_expressions(stmt) && i < stmt->items->len; i++)
         if (walk_expr(stmt->items->pdata[i], walk))
             return true;
     for (int d = 0; stmt->parallel != NULL && d < stmt->parallel->dims; d++)
@@ -68,8 +68,27 @@ bool stmt_visit_references(const Stmt *stmt, ReferenceVisitor visit, gpointer da
 
 static bool assigns(const Stmt *stmt, gpointer variable)
 {
-    return (stmt->target != NULL && stmt->target->variable == variable) ||
-           (stmt->kind == STMT_SWAP && stmt->value->variable == variable);
+    switch (stmt->kind) {
+    case STMT_ASSIGN:
+    case STMT_FILL:
+    case STMT_LOAD:
+        return stmt->target != NULL && stmt->target->variable == variable;
+    case STMT_SWAP:
+        return stmt->target->variable == variable || stmt->value->variable == variable;
+    case STMT_BLOCK:
+    case STMT_FOR:
+    case STMT_WHILE:
+    case STMT_IF:
+    case STMT_BREAK:
+    case STMT_WORK:
+    case STMT_PRINT:
+    case STMT_MASTER:
+    case STMT_PARALLEL:
+    case STMT_FORALL:
+    case STMT_BARRIER:
+        break;
+    }
+    return false;
 }
 
 bool stmt_writes(const Stmt *stmt, const Variable *variable)
@@ -156,6 +175,5 @@ bool parallel_declares_region(const ParallelLoop *loop, RegionClauseKind kind, c
 bool parallel_shares(const Stmt *stmt, const Variable *variable)
 {
     const bool declared_outside = variable->span.start < stmt->span.start;
-    return variable->role >= ROLE_PRIVATE && declared_outside &&
-           parallel_find_reduction(stmt->parallel, variable) == NULL;
+    return variable_is_data(variable) && declared_outside && parallel_find_reduction(stmt->parallel, variable) == NULL;
 }

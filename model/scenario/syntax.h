@@ -144,6 +144,71 @@ struct Stmt {
     const ParallelLoop *parallel;
 };
 
+/* Whether it holds the program's own values, as a parameter or a loop's index does not. */
+static inline bool variable_is_data(const Variable *variable)
+{
+    switch (variable->role) {
+    case ROLE_PRIVATE:
+    case ROLE_SHARED:
+        return true;
+    case ROLE_PARAMETER:
+    case ROLE_CONTROL:
+        break;
+    }
+    return false;
+}
+
+/* Whether its `items` are expressions. Those of a block are statements, and the other kinds have none. */
+static inline bool stmt_lists_expressions(const Stmt *stmt)
+{
+    switch (stmt->kind) {
+    case STMT_FILL:
+    case STMT_PRINT:
+        return true;
+    case STMT_BLOCK:
+    case STMT_ASSIGN:
+    case STMT_LOAD:
+    case STMT_FOR:
+    case STMT_WHILE:
+    case STMT_IF:
+    case STMT_BREAK:
+    case STMT_WORK:
+    case STMT_MASTER:
+    case STMT_PARALLEL:
+    case STMT_FORALL:
+    case STMT_SWAP:
+    case STMT_BARRIER:
+        break;
+    }
+    return false;
+}
+
+/* How many indices it counts through. */
+static inline int stmt_range_count(const Stmt *stmt)
+{
+    switch (stmt->kind) {
+    case STMT_FOR:
+        return 1;
+    case STMT_PARALLEL:
+    case STMT_FORALL:
+        return stmt->parallel->dims;
+    case STMT_BLOCK:
+    case STMT_ASSIGN:
+    case STMT_FILL:
+    case STMT_LOAD:
+    case STMT_WHILE:
+    case STMT_IF:
+    case STMT_BREAK:
+    case STMT_WORK:
+    case STMT_PRINT:
+    case STMT_MASTER:
+    case STMT_SWAP:
+    case STMT_BARRIER:
+        break;
+    }
+    return 0;
+}
+
 /* Visitors return true to stop, which the walk then returns too. */
 typedef bool (*StmtVisitor)(const Stmt *stmt, gpointer data);
 typedef bool (*ReferenceVisitor)(const Expr *reference, bool is_write, gpointer data);
@@ -164,7 +229,7 @@ const Expr *expr_find_reference(const Expr *expr, const Variable *variable);
 
 bool expr_equal(const Expr *a, const Expr *b);
 
-/* Likewise, with the indices of one loop standing for those of another. Either expression may be NULL. */
+/* Whether they are equal once one loop's indices stand for the other's. Either expression may be NULL. */
 bool expr_alike(const Expr *a, const ParallelLoop *a_loop, const Expr *b, const ParallelLoop *b_loop);
 
 /* For the node itself, without its operands. A minus sign is part of a literal. */

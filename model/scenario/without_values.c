@@ -5,12 +5,12 @@
 typedef struct {
     const bool *computed;
     Steering found;
-} Search;
+} SteeringSearch;
 
 /* A loop's ending comes first: what follows from it may be fine once its trips are fixed. */
 static bool find_computed(const Steering *steering, gpointer data)
 {
-    Search *search = data;
+    SteeringSearch *search = data;
     if (steering->is_idle || expr_find_member(steering->expr, search->computed, true) == NULL)
         return false;
     if (search->found.expr == NULL || steering->loop != NULL)
@@ -18,7 +18,7 @@ static bool find_computed(const Steering *steering, gpointer data)
     return steering->loop != NULL;
 }
 
-static void refuse(const Scenario *scenario, const Search *search, GError **error)
+static void refuse(const Scenario *scenario, const SteeringSearch *search, GError **error)
 {
     static const char *const things[] = {"this subscript", "this condition",      "the end of this loop",
                                          "this bound",     "this amount of work", "this clause"};
@@ -39,7 +39,7 @@ static void refuse(const Scenario *scenario, const Search *search, GError **erro
 bool *steering_variables(const Scenario *scenario, GError **error)
 {
     g_autofree bool *computed = computed_variables(scenario, scenario->program);
-    Search search = {.computed = computed};
+    SteeringSearch search = {.computed = computed};
     stmt_visit_steering(scenario->program, find_computed, &search);
     if (search.found.expr != NULL) {
         refuse(scenario, &search, error);

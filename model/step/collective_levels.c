@@ -139,12 +139,20 @@ void collective_run_in_levels(const Step *step, const Collective *collective)
     const int node = nodes->node_of[step->rank];
     const int root_node = nodes->node_of[collective->root];
     const int leader = node == root_node ? collective->root : g_array_index(nodes->leaders, int, node);
-    const Team neighbours = {
-        step,  collective, nodes->members->pdata[node], nodes->position_of[step->rank], nodes->position_of[leader],
-        leader};
+    const Team neighbours = {.step = step,
+                             .collective = collective,
+                             .ranks = nodes->members->pdata[node],
+                             .own = nodes->position_of[step->rank],
+                             .root = nodes->position_of[leader],
+                             .root_rank = leader};
     if (collective->kind != COLLECTIVE_BROADCAST)
         combine_at_root(&neighbours);
     if (step->rank == leader)
-        cross_nodes(&(Team){step, collective, nodes->leaders, node, root_node, collective->root});
+        cross_nodes(&(Team){.step = step,
+                            .collective = collective,
+                            .ranks = nodes->leaders,
+                            .own = node,
+                            .root = root_node,
+                            .root_rank = collective->root});
     spread_from_root(&neighbours);
 }

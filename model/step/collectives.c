@@ -55,8 +55,19 @@ static void choose_path(const Step *step, Collective *collective, StepArray *arr
     collective->path = step->planner->collectives.mode;
     if (collective->path == PATH_OFFLOAD)
         collective->fallback = obstacle_to_offload(step, collective, array, pieces, count);
-    if (collective->fallback != FALLBACK_NONE)
-        collective->path = collective->fallback <= FALLBACK_LAYOUT ? PATH_FLAT : PATH_TWO_LEVEL;
+    switch (collective->fallback) {
+    case FALLBACK_NONE:
+        break;
+    case FALLBACK_TYPE:
+    case FALLBACK_OPERATION:
+    case FALLBACK_LAYOUT:
+        collective->path = PATH_FLAT;
+        break;
+    case FALLBACK_SIZE:
+    case FALLBACK_NODES:
+        collective->path = PATH_TWO_LEVEL;
+        break;
+    }
 }
 
 void collective_run(const Step *step, Collective collective, StepArray *array, const Piece *pieces, guint count)

@@ -22,14 +22,14 @@ void step_declare_writes(Step *step, StepArray *array, const RegionTable *may_wr
 /* Whoever has an old value folds it in, so none needs to move. */
 void step_declare_reduction(Step *step, StepArray *array, ReduceOp op, const RegionTable *region)
 {
-    const DeclaredReduction reduction = {array,
-                                         op,
-                                         region_table_ref(region),
-                                         reduce_has_identity(op) && !region->is_empty
-                                             ? planner_last_writers(step->planner, array->state, region)
-                                             : region_table_ref(region),
-                                         false,
-                                         false};
+    const DeclaredReduction reduction = {.array = array,
+                                         .op = op,
+                                         .region = region_table_ref(region),
+                                         .seeded = reduce_has_identity(op) && !region->is_empty
+                                                       ? planner_last_writers(step->planner, array->state, region)
+                                                       : region_table_ref(region),
+                                         .is_started = false,
+                                         .is_seeded = false};
     g_array_append_val(step->reductions, reduction);
     step_request(step, array, reduction.seeded);
 }

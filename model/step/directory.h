@@ -22,6 +22,11 @@ typedef struct {
 
 typedef struct Directories Directories;
 
+/*
+ * For each box that is not current everywhere: who wrote it last, and who has fetched a copy since. Every rank derives
+ * the same directory from the same regions, so a sender knows what to send without being asked. A fetch adds copies,
+ * and a write replaces the entries under it. Equal states are one object, whose id is a key for plans.
+ */
 typedef struct {
     guint64 id;
     GPtrArray *entries; /* disjoint */
@@ -69,4 +74,19 @@ static inline const DirectoryEntry *directory_entry(const Directory *directory, 
 static inline int entry_writer(const DirectoryEntry *entry, guint i)
 {
     return g_array_index(entry->writers, int, i);
+}
+
+static inline bool entry_has_writer(const DirectoryEntry *entry, int rank)
+{
+    for (guint i = 0; i < entry->writers->len; i++)
+        if (entry_writer(entry, i) == rank)
+            return true;
+    return false;
+}
+
+/* The `k`-th of the entries that a search of the window's index has `met`. */
+static inline const DirectoryEntry *entry_in_window(const Directory *state, const DirectoryWindow *window,
+                                                    const GArray *met, guint k)
+{
+    return directory_entry(state, g_array_index(window->positions, guint, g_array_index(met, guint, k)));
 }

@@ -116,7 +116,8 @@ static void merge(const Step *step, const Item *items, guint count)
     const Box *box = &items[0].piece.box;
     g_autofree char *merged = item_has_values(items) ? g_malloc(item_bytes(items)) : NULL;
     g_autofree int *changes = g_new(int, count);
-    MergeEvent event = {array->id, box, step->rank, changes, 0, merged};
+    MergeEvent event = {
+        .array = array->id, .box = box, .base = step->rank, .changes = changes, .count = 0, .values = merged};
     if (merged != NULL)
         pack_box(&array->layout, box, array->base, merged);
     for (guint i = 0; i < count; i++) {

@@ -209,11 +209,11 @@ const StepSeams *step_fault_seams(StepFault fault)
     };
     static StepSeams seams;
     const StepSeams *faulty = &replaced[fault];
-    seams = (StepSeams){faulty->fetch ?: step_sound_seams.fetch,
-                        faulty->overwrite ?: step_sound_seams.overwrite,
-                        faulty->flush_and_snapshot ?: step_sound_seams.flush_and_snapshot,
-                        faulty->compare ?: step_sound_seams.compare,
-                        faulty->identity ?: step_sound_seams.identity,
-                        faulty->lets_through};
+    seams = (StepSeams){.fetch = faulty->fetch ?: step_sound_seams.fetch,
+                        .overwrite = faulty->overwrite ?: step_sound_seams.overwrite,
+                        .flush_and_snapshot = faulty->flush_and_snapshot ?: step_sound_seams.flush_and_snapshot,
+                        .compare = faulty->compare ?: step_sound_seams.compare,
+                        .identity = faulty->identity ?: step_sound_seams.identity,
+                        .lets_through = faulty->lets_through};
     return &seams;
 }

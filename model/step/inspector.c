@@ -127,7 +127,14 @@ void step_gather(Step *step, StepArray *array, const StepInspection *inspection,
     g_autoptr(RegionTable) supplied = planner_intersect(step->planner, within, array->owned);
     step_request(step, array, supplied);
     step_flush(step);
-    exchange_lists(step, &(PendingFetch){array, NULL, inspection->supplied, inspection->named, NULL, into}, inspection);
+    exchange_lists(step,
+                   &(PendingFetch){.array = array,
+                                   .plan = NULL,
+                                   .sent = inspection->supplied,
+                                   .received = inspection->named,
+                                   .from = NULL,
+                                   .to = into},
+                   inspection);
 }
 
 void step_prepare_scatter(Step *step, StepArray *array)
@@ -137,6 +144,13 @@ void step_prepare_scatter(Step *step, StepArray *array)
 
 void step_scatter(Step *step, StepArray *array, const StepInspection *inspection, const StepBuffer *from)
 {
-    exchange_lists(step, &(PendingFetch){array, NULL, inspection->named, inspection->supplied, from, NULL}, inspection);
+    exchange_lists(step,
+                   &(PendingFetch){.array = array,
+                                   .plan = NULL,
+                                   .sent = inspection->named,
+                                   .received = inspection->supplied,
+                                   .from = from,
+                                   .to = NULL},
+                   inspection);
     array_set_state(array, directory_ref(array->owners));
 }

@@ -5,7 +5,7 @@
 
 typedef struct {
     GArray *leaders;            /* ranks (int), by node */
-    GPtrArray *members;         /* likewise an array for each node */
+    GPtrArray *members;         /* by node: an array of its ranks (int) */
     int *node_of, *position_of; /* by rank */
 } Nodes;
 

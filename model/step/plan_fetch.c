@@ -15,22 +15,15 @@ static Transfer *transfer_at(const GArray *transfers, guint i)
     return &g_array_index(transfers, Transfer, i);
 }
 
-static bool is_writer(const DirectoryEntry *entry, int rank)
-{
-    for (guint i = 0; i < entry->writers->len; i++)
-        if (entry_writer(entry, i) == rank)
-            return true;
-    return false;
-}
-
 /* All the writers began from the same values, so any one's copy is a base for the others' changes. */
 static void add_transfers(Fetching *fetching, const DirectoryEntry *entry, int rank, const Box *box)
 {
     const bool interlaced = entry->writers->len > 1;
     const guint merge = interlaced ? ++fetching->merges : 0;
-    PieceRole role = !interlaced ? PIECE_COPY : is_writer(entry, rank) ? PIECE_MERGE_CHANGES : PIECE_MERGE_BASE;
+    PieceRole role = !interlaced ? PIECE_COPY : entry_has_writer(entry, rank) ? PIECE_MERGE_CHANGES : PIECE_MERGE_BASE;
     for (guint i = 0; i < entry->writers->len; i++) {
-        const Transfer transfer = {entry_writer(entry, i), rank, role, merge, *box};
+        const Transfer transfer = {
+            .source = entry_writer(entry, i), .destination = rank, .role = role, .merge = merge, .box = *box};
         if (transfer.source != rank)
             g_array_append_val(fetching->transfers, transfer);
         role = PIECE_MERGE_CHANGES;
@@ -46,12 +39,6 @@ static void note_copy(const Fetching *fetching, const DirectoryEntry *entry, int
     }
     const HeldCopy copy = {rank, *box};
     g_array_append_val(copies, copy);
-}
-
-static const DirectoryEntry *entry_in_window(const Directory *state, const DirectoryWindow *window, const GArray *met,
-                                             guint k)
-{
-    return directory_entry(state, g_array_index(window->positions, guint, g_array_index(met, guint, k)));
 }
 
 static void fetch_box(Fetching *fetching, int rank, const Box *needed, GArray *missing)
@@ -156,7 +143,8 @@ FetchPlan *plan_fetch(Planner *planner, const Directory *state, const RegionTabl
     g_auto(DirectoryWindow) window = directory_window(state, &needed->bounds);
     g_autoptr(GHashTable) new_copies = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     g_autoptr(GArray) missing = box_array_new();
-    Fetching fetching = {state, &window, plan->transfers, new_copies, 0};
+    Fetching fetching = {
+        .state = state, .window = &window, .transfers = plan->transfers, .new_copies = new_copies, .merges = 0};
     for (int rank = 0; window.boxes->len > 0 && rank < planner->ranks; rank++) {
         const Region *region = region_table_at(needed, rank);
         for (guint i = 0; i < region->count; i++)

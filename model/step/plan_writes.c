@@ -64,13 +64,20 @@ WritePlan *plan_writes(Planner *planner, const RegionTable *may_write, const Reg
         while (owners->len < boxes->len)
             g_array_append_val(owners, rank);
     }
-    Writing writing = {planner->ranks, boxes, owners, entry_list_new(), interlaced};
+    Writing writing = {.ranks = planner->ranks,
+                       .boxes = boxes,
+                       .owners = owners,
+                       .entries = entry_list_new(),
+                       .interlaced = interlaced};
     split_by_writers(&writing, &may_write->bounds);
 
     g_autoptr(GPtrArray) regions = rank_boxes_regions(interlaced);
     WritePlan *plan = g_rc_box_new(WritePlan);
-    *plan = (WritePlan){++planner->last_id, region_table_ref(may_write), region_table_new(planner->tables, regions),
-                        NULL, writing.entries};
+    *plan = (WritePlan){.id = ++planner->last_id,
+                        .may_write = region_table_ref(may_write),
+                        .interlaced = region_table_new(planner->tables, regions),
+                        .prefetched = NULL,
+                        .entries = writing.entries};
     plan->prefetched = gaps_and_interlaced(planner, plan, must_write);
     return plan;
 }

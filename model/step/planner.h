@@ -23,6 +23,10 @@ typedef struct {
     CollectiveOptions collectives;
 } Planner;
 
+/*
+ * One box from one rank to another. An interlaced box takes a transfer from each of its writers: a base, unless the
+ * destination is a writer and so has one, and the others' changes.
+ */
 typedef struct {
     int source, destination;
     PieceRole role;
@@ -30,16 +34,24 @@ typedef struct {
     Box box;
 } Transfer;
 
+/*
+ * One exchange of one array, for all ranks: the transfers that bring each what it needs and lacks, and the directory
+ * after them. They are indexed by both ends, so that a rank finds its own without reading the others'.
+ */
 typedef struct {
     GArray *transfers;     /* by destination, then source */
     guint *first_received; /* rank -> position in `transfers`, with an end mark; NULL if there are none */
     guint *by_source;      /* positions in `transfers`, by source */
-    guint *first_sent;     /* rank -> position in `by_source`, likewise */
+    guint *first_sent;     /* rank -> position in `by_source`, with an end mark */
     Directory *next;
     bool is_broadcast; /* one rank sends the same to all others */
 } FetchPlan;
 
-/* How the ranks' writes to one array lie against each other. */
+/*
+ * How the ranks' writes to one array lie against each other. The directory will name a rank as the writer of all that
+ * it may write, so what it may leave unwritten there, a gap, has to be current beforehand. Where several may write,
+ * all start from the same values, so that each can tell its own changes afterwards.
+ */
 typedef struct {
     guint64 id;
     RegionTable *may_write;

@@ -5,6 +5,10 @@
 
 typedef struct RegionTables RegionTables;
 
+/*
+ * The form in which the runtime is told what a phase reads or writes. It has every rank's region, since what a rank
+ * sends follows from what the others need.
+ */
 typedef struct {
     guint64 id;
     int ranks;

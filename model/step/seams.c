@@ -1,5 +1,9 @@
 #include "model/step/plans.h"
 #include "model/step/runtime.h"
 
-const StepSeams step_sound_seams = {plan_fetch,        plan_overwrite,  step_flush_and_snapshot,
-                                    interlace_compare, reduce_identity, NULL};
+const StepSeams step_sound_seams = {.fetch = plan_fetch,
+                                    .overwrite = plan_overwrite,
+                                    .flush_and_snapshot = step_flush_and_snapshot,
+                                    .compare = interlace_compare,
+                                    .identity = reduce_identity,
+                                    .lets_through = NULL};

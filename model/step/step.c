@@ -97,8 +97,13 @@ void step_announce(const Step *step, Event event)
 void step_announce_region(const Step *step, EventKind kind, const StepArray *array, const Region *region,
                           const void *values)
 {
-    step_announce(step, (Event){kind, .region = {array->id, region->boxes, region->count, values,
-                                                 array_region_bytes(array, region), BUFFER_ARRAY}});
+    const RegionEvent announced = {.array = array->id,
+                                   .boxes = region->boxes,
+                                   .count = region->count,
+                                   .values = values,
+                                   .bytes = array_region_bytes(array, region),
+                                   .buffer = BUFFER_ARRAY};
+    step_announce(step, (Event){kind, .region = announced});
 }
 
 StepArray *step_register(Step *step, guint id, void *base, const Layout *layout, ElementType type)

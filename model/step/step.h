@@ -48,10 +48,10 @@ void step_request(Step *step, StepArray *array, const RegionTable *needed);
 /* How many elements that would bring, over all ranks. */
 double step_count_lacking(const Step *step, const StepArray *array, const RegionTable *needed);
 
-/* A full exchange makes the whole array current everywhere. Likewise pending. */
+/* A full exchange makes the whole array current everywhere. It stays pending until a flush. */
 void step_request_all(Step *step, StepArray *array);
 
-/* Makes the whole array current on rank 0. Likewise pending. */
+/* Makes the whole array current on rank 0. It stays pending until a flush. */
 void step_request_on_master(Step *step, StepArray *array);
 
 /* Runs the pending exchanges, with one message for each peer, and waits for them. */

@@ -63,11 +63,11 @@ static void list_planned(const PendingFetch *fetch, int rank, bool sending, GArr
     const guint *first = sending ? plan->first_sent : plan->first_received;
     for (guint i = first != NULL ? first[rank] : 0; first != NULL && i < first[rank + 1]; i++) {
         const Transfer *transfer = &g_array_index(plan->transfers, Transfer, sending ? plan->by_source[i] : i);
-        const Item item = {sending ? transfer->destination : transfer->source,
-                           fetch,
-                           {fetch->array->id, transfer->role, transfer->box, NULL},
-                           transfer->merge,
-                           NULL};
+        const Item item = {.peer = sending ? transfer->destination : transfer->source,
+                           .fetch = fetch,
+                           .piece = {fetch->array->id, transfer->role, transfer->box, NULL},
+                           .merge = transfer->merge,
+                           .data = NULL};
         g_array_append_val(items, item);
     }
 }
@@ -76,7 +76,11 @@ static void list_inspected(const PendingFetch *fetch, const GArray *lists, GArra
 {
     for (guint i = 0; i < lists->len; i++) {
         const PeerList *list = &g_array_index(lists, PeerList, i);
-        const Item item = {list->peer, fetch, {.array = fetch->array->id, .offsets = list->offsets}, 0, NULL};
+        const Item item = {.peer = list->peer,
+                           .fetch = fetch,
+                           .piece = {.array = fetch->array->id, .offsets = list->offsets},
+                           .merge = 0,
+                           .data = NULL};
         g_array_append_val(items, item);
     }
 }

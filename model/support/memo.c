@@ -5,16 +5,16 @@
 typedef struct {
     const void *bytes;
     size_t size;
-} Key;
+} MemoKey;
 
 typedef struct {
-    Key key;
+    MemoKey key;
     GList recency;
     gpointer value;
     GDestroyNotify release;
     size_t cost;
     char key_bytes[];
-} Entry;
+} MemoEntry;
 
 struct Memo {
     GHashTable *entries;
@@ -24,20 +24,20 @@ struct Memo {
 
 static guint key_hash(gconstpointer data)
 {
-    const Key *key = data;
+    const MemoKey *key = data;
     return (guint)digest_bytes(0, key->bytes, key->size);
 }
 
 static gboolean key_equal(gconstpointer a, gconstpointer b)
 {
-    const Key *left = a;
-    const Key *right = b;
+    const MemoKey *left = a;
+    const MemoKey *right = b;
     return left->size == right->size && memcmp(left->bytes, right->bytes, left->size) == 0;
 }
 
 static void entry_free(gpointer data)
 {
-    Entry *entry = data;
+    MemoEntry *entry = data;
     entry->release(entry->value);
     g_free(entry);
 }
@@ -58,7 +58,7 @@ void memo_free(Memo *memo)
 
 gpointer memo_find(Memo *memo, const void *key, size_t key_size)
 {
-    Entry *entry = g_hash_table_lookup(memo->entries, &(Key){key, key_size});
+    MemoEntry *entry = g_hash_table_lookup(memo->entries, &(MemoKey){key, key_size});
     if (entry == NULL)
         return NULL;
     g_queue_unlink(&memo->by_recency, &entry->recency);
@@ -68,15 +68,19 @@ gpointer memo_find(Memo *memo, const void *key, size_t key_size)
 
 void memo_store(Memo *memo, const void *key, size_t key_size, gpointer value, GDestroyNotify release, size_t bytes)
 {
-    Entry *entry = g_malloc(sizeof(Entry) + key_size);
-    *entry = (Entry){{entry->key_bytes, key_size}, {.data = entry}, value, release, sizeof(Entry) + key_size + bytes};
+    MemoEntry *entry = g_malloc(sizeof(MemoEntry) + key_size);
+    *entry = (MemoEntry){.key = {entry->key_bytes, key_size},
+                         .recency = {.data = entry},
+                         .value = value,
+                         .release = release,
+                         .cost = sizeof(MemoEntry) + key_size + bytes};
     memcpy(entry->key_bytes, key, key_size);
     g_queue_push_head_link(&memo->by_recency, &entry->recency);
     memo->cost += entry->cost;
     g_hash_table_add(memo->entries, entry);
 
     while (memo->cost > memo->budget && memo->by_recency.length > 1) {
-        Entry *oldest = g_queue_pop_tail_link(&memo->by_recency)->data;
+        MemoEntry *oldest = g_queue_pop_tail_link(&memo->by_recency)->data;
         memo->cost -= oldest->cost;
         g_hash_table_remove(memo->entries, oldest);
     }

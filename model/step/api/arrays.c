@@ -112,8 +112,13 @@ void api_announce_use(const ApiRank *rank, ApiArray *array, ArrayUse use, const 
         g_ptr_array_add(named, array);
     const Region *own = table != NULL ? region_table_at(table, rank->rank) : NULL;
     g_autoptr(Region) around = own != NULL && own->count > 0 ? region_bounds(own) : NULL;
-    api_announce(rank, (Event){EVENT_ARRAY, .array = {array->id, use, array->base, &array->layout, array->type,
-                                                      around != NULL ? around->boxes : NULL}});
+    const ArrayEvent event = {.array = array->id,
+                              .use = use,
+                              .base = array->base,
+                              .layout = &array->layout,
+                              .type = array->type,
+                              .box = around != NULL ? around->boxes : NULL};
+    api_announce(rank, (Event){EVENT_ARRAY, .array = event});
 }
 
 static Region *clipped_region(const Box *bounds, const STEP_ARG *ends)

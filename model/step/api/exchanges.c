@@ -59,7 +59,11 @@ void api_set_recv(ApiRank *rank, void *base, STEP_ARG chunks, const STEP_ARG *ta
     ApiArray *array = find_for_regions(rank, base);
     if (array == NULL)
         return;
-    const ApiRecv recv = {array, api_table(rank, array, chunks, table), ++rank->declarations, false, false};
+    const ApiRecv recv = {.array = array,
+                          .table = api_table(rank, array, chunks, table),
+                          .number = ++rank->declarations,
+                          .is_fetched = false,
+                          .is_announced = false};
     ApiRecv *earlier = recv_of(rank, array);
     if (earlier == NULL) {
         g_array_append_val(api_construct(rank, api_depth(rank))->recvs, recv);

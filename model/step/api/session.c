@@ -62,7 +62,7 @@ static int position_in_process(void)
 #endif
 }
 
-static ApiRank *own_rank(void)
+static ApiRank *calling_rank(void)
 {
     const int position = position_in_process();
     return process.ranks != NULL && position >= 0 ? process.ranks->pdata[position] : NULL;
@@ -70,7 +70,7 @@ static ApiRank *own_rank(void)
 
 bool api_is_in_construct(void)
 {
-    return own_rank() != NULL && api_depth(own_rank()) > 0;
+    return calling_rank() != NULL && api_depth(calling_rank()) > 0;
 }
 
 void api_warn(const ApiRank *rank, const char *message)
@@ -96,7 +96,7 @@ void api_refuse(ApiCall call, const char *format, ...)
 
 const ApiRank *api_rank(ApiCall call)
 {
-    const ApiRank *rank = own_rank();
+    const ApiRank *rank = calling_rank();
     if (rank == NULL)
         api_refuse(call, "this comes before STEP_INIT_C_ORDER or STEP_INIT_FORTRAN_ORDER, or after STEP_FINALIZE");
     return rank;
@@ -154,7 +154,7 @@ void api_init(ApiCall call, bool column_major)
 {
     int ended = 0;
     MPI_Finalized(&ended);
-    if (ended || own_rank() != NULL)
+    if (ended || calling_rank() != NULL)
         api_refuse(call, "the runtime has been started before");
     ApiRank *rank = g_new(ApiRank, 1);
     *rank = (ApiRank){.column_major = column_major,

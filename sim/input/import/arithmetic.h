@@ -5,7 +5,7 @@
 #include "sim/input/import/term.h"
 
 /* With the value that it has in C. */
-const Term *arithmetic_exact(Draft *draft, const Term *term);
+const CTerm *arithmetic_exact(Draft *draft, const CTerm *term);
 
 /* With that value once it is stored in a variable of its type. */
-const Term *arithmetic_stored(Draft *draft, const Term *term);
+const CTerm *arithmetic_stored(Draft *draft, const CTerm *term);

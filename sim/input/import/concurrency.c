@@ -7,8 +7,8 @@ typedef struct {
     Draft *draft;
     const Node *region;
     GPtrArray *running;  /* Node: what some thread may still be in */
-    GPtrArray *at_break; /* likewise, after the innermost loop */
-} Walk;
+    GPtrArray *at_break; /* Node: what some thread may still be in after the innermost loop */
+} ConcurrencyWalk;
 
 static const char *describe(const Node *node)
 {
@@ -19,7 +19,7 @@ static const char *describe(const Node *node)
 }
 
 /* What the threads do of a node before they enter its branches or its body. */
-static Node piece_of(const Walk *walk, const Node *node)
+static Node piece_of(const ConcurrencyWalk *walk, const Node *node)
 {
     Node piece = *node;
     if (!node_is_construct(node, NULL)) {
@@ -29,7 +29,7 @@ static Node piece_of(const Walk *walk, const Node *node)
     return piece;
 }
 
-static void check_pair(const Walk *walk, const Node *earlier, const Node *later)
+static void check_pair(const ConcurrencyWalk *walk, const Node *earlier, const Node *later)
 {
     Draft *draft = walk->draft;
     const bool both_on_master =
@@ -59,7 +59,7 @@ static void add_all(GPtrArray *nodes, const GPtrArray *more)
             g_ptr_array_add(nodes, more->pdata[i]);
 }
 
-static void start(const Walk *walk, const Node *node)
+static void start(const ConcurrencyWalk *walk, const Node *node)
 {
     Draft *draft = walk->draft;
     draft->at = node->origin;
@@ -78,23 +78,23 @@ static void start(const Walk *walk, const Node *node)
         g_ptr_array_add(walk->running, (gpointer)node);
 }
 
-static void walk_block(const Walk *walk, const Block *block);
+static void walk_block(const ConcurrencyWalk *walk, const Block *block);
 
-static Walk forked(const Walk *walk)
+static ConcurrencyWalk forked(const ConcurrencyWalk *walk)
 {
-    Walk fork = *walk;
+    ConcurrencyWalk fork = *walk;
     fork.running = draft_list(walk->draft);
     add_all(fork.running, walk->running);
     return fork;
 }
 
 /* Goes round until nothing new reaches the loop's head. */
-static void walk_loop(const Walk *walk, const Node *loop)
+static void walk_loop(const ConcurrencyWalk *walk, const Node *loop)
 {
     GPtrArray *at_break = draft_list(walk->draft);
     for (guint known = 0; known < walk->running->len;) {
         known = walk->running->len;
-        Walk trip = forked(walk);
+        ConcurrencyWalk trip = forked(walk);
         trip.at_break = at_break;
         walk_block(&trip, loop->body);
         start(&trip, loop);
@@ -103,7 +103,7 @@ static void walk_loop(const Walk *walk, const Node *loop)
     add_all(walk->running, at_break);
 }
 
-static void walk_block(const Walk *walk, const Block *block)
+static void walk_block(const ConcurrencyWalk *walk, const Block *block)
 {
     for (guint i = 0; i < block->len; i++) {
         const Node *node = block->pdata[i];
@@ -111,7 +111,7 @@ static void walk_block(const Walk *walk, const Block *block)
         if (node->kind == NODE_BREAK) {
             add_all(walk->at_break, walk->running);
         } else if (node->kind == NODE_IF) {
-            const Walk otherwise = forked(walk);
+            const ConcurrencyWalk otherwise = forked(walk);
             walk_block(walk, node->body);
             walk_block(&otherwise, node->otherwise);
             add_all(walk->running, otherwise.running);
@@ -123,5 +123,5 @@ static void walk_block(const Walk *walk, const Block *block)
 
 void check_concurrency(Draft *draft, const Node *region)
 {
-    walk_block(&(Walk){draft, region, draft_list(draft), draft_list(draft)}, region->body);
+    walk_block(&(ConcurrencyWalk){draft, region, draft_list(draft), draft_list(draft)}, region->body);
 }

@@ -1,13 +1,13 @@
 #include "sim/input/import/passes.h"
 
-static bool costs(const Term *term, G_GNUC_UNUSED gconstpointer data)
+static bool costs(const CTerm *term, G_GNUC_UNUSED gconstpointer data)
 {
     return term->count > 0 && term->kind != TERM_CAST &&
            !(term->kind == TERM_OPERATION && element_is_integer(term->type));
 }
 
 /* Another thread might write it, and then it matters when it is read. */
-static bool may_race(const Term *term, gconstpointer outer)
+static bool may_race(const CTerm *term, gconstpointer outer)
 {
     for (const Node *construct = node_construct(outer); construct != NULL; construct = node_construct(construct->outer))
         if (term->symbol != NULL && construct->kind == NODE_REGION && !symbol_is_local_to(term->symbol, construct) &&
@@ -50,7 +50,7 @@ static void remove_from(Draft *draft, Block *block)
             !is_needless(draft, until_last_use(draft, block, i)))
             continue;
         g_ptr_array_remove_index(block, i--);
-        draft_rewrite(draft, substitute, &(Substitution){node->target->symbol, node->value});
+        draft_rewrite(draft, term_substitute, &(Substitution){node->target->symbol, node->value});
     }
 }
 

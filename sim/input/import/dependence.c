@@ -1,4 +1,10 @@
-/* Every index and every scalar that stays the same is an isl parameter. What isn't affine is left unconstrained. */
+/*
+ * Each piece of the draft is walked for the sets of one array's elements that it reads and that it writes. Every index
+ * and every scalar that stays the same is an isl parameter, so the sets still say which iteration touches what; an
+ * inner loop's index is projected out as the walk leaves that loop. Two pieces may conflict if what one writes meets
+ * what the other touches. What isn't affine is left unconstrained, so the sets are only ever too large, and an empty
+ * intersection is a proof.
+ */
 #include "sim/input/import/dependence.h"
 
 #include "model/polyhedra/polyhedra.h"
@@ -17,31 +23,31 @@ typedef struct {
     const Symbol *array;
     bool met_non_affine;
     GHashTable *values; /* Symbol to isl_pw_aff, for indices and temporaries */
-    GPtrArray *opaque;  /* Term: not affine, but the same throughout */
+    GPtrArray *opaque;  /* CTerm: not affine, but the same throughout */
     isl_set *domain;    /* of parameters: when the walk's statement runs */
     isl_set *read, *written;
-} Walk;
+} DependenceWalk;
 
-static isl_set *anywhere(const Walk *walk)
+static __isl_give isl_set *anywhere(const DependenceWalk *walk)
 {
     return isl_set_universe(isl_space_params_alloc(walk->ctx, 0));
 }
 
-static isl_pw_aff *named(const Walk *walk, const char *name, gconstpointer identity)
+static __isl_give isl_pw_aff *named(const DependenceWalk *walk, const char *name, gconstpointer identity)
 {
     return isl_pw_aff_param_on_domain_id(anywhere(walk), isl_id_alloc(walk->ctx, name, (gpointer)identity));
 }
 
-static isl_pw_aff *affine(const Walk *walk, const Term *term);
+static __isl_give isl_pw_aff *affine(const DependenceWalk *walk, const CTerm *term);
 
 /* Unsigned arithmetic is followed as if it didn't wrap. That is safe for a subscript, but not for a comparison. */
-static bool may_wrap(const Term *term, G_GNUC_UNUSED gconstpointer data)
+static bool may_wrap(const CTerm *term, G_GNUC_UNUSED gconstpointer data)
 {
     return term->type == TYPE_UINT32 || term->type == TYPE_UINT64;
 }
 
 /* Where it holds, exactly; or NULL. */
-static isl_set *truth(const Walk *walk, const Term *term)
+static __isl_give isl_set *truth(const DependenceWalk *walk, const CTerm *term)
 {
     static isl_set *(*const compare[OP_COUNT])(isl_pw_aff *, isl_pw_aff *) = {
         [OP_LT] = isl_pw_aff_lt_set, [OP_LE] = isl_pw_aff_le_set, [OP_GT] = isl_pw_aff_gt_set,
@@ -57,7 +63,7 @@ static isl_set *truth(const Walk *walk, const Term *term)
                                      : isl_pw_aff_non_zero_set(affine(walk, term));
 }
 
-static isl_pw_aff *affine_variable(const Walk *walk, const Symbol *symbol)
+static __isl_give isl_pw_aff *affine_variable(const DependenceWalk *walk, const Symbol *symbol)
 {
     if (symbol->kind == SYMBOL_PARAMETER && walk->draft != NULL)
         return affine(walk, term_at_defaults(walk->draft, symbol->value));
@@ -67,7 +73,7 @@ static isl_pw_aff *affine_variable(const Walk *walk, const Symbol *symbol)
                                                                                     : NULL;
 }
 
-static isl_pw_aff *affine_operation(const Walk *walk, const Term *term)
+static __isl_give isl_pw_aff *affine_operation(const DependenceWalk *walk, const CTerm *term)
 {
     static isl_pw_aff *(*const combine[OP_COUNT])(isl_pw_aff *, isl_pw_aff *) = {
         [OP_ADD] = isl_pw_aff_add,    [OP_SUB] = isl_pw_aff_sub,    [OP_MUL] = isl_pw_aff_mul,
@@ -88,7 +94,7 @@ static isl_pw_aff *affine_operation(const Walk *walk, const Term *term)
 }
 
 /* isl passes a NULL on, and fails by itself on a product of variables. */
-static isl_pw_aff *affine_by_parts(const Walk *walk, const Term *term)
+static __isl_give isl_pw_aff *affine_by_parts(const DependenceWalk *walk, const CTerm *term)
 {
     if (!element_is_integer(term->type) ||
         (term->kind == TERM_CAST && element_info(term->type)->size < sizeof(int32_t)))
@@ -103,18 +109,21 @@ static isl_pw_aff *affine_by_parts(const Walk *walk, const Term *term)
     case TERM_CHOICE:
         return isl_pw_aff_cond(isl_set_indicator_function(truth(walk, term->operand[0])),
                                affine(walk, term->operand[1]), affine(walk, term->operand[2]));
-    default:
-        return affine_operation(walk, term);
+    case TERM_TEXT:
+    case TERM_UNKNOWN:
+    case TERM_OPERATION:
+        break;
     }
+    return affine_operation(walk, term);
 }
 
-static bool changes_in(const Term *term, gconstpointer frame)
+static bool changes_in(const CTerm *term, gconstpointer frame)
 {
     return term->symbol != NULL && node_find(frame, node_writes, term->symbol) != NULL;
 }
 
 /* NULL if it isn't. For a loop over j, the i * n of a[i * n + j] is one more parameter. */
-static isl_pw_aff *affine(const Walk *walk, const Term *term)
+static __isl_give isl_pw_aff *affine(const DependenceWalk *walk, const CTerm *term)
 {
     isl_pw_aff *function = affine_by_parts(walk, term);
     if (function != NULL || !element_is_integer(term->type) || term_find(term, changes_in, walk->frame) != NULL)
@@ -125,12 +134,12 @@ static isl_pw_aff *affine(const Walk *walk, const Term *term)
     return named(walk, "opaque", walk->opaque->pdata[position]);
 }
 
-static isl_set *narrowed(isl_set *set, isl_set *constraint)
+static __isl_give isl_set *narrowed(__isl_take isl_set *set, __isl_take isl_set *constraint)
 {
     return constraint != NULL ? isl_set_intersect(set, constraint) : set;
 }
 
-static isl_set *elements(Walk *walk, const Term *reference)
+static __isl_give isl_set *elements(DependenceWalk *walk, const CTerm *reference)
 {
     const unsigned dims = (unsigned)walk->array->dims;
     isl_set *set =
@@ -143,9 +152,9 @@ static isl_set *elements(Walk *walk, const Term *reference)
     return set;
 }
 
-static bool note_read(const Term *term, gconstpointer data)
+static bool note_read(const CTerm *term, gconstpointer data)
 {
-    Walk *walk = (Walk *)data;
+    DependenceWalk *walk = (DependenceWalk *)data;
     if (term->symbol == walk->array)
         walk->read = isl_set_union(walk->read, elements(walk, term));
     return false;
@@ -156,14 +165,14 @@ static gboolean is_written_in(gpointer symbol, G_GNUC_UNUSED gpointer value, gpo
     return node_find(node, node_writes, symbol) != NULL;
 }
 
-static void forget_what_changes(const Walk *walk, const Node *node)
+static void forget_what_changes(const DependenceWalk *walk, const Node *node)
 {
     g_hash_table_foreach_remove(walk->values, is_written_in, (gpointer)node);
 }
 
-static void walk_node(Walk *walk, const Node *node);
+static void walk_node(DependenceWalk *walk, const Node *node);
 
-static void walk_where(Walk *walk, const Block *block, isl_set *condition)
+static void walk_where(DependenceWalk *walk, const Block *block, __isl_take isl_set *condition)
 {
     isl_set *outer = walk->domain;
     walk->domain = narrowed(isl_set_copy(outer), condition);
@@ -173,7 +182,7 @@ static void walk_where(Walk *walk, const Block *block, isl_set *condition)
     walk->domain = outer;
 }
 
-static isl_set *range_of(const Walk *walk, const Node *loop)
+static __isl_give isl_set *range_of(const DependenceWalk *walk, const Node *loop)
 {
     g_autoptr(isl_pw_aff) index = named(walk, "index", loop);
     const bool rises = step_rises(loop->step);
@@ -187,7 +196,7 @@ static isl_set *range_of(const Walk *walk, const Node *loop)
     return narrowed(range, isl_pw_aff_zero_set(isl_pw_aff_mod_val(travelled, stride)));
 }
 
-static void walk_trips(Walk *walk, const Node *loop)
+static void walk_trips(DependenceWalk *walk, const Node *loop)
 {
     isl_set *range = range_of(walk, loop);
     forget_what_changes(walk, loop);
@@ -195,13 +204,13 @@ static void walk_trips(Walk *walk, const Node *loop)
     walk_where(walk, loop->body, range);
 }
 
-static isl_set *for_any_trip(isl_set *set, const Node *loop)
+static __isl_give isl_set *for_any_trip(__isl_take isl_set *set, const Node *loop)
 {
     return set != NULL ? isl_set_project_out_param_id(set, isl_id_alloc(isl_set_get_ctx(set), "index", (gpointer)loop))
                        : NULL;
 }
 
-static void walk_node(Walk *walk, const Node *node)
+static void walk_node(DependenceWalk *walk, const Node *node)
 {
     if (node->kind == NODE_WHILE)
         forget_what_changes(walk, node);
@@ -234,9 +243,9 @@ static isl_ctx *context_new(void)
     return ctx;
 }
 
-static Walk walk_new(isl_ctx *ctx, const Node *frame, const Symbol *array)
+static DependenceWalk walk_new(isl_ctx *ctx, const Node *frame, const Symbol *array)
 {
-    Walk walk = {.ctx = ctx, .frame = frame, .array = array};
+    DependenceWalk walk = {.ctx = ctx, .frame = frame, .array = array};
     walk.values = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)(void (*)(void))isl_pw_aff_free);
     walk.opaque = g_ptr_array_new();
     walk.domain = anywhere(&walk);
@@ -245,7 +254,7 @@ static Walk walk_new(isl_ctx *ctx, const Node *frame, const Symbol *array)
     return walk;
 }
 
-static void walk_clear(Walk *walk)
+static void walk_clear(DependenceWalk *walk)
 {
     g_hash_table_unref(walk->values);
     g_ptr_array_unref(walk->opaque);
@@ -254,13 +263,12 @@ static void walk_clear(Walk *walk)
     isl_set_free(walk->written);
 }
 
-static isl_set *touched(const Walk *walk)
+static __isl_give isl_set *touched(const DependenceWalk *walk)
 {
     return isl_set_union(isl_set_copy(walk->read), isl_set_copy(walk->written));
 }
 
-/* Takes both. */
-static bool may_meet(isl_set *a, isl_set *b)
+static bool may_meet(__isl_take isl_set *a, __isl_take isl_set *b)
 {
     g_autoptr(isl_set) both = isl_set_intersect(a, b);
     return isl_set_is_empty(both) != isl_bool_true;
@@ -269,7 +277,7 @@ static bool may_meet(isl_set *a, isl_set *b)
 static bool iterations_meet(Draft *for_defaults, const Node *loop, const Symbol *symbol, bool *met_non_affine)
 {
     isl_ctx *ctx = context_new();
-    Walk walk = walk_new(ctx, loop, symbol);
+    DependenceWalk walk = walk_new(ctx, loop, symbol);
     walk.draft = for_defaults;
     walk_trips(&walk, loop);
     isl_set *is_other = isl_pw_aff_ne_set(named(&walk, "index", loop), named(&walk, "other", loop));
@@ -292,7 +300,7 @@ bool iterations_may_conflict(Draft *draft, const Node *loop, const Symbol *symbo
 bool iteration_reads_unwritten(Draft *draft, const Node *loop, const Symbol *array)
 {
     isl_ctx *ctx = context_new();
-    Walk walk = walk_new(ctx, loop, array);
+    DependenceWalk walk = walk_new(ctx, loop, array);
     walk.draft = draft;
     walk_trips(&walk, loop);
     /* It must happen whatever the outer indices are, and not through bounds that are unknown. */
@@ -314,7 +322,7 @@ bool pieces_may_conflict(const Node *region, const Node *a, const Node *b, const
     if (symbol->dims == 0)
         return true;
     isl_ctx *ctx = context_new();
-    Walk first = walk_new(ctx, region, symbol), second = walk_new(ctx, region, symbol);
+    DependenceWalk first = walk_new(ctx, region, symbol), second = walk_new(ctx, region, symbol);
     walk_node(&first, a);
     walk_node(&second, b);
     const bool conflicts = may_meet(isl_set_copy(first.written), touched(&second)) ||
@@ -325,8 +333,8 @@ bool pieces_may_conflict(const Node *region, const Node *a, const Node *b, const
     return conflicts;
 }
 
-/* How many steps the loop has taken when its index is `index`, which this takes. */
-static isl_pw_aff *steps_to(const Walk *walk, const Node *loop, isl_pw_aff *index)
+/* How many steps the loop has taken when its index is `index`. */
+static __isl_give isl_pw_aff *steps_to(const DependenceWalk *walk, const Node *loop, __isl_take isl_pw_aff *index)
 {
     isl_pw_aff *travelled = isl_pw_aff_sub(index, affine(walk, loop->first));
     if (loop->step->number.int64 < 0)
@@ -337,7 +345,7 @@ static isl_pw_aff *steps_to(const Walk *walk, const Node *loop, isl_pw_aff *inde
 
 /* Where the two loops' indices, and those collapsed into them, have taken the same numbers of steps. NULL unless the
  * loops have the same numbers of trips at all sizes. */
-static isl_set *in_step(const Walk *walk, const Node *a, const Node *b)
+static __isl_give isl_set *in_step(const DependenceWalk *walk, const Node *a, const Node *b)
 {
     if (!term_is_integer(a->step) || !term_is_integer(b->step) || a->is_collapsed != b->is_collapsed)
         return NULL;
@@ -351,7 +359,7 @@ static isl_set *in_step(const Walk *walk, const Node *a, const Node *b)
 }
 
 /* Leaves the indices of the loop, and of those collapsed into it, as parameters with that name. */
-static void walk_iteration(Walk *walk, const Node *loop, const char *name)
+static void walk_iteration(DependenceWalk *walk, const Node *loop, const char *name)
 {
     isl_set *is_named = isl_pw_aff_eq_set(named(walk, "index", loop), named(walk, name, loop));
     isl_set *range = isl_set_intersect(range_of(walk, loop), is_named);
@@ -382,7 +390,7 @@ bool conflicts_stay_in_one_thread(const Node *region, const Node *a, const Node 
     if (array->dims == 0 || !have_one_schedule(region, a, b) || reads_in_head(a, array) || reads_in_head(b, array))
         return false;
     isl_ctx *ctx = context_new();
-    Walk first = walk_new(ctx, region, array), second = walk_new(ctx, region, array);
+    DependenceWalk first = walk_new(ctx, region, array), second = walk_new(ctx, region, array);
     g_ptr_array_unref(second.opaque);
     second.opaque = g_ptr_array_ref(first.opaque);
     isl_set *apart = isl_set_complement(in_step(&first, a, b));

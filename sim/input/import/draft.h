@@ -7,7 +7,7 @@
 
 #include <setjmp.h>
 
-typedef struct Term Term;
+typedef struct CTerm CTerm;
 typedef struct Node Node;
 typedef GPtrArray Block; /* of Node */
 
@@ -19,23 +19,23 @@ typedef struct {
     SymbolKind kind;
     ElementType type;
     int dims;
-    const Term *extent[BOX_MAX_DIMS]; /* NULL where it has to be inferred */
-    const Node *scope;                /* it lives for one trip, or in one thread, of this; NULL for the whole run */
-    const Term *value;                /* a parameter's default */
-    const Term *folded_value;         /* the same without other parameters, once it is asked for */
-    GPtrArray *table;                 /* Term: an array's first values, in row-major order */
-    bool is_copy;                     /* made for an argument or an offset, and better replaced by its value */
-    bool is_setting;                  /* comes from the command line or the caller */
-    bool is_made_up;                  /* and the file gives it no value */
-    bool has_separate_rows;           /* in C it is an array of pointers */
-    bool is_one_block;                /* and yet its first row's pointer reaches all of it */
-    bool is_accessed;                 /* the reader has met one of its elements */
-    bool is_boolean;                  /* holds only 0 and 1 */
-    bool is_measured;                 /* by sizeof */
-    bool is_input;                    /* an array that the caller has filled */
-    bool is_result;                   /* is looked at after the end */
-    bool is_global;                   /* and the scenario follows one function, whose caller may look at it */
-    bool is_bookkeeping;              /* a counter or a flag, which can go if nothing reads it */
+    const CTerm *extent[BOX_MAX_DIMS]; /* NULL where it has to be inferred */
+    const Node *scope;                 /* it lives for one trip, or in one thread, of this; NULL for the whole run */
+    const CTerm *value;                /* a parameter's default */
+    const CTerm *folded_value;         /* the same without other parameters, once it is asked for */
+    GPtrArray *table;                  /* CTerm: an array's first values, in row-major order */
+    bool is_copy;                      /* made for an argument or an offset, and better replaced by its value */
+    bool is_setting;                   /* comes from the command line or the caller */
+    bool is_made_up;                   /* and the file gives it no value */
+    bool has_separate_rows;            /* in C it is an array of pointers */
+    bool is_one_block;                 /* and yet its first row's pointer reaches all of it */
+    bool is_accessed;                  /* the reader has met one of its elements */
+    bool is_boolean;                   /* holds only 0 and 1 */
+    bool is_measured;                  /* by sizeof */
+    bool is_input;                     /* an array that the caller has filled */
+    bool is_result;                    /* is looked at after the end */
+    bool is_global;                    /* and the scenario follows one function, whose caller may look at it */
+    bool is_bookkeeping;               /* a counter or a flag, which can go if nothing reads it */
 } Symbol;
 
 typedef enum {
@@ -48,12 +48,12 @@ typedef enum {
     TERM_CHOICE
 } TermKind;
 
-struct Term {
+struct CTerm {
     TermKind kind;
     ElementType type;
     Operator op;
     int count, size; /* operands, and terms in all */
-    const Term *operand[BOX_MAX_DIMS];
+    const CTerm *operand[BOX_MAX_DIMS];
     Symbol *symbol;
     Scalar number;
     const char *text;
@@ -84,10 +84,10 @@ struct Node {
     NodeKind kind;
     Origin origin;
     const Node *outer; /* the loop, region or master around it */
-    const Term *target, *value, *first, *last, *step, *chunk;
+    const CTerm *target, *value, *first, *last, *step, *chunk;
     Symbol *index;
     Block *body, *otherwise; /* never NULL */
-    GPtrArray *items;        /* Term */
+    GPtrArray *items;        /* CTerm */
     GPtrArray *reductions;   /* ReducedSymbol */
     const Block *label;
     const char *comment;
@@ -106,7 +106,7 @@ struct Node {
 
 /* Two sizes that the C program needs to be equal. */
 typedef struct {
-    const Term *stated, *actual;
+    const CTerm *stated, *actual;
     Origin origin;
     const char *complaint;
 } Agreement;

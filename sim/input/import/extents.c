@@ -6,12 +6,12 @@ typedef struct {
     Draft *draft;
     Symbol *array;
     int dimension;
-    GPtrArray *greatest; /* Term: candidates for the last subscript */
+    GPtrArray *greatest; /* CTerm: candidates for the last subscript */
 } Inference;
 
-static const Term *limit(Draft *draft, const Term *term, bool is_upper);
+static const CTerm *limit(Draft *draft, const CTerm *term, bool is_upper);
 
-static const Term *limit_of_symbol(Draft *draft, const Symbol *symbol, bool is_upper)
+static const CTerm *limit_of_symbol(Draft *draft, const Symbol *symbol, bool is_upper)
 {
     const Node *node = block_find(draft->body, 0, node_writes, symbol);
     if (node == NULL || symbol->dims > 0 || block_count(draft->body, 0, node_writes, symbol) > 1)
@@ -24,16 +24,16 @@ static const Term *limit_of_symbol(Draft *draft, const Symbol *symbol, bool is_u
     return limit(draft, rises == is_upper ? node->last : node->first, is_upper);
 }
 
-static const Term *limit_of_choice(Draft *draft, const Term *a, const Term *b, Operator pick, bool is_upper)
+static const CTerm *limit_of_choice(Draft *draft, const CTerm *a, const CTerm *b, Operator pick, bool is_upper)
 {
-    const Term *left = limit(draft, a, is_upper), *right = limit(draft, b, is_upper);
+    const CTerm *left = limit(draft, a, is_upper), *right = limit(draft, b, is_upper);
     if (left != NULL && right != NULL)
         return term_operation(draft, pick, TYPE_INT64, left, right);
     return (pick == OP_MIN) != is_upper ? NULL : left != NULL ? left : right;
 }
 
 /* A bound in terms of parameters, or NULL. Factors and divisors are taken not to be negative. */
-static const Term *limit(Draft *draft, const Term *term, bool is_upper)
+static const CTerm *limit(Draft *draft, const CTerm *term, bool is_upper)
 {
     if (!element_is_integer(term->type))
         return NULL;
@@ -47,10 +47,10 @@ static const Term *limit(Draft *draft, const Term *term, bool is_upper)
     if (term->op == OP_MIN || term->op == OP_MAX)
         return limit_of_choice(draft, term->operand[0], term->operand[1], term->op, is_upper);
     const bool reverses = term->op == OP_SUB || term->op == OP_DIV;
-    const Term *right = term->count == 2 ? limit(draft, term->operand[1], is_upper != reverses) : NULL;
+    const CTerm *right = term->count == 2 ? limit(draft, term->operand[1], is_upper != reverses) : NULL;
     if (right != NULL && (term->op == OP_REM || term->op == OP_BIT_AND))
         return is_upper ? size_plus(draft, right, -(term->op == OP_REM)) : size_number(draft, 0);
-    const Term *left = limit(draft, term->operand[0], is_upper);
+    const CTerm *left = limit(draft, term->operand[0], is_upper);
     if (left == NULL || right == NULL)
         return NULL;
     return term->op == OP_ADD   ? size_sum(draft, left, right)
@@ -61,10 +61,10 @@ static const Term *limit(Draft *draft, const Term *term, bool is_upper)
 }
 
 /* Of candidates that differ by a constant, only the greatest stays. */
-static void add_candidate(const Inference *inference, const Term *candidate)
+static void add_candidate(const Inference *inference, const CTerm *candidate)
 {
     int64_t amount = 0, other = 0;
-    const Term *base = size_split(inference->draft, candidate, &amount);
+    const CTerm *base = size_split(inference->draft, candidate, &amount);
     for (guint i = 0; i < inference->greatest->len; i++) {
         if (term_equal(base, size_split(inference->draft, inference->greatest->pdata[i], &other))) {
             inference->greatest->pdata[i] = (gpointer)size_plus(inference->draft, base, MAX(amount, other));
@@ -74,12 +74,12 @@ static void add_candidate(const Inference *inference, const Term *candidate)
     g_ptr_array_add(inference->greatest, (gpointer)candidate);
 }
 
-static bool has_no_limit(const Term *term, gconstpointer data)
+static bool has_no_limit(const CTerm *term, gconstpointer data)
 {
     const Inference *inference = data;
     if (term->symbol != inference->array || term->count == 0)
         return false;
-    const Term *greatest = limit(inference->draft, term->operand[inference->dimension], true);
+    const CTerm *greatest = limit(inference->draft, term->operand[inference->dimension], true);
     if (greatest != NULL)
         add_candidate(inference, greatest);
     return greatest == NULL;
@@ -91,7 +91,7 @@ static bool defeats_inference(const Node *node, gconstpointer inference)
            (node->target != NULL && has_no_limit(node->target, inference));
 }
 
-static const Term *inferred_extent(Draft *draft, Symbol *array, int dimension)
+static const CTerm *inferred_extent(Draft *draft, Symbol *array, int dimension)
 {
     const Inference inference = {draft, array, dimension, draft_list(draft)};
     const Node *obstacle = block_find(draft->body, 0, defeats_inference, &inference);
@@ -100,9 +100,9 @@ static const Term *inferred_extent(Draft *draft, Symbol *array, int dimension)
         draft_refuse(draft, "the size of '%s' is not given, and can't be told from this subscript; declare it as %s[n]",
                      array->name, array->name);
     }
-    const Term *extent = NULL;
+    const CTerm *extent = NULL;
     for (guint i = 0; i < inference.greatest->len; i++) {
-        const Term *needed = size_plus(draft, inference.greatest->pdata[i], 1);
+        const CTerm *needed = size_plus(draft, inference.greatest->pdata[i], 1);
         extent = extent == NULL ? needed : term_operation(draft, OP_MAX, TYPE_INT64, extent, needed);
     }
     return extent != NULL ? extent : size_number(draft, 1);
@@ -120,14 +120,14 @@ static bool equalise_swapped(const Node *node, gconstpointer draft)
     return false;
 }
 
-static const Term *without_first_subscript(Draft *draft, const Term *term, gconstpointer symbol)
+static const CTerm *without_first_subscript(Draft *draft, const CTerm *term, gconstpointer symbol)
 {
     return term->symbol == symbol && term->count > 0
                ? term_element(draft, term->symbol, term->operand + 1, term->count - 1)
                : term;
 }
 
-static bool leaves_first_row(const Term *term, gconstpointer symbol)
+static bool leaves_first_row(const CTerm *term, gconstpointer symbol)
 {
     return term->symbol == symbol && (term->count == 0 || !term_is(term->operand[0], 0));
 }
@@ -150,15 +150,15 @@ static void drop_single_row(Draft *draft, Symbol *array)
         array->extent[d] = array->extent[d + 1];
 }
 
-static const Term *simplified(Draft *draft, const Term *size)
+static const CTerm *simplified(Draft *draft, const CTerm *size)
 {
     return size->op == OP_DIV ? size_quotient(draft, size->operand[0], size->operand[1]) : size_from(draft, size);
 }
 
 static void check_agreement(Draft *draft, const Agreement *agreement)
 {
-    const Term *stated = simplified(draft, agreement->stated), *actual = simplified(draft, agreement->actual);
-    const Term *equal = term_operation(draft, OP_EQ, TYPE_INT32, stated, actual);
+    const CTerm *stated = simplified(draft, agreement->stated), *actual = simplified(draft, agreement->actual);
+    const CTerm *equal = term_operation(draft, OP_EQ, TYPE_INT32, stated, actual);
     draft->at = agreement->origin;
     if (term_equal(stated, actual))
         return;
@@ -178,7 +178,7 @@ static void settle_array(gpointer data)
     Symbol *array = ((const Sizing *)data)->array;
     draft->at = array->origin;
     for (int d = 0; d < array->dims; d++) {
-        const Term *given = array->extent[d];
+        const CTerm *given = array->extent[d];
         array->extent[d] = given != NULL ? simplified(draft, given) : inferred_extent(draft, array, d);
         if (!term_has_only_parameters(array->extent[d]))
             draft_refuse(draft, "the size of '%s' must follow from constants, or from variables that are set once",

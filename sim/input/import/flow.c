@@ -5,16 +5,16 @@ typedef struct {
     Emptiness trips;
     const Node *asked; /* may be NULL */
     bool answer;
-} Flow;
+} FlowQuestion;
 
 static bool is_node(const Node *node, gconstpointer other)
 {
     return node == other;
 }
 
-static bool live_before_block(Flow *flow, const Block *block, bool after, bool at_break);
+static bool live_before_block(FlowQuestion *flow, const Block *block, bool after, bool at_break);
 
-static bool live_before_loop(Flow *flow, const Node *loop, bool after)
+static bool live_before_loop(FlowQuestion *flow, const Node *loop, bool after)
 {
     const bool reads = node_reads(loop, flow->symbol);
     const bool is_fresh = symbol_is_local_to(flow->symbol, loop);
@@ -28,7 +28,7 @@ static bool live_before_loop(Flow *flow, const Node *loop, bool after)
     return reads || in_body || (after && !is_overwritten);
 }
 
-static bool live_before(Flow *flow, const Node *node, bool after, bool at_break)
+static bool live_before(FlowQuestion *flow, const Node *node, bool after, bool at_break)
 {
     flow->answer |= node == flow->asked && after;
     if (node->kind == NODE_WHILE || node->kind == NODE_FOR)
@@ -40,7 +40,7 @@ static bool live_before(Flow *flow, const Node *node, bool after, bool at_break)
     return node_reads(node, flow->symbol) || ((in_body || otherwise) && !node_writes(node, flow->symbol));
 }
 
-static bool live_before_block(Flow *flow, const Block *block, bool after, bool at_break)
+static bool live_before_block(FlowQuestion *flow, const Block *block, bool after, bool at_break)
 {
     for (guint i = block->len; i > 0; i--)
         after = live_before(flow, block->pdata[i - 1], after, at_break);
@@ -49,17 +49,17 @@ static bool live_before_block(Flow *flow, const Block *block, bool after, bool a
 
 bool flow_is_exposed(const Block *block, const Symbol *symbol, Emptiness trips)
 {
-    return live_before_block(&(Flow){symbol, trips, NULL, false}, block, false, false);
+    return live_before_block(&(FlowQuestion){symbol, trips, NULL, false}, block, false, false);
 }
 
 bool flow_always_writes(const Block *block, const Symbol *symbol)
 {
-    return !live_before_block(&(Flow){symbol, LOOPS_MAY_BE_EMPTY, NULL, false}, block, true, true);
+    return !live_before_block(&(FlowQuestion){symbol, LOOPS_MAY_BE_EMPTY, NULL, false}, block, true, true);
 }
 
 bool flow_is_live_after(const Draft *draft, const Node *node, const Symbol *symbol, Emptiness trips)
 {
-    Flow flow = {symbol, trips, node, false};
+    FlowQuestion flow = {symbol, trips, node, false};
     live_before_block(&flow, draft->body, symbol->is_result || (symbol->is_global && !symbol->is_bookkeeping), false);
     return flow.answer;
 }

@@ -64,9 +64,9 @@ static void translate(gpointer data)
     reshape(draft, request);
     if (draft_is_refused(draft))
         return;
-    tidy(draft);
+    tidy_draft(draft);
     if (request->parallelize)
-        parallelize(draft);
+        parallelize_loops(draft);
     narrow_scopes(draft);
     assume_least_sizes(draft);
     choose_names(draft);

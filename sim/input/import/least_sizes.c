@@ -5,20 +5,20 @@
 
 typedef struct {
     Draft *draft;
-    GPtrArray *bounds; /* Term: "size >= number" */
+    GPtrArray *bounds; /* CTerm: "size >= number" */
 } Least;
 
 /* That `size` is at least `least`, if that is news and holds as the program is written. */
-static void require(const Least *sizes, const Term *size, int64_t least)
+static void require(const Least *sizes, const CTerm *size, int64_t least)
 {
     Draft *draft = sizes->draft;
     int64_t amount = 0;
-    const Term *base = size_split(draft, size, &amount);
-    const Term *bound = term_operation(draft, OP_GE, TYPE_INT32, base, size_number(draft, least - amount));
+    const CTerm *base = size_split(draft, size, &amount);
+    const CTerm *bound = term_operation(draft, OP_GE, TYPE_INT32, base, size_number(draft, least - amount));
     if (least - amount <= 1 || bound->kind == TERM_NUMBER || !term_is(term_at_defaults(draft, bound), 1))
         return;
     for (guint i = 0; i < sizes->bounds->len; i++) {
-        const Term *known = sizes->bounds->pdata[i];
+        const CTerm *known = sizes->bounds->pdata[i];
         if (!term_equal(known->operand[0], base))
             continue;
         if (known->operand[1]->number.int64 < least - amount)
@@ -28,11 +28,11 @@ static void require(const Least *sizes, const Term *size, int64_t least)
     g_ptr_array_add(sizes->bounds, (gpointer)bound);
 }
 
-static bool note_subscripts(const Term *term, gconstpointer data)
+static bool note_subscripts(const CTerm *term, gconstpointer data)
 {
     const Least *sizes = data;
     for (int d = 0; term->kind == TERM_REFERENCE && d < term->count; d++) {
-        const Term *subscript = term->operand[d];
+        const CTerm *subscript = term->operand[d];
         if (term_is_integer(subscript) && subscript->number.int64 < INT32_MAX)
             require(sizes, term->symbol->extent[d], subscript->number.int64 + 1);
         else if (term_has_only_parameters(subscript))
@@ -41,7 +41,7 @@ static bool note_subscripts(const Term *term, gconstpointer data)
     return false;
 }
 
-static bool is_conditional(const Term *term, G_GNUC_UNUSED gconstpointer data)
+static bool is_conditional(const CTerm *term, G_GNUC_UNUSED gconstpointer data)
 {
     return term->kind == TERM_CHOICE || term->op == OP_AND || term->op == OP_OR;
 }

@@ -6,10 +6,10 @@
 typedef struct {
     Symbol *counter;
     Operator test; /* with the counter on the left */
-    const Term *bound, *step;
+    const CTerm *bound, *step;
 } Count;
 
-static bool is_counter(const Term *term, const Symbol *counter)
+static bool is_counter(const CTerm *term, const Symbol *counter)
 {
     return term_without_implicit_casts(term)->symbol == counter;
 }
@@ -19,7 +19,7 @@ static bool read_step(Draft *draft, const Node *last, Count *count)
     if (last == NULL || last->kind != NODE_ASSIGN || last->target->count > 0 || !element_is_integer(last->target->type))
         return false;
     count->counter = last->target->symbol;
-    const Term *sum = term_without_implicit_casts(last->value);
+    const CTerm *sum = term_without_implicit_casts(last->value);
     if ((sum->op != OP_ADD && sum->op != OP_SUB) || !element_is_integer(sum->type))
         return false;
     const int side = is_counter(sum->operand[0], count->counter) ? 0 : 1;
@@ -32,7 +32,7 @@ static bool read_step(Draft *draft, const Node *last, Count *count)
 
 static bool read_test(Draft *draft, const Node *loop, Count *count, bool is_promised)
 {
-    const Term *condition = loop->value;
+    const CTerm *condition = loop->value;
     static const Operator mirrored[OP_COUNT] = {
         [OP_LT] = OP_GT, [OP_LE] = OP_GE, [OP_GT] = OP_LT, [OP_GE] = OP_LE, [OP_NE] = OP_NE};
     if (mirrored[condition->op] == OP_NONE || !element_is_integer(condition->operand[0]->type))
@@ -53,14 +53,14 @@ static bool read_test(Draft *draft, const Node *loop, Count *count, bool is_prom
            rises == step_rises(count->step);
 }
 
-static bool may_be_negative(const Term *term, G_GNUC_UNUSED gconstpointer data)
+static bool may_be_negative(const CTerm *term, G_GNUC_UNUSED gconstpointer data)
 {
     return term->op == OP_SUB || term->op == OP_NEG || (term_is_integer(term) && term->number.int64 < 0) ||
            (term->symbol != NULL && term->symbol->kind == SYMBOL_VARIABLE && !type_is_unsigned(term->type));
 }
 
 /* A narrow or unsigned counter can wrap round, and a loop may rely on that. */
-static bool may_wrap(const Count *count, const Node *loop, const Term *first)
+static bool may_wrap(const Count *count, const Node *loop, const CTerm *first)
 {
     if (element_info(count->counter->type)->size < sizeof(int32_t))
         return true;
@@ -84,7 +84,7 @@ Symbol *count_loop(Draft *draft, Block *block, guint position, bool is_promised)
         return NULL;
     Node *start = position > 0 ? block->pdata[position - 1] : NULL;
     const bool has_start = start != NULL && start->kind == NODE_ASSIGN && start->target->symbol == count.counter;
-    const Term *first = size_from(draft, has_start ? start->value : term_variable(draft, count.counter));
+    const CTerm *first = size_from(draft, has_start ? start->value : term_variable(draft, count.counter));
     count.counter->is_bookkeeping = true;
     if (!is_promised &&
         (may_wrap(&count, loop, first) || flow_is_live_after(draft, loop, count.counter, LOOPS_MAY_BE_EMPTY)))
@@ -110,7 +110,8 @@ Symbol *count_loop(Draft *draft, Block *block, guint position, bool is_promised)
     loop->index = symbol_new(draft, count.counter->name, count.counter->type, loop);
     loop->index->kind = SYMBOL_INDEX;
     g_ptr_array_remove_index(loop->body, loop->body->len - 1);
-    block_rewrite(draft, loop->body, 0, substitute, &(Substitution){count.counter, term_variable(draft, loop->index)});
+    block_rewrite(draft, loop->body, 0, term_substitute,
+                  &(Substitution){count.counter, term_variable(draft, loop->index)});
     return count.counter;
 }
 

@@ -17,12 +17,12 @@ typedef struct {
     unsigned uses;
 } Survey;
 
-static bool is_symbol(const Term *term, const Symbol *symbol)
+static bool is_symbol(const CTerm *term, const Symbol *symbol)
 {
     return term != NULL && term_without_implicit_casts(term)->symbol == symbol;
 }
 
-static bool is_summand(const Term *term, const Symbol *symbol)
+static bool is_summand(const CTerm *term, const Symbol *symbol)
 {
     term = term_without_implicit_casts(term);
     return term->op == OP_ADD || term->op == OP_SUB
@@ -30,12 +30,12 @@ static bool is_summand(const Term *term, const Symbol *symbol)
                : term->symbol == symbol;
 }
 
-static bool takes_off(const Term *term, gconstpointer symbol)
+static bool takes_off(const CTerm *term, gconstpointer symbol)
 {
     return (term->op == OP_SUB || term->op == OP_DIV) && term_mentions(term->operand[1], symbol);
 }
 
-static bool note_term(const Term *term, gconstpointer data)
+static bool note_term(const CTerm *term, gconstpointer data)
 {
     Survey *survey = (Survey *)data;
     for (int i = 0; i < term->count; i++) {
@@ -57,7 +57,7 @@ static bool note_node(const Node *node, gconstpointer data)
     node_find_read(node, note_term, survey);
     term_find(node->target, note_term, survey);
     const bool rises = node->kind == NODE_FOR && step_rises(node->step);
-    const Term *low = rises ? node->first : node->last, *high = rises ? node->last : node->first;
+    const CTerm *low = rises ? node->first : node->last, *high = rises ? node->last : node->first;
     /* A bound is often worked out first. */
     if (term_find(high, takes_off, symbol) != NULL ||
         (node->kind == NODE_ASSIGN && node->target->count == 0 && node->value->op == OP_DIV &&
@@ -84,7 +84,7 @@ static bool sizes_an_array(const Draft *draft, const Symbol *symbol)
 }
 
 /* NULL if it stays as it is. */
-static const Term *suitable_value(Draft *draft, const Symbol *symbol, unsigned uses)
+static const CTerm *suitable_value(Draft *draft, const Symbol *symbol, unsigned uses)
 {
     if (!element_is_integer(symbol->type))
         return uses & USE_COMPARED
@@ -103,7 +103,7 @@ void suit_made_up_numbers(Draft *draft)
         if (!survey.symbol->is_made_up)
             continue;
         block_find(draft->body, 0, note_node, &survey);
-        const Term *value = suitable_value(draft, survey.symbol, survey.uses);
+        const CTerm *value = suitable_value(draft, survey.symbol, survey.uses);
         if (value != NULL)
             block_find(draft->body, 0, node_writes, survey.symbol)->value = value;
     }

@@ -11,7 +11,7 @@ Node *node_new(Draft *draft, NodeKind kind, const Node *outer)
     return node;
 }
 
-Node *node_assignment(Draft *draft, const Node *outer, const Term *target, const Term *value)
+Node *node_assignment(Draft *draft, const Node *outer, const CTerm *target, const CTerm *value)
 {
     Node *node = node_new(draft, NODE_ASSIGN, outer);
     node->target = target;
@@ -19,12 +19,12 @@ Node *node_assignment(Draft *draft, const Node *outer, const Term *target, const
     return node;
 }
 
-Node *node_bare_read(Draft *draft, const Node *outer, const Term *value)
+Node *node_bare_read(Draft *draft, const Node *outer, const CTerm *value)
 {
     return node_assignment(draft, outer, term_variable(draft, symbol_new(draft, "shown", value->type, outer)), value);
 }
 
-Node *node_if(Draft *draft, const Node *outer, const Term *condition, Node *then)
+Node *node_if(Draft *draft, const Node *outer, const CTerm *condition, Node *then)
 {
     Node *node = node_new(draft, NODE_IF, outer);
     node->value = condition;
@@ -73,10 +73,10 @@ Node *block_find(const Block *block, guint start, NodeTest matches, gconstpointe
     return found;
 }
 
-const Term *node_find_read(const Node *node, TermTest matches, gconstpointer data)
+const CTerm *node_find_read(const Node *node, TermTest matches, gconstpointer data)
 {
-    const Term *const own[] = {node->value, node->first, node->last, node->step, node->chunk};
-    const Term *found = NULL;
+    const CTerm *const own[] = {node->value, node->first, node->last, node->step, node->chunk};
+    const CTerm *found = NULL;
     for (size_t i = 0; found == NULL && i < G_N_ELEMENTS(own); i++)
         found = term_find(own[i], matches, data);
     for (int d = 0; found == NULL && node->target != NULL && d < node->target->count; d++)
@@ -118,7 +118,7 @@ guint block_count(const Block *block, guint start, NodeTest matches, gconstpoint
     return count;
 }
 
-bool block_changes(const Block *block, guint start, const Term *term)
+bool block_changes(const Block *block, guint start, const CTerm *term)
 {
     for (int i = 0; i < term->count; i++)
         if (block_changes(block, start, term->operand[i]))
@@ -147,7 +147,7 @@ void block_rewrite(Draft *draft, Block *block, guint start, TermRule rule, gcons
 {
     for (guint i = start; i < block->len; i++) {
         Node *node = block->pdata[i];
-        const Term **const own[] = {&node->target, &node->value, &node->first, &node->last, &node->step, &node->chunk};
+        const CTerm **const own[] = {&node->target, &node->value, &node->first, &node->last, &node->step, &node->chunk};
         for (size_t k = 0; k < G_N_ELEMENTS(own); k++)
             *own[k] = term_rewritten(draft, *own[k], rule, data);
         rewrite_list(draft, node->items, rule, data);

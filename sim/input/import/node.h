@@ -4,10 +4,10 @@
 #include "sim/input/import/term.h"
 
 Node *node_new(Draft *draft, NodeKind kind, const Node *outer);
-Node *node_assignment(Draft *draft, const Node *outer, const Term *target, const Term *value);
+Node *node_assignment(Draft *draft, const Node *outer, const CTerm *target, const CTerm *value);
 /* Stands for output that is left out, since what that reads can still race. */
-Node *node_bare_read(Draft *draft, const Node *outer, const Term *value);
-Node *node_if(Draft *draft, const Node *outer, const Term *condition, Node *then);
+Node *node_bare_read(Draft *draft, const Node *outer, const CTerm *value);
+Node *node_if(Draft *draft, const Node *outer, const CTerm *condition, Node *then);
 
 static inline Node *block_last(const Block *block)
 {
@@ -29,7 +29,7 @@ Node *node_find(const Node *node, NodeTest matches, gconstpointer data);
 Node *block_find(const Block *block, guint start, NodeTest matches, gconstpointer data);
 
 /* Among what the node itself evaluates: neither the statements in it nor the variable that it stores to. */
-const Term *node_find_read(const Node *node, TermTest matches, gconstpointer data);
+const CTerm *node_find_read(const Node *node, TermTest matches, gconstpointer data);
 
 /* Tests of the node itself. */
 bool node_reads(const Node *node, gconstpointer symbol);
@@ -40,7 +40,7 @@ bool node_is_construct(const Node *node, gconstpointer unused);
 guint block_count(const Block *block, guint start, NodeTest matches, gconstpointer data);
 
 /* Whether some statement in it writes something that the term reads. */
-bool block_changes(const Block *block, guint start, const Term *term);
+bool block_changes(const Block *block, guint start, const CTerm *term);
 
 /* Whether it has a `break` that is not in an inner loop. */
 bool block_breaks(const Block *block);

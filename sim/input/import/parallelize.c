@@ -3,14 +3,14 @@
 #include "sim/input/import/flow.h"
 #include "sim/input/import/passes.h"
 
-typedef enum { SHARED_SAFELY, PRIVATE, LAST_PRIVATE, REDUCED, DEPENDENT } Sharing;
+typedef enum { SHARED_SAFELY, PRIVATE, LAST_PRIVATE, REDUCED, DEPENDENT } LoopSharing;
 
 static bool is_written_outside_scope(const Node *loop, const Symbol *symbol)
 {
     return !symbol_is_local_to(symbol, loop) && block_find(loop->body, 0, node_writes, symbol) != NULL;
 }
 
-static bool has_more_dimensions(const Term *term, gconstpointer symbol)
+static bool has_more_dimensions(const CTerm *term, gconstpointer symbol)
 {
     return term->count > ((const Symbol *)symbol)->dims && term->kind == TERM_REFERENCE;
 }
@@ -32,7 +32,7 @@ static bool is_worth_reducing(const Node *loop, const Symbol *array)
            block_find(loop->body, 0, reads_larger_array, array) != NULL;
 }
 
-static Sharing sharing_of(Draft *draft, const Node *loop, const Symbol *symbol, Sizes sizes)
+static LoopSharing sharing_of(Draft *draft, const Node *loop, const Symbol *symbol, Sizes sizes)
 {
     if (!is_written_outside_scope(loop, symbol))
         return SHARED_SAFELY;
@@ -72,7 +72,7 @@ static bool check_simd_loop(const Node *loop, gconstpointer data)
     for (guint i = 0; i < draft->symbols->len; i++) {
         const Symbol *symbol = draft->symbols->pdata[i];
         const char *name = symbol->name;
-        const Sharing sharing = sharing_of(draft, loop, symbol, SIZES_ANY);
+        const LoopSharing sharing = sharing_of(draft, loop, symbol, SIZES_ANY);
         const bool is_reduced =
             find_reduction(loop, symbol) != NULL && reduction_operator(draft, loop->body, symbol) != NULL;
         if ((sharing == DEPENDENT || sharing == REDUCED) && !is_reduced)
@@ -97,11 +97,11 @@ static void make_parallel(Draft *draft, Node *loop)
 {
     for (guint i = 0, count = draft->symbols->len; i < count; i++) {
         Symbol *symbol = draft->symbols->pdata[i];
-        const Sharing sharing = sharing_of(draft, loop, symbol, SIZES_DEFAULT);
+        const LoopSharing sharing = sharing_of(draft, loop, symbol, SIZES_DEFAULT);
         if (sharing == PRIVATE)
-            privatise(draft, loop, symbol);
+            privatise_symbol(draft, loop, symbol);
         if (sharing == LAST_PRIVATE)
-            assign_in_last_iteration(draft, loop, symbol, term_variable(draft, privatise(draft, loop, symbol)));
+            assign_in_last_iteration(draft, loop, symbol, term_variable(draft, privatise_symbol(draft, loop, symbol)));
         if (sharing == REDUCED) {
             add_reduction(draft, loop, symbol, reduction_operator(draft, loop->body, symbol));
             spell_updates(draft, loop->body, find_reduction(loop, symbol));
@@ -128,7 +128,7 @@ static void parallelize_in(Draft *draft, const Block *block)
     }
 }
 
-void parallelize(Draft *draft)
+void parallelize_loops(Draft *draft)
 {
     parallelize_in(draft, draft->body);
 }

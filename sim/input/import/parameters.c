@@ -25,7 +25,7 @@ static Block *find_definition(const Draft *draft, Block *block, const Symbol *sy
 }
 
 /* `seen` keeps a chain of definitions from being followed again for each use. */
-static bool is_constant(Draft *draft, const Term *term, GHashTable *seen)
+static bool is_constant(Draft *draft, const CTerm *term, GHashTable *seen)
 {
     for (int i = 0; i < term->count; i++)
         if (!is_constant(draft, term->operand[i], seen))
@@ -43,12 +43,12 @@ static bool is_constant(Draft *draft, const Term *term, GHashTable *seen)
 
 static bool can_be_parameter(Draft *draft, Symbol *symbol)
 {
-    const Term *variable = term_variable(draft, symbol);
+    const CTerm *variable = term_variable(draft, symbol);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     return is_constant(draft, variable, seen);
 }
 
-static void promote_all(Draft *draft, const Term *term);
+static void promote_all(Draft *draft, const CTerm *term);
 
 static void promote(Draft *draft, Symbol *symbol)
 {
@@ -63,7 +63,7 @@ static void promote(Draft *draft, Symbol *symbol)
     symbol->scope = NULL;
 }
 
-static void promote_all(Draft *draft, const Term *term)
+static void promote_all(Draft *draft, const CTerm *term)
 {
     for (int i = 0; term != NULL && i < term->count; i++)
         promote_all(draft, term->operand[i]);
@@ -97,7 +97,7 @@ void choose_parameters(Draft *draft)
     list_loops(draft->body, loops);
     for (guint i = 0; i < loops->len; i++) {
         const Node *loop = loops->pdata[i];
-        const Term *const bounds[] = {loop->value, loop->first, loop->last, loop->step, loop->chunk};
+        const CTerm *const bounds[] = {loop->value, loop->first, loop->last, loop->step, loop->chunk};
         for (size_t k = 0; k < G_N_ELEMENTS(bounds); k++)
             promote_all(draft, bounds[k]);
     }

@@ -47,10 +47,10 @@ const ReducedSymbol *find_reduction(const Node *loop, const Symbol *symbol);
 Node *innermost_collapsed(Node *loop);
 
 /* Puts a new variable in place of `symbol`, which lives for one iteration of the innermost collapsed loop. */
-Symbol *privatise(Draft *draft, Node *loop, const Symbol *symbol);
+Symbol *privatise_symbol(Draft *draft, Node *loop, const Symbol *symbol);
 
 /* Appends "target = value", for the last iteration only. Returns that assignment. */
-Node *assign_in_last_iteration(Draft *draft, Node *loop, Symbol *target, const Term *value);
+Node *assign_in_last_iteration(Draft *draft, Node *loop, Symbol *target, const CTerm *value);
 
 /* Drops the optional assignments that nothing reads. */
 void remove_unread_counters(Draft *draft);
@@ -59,10 +59,10 @@ void remove_unread_counters(Draft *draft);
 void check_loops_are_reached(Draft *draft, bool more_may_become_parallel);
 
 void check_simd_loops(Draft *draft);
-void parallelize(Draft *draft);
+void parallelize_loops(Draft *draft);
 
 void narrow_scopes(Draft *draft);
 void assume_least_sizes(Draft *draft);
 
 /* Drops statements that do nothing, and makes assumptions of checks on parameters. */
-void tidy(Draft *draft);
+void tidy_draft(Draft *draft);

@@ -7,15 +7,15 @@ typedef struct {
     Draft *draft;
     GHashTable *known; /* Symbol to its number */
     bool met_parallel_loop;
-} Reach;
+} DefaultRun;
 
 /* Terms fold only integers by themselves. */
-static const Term *evaluated(Draft *draft, const Term *term, gconstpointer known)
+static const CTerm *evaluated(Draft *draft, const CTerm *term, gconstpointer known)
 {
-    const Term *number = g_hash_table_lookup((GHashTable *)known, term->symbol);
+    const CTerm *number = g_hash_table_lookup((GHashTable *)known, term->symbol);
     if (number != NULL)
         return number;
-    const Term *left = term->operand[0], *right = term->operand[1];
+    const CTerm *left = term->operand[0], *right = term->operand[1];
     if (term->count == 0 || left->kind != TERM_NUMBER || element_is_integer(left->type))
         return term;
     if (term->kind == TERM_CAST && !element_is_integer(term->type))
@@ -28,7 +28,7 @@ static const Term *evaluated(Draft *draft, const Term *term, gconstpointer known
     return term_integer(draft, TYPE_INT32, truth.int64);
 }
 
-static const Term *value_of(const Reach *reach, const Term *term)
+static const CTerm *value_of(const DefaultRun *reach, const CTerm *term)
 {
     return term_rewritten(reach->draft, term_at_defaults(reach->draft, term), evaluated, reach->known);
 }
@@ -48,9 +48,9 @@ static bool is_loop(const Node *node, G_GNUC_UNUSED gconstpointer data)
     return node->kind == NODE_FOR || node->kind == NODE_WHILE;
 }
 
-static void follow(Reach *reach, const Block *block);
+static void follow(DefaultRun *reach, const Block *block);
 
-static void follow_decided(Reach *reach, const Node *choice, bool holds)
+static void follow_decided(DefaultRun *reach, const Node *choice, bool holds)
 {
     Draft *draft = reach->draft;
     const Block *taken = holds ? choice->body : choice->otherwise, *skipped = holds ? choice->otherwise : choice->body;
@@ -62,11 +62,11 @@ static void follow_decided(Reach *reach, const Node *choice, bool holds)
     follow(reach, taken);
 }
 
-static void follow(Reach *reach, const Block *block)
+static void follow(DefaultRun *reach, const Block *block)
 {
     for (guint i = 0; i < block->len; i++) {
         Node *node = block->pdata[i];
-        const Term *value = value_of(reach, node->value);
+        const CTerm *value = value_of(reach, node->value);
         if (node->kind == NODE_IF && term_is_integer(value)) {
             follow_decided(reach, node, !term_is(value, 0));
             continue;
@@ -83,7 +83,7 @@ static void follow(Reach *reach, const Block *block)
 void check_loops_are_reached(Draft *draft, bool more_may_become_parallel)
 {
     const guint refusals = refusals_count(draft->refusals);
-    Reach reach = {.draft = draft, .known = draft_table(draft)};
+    DefaultRun reach = {.draft = draft, .known = draft_table(draft)};
     /* Globals start at 0 without an assignment. */
     for (guint i = 0; i < draft->symbols->len; i++) {
         Symbol *symbol = draft->symbols->pdata[i];

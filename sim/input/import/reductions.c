@@ -15,14 +15,14 @@ void add_reduction(Draft *draft, Node *loop, Symbol *symbol, const char *op)
     g_ptr_array_add(loop->reductions, reduced);
 }
 
-static bool same_but_for_casts(const Term *a, const Term *b)
+static bool same_but_for_casts(const CTerm *a, const CTerm *b)
 {
     return term_equal(term_without_implicit_casts(a), term_without_implicit_casts(b));
 }
 
 /* "test ? then : otherwise" as a min or max of the target and something else; NULL if it isn't one. */
-static const Term *as_extremum(Draft *draft, const Term *target, const Term *test, const Term *then,
-                               const Term *otherwise)
+static const CTerm *as_extremum(Draft *draft, const CTerm *target, const CTerm *test, const CTerm *then,
+                                const CTerm *otherwise)
 {
     const bool is_less = test->op == OP_LT || test->op == OP_LE;
     if (!is_less && test->op != OP_GT && test->op != OP_GE)
@@ -32,8 +32,8 @@ static const Term *as_extremum(Draft *draft, const Term *target, const Term *tes
     if (!same_but_for_casts(test->operand[chosen], then) || !same_but_for_casts(test->operand[1 - chosen], otherwise) ||
         !same_but_for_casts(test->operand[own], target))
         return NULL;
-    const Term *extremum = term_operation(draft, is_less == (chosen == 0) ? OP_MIN : OP_MAX, test->operand[0]->type,
-                                          test->operand[own], test->operand[1 - own]);
+    const CTerm *extremum = term_operation(draft, is_less == (chosen == 0) ? OP_MIN : OP_MAX, test->operand[0]->type,
+                                           test->operand[own], test->operand[1 - own]);
     return term_converted(draft, extremum, target->type);
 }
 
@@ -44,11 +44,11 @@ static Node *with_extremum(Draft *draft, Node *node, const Symbol *symbol)
     const Node *assignment = is_guarded ? node->body->pdata[0] : node;
     if (assignment->kind != NODE_ASSIGN || assignment->target->symbol != symbol)
         return node;
-    const Term *target = assignment->target, *value = term_without_implicit_casts(assignment->value);
-    const Term *extremum = is_guarded ? as_extremum(draft, target, node->value, value, target)
-                           : value->kind == TERM_CHOICE
-                               ? as_extremum(draft, target, value->operand[0], value->operand[1], value->operand[2])
-                               : NULL;
+    const CTerm *target = assignment->target, *value = term_without_implicit_casts(assignment->value);
+    const CTerm *extremum = is_guarded ? as_extremum(draft, target, node->value, value, target)
+                            : value->kind == TERM_CHOICE
+                                ? as_extremum(draft, target, value->operand[0], value->operand[1], value->operand[2])
+                                : NULL;
     draft->at = node->origin;
     return extremum != NULL ? node_assignment(draft, node->outer, target, extremum) : node;
 }
@@ -73,7 +73,7 @@ static Operator family_of(Operator op)
 }
 
 /* Whether it is a chain of `op` that has the target once, and not subtracted. */
-static bool accumulates(const Term *chain, const Term *target, Operator op)
+static bool accumulates(const CTerm *chain, const CTerm *target, Operator op)
 {
     chain = term_without_implicit_casts(chain);
     if (term_equal(chain, target))

@@ -55,7 +55,7 @@ static void settle_variables(Draft *draft, const Node *region, Node *share)
             continue;
         check_not_carried(draft, region, share, symbol);
         if (share->is_parallel)
-            privatise(draft, share, symbol);
+            privatise_symbol(draft, share, symbol);
     }
 }
 

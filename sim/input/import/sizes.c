@@ -1,6 +1,6 @@
 #include "sim/input/import/sizes.h"
 
-const Term *size_number(Draft *draft, int64_t value)
+const CTerm *size_number(Draft *draft, int64_t value)
 {
     return term_integer(draft, TYPE_INT64, value);
 }
@@ -11,9 +11,9 @@ static bool is_plain(ElementType type)
     return type == TYPE_INT32 || type == TYPE_INT64 || type == TYPE_UINT64;
 }
 
-const Term *size_from(Draft *draft, const Term *integer)
+const CTerm *size_from(Draft *draft, const CTerm *integer)
 {
-    const Term *left = integer->operand[0];
+    const CTerm *left = integer->operand[0];
     if (integer->kind == TERM_CAST && element_is_integer(left->type) &&
         (type_holds(integer->type, left->type) || element_info(integer->type)->size == sizeof(int64_t)))
         return size_from(draft, left);
@@ -25,40 +25,40 @@ const Term *size_from(Draft *draft, const Term *integer)
                 : size_product)(draft, size_from(draft, left), size_from(draft, integer->operand[1]));
 }
 
-static bool is_small(const Term *term)
+static bool is_small(const CTerm *term)
 {
     return term_is_integer(term) && term->number.int64 > INT32_MIN && term->number.int64 < INT32_MAX;
 }
 
-const Term *size_split(Draft *draft, const Term *size, int64_t *amount)
+const CTerm *size_split(Draft *draft, const CTerm *size, int64_t *amount)
 {
     const bool has_amount = (size->op == OP_ADD || size->op == OP_SUB) && is_small(size->operand[1]);
-    const Term *number = has_amount ? size->operand[1] : size;
+    const CTerm *number = has_amount ? size->operand[1] : size;
     *amount = !is_small(number) ? 0 : size->op == OP_SUB ? -number->number.int64 : number->number.int64;
     return has_amount ? size->operand[0] : is_small(size) ? size_number(draft, 0) : size;
 }
 
-const Term *size_plus(Draft *draft, const Term *size, int64_t amount)
+const CTerm *size_plus(Draft *draft, const CTerm *size, int64_t amount)
 {
     int64_t own = 0;
-    const Term *rest = size_split(draft, size, &own);
+    const CTerm *rest = size_split(draft, size, &own);
     const int64_t total = own + amount;
     return term_operation(draft, total < 0 ? OP_SUB : OP_ADD, TYPE_INT64, rest, size_number(draft, ABS(total)));
 }
 
-const Term *size_sum(Draft *draft, const Term *a, const Term *b)
+const CTerm *size_sum(Draft *draft, const CTerm *a, const CTerm *b)
 {
     if (is_small(b))
         return size_plus(draft, a, b->number.int64);
     return term_is(a, 0) ? b : term_operation(draft, OP_ADD, TYPE_INT64, a, b);
 }
 
-const Term *size_difference(Draft *draft, const Term *a, const Term *b)
+const CTerm *size_difference(Draft *draft, const CTerm *a, const CTerm *b)
 {
     return is_small(b) ? size_plus(draft, a, -b->number.int64) : term_operation(draft, OP_SUB, TYPE_INT64, a, b);
 }
 
-const Term *size_product(Draft *draft, const Term *a, const Term *b)
+const CTerm *size_product(Draft *draft, const CTerm *a, const CTerm *b)
 {
     if (term_is(a, 1) || (term_is(b, 0) && term_has_only_parameters(a)))
         return b;
@@ -68,10 +68,10 @@ const Term *size_product(Draft *draft, const Term *a, const Term *b)
 }
 
 /* Returns the product of the constant ones, which it leaves out. */
-static const Term *list_factors(Draft *draft, const Term *size, GPtrArray *factors)
+static const CTerm *list_factors(Draft *draft, const CTerm *size, GPtrArray *factors)
 {
     if (size->op == OP_MUL) {
-        const Term *left = list_factors(draft, size->operand[0], factors);
+        const CTerm *left = list_factors(draft, size->operand[0], factors);
         return size_product(draft, left, list_factors(draft, size->operand[1], factors));
     }
     if (term_is_integer(size))
@@ -80,7 +80,7 @@ static const Term *list_factors(Draft *draft, const Term *size, GPtrArray *facto
     return size_number(draft, 1);
 }
 
-const Term *size_exact_quotient(Draft *draft, const Term *dividend, const Term *divisor)
+const CTerm *size_exact_quotient(Draft *draft, const CTerm *dividend, const CTerm *divisor)
 {
     GPtrArray *above = draft_list(draft), *below = draft_list(draft);
     const int64_t number = list_factors(draft, size_from(draft, dividend), above)->number.int64;
@@ -93,14 +93,14 @@ const Term *size_exact_quotient(Draft *draft, const Term *dividend, const Term *
     }
     if (!cancels)
         return NULL;
-    const Term *quotient = size_number(draft, number / unit);
+    const CTerm *quotient = size_number(draft, number / unit);
     for (guint i = 0; i < above->len; i++)
         quotient = size_product(draft, quotient, above->pdata[i]);
     return quotient;
 }
 
-const Term *size_quotient(Draft *draft, const Term *dividend, const Term *divisor)
+const CTerm *size_quotient(Draft *draft, const CTerm *dividend, const CTerm *divisor)
 {
-    const Term *exact = size_exact_quotient(draft, dividend, divisor);
+    const CTerm *exact = size_exact_quotient(draft, dividend, divisor);
     return exact != NULL ? exact : term_operation(draft, OP_DIV, TYPE_INT64, dividend, divisor);
 }

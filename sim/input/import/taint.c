@@ -17,13 +17,13 @@ static const Taint *entry_of(const Taint *taint, const Symbol *symbol)
     return taint;
 }
 
-const char *taint_cause(const Taint *taint, const Term *term)
+const char *taint_cause(const Taint *taint, const CTerm *term)
 {
     const Taint *entry = entry_of(taint, term->symbol);
     return term->kind == TERM_UNKNOWN ? term->text : entry != NULL ? entry->cause : NULL;
 }
 
-bool term_is_tainted(const Term *term, gconstpointer taint)
+bool term_is_tainted(const CTerm *term, gconstpointer taint)
 {
     return taint_cause(taint, term) != NULL;
 }
@@ -119,7 +119,7 @@ static bool is_shared(const Symbol *symbol, const Node *outer)
 static const Taint *after_assignment(const Analysis *analysis, const Taint *taint, const Node *node)
 {
     const Symbol *target = node->target->symbol;
-    const Term *read = node_find_read(node, term_is_tainted, taint);
+    const CTerm *read = node_find_read(node, term_is_tainted, taint);
     return read != NULL ? with(analysis->draft, taint, target, taint_cause(taint, read))
            : target->dims == 0 && !is_shared(target, node->outer) ? without(analysis->draft, taint, target)
                                                                   : taint;

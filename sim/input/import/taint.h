@@ -14,8 +14,8 @@ typedef struct Taint {
 GHashTable *taint_by_node(Draft *draft);
 
 /* NULL if the term itself, whatever its operands are, is known. */
-const char *taint_cause(const Taint *taint, const Term *term);
-bool term_is_tainted(const Term *term, gconstpointer taint);
+const char *taint_cause(const Taint *taint, const CTerm *term);
+bool term_is_tainted(const CTerm *term, gconstpointer taint);
 
 /* As in `if (fclose(file) != 0) exit(1)`. The rest of the program is its other branch. */
 bool node_is_error_check(const Node *node);

@@ -4,9 +4,9 @@
 
 enum { MAX_TERM_SIZE = 5000 };
 
-Term *term_copy(Draft *draft, const Term *term)
+CTerm *term_duplicate(Draft *draft, const CTerm *term)
 {
-    Term *copy = DRAFT_NEW(draft, Term);
+    CTerm *copy = DRAFT_NEW(draft, CTerm);
     *copy = *term;
     copy->size = 1;
     for (int i = 0; i < term->count; i++)
@@ -16,62 +16,62 @@ Term *term_copy(Draft *draft, const Term *term)
     return copy;
 }
 
-const Term *term_number(Draft *draft, ElementType type, Scalar value)
+const CTerm *term_number(Draft *draft, ElementType type, Scalar value)
 {
-    return term_copy(draft, &(Term){.kind = TERM_NUMBER, .type = type, .number = value});
+    return term_duplicate(draft, &(CTerm){.kind = TERM_NUMBER, .type = type, .number = value});
 }
 
 /* A number is kept in its computed type. */
-static const Term *number_as(Draft *draft, ElementType type, ElementType from, const Scalar *value)
+static const CTerm *number_as(Draft *draft, ElementType type, ElementType from, const Scalar *value)
 {
     const Scalar stored = element_convert(type, from, value);
     return term_number(draft, type, element_convert(element_computed_type(type), type, &stored));
 }
 
-const Term *term_integer(Draft *draft, ElementType type, int64_t value)
+const CTerm *term_integer(Draft *draft, ElementType type, int64_t value)
 {
     return number_as(draft, type, TYPE_INT64, &(Scalar){.int64 = value});
 }
 
-const Term *term_worded(Draft *draft, TermKind kind, ElementType type, const char *text)
+const CTerm *term_worded(Draft *draft, TermKind kind, ElementType type, const char *text)
 {
-    return term_copy(draft, &(Term){.kind = kind, .type = type, .text = text});
+    return term_duplicate(draft, &(CTerm){.kind = kind, .type = type, .text = text});
 }
 
-const Term *term_element(Draft *draft, Symbol *symbol, const Term *const *subscripts, int count)
+const CTerm *term_element(Draft *draft, Symbol *symbol, const CTerm *const *subscripts, int count)
 {
-    Term element = {.kind = TERM_REFERENCE, .type = symbol->type, .symbol = symbol, .count = count};
+    CTerm element = {.kind = TERM_REFERENCE, .type = symbol->type, .symbol = symbol, .count = count};
     for (int d = 0; d < count; d++)
         element.operand[d] = subscripts[d];
-    return term_copy(draft, &element);
+    return term_duplicate(draft, &element);
 }
 
-const Term *term_variable(Draft *draft, Symbol *symbol)
+const CTerm *term_variable(Draft *draft, Symbol *symbol)
 {
     return term_element(draft, symbol, NULL, 0);
 }
 
-const Term *term_cast(Draft *draft, const Term *value, ElementType type, bool is_implicit)
+const CTerm *term_cast(Draft *draft, const CTerm *value, ElementType type, bool is_implicit)
 {
     if (value->type == type)
         return value;
     if (term_is_integer(value))
         return number_as(draft, type, element_computed_type(value->type), &value->number);
-    return term_copy(
-        draft, &(Term){.kind = TERM_CAST, .type = type, .count = 1, .operand = {value}, .is_implicit = is_implicit});
+    return term_duplicate(
+        draft, &(CTerm){.kind = TERM_CAST, .type = type, .count = 1, .operand = {value}, .is_implicit = is_implicit});
 }
 
-const Term *term_converted(Draft *draft, const Term *value, ElementType type)
+const CTerm *term_converted(Draft *draft, const CTerm *value, ElementType type)
 {
     return term_cast(draft, value, type, true);
 }
 
-static bool is_truth(const Term *term)
+static bool is_truth(const CTerm *term)
 {
     return operator_info(term->op)->result == RESULT_TRUTH;
 }
 
-static const Term *folded_logic(Draft *draft, Operator op, const Term *left, const Term *right)
+static const CTerm *folded_logic(Draft *draft, Operator op, const CTerm *left, const CTerm *right)
 {
     if (term_is(left, 0) == (op == OP_AND))
         return term_integer(draft, TYPE_INT32, op == OP_OR);
@@ -80,13 +80,13 @@ static const Term *folded_logic(Draft *draft, Operator op, const Term *left, con
 }
 
 /* NULL if it is not a constant. */
-static const Term *folded(Draft *draft, Operator op, ElementType type, const Term *left, const Term *right)
+static const CTerm *folded(Draft *draft, Operator op, ElementType type, const CTerm *left, const CTerm *right)
 {
     if (right != NULL && term_is_integer(left) && (op == OP_AND || op == OP_OR))
         return folded_logic(draft, op, left, right);
     if (right != NULL && term_is(right, 0) && (op == OP_ADD || op == OP_SUB) && left->type == type)
         return left;
-    const Term *second = right != NULL ? right : left;
+    const CTerm *second = right != NULL ? right : left;
     if (!term_is_integer(left) || !term_is_integer(second) || ((op == OP_DIV || op == OP_REM) && term_is(second, 0)))
         return NULL;
     const ElementType computed = element_computed_type(left->type);
@@ -95,23 +95,23 @@ static const Term *folded(Draft *draft, Operator op, ElementType type, const Ter
     return number_as(draft, type, operator_result_type(op, computed), &result);
 }
 
-const Term *term_operation(Draft *draft, Operator op, ElementType type, const Term *left, const Term *right)
+const CTerm *term_operation(Draft *draft, Operator op, ElementType type, const CTerm *left, const CTerm *right)
 {
-    const Term *constant = folded(draft, op, type, left, right);
-    const Term operation = {
+    const CTerm *constant = folded(draft, op, type, left, right);
+    const CTerm operation = {
         .kind = TERM_OPERATION, .type = type, .op = op, .count = right != NULL ? 2 : 1, .operand = {left, right}};
-    return constant != NULL ? constant : term_copy(draft, &operation);
+    return constant != NULL ? constant : term_duplicate(draft, &operation);
 }
 
-const Term *term_choice(Draft *draft, const Term *condition, const Term *then, const Term *otherwise)
+const CTerm *term_choice(Draft *draft, const CTerm *condition, const CTerm *then, const CTerm *otherwise)
 {
     if (term_is_integer(condition))
         return term_is(condition, 0) ? otherwise : then;
-    return term_copy(
-        draft, &(Term){.kind = TERM_CHOICE, .type = then->type, .count = 3, .operand = {condition, then, otherwise}});
+    return term_duplicate(
+        draft, &(CTerm){.kind = TERM_CHOICE, .type = then->type, .count = 3, .operand = {condition, then, otherwise}});
 }
 
-const Term *term_negated(Draft *draft, const Term *condition)
+const CTerm *term_negated(Draft *draft, const CTerm *condition)
 {
     static const Operator opposite[OP_COUNT] = {
         [OP_LT] = OP_GE, [OP_LE] = OP_GT, [OP_GT] = OP_LE, [OP_GE] = OP_LT, [OP_EQ] = OP_NE, [OP_NE] = OP_EQ};
@@ -130,7 +130,7 @@ bool type_holds(ElementType wide, ElementType narrow)
            element_info(wide)->greatest >= element_info(narrow)->greatest;
 }
 
-bool term_is_widening(const Term *term)
+bool term_is_widening(const CTerm *term)
 {
     if (term->kind != TERM_CAST)
         return false;
@@ -139,14 +139,14 @@ bool term_is_widening(const Term *term)
                                           : element_info(term->type)->size > element_info(from)->size;
 }
 
-const Term *term_without_implicit_casts(const Term *term)
+const CTerm *term_without_implicit_casts(const CTerm *term)
 {
     while (term->kind == TERM_CAST && term->is_implicit)
         term = term->operand[0];
     return term;
 }
 
-bool term_equal(const Term *a, const Term *b)
+bool term_equal(const CTerm *a, const CTerm *b)
 {
     if (term_is_integer(a) && term_is_integer(b))
         return a->number.int64 == b->number.int64;
@@ -159,37 +159,37 @@ bool term_equal(const Term *a, const Term *b)
     return true;
 }
 
-const Term *term_find(const Term *term, TermTest matches, gconstpointer data)
+const CTerm *term_find(const CTerm *term, TermTest matches, gconstpointer data)
 {
     for (int i = 0; term != NULL && i < term->count; i++) {
-        const Term *found = term_find(term->operand[i], matches, data);
+        const CTerm *found = term_find(term->operand[i], matches, data);
         if (found != NULL)
             return found;
     }
     return term != NULL && matches(term, data) ? term : NULL;
 }
 
-bool term_refers_to(const Term *term, gconstpointer symbol)
+bool term_refers_to(const CTerm *term, gconstpointer symbol)
 {
     return term->symbol == symbol;
 }
 
-bool term_mentions(const Term *term, const Symbol *symbol)
+bool term_mentions(const CTerm *term, const Symbol *symbol)
 {
     return term_find(term, term_refers_to, symbol) != NULL;
 }
 
-static bool varies(const Term *term, G_GNUC_UNUSED gconstpointer data)
+static bool varies(const CTerm *term, G_GNUC_UNUSED gconstpointer data)
 {
     return term->kind == TERM_UNKNOWN || (term->symbol != NULL && term->symbol->kind != SYMBOL_PARAMETER);
 }
 
-bool term_has_only_parameters(const Term *term)
+bool term_has_only_parameters(const CTerm *term)
 {
     return term_find(term, varies, NULL) == NULL;
 }
 
-static const Term *rebuilt(Draft *draft, const Term *term)
+static const CTerm *rebuilt(Draft *draft, const CTerm *term)
 {
     switch (term->kind) {
     case TERM_CAST:
@@ -198,16 +198,20 @@ static const Term *rebuilt(Draft *draft, const Term *term)
         return term_operation(draft, term->op, term->type, term->operand[0], term->operand[1]);
     case TERM_CHOICE:
         return term_choice(draft, term->operand[0], term->operand[1], term->operand[2]);
-    default:
-        return term_copy(draft, term);
+    case TERM_NUMBER:
+    case TERM_TEXT:
+    case TERM_UNKNOWN:
+    case TERM_REFERENCE:
+        break;
     }
+    return term_duplicate(draft, term);
 }
 
-const Term *term_rewritten(Draft *draft, const Term *term, TermRule rule, gconstpointer data)
+const CTerm *term_rewritten(Draft *draft, const CTerm *term, TermRule rule, gconstpointer data)
 {
     if (term == NULL)
         return NULL;
-    Term changed = *term;
+    CTerm changed = *term;
     bool differs = false;
     for (int i = 0; i < term->count; i++) {
         changed.operand[i] = term_rewritten(draft, term->operand[i], rule, data);
@@ -216,7 +220,7 @@ const Term *term_rewritten(Draft *draft, const Term *term, TermRule rule, gconst
     return rule(draft, differs ? rebuilt(draft, &changed) : term, data);
 }
 
-const Term *substitute(Draft *draft, const Term *term, gconstpointer substitution)
+const CTerm *term_substitute(Draft *draft, const CTerm *term, gconstpointer substitution)
 {
     const Substitution *change = substitution;
     if (term->symbol != change->symbol)
@@ -224,12 +228,12 @@ const Term *substitute(Draft *draft, const Term *term, gconstpointer substitutio
     return term->count == 0 ? change->value : term_element(draft, change->value->symbol, term->operand, term->count);
 }
 
-const Term *term_substituted(Draft *draft, const Term *term, const Symbol *symbol, const Term *value)
+const CTerm *term_substituted(Draft *draft, const CTerm *term, const Symbol *symbol, const CTerm *value)
 {
-    return term_rewritten(draft, term, substitute, &(Substitution){symbol, value});
+    return term_rewritten(draft, term, term_substitute, &(Substitution){symbol, value});
 }
 
-static const Term *default_value(Draft *draft, const Term *term, G_GNUC_UNUSED gconstpointer data)
+static const CTerm *default_value(Draft *draft, const CTerm *term, G_GNUC_UNUSED gconstpointer data)
 {
     Symbol *symbol = term->symbol;
     if (symbol == NULL || symbol->kind != SYMBOL_PARAMETER)
@@ -239,7 +243,7 @@ static const Term *default_value(Draft *draft, const Term *term, G_GNUC_UNUSED g
     return symbol->folded_value;
 }
 
-const Term *term_at_defaults(Draft *draft, const Term *term)
+const CTerm *term_at_defaults(Draft *draft, const CTerm *term)
 {
     return term_rewritten(draft, term, default_value, NULL);
 }

@@ -3,34 +3,34 @@
 
 #include "sim/input/import/draft.h"
 
-const Term *term_number(Draft *draft, ElementType type, Scalar value);
-const Term *term_integer(Draft *draft, ElementType type, int64_t value);
-const Term *term_worded(Draft *draft, TermKind kind, ElementType type, const char *text);
-const Term *term_element(Draft *draft, Symbol *symbol, const Term *const *subscripts, int count);
-const Term *term_variable(Draft *draft, Symbol *symbol);
-const Term *term_cast(Draft *draft, const Term *value, ElementType type, bool is_implicit);
-const Term *term_converted(Draft *draft, const Term *value, ElementType type);
+const CTerm *term_number(Draft *draft, ElementType type, Scalar value);
+const CTerm *term_integer(Draft *draft, ElementType type, int64_t value);
+const CTerm *term_worded(Draft *draft, TermKind kind, ElementType type, const char *text);
+const CTerm *term_element(Draft *draft, Symbol *symbol, const CTerm *const *subscripts, int count);
+const CTerm *term_variable(Draft *draft, Symbol *symbol);
+const CTerm *term_cast(Draft *draft, const CTerm *value, ElementType type, bool is_implicit);
+const CTerm *term_converted(Draft *draft, const CTerm *value, ElementType type);
 
 /* `right` is NULL for one operand. */
-const Term *term_operation(Draft *draft, Operator op, ElementType type, const Term *left, const Term *right);
-const Term *term_choice(Draft *draft, const Term *condition, const Term *then, const Term *otherwise);
-const Term *term_negated(Draft *draft, const Term *condition);
+const CTerm *term_operation(Draft *draft, Operator op, ElementType type, const CTerm *left, const CTerm *right);
+const CTerm *term_choice(Draft *draft, const CTerm *condition, const CTerm *then, const CTerm *otherwise);
+const CTerm *term_negated(Draft *draft, const CTerm *condition);
 
 /* A copy with nothing folded. */
-Term *term_copy(Draft *draft, const Term *term);
+CTerm *term_duplicate(Draft *draft, const CTerm *term);
 
-static inline bool term_is_integer(const Term *term)
+static inline bool term_is_integer(const CTerm *term)
 {
     return term->kind == TERM_NUMBER && element_is_integer(term->type);
 }
 
-static inline bool term_is(const Term *term, int64_t value)
+static inline bool term_is(const CTerm *term, int64_t value)
 {
     return term_is_integer(term) && term->number.int64 == value;
 }
 
 /* A step that is not a number is taken to be positive, unless it is subtracted. */
-static inline bool step_rises(const Term *step)
+static inline bool step_rises(const CTerm *step)
 {
     return term_is_integer(step) ? step->number.int64 > 0 : step->op != OP_NEG;
 }
@@ -44,10 +44,10 @@ static inline bool type_is_unsigned(ElementType type)
 bool type_holds(ElementType wide, ElementType narrow);
 
 /* Whether it is a conversion that can change no value. */
-bool term_is_widening(const Term *term);
+bool term_is_widening(const CTerm *term);
 
-const Term *term_without_implicit_casts(const Term *term);
-bool term_equal(const Term *a, const Term *b);
+const CTerm *term_without_implicit_casts(const CTerm *term);
+bool term_equal(const CTerm *a, const CTerm *b);
 
 /* For GLib's searches. */
 static inline gboolean terms_are_equal(gconstpointer a, gconstpointer b)
@@ -56,21 +56,21 @@ static inline gboolean terms_are_equal(gconstpointer a, gconstpointer b)
 }
 
 /* Finds the first term, operands before their operation, that `matches` accepts. `term` may be NULL. */
-typedef bool (*TermTest)(const Term *term, gconstpointer data);
-const Term *term_find(const Term *term, TermTest matches, gconstpointer data);
-bool term_refers_to(const Term *term, gconstpointer symbol);
-bool term_mentions(const Term *term, const Symbol *symbol);
-bool term_has_only_parameters(const Term *term);
+typedef bool (*TermTest)(const CTerm *term, gconstpointer data);
+const CTerm *term_find(const CTerm *term, TermTest matches, gconstpointer data);
+bool term_refers_to(const CTerm *term, gconstpointer symbol);
+bool term_mentions(const CTerm *term, const Symbol *symbol);
+bool term_has_only_parameters(const CTerm *term);
 
 /* Rebuilds from the leaves up. The rule returns its term to keep it. */
-typedef const Term *(*TermRule)(Draft *draft, const Term *term, gconstpointer data);
-const Term *term_rewritten(Draft *draft, const Term *term, TermRule rule, gconstpointer data);
+typedef const CTerm *(*TermRule)(Draft *draft, const CTerm *term, gconstpointer data);
+const CTerm *term_rewritten(Draft *draft, const CTerm *term, TermRule rule, gconstpointer data);
 
 typedef struct {
     const Symbol *symbol;
-    const Term *value; /* for an array, a reference to the one that takes its place */
+    const CTerm *value; /* for an array, a reference to the one that takes its place */
 } Substitution;
 
-const Term *substitute(Draft *draft, const Term *term, gconstpointer substitution);
-const Term *term_substituted(Draft *draft, const Term *term, const Symbol *symbol, const Term *value);
-const Term *term_at_defaults(Draft *draft, const Term *term);
+const CTerm *term_substitute(Draft *draft, const CTerm *term, gconstpointer substitution);
+const CTerm *term_substituted(Draft *draft, const CTerm *term, const Symbol *symbol, const CTerm *value);
+const CTerm *term_at_defaults(Draft *draft, const CTerm *term);

@@ -2,8 +2,24 @@
 
 static bool does_something(const Node *node, G_GNUC_UNUSED gconstpointer data)
 {
-    return node->kind != NODE_NOTE && node->kind != NODE_IF && node->kind != NODE_MASTER &&
-           (node->kind != NODE_FOR || node->is_parallel);
+    switch (node->kind) {
+    case NODE_NOTE:
+    case NODE_IF:
+    case NODE_MASTER:
+        return false;
+    case NODE_FOR:
+        return node->is_parallel;
+    case NODE_ASSIGN:
+    case NODE_WHILE:
+    case NODE_BREAK:
+    case NODE_JUMP:
+    case NODE_PRINT:
+    case NODE_SWAP:
+    case NODE_REGION:
+    case NODE_BARRIER:
+        break;
+    }
+    return true;
 }
 
 /* In a parallel loop even a read that nothing uses can race. */
@@ -35,7 +51,7 @@ static void tidy_block(Draft *draft, Block *block, bool in_parallel)
     }
 }
 
-void tidy(Draft *draft)
+void tidy_draft(Draft *draft)
 {
     for (const Node *last = NULL; (last = block_last(draft->body)) != NULL && last->is_guard &&
                                   term_has_only_parameters(last->value) &&

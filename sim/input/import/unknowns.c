@@ -8,7 +8,7 @@ typedef struct {
     const Taint *taint; /* at the statement in hand */
 } Unknowns;
 
-static bool is_unknown(const Term *term, gconstpointer unknowns)
+static bool is_unknown(const CTerm *term, gconstpointer unknowns)
 {
     return term_is_tainted(term, ((const Unknowns *)unknowns)->taint);
 }
@@ -30,7 +30,7 @@ typedef struct {
     Block *reads;
 } Salvage;
 
-static bool keep_read(const Term *term, gconstpointer data)
+static bool keep_read(const CTerm *term, gconstpointer data)
 {
     const Salvage *salvage = data;
     if (term->symbol != NULL && term->symbol->kind == SYMBOL_VARIABLE &&
@@ -44,7 +44,7 @@ static bool keep_reads(const Node *node, gconstpointer salvage)
     return node_find_read(node, keep_read, salvage) != NULL;
 }
 
-static bool is_shared_unknown(const Term *term, gconstpointer data)
+static bool is_shared_unknown(const CTerm *term, gconstpointer data)
 {
     const Salvage *salvage = data;
     return term->symbol != NULL && is_unknown(term, salvage->unknowns) &&
@@ -107,7 +107,7 @@ static void remove_from(const Unknowns *around, Block *block)
         if (g_hash_table_contains(here.by_node, node))
             here.taint = g_hash_table_lookup(here.by_node, node);
         const bool stores = node->target != NULL && is_unknown(node->target, unknowns);
-        const Term *read = node_find_read(node, is_unknown, unknowns);
+        const CTerm *read = node_find_read(node, is_unknown, unknowns);
         if (read == NULL && !stores) {
             remove_from(unknowns, node->body);
             remove_from(unknowns, node->otherwise);

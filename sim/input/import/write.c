@@ -40,12 +40,12 @@ static void put_statement(const Writer *writer, const Node *node, const char *co
                                   node->comment != NULL ? ": " : "", node->comment != NULL ? node->comment : "")));
 }
 
-const char *exact_text(const Writer *writer, const Term *term)
+const char *exact_text(const Writer *writer, const CTerm *term)
 {
     return write_term(writer->draft, arithmetic_exact(writer->draft, term));
 }
 
-const char *stored_text(const Writer *writer, const Term *term)
+const char *stored_text(const Writer *writer, const CTerm *term)
 {
     return write_term(writer->draft, arithmetic_stored(writer->draft, term));
 }
@@ -62,7 +62,7 @@ static void write_inner(Writer *writer, const Block *block, const Node *node)
 static const char *assignment_text(const Writer *writer, const Node *node, bool declares)
 {
     Draft *draft = writer->draft;
-    const Term *target = arithmetic_exact(draft, node->target), *value = arithmetic_stored(draft, node->value);
+    const CTerm *target = arithmetic_exact(draft, node->target), *value = arithmetic_stored(draft, node->value);
     const OperatorInfo *info = operator_info(value->op);
     if (node->is_compound && info->form == FORM_INFIX && info->result != RESULT_TRUTH &&
         term_equal(value->operand[0], target))
@@ -117,17 +117,10 @@ static void write_if(Writer *writer, const Node *node, const char *lead)
     put_line(writer, &node->origin, "}");
 }
 
-static const char *simple_text(const Writer *writer, const Node *node, bool declares)
+static const char *print_text(const Writer *writer, const Node *node)
 {
     Draft *draft = writer->draft;
-    if (node->kind == NODE_ASSIGN)
-        return assignment_text(writer, node, declares);
-    if (node->kind == NODE_SWAP)
-        return draft_text(draft, "swap %s, %s", node->target->symbol->name, node->value->symbol->name);
-    const char *text = node->kind == NODE_PRINT     ? "print"
-                       : node->kind == NODE_BREAK   ? "break"
-                       : node->kind == NODE_BARRIER ? "barrier"
-                                                    : "";
+    const char *text = "print";
     for (guint i = 0; i < node->items->len; i++)
         text = draft_text(draft, "%s%s %s", text, i > 0 ? "," : "", exact_text(writer, node->items->pdata[i]));
     return text;
@@ -135,16 +128,40 @@ static const char *simple_text(const Writer *writer, const Node *node, bool decl
 
 static void write_node(Writer *writer, const Node *node, bool declares)
 {
-    if (node->kind == NODE_FOR || node->kind == NODE_WHILE) {
+    switch (node->kind) {
+    case NODE_FOR:
+    case NODE_WHILE:
         write_loop(writer, node);
-    } else if (node->kind == NODE_IF) {
+        break;
+    case NODE_IF:
         write_if(writer, node, "");
-    } else if (node->kind == NODE_MASTER) {
+        break;
+    case NODE_MASTER:
         put_statement(writer, node, "master {");
         write_inner(writer, node->body, node);
         put_line(writer, &node->origin, "}");
-    } else {
-        put_statement(writer, node, simple_text(writer, node, declares));
+        break;
+    case NODE_ASSIGN:
+        put_statement(writer, node, assignment_text(writer, node, declares));
+        break;
+    case NODE_SWAP:
+        put_statement(writer, node,
+                      draft_text(writer->draft, "swap %s, %s", node->target->symbol->name, node->value->symbol->name));
+        break;
+    case NODE_PRINT:
+        put_statement(writer, node, print_text(writer, node));
+        break;
+    case NODE_BREAK:
+        put_statement(writer, node, "break");
+        break;
+    case NODE_BARRIER:
+        put_statement(writer, node, "barrier");
+        break;
+    case NODE_JUMP:
+    case NODE_REGION:
+    case NODE_NOTE:
+        put_statement(writer, node, ""); /* only its comment, if it has one */
+        break;
     }
 }
 
@@ -178,7 +195,12 @@ static void write_block(Writer *writer, const Block *block, const Node *home, bo
 
 const char *write_scenario(Draft *draft, const char *title, GPtrArray *origins)
 {
-    Writer writer = {draft, draft_list(draft), origins, draft_list(draft), draft->at.file, 0};
+    Writer writer = {.draft = draft,
+                     .lines = draft_list(draft),
+                     .origins = origins,
+                     .declared = draft_list(draft),
+                     .main_file = draft->at.file,
+                     .depth = 0};
     put_line(&writer, &draft->at, commented(draft, "", title));
     write_head(&writer);
     write_block(&writer, draft->body, NULL, true);

@@ -4,7 +4,7 @@
 #include "sim/input/import/node.h"
 
 /* `term` has been through arithmetic.h. */
-const char *write_term(Draft *draft, const Term *term);
+const char *write_term(Draft *draft, const CTerm *term);
 
 /* Gives the symbols names that a scenario can tell apart. */
 void choose_names(Draft *draft);

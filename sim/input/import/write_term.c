@@ -4,7 +4,7 @@
 
 enum { CHOICE = 0, PREFIX = 11, PRIMARY = 12 };
 
-static const char *write_number(Draft *draft, const Term *term)
+static const char *write_number(Draft *draft, const CTerm *term)
 {
     const char *digits = draft_own(draft, element_to_string(element_computed_type(term->type), &term->number));
     if (element_is_integer(term->type))
@@ -26,7 +26,7 @@ static const char *write_text(Draft *draft, const char *text)
     return draft_text(draft, "\"%s\"", (const char *)draft_own(draft, g_strescape(valid, beyond_ascii)));
 }
 
-static int precedence(const Term *term)
+static int precedence(const CTerm *term)
 {
     const OperatorInfo *info = operator_info(term->op);
     return term->kind == TERM_CHOICE   ? CHOICE
@@ -36,9 +36,9 @@ static int precedence(const Term *term)
 }
 
 /* Parentheses also go where C's readers expect them: round mixed shifts, masks and logic. */
-static const char *write_operand(Draft *draft, const Term *parent, int which, int least)
+static const char *write_operand(Draft *draft, const CTerm *parent, int which, int least)
 {
-    const Term *operand = parent->operand[which];
+    const CTerm *operand = parent->operand[which];
     const char *text = write_term(draft, operand);
     const bool is_bitwise = operator_info(parent->op)->widest == FAMILY_INTEGER && parent->op != OP_REM;
     const bool is_unclear = (is_bitwise && operand->op != parent->op && precedence(operand) < PREFIX) ||
@@ -46,7 +46,7 @@ static const char *write_operand(Draft *draft, const Term *parent, int which, in
     return precedence(operand) < least || is_unclear ? draft_text(draft, "(%s)", text) : text;
 }
 
-static const char *write_operation(Draft *draft, const Term *term)
+static const char *write_operation(Draft *draft, const CTerm *term)
 {
     const OperatorInfo *info = operator_info(term->op);
     if (info->form == FORM_PREFIX)
@@ -58,7 +58,7 @@ static const char *write_operation(Draft *draft, const Term *term)
                       term->count > 1 ? ", " : "", term->count > 1 ? write_term(draft, term->operand[1]) : "");
 }
 
-const char *write_term(Draft *draft, const Term *term)
+const char *write_term(Draft *draft, const CTerm *term)
 {
     switch (term->kind) {
     case TERM_NUMBER:
@@ -76,7 +76,9 @@ const char *write_term(Draft *draft, const Term *term)
             text = draft_text(draft, "%s[%s]", text, write_term(draft, term->operand[d]));
         return text;
     }
-    default:
-        return write_text(draft, term->text);
+    case TERM_TEXT:
+    case TERM_UNKNOWN:
+        break;
     }
+    return write_text(draft, term->text);
 }

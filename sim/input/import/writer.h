@@ -15,8 +15,8 @@ void put_line(const Writer *writer, const Origin *origin, const char *line);
 void put_gap(const Writer *writer, const Origin *origin);
 
 /* A term as text, through the functions of arithmetic.h. */
-const char *exact_text(const Writer *writer, const Term *term);
-const char *stored_text(const Writer *writer, const Term *term);
+const char *exact_text(const Writer *writer, const CTerm *term);
+const char *stored_text(const Writer *writer, const CTerm *term);
 
 /* These mark the symbol as declared. */
 const char *declaration_text(const Writer *writer, const Symbol *symbol);

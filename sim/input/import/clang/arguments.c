@@ -35,7 +35,7 @@ bool skip_loop_over_arguments(Reader *reader, CXCursor test, CXCursor body)
         return false;
     const guint length = reader->block->len;
     reader->statement = test;
-    const Term *condition = read_condition(reader, test);
+    const CTerm *condition = read_condition(reader, test);
     Symbol *counter = NULL;
     for (guint i = reader->block->len; i > 0 && !term_is_integer(condition); i--) {
         const Node *node = reader->block->pdata[i - 1];
@@ -71,7 +71,7 @@ void note_decided_branch(Reader *reader, CXCursor test, CXCursor skipped)
         block_last(reader->block)->is_guard = true;
         block_last(reader->block)->origin = draft->at;
     }
-    const Frame *outermost = reader->frame;
+    const CallFrame *outermost = reader->frame;
     while (outermost->caller != NULL)
         outermost = outermost->caller;
     if (leads_to_region(reader, reader_has_jumped(reader) ? outermost->function : skipped))

@@ -2,20 +2,20 @@
 #include "sim/input/import/clang/reader.h"
 #include "sim/input/import/passes.h"
 
-Frame *frame_open(Reader *reader, CXCursor function, Block *body)
+CallFrame *frame_open(Reader *reader, CXCursor function, Block *body)
 {
     Draft *draft = reader->draft;
-    for (const Frame *frame = reader->frame; frame != NULL; frame = frame->caller)
+    for (const CallFrame *frame = reader->frame; frame != NULL; frame = frame->caller)
         if (clang_equalCursors(frame->function, function))
             draft_refuse(draft, "'%s' is recursive, so it can't be inlined", cursor_name(draft, function));
-    Frame *frame = DRAFT_NEW(draft, Frame);
-    *frame = (Frame){.caller = reader->frame,
-                     .function = function,
-                     .depth = reader->frame != NULL ? reader->frame->depth + 1 : 1,
-                     .control = reader->control,
-                     .bindings = draft_list(draft),
+    CallFrame *frame = DRAFT_NEW(draft, CallFrame);
+    *frame = (CallFrame){.caller = reader->frame,
+                         .function = function,
+                         .depth = reader->frame != NULL ? reader->frame->depth + 1 : 1,
+                         .control = reader->control,
+                         .bindings = draft_list(draft),
 
-                     .body = body};
+                         .body = body};
     ElementType type = TYPE_INT32;
     if (type_as_element(clang_getCanonicalType(clang_getCursorResultType(function)), &type))
         frame->result =
@@ -26,7 +26,7 @@ Frame *frame_open(Reader *reader, CXCursor function, Block *body)
     return frame;
 }
 
-void read_function_body(Reader *reader, Frame *frame)
+void read_function_body(Reader *reader, CallFrame *frame)
 {
     read_statement(reader, cursor_last_child(reader->draft, frame->function));
     remove_jumps(reader->draft, frame->body, reader->outer, frame->caller != NULL ? "returned" : "ended");
@@ -35,11 +35,11 @@ void read_function_body(Reader *reader, Frame *frame)
 
 /* Once inlined, a conversion at a call's border stands where C makes none by itself, so it has to be spelled out. One
  * between integers that keeps all their bits can stay as it is. */
-static const Term *spelled_out(Draft *draft, const Term *value)
+static const CTerm *spelled_out(Draft *draft, const CTerm *value)
 {
     if (value->kind != TERM_CAST || term_is_widening(value))
         return value;
-    const Term *original = value->operand[0];
+    const CTerm *original = value->operand[0];
     const bool keeps_bits = element_is_integer(value->type) && element_is_integer(original->type) &&
                             element_info(value->type)->size >= element_info(original->type)->size;
     return keeps_bits ? value : term_cast(draft, original, value->type, false);
@@ -47,7 +47,7 @@ static const Term *spelled_out(Draft *draft, const Term *value)
 
 void read_return(Reader *reader, CXCursor statement)
 {
-    Frame *frame = reader->frame;
+    CallFrame *frame = reader->frame;
     const CXCursor value = cursor_last_child(reader->draft, statement);
     const bool has_value = !clang_Cursor_isNull(value);
     if (has_value && frame->result != NULL) {
@@ -78,14 +78,14 @@ static void attempt_pointer(Reader *reader, CXCursor pointer, gpointer place)
 static Argument read_argument(Reader *reader, CXCursor given, CXCursor parameter)
 {
     Draft *draft = reader->draft;
-    const Binding *named = binding_find(reader, clang_getCursorReferenced(cursor_bare(draft, given)));
+    const NameBinding *named = binding_find(reader, clang_getCursorReferenced(cursor_bare(draft, given)));
     Argument argument = {.is_argument_count = binding_is_argument_count(named)};
     ElementType type = TYPE_INT32;
     if (type_is_pointer(cursor_type(parameter))) {
         argument.is_refused = !reader_attempt(reader, attempt_pointer, given, &argument.given.pointer);
         return argument;
     }
-    const Term *value = read_value(reader, given);
+    const CTerm *value = read_value(reader, given);
     argument.is_refused = !type_as_element(cursor_type(parameter), &type) && draft_is_refused(draft);
     if (!argument.is_refused)
         argument.given.value = spelled_out(draft, value_as(reader, value, cursor_type(parameter), true));
@@ -98,7 +98,7 @@ static guint bind_arguments(Reader *reader, const Argument *arguments)
     const CXCursor function = reader->frame->function;
     const unsigned count = (unsigned)clang_Cursor_getNumArguments(function);
     for (unsigned i = 0; i < count; i++) {
-        Binding *binding = binding_new(reader, reader->frame->bindings, clang_Cursor_getArgument(function, i));
+        NameBinding *binding = binding_new(reader, reader->frame->bindings, clang_Cursor_getArgument(function, i));
         if (arguments[i].is_argument_count)
             binding->constant = arguments[i].given.value;
         else if (arguments[i].given.value != NULL)
@@ -115,18 +115,18 @@ static guint bind_arguments(Reader *reader, const Argument *arguments)
 }
 
 /* The value that the statements give `result`, if that is all they do; else NULL. */
-static const Term *as_expression(Draft *draft, const Block *block, guint start, const Symbol *result)
+static const CTerm *as_expression(Draft *draft, const Block *block, guint start, const Symbol *result)
 {
     const Node *node = block->len == start + 1 ? block_last(block) : NULL;
     if (node != NULL && node->kind == NODE_IF) {
-        const Term *then = as_expression(draft, node->body, 0, result),
-                   *otherwise = as_expression(draft, node->otherwise, 0, result);
+        const CTerm *then = as_expression(draft, node->body, 0, result),
+                    *otherwise = as_expression(draft, node->otherwise, 0, result);
         return then != NULL && otherwise != NULL ? term_choice(draft, node->value, then, otherwise) : NULL;
     }
     return node != NULL && node->kind == NODE_ASSIGN && node->target->symbol == result ? node->value : NULL;
 }
 
-static int count_uses(const Term *term, const Symbol *symbol)
+static int count_uses(const CTerm *term, const Symbol *symbol)
 {
     int uses = term->symbol == symbol;
     for (int i = 0; i < term->count; i++)
@@ -134,7 +134,7 @@ static int count_uses(const Term *term, const Symbol *symbol)
     return uses;
 }
 
-static bool is_always_read(const Term *term, const Symbol *symbol)
+static bool is_always_read(const CTerm *term, const Symbol *symbol)
 {
     const bool may_skip = term->kind == TERM_CHOICE || term->op == OP_AND || term->op == OP_OR;
     for (int i = 0; i < (may_skip ? 1 : term->count); i++)
@@ -143,16 +143,16 @@ static bool is_always_read(const Term *term, const Symbol *symbol)
     return term->symbol == symbol;
 }
 
-static bool is_real_operation(const Term *term, G_GNUC_UNUSED gconstpointer data)
+static bool is_real_operation(const CTerm *term, G_GNUC_UNUSED gconstpointer data)
 {
     return term->kind == TERM_OPERATION && !element_is_integer(term->type);
 }
 
 /* A function that only computes a value becomes part of the expression, unless that would repeat or skip work. A
  * choice may repeat it, as a MAX macro does, so that reductions see through it. */
-static const Term *folded_in(Draft *draft, const Frame *frame, guint copies)
+static const CTerm *folded_in(Draft *draft, const CallFrame *frame, guint copies)
 {
-    const Term *value = as_expression(draft, frame->body, copies, frame->result);
+    const CTerm *value = as_expression(draft, frame->body, copies, frame->result);
     for (guint i = copies; value != NULL && i > 0; i--) {
         const Node *copy = frame->body->pdata[i - 1];
         if (copy->kind != NODE_ASSIGN)
@@ -182,7 +182,7 @@ static Result read_inlined(Reader *reader, CXCursor call, CXCursor function)
     const Reader caller = *reader;
     const Origin origin = draft->at;
     const guint agreements = draft->agreements->len;
-    Frame *frame = frame_open(reader, function, draft_list(draft));
+    CallFrame *frame = frame_open(reader, function, draft_list(draft));
     const guint copies = bind_arguments(reader, arguments);
     read_function_body(reader, frame);
     draft->at = origin;
@@ -190,7 +190,7 @@ static Result read_inlined(Reader *reader, CXCursor call, CXCursor function)
     reader->block = caller.block;
     reader->statement = caller.statement;
 
-    const Term *value =
+    const CTerm *value =
         frame->result != NULL && draft->agreements->len == agreements ? folded_in(draft, frame, copies) : NULL;
     if (value != NULL)
         return (Result){.value = value};

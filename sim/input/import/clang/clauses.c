@@ -10,7 +10,7 @@ const char *mark_words(Draft *draft, CXCursor mark)
     return cursor_string(draft, cursor_bare(draft, clang_Cursor_getArgument(mark, 0)));
 }
 
-static Binding *read_variable(Reader *reader, CXCursor item)
+static NameBinding *read_variable(Reader *reader, CXCursor item)
 {
     const CXCursor name = cursor_bare(reader->draft, item);
     if (name.kind != CXCursor_DeclRefExpr)
@@ -19,10 +19,10 @@ static Binding *read_variable(Reader *reader, CXCursor item)
 }
 
 /* It hides the shared one until the construct ends. */
-static Binding *add_private(const Clauses *clauses, const Binding *shared)
+static NameBinding *add_private(const Clauses *clauses, const NameBinding *shared)
 {
     const Reader *reader = clauses->reader;
-    Binding *own = binding_new(reader, reader->frame->bindings, shared->declaration);
+    NameBinding *own = binding_new(reader, reader->frame->bindings, shared->declaration);
     const Symbol *original = shared->place.symbol;
     own->place.holder = shared->place.holder != NULL ? own : NULL;
     own->place.text = shared->place.text;
@@ -51,7 +51,7 @@ Stand *clauses_last_private(const Clauses *clauses, const Symbol *own)
 static void read_first_private(Clauses *clauses, CXCursor item)
 {
     Reader *reader = clauses->reader;
-    Binding *shared = read_variable(reader, item);
+    NameBinding *shared = read_variable(reader, item);
     Symbol *original = shared->place.symbol;
     if (g_ptr_array_find(clauses->kept, original, NULL))
         return;
@@ -67,7 +67,7 @@ static void read_first_private(Clauses *clauses, CXCursor item)
     }
 }
 
-static Stand *add_last_private(const Clauses *clauses, const Binding *shared)
+static Stand *add_last_private(const Clauses *clauses, const NameBinding *shared)
 {
     Stand *last = DRAFT_NEW(clauses->reader->draft, Stand);
     *last = (Stand){.own = add_private(clauses, shared)->place.symbol, .shared = shared->place.symbol};
@@ -78,7 +78,7 @@ static Stand *add_last_private(const Clauses *clauses, const Binding *shared)
 static void read_last_private(Clauses *clauses, CXCursor item)
 {
     Draft *draft = clauses->reader->draft;
-    const Binding *shared = read_variable(clauses->reader, item);
+    const NameBinding *shared = read_variable(clauses->reader, item);
     Symbol *original = shared->place.symbol;
     if (clauses->is_serial) {
         if (original != NULL)
@@ -99,7 +99,7 @@ static Symbol *read_section(Reader *reader, CXCursor section)
     if (start.symbol == NULL || start.count != 1 || start.is_flat || !term_is(start.subscript[0], 0) ||
         !term_is(read_value(reader, clang_Cursor_getArgument(section, 2)), 0))
         draft_refuse(draft, "%s", complaint);
-    const Term *length = size_from(draft, read_value(reader, clang_Cursor_getArgument(section, 3)));
+    const CTerm *length = size_from(draft, read_value(reader, clang_Cursor_getArgument(section, 3)));
     if (start.symbol->extent[0] == NULL)
         start.symbol->extent[0] = length;
     require_equal(reader, length, start.symbol->extent[0], complaint);
@@ -119,9 +119,9 @@ static void read_reduced(const Clauses *clauses, CXCursor item, const char *op)
     add_reduction(draft, &(Node){.reductions = clauses->reductions}, symbol, *op == '-' ? "+" : op);
 
     /* Only the name in the clause stands for the thread's copy; a pointer or a called function reaches the original. */
-    const Binding *shared =
+    const NameBinding *shared =
         read_variable(clauses->reader, bare.kind == CXCursor_CallExpr ? clang_Cursor_getArgument(bare, 1) : bare);
-    Binding *own = add_private(clauses, shared);
+    NameBinding *own = add_private(clauses, shared);
     if (own->place.symbol == NULL)
         own->target = place_at_start(clauses->reader, symbol_copy(draft, symbol, clauses->region));
     Stand *stand = DRAFT_NEW(draft, Stand);
@@ -191,7 +191,7 @@ Clauses clauses_open(Reader *reader, CXCursor mark, bool is_serial)
     return clauses;
 }
 
-static void add_counter(const Clauses *clauses, const Binding *counter, bool is_simd)
+static void add_counter(const Clauses *clauses, const NameBinding *counter, bool is_simd)
 {
     Symbol *symbol = counter->place.symbol;
     guint position = 0;
@@ -211,9 +211,9 @@ void clauses_add_counters(const Clauses *clauses, CXCursor loop, bool is_simd)
     Draft *draft = reader->draft;
     for (int64_t depth = 0; depth < clauses->collapsed && loop.kind == CXCursor_ForStmt; depth++) {
         const CXCursor start = cursor_children(draft, loop).at[0];
-        const Binding *counter = cursor_is_binary(start, CXBinaryOperator_Assign)
-                                     ? read_variable(reader, cursor_children(draft, start).at[0])
-                                     : NULL;
+        const NameBinding *counter = cursor_is_binary(start, CXBinaryOperator_Assign)
+                                         ? read_variable(reader, cursor_children(draft, start).at[0])
+                                         : NULL;
         if (counter != NULL)
             add_counter(clauses, counter, is_simd);
         do
@@ -249,7 +249,7 @@ void clauses_close(const Clauses *clauses)
             draft_object(draft, "this reaches the shared '%s', and not the reduction's copy; that is a race",
                          stand->shared->name);
         }
-        block_rewrite(draft, reader->block, clauses->start, substitute,
+        block_rewrite(draft, reader->block, clauses->start, term_substitute,
                       &(Substitution){stand->own, term_variable(draft, stand->shared)});
         block_find(reader->block, clauses->start, reduce_shared, stand);
     }

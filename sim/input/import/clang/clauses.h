@@ -6,9 +6,9 @@
 /* A variable that stands for a shared one inside the construct. */
 typedef struct {
     Symbol *own, *shared;
-    const Term *last_value; /* of a lastprivate counter */
-    const Node *loop;       /* that it counts */
-    bool is_implied;        /* lastprivate as the counter of a simd loop */
+    const CTerm *last_value; /* of a lastprivate counter */
+    const Node *loop;        /* that it counts */
+    bool is_implied;         /* lastprivate as the counter of a simd loop */
 } Stand;
 
 typedef struct {
@@ -19,7 +19,7 @@ typedef struct {
     GPtrArray *reductions;
     GPtrArray *reduced, *last_privates; /* Stand */
     GPtrArray *borrowed; /* Symbol: firstprivate arrays, which stay shared as long as nothing writes them */
-    const Term *chunk;
+    const CTerm *chunk;
     int64_t collapsed;
     bool waits, is_static;
     bool is_serial;  /* one thread runs all of it, which leaves lastprivate variables their values */

@@ -5,10 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const Term *parameter(const Reader *reader, const char *name, const Term *value)
+static const CTerm *parameter(const Reader *reader, const char *name, const CTerm *value)
 {
     for (guint i = 0; i < reader->macros->len; i++) {
-        const Binding *macro = reader->macros->pdata[i];
+        const NameBinding *macro = reader->macros->pdata[i];
         if (strcmp(macro->name, name) == 0 && macro->constant->type == value->type &&
             term_equal(macro->constant->symbol->value, value))
             return macro->constant;
@@ -16,8 +16,8 @@ static const Term *parameter(const Reader *reader, const char *name, const Term 
     Symbol *symbol = symbol_new(reader->draft, name, value->type, NULL);
     symbol->kind = SYMBOL_PARAMETER;
     symbol->value = value;
-    Binding *macro = DRAFT_NEW(reader->draft, Binding);
-    *macro = (Binding){.name = name, .constant = term_variable(reader->draft, symbol)};
+    NameBinding *macro = DRAFT_NEW(reader->draft, NameBinding);
+    *macro = (NameBinding){.name = name, .constant = term_variable(reader->draft, symbol)};
     g_ptr_array_add(reader->macros, macro);
     return macro->constant;
 }
@@ -34,7 +34,7 @@ static long double read_extended(const Reader *reader, CXCursor literal)
     return strtold(string_taken(reader->draft, spelling), NULL);
 }
 
-static const Term *read_literal(const Reader *reader, CXCursor literal)
+static const CTerm *read_literal(const Reader *reader, CXCursor literal)
 {
     const ElementType type = type_element(reader->draft, cursor_type(literal));
     int64_t integer = 0;
@@ -48,10 +48,11 @@ static const Term *read_literal(const Reader *reader, CXCursor literal)
     return term_number(reader->draft, type, element_convert(type, TYPE_DOUBLE, &real));
 }
 
-const Term *read_constant(Reader *reader, CXCursor cursor)
+const CTerm *read_constant(Reader *reader, CXCursor cursor)
 {
-    const Term *value = cursor.kind == CXCursor_ParenExpr ? read_value(reader, cursor_last_child(reader->draft, cursor))
-                                                          : read_literal(reader, cursor);
+    const CTerm *value = cursor.kind == CXCursor_ParenExpr
+                             ? read_value(reader, cursor_last_child(reader->draft, cursor))
+                             : read_literal(reader, cursor);
     /* A macro that is 0 is a switch or a padding, and no size. */
     const bool fits = value->type == TYPE_DOUBLE || (term_is_integer(value) && !term_is(value, 0) &&
                                                      (value->type != TYPE_UINT64 || value->number.int64 >= 0));
@@ -60,7 +61,7 @@ const Term *read_constant(Reader *reader, CXCursor cursor)
 }
 
 /* Its own, or that of the last one before it which has one, counted on. NULL if there is none. */
-static const Term *enumerator_formula(Reader *reader, CXCursor declaration)
+static const CTerm *enumerator_formula(Reader *reader, CXCursor declaration)
 {
     Draft *draft = reader->draft;
     const Cursors all = cursor_children(draft, clang_getCursorSemanticParent(declaration));
@@ -75,39 +76,39 @@ static const Term *enumerator_formula(Reader *reader, CXCursor declaration)
     }
     if (clang_Cursor_isNull(formula))
         return NULL;
-    const Term *value = read_value(reader, formula);
+    const CTerm *value = read_value(reader, formula);
     return distance == 0 ? value : size_plus(draft, size_from(draft, value), distance);
 }
 
-const Term *read_enumerator(Reader *reader, CXCursor declaration)
+const CTerm *read_enumerator(Reader *reader, CXCursor declaration)
 {
     Draft *draft = reader->draft;
     const ElementType type = type_element(draft, cursor_type(declaration));
-    const Term *value = term_integer(draft, type, clang_getEnumConstantDeclValue(declaration));
+    const CTerm *value = term_integer(draft, type, clang_getEnumConstantDeclValue(declaration));
     if (clang_Location_isInSystemHeader(clang_getCursorLocation(declaration)))
         return value;
-    const Binding *known = binding_find(reader, declaration);
+    const NameBinding *known = binding_find(reader, declaration);
     if (known != NULL)
         return known->constant;
-    const Term *formula = enumerator_formula(reader, declaration);
+    const CTerm *formula = enumerator_formula(reader, declaration);
     value = formula != NULL ? term_converted(draft, formula, type) : value;
     return binding_new(reader, reader->globals, declaration)->constant =
                parameter(reader, cursor_name(draft, declaration), value);
 }
 
 /* The size of `part`, which is the innermost dimensions of what is declared, in terms of its parameters; or NULL. */
-static const Term *size_of_declared(Reader *reader, CXCursor declaration, CXType part)
+static const CTerm *size_of_declared(Reader *reader, CXCursor declaration, CXType part)
 {
-    const Binding *binding = binding_find(reader, declaration);
+    const NameBinding *binding = binding_find(reader, declaration);
     Symbol *array = binding != NULL ? binding->place.symbol : NULL;
     if (array != NULL)
         array->is_measured = true;
-    const Term *extents[BOX_MAX_DIMS];
+    const CTerm *extents[BOX_MAX_DIMS];
     const int all = array != NULL ? array->dims : read_extents(reader, declaration, extents);
     int rank = 0;
-    const Term *size = size_number(reader->draft, clang_Type_getSizeOf(type_innermost(part, &rank)));
+    const CTerm *size = size_number(reader->draft, clang_Type_getSizeOf(type_innermost(part, &rank)));
     for (int d = all - rank; d < all; d++) {
-        const Term *extent = d < 0 ? NULL : array != NULL ? array->extent[d] : extents[d];
+        const CTerm *extent = d < 0 ? NULL : array != NULL ? array->extent[d] : extents[d];
         if (extent == NULL)
             return NULL;
         size = size_product(reader->draft, size, extent);
@@ -115,7 +116,7 @@ static const Term *size_of_declared(Reader *reader, CXCursor declaration, CXType
     return size;
 }
 
-static const Term *size_of_array(Reader *reader, CXCursor operand)
+static const CTerm *size_of_array(Reader *reader, CXCursor operand)
 {
     Draft *draft = reader->draft;
     const CXCursor bare = cursor_bare(draft, operand);
@@ -140,7 +141,7 @@ static bool is_among(CXCursor cursor, Cursors others)
 }
 
 /* For sizeof(T[n][m]), libclang gives the sizes as operands, some of them twice. */
-static const Term *times_sizes(Reader *reader, const Term *product, Cursors sizes)
+static const CTerm *times_sizes(Reader *reader, const CTerm *product, Cursors sizes)
 {
     for (int i = 0; i < sizes.count; i++)
         if (!is_among(sizes.at[i], (Cursors){sizes.at, i}))
@@ -149,25 +150,25 @@ static const Term *times_sizes(Reader *reader, const Term *product, Cursors size
 }
 
 /* With constant sizes, the element's is what is left of the total. */
-static const Term *size_of_constant_type(Reader *reader, Cursors sizes, int64_t total)
+static const CTerm *size_of_constant_type(Reader *reader, Cursors sizes, int64_t total)
 {
     Draft *draft = reader->draft;
     for (int i = 0; i < sizes.count; i++)
         if (!cursor_integer(sizes.at[i], &(int64_t){0}))
             return NULL;
-    const Term *count = times_sizes(reader, size_number(draft, 1), sizes);
+    const CTerm *count = times_sizes(reader, size_number(draft, 1), sizes);
     const int64_t elements = term_at_defaults(draft, count)->number.int64;
     return elements > 0 ? size_product(draft, size_number(draft, total / elements), count) : NULL;
 }
 
-const Term *read_sizeof(Reader *reader, CXCursor cursor)
+const CTerm *read_sizeof(Reader *reader, CXCursor cursor)
 {
     const Cursors operands = cursor_operands(reader->draft, cursor);
     const CXCursor named = clang_getCursorReferenced(cursor_last_child(reader->draft, cursor));
-    const Term *size = named.kind == CXCursor_TypedefDecl && type_is_array(cursor_type(named))
-                           ? size_of_declared(reader, named, cursor_type(named))
-                       : operands.count == 1 ? size_of_array(reader, operands.at[0])
-                                             : NULL;
+    const CTerm *size = named.kind == CXCursor_TypedefDecl && type_is_array(cursor_type(named))
+                            ? size_of_declared(reader, named, cursor_type(named))
+                        : operands.count == 1 ? size_of_array(reader, operands.at[0])
+                                              : NULL;
     int64_t value = 0;
     const bool is_constant = cursor_integer(cursor, &value);
     if (size == NULL && is_constant && operands.count > 0 && value > (int64_t)sizeof(long double) &&
@@ -182,7 +183,7 @@ const Term *read_sizeof(Reader *reader, CXCursor cursor)
 }
 
 /* libclang doesn't give the type in sizeof(T[n][m]), only its sizes. Its text has the rest. */
-static const Term *size_of_array_type(Reader *reader, CXCursor cursor)
+static const CTerm *size_of_array_type(Reader *reader, CXCursor cursor)
 {
     static const struct {
         const char *pattern;
@@ -196,20 +197,20 @@ static const Term *size_of_array_type(Reader *reader, CXCursor cursor)
     const char *name = count > 3 ? string_taken(draft, clang_getTokenSpelling(unit, tokens[2])) : "";
     const bool is_array = count > 3 && *string_taken(draft, clang_getTokenSpelling(unit, tokens[3])) == '[';
     clang_disposeTokens(unit, tokens, count);
-    const Term *size = NULL;
+    const CTerm *size = NULL;
     for (size_t i = 0; is_array && i < G_N_ELEMENTS(elements); i++)
         size = strcmp(name, elements[i].pattern) == 0 ? size_number(draft, (int64_t)elements[i].size) : size;
     return size != NULL ? times_sizes(reader, size, cursor_operands(draft, cursor)) : NULL;
 }
 
-const Term *read_bytes(Reader *reader, CXCursor cursor)
+const CTerm *read_bytes(Reader *reader, CXCursor cursor)
 {
     const CXCursor bare = cursor_bare(reader->draft, cursor);
     if (cursor_is_binary(bare, CXBinaryOperator_Mul) && clang_Type_getSizeOf(cursor_type(bare)) == sizeof(size_t)) {
         const Cursors factors = cursor_operands(reader->draft, bare);
-        const Term *left = read_bytes(reader, factors.at[0]);
+        const CTerm *left = read_bytes(reader, factors.at[0]);
         return size_product(reader->draft, left, read_bytes(reader, factors.at[1]));
     }
-    const Term *size = bare.kind == CXCursor_UnaryExpr ? size_of_array_type(reader, bare) : NULL;
+    const CTerm *size = bare.kind == CXCursor_UnaryExpr ? size_of_array_type(reader, bare) : NULL;
     return size != NULL ? size : size_from(reader->draft, read_value(reader, cursor));
 }

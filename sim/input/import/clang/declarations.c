@@ -9,36 +9,36 @@ static CXCursor identity_of(const Reader *reader, CXCursor declaration)
     return clang_getCanonicalCursor(clang_Cursor_isNull(definition) ? declaration : definition);
 }
 
-Binding *binding_new(const Reader *reader, GPtrArray *bindings, CXCursor declaration)
+NameBinding *binding_new(const Reader *reader, GPtrArray *bindings, CXCursor declaration)
 {
-    Binding *binding = DRAFT_NEW(reader->draft, Binding);
-    *binding = (Binding){.declaration = identity_of(reader, declaration),
-                         .name = cursor_name(reader->draft, declaration),
-                         .control = reader->control,
-                         .outer = reader->outer,
-                         .swaps = bindings == reader->globals ? NULL : reader->swaps,
-                         .depth = bindings == reader->globals ? 0 : reader->frame->depth};
+    NameBinding *binding = DRAFT_NEW(reader->draft, NameBinding);
+    *binding = (NameBinding){.declaration = identity_of(reader, declaration),
+                             .name = cursor_name(reader->draft, declaration),
+                             .control = reader->control,
+                             .outer = reader->outer,
+                             .swaps = bindings == reader->globals ? NULL : reader->swaps,
+                             .depth = bindings == reader->globals ? 0 : reader->frame->depth};
     g_ptr_array_add(bindings, binding);
     return binding;
 }
 
 /* From the end, where OpenMP's private variables are. */
-static Binding *find_in(const GPtrArray *bindings, CXCursor declaration)
+static NameBinding *find_in(const GPtrArray *bindings, CXCursor declaration)
 {
     for (guint i = bindings->len; i > 0; i--)
-        if (clang_equalCursors(((const Binding *)bindings->pdata[i - 1])->declaration, declaration))
+        if (clang_equalCursors(((const NameBinding *)bindings->pdata[i - 1])->declaration, declaration))
             return bindings->pdata[i - 1];
     return NULL;
 }
 
-Binding *binding_find(const Reader *reader, CXCursor declaration)
+NameBinding *binding_find(const Reader *reader, CXCursor declaration)
 {
     const CXCursor canonical = identity_of(reader, declaration);
-    Binding *local = find_in(reader->frame->bindings, canonical);
+    NameBinding *local = find_in(reader->frame->bindings, canonical);
     return local != NULL ? local : find_in(reader->globals, canonical);
 }
 
-bool binding_is_argument_count(const Binding *binding)
+bool binding_is_argument_count(const NameBinding *binding)
 {
     return binding != NULL && binding->constant != NULL && binding->declaration.kind == CXCursor_ParmDecl;
 }
@@ -47,7 +47,7 @@ GPtrArray *bindings_in_reach(const Reader *reader)
 {
     GPtrArray *all = draft_list(reader->draft);
     g_ptr_array_extend(all, reader->globals, NULL, NULL);
-    for (const Frame *frame = reader->frame; frame != NULL; frame = frame->caller)
+    for (const CallFrame *frame = reader->frame; frame != NULL; frame = frame->caller)
         g_ptr_array_extend(all, frame->bindings, NULL, NULL);
     return all;
 }
@@ -65,7 +65,7 @@ static void list_written_sizes(Draft *draft, CXCursor declaration, GPtrArray *si
     }
 }
 
-int read_extents(Reader *reader, CXCursor declaration, const Term **extents)
+int read_extents(Reader *reader, CXCursor declaration, const CTerm **extents)
 {
     Draft *draft = reader->draft;
     GPtrArray *written = draft_list(draft);
@@ -95,7 +95,7 @@ int read_extents(Reader *reader, CXCursor declaration, const Term **extents)
     return rank;
 }
 
-static void declare_array(Reader *reader, Binding *binding, CXCursor declaration)
+static void declare_array(Reader *reader, NameBinding *binding, CXCursor declaration)
 {
     Symbol *array = binding->place.symbol;
     array->dims = read_extents(reader, declaration, array->extent);
@@ -111,7 +111,7 @@ static bool is_clock_record(Draft *draft, CXType type)
 
 static void attempt_declaration(Reader *reader, CXCursor declaration, gpointer data)
 {
-    Binding *binding = data;
+    NameBinding *binding = data;
     Draft *draft = reader->draft;
     const CXType type = cursor_type(declaration);
     const CXCursor initializer = clang_Cursor_getVarDeclInitializer(declaration);
@@ -140,7 +140,7 @@ static void attempt_declaration(Reader *reader, CXCursor declaration, gpointer d
 
 static void declare(Reader *reader, GPtrArray *bindings, CXCursor declaration)
 {
-    Binding *binding = binding_new(reader, bindings, declaration);
+    NameBinding *binding = binding_new(reader, bindings, declaration);
     if (!reader_attempt(reader, attempt_declaration, declaration, binding))
         binding_refuse(binding);
 }
@@ -180,7 +180,7 @@ void read_declaration(Reader *reader, CXCursor declaration)
         declare(reader, reader->frame->bindings, declaration);
 }
 
-Binding *binding_of(Reader *reader, CXCursor reference)
+NameBinding *binding_of(Reader *reader, CXCursor reference)
 {
     const CXCursor declaration = clang_getCursorReferenced(reference);
     if (declaration.kind != CXCursor_VarDecl && declaration.kind != CXCursor_ParmDecl)
@@ -189,7 +189,7 @@ Binding *binding_of(Reader *reader, CXCursor reference)
     program_check_agreement(reader->draft, declaration, program_definition(reader->program, declaration));
     if (binding_find(reader, declaration) == NULL && clang_Cursor_hasVarDeclGlobalStorage(declaration))
         declare_static(reader, declaration);
-    Binding *binding = binding_find(reader, declaration);
+    NameBinding *binding = binding_find(reader, declaration);
     if (binding == NULL)
         draft_refuse(reader->draft, "'%s' is used before it is declared", cursor_name(reader->draft, reference));
     return binding;

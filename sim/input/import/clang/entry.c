@@ -94,7 +94,7 @@ static bool is_placeholder(Draft *draft, CXCursor argument, CXCursor value)
            number <= 1;
 }
 
-static void bind_number(Reader *reader, Binding *binding, CXCursor argument, unsigned position)
+static void bind_number(Reader *reader, NameBinding *binding, CXCursor argument, unsigned position)
 {
     Draft *draft = reader->draft;
     CXCursor given = first_value(reader, argument);
@@ -104,16 +104,17 @@ static void bind_number(Reader *reader, Binding *binding, CXCursor argument, uns
     Symbol *symbol = binding->place.symbol = symbol_new(draft, binding->name, type_element(draft, type), NULL);
     symbol->is_setting = true;
     symbol->is_made_up = clang_Cursor_isNull(given);
-    const Term *value = !clang_Cursor_isNull(given) ? read_value(reader, given)
-                        : element_is_integer(symbol->type)
-                            ? size_number(draft, default_size(reader->frame->function))
-                            : term_number(draft, TYPE_DOUBLE, (Scalar){.real64 = 1 + 1.0 / (1U << (1 + position % 4))});
+    const CTerm *value =
+        !clang_Cursor_isNull(given) ? read_value(reader, given)
+        : element_is_integer(symbol->type)
+            ? size_number(draft, default_size(reader->frame->function))
+            : term_number(draft, TYPE_DOUBLE, (Scalar){.real64 = 1 + 1.0 / (1U << (1 + position % 4))});
     if (symbol->is_made_up)
         draft_note(draft, draft_text(draft, "the file gives '%s' no value, so one is made up", symbol->name));
     reader_assign(reader, term_variable(draft, symbol), value_as(reader, value, type, true));
 }
 
-static void bind_array(Reader *reader, Binding *binding)
+static void bind_array(Reader *reader, NameBinding *binding)
 {
     Draft *draft = reader->draft;
     int rank = 0;
@@ -133,14 +134,14 @@ static void bind_array(Reader *reader, Binding *binding)
     binding->target = place_at_start(reader, array);
 }
 
-static void bind_parameters(Reader *reader, CXCursor function)
+static void bind_entry_parameters(Reader *reader, CXCursor function)
 {
     CallSearch search = {.program = reader->program, .function = function, .call = clang_getNullCursor()};
     const Cursors all = program_declarations(reader->program);
     for (int i = 0; i < all.count && clang_Cursor_isNull(search.call); i++)
         clang_visitChildren(all.at[i], find_call, &search);
     for (unsigned i = 0; i < (unsigned)clang_Cursor_getNumArguments(function); i++) {
-        Binding *binding = binding_new(reader, reader->frame->bindings, clang_Cursor_getArgument(function, i));
+        NameBinding *binding = binding_new(reader, reader->frame->bindings, clang_Cursor_getArgument(function, i));
         if (type_is_pointer(cursor_type(binding->declaration)))
             bind_array(reader, binding);
         else
@@ -159,7 +160,7 @@ static void refuse_constructors(const Reader *reader)
 static void bind_command_line(const Reader *reader, CXCursor main)
 {
     for (unsigned i = 0; i < (unsigned)clang_Cursor_getNumArguments(main); i++) {
-        Binding *binding = binding_new(reader, reader->frame->bindings, clang_Cursor_getArgument(main, i));
+        NameBinding *binding = binding_new(reader, reader->frame->bindings, clang_Cursor_getArgument(main, i));
         if (i == 0)
             binding->constant = term_integer(reader->draft, TYPE_INT32, 1);
         else
@@ -172,7 +173,7 @@ static void settle_globals(const Reader *reader)
 {
     Draft *draft = reader->draft;
     for (guint i = 0; i < reader->globals->len; i++) {
-        Symbol *symbol = ((const Binding *)reader->globals->pdata[i])->place.symbol;
+        Symbol *symbol = ((const NameBinding *)reader->globals->pdata[i])->place.symbol;
         if (symbol == NULL || symbol->dims > 0)
             continue;
         symbol->is_global = true;
@@ -201,13 +202,13 @@ Origin read_program(Draft *draft, Program *program, const ImportRequest *request
     reader.is_whole_program = is_main;
     reader_locate(&reader, function);
     const Origin origin = draft->at;
-    Frame *frame = frame_open(&reader, function, draft->body);
+    CallFrame *frame = frame_open(&reader, function, draft->body);
     if (is_main) {
         refuse_constructors(&reader);
         frame->result = NULL;
         bind_command_line(&reader, function);
     } else {
-        bind_parameters(&reader, function);
+        bind_entry_parameters(&reader, function);
     }
     if (frame->result != NULL)
         frame->result->is_result = true;

@@ -8,11 +8,11 @@ typedef struct {
     Reader *reader;
     Symbol *array;
     int64_t stride[BOX_MAX_DIMS + 1]; /* elements in a whole sub-array of each level */
-    GPtrArray *values;                /* Term, or NULL for zero */
-} Filling;
+    GPtrArray *values;                /* CTerm, or NULL for zero */
+} TableFilling;
 
 /* Braces around inner rows may be left out, and a short row ends in zeros. */
-static void fill(const Filling *filling, CXCursor list, int level, int64_t start)
+static void fill(const TableFilling *filling, CXCursor list, int level, int64_t start)
 {
     Draft *draft = filling->reader->draft;
     const Cursors items = cursor_operands(draft, list);
@@ -30,7 +30,7 @@ static void fill(const Filling *filling, CXCursor list, int level, int64_t start
         }
         if (position >= MAX_TABLE_SIZE)
             draft_refuse(draft, "an initializer has at most %d values", MAX_TABLE_SIZE);
-        const Term *value = term_converted(draft, read_value(filling->reader, items.at[i]), filling->array->type);
+        const CTerm *value = term_converted(draft, read_value(filling->reader, items.at[i]), filling->array->type);
         g_ptr_array_set_size(filling->values, (gint)++position);
         filling->values->pdata[position - 1] =
             value->kind == TERM_NUMBER &&
@@ -40,11 +40,11 @@ static void fill(const Filling *filling, CXCursor list, int level, int64_t start
     }
 }
 
-static void assign_each(const Filling *filling)
+static void assign_each(const TableFilling *filling)
 {
     Draft *draft = filling->reader->draft;
     for (guint i = 0; i < filling->values->len; i++) {
-        const Term *subscripts[BOX_MAX_DIMS];
+        const CTerm *subscripts[BOX_MAX_DIMS];
         for (int d = 0; d < filling->array->dims; d++)
             subscripts[d] = size_number(draft, i % filling->stride[d] / filling->stride[d + 1]);
         if (filling->values->pdata[i] != NULL)
@@ -56,10 +56,10 @@ static void assign_each(const Filling *filling)
 void read_array_initializer(Reader *reader, Symbol *array, CXCursor initializer)
 {
     Draft *draft = reader->draft;
-    Filling filling = {reader, array, {0}, draft_list(draft)};
+    TableFilling filling = {reader, array, {0}, draft_list(draft)};
     filling.stride[array->dims] = 1;
     for (int d = array->dims - 1; d >= 0; d--) {
-        const Term *extent = array->extent[d] != NULL ? term_at_defaults(draft, array->extent[d]) : NULL;
+        const CTerm *extent = array->extent[d] != NULL ? term_at_defaults(draft, array->extent[d]) : NULL;
         if (initializer.kind != CXCursor_InitListExpr || extent == NULL || !term_is_integer(extent) ||
             term_is(extent, 0))
             draft_refuse(draft, "the initializer of '%s' can't be translated", array->name);

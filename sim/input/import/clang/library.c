@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-static const Term *result_of(const Reader *reader, const char *name, ElementType type)
+static const CTerm *result_of(const Reader *reader, const char *name, ElementType type)
 {
     return term_worded(reader->draft, TERM_UNKNOWN, type, draft_text(reader->draft, "%s()", name));
 }
@@ -81,12 +81,12 @@ static Result read_limit(Reader *reader, CXCursor call, const char *name)
 static Result read_class(Reader *reader, CXCursor call, const char *name)
 {
     Draft *draft = reader->draft;
-    const Term *x = read_value(reader, clang_Cursor_getArgument(call, 0));
-    const Term *infinity = term_number(draft, x->type, element_convert(x->type, TYPE_DOUBLE, &(double){INFINITY}));
+    const CTerm *x = read_value(reader, clang_Cursor_getArgument(call, 0));
+    const CTerm *infinity = term_number(draft, x->type, element_convert(x->type, TYPE_DOUBLE, &(double){INFINITY}));
     if (strstr(name, "nan") != NULL)
         return (Result){.value = term_operation(draft, OP_NE, TYPE_INT32, x, x)};
-    const Term *is_positive = term_operation(draft, OP_EQ, TYPE_INT32, x, infinity);
-    const Term *is_negative =
+    const CTerm *is_positive = term_operation(draft, OP_EQ, TYPE_INT32, x, infinity);
+    const CTerm *is_negative =
         term_operation(draft, OP_EQ, TYPE_INT32, term_operation(draft, OP_NEG, x->type, x, NULL), infinity);
     return (Result){.value = strstr(name, "inf") != NULL
                                  ? term_operation(draft, OP_SUB, TYPE_INT32, is_positive, is_negative)
@@ -188,8 +188,8 @@ Result read_library_call(Reader *reader, CXCursor call, const char *name)
     if (op == OP_NONE || count != operator_info(op)->arity)
         draft_refuse(draft, "%s() is not defined in the files given, and a scenario has nothing like it", name);
     const ElementType type = type_element(draft, cursor_type(call));
-    const Term *first = term_converted(draft, read_value(reader, clang_Cursor_getArgument(call, 0)), type);
-    const Term *second =
+    const CTerm *first = term_converted(draft, read_value(reader, clang_Cursor_getArgument(call, 0)), type);
+    const CTerm *second =
         count > 1 ? term_converted(draft, read_value(reader, clang_Cursor_getArgument(call, 1)), type) : NULL;
     return (Result){.value = term_operation(draft, op, type, first, second)};
 }

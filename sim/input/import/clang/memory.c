@@ -21,7 +21,7 @@ Result read_allocation(Reader *reader, CXCursor call, const char *name)
 }
 
 /* `count` rows or elements from `to` on get those from `from`, or else `value`. */
-static void add_loops(Reader *reader, Place to, Place from, const Term *value, const Term *count)
+static void add_loops(Reader *reader, Place to, Place from, const CTerm *value, const CTerm *count)
 {
     Draft *draft = reader->draft;
     if (to.symbol->dims == 0 || count == NULL) {
@@ -36,7 +36,7 @@ static void add_loops(Reader *reader, Place to, Place from, const Term *value, c
     loop->step = size_number(draft, 1);
     to = place_moved(reader, to, term_variable(draft, loop->index));
     from = value == NULL ? place_moved(reader, from, term_variable(draft, loop->index)) : from;
-    const Term *inner = !to.is_flat && to.count < to.symbol->dims ? to.symbol->extent[to.count] : NULL;
+    const CTerm *inner = !to.is_flat && to.count < to.symbol->dims ? to.symbol->extent[to.count] : NULL;
     if (inner != NULL)
         to.subscript[to.count++] = size_number(draft, 0);
     if (inner != NULL && value == NULL)
@@ -59,14 +59,14 @@ void zero_replaced_row(Reader *reader, Place row)
     for (int d = row.count; d < row.symbol->dims; d++)
         if (row.symbol->extent[d] == NULL)
             return;
-    const Term *length = row.symbol->extent[row.count];
+    const CTerm *length = row.symbol->extent[row.count];
     row.subscript[row.count++] = size_number(reader->draft, 0);
     if (node_construct(reader->outer) != NULL)
         add_loops(reader, row, (Place){0}, size_number(reader->draft, 0), length);
 }
 
 /* The loops may overwrite what an argument was computed from. */
-static const Term *kept_from(const Reader *reader, const Term *value, const Symbol *written)
+static const CTerm *kept_from(const Reader *reader, const CTerm *value, const Symbol *written)
 {
     return term_mentions(value, written) ? reader_keep(reader, "argument", value) : value;
 }
@@ -93,9 +93,9 @@ static int rows_below(Place place)
     return place.is_flat ? 0 : place.symbol->dims - place.count;
 }
 
-static const Term *read_filler(Reader *reader, CXCursor byte, ElementType type)
+static const CTerm *read_filler(Reader *reader, CXCursor byte, ElementType type)
 {
-    const Term *value = read_value(reader, byte);
+    const CTerm *value = read_value(reader, byte);
     if (!term_is(value, 0) && element_info(type)->size > 1 && !(term_is(value, -1) && element_is_integer(type)))
         draft_refuse(reader->draft, "memset() can only be translated with 0, or with -1 for integers");
     return value;
@@ -111,14 +111,14 @@ static bool have_same_rows(Place a, Place b)
 }
 
 /* As memset(a[0], 0, sizeof a) does. `length` counts what the place's last subscript does. */
-static bool runs_into_next_row(Draft *draft, Place place, const Term *length)
+static bool runs_into_next_row(Draft *draft, Place place, const CTerm *length)
 {
-    const Term *extent =
+    const CTerm *extent =
         place.count > 1 && !place.symbol->has_separate_rows ? place.symbol->extent[place.count - 1] : NULL;
     if (extent == NULL)
         return false;
-    const Term *rows = size_exact_quotient(draft, length, extent);
-    const Term *end = size_sum(draft, place.subscript[place.count - 1], length);
+    const CTerm *rows = size_exact_quotient(draft, length, extent);
+    const CTerm *end = size_sum(draft, place.subscript[place.count - 1], length);
     return (rows != NULL && !term_is(rows, 1)) ||
            term_is(term_at_defaults(draft, term_operation(draft, OP_GT, TYPE_INT32, end, extent)), 1);
 }
@@ -130,14 +130,14 @@ Result read_memory_copy(Reader *reader, CXCursor call, const char *name)
     const Place start = read_operand(reader, call, 0, name), to = place_kept_from(reader, start, start.symbol);
     const Place from = copies ? place_kept_from(reader, read_operand(reader, call, 1, name), to.symbol) : to;
     const ElementType type = to.symbol->type;
-    const Term *value =
+    const CTerm *value =
         copies ? NULL : kept_from(reader, read_filler(reader, clang_Cursor_getArgument(call, 1), type), to.symbol);
-    const Term *size = size_number(draft, (int64_t)element_info(type)->size);
-    const Term *count = size_exact_quotient(draft, read_bytes(reader, clang_Cursor_getArgument(call, 2)), size);
+    const CTerm *size = size_number(draft, (int64_t)element_info(type)->size);
+    const CTerm *count = size_exact_quotient(draft, read_bytes(reader, clang_Cursor_getArgument(call, 2)), size);
     if (from.symbol->type != type || count == NULL || term_is(count, 0) ||
         ((to.count == 0 || from.count == 0) && !term_is(count, 1)))
         draft_refuse(draft, "%s() can only be translated for whole elements of one type, counted as n * sizeof", name);
-    const Term *rows =
+    const CTerm *rows =
         rows_below(to) > 0 ? size_exact_quotient(draft, count, array_stride(reader, to.symbol, to.count)) : count;
     if (to.count == 0 || from.count == 0)
         add_loops(reader, to, from, value, NULL);

@@ -30,7 +30,7 @@ static Node *count_shared_loops(const Clauses *clauses, Block *block, int64_t de
     return loop;
 }
 
-static const Term *unknown_last_value(Draft *draft)
+static const CTerm *unknown_last_value(Draft *draft)
 {
     return term_worded(draft, TERM_UNKNOWN, TYPE_INT64, "the last value of a counter whose range changes");
 }
@@ -127,12 +127,12 @@ static void read_region(Reader *reader, const char *name, CXCursor mark, CXCurso
 }
 
 /* first + trips * step, if the nest leaves the range as it is. */
-static const Term *counter_after(Draft *draft, const Node *nest, const Node *loop)
+static const CTerm *counter_after(Draft *draft, const Node *nest, const Node *loop)
 {
-    const Term *span = size_sum(draft, size_difference(draft, loop->last, loop->first), loop->step);
+    const CTerm *span = size_sum(draft, size_difference(draft, loop->last, loop->first), loop->step);
     if (term_mentions(span, nest->index) || block_changes(nest->body, 0, span))
         return unknown_last_value(draft);
-    const Term *trips =
+    const CTerm *trips =
         term_operation(draft, OP_MAX, TYPE_INT64, size_quotient(draft, span, loop->step), size_number(draft, 0));
     return size_sum(draft, loop->first, size_product(draft, trips, loop->step));
 }

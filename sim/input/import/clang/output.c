@@ -45,7 +45,7 @@ static bool is_one_of(char letter, const char *letters)
 }
 
 /* The number that the conversion makes of the argument's bits. */
-static const Term *as_printed(const Reader *reader, const Term *value, Conversion conversion)
+static const CTerm *as_printed(const Reader *reader, const CTerm *value, Conversion conversion)
 {
     Draft *draft = reader->draft;
     const bool is_integer = element_is_integer(value->type), wants_integer = is_one_of(conversion.letter, "diouxXc");
@@ -106,7 +106,7 @@ static GPtrArray *read_items(Reader *reader, CXCursor call, unsigned next, bool 
     return items;
 }
 
-static bool is_variable(const Term *term, G_GNUC_UNUSED gconstpointer data)
+static bool is_variable(const CTerm *term, G_GNUC_UNUSED gconstpointer data)
 {
     return term->kind == TERM_UNKNOWN || (term->symbol != NULL && term->symbol->kind == SYMBOL_VARIABLE);
 }
@@ -128,7 +128,7 @@ Result read_output(Reader *reader, CXCursor call, const char *name)
         reader_leave_out(reader, draft_text(draft, "%s()", name));
     /* What it reads can still race. */
     for (guint i = 0; !is_shown && construct != NULL && i < items->len; i++) {
-        const Term *item = items->pdata[i];
+        const CTerm *item = items->pdata[i];
         if (term_find(item, is_variable, NULL) != NULL)
             g_ptr_array_add(reader->block, node_bare_read(draft, reader->outer, item));
     }

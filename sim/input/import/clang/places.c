@@ -2,9 +2,9 @@
 #include "sim/input/import/clang/reader.h"
 #include "sim/input/import/sizes.h"
 
-const Term *array_stride(const Reader *reader, const Symbol *array, int from)
+const CTerm *array_stride(const Reader *reader, const Symbol *array, int from)
 {
-    const Term *stride = size_number(reader->draft, 1);
+    const CTerm *stride = size_number(reader->draft, 1);
     for (int d = from; d < array->dims; d++) {
         if (array->extent[d] == NULL || array->has_separate_rows)
             draft_refuse(reader->draft, "the rows of '%s' are not known to follow one another in memory", array->name);
@@ -22,14 +22,14 @@ Place place_flattened(const Reader *reader, Place place)
 {
     if (place.is_flat || place.symbol->dims == 0)
         return place;
-    const Term *offset = size_number(reader->draft, 0);
+    const CTerm *offset = size_number(reader->draft, 0);
     for (int d = 0; d < place.count; d++)
         offset = size_sum(reader->draft, offset,
                           size_product(reader->draft, place.subscript[d], array_stride(reader, place.symbol, d + 1)));
     return (Place){place.symbol, 1, {offset}, .is_flat = place.symbol->dims > 1};
 }
 
-Place place_moved(const Reader *reader, Place place, const Term *offset)
+Place place_moved(const Reader *reader, Place place, const CTerm *offset)
 {
     if (place.text != NULL || term_is(offset, 0))
         return place;
@@ -39,16 +39,16 @@ Place place_moved(const Reader *reader, Place place, const Term *offset)
     return place;
 }
 
-const Term *place_element(const Reader *reader, Place place)
+const CTerm *place_element(const Reader *reader, Place place)
 {
     Draft *draft = reader->draft;
-    const Term *offset = place.subscript[0];
+    const CTerm *offset = place.subscript[0];
     place.symbol->is_accessed = true;
     for (int d = 0; place.is_flat && d < place.symbol->dims; d++) {
-        const Term *stride = array_stride(reader, place.symbol, d + 1);
-        const Term *index = term_is(stride, 1) || term_is(offset, 0)
-                                ? offset
-                                : term_operation(draft, OP_DIV, TYPE_INT64, offset, stride);
+        const CTerm *stride = array_stride(reader, place.symbol, d + 1);
+        const CTerm *index = term_is(stride, 1) || term_is(offset, 0)
+                                 ? offset
+                                 : term_operation(draft, OP_DIV, TYPE_INT64, offset, stride);
         place.subscript[d] = d == 0 || term_is(offset, 0)
                                  ? index
                                  : term_operation(draft, OP_REM, TYPE_INT64, index, place.symbol->extent[d]);
@@ -79,7 +79,7 @@ static Place read_moved(Reader *reader, CXCursor pointer, const CXCursor *offset
     if (cursor_bare(draft, pointer).kind == CXCursor_CStyleCastExpr && type_is_array(type_inner(type)))
         draft_refuse(draft, "a cast that gives an array another shape can't be translated");
     const Place place = conformed(reader, read_pointer(reader, pointer), type);
-    const Term *amount = offset != NULL ? size_from(draft, read_value(reader, *offset)) : size_number(draft, 0);
+    const CTerm *amount = offset != NULL ? size_from(draft, read_value(reader, *offset)) : size_number(draft, 0);
     return place_moved(reader, place, subtracts ? term_operation(draft, OP_NEG, TYPE_INT64, amount, NULL) : amount);
 }
 
@@ -104,7 +104,7 @@ Place read_place(Reader *reader, CXCursor lvalue)
     if (lvalue.kind != CXCursor_DeclRefExpr)
         draft_refuse(draft, "this kind of expression (%s) can't be translated",
                      string_taken(draft, clang_getCursorKindSpelling(lvalue.kind)));
-    Binding *binding = binding_of(reader, lvalue);
+    NameBinding *binding = binding_of(reader, lvalue);
     if (binding->constant != NULL)
         draft_refuse(draft, "'%s' can only be compared with a number", binding->name);
     /* A pointer that can't be read may still be set. */
@@ -113,7 +113,7 @@ Place read_place(Reader *reader, CXCursor lvalue)
     return binding->place;
 }
 
-const Term *read_element(Reader *reader, CXCursor lvalue)
+const CTerm *read_element(Reader *reader, CXCursor lvalue)
 {
     const Place place = read_place(reader, lvalue);
     if (place.symbol == NULL)
@@ -171,7 +171,7 @@ static Place read_pointer_update(Reader *reader, CXCursor cursor)
 
 static Place read_chosen_pointer(Reader *reader, Cursors operands)
 {
-    const Term *condition = read_condition(reader, operands.at[0]);
+    const CTerm *condition = read_condition(reader, operands.at[0]);
     if (term_is_integer(condition))
         return read_pointer(reader, operands.at[term_is(condition, 0) ? 2 : 1]);
     if (cursor_uncast(reader->draft, operands.at[1]).kind != CXCursor_StringLiteral ||

@@ -2,7 +2,7 @@
 #include "sim/input/import/clang/reader.h"
 #include "sim/input/import/sizes.h"
 
-const Binding *binding_use(Reader *reader, Binding *binding)
+const NameBinding *binding_use(Reader *reader, NameBinding *binding)
 {
     if (binding->unusable != NULL) {
         if (!binding->is_refused)
@@ -14,7 +14,7 @@ const Binding *binding_use(Reader *reader, Binding *binding)
     return binding;
 }
 
-bool binding_is_private(const Reader *reader, const Binding *binding)
+bool binding_is_private(const Reader *reader, const NameBinding *binding)
 {
     const Node *region = reader->outer;
     while (region != NULL && region->kind != NODE_REGION)
@@ -22,7 +22,7 @@ bool binding_is_private(const Reader *reader, const Binding *binding)
     return region != NULL && symbol_is_local_to(&(Symbol){.scope = binding->outer}, region);
 }
 
-const Control *loop_outside_of(const Reader *reader, const Binding *binding)
+const Control *loop_outside_of(const Reader *reader, const NameBinding *binding)
 {
     const Control *loop = NULL;
     for (const Control *control = reader->control; control != NULL && control != binding->control;
@@ -32,7 +32,7 @@ const Control *loop_outside_of(const Reader *reader, const Binding *binding)
 }
 
 /* By a `single` that is neither in a branch nor in a loop, and that the other threads wait for. */
-static bool is_set_once_for_all(const Reader *reader, const Binding *pointer)
+static bool is_set_once_for_all(const Reader *reader, const NameBinding *pointer)
 {
     const Node *single = reader->outer;
     const Control *control = reader->control;
@@ -41,7 +41,7 @@ static bool is_set_once_for_all(const Reader *reader, const Binding *pointer)
 }
 
 /* New memory becomes an array when a typed pointer first points at it. */
-static Place shaped(Reader *reader, Binding *pointer, Place memory, const Term *const *extents, int rank)
+static Place shaped(Reader *reader, NameBinding *pointer, Place memory, const CTerm *const *extents, int rank)
 {
     Draft *draft = reader->draft;
     int levels = 0;
@@ -55,23 +55,23 @@ static Place shaped(Reader *reader, Binding *pointer, Place memory, const Term *
     for (int d = 1; d < rank; d++)
         array->extent[d] = extents[d];
     const bool holds_rows = type_inner(type).kind == CXType_Pointer;
-    const Term *unit = holds_rows ? size_number(draft, sizeof(void *))
-                                  : size_product(draft, size_number(draft, (int64_t)element_info(element)->size),
-                                                 array_stride(reader, array, 1));
+    const CTerm *unit = holds_rows ? size_number(draft, sizeof(void *))
+                                   : size_product(draft, size_number(draft, (int64_t)element_info(element)->size),
+                                                  array_stride(reader, array, 1));
     array->extent[0] = size_quotient(draft, memory.bytes, unit);
     if (memory.is_zeroed && !holds_rows)
         zero_new_array(reader, array);
-    Binding *namer = DRAFT_NEW(draft, Binding);
-    *namer = (Binding){.place = {.symbol = array}, .depth = pointer->depth};
+    NameBinding *namer = DRAFT_NEW(draft, NameBinding);
+    *namer = (NameBinding){.place = {.symbol = array}, .depth = pointer->depth};
     g_ptr_array_add(reader->allocations, namer);
     return place_at_start(reader, array);
 }
 
 /* The caller's name for an array is better than that in the function that made it. */
-static void rename_allocation(const Reader *reader, const Binding *pointer, Symbol *array)
+static void rename_allocation(const Reader *reader, const NameBinding *pointer, Symbol *array)
 {
     for (guint i = 0; i < reader->allocations->len; i++) {
-        Binding *namer = reader->allocations->pdata[i];
+        NameBinding *namer = reader->allocations->pdata[i];
         if (namer->place.symbol == array && pointer->depth < namer->depth) {
             array->name = pointer->name;
             namer->depth = pointer->depth;
@@ -79,18 +79,18 @@ static void rename_allocation(const Reader *reader, const Binding *pointer, Symb
     }
 }
 
-void require_equal(const Reader *reader, const Term *stated, const Term *actual, const char *complaint)
+void require_equal(const Reader *reader, const CTerm *stated, const CTerm *actual, const char *complaint)
 {
     Agreement *agreement = DRAFT_NEW(reader->draft, Agreement);
     *agreement = (Agreement){stated, actual, reader->draft->at, complaint};
     g_ptr_array_add(reader->draft->agreements, agreement);
 }
 
-static void check_row_lengths(const Reader *reader, const Binding *pointer, Place target, const Term *const *extents,
-                              int rank)
+static void check_row_lengths(const Reader *reader, const NameBinding *pointer, Place target,
+                              const CTerm *const *extents, int rank)
 {
     for (int d = 1; target.symbol != NULL && d < rank && target.count + d - 1 < target.symbol->dims; d++) {
-        const Term *actual = target.symbol->extent[target.count + d - 1];
+        const CTerm *actual = target.symbol->extent[target.count + d - 1];
         if (extents[d] != NULL && actual != NULL)
             require_equal(reader, extents[d], actual,
                           draft_text(reader->draft, "'%s' and '%s' are declared with rows of different lengths",
@@ -99,7 +99,7 @@ static void check_row_lengths(const Reader *reader, const Binding *pointer, Plac
 }
 
 /* It is set in a branch or a loop that it was declared outside of, and so is known only until the end of that. */
-static void redirect(const Reader *reader, Binding *pointer)
+static void redirect(const Reader *reader, NameBinding *pointer)
 {
     Draft *draft = reader->draft;
     const Control *loop = loop_outside_of(reader, pointer);
@@ -120,14 +120,14 @@ static void redirect(const Reader *reader, Binding *pointer)
     }
 }
 
-void pointer_set(Reader *reader, Binding *pointer, Place target)
+void pointer_set(Reader *reader, NameBinding *pointer, Place target)
 {
-    for (const Frame *frame = reader->frame; frame->depth > MAX(pointer->depth, 1); frame = frame->caller)
+    for (const CallFrame *frame = reader->frame; frame->depth > MAX(pointer->depth, 1); frame = frame->caller)
         if (frame->may_have_returned && pointer->target.symbol != NULL && target.symbol != NULL)
             draft_refuse(reader->draft, "whether '%s' is set here depends on an earlier 'return'", pointer->name);
     if (reader->control != pointer->control)
         redirect(reader, pointer);
-    const Term *extents[BOX_MAX_DIMS] = {0};
+    const CTerm *extents[BOX_MAX_DIMS] = {0};
     const bool is_visible = pointer->depth == 0 || pointer->depth == reader->frame->depth;
     const bool has_rows = type_is_array(type_inner(cursor_type(pointer->declaration)));
     if (has_rows && !is_visible)

@@ -90,7 +90,7 @@ static char *spelling_of(const Lexed *lexed, unsigned token)
     return strchr(raw, '\\') != NULL ? replaced("\\\\[ \\t]*\\R", raw, "") : g_steal_pointer(&raw);
 }
 
-static bool token_is(const Lexed *lexed, unsigned token, const char *spelling)
+static bool pragma_token_is(const Lexed *lexed, unsigned token, const char *spelling)
 {
     g_autofree char *own = spelling_of(lexed, token);
     return strcmp(own, spelling) == 0;
@@ -107,12 +107,13 @@ static bool starts_line(const Lexed *lexed, unsigned token)
 /* The text after "omp" of a directive that begins at this token, and its last token; NULL if none does. */
 static char *directive_at(const Lexed *lexed, unsigned token, unsigned *last)
 {
-    if (token_is(lexed, token, "_Pragma") && token_is(lexed, token + 3, ")")) {
+    if (pragma_token_is(lexed, token, "_Pragma") && pragma_token_is(lexed, token + 3, ")")) {
         g_autofree char *quoted = spelling_of(lexed, token + 2);
         *last = token + 3;
         return matches("^\"\\s*omp\\b", quoted) ? replaced("^\"\\s*omp|\"$", quoted, "") : NULL;
     }
-    if (!token_is(lexed, token, "#") || !token_is(lexed, token + 1, "pragma") || !token_is(lexed, token + 2, "omp"))
+    if (!pragma_token_is(lexed, token, "#") || !pragma_token_is(lexed, token + 1, "pragma") ||
+        !pragma_token_is(lexed, token + 2, "omp"))
         return NULL;
     GString *text = g_string_new(NULL);
     for (*last = token + 2; *last + 1 < lexed->count && !starts_line(lexed, *last + 1); ++*last) {

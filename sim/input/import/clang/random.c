@@ -30,7 +30,7 @@ static void start_generator(Reader *reader, unsigned seed)
 Result read_seed(Reader *reader, CXCursor call, const char *name)
 {
     Draft *draft = reader->draft;
-    const Term *seed = term_at_defaults(draft, read_value(reader, clang_Cursor_getArgument(call, 0)));
+    const CTerm *seed = term_at_defaults(draft, read_value(reader, clang_Cursor_getArgument(call, 0)));
     if (reader->control != NULL)
         draft_refuse(draft, "%s() can't be translated inside a branch or a loop", name);
     if (!term_is_integer(seed))
@@ -39,7 +39,7 @@ Result read_seed(Reader *reader, CXCursor call, const char *name)
     return (Result){0};
 }
 
-static const Term *ahead(Draft *draft, const Term *position, int distance)
+static const CTerm *ahead(Draft *draft, const CTerm *position, int distance)
 {
     return term_operation(draft, OP_REM, TYPE_INT64, size_plus(draft, position, distance), size_number(draft, DEGREE));
 }
@@ -51,13 +51,13 @@ Result read_random(Reader *reader, CXCursor call, const char *name)
         draft_refuse(draft, "which thread gets which number from %s() is left to chance", name);
     if (reader->random_state == NULL)
         start_generator(reader, 1);
-    const Term *position = term_variable(draft, reader->random_position), *front = ahead(draft, position, SEPARATION);
-    const Term *newest = term_element(draft, reader->random_state, &front, 1);
-    const Term *sum =
+    const CTerm *position = term_variable(draft, reader->random_position), *front = ahead(draft, position, SEPARATION);
+    const CTerm *newest = term_element(draft, reader->random_state, &front, 1);
+    const CTerm *sum =
         term_operation(draft, OP_ADD, TYPE_UINT32, newest, term_element(draft, reader->random_state, &position, 1));
     reader_assign(reader, newest, sum)->is_compound = true;
-    const Term *number = term_operation(draft, OP_SHR, TYPE_UINT32, newest, term_integer(draft, TYPE_INT32, 1));
-    const Term *kept = reader_keep(reader, name, value_as(reader, number, cursor_type(call), true));
+    const CTerm *number = term_operation(draft, OP_SHR, TYPE_UINT32, newest, term_integer(draft, TYPE_INT32, 1));
+    const CTerm *kept = reader_keep(reader, name, value_as(reader, number, cursor_type(call), true));
     reader_assign(reader, position, ahead(draft, position, 1));
     return (Result){.value = kept};
 }

@@ -14,7 +14,7 @@ Node *reader_add(const Reader *reader, NodeKind kind)
     return node;
 }
 
-Node *reader_assign(const Reader *reader, const Term *target, const Term *value)
+Node *reader_assign(const Reader *reader, const CTerm *target, const CTerm *value)
 {
     Node *node = node_assignment(reader->draft, reader->outer, target, value);
     g_ptr_array_add(reader->block, node);
@@ -22,7 +22,7 @@ Node *reader_assign(const Reader *reader, const Term *target, const Term *value)
 }
 
 /* The value as it is now, whatever is written later. */
-const Term *reader_keep(const Reader *reader, const char *name, const Term *value)
+const CTerm *reader_keep(const Reader *reader, const char *name, const CTerm *value)
 {
     Symbol *copy = symbol_new(reader->draft, name, value->type, reader->outer);
     copy->is_copy = true;
@@ -53,8 +53,11 @@ void reader_descend(Reader *reader)
 Opened reader_open(Reader *reader, const Node *node, Block *block)
 {
     const Opened opened = {DRAFT_NEW(reader->draft, Control), reader->block, reader->outer};
-    *opened.control = (Control){reader->control, ++reader->clock, node->kind == NODE_WHILE || node->kind == NODE_FOR,
-                                node->kind == NODE_IF, draft_list(reader->draft)};
+    *opened.control = (Control){.outer = reader->control,
+                                .start = ++reader->clock,
+                                .is_loop = node->kind == NODE_WHILE || node->kind == NODE_FOR,
+                                .is_branch = node->kind == NODE_IF,
+                                .redirected = draft_list(reader->draft)};
     reader->control = opened.control;
     reader->block = block;
     if (node->kind == NODE_REGION && node_construct(node->outer) == NULL)
@@ -67,7 +70,7 @@ Opened reader_open(Reader *reader, const Node *node, Block *block)
 void reader_close(Reader *reader, const Opened *opened)
 {
     for (guint i = 0; i < opened->control->redirected->len; i++)
-        ((Binding *)opened->control->redirected->pdata[i])->unusable =
+        ((NameBinding *)opened->control->redirected->pdata[i])->unusable =
             "what it points at depends on a branch or a loop; a pointer has to stand for one array";
     reader->control = opened->control->outer;
     reader->block = opened->block;

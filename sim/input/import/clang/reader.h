@@ -4,7 +4,7 @@
 #include "sim/input/import/clang/program.h"
 #include "sim/input/import/node.h"
 
-typedef struct Binding Binding;
+typedef struct NameBinding NameBinding;
 typedef struct SwapScope SwapScope;
 
 /* Something in memory: a variable with its first subscripts. A pointer's value is the place that it points at, and
@@ -12,11 +12,11 @@ typedef struct SwapScope SwapScope;
 typedef struct {
     Symbol *symbol;
     int count;
-    const Term *subscript[BOX_MAX_DIMS];
-    bool is_flat;      /* its one subscript runs through all dimensions */
-    Binding *holder;   /* it is a pointer variable */
-    const char *text;  /* it is a string, or something that is only handed around, such as a FILE */
-    const Term *bytes; /* it is new memory, which has no type yet */
+    const CTerm *subscript[BOX_MAX_DIMS];
+    bool is_flat;        /* its one subscript runs through all dimensions */
+    NameBinding *holder; /* it is a pointer variable */
+    const char *text;    /* it is a string, or something that is only handed around, such as a FILE */
+    const CTerm *bytes;  /* it is new memory, which has no type yet */
     bool is_zeroed;
 } Place;
 
@@ -34,14 +34,14 @@ typedef struct Control {
 } Control;
 
 /* What a C variable stands for. */
-struct Binding {
+struct NameBinding {
     CXCursor declaration;
     const char *name;
-    Place place;          /* of the variable itself */
-    Place target;         /* of a pointer */
-    const Term *constant; /* of argc, a macro or an enumerator */
-    const char *unusable; /* why it can't be used at this point */
-    bool is_refused;      /* and that has been said */
+    Place place;           /* of the variable itself */
+    Place target;          /* of a pointer */
+    const CTerm *constant; /* of argc, a macro or an enumerator */
+    const char *unusable;  /* why it can't be used at this point */
+    bool is_refused;       /* and that has been said */
     const Control *control;
     const Node *outer;
     SwapScope *swaps;
@@ -50,8 +50,8 @@ struct Binding {
 };
 
 /* A call that is being inlined. */
-typedef struct Frame {
-    struct Frame *caller;
+typedef struct CallFrame {
+    struct CallFrame *caller;
     CXCursor function;
     int depth;
     const Control *control;
@@ -61,7 +61,7 @@ typedef struct Frame {
     Symbol *result;
     Place returned;
     bool may_have_returned;
-} Frame;
+} CallFrame;
 
 typedef struct {
     Draft *draft;
@@ -72,7 +72,7 @@ typedef struct {
     const Node *outer;
     const Control *control;
     const Block *trip; /* the body of the innermost loop */
-    Frame *frame;
+    CallFrame *frame;
     GPtrArray *globals, *macros; /* Binding */
     GPtrArray *allocations;      /* Binding: the pointer that each array on the heap is named after */
     CXCursor statement;          /* the whole expression that is being read */
@@ -89,8 +89,8 @@ typedef struct {
 /* reader.c */
 void reader_locate(const Reader *reader, CXCursor cursor);
 Node *reader_add(const Reader *reader, NodeKind kind);
-Node *reader_assign(const Reader *reader, const Term *target, const Term *value);
-const Term *reader_keep(const Reader *reader, const char *name, const Term *value);
+Node *reader_assign(const Reader *reader, const CTerm *target, const CTerm *value);
+const CTerm *reader_keep(const Reader *reader, const char *name, const CTerm *value);
 void reader_leave_out(const Reader *reader, const char *text);
 bool reader_has_jumped(const Reader *reader);
 void reader_descend(Reader *reader);
@@ -98,9 +98,9 @@ void reader_descend(Reader *reader);
 /* recovery.c. An attempt that is refused leaves the reader where it was, without the statements that it added. */
 bool reader_attempt(Reader *reader, void (*read)(Reader *reader, CXCursor cursor, gpointer data), CXCursor cursor,
                     gpointer data);
-void binding_refuse(Binding *binding);
+void binding_refuse(NameBinding *binding);
 void refuse_pointers_set_by(Reader *reader, CXCursor expression);
-const Term *stand_in_for_refused(const Reader *reader, CXCursor value);
+const CTerm *stand_in_for_refused(const Reader *reader, CXCursor value);
 
 /* Reads what stands under something refused, only for the refusals in it. */
 void read_for_refusals(Reader *reader, CXCursor statement);
@@ -115,59 +115,59 @@ Opened reader_open(Reader *reader, const Node *node, Block *block);
 void reader_close(Reader *reader, const Opened *opened);
 
 /* declarations.c */
-Binding *binding_new(const Reader *reader, GPtrArray *bindings, CXCursor declaration);
-Binding *binding_find(const Reader *reader, CXCursor declaration);
-Binding *binding_of(Reader *reader, CXCursor reference);
-GPtrArray *bindings_in_reach(const Reader *reader);     /* the globals, and those of every open call */
-bool binding_is_argument_count(const Binding *binding); /* which may be NULL */
+NameBinding *binding_new(const Reader *reader, GPtrArray *bindings, CXCursor declaration);
+NameBinding *binding_find(const Reader *reader, CXCursor declaration);
+NameBinding *binding_of(Reader *reader, CXCursor reference);
+GPtrArray *bindings_in_reach(const Reader *reader);         /* the globals, and those of every open call */
+bool binding_is_argument_count(const NameBinding *binding); /* which may be NULL */
 void read_declaration(Reader *reader, CXCursor declaration);
 
 /* Outermost first, for each array and pointer level of its type; NULL where none is written. Returns how many. */
-int read_extents(Reader *reader, CXCursor declaration, const Term **extents);
+int read_extents(Reader *reader, CXCursor declaration, const CTerm **extents);
 
 /* initializers.c */
 void read_array_initializer(Reader *reader, Symbol *array, CXCursor initializer);
 
 /* constants.c */
-const Term *read_constant(Reader *reader, CXCursor cursor);
-const Term *read_enumerator(Reader *reader, CXCursor declaration);
-const Term *read_sizeof(Reader *reader, CXCursor cursor);
+const CTerm *read_constant(Reader *reader, CXCursor cursor);
+const CTerm *read_enumerator(Reader *reader, CXCursor declaration);
+const CTerm *read_sizeof(Reader *reader, CXCursor cursor);
 
 /* The size of an allocation, where `sizeof(double[n][m])` may stand. */
-const Term *read_bytes(Reader *reader, CXCursor cursor);
+const CTerm *read_bytes(Reader *reader, CXCursor cursor);
 
 /* values.c */
-const Term *read_value(Reader *reader, CXCursor cursor);
-const Term *read_condition(Reader *reader, CXCursor cursor);
+const CTerm *read_value(Reader *reader, CXCursor cursor);
+const CTerm *read_condition(Reader *reader, CXCursor cursor);
 void read_effects(Reader *reader, CXCursor cursor);
-const Term *value_as(const Reader *reader, const Term *value, CXType type, bool is_implicit);
+const CTerm *value_as(const Reader *reader, const CTerm *value, CXType type, bool is_implicit);
 
 /* assignments.c */
-const Term *read_assignment(Reader *reader, CXCursor cursor);
-const Term *read_increment(Reader *reader, CXCursor cursor, bool is_used);
-void read_into(Reader *reader, const Term *target, CXCursor value);
+const CTerm *read_assignment(Reader *reader, CXCursor cursor);
+const CTerm *read_increment(Reader *reader, CXCursor cursor, bool is_used);
+void read_into(Reader *reader, const CTerm *target, CXCursor value);
 
 /* places.c */
 Place read_place(Reader *reader, CXCursor lvalue);
 Place read_pointer(Reader *reader, CXCursor pointer);
-const Term *read_element(Reader *reader, CXCursor lvalue);
+const CTerm *read_element(Reader *reader, CXCursor lvalue);
 Place place_at_start(const Reader *reader, Symbol *array);
-Place place_moved(const Reader *reader, Place place, const Term *offset);
+Place place_moved(const Reader *reader, Place place, const CTerm *offset);
 Place place_flattened(const Reader *reader, Place place);
-const Term *place_element(const Reader *reader, Place place);
+const CTerm *place_element(const Reader *reader, Place place);
 
 /* How many elements each of its first `from` subscripts' values stands for. */
-const Term *array_stride(const Reader *reader, const Symbol *array, int from);
+const CTerm *array_stride(const Reader *reader, const Symbol *array, int from);
 
 /* pointers.c */
-const Binding *binding_use(Reader *reader, Binding *binding);
-bool binding_is_private(const Reader *reader, const Binding *binding); /* to each thread of the innermost region */
-void require_equal(const Reader *reader, const Term *stated, const Term *actual, const char *complaint);
-void pointer_set(Reader *reader, Binding *pointer, Place target);
+const NameBinding *binding_use(Reader *reader, NameBinding *binding);
+bool binding_is_private(const Reader *reader, const NameBinding *binding); /* to each thread of the innermost region */
+void require_equal(const Reader *reader, const CTerm *stated, const CTerm *actual, const char *complaint);
+void pointer_set(Reader *reader, NameBinding *pointer, Place target);
 void pointer_store(Reader *reader, Place where, Place target, CXType type);
 
 /* The outermost loop that the reader is in and the binding's declaration isn't; or NULL. */
-const Control *loop_outside_of(const Reader *reader, const Binding *binding);
+const Control *loop_outside_of(const Reader *reader, const NameBinding *binding);
 
 /* rows.c */
 void row_set(Reader *reader, Place row, Place target, CXType type);
@@ -183,12 +183,12 @@ void swaps_close(Reader *reader, SwapScope *outer, const Symbol *returned);
 
 /* calls.c */
 typedef struct {
-    const Term *value;
+    const CTerm *value;
     Place pointer;
 } Result;
 Result read_call(Reader *reader, CXCursor call);
-Frame *frame_open(Reader *reader, CXCursor function, Block *body);
-void read_function_body(Reader *reader, Frame *frame);
+CallFrame *frame_open(Reader *reader, CXCursor function, Block *body);
+void read_function_body(Reader *reader, CallFrame *frame);
 void read_return(Reader *reader, CXCursor statement);
 
 /* library.c, memory.c, output.c and random.c */

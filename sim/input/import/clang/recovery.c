@@ -31,14 +31,14 @@ bool reader_attempt(Reader *reader, void (*read)(Reader *reader, CXCursor cursor
     return false;
 }
 
-void binding_refuse(Binding *binding)
+void binding_refuse(NameBinding *binding)
 {
     binding->unusable = "it was refused";
     binding->is_refused = true;
 }
 
 /* The variable that `*p`, `p[i]` and the like start from; or NULL. */
-static Binding *root_binding(const Reader *reader, CXCursor lvalue)
+static NameBinding *root_binding(const Reader *reader, CXCursor lvalue)
 {
     lvalue = cursor_uncast(reader->draft, lvalue);
     if (lvalue.kind == CXCursor_ArraySubscriptExpr || cursor_is_unary(lvalue, CXUnaryOperator_Deref))
@@ -52,7 +52,7 @@ static enum CXChildVisitResult refuse_if_set(CXCursor cursor, G_GNUC_UNUSED CXCu
     if (!cursor_is_binary(cursor, CXBinaryOperator_Assign) && !cursor_is_unary(cursor, CXUnaryOperator_AddrOf))
         return CXChildVisit_Recurse;
     const CXCursor lvalue = cursor_children(reader->draft, cursor).at[0];
-    Binding *pointer = cursor_type(lvalue).kind == CXType_Pointer ? root_binding(reader, lvalue) : NULL;
+    NameBinding *pointer = cursor_type(lvalue).kind == CXType_Pointer ? root_binding(reader, lvalue) : NULL;
     if (pointer != NULL)
         binding_refuse(pointer->target.holder != NULL ? pointer->target.holder : pointer);
     return CXChildVisit_Recurse;
@@ -65,7 +65,7 @@ void refuse_pointers_set_by(Reader *reader, CXCursor expression)
 }
 
 /* A parameter, since that is allowed wherever a number is. */
-const Term *stand_in_for_refused(const Reader *reader, CXCursor value)
+const CTerm *stand_in_for_refused(const Reader *reader, CXCursor value)
 {
     ElementType type = TYPE_INT32;
     if (!type_as_element(cursor_type(value), &type))

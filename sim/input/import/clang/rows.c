@@ -13,7 +13,8 @@ static void allocate_row(Reader *reader, Place row, Place memory, CXType type)
 {
     Draft *draft = reader->draft;
     Symbol *array = row.symbol;
-    const Term *length = size_quotient(draft, memory.bytes, size_number(draft, clang_Type_getSizeOf(type_inner(type))));
+    const CTerm *length =
+        size_quotient(draft, memory.bytes, size_number(draft, clang_Type_getSizeOf(type_inner(type))));
     const bool is_first = array->extent[row.count] == NULL;
     if (!is_first && (array->is_accessed || !array->has_separate_rows))
         draft_refuse(draft, "the rows of '%s' are allocated in more than one place", array->name);
@@ -34,14 +35,14 @@ static void allocate_row(Reader *reader, Place row, Place memory, CXType type)
 }
 
 /* From `A[i] = block + i * m`, `A[i] = A[0] + i * m` or `A[i] = A[i - 1] + m`. NULL if it is none of those. */
-static const Term *row_length(Draft *draft, Place row, Place target)
+static const CTerm *row_length(Draft *draft, Place row, Place target)
 {
-    const Term *index = row.subscript[0], *offset = target.subscript[target.count - 1];
+    const CTerm *index = row.subscript[0], *offset = target.subscript[target.count - 1];
     if (target.count == 2 && term_equal(target.subscript[0], size_plus(draft, index, -1)))
         return offset;
     if (term_is_integer(index) || (target.count == 2 && !term_is(target.subscript[0], 0)))
         return NULL;
-    const Term *length = size_quotient(draft, offset, index);
+    const CTerm *length = size_quotient(draft, offset, index);
     return length->op != OP_DIV ? length : NULL;
 }
 
@@ -50,7 +51,7 @@ static void absorb_block(const Reader *reader, Symbol *matrix, const Symbol *blo
 {
     const GPtrArray *all = bindings_in_reach(reader);
     for (guint i = 0; i < all->len; i++) {
-        Binding *name = all->pdata[i];
+        NameBinding *name = all->pdata[i];
         if (name->target.symbol == block)
             name->target = (Place){matrix, 1, {name->target.subscript[0]}, .is_flat = true};
     }
@@ -59,7 +60,7 @@ static void absorb_block(const Reader *reader, Symbol *matrix, const Symbol *blo
 static bool is_on_heap(const Reader *reader, const Symbol *array)
 {
     for (guint i = 0; i < reader->allocations->len; i++)
-        if (((const Binding *)reader->allocations->pdata[i])->place.symbol == array)
+        if (((const NameBinding *)reader->allocations->pdata[i])->place.symbol == array)
             return true;
     return false;
 }
@@ -74,9 +75,9 @@ static void cut_rows(Reader *reader, Place row, Place target)
                           block->type == matrix->type && block->scope == matrix->scope && is_on_heap(reader, block) &&
                           target.count == 1;
     const bool is_start = is_other && term_is(row.subscript[0], 0) && term_is(target.subscript[0], 0);
-    const Term *length = matrix->dims != 2 || !(is_own || is_other) ? NULL
-                         : is_start                                 ? block->extent[0]
-                                                                    : row_length(draft, row, target);
+    const CTerm *length = matrix->dims != 2 || !(is_own || is_other) ? NULL
+                          : is_start                                 ? block->extent[0]
+                                                                     : row_length(draft, row, target);
     if (length == NULL || node_construct(reader->outer) != NULL)
         refuse_rows(draft);
     if (block->is_accessed)

@@ -28,7 +28,7 @@ static void read_compound(Reader *reader, CXCursor compound)
     }
 }
 
-static const Term *read_test(Reader *reader, CXCursor condition)
+static const CTerm *read_test(Reader *reader, CXCursor condition)
 {
     reader->statement = condition;
     return read_condition(reader, condition);
@@ -60,7 +60,7 @@ static void read_if(Reader *reader, CXCursor statement)
 {
     const Cursors parts = cursor_children(reader->draft, statement);
     reader->saw_argument_count = false;
-    const Term *condition = read_test(reader, parts.at[0]);
+    const CTerm *condition = read_test(reader, parts.at[0]);
     if (term_is_integer(condition)) {
         read_decided_if(reader, parts, !term_is(condition, 0), reader->saw_argument_count);
         return;
@@ -80,7 +80,7 @@ typedef struct {
 /* A test that needs statements of its own, or comes last, becomes a break. */
 static void read_loop_test(Reader *reader, Node *loop, CXCursor test, bool comes_first)
 {
-    const Term *condition = read_test(reader, test);
+    const CTerm *condition = read_test(reader, test);
     if (comes_first && loop->body->len == 0)
         loop->value = condition;
     else
@@ -156,13 +156,14 @@ static void read_any_loop(Reader *reader, CXCursor statement)
 {
     const Cursors at = cursor_children(reader->draft, statement);
     const CXCursor none = clang_getNullCursor();
-    LoopParts parts = {none, none, none, at.at[at.count - 1], false};
+    LoopParts parts = {.start = none, .test = none, .step = none, .body = at.at[at.count - 1], .tests_last = false};
     if (statement.kind == CXCursor_DoStmt)
-        parts = (LoopParts){none, at.at[1], none, at.at[0], true};
+        parts = (LoopParts){.start = none, .test = at.at[1], .step = none, .body = at.at[0], .tests_last = true};
     else if (statement.kind == CXCursor_WhileStmt)
         parts.test = at.at[0];
     else if (at.count == 4)
-        parts = (LoopParts){at.at[0], at.at[1], at.at[2], at.at[3], false};
+        parts =
+            (LoopParts){.start = at.at[0], .test = at.at[1], .step = at.at[2], .body = at.at[3], .tests_last = false};
     else if (at.count > 1)
         place_parts(reader, statement, at, (CXCursor *const[]){&parts.start, &parts.test, &parts.step});
     read_loop(reader, &parts);

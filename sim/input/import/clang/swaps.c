@@ -55,7 +55,7 @@ static bool is_swapped(const Swap *swap, const Symbol *array)
     return array == swap->first || array == swap->second;
 }
 
-static bool names_either(const Binding *binding, const Swap *swap)
+static bool names_either(const NameBinding *binding, const Swap *swap)
 {
     return binding->unusable == NULL &&
            (is_swapped(swap, binding->place.symbol) || is_swapped(swap, binding->target.symbol));
@@ -72,7 +72,13 @@ static Swap *swap_of(const Reader *reader, const SwapScope *owner, Symbol *a, Sy
             is_tangled = known->is_tangled = true;
     }
     Swap *swap = DRAFT_NEW(reader->draft, Swap);
-    *swap = (Swap){a, b, NULL, draft_list(reader->draft), is_tangled, false, reader->draft->at};
+    *swap = (Swap){.first = a,
+                   .second = b,
+                   .is_odd = NULL,
+                   .others = draft_list(reader->draft),
+                   .is_tangled = is_tangled,
+                   .is_repeated = false,
+                   .origin = reader->draft->at};
     g_ptr_array_add(owner->swaps, swap);
     return swap;
 }
@@ -88,7 +94,7 @@ static void add_swap(const Reader *reader, Block *block, const Swap *swap, bool 
 }
 
 /* The innermost loop that the pointer is declared in; or NULL. */
-static const Control *loop_around(const Binding *pointer)
+static const Control *loop_around(const NameBinding *pointer)
 {
     const Control *loop = pointer->control;
     while (loop != NULL && !loop->is_loop)
@@ -96,12 +102,12 @@ static const Control *loop_around(const Binding *pointer)
     return loop;
 }
 
-static void disown_others(const Reader *reader, Swap *swap, const GPtrArray *ring, const Binding *inner)
+static void disown_others(const Reader *reader, Swap *swap, const GPtrArray *ring, const NameBinding *inner)
 {
     const GPtrArray *all = bindings_in_reach(reader);
     const Control *loop = loop_outside_of(reader, inner), *around = loop_around(inner);
     for (guint i = 0; i < all->len; i++) {
-        Binding *other = all->pdata[i];
+        NameBinding *other = all->pdata[i];
         if (!names_either(other, swap) || g_ptr_array_find((GPtrArray *)ring, other, NULL))
             continue;
         const bool comes_round = around != NULL && other->set_at < around->start;
@@ -115,10 +121,10 @@ static void disown_others(const Reader *reader, Swap *swap, const GPtrArray *rin
     }
 }
 
-static void swap_pair(Reader *reader, const GPtrArray *ring, const Binding *a, const Binding *b)
+static void swap_pair(Reader *reader, const GPtrArray *ring, const NameBinding *a, const NameBinding *b)
 {
     Draft *draft = reader->draft;
-    const Binding *inner = b->swaps == NULL || (a->swaps != NULL && a->swaps->start >= b->swaps->start) ? a : b;
+    const NameBinding *inner = b->swaps == NULL || (a->swaps != NULL && a->swaps->start >= b->swaps->start) ? a : b;
     /* Swaps of globals are never undone. */
     const SwapScope *owner = inner->swaps != NULL ? inner->swaps : &(SwapScope){.swaps = draft_list(draft)};
     const Node *construct = node_construct(reader->outer);
@@ -141,7 +147,7 @@ static void swap_pair(Reader *reader, const GPtrArray *ring, const Binding *a, c
                       term_negated(draft, term_variable(draft, swap->is_odd)));
 }
 
-static bool points_at_whole(const Binding *pointer)
+static bool points_at_whole(const NameBinding *pointer)
 {
     const Place *target = &pointer->target;
     return target->symbol != NULL && target->symbol->dims > 0 && target->count <= 1 &&
@@ -163,16 +169,17 @@ void read_swap(Reader *reader, const CXCursor *statements, int count, int *taken
     reader_locate(reader, statements[0]);
     GPtrArray *ring = draft_list(draft);
     for (int i = 1; i < length; i++) {
-        Binding *pointer = read_place(reader, moves[i].to).holder;
+        NameBinding *pointer = read_place(reader, moves[i].to).holder;
         if (pointer == NULL || !points_at_whole(binding_use(reader, pointer)))
             draft_refuse(draft, "only pointers to whole arrays can be swapped");
         for (guint k = 0; k < ring->len; k++)
-            if (((const Binding *)ring->pdata[k])->target.symbol == pointer->target.symbol)
+            if (((const NameBinding *)ring->pdata[k])->target.symbol == pointer->target.symbol)
                 draft_refuse(draft, "two of the swapped pointers point at '%s'", pointer->target.symbol->name);
         g_ptr_array_add(ring, pointer);
     }
-    Binding *spare = moves[0].to.kind == CXCursor_VarDecl ? binding_new(reader, reader->frame->bindings, moves[0].to)
-                                                          : read_place(reader, moves[0].to).holder;
+    NameBinding *spare = moves[0].to.kind == CXCursor_VarDecl
+                             ? binding_new(reader, reader->frame->bindings, moves[0].to)
+                             : read_place(reader, moves[0].to).holder;
     if (spare == NULL)
         draft_refuse(draft, "only pointers to whole arrays can be swapped");
     const Node *construct = node_construct(reader->outer);
@@ -207,7 +214,7 @@ static bool can_undo(const Reader *reader, const Swap *swap, const Symbol *retur
 {
     const GPtrArray *all = bindings_in_reach(reader);
     for (guint i = 0; i < all->len; i++)
-        if (((const Binding *)all->pdata[i])->swaps != reader->swaps && names_either(all->pdata[i], swap))
+        if (((const NameBinding *)all->pdata[i])->swaps != reader->swaps && names_either(all->pdata[i], swap))
             return false;
     return swap->is_odd != NULL && !swap->is_tangled && !is_swapped(swap, returned);
 }
@@ -216,14 +223,14 @@ static void undo(const Reader *reader, const Swap *swap)
 {
     Draft *draft = reader->draft;
     const SwapScope *scope = reader->swaps;
-    const Term *is_odd = term_variable(draft, swap->is_odd);
+    const CTerm *is_odd = term_variable(draft, swap->is_odd);
     g_ptr_array_insert(scope->block, (gint)scope->position,
                        node_assignment(draft, reader->outer, is_odd, term_integer(draft, TYPE_INT32, 0)));
     Node *back = node_if(draft, reader->outer, is_odd, NULL);
     add_swap(reader, back->body, swap, true);
     g_ptr_array_add(scope->block, back);
     for (guint k = 0; k < swap->others->len; k++)
-        ((Binding *)swap->others->pdata[k])->unusable = NULL;
+        ((NameBinding *)swap->others->pdata[k])->unusable = NULL;
 }
 
 void swaps_close(Reader *reader, SwapScope *outer, const Symbol *returned)

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-const Term *value_as(const Reader *reader, const Term *value, CXType type, bool is_implicit)
+const CTerm *value_as(const Reader *reader, const CTerm *value, CXType type, bool is_implicit)
 {
     Draft *draft = reader->draft;
     if (type.kind == CXType_Bool && operator_info(value->op)->result != RESULT_TRUTH)
@@ -14,21 +14,21 @@ const Term *value_as(const Reader *reader, const Term *value, CXType type, bool 
 
 static void attempt_pointer_test(Reader *reader, CXCursor pointer, gpointer truth)
 {
-    *(const Term **)truth = term_integer(reader->draft, TYPE_INT32, !place_is_null(read_pointer(reader, pointer)));
+    *(const CTerm **)truth = term_integer(reader->draft, TYPE_INT32, !place_is_null(read_pointer(reader, pointer)));
 }
 
-const Term *read_condition(Reader *reader, CXCursor cursor)
+const CTerm *read_condition(Reader *reader, CXCursor cursor)
 {
     if (!type_is_pointer(cursor_type(cursor)))
         return read_value(reader, cursor);
-    const Term *truth = NULL;
+    const CTerm *truth = NULL;
     if (reader_attempt(reader, attempt_pointer_test, cursor, (gpointer)&truth))
         return truth;
     refuse_pointers_set_by(reader, cursor);
     return stand_in_for_refused(reader, cursor);
 }
 
-static const Term *read_pointer_comparison(Reader *reader, Operator op, Cursors operands)
+static const CTerm *read_pointer_comparison(Reader *reader, Operator op, Cursors operands)
 {
     const bool left = place_is_null(read_pointer(reader, operands.at[0])),
                right = place_is_null(read_pointer(reader, operands.at[1]));
@@ -37,10 +37,10 @@ static const Term *read_pointer_comparison(Reader *reader, Operator op, Cursors 
     return term_integer(reader->draft, TYPE_INT32, (left == right) == (op == OP_EQ));
 }
 
-static const Term *read_branch(Reader *reader, const Node *choice, Block *block, CXCursor cursor)
+static const CTerm *read_branch(Reader *reader, const Node *choice, Block *block, CXCursor cursor)
 {
     const Opened opened = reader_open(reader, choice, block);
-    const Term *value = cursor_type(cursor).kind != CXType_Void ? read_condition(reader, cursor) : NULL;
+    const CTerm *value = cursor_type(cursor).kind != CXType_Void ? read_condition(reader, cursor) : NULL;
     if (value == NULL)
         read_effects(reader, cursor);
     reader_close(reader, &opened);
@@ -48,50 +48,50 @@ static const Term *read_branch(Reader *reader, const Node *choice, Block *block,
 }
 
 /* Where a branch has statements of its own, the choice has to be a statement too. */
-static const Term *choice_as_statement(const Reader *reader, Node *choice, const Term *then, const Term *otherwise)
+static const CTerm *choice_as_statement(const Reader *reader, Node *choice, const CTerm *then, const CTerm *otherwise)
 {
     Draft *draft = reader->draft;
     g_ptr_array_add(reader->block, choice);
     if (then == NULL || otherwise == NULL)
         return NULL;
-    const Term *chosen = term_variable(draft, symbol_new(draft, "chosen", then->type, reader->outer));
+    const CTerm *chosen = term_variable(draft, symbol_new(draft, "chosen", then->type, reader->outer));
     g_ptr_array_add(choice->body, node_assignment(draft, reader->outer, chosen, then));
     g_ptr_array_add(choice->otherwise, node_assignment(draft, reader->outer, chosen, otherwise));
     return chosen;
 }
 
-static const Term *read_choice(Reader *reader, Cursors operands)
+static const CTerm *read_choice(Reader *reader, Cursors operands)
 {
-    const Term *condition = read_condition(reader, operands.at[0]);
+    const CTerm *condition = read_condition(reader, operands.at[0]);
     const CXCursor taken = operands.at[term_is(condition, 0) ? 2 : 1];
     if (term_is_integer(condition))
         return read_value(reader, taken);
     Node *choice = node_if(reader->draft, reader->outer, condition, NULL);
-    const Term *then = read_branch(reader, choice, choice->body, operands.at[1]);
-    const Term *otherwise = read_branch(reader, choice, choice->otherwise, operands.at[2]);
+    const CTerm *then = read_branch(reader, choice, choice->body, operands.at[1]);
+    const CTerm *otherwise = read_branch(reader, choice, choice->otherwise, operands.at[2]);
     return choice->body->len + choice->otherwise->len == 0 && then != NULL && otherwise != NULL
                ? term_choice(reader->draft, condition, then, otherwise)
                : choice_as_statement(reader, choice, then, otherwise);
 }
 
-static const Term *read_logic(Reader *reader, Operator op, Cursors operands)
+static const CTerm *read_logic(Reader *reader, Operator op, Cursors operands)
 {
     Draft *draft = reader->draft;
-    const Term *left = read_condition(reader, operands.at[0]);
-    const Term *decided = term_integer(draft, TYPE_INT32, op == OP_OR);
+    const CTerm *left = read_condition(reader, operands.at[0]);
+    const CTerm *decided = term_integer(draft, TYPE_INT32, op == OP_OR);
     if (term_is_integer(left))
         return term_is(left, 0) == (op == OP_AND)
                    ? decided
                    : term_operation(draft, op, TYPE_INT32, left, read_condition(reader, operands.at[1]));
     Node *choice = node_if(draft, reader->outer, op == OP_AND ? left : term_negated(draft, left), NULL);
-    const Term *right = read_branch(reader, choice, choice->body, operands.at[1]);
+    const CTerm *right = read_branch(reader, choice, choice->body, operands.at[1]);
     if (choice->body->len == 0)
         return term_operation(draft, op, TYPE_INT32, left, right);
     return choice_as_statement(reader, choice,
                                term_operation(draft, op, TYPE_INT32, term_negated(draft, decided), right), decided);
 }
 
-static const Term *read_binary(Reader *reader, CXCursor cursor)
+static const CTerm *read_binary(Reader *reader, CXCursor cursor)
 {
     Draft *draft = reader->draft;
     const Cursors operands = cursor_operands(draft, cursor);
@@ -106,18 +106,18 @@ static const Term *read_binary(Reader *reader, CXCursor cursor)
         return read_logic(reader, op, operands);
     if (type_is_pointer(cursor_type(operands.at[0])) || type_is_pointer(cursor_type(operands.at[1])))
         return read_pointer_comparison(reader, op, operands);
-    const Term *left = read_value(reader, operands.at[0]);
-    const Term *right = read_value(reader, operands.at[1]);
+    const CTerm *left = read_value(reader, operands.at[0]);
+    const CTerm *right = read_value(reader, operands.at[1]);
     const ElementType type = type_element(draft, cursor_type(cursor));
-    const Term *count = op == OP_DIV && cursor_bare(draft, operands.at[0]).kind == CXCursor_UnaryExpr
-                            ? size_quotient(draft, left, right)
-                            : NULL;
+    const CTerm *count = op == OP_DIV && cursor_bare(draft, operands.at[0]).kind == CXCursor_UnaryExpr
+                             ? size_quotient(draft, left, right)
+                             : NULL;
     if (count != NULL && count->op != OP_DIV && type == TYPE_UINT64)
         return term_converted(draft, count, type);
     return term_operation(draft, op, type, left, right);
 }
 
-static const Term *read_unary(Reader *reader, CXCursor cursor)
+static const CTerm *read_unary(Reader *reader, CXCursor cursor)
 {
     Draft *draft = reader->draft;
     const CXCursor operand = cursor_last_child(draft, cursor);
@@ -135,17 +135,17 @@ static const Term *read_unary(Reader *reader, CXCursor cursor)
                           read_condition(reader, operand), NULL);
 }
 
-static const Term *read_name(Reader *reader, CXCursor reference)
+static const CTerm *read_name(Reader *reader, CXCursor reference)
 {
     if (clang_getCursorReferenced(reference).kind == CXCursor_EnumConstantDecl)
         return read_enumerator(reader, clang_getCursorReferenced(reference));
-    const Term *argument_count = binding_of(reader, reference)->constant;
+    const CTerm *argument_count = binding_of(reader, reference)->constant;
     reader->saw_argument_count |= argument_count != NULL;
     reader->draft->takes_arguments |= argument_count != NULL;
     return argument_count != NULL ? argument_count : read_element(reader, reference);
 }
 
-static const Term *read_conversion(Reader *reader, CXCursor cursor)
+static const CTerm *read_conversion(Reader *reader, CXCursor cursor)
 {
     const CXCursor operand = cursor_last_child(reader->draft, cursor);
     const bool is_implicit = cursor.kind == CXCursor_UnexposedExpr;
@@ -153,13 +153,13 @@ static const Term *read_conversion(Reader *reader, CXCursor cursor)
         draft_refuse(reader->draft, "this extension to C can't be translated");
     if (type_is_pointer(cursor_type(operand)) && cursor_type(cursor).kind != CXType_Bool)
         draft_refuse(reader->draft, "an address can't be used as a number");
-    const Term *value = read_condition(reader, operand);
+    const CTerm *value = read_condition(reader, operand);
     return cursor_type(operand).kind == CXType_Bool && cursor_type(cursor).kind == CXType_Bool
                ? value
                : value_as(reader, value, cursor_type(cursor), is_implicit);
 }
 
-static const Term *read_member(Reader *reader, CXCursor cursor)
+static const CTerm *read_member(Reader *reader, CXCursor cursor)
 {
     const char *name = cursor_name(reader->draft, cursor);
     if (!g_regex_match_simple("^tv_[un]?sec$", name, 0, 0))
@@ -167,7 +167,7 @@ static const Term *read_member(Reader *reader, CXCursor cursor)
     return term_worded(reader->draft, TERM_UNKNOWN, type_element(reader->draft, cursor_type(cursor)), "the time");
 }
 
-static const Term *read_any(Reader *reader, CXCursor cursor)
+static const CTerm *read_any(Reader *reader, CXCursor cursor)
 {
     switch (cursor.kind) {
     case CXCursor_IntegerLiteral:
@@ -203,7 +203,7 @@ static const Term *read_any(Reader *reader, CXCursor cursor)
 
 static void attempt_value(Reader *reader, CXCursor cursor, gpointer data)
 {
-    const Term **value = data;
+    const CTerm **value = data;
     reader_descend(reader);
     type_element(reader->draft, cursor_type(cursor));
     *value = read_any(reader, cursor);
@@ -213,9 +213,9 @@ static void attempt_value(Reader *reader, CXCursor cursor, gpointer data)
     reader->nesting--;
 }
 
-const Term *read_value(Reader *reader, CXCursor cursor)
+const CTerm *read_value(Reader *reader, CXCursor cursor)
 {
-    const Term *value = NULL;
+    const CTerm *value = NULL;
     if (reader_attempt(reader, attempt_value, cursor, (gpointer)&value))
         return value;
     refuse_pointers_set_by(reader, cursor);
@@ -224,7 +224,7 @@ const Term *read_value(Reader *reader, CXCursor cursor)
 
 static void read_choice_for_effects(Reader *reader, Cursors operands)
 {
-    const Term *condition = read_condition(reader, operands.at[0]);
+    const CTerm *condition = read_condition(reader, operands.at[0]);
     Node *choice = node_if(reader->draft, reader->outer, condition, NULL);
     read_branch(reader, choice, choice->body, operands.at[1]);
     read_branch(reader, choice, choice->otherwise, operands.at[2]);
