@@ -1,5 +1,6 @@
 #include "model/step/plans.h"
 #include "model/step/seams.h"
+#include "model/step/validate.h"
 
 enum { MEMO_BYTES = 256 << 20 };
 
@@ -24,8 +25,14 @@ typedef struct {
 Planner *planner_new(int ranks)
 {
     Planner *planner = g_new(Planner, 1);
-    *planner = (Planner){ranks, region_tables_new(ranks), directories_new(),  memo_new(MEMO_BYTES), 0,
-                         NULL,  &step_sound_seams,        {.mode = PATH_FLAT}};
+    *planner = (Planner){.ranks = ranks,
+                         .tables = region_tables_new(ranks),
+                         .directories = directories_new(),
+                         .results = memo_new(MEMO_BYTES),
+                         .last_id = 0,
+                         .initial = NULL,
+                         .seams = &step_sound_seams,
+                         .collectives = {.mode = PATH_FLAT}};
     planner->initial = directory_new(planner->directories, entry_list_new());
     return planner;
 }
@@ -71,6 +78,9 @@ FetchPlan *planner_fetch(Planner *planner, const Directory *state, const RegionT
     if (plan != NULL)
         return plan;
     plan = planner->seams->fetch(planner, state, needed);
+    /* An injected fault is for the checker to find. */
+    if (planner->seams == &step_sound_seams)
+        VALIDATE(fetch_plan_flaw(plan, state, needed), fetch_plan_describe(plan));
     /* Between two ranks any message goes to all others. */
     plan->is_broadcast = (planner->ranks > 2 || needed->distinct == 1) && fetch_plan_is_uniform(plan, planner->ranks);
     const size_t bytes = plan->transfers->len * (sizeof(Transfer) + sizeof(HeldCopy)) +
@@ -85,6 +95,7 @@ WritePlan *planner_writes(Planner *planner, const RegionTable *may_write, const 
     if (plan != NULL)
         return plan;
     plan = plan_writes(planner, may_write, must_write);
+    VALIDATE(write_plan_flaw(plan), write_plan_describe(plan));
     const size_t bytes = may_write->bytes + plan->interlaced->bytes + plan->prefetched->bytes +
                          plan->entries->len * sizeof(DirectoryEntry);
     return remember(planner, &question, plan, (GDestroyNotify)write_plan_unref, bytes);
@@ -97,6 +108,7 @@ static Directory *overwrite(Planner *planner, const Question *question, const Di
     if (next != NULL)
         return next;
     next = planner->seams->overwrite(planner, state, written, entries);
+    VALIDATE(directory_flaw(next, planner->ranks), directory_describe(next));
     return remember(planner, question, next, (GDestroyNotify)directory_unref, state_bytes(planner, next));
 }
 

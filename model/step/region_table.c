@@ -1,5 +1,7 @@
 #include "model/step/region_table.h"
 
+#include "model/step/validate.h"
+
 struct RegionTables {
     int ranks;
     GHashTable *alive;
@@ -75,6 +77,7 @@ static RegionTable *intern(RegionTables *tables, const Region *const *regions, i
         region_table_unref(table);
         return region_table_ref(known);
     }
+    VALIDATE(region_table_flaw(table), region_table_describe(table));
     table->id = ++tables->last_id;
     table->owner = tables;
     g_hash_table_add(tables->alive, table);
