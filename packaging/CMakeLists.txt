@@ -35,8 +35,8 @@ every read is current and every merge right, and predicts how they scale.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# What no library names: `regsim cc` runs smpicc, `exec` addr2line, and libclang reads its own <stddef.h>.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libsimgrid-dev, gcc, libc6-dev, binutils")
+# What no library names: `regsim cc` runs smpicc, and libclang reads its own <stddef.h>.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libsimgrid-dev, gcc, libc6-dev")
 if(TARGET import)
     string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libclang-common-19-dev")
 endif()

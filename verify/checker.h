@@ -9,7 +9,7 @@
 #include "verify/verifier.h"
 
 typedef struct {
-    const Phase *phase;
+    const Site *site;
     bool waiting, finished;
     WaitEvent wait;
 } RankState;
@@ -26,47 +26,60 @@ typedef struct {
     GPtrArray *in_array; /* Access: those that went to no temporary */
 } FusedStatement;
 
-/* How a step is judged, once all ranks have made it. */
-typedef void (*Judge)(Verifier *verifier, GPtrArray *entries);
-
-struct Verifier {
-    Judge judge;
+/* What only the checks of a scenario need. */
+typedef struct {
     const Instance *instance;
     Evaluator *evaluator;
     Analyzer *analyzer;
     SpotChecker *spot_checker;
-    Reference *reference; /* NULL for a compiled program, like the three above */
-    SetPool *sets;
-    const SetSpace **spaces; /* by variable id, like the next */
-    Account **accounts;      /* NULL unless tracked */
-    Buffers *buffers;
-    Cleared *cleared;        /* by phase */
-    GPtrArray *fused;        /* FusedStatement: so far, of the loop being judged */
-    GPtrArray *overlapped;   /* the entries of an exchange during which the coming work began; or NULL */
-    GHashTable *open_writes; /* of a compiled program: Variable -> its SEND that is not yet committed */
-    isl_ctx *own_isl;        /* likewise; NULL for a scenario */
+    Reference *reference;
+    Cleared *cleared;      /* by phase */
+    GPtrArray *fused;      /* FusedStatement: so far, of the loop being judged */
+    GPtrArray *overlapped; /* the entries of an exchange during which the coming work began; or NULL */
     const Phase *last_work;
     const Phase *scattered; /* that phase, if it wrote to temporaries */
+} ScenarioChecks;
+
+typedef struct Judgement Judgement;
+
+/* How one kind of program is judged. */
+typedef struct {
+    void (*step)(Verifier *verifier, GPtrArray *entries);                   /* once all ranks have made it */
+    void (*merge)(const Judgement *judgement, const Note *merge, int rank); /* NULL where values are unknown */
+    GDestroyNotify free_state;
+} Judge;
+
+struct Verifier {
+    const Judge *judge;
+    union {
+        gpointer state; /* the judge's own */
+        ScenarioChecks *scenario;
+    };
+    const Listing *listing;
+    SetPool *sets;
+    GPtrArray *spaces;     /* by array id, like the next two */
+    GPtrArray *accounts;   /* NULL unless tracked */
+    GArray *minimum_bytes; /* int64_t */
+    Buffers *buffers;
     RankState *states;
     Journal *journal;
     GPtrArray *violations;
-    int64_t *minimum_bytes; /* by variable id */
-    bool allows_dead_writes;
     bool stopped, complete;
     GError *error;
 };
 
 /* The step being judged. */
-typedef struct {
+struct Judgement {
     Verifier *verifier;
-    const Phase *phase; /* NULL once the program is over */
+    const Site *site;   /* NULL once the program is over */
+    const Phase *phase; /* a scenario's at that site */
     int ranks;
     const Entry *const *entries;
     const Relations *relations; /* of a phase's work */
     LiveIn *live_in;
     Share extent; /* of the work of a parallel loop or forall, like the next */
     Trips trips[BOX_MAX_DIMS];
-} Judgement;
+};
 
 /* An access that shows a violation. */
 typedef struct {
@@ -81,16 +94,36 @@ typedef struct {
 enum { MAX_PAIR_COORDINATES = 2 * SCENARIO_MAX_LOOP_DEPTH + BOX_MAX_DIMS };
 
 /* verifier.c */
-Verifier *verifier_new_empty(const Instance *instance, isl_ctx *isl, guint variables, Judge judge);
-void verifier_track(Verifier *verifier, guint id);
+/* It hears `ranks` ranks, borrows `isl`, and takes `state` for the judge. */
+Verifier *verifier_new_empty(const Listing *listing, int ranks, isl_ctx *isl, const Judge *judge, gpointer state);
+
+/* `mapping` is NULL if every rank starts with all of the array. */
+void verifier_track(Verifier *verifier, guint id, const Mapping *mapping);
 Judgement judgement_of(Verifier *verifier, const GPtrArray *entries);
 void stop_if_too_intricate(const Judgement *judgement);
-Violation *judgement_violation(const Judgement *judgement, ViolationKind kind, const Variable *variable, int rank);
+Violation *judgement_violation(const Judgement *judgement, ViolationKind kind, const ListedArray *array, int rank);
 void verifier_give_up(Verifier *verifier, Span span, const char *why);
 int verifier_line(const Verifier *verifier, Span span);
 
 /* Where to point for something that concerns a whole step. */
-Span judgement_span(const Judgement *judgement, const Variable *variable);
+Span judgement_span(const Judgement *judgement, const ListedArray *array);
+
+/* NULL unless the array is tracked. */
+static inline Account *verifier_account(const Verifier *verifier, guint id)
+{
+    return verifier->accounts->pdata[id];
+}
+
+static inline const ListedArray *listed(const Verifier *verifier, const Variable *variable)
+{
+    return listing_array(verifier->listing, variable->id);
+}
+
+/* Of a scenario. */
+static inline const Variable *variable_of(const Verifier *verifier, const ListedArray *array)
+{
+    return scenario_variable(verifier->scenario->instance->scenario, array->id);
+}
 
 /* scenario_steps.c */
 void stop_on_fault(const Judgement *judgement, const Fault *fault, int rank);
@@ -118,7 +151,7 @@ void note_undeclared(Violation *violation, const ElementSet *declared, const cha
                      const ElementSet *outside);
 
 /* "last written by rank 1 at line 4", or NULL. */
-char *describe_last_write(const Verifier *verifier, const Variable *variable, const Point *element);
+char *describe_last_write(const Verifier *verifier, guint array, const Point *element);
 
 /* touched.c */
 /* `reference` is NULL unless the phase is a forall, whose references may each go to another buffer. */

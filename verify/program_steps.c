@@ -9,10 +9,21 @@
 
 enum { ISL_EFFORT = 40 * 1000 * 1000 };
 
-/* A variable's writes since its last commit. Each list has a set for each rank. */
+typedef struct {
+    isl_ctx *isl;
+    GHashTable *open_writes; /* ListedArray -> OpenWrite */
+    bool allows_dead_writes;
+} ProgramChecks;
+
+static const ProgramChecks *checks_of(const Judgement *judgement)
+{
+    return judgement->verifier->state;
+}
+
+/* An array's writes since its last commit. Each list has a set for each rank. */
 typedef struct {
     ArrayUse use;
-    const Phase *declared_at; /* NULL until the runtime has been told */
+    const Site *declared_at; /* NULL until the runtime has been told */
     GPtrArray *declared, *snapshots, *changed;
     GPtrArray *unseen; /* declared, but neither current nor changed when that was */
 } OpenWrite;
@@ -26,17 +37,17 @@ static void open_write_free(gpointer data)
     g_free(write);
 }
 
-static void open_write(const Judgement *judgement, const Variable *variable, ArrayUse use)
+static void open_write(const Judgement *judgement, const ListedArray *array, ArrayUse use)
 {
     const int ranks = judgement->ranks;
     OpenWrite *write = g_new(OpenWrite, 1);
     *write = (OpenWrite){use, NULL, set_list_new(ranks), set_list_new(ranks), set_list_new(ranks), set_list_new(ranks)};
-    g_hash_table_insert(judgement->verifier->open_writes, (gpointer)variable, write);
+    g_hash_table_insert(checks_of(judgement)->open_writes, (gpointer)array, write);
 }
 
-static OpenWrite *write_of(const Judgement *judgement, const Variable *variable)
+static OpenWrite *write_of(const Judgement *judgement, const ListedArray *array)
 {
-    return g_hash_table_lookup(judgement->verifier->open_writes, variable);
+    return g_hash_table_lookup(checks_of(judgement)->open_writes, array);
 }
 
 static ElementSet **set_at(const GPtrArray *sets, int rank)
@@ -51,10 +62,10 @@ static void replace_set(const GPtrArray *sets, int rank, ElementSet *taken)
 }
 
 /* `name` receives the first element of `set`. NULL if that is empty, or this is a repeat. */
-static Violation *violation_in(const Judgement *judgement, ViolationKind kind, const Variable *variable, int rank,
+static Violation *violation_in(const Judgement *judgement, ViolationKind kind, const ListedArray *array, int rank,
                                const ElementSet *set, char **name)
 {
-    Violation *violation = set != NULL ? judgement_violation(judgement, kind, variable, rank) : NULL;
+    Violation *violation = set != NULL ? judgement_violation(judgement, kind, array, rank) : NULL;
     if (violation != NULL) {
         const Point element = set_first(set);
         *name = violation_name_element(violation, &element);
@@ -64,16 +75,16 @@ static Violation *violation_in(const Judgement *judgement, ViolationKind kind, c
 
 static void check_change(const Judgement *judgement, const Note *change, int rank)
 {
-    const OpenWrite *write = write_of(judgement, change->variable);
+    const OpenWrite *write = write_of(judgement, change->array);
     const ElementSet *declared = write != NULL ? *set_at(write->declared, rank) : NULL;
     if (write != NULL)
         set_grow(set_at(write->changed, rank), change->set);
-    const bool is_judged = change->must_be_declared && !judgement->verifier->allows_dead_writes;
+    const bool is_judged = change->must_be_declared && !checks_of(judgement)->allows_dead_writes;
     g_autoptr(ElementSet) outside = is_judged ? set_subtract(change->set, declared) : NULL;
     Judgement there = *judgement;
-    there.phase = write != NULL ? write->declared_at : change->seen_at;
+    there.site = write != NULL ? write->declared_at : change->seen_at;
     g_autofree char *name = NULL;
-    Violation *violation = violation_in(&there, VIOLATION_UNDECLARED_WRITE, change->variable, rank, outside, &name);
+    Violation *violation = violation_in(&there, VIOLATION_UNDECLARED_WRITE, change->array, rank, outside, &name);
     if (violation == NULL)
         return;
     violation_say(violation, judgement_span(&there, NULL), "rank %d writes %s%s", rank, name,
@@ -100,20 +111,21 @@ static void read_version(Version *version, const ElementSet *part, gpointer data
 static void check_need(const Judgement *judgement, const Note *need, int rank)
 {
     Verifier *verifier = judgement->verifier;
-    const Variable *variable = need->variable;
+    const ListedArray *array = need->array;
     Reading reading = {rank, NULL, 0};
-    account_visit(verifier->accounts[variable->id], need->set, rank, read_version, &reading);
+    account_visit(verifier_account(verifier, array->id), need->set, rank, read_version, &reading);
     g_autoptr(ElementSet) stale = reading.stale;
-    verifier->minimum_bytes[variable->id] += reading.first_reads * (int64_t)element_info(variable->type)->size;
+    g_array_index(verifier->minimum_bytes, int64_t, array->id) +=
+        reading.first_reads * (int64_t)element_info(array->type)->size;
     g_autofree char *name = NULL;
-    Violation *violation = violations_include(verifier->violations, VIOLATION_RACE, variable)
+    Violation *violation = violations_include(verifier->violations, VIOLATION_RACE, array)
                                ? NULL
-                               : violation_in(judgement, VIOLATION_STALE_READ, variable, rank, stale, &name);
+                               : violation_in(judgement, VIOLATION_STALE_READ, array, rank, stale, &name);
     if (violation == NULL)
         return;
     violation_say(violation, judgement_span(judgement, NULL),
                   "rank %d needs %s by this call, but it is out of date there", rank, name);
-    g_autofree char *last_write = describe_last_write(verifier, variable, &violation->element);
+    g_autofree char *last_write = describe_last_write(verifier, array->id, &violation->element);
     violation_note(violation, "%s", last_write);
     violation->hint = g_strdup("after setting the RECV regions, register an exchange and flush before the work");
     g_autoptr(ElementSet) held = set_subtract(need->set, stale);
@@ -146,33 +158,33 @@ static ElementSet *find_overlap(const GPtrArray *sets, int *one, int *other)
     return NULL;
 }
 
-static Violation *check_apart(const Judgement *judgement, ViolationKind kind, const Variable *variable,
+static Violation *check_apart(const Judgement *judgement, ViolationKind kind, const ListedArray *array,
                               const GPtrArray *sets, const char *doing)
 {
     int one = 0;
     int other = 0;
     g_autoptr(ElementSet) common = find_overlap(sets, &one, &other);
     g_autofree char *name = NULL;
-    Violation *violation = violation_in(judgement, kind, variable, one, common, &name);
+    Violation *violation = violation_in(judgement, kind, array, one, common, &name);
     if (violation != NULL)
         violation_say(violation, judgement_span(judgement, NULL), "ranks %d and %d both %s %s", one, other, doing,
                       name);
     return violation;
 }
 
-static void declare(const Judgement *judgement, const Variable *variable)
+static void declare(const Judgement *judgement, const ListedArray *array)
 {
-    OpenWrite *write = write_of(judgement, variable);
-    write->declared_at = judgement->phase;
+    OpenWrite *write = write_of(judgement, array);
+    write->declared_at = judgement->site;
     for (int rank = 0; rank < judgement->ranks; rank++) {
-        ElementSet *declared = entry_noted_set(judgement->entries[rank], EVENT_MAY_WRITE, variable);
+        ElementSet *declared = entry_noted_set(judgement->entries[rank], EVENT_MAY_WRITE, array);
         replace_set(write->declared, rank, declared);
-        replace_set(write->snapshots, rank, entry_noted_set(judgement->entries[rank], EVENT_SNAPSHOT, variable));
+        replace_set(write->snapshots, rank, entry_noted_set(judgement->entries[rank], EVENT_SNAPSHOT, array));
         if (write->use != ARRAY_REDUCTION)
             replace_set(write->unseen, rank,
-                        account_lacking(judgement->verifier->accounts[variable->id], declared, rank));
+                        account_lacking(verifier_account(judgement->verifier, array->id), declared, rank));
     }
-    Violation *violation = write->use == ARRAY_SEND ? check_apart(judgement, VIOLATION_BAD_MERGE, variable,
+    Violation *violation = write->use == ARRAY_SEND ? check_apart(judgement, VIOLATION_BAD_MERGE, array,
                                                                   write->declared, "have in their SEND regions")
                                                     : NULL;
     if (violation != NULL)
@@ -181,14 +193,14 @@ static void declare(const Judgement *judgement, const Variable *variable)
 
 /* A rank counts as the writer of all its region, but for what it left alone while others might write or it was stale.
  */
-static void commit(const Judgement *judgement, const Variable *variable)
+static void commit(const Judgement *judgement, const ListedArray *array)
 {
     const Verifier *verifier = judgement->verifier;
-    const OpenWrite *write = write_of(judgement, variable);
+    const OpenWrite *write = write_of(judgement, array);
     Judgement there = *judgement;
-    there.phase = write->declared_at;
-    const int line = verifier_line(verifier, there.phase->stmt->span) ?: -1;
-    Account *account = verifier->accounts[variable->id];
+    there.site = write->declared_at;
+    const int line = verifier_line(verifier, there.site->statement) ?: -1;
+    Account *account = verifier_account(verifier, array->id);
     if (write->use == ARRAY_REDUCTION) {
         account_write_everywhere(account, *set_at(write->declared, 0), line);
         return;
@@ -201,7 +213,7 @@ static void commit(const Judgement *judgement, const Variable *variable)
         *set_at(written, rank) = set_subtract(*set_at(write->declared, rank), left_alone);
         *set_at(contested, rank) = set_intersect(*set_at(write->snapshots, rank), *set_at(write->changed, rank));
     }
-    check_apart(&there, VIOLATION_RACE, variable, contested, "change");
+    check_apart(&there, VIOLATION_RACE, array, contested, "change");
     account_write(account, written, write->snapshots, NULL, line);
 }
 
@@ -221,12 +233,12 @@ static void follow_declarations(const Judgement *judgement)
     for (guint i = 0; i < entry_note_count(judgement->entries[0]); i++) {
         const Note *note = entry_note(judgement->entries[0], i);
         if (note->kind == EVENT_ARRAY) {
-            open_write(judgement, note->variable, note->use);
+            open_write(judgement, note->array, note->use);
         } else if (note->kind == EVENT_MAY_WRITE) {
-            declare(judgement, note->variable);
+            declare(judgement, note->array);
         } else if (note->kind == EVENT_COMMIT) {
-            commit(judgement, note->variable);
-            g_hash_table_remove(judgement->verifier->open_writes, note->variable);
+            commit(judgement, note->array);
+            g_hash_table_remove(checks_of(judgement)->open_writes, note->array);
         }
     }
 }
@@ -254,23 +266,21 @@ static void judge(Verifier *verifier, GPtrArray *entries)
     stop_if_too_intricate(&judgement);
 }
 
-Verifier *verifier_new_for_program(const Instance *instance, guint variables, bool allows_dead_writes)
+static void checks_free(gpointer data)
 {
-    isl_ctx *isl = isl_ctx_alloc();
-    isl_options_set_on_error(isl, ISL_ON_ERROR_CONTINUE);
-    isl_ctx_set_max_operations(isl, ISL_EFFORT);
-    Verifier *verifier = verifier_new_empty(instance, isl, variables, judge);
-    verifier->own_isl = isl;
-    verifier->allows_dead_writes = allows_dead_writes;
-    verifier->open_writes = g_hash_table_new_full(NULL, NULL, NULL, open_write_free);
-    verifier->journal = journal_new(instance->scenario, instance->ranks, verifier->spaces);
-    return verifier;
+    ProgramChecks *checks = data;
+    g_hash_table_unref(checks->open_writes);
+    isl_ctx_free(checks->isl);
+    g_free(checks);
 }
 
-void verifier_listen_to_program(const Event *event, void *data)
+Verifier *verifier_new_for_program(const Listing *listing, bool allows_dead_writes)
 {
-    Verifier *verifier = data;
-    if (event->kind == EVENT_ARRAY && verifier->accounts[event->array.array] == NULL)
-        verifier_track(verifier, event->array.array);
-    verifier_listen(event, verifier);
+    static const Judge declarations = {judge, NULL, checks_free};
+    ProgramChecks *checks = g_new(ProgramChecks, 1);
+    *checks =
+        (ProgramChecks){isl_ctx_alloc(), g_hash_table_new_full(NULL, NULL, NULL, open_write_free), allows_dead_writes};
+    isl_options_set_on_error(checks->isl, ISL_ON_ERROR_CONTINUE);
+    isl_ctx_set_max_operations(checks->isl, ISL_EFFORT);
+    return verifier_new_empty(listing, listing->ranks, checks->isl, &declarations, checks);
 }

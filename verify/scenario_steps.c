@@ -11,7 +11,7 @@ void stop_on_fault(const Judgement *judgement, const Fault *fault, int rank)
         const Witness witness = witness_of_fault(fault, judgement->phase, rank);
         report_out_of_bounds(judgement, &witness, &fault->element);
     } else {
-        fault_set_error(fault, verifier->instance->scenario->source, &verifier->error);
+        fault_set_error(fault, verifier->listing->source, &verifier->error);
     }
 }
 
@@ -54,8 +54,8 @@ static bool count_iterations(Judgement *judgement)
     const Verifier *verifier = judgement->verifier;
     Fault fault;
     const bool counted =
-        relations_extent(judgement->relations, verifier->evaluator, reference_frame(verifier->reference),
-                         &judgement->extent, judgement->trips, &fault);
+        relations_extent(judgement->relations, verifier->scenario->evaluator,
+                         reference_frame(verifier->scenario->reference), &judgement->extent, judgement->trips, &fault);
     if (!counted)
         stop_on_fault(judgement, &fault, 0);
     return counted;
@@ -64,9 +64,9 @@ static bool count_iterations(Judgement *judgement)
 static bool relations_hold_up(const Judgement *judgement)
 {
     Verifier *verifier = judgement->verifier;
-    const Expr *misdescribed =
-        spot_check(verifier->spot_checker, judgement->relations, reference_frame(verifier->reference));
-    if (misdescribed != NULL && !analyzer_failed(verifier->analyzer))
+    const Expr *misdescribed = spot_check(verifier->scenario->spot_checker, judgement->relations,
+                                          reference_frame(verifier->scenario->reference));
+    if (misdescribed != NULL && !analyzer_failed(verifier->scenario->analyzer))
         verifier_give_up(verifier, misdescribed->span,
                          "this reference does not touch what regsim's analysis says; that is a bug in regsim");
     return !verifier->stopped;
@@ -82,7 +82,7 @@ static void check_accesses(Judgement *judgement)
         check_partition(judgement);
     if (!relations_hold_up(judgement))
         return;
-    Cleared *cleared = &verifier->cleared[judgement->phase->id];
+    Cleared *cleared = &verifier->scenario->cleared[judgement->phase->id];
     const bool is_new = cleared->relations != judgement->relations->id;
     if (is_new) {
         cleared->relations = judgement->relations->id;
@@ -108,8 +108,8 @@ static void check_accesses(Judgement *judgement)
 
 static void swap_accounts(const Verifier *verifier, const Stmt *swap)
 {
-    Account **a = &verifier->accounts[swap->target->variable->id];
-    Account **b = &verifier->accounts[swap->value->variable->id];
+    gpointer *a = &verifier->accounts->pdata[swap->target->variable->id];
+    gpointer *b = &verifier->accounts->pdata[swap->value->variable->id];
     Account *first = *a;
     *a = *b;
     *b = first;
@@ -120,15 +120,18 @@ static bool ranks_follow_reference(Judgement *judgement, EventKind expected_end)
 {
     Verifier *verifier = judgement->verifier;
     Fault fault;
-    const Phase *phase = reference_advance(verifier->reference, &fault);
+    const Phase *phase = reference_advance(verifier->scenario->reference, &fault);
     if (fault.kind != FAULT_NONE) {
         stop_on_fault(judgement, &fault, 0);
         return false;
     }
-    if (phase != NULL)
+    if (phase != NULL) {
         judgement->phase = phase;
-    const guint64 inputs =
-        phase != NULL ? analyzer_digest_inputs(verifier->analyzer, phase, reference_frame(verifier->reference)) : 0;
+        judgement->site = listing_site(verifier->listing, phase->id);
+    }
+    const guint64 inputs = phase != NULL ? analyzer_digest_inputs(verifier->scenario->analyzer, phase,
+                                                                  reference_frame(verifier->scenario->reference))
+                                         : 0;
     for (int rank = 0; rank < judgement->ranks; rank++) {
         const Entry *entry = judgement->entries[rank];
         if (entry->phase != phase || entry->inputs != inputs || (phase == NULL) != (expected_end == EVENT_FINISH)) {
@@ -142,7 +145,7 @@ static bool ranks_follow_reference(Judgement *judgement, EventKind expected_end)
 static void run_reference(const Judgement *judgement)
 {
     Fault fault;
-    if (reference_run(judgement->verifier->reference, judgement->phase, &fault))
+    if (reference_run(judgement->verifier->scenario->reference, judgement->phase, &fault))
         check_printed(judgement);
     else
         stop_on_fault(judgement, &fault, 0);
@@ -151,12 +154,12 @@ static void run_reference(const Judgement *judgement)
 static void judge_work(Judgement *judgement)
 {
     Verifier *verifier = judgement->verifier;
-    const Phase *phase = verifier->last_work = judgement->phase;
+    const Phase *phase = verifier->scenario->last_work = judgement->phase;
     if (phase->kind == PHASE_SWAP) {
         swap_accounts(verifier, phase->stmt);
     } else if (phase->kind != PHASE_BARRIER) {
         g_autoptr(Relations) relations =
-            analyzer_relations(verifier->analyzer, phase, reference_frame(verifier->reference));
+            analyzer_relations(verifier->scenario->analyzer, phase, reference_frame(verifier->scenario->reference));
         judgement->relations = relations;
         if (relations != NULL)
             check_accesses(judgement);
@@ -169,9 +172,9 @@ static void judge_work(Judgement *judgement)
 static void judge_exchange(const Judgement *judgement, GPtrArray *entries)
 {
     check_exchange(judgement);
-    for (int rank = 0; rank < judgement->ranks && judgement->verifier->overlapped == NULL; rank++)
+    for (int rank = 0; rank < judgement->ranks && judgement->verifier->scenario->overlapped == NULL; rank++)
         if (judgement->entries[rank]->ran != NULL)
-            judgement->verifier->overlapped = g_ptr_array_ref(entries);
+            judgement->verifier->scenario->overlapped = g_ptr_array_ref(entries);
 }
 
 static void judge(Verifier *verifier, GPtrArray *entries)
@@ -187,7 +190,7 @@ static void judge(Verifier *verifier, GPtrArray *entries)
     follow_buffers(&judgement);
     if (first->closed_by == EVENT_EXCHANGE_END)
         judge_exchange(&judgement, entries);
-    if (verifier->scattered != NULL)
+    if (verifier->scenario->scattered != NULL)
         check_scatter_arrived(&judgement);
     if (first->closed_by == EVENT_REDUCTION_END)
         check_reduction(&judgement);
@@ -212,34 +215,51 @@ static void judge_values(Verifier *verifier, GPtrArray *entries)
         run_reference(&judgement);
 }
 
+static void checks_free(gpointer data)
+{
+    ScenarioChecks *checks = data;
+    for (guint id = 0; id < checks->instance->scenario->phases->len; id++)
+        g_clear_pointer(&checks->cleared[id].live_in, live_in_free);
+    spot_checker_free(checks->spot_checker);
+    g_clear_pointer(&checks->overlapped, g_ptr_array_unref);
+    g_ptr_array_unref(checks->fused);
+    reference_free(checks->reference);
+    g_free(checks->cleared);
+    g_free(checks);
+}
+
 static Verifier *verifier_with_reference(const Instance *instance, Evaluator *evaluator, Analyzer *analyzer,
-                                         Frame *frame, Judge how, int ranks)
+                                         Frame *frame, const Judge *how, int ranks)
 {
     const Scenario *scenario = instance->scenario;
-    Verifier *verifier = verifier_new_empty(instance, analyzer_isl(analyzer), scenario->variables->len, how);
-    verifier->evaluator = evaluator;
-    verifier->analyzer = analyzer;
-    verifier->spot_checker = spot_checker_new(instance);
-    verifier->reference = reference_new(instance, evaluator, frame);
-    verifier->cleared = g_new0(Cleared, scenario->phases->len);
-    verifier->journal = journal_new(scenario, ranks, verifier->spaces);
-    for (guint id = 0; id < scenario->variables->len; id++) {
+    ScenarioChecks *checks = g_new(ScenarioChecks, 1);
+    *checks = (ScenarioChecks){.instance = instance,
+                               .evaluator = evaluator,
+                               .analyzer = analyzer,
+                               .spot_checker = spot_checker_new(instance),
+                               .reference = reference_new(instance, evaluator, frame),
+                               .cleared = g_new0(Cleared, scenario->phases->len),
+                               .fused = fused_list_new()};
+    Verifier *verifier = verifier_new_empty(instance->listing, ranks, analyzer_isl(analyzer), how, checks);
+    for (guint id = 0; id < scenario->variables->len; id++)
         if (scenario_variable(scenario, id)->is_tracked)
-            verifier_track(verifier, id);
-        if (how == judge_values)
-            g_clear_pointer(&verifier->accounts[id], account_free);
-    }
+            verifier_track(verifier, id, &instance->mapping[id]);
     return verifier;
 }
 
 Verifier *verifier_new(const Instance *instance, Evaluator *evaluator, Analyzer *analyzer, Frame *frame)
 {
-    return verifier_with_reference(instance, evaluator, analyzer, frame, judge, instance->ranks);
+    static const Judge whole = {judge, check_merged_values, checks_free};
+    return verifier_with_reference(instance, evaluator, analyzer, frame, &whole, instance->ranks);
 }
 
 Verifier *verifier_new_for_values(const Instance *instance, Evaluator *evaluator, Analyzer *analyzer, Frame *frame)
 {
-    return verifier_with_reference(instance, evaluator, analyzer, frame, judge_values, 1);
+    static const Judge values_alone = {judge_values, NULL, checks_free};
+    Verifier *verifier = verifier_with_reference(instance, evaluator, analyzer, frame, &values_alone, 1);
+    for (guint id = 0; id < verifier->accounts->len; id++)
+        g_clear_pointer(&verifier->accounts->pdata[id], account_free);
+    return verifier;
 }
 
 void verifier_keep(const Event *event, void *verifier)
@@ -256,6 +276,6 @@ void verifier_catch_up(Verifier *verifier)
         g_autoptr(GPtrArray) entries = journal_take_step(verifier->journal);
         if (entries == NULL)
             return;
-        verifier->judge(verifier, entries);
+        verifier->judge->step(verifier, entries);
     }
 }

@@ -6,7 +6,7 @@ enum { SET_MEMO_BYTES = 48 << 20, SET_MEMO_BYTES_PER_RANK = 32 << 10 };
 
 static Account *initial_account(const SetSpace *space, const Mapping *mapping, int ranks)
 {
-    g_autoptr(GPtrArray) owned = mapping->is_distributed ? set_list_new(ranks) : NULL;
+    g_autoptr(GPtrArray) owned = mapping != NULL && mapping->is_distributed ? set_list_new(ranks) : NULL;
     for (int rank = 0; owned != NULL && rank < ranks; rank++) {
         const Share part = mapping_part(mapping, rank);
         owned->pdata[rank] = set_of_part(space, &part);
@@ -14,82 +14,95 @@ static Account *initial_account(const SetSpace *space, const Mapping *mapping, i
     return account_new(space, owned);
 }
 
-Verifier *verifier_new_empty(const Instance *instance, isl_ctx *isl, guint variables, Judge judge)
+static void cover_listing(const Verifier *verifier)
+{
+    const guint count = verifier->listing->arrays->len;
+    g_ptr_array_set_size(verifier->spaces, (int)count);
+    g_ptr_array_set_size(verifier->accounts, (int)count);
+    g_array_set_size(verifier->minimum_bytes, count);
+}
+
+Verifier *verifier_new_empty(const Listing *listing, int ranks, isl_ctx *isl, const Judge *judge, gpointer state)
 {
     Verifier *verifier = g_new(Verifier, 1);
-    *verifier =
-        (Verifier){.judge = judge,
-                   .instance = instance,
-                   .sets = set_pool_new(isl, SET_MEMO_BYTES + (size_t)instance->ranks * SET_MEMO_BYTES_PER_RANK),
-                   .spaces = g_new0(const SetSpace *, variables),
-                   .accounts = g_new0(Account *, variables),
-                   .buffers = buffers_new(),
-                   .fused = fused_list_new(),
-                   .states = g_new0(RankState, (size_t)instance->ranks),
-                   .minimum_bytes = g_new0(int64_t, variables),
-                   .violations = violations_new()};
+    *verifier = (Verifier){.judge = judge,
+                           .state = state,
+                           .listing = listing,
+                           .sets = set_pool_new(isl, SET_MEMO_BYTES + (size_t)listing->ranks * SET_MEMO_BYTES_PER_RANK),
+                           .spaces = g_ptr_array_new(),
+                           .accounts = g_ptr_array_new(),
+                           .minimum_bytes = g_array_new(FALSE, TRUE, sizeof(int64_t)),
+                           .buffers = buffers_new(),
+                           .states = g_new0(RankState, (size_t)listing->ranks),
+                           .violations = violations_new()};
+    verifier->journal = journal_new(listing, ranks, verifier->spaces);
+    cover_listing(verifier);
     return verifier;
 }
 
-void verifier_track(Verifier *verifier, guint id)
+void verifier_track(Verifier *verifier, guint id, const Mapping *mapping)
 {
-    const Instance *instance = verifier->instance;
-    verifier->spaces[id] = set_pool_space(verifier->sets, &instance->layout[id]);
-    verifier->accounts[id] = initial_account(verifier->spaces[id], &instance->mapping[id], instance->ranks);
+    const SetSpace *space = set_pool_space(verifier->sets, &listing_array(verifier->listing, id)->layout);
+    verifier->spaces->pdata[id] = (gpointer)space;
+    verifier->accounts->pdata[id] = initial_account(space, mapping, verifier->listing->ranks);
+}
+
+static void track_new_arrays(Verifier *verifier)
+{
+    const guint first = verifier->accounts->len;
+    cover_listing(verifier);
+    for (guint id = first; id < verifier->accounts->len; id++)
+        verifier_track(verifier, id, NULL);
 }
 
 void verifier_free(Verifier *verifier)
 {
-    for (guint id = 0; id < verifier->instance->scenario->variables->len; id++)
-        g_clear_pointer(&verifier->accounts[id], account_free);
-    for (guint id = 0; verifier->cleared != NULL && id < verifier->instance->scenario->phases->len; id++)
-        g_clear_pointer(&verifier->cleared[id].live_in, live_in_free);
-    g_clear_pointer(&verifier->spot_checker, spot_checker_free);
+    for (guint id = 0; id < verifier->accounts->len; id++)
+        g_clear_pointer(&verifier->accounts->pdata[id], account_free);
     journal_free(verifier->journal);
-    g_clear_pointer(&verifier->overlapped, g_ptr_array_unref);
     buffers_free(verifier->buffers);
-    g_ptr_array_unref(verifier->fused);
-    g_clear_pointer(&verifier->open_writes, g_hash_table_unref);
     set_pool_free(verifier->sets);
-    g_clear_pointer(&verifier->own_isl, isl_ctx_free);
-    g_clear_pointer(&verifier->reference, reference_free);
+    verifier->judge->free_state(verifier->state);
     g_ptr_array_unref(verifier->violations);
     g_clear_error(&verifier->error);
-    g_free(verifier->spaces);
-    g_free(verifier->accounts);
-    g_free(verifier->cleared);
-    g_free(verifier->minimum_bytes);
+    g_ptr_array_unref(verifier->spaces);
+    g_ptr_array_unref(verifier->accounts);
+    g_array_unref(verifier->minimum_bytes);
     g_free(verifier->states);
     g_free(verifier);
 }
 
 int verifier_line(const Verifier *verifier, Span span)
 {
-    return source_line(verifier->instance->scenario->source, span);
+    return source_line(verifier->listing->source, span);
 }
 
-Span judgement_span(const Judgement *judgement, const Variable *variable)
+Span judgement_span(const Judgement *judgement, const ListedArray *array)
 {
-    return judgement->phase != NULL ? judgement->phase->stmt->span : variable != NULL ? variable->span : (Span){0, 0};
+    return judgement->site != NULL ? judgement->site->statement : array != NULL ? array->span : (Span){0, 0};
 }
 
-Violation *judgement_violation(const Judgement *judgement, ViolationKind kind, const Variable *variable, int rank)
+Violation *judgement_violation(const Judgement *judgement, ViolationKind kind, const ListedArray *array, int rank)
 {
     Verifier *verifier = judgement->verifier;
-    return set_pool_failed(verifier->sets)
-               ? NULL
-               : violations_add(verifier->violations, kind, variable, judgement->phase, rank);
+    return set_pool_failed(verifier->sets) ? NULL
+                                           : violations_add(verifier->violations, kind, array, judgement->site, rank);
 }
 
 void verifier_give_up(Verifier *verifier, Span span, const char *why)
 {
-    stop_on_fault(&(Judgement){.verifier = verifier}, &(Fault){.kind = FAULT_LIMIT, .span = span, .message = why}, -1);
+    if (!verifier->stopped)
+        fault_set_error(&(Fault){.kind = FAULT_LIMIT, .span = span, .message = why}, verifier->listing->source,
+                        &verifier->error);
+    verifier->stopped = true;
 }
 
 Judgement judgement_of(Verifier *verifier, const GPtrArray *entries)
 {
+    const Entry *first = entries->pdata[0];
     return (Judgement){.verifier = verifier,
-                       .phase = ((const Entry *)entries->pdata[0])->phase,
+                       .site = first->phase != NULL ? listing_site(verifier->listing, first->phase->id) : first->site,
+                       .phase = first->phase,
                        .ranks = (int)entries->len,
                        .entries = (const Entry *const *)entries->pdata};
 }
@@ -106,7 +119,7 @@ void stop_if_too_intricate(const Judgement *judgement)
 static void follow_rank(RankState *state, const Event *event)
 {
     if (event->kind == EVENT_PHASE_BEGIN)
-        state->phase = event->work.phase;
+        state->site = event->site;
     if (event->kind == EVENT_WAIT)
         state->wait = event->wait;
     state->waiting = event->kind == EVENT_WAIT;
@@ -118,11 +131,13 @@ void verifier_listen(const Event *event, void *data)
     Verifier *verifier = data;
     if (verifier->stopped)
         return;
+    if (verifier->accounts->len < verifier->listing->arrays->len)
+        track_new_arrays(verifier);
     follow_rank(&verifier->states[event->rank], event);
     journal_record(verifier->journal, event);
     g_autoptr(GPtrArray) entries = journal_take_step(verifier->journal);
     if (entries != NULL)
-        verifier->judge(verifier, entries);
+        verifier->judge->step(verifier, entries);
 }
 
 bool verifier_has_stopped(const Verifier *verifier)
@@ -148,12 +163,12 @@ const GPtrArray *verifier_violations(const Verifier *verifier)
 int64_t verifier_minimum_bytes(const Verifier *verifier)
 {
     int64_t bytes = 0;
-    for (guint id = 0; id < verifier->instance->scenario->variables->len; id++)
-        bytes += verifier->minimum_bytes[id];
+    for (guint id = 0; id < verifier->minimum_bytes->len; id++)
+        bytes += g_array_index(verifier->minimum_bytes, int64_t, id);
     return bytes;
 }
 
 const int64_t *verifier_minimum_bytes_by_variable(const Verifier *verifier)
 {
-    return verifier->minimum_bytes;
+    return (const int64_t *)verifier->minimum_bytes->data;
 }

@@ -21,12 +21,8 @@ Verifier *verifier_new_for_values(const Instance *instance, Evaluator *evaluator
 void verifier_keep(const Event *event, void *verifier);
 void verifier_catch_up(Verifier *verifier);
 
-/*
- * For a compiled program, of which only the declared regions and the changes to memory are known. Its instance may grow
- * to `variables`. It listens through verifier_listen_to_program.
- */
-Verifier *verifier_new_for_program(const Instance *instance, guint variables, bool allows_dead_writes);
-void verifier_listen_to_program(const Event *event, void *verifier);
+/* For a program of the STEP API, of which only the declared regions and the changes to memory are known. */
+Verifier *verifier_new_for_program(const Listing *listing, bool allows_dead_writes);
 void verifier_report_failed_rank(Verifier *verifier, int rank, int status);
 
 void verifier_free(Verifier *verifier);

@@ -18,19 +18,19 @@ GPtrArray *violations_new(void)
     return g_ptr_array_new_with_free_func(violation_free);
 }
 
-Violation *violations_add(GPtrArray *violations, ViolationKind kind, const Variable *variable, gconstpointer place,
+Violation *violations_add(GPtrArray *violations, ViolationKind kind, const ListedArray *array, gconstpointer place,
                           int rank)
 {
     for (guint i = 0; i < violations->len; i++) {
         const Violation *earlier = violations->pdata[i];
-        if (earlier->kind == kind && earlier->variable == variable && earlier->place == place) {
+        if (earlier->kind == kind && earlier->array == array && earlier->place == place) {
             g_hash_table_add(earlier->ranks, GINT_TO_POINTER(rank));
             return NULL;
         }
     }
     Violation *violation = g_new(Violation, 1);
     *violation = (Violation){.kind = kind,
-                             .variable = variable,
+                             .array = array,
                              .rank = rank,
                              .notes = g_ptr_array_new_with_free_func(g_free),
                              .place = place,
@@ -40,11 +40,11 @@ Violation *violations_add(GPtrArray *violations, ViolationKind kind, const Varia
     return violation;
 }
 
-bool violations_include(const GPtrArray *violations, ViolationKind kind, const Variable *variable)
+bool violations_include(const GPtrArray *violations, ViolationKind kind, const ListedArray *array)
 {
     for (guint i = 0; i < violations->len; i++) {
         const Violation *violation = violations->pdata[i];
-        if (violation->kind == kind && violation->variable == variable)
+        if (violation->kind == kind && violation->array == array)
             return true;
     }
     return false;
@@ -54,7 +54,7 @@ char *violation_name_element(Violation *violation, const Point *element)
 {
     violation->has_element = true;
     violation->element = *element;
-    return point_describe(violation->variable->name, violation->variable->dims, element);
+    return point_describe(violation->array->name, violation->array->layout.bounds.dims, element);
 }
 
 void violation_say(Violation *violation, Span span, const char *format, ...)

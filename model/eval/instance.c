@@ -280,6 +280,7 @@ Instance *instance_new(const Scenario *scenario, int ranks, const char *const *d
     if (!bind(&(Binder){instance, evaluator, error}, definitions))
         return NULL;
     place_variables(instance);
+    instance->listing = instance_list(instance);
     return g_steal_pointer(&instance);
 }
 
@@ -297,5 +298,6 @@ void instance_free(Instance *instance)
     g_free(instance->mapping);
     g_free(instance->offset);
     g_free(instance->has_values);
+    g_clear_pointer(&instance->listing, listing_free);
     g_free(instance);
 }

@@ -1,6 +1,7 @@
 /* A scenario with values for its parameters, and so a shape for each variable. */
 #pragma once
 
+#include "model/listing/listing.h"
 #include "model/scenario/scenario.h"
 #include "regions/mapping.h"
 
@@ -17,6 +18,7 @@ typedef struct {
     size_t *offset; /* in a frame */
     size_t frame_size;
     bool *has_values; /* by variable id; NULL if all do */
+    Listing *listing;
 } Instance;
 
 /* `definitions` is NULL or a NULL-terminated list of "NAME=VALUE". Borrows `scenario`. */
@@ -28,6 +30,9 @@ const Variable *instance_read_definition(const Scenario *scenario, int ranks, co
 
 /* Keeps only the values that steer the run. False, with an error, if that depends on what it computes. */
 bool instance_drop_values(Instance *instance, GError **error);
+
+/* For instance_new, once the layouts are known. */
+Listing *instance_list(const Instance *instance);
 void instance_free(Instance *instance);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Instance, instance_free)
 

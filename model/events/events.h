@@ -8,6 +8,7 @@
 struct Expr;
 struct Fault;
 struct Phase;
+struct Site;
 struct Step;
 struct Stmt;
 
@@ -194,6 +195,7 @@ typedef struct {
 typedef struct {
     EventKind kind;
     int rank;
+    const struct Site *site; /* where a phase, work or a scenario's construct begins; else NULL */
     union {
         MessageEvent message;
         MergeEvent merge;

@@ -1,8 +1,17 @@
 /* What a rank says of its own work. */
 #include "model/rank/rank.h"
 
+static const Phase *phase_begun(const Event *event)
+{
+    return event->kind == EVENT_PHASE_BEGIN || event->kind == EVENT_WORK ? event->work.phase
+           : event->kind == EVENT_CONSTRUCT_BEGIN                        ? event->construct.phase
+                                                                         : NULL;
+}
+
 void rank_announce(const Rank *rank, Event event)
 {
+    const Phase *phase = phase_begun(&event);
+    event.site = phase != NULL ? listing_site(rank->execution->instance->listing, phase->id) : NULL;
     event.rank = step_rank(rank->step);
     events_announce(rank->execution->events, &event);
 }

@@ -176,7 +176,7 @@ def show_holdings(words: list[str]) -> None:
     if not words:
         raise gdb.GdbError("Name an array.")
     name, rank = words[0], read_rank(words[1:])
-    ids = [i for i, variable in enumerate(root().pointed_at("variables", "Variable")) if variable.text("name") == name]
+    ids = [i for i, variable in enumerate(root().pointed_at("variables", "ListedArray")) if variable.text("name") == name]
     runtime = rank_record(rank).target("runtime", "Step")
     if not ids or not runtime.address:
         raise gdb.GdbError(f"Rank {rank} is not running." if ids else f"There is no variable '{name}'.")

@@ -69,7 +69,8 @@ static json_t *report_of(const RunRequest *request, const Execution *execution, 
     static const char *const notes[] = {
         "only values are compared; 'regsim run' checks regions, races and 'expect' lines", NULL};
     const GError *failure = verifier != NULL ? verifier_error(verifier) : NULL;
-    Findings findings = {.instance = execution->instance,
+    Findings findings = {.listing = execution->instance->listing,
+                         .instance = execution->instance,
                          .platform = "real MPI",
                          .protocol = protocol_names[request->protocol],
                          .regions = region_mode_names[request->regions],

@@ -17,7 +17,7 @@ typedef struct {
 } Row;
 
 struct CollectiveLog {
-    const Instance *instance;
+    const Listing *listing;
     GTree *rows;
     Row **waiting; /* by rank */
 };
@@ -28,11 +28,11 @@ static gint compare_keys(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointe
     return rows_apart != 0 ? rows_apart : memcmp(a, b, sizeof(Key));
 }
 
-CollectiveLog *collective_log_new(const Instance *instance)
+CollectiveLog *collective_log_new(const Listing *listing)
 {
     CollectiveLog *log = g_new(CollectiveLog, 1);
-    *log = (CollectiveLog){instance, g_tree_new_full(compare_keys, NULL, NULL, g_free),
-                           g_new0(Row *, (size_t)instance->ranks)};
+    *log = (CollectiveLog){listing, g_tree_new_full(compare_keys, NULL, NULL, g_free),
+                           g_new0(Row *, (size_t)listing->ranks)};
     return log;
 }
 
@@ -46,8 +46,8 @@ void collective_log_free(CollectiveLog *log)
 static Row *row_for(const CollectiveLog *log, const WaitEvent *wait, Span span)
 {
     const Collective *collective = wait->collective;
-    const Key key = {(guint32)source_row(log->instance->scenario->source, span), collective->kind, wait->array,
-                     collective->path, collective->fallback};
+    const Key key = {(guint32)source_row(log->listing->source, span), collective->kind, wait->array, collective->path,
+                     collective->fallback};
     Row *row = g_tree_lookup(log->rows, &key);
     if (row == NULL) {
         row = g_memdup2(&(Row){.key = key, .span = span}, sizeof(Row));
@@ -63,7 +63,7 @@ void collective_log_follow(CollectiveLog *log, const Event *event, const Stretch
         row->seconds += past->end - past->start;
     if (event->kind != EVENT_WAIT || event->wait.collective == NULL)
         return;
-    row = log->waiting[event->rank] = row_for(log, &event->wait, phase_span(past->phase));
+    row = log->waiting[event->rank] = row_for(log, &event->wait, past->site->span);
     row->calls += event->rank == 0;
     row->translations += event->rank == 0 && event->wait.collective->has_new_layout;
     row->largest = MAX(row->largest, event->wait.collective->bytes);
@@ -73,18 +73,17 @@ json_t *collective_log_describe(const CollectiveLog *log)
 {
     static const char *const kinds[] = {"reduction", "broadcast", "barrier"};
     static const char *const fallbacks[] = {NULL, "type", "operation", "layout", "size", "nodes"};
-    const Scenario *scenario = log->instance->scenario;
+    const Listing *listing = log->listing;
     json_t *rows = json_array();
     for (GTreeNode *node = g_tree_node_first(log->rows); node != NULL; node = g_tree_node_next(node)) {
         const Row *row = g_tree_node_value(node);
-        const char *array =
-            row->key.kind != COLLECTIVE_BARRIER ? scenario_variable(scenario, row->key.array)->name : NULL;
+        const char *array = row->key.kind != COLLECTIVE_BARRIER ? listing_array(listing, row->key.array)->name : NULL;
         json_t *value = json_pack(
-            "{si ss ss? ss ss? sI sI sI sf}", "line", source_line(scenario->source, row->span), "kind",
+            "{si ss ss? ss ss? sI sI sI sf}", "line", source_line(listing->source, row->span), "kind",
             kinds[row->key.kind], "array", array, "path", collective_path_names[row->key.path], "fallback",
             fallbacks[row->key.fallback], "calls", (json_int_t)row->calls, "largest_bytes", (json_int_t)row->largest,
-            "translations", (json_int_t)row->translations, "time", row->seconds / log->instance->ranks);
-        json_array_append_new(rows, c_line_add(value, scenario->source, row->span));
+            "translations", (json_int_t)row->translations, "time", row->seconds / log->listing->ranks);
+        json_array_append_new(rows, c_line_add(value, listing->source, row->span));
     }
     return rows;
 }

@@ -1,15 +1,15 @@
 /* Which path each line's collectives took, and why. */
 #pragma once
 
-#include "model/eval/instance.h"
+#include "model/listing/listing.h"
 #include "sim/record/stopwatch.h"
 
 #include <jansson.h>
 
 typedef struct CollectiveLog CollectiveLog;
 
-/* Borrows `instance`. */
-CollectiveLog *collective_log_new(const Instance *instance);
+/* Borrows `listing`. */
+CollectiveLog *collective_log_new(const Listing *listing);
 void collective_log_free(CollectiveLog *log);
 
 /* `past` is the stretch that the event ends. */

@@ -29,7 +29,7 @@ typedef struct {
 } Link;
 
 struct Paje {
-    const Instance *instance;
+    const Listing *listing;
     Clock clock;
     FILE *file;
     Lane *lanes;
@@ -52,16 +52,12 @@ static void free_links(gpointer queue)
     g_queue_free_full(queue, g_free);
 }
 
-Paje *paje_new(const Instance *instance, Clock clock, FILE *file)
+Paje *paje_new(const Listing *listing, Clock clock, FILE *file)
 {
     Paje *paje = g_new(Paje, 1);
-    *paje = (Paje){instance,
-                   clock,
-                   file,
-                   g_new0(Lane, (size_t)instance->ranks),
-                   g_hash_table_new_full(NULL, NULL, NULL, free_links),
-                   0,
-                   0};
+    *paje = (Paje){
+        listing, clock, file, g_new0(Lane, (size_t)listing->ranks), g_hash_table_new_full(NULL, NULL, NULL, free_links),
+        0,       0};
     for (size_t i = 0; i < G_N_ELEMENTS(definitions); i++) {
         g_auto(GStrv) fields = g_strsplit(definitions[i].fields, ",", -1);
         g_autofree char *lines = g_strjoinv("\n% ", fields);
@@ -69,7 +65,7 @@ Paje *paje_new(const Instance *instance, Clock clock, FILE *file)
     }
     put(paje, "%d R 0 Rank\n%d A R Activity\n%d L R Line\n%d M 0 R R Message\n", CONTAINER_TYPE, STATE_TYPE, STATE_TYPE,
         LINK_TYPE);
-    for (int rank = 0; rank < instance->ranks; rank++) {
+    for (int rank = 0; rank < listing->ranks; rank++) {
         paje->lanes[rank].activity = -1;
         put(paje, "%d 0 r%d R 0 rank-%d\n", CREATE, rank, rank);
     }
@@ -107,8 +103,7 @@ static void set_states(const Paje *paje, int rank)
 {
     Lane *lane = &paje->lanes[rank];
     const Stretch *current = &lane->stopwatch.current;
-    const int line =
-        current->phase != NULL ? source_line(paje->instance->scenario->source, phase_span(current->phase)) : 0;
+    const int line = current->site != NULL ? source_line(paje->listing->source, current->site->span) : 0;
     if (lane->activity != (int)current->activity)
         put(paje, "%d %.12f A r%d %s\n", SET_STATE, paje->end, rank, activity_names[current->activity]);
     if (lane->line != line)
@@ -146,7 +141,7 @@ static void end_links(gpointer route, gpointer links, gpointer paje)
 bool paje_finish(Paje *paje)
 {
     g_hash_table_foreach(paje->links, end_links, paje);
-    for (int rank = 0; rank < paje->instance->ranks; rank++)
+    for (int rank = 0; rank < paje->listing->ranks; rank++)
         put(paje, "%d %.12f R r%d\n", DESTROY, paje->end, rank);
     return fflush(paje->file) == 0 && !ferror(paje->file);
 }

@@ -1,15 +1,15 @@
 /* A run as a Paje trace: a container for each rank, its activity and line as states, and a link for each message. */
 #pragma once
 
-#include "model/eval/instance.h"
+#include "model/listing/listing.h"
 #include "sim/record/stopwatch.h"
 
 #include <stdio.h>
 
 typedef struct Paje Paje;
 
-/* Borrows `instance` and `file`. */
-Paje *paje_new(const Instance *instance, Clock clock, FILE *file);
+/* Borrows `listing` and `file`. */
+Paje *paje_new(const Listing *listing, Clock clock, FILE *file);
 void paje_free(Paje *paje);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Paje, paje_free)
 

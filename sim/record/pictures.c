@@ -8,7 +8,7 @@
 enum { TIMELINE_ROWS = 64, TIMELINE_BINS = 1024, MATRIX_SIDE = 64 };
 
 struct Pictures {
-    const Instance *instance;
+    const Listing *listing;
     Clock clock;
     Stopwatch *stopwatches;
     int ranks_per_row, ranks_per_cell;
@@ -17,14 +17,14 @@ struct Pictures {
     int64_t bytes[MATRIX_SIDE][MATRIX_SIDE];
 };
 
-Pictures *pictures_new(const Instance *instance, Clock clock)
+Pictures *pictures_new(const Listing *listing, Clock clock)
 {
     Pictures *pictures = g_new0(Pictures, 1);
-    pictures->instance = instance;
+    pictures->listing = listing;
     pictures->clock = clock;
-    pictures->stopwatches = g_new0(Stopwatch, (size_t)instance->ranks);
-    pictures->ranks_per_row = (instance->ranks + TIMELINE_ROWS - 1) / TIMELINE_ROWS;
-    pictures->ranks_per_cell = (instance->ranks + MATRIX_SIDE - 1) / MATRIX_SIDE;
+    pictures->stopwatches = g_new0(Stopwatch, (size_t)listing->ranks);
+    pictures->ranks_per_row = (listing->ranks + TIMELINE_ROWS - 1) / TIMELINE_ROWS;
+    pictures->ranks_per_cell = (listing->ranks + MATRIX_SIDE - 1) / MATRIX_SIDE;
     pictures->bin_seconds = 1e-12;
     return pictures;
 }
@@ -74,7 +74,7 @@ void pictures_listen(const Event *event, void *data)
 /* For each row and activity, the percentage of each bin. */
 static json_t *timeline_value(const Pictures *pictures)
 {
-    const int ranks = pictures->instance->ranks;
+    const int ranks = pictures->listing->ranks;
     const int bins = (int)ceil(pictures->end / pictures->bin_seconds);
     json_t *rows = json_array();
     for (int row = 0; row * pictures->ranks_per_row < ranks; row++) {
@@ -104,18 +104,18 @@ static json_t *matrix_value(const Pictures *pictures)
     return json_pack("{si so}", "ranks_per_cell", pictures->ranks_per_cell, "cells", cells);
 }
 
-static json_t *violation_value(const Instance *instance, const Violation *violation)
+static json_t *violation_value(const Violation *violation)
 {
-    const Variable *variable = violation->variable;
-    if (!violation->has_element || variable == NULL || variable->dims == 0)
+    const ListedArray *array = violation->array;
+    if (!violation->has_element || array == NULL || array->layout.bounds.dims == 0)
         return json_null();
-    const Box *bounds = &instance->layout[variable->id].bounds;
+    const Box *bounds = &array->layout.bounds;
     const Box window = violation_window(violation, bounds);
-    const int column = variable->dims - 1;
+    const int column = bounds->dims - 1;
     const int row = MAX(column - 1, 0);
     g_autofree char *blank = g_strnfill((gsize)box_volume(&window), CELL_OTHER);
-    g_autofree char *shown = box_describe(variable->name, &window);
-    g_autofree char *whole = box_describe(variable->name, bounds);
+    g_autofree char *shown = box_describe(array->name, &window);
+    g_autofree char *whole = box_describe(array->name, bounds);
     return json_pack("{ss ss ss sb sI sI sI sI sI}", "window", shown, "bounds", whole, "cells",
                      violation->cells != NULL ? violation->cells : blank, "has_rows", column > 0, "columns",
                      (json_int_t)range_count(&window.range[column]), "first_column",
@@ -128,7 +128,7 @@ json_t *pictures_describe(const Pictures *pictures, const GPtrArray *violations)
 {
     json_t *drawn = json_array();
     for (guint i = 0; violations != NULL && i < violations->len; i++)
-        json_array_append_new(drawn, violation_value(pictures->instance, violations->pdata[i]));
+        json_array_append_new(drawn, violation_value(violations->pdata[i]));
     return json_pack("{so so so}", "timeline", timeline_value(pictures), "matrix", matrix_value(pictures), "violations",
                      drawn);
 }

@@ -1,15 +1,15 @@
 /* The data behind a run's pictures. Their size doesn't grow with the ranks, which are grouped, or with the time. */
 #pragma once
 
-#include "model/eval/instance.h"
+#include "model/listing/listing.h"
 #include "sim/record/json.h"
 #include "sim/record/stopwatch.h"
 #include "verify/violation.h"
 
 typedef struct Pictures Pictures;
 
-/* Borrows `instance`. */
-Pictures *pictures_new(const Instance *instance, Clock clock);
+/* Borrows `listing`. */
+Pictures *pictures_new(const Listing *listing, Clock clock);
 void pictures_free(Pictures *pictures);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pictures, pictures_free)
 

@@ -11,18 +11,18 @@ typedef struct {
 } Costs;
 
 typedef struct {
-    const Phase *phase; /* the first on it */
+    const Site *site; /* the first on it */
     Costs costs;
 } Line;
 
 struct Profile {
-    const Instance *instance;
+    const Listing *listing;
     Clock clock;
     Stopwatch *stopwatches;
     Costs all;
-    GTree *lines;        /* row of the source -> Line */
-    GPtrArray *of_phase; /* the Costs of its line; NULL until it has run */
-    GArray *of_array;    /* Costs, by variable id */
+    GTree *lines;       /* row of the source -> Line */
+    GPtrArray *of_site; /* the Costs of its line; NULL until it has run */
+    GArray *of_array;   /* Costs, by variable id */
     CollectiveLog *collectives;
     guint *last_sent; /* by rank: the first array of its last message */
 };
@@ -38,30 +38,30 @@ static void line_free(gpointer line)
     g_free(line);
 }
 
-Profile *profile_new(const Instance *instance, Clock clock)
+Profile *profile_new(const Listing *listing, Clock clock)
 {
     Profile *profile = g_new(Profile, 1);
-    *profile = (Profile){.instance = instance,
+    *profile = (Profile){.listing = listing,
                          .clock = clock,
-                         .stopwatches = g_new0(Stopwatch, (size_t)instance->ranks),
+                         .stopwatches = g_new0(Stopwatch, (size_t)listing->ranks),
                          .lines = g_tree_new_full(compare_numbers, NULL, NULL, line_free),
-                         .of_phase = g_ptr_array_new(),
+                         .of_site = g_ptr_array_new(),
                          .of_array = g_array_new(FALSE, TRUE, sizeof(Costs)),
-                         .collectives = collective_log_new(instance),
-                         .last_sent = g_new0(guint, (size_t)instance->ranks)};
+                         .collectives = collective_log_new(listing),
+                         .last_sent = g_new0(guint, (size_t)listing->ranks)};
     return profile;
 }
 
-/* A compiled program's phases and arrays become known only as it runs. */
-static Costs *costs_of_phase(const Profile *profile, const Phase *phase)
+/* A compiled program's sites and arrays become known only as it runs. */
+static Costs *costs_of_site(const Profile *profile, const Site *site)
 {
-    g_ptr_array_set_size(profile->of_phase, (int)MAX(profile->of_phase->len, phase->id + 1));
-    gpointer *costs = &profile->of_phase->pdata[phase->id];
+    g_ptr_array_set_size(profile->of_site, (int)MAX(profile->of_site->len, site->id + 1));
+    gpointer *costs = &profile->of_site->pdata[site->id];
     if (*costs != NULL)
         return *costs;
-    gpointer row = GINT_TO_POINTER(source_row(profile->instance->scenario->source, phase_span(phase)));
+    gpointer row = GINT_TO_POINTER(source_row(profile->listing->source, site->span));
     if (g_tree_lookup(profile->lines, row) == NULL)
-        g_tree_insert(profile->lines, row, g_memdup2(&(Line){.phase = phase}, sizeof(Line)));
+        g_tree_insert(profile->lines, row, g_memdup2(&(Line){.site = site}, sizeof(Line)));
     return *costs = &((Line *)g_tree_lookup(profile->lines, row))->costs;
 }
 
@@ -76,7 +76,7 @@ void profile_free(Profile *profile)
     g_tree_unref(profile->lines);
     g_free(profile->all.compute);
     g_free(profile->stopwatches);
-    g_ptr_array_unref(profile->of_phase);
+    g_ptr_array_unref(profile->of_site);
     g_array_unref(profile->of_array);
     collective_log_free(profile->collectives);
     g_free(profile->last_sent);
@@ -89,14 +89,14 @@ static void add_time(const Profile *profile, Costs *costs, int rank, const Stret
     if (stretch->activity != ACTIVITY_COMPUTE)
         return;
     if (costs->compute == NULL)
-        costs->compute = g_new0(double, (size_t)profile->instance->ranks);
+        costs->compute = g_new0(double, (size_t)profile->listing->ranks);
     costs->compute[rank] += stretch->end - stretch->start;
 }
 
 static int64_t piece_bytes(const Profile *profile, const Piece *piece)
 {
     return (piece->offsets != NULL ? piece->offsets->len : box_volume(&piece->box)) *
-           (int64_t)profile->instance->layout[piece->array].element_size;
+           (int64_t)listing_array(profile->listing, piece->array)->layout.element_size;
 }
 
 /* The wait for a message falls on its arrays by their bytes. */
@@ -118,9 +118,9 @@ void profile_listen(const Event *event, void *data)
 {
     Profile *profile = data;
     Stretch past;
-    if (!stopwatch_advance(&profile->stopwatches[event->rank], event, profile->clock, &past) || past.phase == NULL)
+    if (!stopwatch_advance(&profile->stopwatches[event->rank], event, profile->clock, &past) || past.site == NULL)
         return;
-    Costs *line = costs_of_phase(profile, past.phase);
+    Costs *line = costs_of_site(profile, past.site);
     const double seconds = past.end - past.start;
     if (seconds > 0) {
         add_time(profile, &profile->all, event->rank, &past);
@@ -151,12 +151,12 @@ static void set_seconds(const Profile *profile, const Costs *costs, Activity fir
 {
     for (Activity activity = first; activity < ACTIVITY_COUNT; activity++)
         json_object_set_new(value, activity_names[activity],
-                            json_real(costs->seconds[activity] / profile->instance->ranks));
+                            json_real(costs->seconds[activity] / profile->listing->ranks));
 }
 
 static void set_imbalance(const Profile *profile, const Costs *costs, json_t *value)
 {
-    const int ranks = profile->instance->ranks;
+    const int ranks = profile->listing->ranks;
     int busiest = 0;
     for (int rank = 0; costs->compute != NULL && rank < ranks; rank++)
         if (costs->compute[rank] > costs->compute[busiest] * (1 + 1e-9))
@@ -182,10 +182,10 @@ static json_t *lines_value(const Profile *profile)
         const Line *line = g_tree_node_value(node);
         if (is_nothing(&line->costs))
             continue;
-        g_autofree char *text = source_line_text(profile->instance->scenario->source, phase_span(line->phase));
-        json_t *value = json_pack(
-            "{si ss}", "line", source_line(profile->instance->scenario->source, phase_span(line->phase)), "text", text);
-        c_line_add(value, profile->instance->scenario->source, phase_span(line->phase));
+        g_autofree char *text = source_line_text(profile->listing->source, line->site->span);
+        json_t *value =
+            json_pack("{si ss}", "line", source_line(profile->listing->source, line->site->span), "text", text);
+        c_line_add(value, profile->listing->source, line->site->span);
         set_seconds(profile, &line->costs, ACTIVITY_COMPUTE, value);
         set_imbalance(profile, &line->costs, value);
         set_traffic(&line->costs, value);
@@ -196,13 +196,12 @@ static json_t *lines_value(const Profile *profile)
 
 static json_t *arrays_value(const Profile *profile, const int64_t *minimum_bytes)
 {
-    const Scenario *scenario = profile->instance->scenario;
     json_t *arrays = json_array();
-    for (guint id = 0; id < scenario->variables->len; id++) {
+    for (guint id = 0; id < profile->listing->arrays->len; id++) {
         const Costs *costs = costs_of_array(profile, id);
         if (costs->bytes + costs->reduction_bytes == 0)
             continue;
-        json_t *value = json_pack("{ss so}", "name", scenario_variable(scenario, id)->name, "minimum_bytes",
+        json_t *value = json_pack("{ss so}", "name", listing_array(profile->listing, id)->name, "minimum_bytes",
                                   minimum_bytes != NULL ? json_integer(minimum_bytes[id]) : json_null());
         set_seconds(profile, costs, ACTIVITY_WAIT, value);
         set_traffic(costs, value);

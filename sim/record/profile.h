@@ -1,15 +1,15 @@
 /* Where a run's time and traffic go: by rank, by source line and by array. */
 #pragma once
 
-#include "model/eval/instance.h"
+#include "model/listing/listing.h"
 #include "sim/record/stopwatch.h"
 
 #include <jansson.h>
 
 typedef struct Profile Profile;
 
-/* Borrows `instance`. */
-Profile *profile_new(const Instance *instance, Clock clock);
+/* Borrows `listing`. */
+Profile *profile_new(const Listing *listing, Clock clock);
 void profile_free(Profile *profile);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
 

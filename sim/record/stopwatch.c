@@ -12,7 +12,7 @@ bool stopwatch_advance(Stopwatch *stopwatch, const Event *event, Clock clock, St
     current->start = current->end;
     stopwatch->finished = event->kind == EVENT_FINISH;
     if (event->kind == EVENT_PHASE_BEGIN || event->kind == EVENT_WORK)
-        current->phase = event->work.phase;
+        current->site = event->site;
     current->activity = event->kind == EVENT_WORK                                           ? ACTIVITY_COMPUTE
                         : event->kind == EVENT_WAIT && event->wait.kind > WAIT_FOR_RECEIVER ? ACTIVITY_COLLECTIVE
                                                                                             : ACTIVITY_WAIT;

@@ -12,7 +12,7 @@ typedef double (*Clock)(void);
 
 typedef struct {
     Activity activity;
-    const struct Phase *phase;
+    const struct Site *site;
     double start, end;
 } Stretch;
 

@@ -29,7 +29,7 @@ static json_t *real_value(double value)
 static json_t *parameters(const Instance *instance)
 {
     json_t *values = json_object();
-    for (guint id = 0; id < instance->scenario->variables->len; id++) {
+    for (guint id = 0; instance != NULL && id < instance->scenario->variables->len; id++) {
         const Variable *variable = scenario_variable(instance->scenario, id);
         const Scalar *value = &instance->parameter[id];
         if (variable->default_value != NULL)
@@ -78,10 +78,10 @@ static json_t *chosen_passes(const Findings *findings)
 
 static json_t *element(const Violation *violation)
 {
-    if (!violation->has_element || violation->variable == NULL)
+    if (!violation->has_element || violation->array == NULL)
         return json_null();
     json_t *subscripts = json_array();
-    for (int d = 0; d < violation->variable->dims; d++)
+    for (int d = 0; d < violation->array->layout.bounds.dims; d++)
         json_array_append_new(subscripts, json_integer(violation->element.at[d]));
     return subscripts;
 }
@@ -91,7 +91,7 @@ static json_t *violation_value(const Source *source, const Violation *violation)
     g_autofree char *excerpt = source_excerpt(source, violation->span);
     json_t *value =
         json_pack("{ss so so ss si si so so so so si so}", "kind", violation_kind_name(violation->kind), "array",
-                  text_value(violation->variable != NULL ? violation->variable->name : NULL), "rank",
+                  text_value(violation->array != NULL ? violation->array->name : NULL), "rank",
                   violation->rank >= 0 ? json_integer(violation->rank) : json_null(), "file",
                   source_file(source, violation->span), "line", source_line(source, violation->span), "column",
                   source_column(source, violation->span), "element", element(violation), "message",
@@ -140,7 +140,7 @@ json_t *report_new(const Findings *findings)
 {
     static const Tally nothing;
     const Tally *tally = findings->tally != NULL ? findings->tally : &nothing;
-    const Source *source = findings->instance->scenario->source;
+    const Source *source = findings->listing->source;
     json_t *checks = json_array();
     json_t *violations = json_array();
     json_t *notes = json_array();
@@ -155,7 +155,7 @@ json_t *report_new(const Findings *findings)
 
     return json_pack("{si ss so ss si so so so ss ss sb ss so so so so so so so so so so so so so}", "format",
                      REPORT_FORMAT, "verdict", verdict(findings), "unfinished", text_value(findings->unfinished),
-                     "scenario", source->name, "ranks", findings->instance->ranks, "parameters",
+                     "scenario", source->name, "ranks", findings->listing->ranks, "parameters",
                      parameters(findings->instance), "platform", text_value(findings->platform), "machine",
                      machine(findings), "protocol", findings->protocol, "regions", findings->regions, "overlap",
                      findings->overlaps, "collectives", collective_path_names[findings->collectives.mode], "offload",

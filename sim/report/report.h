@@ -12,7 +12,8 @@ enum { REPORT_FORMAT = 1 };
 typedef enum { CHECK_REGIONS, CHECK_VALUES, CHECK_MERGES, CHECK_WRITES, CHECK_COUNT } Check;
 
 typedef struct {
-    const Instance *instance;
+    const Listing *listing;
+    const Instance *instance; /* NULL for a compiled program */
     const char *platform, *protocol, *regions;
     double bandwidth, latency, speed; /* of a built-in platform */
     int cores;                        /* likewise; else 0 */

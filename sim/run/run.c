@@ -47,7 +47,7 @@ json_t *run_scenario(const Scenario *scenario, const RunRequest *given, GError *
     request.cluster.shares_output = request.tool != NULL;
     request.cluster.output = dup(request.keeps_stdout ? STDERR_FILENO : STDOUT_FILENO);
     request.cluster.errors = dup(STDERR_FILENO);
-    json_t *report = run_isolated(simulation_run, &(RunJob){instance, &request}, error);
+    json_t *report = run_isolated(simulation_run, &(RunJob){instance->listing, instance, &request}, error);
     close(request.cluster.output);
     close(request.cluster.errors);
     return report;

@@ -9,7 +9,8 @@ Findings run_findings(const RunJob *job)
     Machine machine = {0};
     if (platform_is_built_in(job->request->cluster.platform))
         cluster_read_machine(&job->request->cluster, &machine, NULL);
-    return (Findings){.instance = job->instance,
+    return (Findings){.listing = job->listing,
+                      .instance = job->instance,
                       .platform = job->request->cluster.platform,
                       .bandwidth = machine.bandwidth,
                       .latency = machine.latency,

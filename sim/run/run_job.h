@@ -6,7 +6,8 @@
 #include "verify/verifier.h"
 
 typedef struct {
-    const Instance *instance;
+    const Listing *listing;
+    const Instance *instance;  /* NULL for a compiled program */
     const RunRequest *request; /* with its defaults filled in */
 } RunJob;
 

@@ -132,7 +132,7 @@ char *simulation_run(gpointer data, GError **error)
     g_autoptr(Tally) tally = tally_new(job->instance->ranks);
     g_autoptr(Verifier) verifier = NULL;
     events_listen(execution->events, tally_listen, tally);
-    g_autoptr(Recorders) recorders = recorders_new(request, job->instance, execution->events);
+    g_autoptr(Recorders) recorders = recorders_new(request, job->listing, execution->events);
     if (request->explained_ranks != NULL)
         recorders_explain(recorders, request->explained_ranks, execution, initial);
     if (!request->unchecked) {

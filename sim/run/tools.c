@@ -25,16 +25,16 @@ bool tools_start(const RunJob *job, char *const *arguments, Events *events, cons
 {
     if (g_strcmp0(g_getenv("OMP_DEBUG"), "enabled") == 0) {
         tools.verifier = verifier;
-        debug_table_start(job->instance);
+        debug_table_start(job->listing);
         events_listen_in_detail(events, debug_table_listen, NULL);
         events_listen(events, show_violations, NULL);
     }
     if (job->request->tool == NULL)
         return true;
     isolate_blame(REGSIM_ERROR_USAGE, "--tool: %s fails as it is loaded", job->request->tool);
-    if (!gasp_tool_load(job->request->tool, job->instance, arguments, smpi_launch_clock, error))
+    if (!gasp_tool_load(job->request->tool, job->listing, arguments, smpi_launch_clock, error))
         return false;
-    tools.view = gasp_view_new(job->instance);
+    tools.view = gasp_view_new(job->listing);
     events_listen_in_detail(events, gasp_view_listen, tools.view);
     return true;
 }

@@ -52,8 +52,8 @@ MEMBER(DebugConstruct, kind);
 MEMBER(DebugConstruct, place);
 MEMBER(DebugConstruct, team_size);
 
-TYPE(Variable);
-MEMBER(Variable, name);
+TYPE(ListedArray);
+MEMBER(ListedArray, name);
 
 TYPE(Step);
 MEMBER(Step, arrays);

@@ -4,35 +4,27 @@
 
 DebugRoot regsim_debug_root = {.version = DEBUG_TABLE_VERSION};
 
-static const Scenario *scenario;
+static const Listing *program;
 
-void debug_table_start(const Instance *instance)
+void debug_table_start(const Listing *listing)
 {
-    scenario = instance->scenario;
-    regsim_debug_root.ranks = g_new(DebugRank, (size_t)instance->ranks);
-    for (int rank = 0; rank < instance->ranks; rank++)
+    program = listing;
+    regsim_debug_root.ranks = g_new(DebugRank, (size_t)listing->ranks);
+    for (int rank = 0; rank < listing->ranks; rank++)
         regsim_debug_root.ranks[rank] = (DebugRank){.state = STATE_UNDEFINED,
                                                     .team_size = 1,
                                                     .constructs = g_array_new(FALSE, FALSE, sizeof(DebugConstruct)),
                                                     .peer = -1};
-    regsim_debug_root.variables = scenario->variables;
-    regsim_debug_root.rank_count = instance->ranks;
+    regsim_debug_root.variables = program->arrays;
+    regsim_debug_root.rank_count = listing->ranks;
     regsim_bp_start();
 }
 
-static bool extend_span(const Stmt *stmt, gpointer span)
+static void move_to(DebugRank *rank, const Site *site)
 {
-    ((Span *)span)->end = MAX(((Span *)span)->end, stmt->span.end);
-    return false;
-}
-
-static void move_to(DebugRank *rank, const Phase *phase)
-{
-    const Source *source = scenario->source;
-    Span span = phase->stmt->span;
-    if (scenario->program != NULL)
-        stmt_visit(phase->stmt, extend_span, &span);
-    const guint last = MAX(span.start + 1, span.end) - 1;
+    const Source *source = program->source;
+    const Span span = site->statement;
+    const guint last = MAX(span.start + 1, site->end) - 1;
     rank->place =
         (DebugPlace){source_file(source, span), source_line(source, span), source_line(source, (Span){last, last})};
 }
@@ -45,19 +37,19 @@ static void set_level(DebugRank *rank, guint level)
     rank->state = level > 0 ? STATE_PARALLEL : STATE_SERIAL;
 }
 
-static void begin_construct(DebugRank *rank, const ConstructEvent *event)
+static void begin_construct(DebugRank *rank, ConstructKind kind, const Site *site)
 {
-    if (event->phase != NULL)
-        move_to(rank, event->phase);
-    rank->is_in_serial_statement = event->kind == CONSTRUCT_SERIAL;
+    if (site != NULL)
+        move_to(rank, site);
+    rank->is_in_serial_statement = kind == CONSTRUCT_SERIAL;
     if (!rank->is_in_serial_statement) {
-        const DebugConstruct construct = {construct_names[event->kind], rank->place,
-                                          event->kind == CONSTRUCT_MASTER ? 1 : regsim_debug_root.rank_count};
+        const DebugConstruct construct = {construct_names[kind], rank->place,
+                                          kind == CONSTRUCT_MASTER ? 1 : regsim_debug_root.rank_count};
         g_array_append_val(rank->constructs, construct);
         set_level(rank, rank->constructs->len);
         ompd_bp_parallel_begin();
     }
-    if (event->phase != NULL && event->kind != CONSTRUCT_SCHEDULE)
+    if (site != NULL && kind != CONSTRUCT_SCHEDULE)
         regsim_bp_line();
 }
 
@@ -72,11 +64,11 @@ static void end_construct(DebugRank *rank)
 }
 
 /* A scenario comes back to one line for each of its operations. A compiled program's every call is a new arrival. */
-static void begin_phase(DebugRank *rank, const Phase *phase)
+static void begin_phase(DebugRank *rank, const Site *site)
 {
     const int line = rank->place.line;
-    move_to(rank, phase);
-    if (scenario->program == NULL || rank->place.line != line)
+    move_to(rank, site);
+    if (program->is_compiled || rank->place.line != line)
         regsim_bp_line();
 }
 
@@ -102,7 +94,7 @@ static void begin_wait(DebugRank *rank, const WaitEvent *wait)
                                         [WAIT_IN_BARRIER] = STATE_BARRIER,     [WAIT_IN_INSPECTOR] = STATE_INSPECTOR};
     rank->state = states[wait->kind];
     rank->peer = wait_has_peer(wait) ? wait->peer : -1;
-    rank->array = wait->kind != WAIT_IN_BARRIER ? scenario_variable(scenario, wait->array)->name : NULL;
+    rank->array = wait->kind != WAIT_IN_BARRIER ? listing_array(program, wait->array)->name : NULL;
 }
 
 static void note_transfer(const Event *event)
@@ -121,13 +113,13 @@ static void follow(DebugRank *rank, const Event *event)
         ompd_bp_thread_begin();
         break;
     case EVENT_CONSTRUCT_BEGIN:
-        begin_construct(rank, &event->construct);
+        begin_construct(rank, event->construct.kind, event->site);
         break;
     case EVENT_CONSTRUCT_END:
         end_construct(rank);
         break;
     case EVENT_PHASE_BEGIN:
-        begin_phase(rank, event->work.phase);
+        begin_phase(rank, event->site);
         break;
     case EVENT_SHARE:
         rank->iterations = box_around(&event->work);

@@ -1,8 +1,8 @@
 /* What a debugger reads: one table with a record for each rank, and functions to break on. */
 #pragma once
 
-#include "model/eval/instance.h"
 #include "model/events/events.h"
+#include "model/listing/listing.h"
 
 enum { DEBUG_TABLE_VERSION = 1 };
 
@@ -58,8 +58,8 @@ typedef struct {
 
 extern DebugRoot regsim_debug_root;
 
-/* Borrows `instance`. */
-void debug_table_start(const Instance *instance);
+/* Borrows `listing`. */
+void debug_table_start(const Listing *listing);
 
 /* An EventListener, for the details too. */
 void debug_table_listen(const Event *event, void *unused);

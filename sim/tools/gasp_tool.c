@@ -13,7 +13,7 @@ typedef struct {
 static struct {
     void *library;
     GaspTool functions;
-    const Instance *instance;
+    const Listing *listing;
     char *const *arguments;
     double (*clock)(void);
     Client *clients;
@@ -27,7 +27,7 @@ int regsim_tool_rank(void)
 
 int regsim_tool_ranks(void)
 {
-    return tool.instance->ranks;
+    return tool.listing->ranks;
 }
 
 double regsim_tool_time(void)
@@ -43,10 +43,10 @@ static void *find_function(const char *name, const char **missing)
     return function;
 }
 
-bool gasp_tool_load(const char *path, const Instance *instance, char *const *arguments, double (*clock)(void),
+bool gasp_tool_load(const char *path, const Listing *listing, char *const *arguments, double (*clock)(void),
                     GError **error)
 {
-    tool.instance = instance;
+    tool.listing = listing;
     tool.arguments = arguments;
     tool.clock = clock;
     /* dlopen would take a bare name for a library of the system's. */
@@ -66,7 +66,7 @@ bool gasp_tool_load(const char *path, const Instance *instance, char *const *arg
         g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "--tool: %s doesn't define %s, one of the five in gasp.h",
                     path, missing);
     else
-        tool.clients = g_new0(Client, (size_t)instance->ranks);
+        tool.clients = g_new0(Client, (size_t)listing->ranks);
     return missing == NULL;
 }
 
@@ -94,7 +94,7 @@ void gasp_tool_retire(int rank)
 
 GaspPlace gasp_tool_place(Span span)
 {
-    const Source *source = tool.instance->scenario->source;
+    const Source *source = tool.listing->source;
     const int line = source_line(source, span);
     return line > 0 ? (GaspPlace){source_file(source, span), line, source_column(source, span)} : (GaspPlace){0};
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "include/gasp_upc.h"
-#include "model/eval/instance.h"
+#include "model/listing/listing.h"
 
 typedef struct {
     __typeof__(gasp_init) *init;
@@ -17,8 +17,8 @@ typedef struct {
     int line, column;
 } GaspPlace;
 
-/* Borrows `instance` and `arguments`, which the tool gets as the command line. */
-bool gasp_tool_load(const char *path, const Instance *instance, char *const *arguments, double (*clock)(void),
+/* Borrows `listing` and `arguments`, which the tool gets as the command line. */
+bool gasp_tool_load(const char *path, const Listing *listing, char *const *arguments, double (*clock)(void),
                     GError **error);
 
 /* Makes it that rank's turn, and starts its context if need be. NULL without a tool, or once the rank has exited. */

@@ -11,7 +11,7 @@ typedef struct {
 } Interval;
 
 typedef struct {
-    const Instance *instance;
+    const Listing *listing;
     int rank;
     const GaspTool *tool;
     gasp_context_t context;
@@ -41,12 +41,12 @@ struct GaspView {
         NOTIFY(reporter, tag, GASP_END, __VA_ARGS__);   \
     } while (0)
 
-GaspView *gasp_view_new(const Instance *instance)
+GaspView *gasp_view_new(const Listing *listing)
 {
-    GaspView *view = g_malloc0(sizeof(GaspView) + (size_t)instance->ranks * sizeof(Reporter));
-    view->ranks = instance->ranks;
+    GaspView *view = g_malloc0(sizeof(GaspView) + (size_t)listing->ranks * sizeof(Reporter));
+    view->ranks = listing->ranks;
     for (int rank = 0; rank < view->ranks; rank++)
-        view->reporters[rank] = (Reporter){.instance = instance, .rank = rank};
+        view->reporters[rank] = (Reporter){.listing = listing, .rank = rank};
     return view;
 }
 
@@ -61,7 +61,7 @@ static void start(Reporter *reporter)
 
 static regsim_pts_t pointer_to(const Reporter *reporter, guint array, int rank, int64_t offset)
 {
-    return (regsim_pts_t){scenario_variable(reporter->instance->scenario, array)->name, rank, offset};
+    return (regsim_pts_t){listing_array(reporter->listing, array)->name, rank, offset};
 }
 
 /* Each is placed at its declaration. */
@@ -69,15 +69,15 @@ static void notify_of_arrays(Reporter *reporter, unsigned tag, guint first, guin
 {
     const GaspPlace place = reporter->place;
     for (guint id = first; id < end; id++) {
-        const Variable *variable = scenario_variable(reporter->instance->scenario, id);
-        if (variable->dims == 0 || variable->role != ROLE_SHARED)
+        const ListedArray *listed = listing_array(reporter->listing, id);
+        if (listed->layout.bounds.dims == 0 || !listed->is_shared)
             continue;
         const regsim_pts_t array = pointer_to(reporter, id, reporter->rank, 0);
-        reporter->place = gasp_tool_place(variable->span);
+        reporter->place = gasp_tool_place(listed->span);
         if (tag == GASP_UPC_FREE)
             NOTIFY_BOTH(reporter, tag, &array);
         else
-            NOTIFY_BOTH(reporter, tag, (size_t)1, layout_bytes(&reporter->instance->layout[id]), &array);
+            NOTIFY_BOTH(reporter, tag, (size_t)1, layout_bytes(&listed->layout), &array);
     }
     reporter->place = place;
 }
@@ -100,7 +100,7 @@ static void notify_of_buffer(const Reporter *reporter, const BufferEvent *buffer
 /* An exchange has one message from each peer, or if it is a scatter one to each. */
 static gasp_upc_nb_handle_t handle_for(const Reporter *reporter, int peer)
 {
-    return GSIZE_TO_POINTER(reporter->exchanges * (size_t)reporter->instance->ranks + (size_t)peer + 1);
+    return GSIZE_TO_POINTER(reporter->exchanges * (size_t)reporter->listing->ranks + (size_t)peer + 1);
 }
 
 /* Only the end that chose the elements speaks of a message, so that the bytes add up. */
@@ -108,9 +108,10 @@ static void notify_of_message(Reporter *reporter, const MessageEvent *message, b
 {
     reporter->is_scattering = message->is_scatter;
     const Piece *first = message->pieces;
-    const int64_t offset = first->offsets != NULL
-                               ? g_array_index(first->offsets, int64_t, 0)
-                               : layout_corner_offset(&reporter->instance->layout[first->array], &first->box, false);
+    const int64_t offset =
+        first->offsets != NULL
+            ? g_array_index(first->offsets, int64_t, 0)
+            : layout_corner_offset(&listing_array(reporter->listing, first->array)->layout, &first->box, false);
     const regsim_pts_t remote = pointer_to(reporter, first->array, message->peer, offset);
     gasp_upc_nb_handle_t handle = handle_for(reporter, message->peer);
     if (is_sent && message->is_scatter)
@@ -197,19 +198,18 @@ static void finish(Reporter *reporter)
     gasp_tool_retire(reporter->rank);
 }
 
-static void move_to(Reporter *reporter, const Phase *phase)
+static void move_to(Reporter *reporter, const Site *site)
 {
-    if (phase != NULL)
-        reporter->place = gasp_tool_place(phase_span(phase));
+    if (site != NULL)
+        reporter->place = gasp_tool_place(site->span);
 }
 
 static void translate(Reporter *reporter, const Event *event)
 {
-    const Scenario *scenario = reporter->instance->scenario;
     switch (event->kind) {
     case EVENT_RUNTIME:
         /* A compiled program's arrays come one by one. */
-        allocate_below(reporter, scenario->program != NULL ? scenario->variables->len : 0);
+        allocate_below(reporter, reporter->listing->is_compiled ? 0 : reporter->listing->arrays->len);
         break;
     case EVENT_ARRAY:
         allocate_below(reporter, event->array.array + 1);
@@ -219,10 +219,10 @@ static void translate(Reporter *reporter, const Event *event)
         break;
     case EVENT_PHASE_BEGIN:
     case EVENT_WORK:
-        move_to(reporter, event->work.phase);
+        move_to(reporter, event->site);
         break;
     case EVENT_CONSTRUCT_BEGIN:
-        move_to(reporter, event->construct.phase);
+        move_to(reporter, event->site);
         begin_construct(reporter, event->construct.kind);
         break;
     case EVENT_CONSTRUCT_END:

@@ -1,13 +1,13 @@
 /* Tells the loaded GASP tool of a run's events. */
 #pragma once
 
-#include "model/eval/instance.h"
 #include "model/events/events.h"
+#include "model/listing/listing.h"
 
 typedef struct GaspView GaspView;
 
-/* Borrows `instance`. */
-GaspView *gasp_view_new(const Instance *instance);
+/* Borrows `listing`. */
+GaspView *gasp_view_new(const Listing *listing);
 
 /* An EventListener, for the details too. */
 void gasp_view_listen(const Event *event, void *view);

@@ -4,11 +4,13 @@
 void report_out_of_bounds(const Judgement *judgement, const Witness *witness, const Point *element)
 {
     const Variable *variable = witness->reference->variable;
-    Violation *violation = judgement_violation(judgement, VIOLATION_OUT_OF_BOUNDS, variable, witness->rank);
+    Violation *violation =
+        judgement_violation(judgement, VIOLATION_OUT_OF_BOUNDS, listed(judgement->verifier, variable), witness->rank);
     if (violation == NULL)
         return;
     g_autofree char *name = violation_name_element(violation, element);
-    g_autofree char *shape = box_describe(variable->name, &judgement->verifier->instance->layout[variable->id].bounds);
+    g_autofree char *shape =
+        box_describe(variable->name, &judgement->verifier->scenario->instance->layout[variable->id].bounds);
     violation_say(violation, witness->reference->span, "rank %d %s %s, which is outside %s", witness->rank,
                   witness->is_write ? "writes" : "reads", name, shape);
     note_witness(judgement, violation, witness, NULL);
@@ -23,9 +25,9 @@ bool check_bounds(const Judgement *judgement)
         const Variable *variable = access->reference->variable;
         if (!access->exact || variable->dims == 0)
             continue;
-        isl_ctx_reset_operations(analyzer_isl(verifier->analyzer));
-        isl_set *inside =
-            set_from_box(analyzer_isl(verifier->analyzer), &verifier->instance->layout[variable->id].bounds);
+        isl_ctx_reset_operations(analyzer_isl(verifier->scenario->analyzer));
+        isl_set *inside = set_from_box(analyzer_isl(verifier->scenario->analyzer),
+                                       &verifier->scenario->instance->layout[variable->id].bounds);
         g_autoptr(isl_set) outside = isl_map_wrap(isl_map_subtract_range(isl_map_copy(access->touched), inside));
         int64_t coordinates[MAX_PAIR_COORDINATES];
         if (!set_least_point(outside, coordinates))

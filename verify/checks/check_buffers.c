@@ -1,12 +1,12 @@
 /* Nothing is left behind in a temporary, and no temporary leaves its values behind in an array. */
 #include "verify/checker.h"
 
-static const Variable *variable_of(const Verifier *verifier, const Account *account)
+static const ListedArray *array_with(const Verifier *verifier, const Account *account)
 {
     guint id = 0;
-    while (verifier->accounts[id] != account)
+    while (verifier_account(verifier, id) != account)
         id++;
-    return scenario_variable(verifier->instance->scenario, id);
+    return listing_array(verifier->listing, id);
 }
 
 static void reset(const Judgement *judgement, int rank, guint buffer)
@@ -14,14 +14,14 @@ static void reset(const Judgement *judgement, int rank, guint buffer)
     const Verifier *verifier = judgement->verifier;
     const Account *host = NULL;
     g_autoptr(ElementSet) displaced = buffers_reset(verifier->buffers, rank, buffer, &host);
-    Violation *violation = displaced != NULL ? judgement_violation(judgement, VIOLATION_UNDECLARED_WRITE,
-                                                                   variable_of(verifier, host), rank)
-                                             : NULL;
+    Violation *violation =
+        displaced != NULL ? judgement_violation(judgement, VIOLATION_UNDECLARED_WRITE, array_with(verifier, host), rank)
+                          : NULL;
     if (violation == NULL)
         return;
     const Point element = set_first(displaced);
     g_autofree char *name = violation_name_element(violation, &element);
-    violation_say(violation, verifier->last_work->stmt->span,
+    violation_say(violation, verifier->scenario->last_work->stmt->span,
                   "rank %d receives other values into %s, which the forall then doesn't assign", rank, name);
 }
 
@@ -34,7 +34,8 @@ void follow_buffers(const Judgement *judgement)
             if (note->kind == EVENT_BUFFER_RESET)
                 reset(judgement, rank, note->buffer);
             else if (note->kind == EVENT_LANDING)
-                buffers_land(verifier->buffers, rank, note->buffer, verifier->accounts[note->variable->id], note->set);
+                buffers_land(verifier->buffers, rank, note->buffer, verifier_account(verifier, note->array->id),
+                             note->set);
         }
     }
 }
@@ -43,11 +44,13 @@ static void report_undelivered(Version *version, const ElementSet *part, gpointe
 {
     const Judgement *judgement = data;
     const Verifier *verifier = judgement->verifier;
-    const Expr *left = verifier->scattered->stmt->body->target;
+    const Expr *left = verifier->scenario->scattered->stmt->body->target;
     g_autoptr(ElementSet) lost = version_in_no_array(version, part);
-    Violation *violation = lost != NULL && !violations_include(verifier->violations, VIOLATION_RACE, left->variable)
-                               ? judgement_violation(judgement, VIOLATION_BAD_MERGE, left->variable, version->writer)
-                               : NULL;
+    Violation *violation =
+        lost != NULL && !violations_include(verifier->violations, VIOLATION_RACE, listed(verifier, left->variable))
+            ? judgement_violation(judgement, VIOLATION_BAD_MERGE, listed(judgement->verifier, left->variable),
+                                  version->writer)
+            : NULL;
     if (violation == NULL)
         return;
     const Point element = set_first(lost);
@@ -59,9 +62,9 @@ static void report_undelivered(Version *version, const ElementSet *part, gpointe
 void check_scatter_arrived(const Judgement *judgement)
 {
     Verifier *verifier = judgement->verifier;
-    const Variable *variable = verifier->scattered->stmt->body->target->variable;
-    const SetSpace *space = verifier->spaces[variable->id];
+    const Variable *variable = verifier->scenario->scattered->stmt->body->target->variable;
+    const SetSpace *space = verifier->spaces->pdata[variable->id];
     g_autoptr(ElementSet) all = set_of_boxes(space, &space->layout.bounds, 1);
-    account_visit(verifier->accounts[variable->id], all, NO_RANK, report_undelivered, (gpointer)judgement);
-    verifier->scattered = NULL;
+    account_visit(verifier_account(verifier, variable->id), all, NO_RANK, report_undelivered, (gpointer)judgement);
+    verifier->scenario->scattered = NULL;
 }

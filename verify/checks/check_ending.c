@@ -19,8 +19,8 @@ static char *describe_wait(const Verifier *verifier, int rank)
         g_string_append_printf(text, " rank %d%s", state->wait.peer,
                                peer->finished && !peer->waiting ? ", which has finished," : "");
     }
-    if (state->phase != NULL)
-        g_string_append_printf(text, " at line %d", verifier_line(verifier, state->phase->stmt->span));
+    if (state->site != NULL)
+        g_string_append_printf(text, " at line %d", verifier_line(verifier, state->site->statement));
     return g_string_free(text, FALSE);
 }
 
@@ -28,7 +28,7 @@ void verifier_report_deadlock(Verifier *verifier)
 {
     Violation *violation = NULL;
     int waiting = 0;
-    for (int rank = 0; rank < verifier->instance->ranks; rank++) {
+    for (int rank = 0; rank < verifier->listing->ranks; rank++) {
         const RankState *state = &verifier->states[rank];
         if (!state->waiting || ++waiting > RANKS_LISTED)
             continue;
@@ -38,7 +38,7 @@ void verifier_report_deadlock(Verifier *verifier)
             continue;
         }
         violation = violations_add(verifier->violations, VIOLATION_DEADLOCK, NULL, NULL, rank);
-        violation_say(violation, state->phase != NULL ? state->phase->stmt->span : (Span){0, 0}, "%s, for ever", wait);
+        violation_say(violation, state->site != NULL ? state->site->statement : (Span){0, 0}, "%s, for ever", wait);
     }
     if (violation != NULL && waiting > RANKS_LISTED)
         violation_note(violation, "%d more ranks wait too", waiting - RANKS_LISTED);
@@ -48,26 +48,26 @@ void verifier_report_deadlock(Verifier *verifier)
 void verifier_report_failed_rank(Verifier *verifier, int rank, int status)
 {
     Violation *violation = violations_add(verifier->violations, VIOLATION_RANK_FAILED, NULL, NULL, rank);
-    const Phase *last = verifier->states[rank].phase;
+    const Site *last = verifier->states[rank].site;
     if (violation != NULL)
-        violation_say(violation, last != NULL ? last->stmt->span : (Span){0, 0}, "rank %d exits with status %d%s", rank,
+        violation_say(violation, last != NULL ? last->statement : (Span){0, 0}, "rank %d exits with status %d%s", rank,
                       status, last != NULL ? ", some time after this call" : "");
 }
 
 void verifier_check_expectations(Verifier *verifier, const Scalar *metrics)
 {
-    const Scenario *scenario = verifier->instance->scenario;
-    const Frame *frame = reference_frame(verifier->reference);
+    const Scenario *scenario = verifier->scenario->instance->scenario;
+    const Frame *frame = reference_frame(verifier->scenario->reference);
     for (Metric metric = 0; metric < METRIC_COUNT; metric++)
         memcpy(frame->base[scenario->metric[metric]->id], &metrics[metric], sizeof(Scalar));
     for (guint i = 0; i < scenario->expectations->len && verifier->error == NULL; i++) {
         const Expr *expectation = scenario->expectations->pdata[i];
         Scalar holds;
         Fault fault;
-        if (!eval_expression(verifier->evaluator, frame, expectation, &holds, &fault)) {
+        if (!eval_expression(verifier->scenario->evaluator, frame, expectation, &holds, &fault)) {
             fault_set_error(&fault, scenario->source, &verifier->error);
         } else if (holds.int64 == 0) {
-            g_autofree char *values = eval_describe_scalars(verifier->instance, frame, expectation);
+            g_autofree char *values = eval_describe_scalars(verifier->scenario->instance, frame, expectation);
             violation_say(violations_add(verifier->violations, VIOLATION_EXPECTATION, NULL, expectation, -1),
                           expectation->span, "this expectation fails%s%s", *values != '\0' ? " with " : "", values);
         }

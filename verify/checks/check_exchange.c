@@ -32,12 +32,11 @@ static void deliver(const Arrival *arrival, Version *version, const ElementSet *
 static Violation *open_violation(const Arrival *arrival, ViolationKind kind, int rank, const ElementSet *set,
                                  char **name)
 {
-    /* Once iterations race on a variable, there is no one latest value to deliver. */
+    /* Once iterations race on an array, there is no one latest value to deliver. */
     const bool follows_race =
-        violations_include(arrival->judgement->verifier->violations, VIOLATION_RACE, arrival->note->variable);
-    Violation *violation = set != NULL && !follows_race
-                               ? judgement_violation(arrival->judgement, kind, arrival->note->variable, rank)
-                               : NULL;
+        violations_include(arrival->judgement->verifier->violations, VIOLATION_RACE, arrival->note->array);
+    Violation *violation =
+        set != NULL && !follows_race ? judgement_violation(arrival->judgement, kind, arrival->note->array, rank) : NULL;
     if (violation != NULL) {
         const Point element = set_first(set);
         *name = violation_name_element(violation, &element);
@@ -47,7 +46,7 @@ static Violation *open_violation(const Arrival *arrival, ViolationKind kind, int
 
 static Span span_of(const Arrival *arrival)
 {
-    return judgement_span(arrival->judgement, arrival->note->variable);
+    return judgement_span(arrival->judgement, arrival->note->array);
 }
 
 static void note_writer(Violation *violation, const Version *version)
@@ -130,13 +129,13 @@ static void check_apart(Arrival *arrival, const Note *a, const Note *b)
                       b->peer, name, arrival->rank);
 }
 
-static void check_landings_of(Arrival *arrival, const Entry *entry, const Variable *variable)
+static void check_landings_of(Arrival *arrival, const Entry *entry, const ListedArray *array)
 {
     g_autoptr(GPtrArray) notes = g_ptr_array_new();
     g_autoptr(GPtrArray) hulls = g_ptr_array_new();
     for (guint i = 0; i < entry_note_count(entry); i++) {
         const Note *note = entry_note(entry, i);
-        if (note->variable == variable && note->set != NULL && is_arrival(note)) {
+        if (note->array == array && note->set != NULL && is_arrival(note)) {
             g_ptr_array_add(notes, (gpointer)note);
             g_ptr_array_add(hulls, &note->set->hull);
         }
@@ -153,12 +152,12 @@ static void check_landings_of(Arrival *arrival, const Entry *entry, const Variab
 
 static void check_landings(Arrival *arrival, const Entry *entry)
 {
-    g_autoptr(GPtrArray) variables = g_ptr_array_new();
+    g_autoptr(GPtrArray) arrays = g_ptr_array_new();
     for (guint i = 0; i < entry_note_count(entry); i++) {
-        const Variable *variable = entry_note(entry, i)->variable;
-        if (entry_note(entry, i)->set != NULL && !g_ptr_array_find(variables, variable, NULL)) {
-            g_ptr_array_add(variables, (gpointer)variable);
-            check_landings_of(arrival, entry, variable);
+        const ListedArray *array = entry_note(entry, i)->array;
+        if (entry_note(entry, i)->set != NULL && !g_ptr_array_find(arrays, array, NULL)) {
+            g_ptr_array_add(arrays, (gpointer)array);
+            check_landings_of(arrival, entry, array);
         }
     }
 }
@@ -189,21 +188,22 @@ static void check_arrival(Arrival *arrival, GHashTable *posted)
 {
     const Note *note = arrival->note;
     const Verifier *verifier = arrival->judgement->verifier;
-    Account *account = verifier->accounts[note->variable->id];
+    Account *account = verifier_account(verifier, note->array->id);
     const Note *sent = note->kind == EVENT_RECEIVE ? g_hash_table_lookup(posted, &note->digest) : NULL;
     arrival->to = buffers_store(verifier->buffers, arrival->rank, note->buffer, account, note->set);
     if (note->kind == EVENT_MERGE) {
         account_visit(account, note->set, NO_RANK, receive_merge, arrival);
-        check_merged_values(arrival->judgement, note, arrival->rank);
+        if (verifier->judge->merge != NULL)
+            verifier->judge->merge(arrival->judgement, note, arrival->rank);
     } else if (note->kind == EVENT_LOCAL_COPY || sent != NULL) {
         check_copy(arrival, account, sent != NULL ? sent->buffer : note->local_source);
     } else {
         Violation *violation =
-            judgement_violation(arrival->judgement, VIOLATION_STALE_READ, note->variable, arrival->rank);
+            judgement_violation(arrival->judgement, VIOLATION_STALE_READ, note->array, arrival->rank);
         if (violation != NULL)
             violation_say(violation, span_of(arrival),
                           "rank %d takes a message from rank %d for other parts of %s than were sent", arrival->rank,
-                          note->peer, note->variable->name);
+                          note->peer, note->array->name);
     }
 }
 

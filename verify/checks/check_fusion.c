@@ -35,8 +35,8 @@ static void report(const Judgement *judgement, const Access *early, const Access
     const Access *other = late->is_write ? early : late;
     const int dims = judgement->relations->iteration_dims;
     const Variable *variable = writer->reference->variable;
-    Violation *violation =
-        judgement_violation(judgement, other->is_write ? VIOLATION_RACE : VIOLATION_STALE_READ, variable, rank);
+    Violation *violation = judgement_violation(judgement, other->is_write ? VIOLATION_RACE : VIOLATION_STALE_READ,
+                                               listed(judgement->verifier, variable), rank);
     if (violation == NULL)
         return;
     g_autoptr(isl_set) early_elements = access_elements_at(early, counters);
@@ -63,7 +63,7 @@ static isl_set *iterations_of(isl_space *space, Portion portion)
 
 static void check_pair(const Judgement *judgement, const Access *early, const Access *late)
 {
-    isl_ctx_reset_operations(analyzer_isl(judgement->verifier->analyzer));
+    isl_ctx_reset_operations(analyzer_isl(judgement->verifier->scenario->analyzer));
     isl_map *meeting = isl_map_apply_range(isl_map_copy(early->touched), isl_map_reverse(isl_map_copy(late->touched)));
     g_autoptr(isl_map) across = isl_map_subtract(meeting, isl_map_identity(isl_map_get_space(meeting)));
     for (int rank = 0; rank < judgement->ranks && isl_map_is_empty(across) == isl_bool_false; rank++) {
@@ -106,18 +106,18 @@ void check_fusion(const Judgement *judgement)
     for (guint i = 0; i < judgement->relations->accesses->len; i++)
         if (goes_to_array(judgement, relations_access(judgement->relations, i)->reference))
             g_ptr_array_add(statement->in_array, judgement->relations->accesses->pdata[i]);
-    g_ptr_array_add(verifier->fused, statement);
+    g_ptr_array_add(verifier->scenario->fused, statement);
 
     guint64 digest = 1;
-    for (guint i = 0; i < verifier->fused->len; i++) {
-        const FusedStatement *earlier = verifier->fused->pdata[i];
+    for (guint i = 0; i < verifier->scenario->fused->len; i++) {
+        const FusedStatement *earlier = verifier->scenario->fused->pdata[i];
         digest = digest_bytes(digest, &earlier->relations->id, sizeof(guint64));
         digest = digest_bytes(digest, earlier->in_array->pdata, earlier->in_array->len * sizeof(gpointer));
     }
-    Cleared *cleared = &verifier->cleared[judgement->phase->id];
-    for (guint i = 0; cleared->fusion != digest && i < verifier->fused->len; i++)
-        check_statements(judgement, verifier->fused->pdata[i], statement);
+    Cleared *cleared = &verifier->scenario->cleared[judgement->phase->id];
+    for (guint i = 0; cleared->fusion != digest && i < verifier->scenario->fused->len; i++)
+        check_statements(judgement, verifier->scenario->fused->pdata[i], statement);
     cleared->fusion = digest;
-    if (verifier->fused->len >= together)
-        g_ptr_array_set_size(verifier->fused, 0);
+    if (verifier->scenario->fused->len >= together)
+        g_ptr_array_set_size(verifier->scenario->fused, 0);
 }

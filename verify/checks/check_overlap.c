@@ -7,7 +7,7 @@ static void check_arrival(const Judgement *judgement, int rank, Portion early, c
     for (guint i = 0; i < relations->accesses->len; i++) {
         const Access *access = relations_access(relations, i);
         const Variable *variable = access->reference->variable;
-        if (variable != arrival->variable ||
+        if (variable->id != arrival->array->id ||
             entry_buffer_of(judgement->entries[rank], access->reference) != arrival->buffer)
             continue;
         g_autoptr(ElementSet) touched =
@@ -16,7 +16,7 @@ static void check_arrival(const Judgement *judgement, int rank, Portion early, c
         Violation *violation =
             in_flight != NULL
                 ? judgement_violation(judgement, access->is_write ? VIOLATION_BAD_MERGE : VIOLATION_STALE_READ,
-                                      variable, rank)
+                                      listed(judgement->verifier, variable), rank)
                 : NULL;
         if (violation == NULL)
             continue;
@@ -30,14 +30,14 @@ static void check_arrival(const Judgement *judgement, int rank, Portion early, c
 void check_overlap(const Judgement *judgement)
 {
     Verifier *verifier = judgement->verifier;
-    for (int rank = 0; verifier->overlapped != NULL && rank < judgement->ranks; rank++) {
-        const Entry *exchange = verifier->overlapped->pdata[rank];
+    for (int rank = 0; verifier->scenario->overlapped != NULL && rank < judgement->ranks; rank++) {
+        const Entry *exchange = verifier->scenario->overlapped->pdata[rank];
         for (guint i = 0; exchange->ran != NULL && i < entry_note_count(exchange); i++) {
             const Note *note = entry_note(exchange, i);
             if (note->set != NULL && (note->kind == EVENT_RECEIVE || note->kind == EVENT_MERGE))
                 check_arrival(judgement, rank, (Portion){(const Share *)exchange->ran->data, exchange->ran->len}, note);
         }
     }
-    if (verifier->fused->len == 0)
-        g_clear_pointer(&verifier->overlapped, g_ptr_array_unref);
+    if (verifier->scenario->fused->len == 0)
+        g_clear_pointer(&verifier->scenario->overlapped, g_ptr_array_unref);
 }

@@ -37,7 +37,7 @@ static bool slices_plainly_apart(const Slice *a, const Slice *b)
 
 static isl_set *iterations_of(const Judgement *judgement, const Share *share)
 {
-    return set_from_share(analyzer_isl(judgement->verifier->analyzer), share);
+    return set_from_share(analyzer_isl(judgement->verifier->scenario->analyzer), share);
 }
 
 static bool find_common_iteration(const Judgement *judgement, const Share *a, const Share *b, int64_t *counters)

@@ -18,7 +18,7 @@ static char *describe_iteration(const Judgement *judgement, const Stmt *loop, co
 static void note_side(const Judgement *judgement, Violation *violation, const Witness *side)
 {
     g_autofree char *indices = witness_describe(judgement, side, -1);
-    const Source *source = judgement->verifier->instance->scenario->source;
+    const Source *source = judgement->verifier->listing->source;
     const Span span = side->reference->span;
     violation_note(violation, "at %s, rank %d %s it as %.*s at line %d", indices, side->rank,
                    side->is_write ? "writes" : "reads",
@@ -31,7 +31,8 @@ static void report(const Judgement *judgement, const Stmt *loop, const Point *el
 {
     const Witness *writer = second->is_write ? second : first;
     const Variable *variable = writer->reference->variable;
-    Violation *violation = judgement_violation(judgement, VIOLATION_RACE, variable, writer->rank);
+    Violation *violation =
+        judgement_violation(judgement, VIOLATION_RACE, listed(judgement->verifier, variable), writer->rank);
     if (violation == NULL)
         return;
     g_autofree char *name = violation_name_element(violation, element);
@@ -88,7 +89,7 @@ static void check_variable(const Judgement *judgement, const LoopLevel *level, c
         for (guint pair = 0; pair < accesses->len * accesses->len; pair++) {
             const Access *early = accesses->pdata[pair / accesses->len];
             const Access *late = accesses->pdata[pair % accesses->len];
-            isl_ctx_reset_operations(analyzer_isl(judgement->verifier->analyzer));
+            isl_ctx_reset_operations(analyzer_isl(judgement->verifier->scenario->analyzer));
             if (!early->is_write + !late->is_write == reads && find_race(judgement, level, early, late))
                 return;
         }
@@ -115,7 +116,7 @@ void check_traced_races(const Judgement *judgement, const Variable *variable)
 {
     if (!relations_trace(judgement->relations, variable) || phase_loop(judgement->phase) == NULL ||
         !stmt_writes(judgement->phase->stmt, variable) ||
-        violations_include(judgement->verifier->violations, VIOLATION_RACE, variable))
+        violations_include(judgement->verifier->violations, VIOLATION_RACE, listed(judgement->verifier, variable)))
         return;
     g_autofree const Trace **traces = g_new(const Trace *, (size_t)judgement->ranks);
     for (int rank = 0; rank < judgement->ranks; rank++)
@@ -123,7 +124,7 @@ void check_traced_races(const Judgement *judgement, const Variable *variable)
     TracedRace race;
     if (!traces_find_race(traces, phase_is_replicated(judgement->phase) ? 1 : judgement->ranks, variable, &race))
         return;
-    const Point element = layout_point(&judgement->verifier->instance->layout[variable->id], race.offset);
+    const Point element = layout_point(&judgement->verifier->scenario->instance->layout[variable->id], race.offset);
     const Witness first = witness_of_traced(race.loop, &race.first);
     const Witness second = witness_of_traced(race.loop, &race.second);
     report(judgement, race.loop, &element, &first, &second);

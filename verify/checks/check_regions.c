@@ -43,7 +43,8 @@ static void report_stale_read(const Judgement *judgement, const Variable *variab
 {
     const int rank = reading->holder.rank;
     const ElementSet *stale = reading->stale;
-    Violation *violation = judgement_violation(judgement, VIOLATION_STALE_READ, variable, rank);
+    Violation *violation =
+        judgement_violation(judgement, VIOLATION_STALE_READ, listed(judgement->verifier, variable), rank);
     if (violation == NULL)
         return;
     const Point element = set_first(stale);
@@ -52,7 +53,7 @@ static void report_stale_read(const Judgement *judgement, const Variable *variab
     violation_say(violation, witness_span(judgement, &witness), "rank %d reads %s, which is out of date %s", rank, name,
                   entry_buffer_of(judgement->entries[rank], reading->culprit) != BUFFER_ARRAY ? "in its temporary"
                                                                                               : "there");
-    g_autofree char *last_write = describe_last_write(judgement->verifier, variable, &element);
+    g_autofree char *last_write = describe_last_write(judgement->verifier, variable->id, &element);
     note_witness(judgement, violation, &witness, last_write);
 
     g_autoptr(ElementSet) read = all_touched(judgement, variable, rank, false);
@@ -69,15 +70,16 @@ static void report_stale_read(const Judgement *judgement, const Variable *variab
 static void require_current(const Judgement *judgement, ViolationKind kind, const Note *note, int rank,
                             const char *doing)
 {
-    g_autoptr(ElementSet) stale = account_lacking(judgement->verifier->accounts[note->variable->id], note->set, rank);
-    Violation *violation = stale != NULL ? judgement_violation(judgement, kind, note->variable, rank) : NULL;
+    g_autoptr(ElementSet) stale =
+        account_lacking(verifier_account(judgement->verifier, note->array->id), note->set, rank);
+    Violation *violation = stale != NULL ? judgement_violation(judgement, kind, note->array, rank) : NULL;
     if (violation == NULL)
         return;
     const Point element = set_first(stale);
     g_autofree char *name = violation_name_element(violation, &element);
-    g_autofree char *last_write = describe_last_write(judgement->verifier, note->variable, &element);
-    violation_say(violation, judgement_span(judgement, note->variable), "rank %d %s %s, which is out of date there",
-                  rank, doing, name);
+    g_autofree char *last_write = describe_last_write(judgement->verifier, note->array->id, &element);
+    violation_say(violation, judgement_span(judgement, note->array), "rank %d %s %s, which is out of date there", rank,
+                  doing, name);
     violation_note(violation, "%s", last_write);
 }
 
@@ -117,31 +119,34 @@ static void focus_on_work(const Judgement *judgement, const Variable *variable)
         for (int written = 0; written <= 1; written++)
             visit_touched(judgement, variable, rank, written, widen_area, &area);
     if (area.any)
-        account_focus(judgement->verifier->accounts[variable->id], &area.hull);
+        account_focus(verifier_account(judgement->verifier, variable->id), &area.hull);
 }
 
 void check_reads(const Judgement *judgement, const Variable *variable)
 {
     Verifier *verifier = judgement->verifier;
-    if (variable->is_tracked && account_is_layered(verifier->accounts[variable->id]))
+    if (variable->is_tracked && account_is_layered(verifier_account(verifier, variable->id)))
         focus_on_work(judgement, variable);
     for (int rank = 0; variable->is_tracked && rank < judgement->ranks; rank++) {
-        Reading reading = {judgement, verifier->accounts[variable->id], array_of(rank), NULL, NULL, 0};
+        Reading reading = {judgement, verifier_account(verifier, variable->id), array_of(rank), NULL, NULL, 0};
         visit_touched(judgement, variable, rank, false, read_set, &reading);
         g_autoptr(ElementSet) stale = reading.stale;
-        verifier->minimum_bytes[variable->id] += reading.first_reads * (int64_t)element_info(variable->type)->size;
+        g_array_index(verifier->minimum_bytes, int64_t, variable->id) +=
+            reading.first_reads * (int64_t)element_info(variable->type)->size;
         /* Once iterations race on a variable, there is no one latest value to lack. */
-        if (stale != NULL && !violations_include(verifier->violations, VIOLATION_RACE, variable))
+        if (stale != NULL && !violations_include(verifier->violations, VIOLATION_RACE, listed(verifier, variable)))
             report_stale_read(judgement, variable, &reading);
     }
 }
 
 static void check_declared(const Judgement *judgement, const Variable *variable, int rank, const ElementSet *written)
 {
-    g_autoptr(ElementSet) declared = entry_noted_set(judgement->entries[rank], EVENT_MAY_WRITE, variable);
+    g_autoptr(ElementSet) declared =
+        entry_noted_set(judgement->entries[rank], EVENT_MAY_WRITE, listed(judgement->verifier, variable));
     g_autoptr(ElementSet) outside = set_subtract(written, declared);
-    Violation *violation =
-        outside != NULL ? judgement_violation(judgement, VIOLATION_UNDECLARED_WRITE, variable, rank) : NULL;
+    Violation *violation = outside != NULL ? judgement_violation(judgement, VIOLATION_UNDECLARED_WRITE,
+                                                                 listed(judgement->verifier, variable), rank)
+                                           : NULL;
     if (violation == NULL)
         return;
     const Point element = set_first(outside);
@@ -176,7 +181,8 @@ static GPtrArray *snapshots_of(const Judgement *judgement, const Variable *varia
 {
     GPtrArray *snapshots = NULL;
     for (int rank = 0; rank < judgement->ranks; rank++) {
-        ElementSet *snapshot = entry_noted_set(judgement->entries[rank], EVENT_SNAPSHOT, variable);
+        ElementSet *snapshot =
+            entry_noted_set(judgement->entries[rank], EVENT_SNAPSHOT, listed(judgement->verifier, variable));
         if (snapshot != NULL && snapshots == NULL)
             snapshots = set_list_new(judgement->ranks);
         if (snapshot != NULL)
@@ -191,7 +197,7 @@ void check_and_record_writes(const Judgement *judgement, const Variable *variabl
     if (line == 0)
         return;
     Verifier *verifier = judgement->verifier;
-    Account *account = verifier->accounts[variable->id];
+    Account *account = verifier_account(verifier, variable->id);
     if (phase_is_replicated(judgement->phase)) {
         g_autoptr(ElementSet) everywhere = all_touched(judgement, variable, 0, true);
         for (int rank = 0; rank < judgement->ranks; rank++)
@@ -209,7 +215,7 @@ void check_and_record_writes(const Judgement *judgement, const Variable *variabl
         if (buffer == BUFFER_ARRAY)
             check_declared(judgement, variable, rank, written->pdata[rank]);
         else
-            verifier->scattered = judgement->phase;
+            verifier->scenario->scattered = judgement->phase;
     }
     /* Each rank's partial result counts as a version too, which only the end of the reduction makes current. */
     g_autoptr(GPtrArray) snapshots = snapshots_of(judgement, variable);

@@ -6,21 +6,21 @@
 
 static const Layout *layout_of(const Verifier *verifier, const Variable *variable)
 {
-    return &verifier->instance->layout[variable->id];
+    return &verifier->scenario->instance->layout[variable->id];
 }
 
 /* `what` completes "A[3] is 1 ..., but 2". */
 static void describe_difference(const Verifier *verifier, Violation *violation, Span span, const char *what,
                                 int64_t offset, const void *value)
 {
-    const Variable *variable = violation->variable;
+    const Variable *variable = variable_of(verifier, violation->array);
     const Point element = layout_point(layout_of(verifier, variable), offset);
     g_autofree char *name = violation_name_element(violation, &element);
     g_autofree char *got = element_to_string(variable->type, value);
     g_autofree char *wanted =
-        element_to_string(variable->type, reference_element(verifier->reference, variable, offset));
+        element_to_string(variable->type, reference_element(verifier->scenario->reference, variable, offset));
     violation_say(violation, span, "%s is %s %s, but %s when run sequentially", name, got, what, wanted);
-    g_autofree char *last_write = describe_last_write(verifier, variable, &element);
+    g_autofree char *last_write = describe_last_write(verifier, variable->id, &element);
     if (last_write != NULL)
         violation_note(violation, "%s", last_write);
 }
@@ -30,14 +30,14 @@ typedef bool (*ValueTest)(const Judgement *judgement, const Variable *variable, 
 
 static const void *find_rejected(const Judgement *judgement, const Note *note, ValueTest accept, int64_t *offset)
 {
-    const Layout *layout = layout_of(judgement->verifier, note->variable);
+    const Layout *layout = &note->array->layout;
     const char *value = note->values;
     for (guint i = 0; note->boxes != NULL && i < note->boxes->len; i++) {
         const Box *box = &g_array_index(note->boxes, Box, i);
         Point point = box_first_point(box);
         do {
             *offset = layout_offset(layout, &point);
-            if (!accept(judgement, note->variable, *offset, value))
+            if (!accept(judgement, variable_of(judgement->verifier, note->array), *offset, value))
                 return value;
             value += layout->element_size;
         } while (layout_next_point(layout, box, 0, &point));
@@ -87,30 +87,28 @@ static bool is_rejected(int64_t offset, gconstpointer data)
 
 static void draw(Violation *violation, Values values)
 {
-    values.variable = violation->variable;
+    values.variable = variable_of(values.judgement->verifier, violation->array);
     draw_wrong_values(violation, layout_of(values.judgement->verifier, values.variable), is_rejected, &values);
 }
 
 static bool equals_reference(const Judgement *judgement, const Variable *variable, int64_t offset, const void *value)
 {
     return element_same_value(variable->type, value,
-                              reference_element(judgement->verifier->reference, variable, offset));
+                              reference_element(judgement->verifier->scenario->reference, variable, offset));
 }
 
 /* After any violation the reference and the ranks differ anyway, through no fault of the merge. */
 void check_merged_values(const Judgement *judgement, const Note *merge, int rank)
 {
     int64_t offset = 0;
-    const void *wrong = judgement->verifier->reference != NULL && judgement->verifier->violations->len == 0
-                            ? find_rejected(judgement, merge, equals_reference, &offset)
-                            : NULL;
+    const void *wrong =
+        judgement->verifier->violations->len == 0 ? find_rejected(judgement, merge, equals_reference, &offset) : NULL;
     Violation *violation =
-        wrong != NULL ? judgement_violation(judgement, VIOLATION_BAD_MERGE, merge->variable, rank) : NULL;
+        wrong != NULL ? judgement_violation(judgement, VIOLATION_BAD_MERGE, merge->array, rank) : NULL;
     if (violation == NULL)
         return;
     g_autofree char *what = g_strdup_printf("after the merge on rank %d", rank);
-    describe_difference(judgement->verifier, violation, judgement_span(judgement, merge->variable), what, offset,
-                        wrong);
+    describe_difference(judgement->verifier, violation, judgement_span(judgement, merge->array), what, offset, wrong);
     draw(violation, (Values){.judgement = judgement, .accept = equals_reference, .note = merge});
 }
 
@@ -118,7 +116,7 @@ static bool adopt(const Judgement *judgement, const Variable *variable, int64_t 
 {
     Verifier *verifier = judgement->verifier;
     const Reduction *reduction = parallel_find_reduction(phase_loop(judgement->phase), variable);
-    const ReductionVerdict verdict = reference_adopt(verifier->reference, reduction, offset, value);
+    const ReductionVerdict verdict = reference_adopt(verifier->scenario->reference, reduction, offset, value);
     if (verdict == REDUCTION_UNDECIDED)
         verifier_give_up(verifier, reduction->span,
                          "this reduction overflows or underflows in some orders, so its result can't be checked");
@@ -128,7 +126,7 @@ static bool adopt(const Judgement *judgement, const Variable *variable, int64_t 
 /* For a picture, which neither stops the run nor changes the reference. */
 static bool may_be_right(const Judgement *judgement, const Variable *variable, int64_t offset, const void *value)
 {
-    Reference *reference = judgement->verifier->reference;
+    Reference *reference = judgement->verifier->scenario->reference;
     void *own = (void *)reference_element(reference, variable, offset);
     Scalar before;
     memcpy(&before, own, element_info(variable->type)->size);
@@ -143,15 +141,16 @@ void check_reduction(const Judgement *judgement)
 {
     Verifier *verifier = judgement->verifier;
     const Note *first = entry_note(judgement->entries[0], entry_note_count(judgement->entries[0]) - 1);
-    const Variable *variable = first->variable;
+    const Variable *variable = variable_of(verifier, first->array);
     g_autoptr(ElementSet) everywhere = set_ref(first->set);
     for (int rank = 0; rank < judgement->ranks; rank++) {
-        g_autoptr(ElementSet) own = entry_noted_set(judgement->entries[rank], EVENT_REDUCTION_END, variable);
+        g_autoptr(ElementSet) own =
+            entry_noted_set(judgement->entries[rank], EVENT_REDUCTION_END, listed(judgement->verifier, variable));
         g_autoptr(ElementSet) so_far = everywhere;
         everywhere = set_intersect(so_far, own);
     }
-    if (verifier->accounts[variable->id] != NULL)
-        account_write_everywhere(verifier->accounts[variable->id], everywhere,
+    if (verifier_account(verifier, variable->id) != NULL)
+        account_write_everywhere(verifier_account(verifier, variable->id), everywhere,
                                  verifier_line(verifier, judgement->phase->stmt->span));
 
     for (int rank = 0; rank < judgement->ranks; rank++) {
@@ -161,13 +160,12 @@ void check_reduction(const Judgement *judgement)
         if (wrong == NULL)
             continue;
         Violation *violation =
-            verifier->stopped ? NULL : judgement_violation(judgement, VIOLATION_WRONG_VALUE, result->variable, rank);
+            verifier->stopped ? NULL : judgement_violation(judgement, VIOLATION_WRONG_VALUE, result->array, rank);
         g_autofree char *what = g_strdup_printf("after the reduction on rank %d", rank);
         if (violation == NULL)
             return;
-        describe_difference(verifier, violation,
-                            parallel_find_reduction(phase_loop(judgement->phase), result->variable)->span, what, offset,
-                            wrong);
+        describe_difference(verifier, violation, parallel_find_reduction(phase_loop(judgement->phase), variable)->span,
+                            what, offset, wrong);
         draw(violation,
              (Values){.judgement = judgement, .accept = rank == 0 ? may_be_right : equals_reference, .note = result});
         return;
@@ -176,7 +174,7 @@ void check_reduction(const Judgement *judgement)
 
 void check_printed(const Judgement *judgement)
 {
-    const GPtrArray *wanted = reference_printed(judgement->verifier->reference);
+    const GPtrArray *wanted = reference_printed(judgement->verifier->scenario->reference);
     const GPtrArray *printed = judgement->entries[0]->printed;
     const guint count = printed != NULL ? printed->len : 0;
     for (guint i = 0; i < MAX(count, wanted->len); i++) {
@@ -195,7 +193,7 @@ void check_printed(const Judgement *judgement)
 static void check_final_values(Verifier *verifier, const Variable *variable, const char *result)
 {
     const Layout *layout = layout_of(verifier, variable);
-    if (memcmp(result, reference_element(verifier->reference, variable, 0), layout_bytes(layout)) == 0)
+    if (memcmp(result, reference_element(verifier->scenario->reference, variable, 0), layout_bytes(layout)) == 0)
         return;
     const Judgement judgement = {.verifier = verifier};
     const int64_t elements = box_volume(&layout->bounds);
@@ -207,9 +205,10 @@ static void check_final_values(Verifier *verifier, const Variable *variable, con
             wrong++;
         }
     }
-    if (wrong == 0 || violations_include(verifier->violations, VIOLATION_WRONG_VALUE, variable))
+    if (wrong == 0 || violations_include(verifier->violations, VIOLATION_WRONG_VALUE, listed(verifier, variable)))
         return;
-    Violation *violation = violations_add(verifier->violations, VIOLATION_WRONG_VALUE, variable, NULL, 0);
+    Violation *violation =
+        violations_add(verifier->violations, VIOLATION_WRONG_VALUE, listed(verifier, variable), NULL, 0);
     describe_difference(verifier, violation, variable->span, "at the end", first,
                         result + (size_t)first * layout->element_size);
     draw(violation, (Values){.judgement = &judgement, .accept = equals_reference, .values = result});
@@ -219,10 +218,11 @@ static void check_final_values(Verifier *verifier, const Variable *variable, con
 
 void verifier_check_result(Verifier *verifier, const Frame *result)
 {
-    const Scenario *scenario = verifier->instance->scenario;
+    const Scenario *scenario = verifier->scenario->instance->scenario;
     for (guint id = 0; id < scenario->variables->len; id++) {
         const Variable *variable = scenario_variable(scenario, id);
-        if (variable->role == ROLE_SHARED && variable->is_written && instance_has_values(verifier->instance, variable))
+        if (variable->role == ROLE_SHARED && variable->is_written &&
+            instance_has_values(verifier->scenario->instance, variable))
             check_final_values(verifier, variable, result->base[id]);
     }
 }

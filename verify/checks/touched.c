@@ -5,7 +5,7 @@ static void visit_images(const Judgement *judgement, guint number, Portion porti
 {
     const Relations *relations = judgement->relations;
     const Access *access = relations_access(relations, number);
-    const SetSpace *space = judgement->verifier->spaces[access->reference->variable->id];
+    const SetSpace *space = judgement->verifier->spaces->pdata[access->reference->variable->id];
     g_autoptr(ElementSet) set =
         set_of_image(space, live_in_by_iteration(judgement->live_in, number), relations->id, number, portion);
     visit(set, relations->phase->kind == PHASE_FORALL ? access->reference : NULL, data);
@@ -23,7 +23,7 @@ void visit_touched(const Judgement *judgement, const Variable *variable, int ran
 {
     const Entry *entry = judgement->entries[rank];
     const Relations *relations = judgement->relations;
-    const SetSpace *space = judgement->verifier->spaces[variable->id];
+    const SetSpace *space = judgement->verifier->spaces->pdata[variable->id];
     if (relations_trace(relations, variable) && relations->phase->kind != PHASE_FORALL) {
         g_autoptr(ElementSet) set = set_of_runs(space, trace_offsets(entry->trace, variable, NULL, written));
         visit(set, NULL, data);

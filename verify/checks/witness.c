@@ -73,7 +73,8 @@ Witness witness_of_element(const Judgement *judgement, const Variable *variable,
     const Entry *entry = judgement->entries[rank];
     TracedAccess traced = {.rank = rank};
     if (trace_find(entry->trace, variable, only,
-                   layout_offset(&judgement->verifier->instance->layout[variable->id], element), is_write, &traced))
+                   layout_offset(&judgement->verifier->scenario->instance->layout[variable->id], element), is_write,
+                   &traced))
         return witness_of_traced(trace_loop(entry->trace), &traced);
     for (guint i = 0; i < judgement->relations->accesses->len; i++) {
         const Access *access = relations_access(judgement->relations, i);
@@ -113,7 +114,7 @@ static void append_indices_around(GString *text, const Judgement *judgement, con
         return;
     append_indices_around(text, judgement, index->outer_index);
     if (is_around(judgement->phase, index))
-        append_index(text, index, *frame_control(reference_frame(judgement->verifier->reference), index));
+        append_index(text, index, *frame_control(reference_frame(judgement->verifier->scenario->reference), index));
 }
 
 char *witness_describe(const Judgement *judgement, const Witness *witness, int first)
@@ -172,15 +173,15 @@ static bool note_boxes(Violation *violation, const char *has, const ElementSet *
 {
     if (had == NULL || !had->is_box || !used->is_box)
         return false;
-    g_autofree char *had_text = set_describe(had, violation->variable->name);
-    g_autofree char *used_text = set_describe(used, violation->variable->name);
+    g_autofree char *had_text = set_describe(had, violation->array->name);
+    g_autofree char *used_text = set_describe(used, violation->array->name);
     violation_note(violation, "rank %d %s %s and %s %s", violation->rank, has, had_text, uses, used_text);
     return true;
 }
 
 static void note_elements(Violation *violation, const char *verb, const ElementSet *set)
 {
-    g_autofree char *text = describe_elements(set, violation->variable->name);
+    g_autofree char *text = describe_elements(set, violation->array->name);
     violation_note(violation, "rank %d %s %s", violation->rank, verb, text);
 }
 
@@ -198,9 +199,9 @@ void note_undeclared(Violation *violation, const ElementSet *declared, const cha
         note_elements(violation, "does not declare", outside);
 }
 
-char *describe_last_write(const Verifier *verifier, const Variable *variable, const Point *element)
+char *describe_last_write(const Verifier *verifier, guint array, const Point *element)
 {
-    Account *account = verifier->accounts[variable->id];
+    Account *account = verifier_account(verifier, array);
     const Version *version = account != NULL ? account_version_of(account, element) : NULL;
     return version != NULL ? version_describe(version) : NULL;
 }

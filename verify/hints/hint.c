@@ -119,7 +119,8 @@ static bool evaluate_dimension(const Verifier *verifier, const RegionDimension *
     Scalar values[G_N_ELEMENTS(exprs)];
     Fault fault;
     for (size_t i = 0; i < G_N_ELEMENTS(exprs); i++)
-        if (!eval_expression(verifier->evaluator, reference_frame(verifier->reference), exprs[i], &values[i], &fault))
+        if (!eval_expression(verifier->scenario->evaluator, reference_frame(verifier->scenario->reference), exprs[i],
+                             &values[i], &fault))
             return false;
     const int64_t step = values[2].int64;
     *range = (Range){MAX(range->lo, values[step < 0].int64), MIN(range->hi, values[step > 0].int64), 1};
@@ -131,8 +132,8 @@ static GArray *declared_boxes(const Repair *repair, RegionClauseKind kind, const
     const Verifier *verifier = repair->reaches.judgement->verifier;
     const ParallelLoop *loop = repair->reaches.loop;
     for (int d = 0; d < loop->dims; d++) {
-        *frame_control(reference_frame(verifier->reference), loop->chunk_lo[d]) = sample->lo[d];
-        *frame_control(reference_frame(verifier->reference), loop->chunk_hi[d]) = sample->hi[d];
+        *frame_control(reference_frame(verifier->scenario->reference), loop->chunk_lo[d]) = sample->lo[d];
+        *frame_control(reference_frame(verifier->scenario->reference), loop->chunk_hi[d]) = sample->hi[d];
     }
     GArray *boxes = g_array_new(FALSE, FALSE, sizeof(Box));
     for (guint i = 0; i < loop->regions->len; i++) {
@@ -334,7 +335,7 @@ char *suggest_region(const Judgement *judgement, const Variable *variable, Regio
         return NULL;
     g_auto(Repair) repair = {.reaches = reaches_new(judgement, rank),
                              .variable = variable,
-                             .bounds = &judgement->verifier->instance->layout[variable->id].bounds,
+                             .bounds = &judgement->verifier->scenario->instance->layout[variable->id].bounds,
                              .declared = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
                              .patches = g_array_new(FALSE, FALSE, sizeof(Patch))};
     for (guint s = 0; s < repair.reaches.samples->len; s++)

@@ -175,7 +175,7 @@ char *suggest_against_race(const Judgement *judgement, const Stmt *loop, const V
 {
     if (loop->kind == STMT_FORALL)
         return g_strdup("a forall stores to each element once; to accumulate, use a parallel loop with a reduction");
-    char *reduction = suggest_reduction(judgement->verifier->instance->scenario->source, loop, variable);
+    char *reduction = suggest_reduction(judgement->verifier->listing->source, loop, variable);
     if (reduction != NULL)
         return reduction;
     if (loop == judgement->phase->stmt && is_scratch(judgement, variable))

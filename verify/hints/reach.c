@@ -35,14 +35,14 @@ static const Stmt *loop_of(const Reaches *reaches)
 
 static const Frame *frame_of(const Reaches *reaches)
 {
-    return reference_frame(reaches->judgement->verifier->reference);
+    return reference_frame(reaches->judgement->verifier->scenario->reference);
 }
 
 /* What a clause may not read. */
 static bool changes_in_loop(const Expr *reference, G_GNUC_UNUSED bool is_write, gpointer reaches)
 {
     const Variable *variable = reference->variable;
-    return !instance_has_values(((const Reaches *)reaches)->judgement->verifier->instance, variable) ||
+    return !instance_has_values(((const Reaches *)reaches)->judgement->verifier->scenario->instance, variable) ||
            variable->span.start > loop_of(reaches)->span.start || (variable->dims > 0 && variable->is_written) ||
            stmt_writes(loop_of(reaches), variable);
 }
@@ -58,10 +58,10 @@ static const GArray *as_written(Reaches *reaches, const Expr *expr)
     const Verifier *verifier = reaches->judgement->verifier;
     Scalar value;
     Fault fault;
-    if (!eval_expression(verifier->evaluator, frame_of(reaches), expr, &value, &fault) ||
+    if (!eval_expression(verifier->scenario->evaluator, frame_of(reaches), expr, &value, &fault) ||
         formula_constant(reaches, value.int64) == NULL)
         return NULL;
-    g_autofree char *text = source_text(verifier->instance->scenario->source, expr->span);
+    g_autofree char *text = source_text(verifier->listing->source, expr->span);
     Formula *formula = formula_named(reaches,
                                      expr->kind == EXPR_REFERENCE && expr->count == 0 ? g_strdup(expr->variable->name)
                                                                                       : g_strdup_printf("(%s)", text),
@@ -107,7 +107,7 @@ static const GArray *of_inner_index(Reaches *reaches, const LoopRange *range)
 
 static const GArray *of_table(Reaches *reaches, const Variable *table)
 {
-    const Layout *layout = &reaches->judgement->verifier->instance->layout[table->id];
+    const Layout *layout = &reaches->judgement->verifier->scenario->instance->layout[table->id];
     const char *values = frame_of(reaches)->base[table->id];
     if (!table->is_table || table->is_written || values == NULL || box_volume(&layout->bounds) > MAX_TABLE)
         return NULL;

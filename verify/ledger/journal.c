@@ -3,6 +3,7 @@
 #include "model/support/digest.h"
 
 typedef struct {
+    const Site *site;
     const Phase *phase;
     Entry *open;
     GQueue closed;
@@ -12,8 +13,8 @@ typedef struct {
 } RankJournal;
 
 struct Journal {
-    const Scenario *scenario;
-    const SetSpace *const *spaces;
+    const Listing *listing;
+    const GPtrArray *spaces;
     int ranks;
     int ranks_with_closed_entries;
     RankJournal rank[];
@@ -41,10 +42,10 @@ static void entry_free(gpointer data)
     g_free(entry);
 }
 
-Journal *journal_new(const Scenario *scenario, int ranks, const SetSpace *const *spaces)
+Journal *journal_new(const Listing *listing, int ranks, const GPtrArray *spaces)
 {
     Journal *journal = g_malloc0(sizeof(Journal) + (size_t)ranks * sizeof(RankJournal));
-    journal->scenario = scenario;
+    journal->listing = listing;
     journal->spaces = spaces;
     journal->ranks = ranks;
     return journal;
@@ -74,8 +75,8 @@ static Note *append_note(Entry *entry, Note note)
 static Note *add_note(const Journal *journal, Entry *entry, EventKind kind, guint array, const Box *boxes, guint count)
 {
     return append_note(entry, (Note){.kind = kind,
-                                     .variable = scenario_variable(journal->scenario, array),
-                                     .set = set_of_boxes(journal->spaces[array], boxes, count)});
+                                     .array = listing_array(journal->listing, array),
+                                     .set = set_of_boxes(journal->spaces->pdata[array], boxes, count)});
 }
 
 static void keep_values(Note *note, const Box *boxes, guint count, const void *values)
@@ -84,7 +85,7 @@ static void keep_values(Note *note, const Box *boxes, guint count, const void *v
     for (guint i = 0; i < count; i++)
         elements += (size_t)box_volume(&boxes[i]);
     note->boxes = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(Box)), boxes, count);
-    note->values = g_memdup2(values, elements * element_info(note->variable->type)->size);
+    note->values = g_memdup2(values, elements * element_info(note->array->type)->size);
 }
 
 /* Sender and receiver get the same digest only if they agree on what the message holds. */
@@ -113,7 +114,7 @@ static void note_arrival(const Journal *journal, Entry *entry, const Event *even
     for (guint i = 0; i < message->count; i++) {
         const Piece *piece = &message->pieces[i];
         if (piece->offsets != NULL) {
-            g_autoptr(ElementSet) more = set_of_offsets(journal->spaces[piece->array],
+            g_autoptr(ElementSet) more = set_of_offsets(journal->spaces->pdata[piece->array],
                                                         (const int64_t *)piece->offsets->data, piece->offsets->len);
             set_grow(&listed, more);
         } else if (piece->role == PIECE_COPY) {
@@ -162,9 +163,9 @@ static void note_change(const Journal *journal, Entry *entry, const ChangeEvent 
     for (size_t i = 0; i < change->runs; i++)
         runs_add(runs, change->ends[2 * i], change->ends[2 * i + 1]);
     Note *note = add_note(journal, entry, EVENT_CHANGE, change->array, NULL, 0);
-    note->set = set_of_runs(journal->spaces[change->array], runs);
+    note->set = set_of_runs(journal->spaces->pdata[change->array], runs);
     note->must_be_declared = change->must_be_declared;
-    note->seen_at = entry->phase;
+    note->seen_at = entry->site;
 }
 
 static const Stmt *loop_of(const Phase *phase)
@@ -283,10 +284,13 @@ void journal_record(Journal *journal, const Event *event)
 {
     RankJournal *own = &journal->rank[event->rank];
     const EventKind kind = event->kind;
-    if (kind == EVENT_PHASE_BEGIN || kind == EVENT_FINISH)
+    if (kind == EVENT_PHASE_BEGIN || kind == EVENT_FINISH) {
+        own->site = event->site;
         own->phase = kind == EVENT_FINISH ? NULL : event->work.phase;
+    }
     if (own->open == NULL)
         own->open = g_new0(Entry, 1);
+    own->open->site = own->site;
     own->open->phase = own->phase;
     note_event(journal, own, event);
     if (kind == EVENT_EXCHANGE_END || kind == EVENT_WORK_END || kind == EVENT_REDUCTION_END || kind == EVENT_FINISH) {
@@ -320,11 +324,11 @@ guint entry_buffer_of(const Entry *entry, const Expr *reference)
     return BUFFER_ARRAY;
 }
 
-ElementSet *entry_noted_set(const Entry *entry, EventKind kind, const Variable *variable)
+ElementSet *entry_noted_set(const Entry *entry, EventKind kind, const ListedArray *array)
 {
     ElementSet *set = NULL;
     for (guint i = 0; i < entry_note_count(entry); i++)
-        if (entry_note(entry, i)->kind == kind && entry_note(entry, i)->variable == variable)
+        if (entry_note(entry, i)->kind == kind && entry_note(entry, i)->array == array)
             set_grow(&set, entry_note(entry, i)->set);
     return set;
 }

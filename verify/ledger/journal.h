@@ -6,18 +6,19 @@
 
 #include "model/eval/fault.h"
 #include "model/events/events.h"
+#include "model/listing/listing.h"
 #include "verify/ledger/trace.h"
 #include "verify/sets/element_set.h"
 
 /* What an event said about one array. */
 typedef struct {
     EventKind kind;
-    const Variable *variable; /* NULL if it is about a buffer alone */
+    const ListedArray *array; /* NULL if it is about a buffer alone */
     ElementSet *set;
     guint buffer;          /* the one at this end */
     guint local_source;    /* of a local copy: the one at the other */
     bool must_be_declared; /* of a change, like the next */
-    const Phase *seen_at;
+    const Site *seen_at;
     ArrayUse use;
     int peer;        /* the sender of a copy, or the base of a merge */
     guint64 digest;  /* of the message that a copy came in, or of a message as a whole */
@@ -28,7 +29,8 @@ typedef struct {
 
 typedef struct {
     EventKind closed_by;
-    const Phase *phase; /* NULL once the program is over */
+    const Site *site;   /* NULL once the program is over, like the next */
+    const Phase *phase; /* of a scenario */
     GArray *notes;      /* NULL if there are none, like the pointers below */
     guint64 inputs;
     Portion portion;
@@ -42,8 +44,8 @@ typedef struct {
 
 typedef struct Journal Journal;
 
-/* `spaces` is by variable id; both are borrowed. */
-Journal *journal_new(const Scenario *scenario, int ranks, const SetSpace *const *spaces);
+/* `spaces` is by array id; both are borrowed. */
+Journal *journal_new(const Listing *listing, int ranks, const GPtrArray *spaces);
 void journal_free(Journal *journal);
 
 void journal_record(Journal *journal, const Event *event);
@@ -64,4 +66,4 @@ static inline const Note *entry_note(const Entry *entry, guint i)
 guint entry_buffer_of(const Entry *entry, const Expr *reference);
 
 /* The union of the sets that it noted of that kind. */
-ElementSet *entry_noted_set(const Entry *entry, EventKind kind, const Variable *variable);
+ElementSet *entry_noted_set(const Entry *entry, EventKind kind, const ListedArray *array);

@@ -11,7 +11,7 @@
 
 typedef struct {
     Watchlist *watchlist; /* NULL unless memory is watched */
-    const Phase *place;   /* of its last call; NULL before the first */
+    const Site *place;    /* of its last call; NULL before the first */
     guint followed;
     double resumed; /* processor seconds */
     bool is_finalized;
@@ -21,6 +21,7 @@ typedef struct {
 static struct {
     HarnessSetup setup;
     Supervisor supervisor;
+    CallSites *sites;
     HostedRank *ranks;
     GArray *led; /* the values that the ranks follow */
     bool has_exit_in_construct;
@@ -39,15 +40,15 @@ static void announce(int rank, Event event)
     events_announce(harness.setup.events, &event);
 }
 
-const Phase *harness_place(const char *call, const void *caller)
+const Site *harness_place(const char *call, const void *caller)
 {
-    return listing_place(harness.setup.listing, call, caller);
+    return call_sites_find(harness.sites, call, caller);
 }
 
-static void warn_at(const Phase *place, const char *message)
+static void warn_at(const Site *place, const char *message)
 {
-    const Source *source = listing_instance(harness.setup.listing)->scenario->source;
-    const Span span = place->stmt->span;
+    const Source *source = harness.setup.listing->source;
+    const Span span = place->span;
     g_autofree char *warning =
         g_strdup_printf("%s:%d: %s", source_file(source, span), source_line(source, span), message);
     if (!g_ptr_array_find_with_equal_func(harness.setup.warnings, warning, g_str_equal, NULL))
@@ -59,10 +60,10 @@ static void warn(const char *call, const void *caller, const char *message)
     warn_at(harness_place(call, caller), message);
 }
 
-static void refuse_at(const Phase *place, const char *message)
+static void refuse_at(const Site *place, const char *message)
 {
     GError *failure = NULL;
-    source_set_error(listing_instance(harness.setup.listing)->scenario->source, place->stmt->span, message, &failure);
+    source_set_error(harness.setup.listing->source, place->span, message, &failure);
     harness.setup.stop(failure, harness.setup.data);
 }
 
@@ -79,10 +80,10 @@ static void enter(int rank, const char *call, const void *caller)
         refuse(rank, call, caller, "the runtime can't be started again after STEP_FINALIZE");
     own->place = harness_place(call, caller);
     if (worked > 0) {
-        announce(rank, (Event){EVENT_WORK, .work = {.phase = own->place}});
+        announce(rank, (Event){EVENT_WORK, .site = own->place});
         harness.supervisor.host->compute(worked * harness.supervisor.host->speed());
     }
-    announce(rank, (Event){EVENT_PHASE_BEGIN, .work = {.phase = own->place}});
+    announce(rank, (Event){EVENT_PHASE_BEGIN, .site = own->place});
     if (own->watchlist != NULL)
         watchlist_pause(own->watchlist, harness.setup.events);
 }
@@ -117,9 +118,9 @@ static void on_free(int rank, const void *start, size_t size)
 static void listen_to_runtime(const Event *event, G_GNUC_UNUSED void *data)
 {
     const HostedRank *own = &harness.ranks[event->rank];
-    if (event->kind == EVENT_ARRAY && !listing_add_array(harness.setup.listing, &event->array, own->place))
+    if (event->kind == EVENT_ARRAY && !call_sites_add_array(harness.sites, &event->array, own->place))
         harness.setup.stop(g_error_new(REGSIM_ERROR, REGSIM_ERROR_NO_VERDICT,
-                                       "the program registers more than the limit of %d arrays", LISTING_MAX_ARRAYS),
+                                       "the program registers more than the limit of %d arrays", CALL_SITES_MAX_ARRAYS),
                            harness.setup.data);
     if (own->watchlist != NULL)
         watchlist_follow(own->watchlist, event);
@@ -136,6 +137,7 @@ bool harness_start(const HarnessSetup *setup, GError **error)
                                       .refuse = refuse,
                                       .warn = warn,
                                       .finalized = finalized};
+    harness.sites = call_sites_new(setup->listing);
     harness.ranks = g_new0(HostedRank, (size_t)setup->planner->ranks);
     harness.led = g_array_new(FALSE, FALSE, sizeof(guint64));
     api_supervise(&harness.supervisor);
@@ -152,7 +154,7 @@ bool harness_start(const HarnessSetup *setup, GError **error)
 static void report_exit_in_construct(int rank, RankExit ending)
 {
     const bool is_placed = ending.caller != NULL;
-    const Phase *place = is_placed ? harness_place("exit", ending.caller) : harness.ranks[rank].place;
+    const Site *place = is_placed ? harness_place("exit", ending.caller) : harness.ranks[rank].place;
     g_autofree char *message =
         g_strdup_printf("rank %d exits inside a construct%s", rank, is_placed ? "" : ", some time after this call");
     if (ending.status == 0)

@@ -4,7 +4,7 @@
 
 #include "model/step/host.h"
 #include "model/step/planner.h"
-#include "sim/input/api/listing.h"
+#include "sim/input/api/call_sites.h"
 
 typedef struct {
     char *const *arguments; /* the program's path first */
@@ -27,4 +27,4 @@ bool harness_start(const HarnessSetup *setup, GError **error);
 int harness_run_rank(int rank, const Host *host);
 
 /* Of a call in the program; `caller` is its return address. */
-const Phase *harness_place(const char *call, const void *caller);
+const Site *harness_place(const char *call, const void *caller);

@@ -67,7 +67,7 @@ static void run_rank(int rank, const Host *host, gpointer data)
 static GError *report_ending(const Hosting *hosting, bool deadlocked)
 {
     GError *failure = NULL;
-    for (int rank = 0; rank < hosting->job.instance->ranks; rank++) {
+    for (int rank = 0; rank < hosting->listing->ranks; rank++) {
         const int status = hosting->statuses[rank];
         if (status != 0 && hosting->verifier != NULL)
             verifier_report_failed_rank(hosting->verifier, rank, status);
@@ -85,13 +85,13 @@ static GError *report_ending(const Hosting *hosting, bool deadlocked)
 static char *host_program(gpointer data, GError **error)
 {
     Hosting *hosting = data;
-    const Instance *instance = hosting->job.instance;
+    const Listing *listing = hosting->listing;
     const RunRequest *request = hosting->job.request;
     const HarnessSetup setup = {.arguments = hosting->program->arguments,
                                 .watches_memory = !request->unchecked,
                                 .times_work = hosting->program->times_work,
                                 .listing = hosting->listing,
-                                .planner = planner_new(instance->ranks),
+                                .planner = planner_new(listing->ranks),
                                 .events = events_new(),
                                 .warnings = hosting->warnings = g_ptr_array_new(),
                                 .stop = stop,
@@ -100,14 +100,13 @@ static char *host_program(gpointer data, GError **error)
     setup.planner->collectives = request->collectives;
     if (!harness_start(&setup, error))
         return NULL;
-    hosting->statuses = g_new0(int, (size_t)instance->ranks);
-    hosting->tally = tally_new(instance->ranks);
+    hosting->statuses = g_new0(int, (size_t)listing->ranks);
+    hosting->tally = tally_new(listing->ranks);
     events_listen(setup.events, tally_listen, hosting->tally);
-    hosting->recorders = recorders_new(request, instance, setup.events);
+    hosting->recorders = recorders_new(request, listing, setup.events);
     if (!request->unchecked) {
-        hosting->verifier =
-            verifier_new_for_program(instance, LISTING_MAX_ARRAYS, hosting->program->allows_dead_writes);
-        events_listen(setup.events, verifier_listen_to_program, hosting->verifier);
+        hosting->verifier = verifier_new_for_program(listing, hosting->program->allows_dead_writes);
+        events_listen(setup.events, verifier_listen, hosting->verifier);
     }
     if (!tools_start(&hosting->job, setup.arguments, setup.events, hosting->verifier, error))
         return NULL;
@@ -118,7 +117,7 @@ static char *host_program(gpointer data, GError **error)
     if (!smpi_launch(&request->cluster, run_rank, hosting, hosting->warnings, &deadlocked, error))
         return NULL;
     const GError *failure = report_ending(hosting, deadlocked);
-    const bool all_finalized = hosting->tally->finished == instance->ranks && !deadlocked;
+    const bool all_finalized = hosting->tally->finished == listing->ranks && !deadlocked;
     const char *answer = conclude(
         hosting, all_finalized,
         all_finalized && hosting->verifier != NULL && verifier_violations(hosting->verifier)->len > 0 ? NULL : failure,
@@ -163,8 +162,8 @@ json_t *run_program(const ProgramRun *program, const RunRequest *given, GError *
     cluster->shares_output = true;
     cluster->output = request.keeps_stdout ? memfd_create("output", MFD_CLOEXEC) : dup(STDOUT_FILENO);
     cluster->errors = dup(STDERR_FILENO);
-    g_autoptr(Listing) listing = listing_new(program->arguments[0], cluster->ranks);
-    Hosting hosting = {.job = {listing_instance(listing), &request}, .program = program, .listing = listing};
+    g_autoptr(Listing) listing = listing_new_compiled(program->arguments[0], cluster->ranks);
+    Hosting hosting = {.job = {.listing = listing, .request = &request}, .program = program, .listing = listing};
     json_t *report = run_isolated(host_program, &hosting.job, error);
     if (report != NULL && request.keeps_stdout)
         keep_output(report, cluster->output);

@@ -24,7 +24,7 @@ static void notify(const char *call, const void *caller, unsigned int tag, gasp_
     const GaspTool *tool = gasp_tool_for(loader_running_rank(), &context);
     if (tool == NULL)
         return;
-    const GaspPlace place = gasp_tool_place(harness_place(call, caller)->stmt->span);
+    const GaspPlace place = gasp_tool_place(harness_place(call, caller)->span);
     tool->notify_list(context, tag, type, place.file, place.line, place.column, arguments);
 }
 

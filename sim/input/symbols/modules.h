@@ -1,0 +1,19 @@
+/* The executable and the libraries of this process, with their debug information. */
+#pragma once
+
+#include <elfutils/libdwfl.h>
+#include <glib.h>
+
+/* The one that holds `address`; NULL if none does. Libraries that were loaded since the last call are found too. */
+Dwfl_Module *module_at(uintptr_t address);
+
+typedef struct {
+    const char *file; /* relative to the current folder, if it lies below that. NULL without debug information. */
+    int line, column;
+} CodeLine;
+
+/* Of the instruction at `address`. */
+CodeLine module_line_at(uintptr_t address);
+
+/* A file that debug information names from within `unit`, as a CodeLine has it. */
+const char *module_source_path(Dwarf_Die *unit, const char *file);
