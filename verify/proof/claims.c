@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     const RegionClause *clause;
-    Term first[BOX_MAX_DIMS], last[BOX_MAX_DIMS], step[BOX_MAX_DIMS];
+    SymbolicValue first[BOX_MAX_DIMS], last[BOX_MAX_DIMS], step[BOX_MAX_DIMS];
 } DeclaredRegion;
 
 static void touch_clear(gpointer touch)
@@ -25,24 +25,28 @@ static void region_clear(gpointer data)
 {
     DeclaredRegion *region = data;
     for (int d = 0; d < region->clause->variable->dims; d++) {
-        term_clear(&region->first[d]);
-        term_clear(&region->last[d]);
-        term_clear(&region->step[d]);
+        symbolic_clear(&region->first[d]);
+        symbolic_clear(&region->last[d]);
+        symbolic_clear(&region->step[d]);
     }
 }
 
-static void claim(const Prover *prover, ClaimKind kind, const Expr *reference, Doubt doubt, isl_set *counterexamples)
+static void claim(const Prover *prover, ClaimKind kind, const Expr *reference, Doubt doubt,
+                  __isl_take isl_set *counterexamples)
 {
     if (isl_set_is_empty(counterexamples) == isl_bool_true) {
         prover->proof->held[kind]++;
         isl_set_free(counterexamples);
         return;
     }
-    const OpenClaim open = {kind, reference, doubt, parameter_values(prover, counterexamples)};
+    const OpenClaim open = {.kind = kind,
+                            .reference = reference,
+                            .doubt = doubt,
+                            .failing = prover_parameter_values(prover, counterexamples)};
     g_array_append_val(prover->proof->open, open);
 }
 
-void declare_regions(Prover *prover, OpenLoop *loop)
+void open_loop_declare_regions(Prover *prover, OpenLoop *loop)
 {
     const GPtrArray *clauses = loop->stmt->parallel->regions;
     loop->touches = g_array_new(FALSE, FALSE, sizeof(Touch));
@@ -55,33 +59,38 @@ void declare_regions(Prover *prover, OpenLoop *loop)
             const RegionDimension *dimension = &region.clause->dimension[d];
             if (dimension->lo == NULL)
                 continue;
-            region.first[d] = evaluate_settled(prover, dimension->lo);
-            region.last[d] = evaluate_settled(prover, dimension->hi);
-            region.step[d] = evaluate_settled(prover, dimension->step);
+            region.first[d] = symbolic_settled_value(prover, dimension->lo);
+            region.last[d] = symbolic_settled_value(prover, dimension->hi);
+            region.step[d] = symbolic_settled_value(prover, dimension->step);
         }
         g_array_append_val(loop->regions, region);
     }
 }
 
 /* Too little rather than too much: of a step that is no constant, only the first element counts. */
-static isl_set *region_has(const Prover *prover, const DeclaredRegion *region, int d, const Term *subscript)
+static __isl_give isl_set *region_has(const Prover *prover, const DeclaredRegion *region, int d,
+                                      const SymbolicValue *subscript)
 {
-    const Term *step = &region->step[d];
+    const SymbolicValue *step = &region->step[d];
     if (step->number == NULL)
-        return everything(prover);
-    isl_set *up = between(number_of(&region->first[d]), number_of(subscript), number_of(&region->last[d]));
-    isl_set *down = between(number_of(&region->last[d]), number_of(subscript), number_of(&region->first[d]));
-    isl_set *within = isl_set_union(isl_set_intersect(up, isl_pw_aff_pos_set(number_of(step))),
-                                    isl_set_intersect(down, isl_pw_aff_pos_set(isl_pw_aff_neg(number_of(step)))));
-    isl_pw_aff *distance = isl_pw_aff_sub(number_of(subscript), number_of(&region->first[d]));
+        return prover_universe(prover);
+    isl_set *up =
+        lies_between(symbolic_number(&region->first[d]), symbolic_number(subscript), symbolic_number(&region->last[d]));
+    isl_set *down =
+        lies_between(symbolic_number(&region->last[d]), symbolic_number(subscript), symbolic_number(&region->first[d]));
+    isl_set *within = isl_set_union(isl_set_intersect(up, isl_pw_aff_pos_set(symbolic_number(step))),
+                                    isl_set_intersect(down, isl_pw_aff_pos_set(isl_pw_aff_neg(symbolic_number(step)))));
+    isl_pw_aff *distance = isl_pw_aff_sub(symbolic_number(subscript), symbolic_number(&region->first[d]));
     if (isl_pw_aff_is_cst(step->number) == isl_bool_true)
-        distance = isl_pw_aff_tdiv_r(
-            distance, isl_pw_aff_intersect_domain(number_of(step), isl_pw_aff_non_zero_set(number_of(step))));
+        distance =
+            isl_pw_aff_tdiv_r(distance, isl_pw_aff_intersect_domain(symbolic_number(step),
+                                                                    isl_pw_aff_non_zero_set(symbolic_number(step))));
     return isl_set_intersect(within, isl_pw_aff_zero_set(distance));
 }
 
-static void claim_covered(const Prover *prover, const OpenLoop *loop, const Touch *touch, const Term *subscripts,
-                          isl_set *reached)
+/* The chunk's ends are symbols too, so a counterexample is a chunk, and an access of it that no declared region has. */
+static void claim_covered(const Prover *prover, const OpenLoop *loop, const Touch *touch,
+                          const SymbolicValue *subscripts, __isl_keep isl_set *reached)
 {
     const Variable *variable = touch->reference->variable;
     const RegionClauseKind kind = touch->is_write ? CLAUSE_SEND : CLAUSE_RECV;
@@ -94,7 +103,7 @@ static void claim_covered(const Prover *prover, const OpenLoop *loop, const Touc
         const DeclaredRegion *region = &g_array_index(loop->regions, DeclaredRegion, i);
         if (region->clause->kind != kind || region->clause->variable != variable)
             continue;
-        isl_set *inside = everything(prover);
+        isl_set *inside = prover_universe(prover);
         for (int d = 0; d < variable->dims; d++) {
             inside = isl_set_intersect(inside, region_has(prover, region, d, &subscripts[d]));
             doubt = either_doubt(doubt, either_doubt(region->first[d].doubt, region->last[d].doubt));
@@ -104,7 +113,7 @@ static void claim_covered(const Prover *prover, const OpenLoop *loop, const Touc
     claim(prover, touch->is_write ? CLAIM_SEND : CLAIM_RECV, touch->reference, doubt, uncovered);
 }
 
-static void note_touch(const OpenLoop *loop, Touch touch, const Term *subscripts, isl_set *reached)
+static void note_touch(const OpenLoop *loop, Touch touch, const SymbolicValue *subscripts, __isl_keep isl_set *reached)
 {
     const Variable *variable = touch.reference->variable;
     if (!parallel_shares(loop->stmt, variable) || !stmt_writes(loop->stmt, variable) ||
@@ -113,28 +122,28 @@ static void note_touch(const OpenLoop *loop, Touch touch, const Term *subscripts
     const unsigned dims = (unsigned)loop->stmt->parallel->dims;
     isl_set *tuples = isl_set_copy(reached);
     for (unsigned d = 0; d < dims; d++)
-        tuples = extend_tuples(tuples, isl_pw_aff_copy(loop->index[d]));
+        tuples = tuples_extend(tuples, isl_pw_aff_copy(loop->index[d]));
     for (int d = 0; d < variable->dims; d++)
-        tuples = extend_tuples(tuples, number_of(&subscripts[d]));
+        tuples = tuples_extend(tuples, symbolic_number(&subscripts[d]));
     touch.elements = isl_map_move_dims(isl_map_from_range(forget_symbols_after(tuples, loop->mark)), isl_dim_in, 0,
                                        isl_dim_out, 0, dims);
     g_array_append_val(loop->touches, touch);
 }
 
 /* The other claims are about accesses in bounds, since a run stops at any other. */
-void claim_access(Prover *prover, const Expr *reference, const Term *subscripts, bool is_write)
+void claim_access(Prover *prover, const Expr *reference, const SymbolicValue *subscripts, bool is_write)
 {
     const Variable *variable = reference->variable;
     if (prover->silent > 0 || variable->role < ROLE_PRIVATE || reference->count != variable->dims)
         return;
     Touch touch = {.reference = reference, .is_write = is_write};
-    g_autoptr(isl_set) reached = here(prover);
-    isl_set *inside = everything(prover);
+    g_autoptr(isl_set) reached = prover_reached(prover);
+    isl_set *inside = prover_universe(prover);
     for (int d = 0; d < variable->dims; d++) {
-        const Term *bounds = prover->bounds[variable->id][d];
-        reached = isl_set_intersect(reached, isl_pw_aff_domain(number_of(&subscripts[d])));
-        inside =
-            isl_set_intersect(inside, between(number_of(&bounds[0]), number_of(&subscripts[d]), number_of(&bounds[1])));
+        const SymbolicValue *bounds = prover->bounds[variable->id][d];
+        reached = isl_set_intersect(reached, isl_pw_aff_domain(symbolic_number(&subscripts[d])));
+        inside = isl_set_intersect(inside, lies_between(symbolic_number(&bounds[0]), symbolic_number(&subscripts[d]),
+                                                        symbolic_number(&bounds[1])));
         touch.doubt = either_doubt(either_doubt(touch.doubt, subscripts[d].doubt),
                                    either_doubt(bounds[0].doubt, bounds[1].doubt));
     }
@@ -152,7 +161,7 @@ void claim_access(Prover *prover, const Expr *reference, const Term *subscripts,
 }
 
 /* Pairs of iterations that are a step or more apart in some range. */
-static isl_map *different_iterations(const Prover *prover, const OpenLoop *loop)
+static __isl_give isl_map *different_iterations(const Prover *prover, const OpenLoop *loop)
 {
     const unsigned dims = (unsigned)loop->stmt->parallel->dims;
     g_autoptr(isl_set) pairs = isl_set_universe(isl_space_set_alloc(prover->proof->isl, 0, 2 * dims));
@@ -168,7 +177,12 @@ static isl_map *different_iterations(const Prover *prover, const OpenLoop *loop)
     return isl_map_move_dims(isl_map_from_range(apart), isl_dim_in, 0, isl_dim_out, 0, dims);
 }
 
-/* Ends the loop's records. */
+/*
+ * Bernstein's conditions. Each touch is a relation from an iteration to the elements that it may touch, with the
+ * iteration's own symbols projected out, so that two iterations choose their unknowns independently. A write composed
+ * with the inverse of another touch gives the pairs of iterations that meet at an element; none may be two different
+ * ones. This ends the loop's records.
+ */
 void claim_no_races(Prover *prover, OpenLoop *loop)
 {
     g_autoptr(isl_map) different = loop->touches->len > 0 ? different_iterations(prover, loop) : NULL;

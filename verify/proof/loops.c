@@ -1,4 +1,8 @@
-/* A loop's body is walked once, for any one trip. */
+/*
+ * A loop's body is walked once, for any one trip: the index is a new symbol, of which only its range is known. Scalars
+ * that one trip hands to the next need an invariant. That is the least fixed point of "the values on entry, and those
+ * after a trip from any of them", if a few rounds reach it; else the scalars may hold anything.
+ */
 #include "verify/proof/prover.h"
 
 #define CARRIED "changes from trip to trip"
@@ -7,87 +11,93 @@
 enum { MAX_ROUNDS = 4 };
 
 typedef struct {
-    Term first, last, step;
+    SymbolicValue first, last, step;
 } Bounds;
 
 static void bounds_clear(Bounds *bounds)
 {
-    term_clear(&bounds->first);
-    term_clear(&bounds->last);
-    term_clear(&bounds->step);
+    symbolic_clear(&bounds->first);
+    symbolic_clear(&bounds->last);
+    symbolic_clear(&bounds->step);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Bounds, bounds_clear)
 
 static Bounds evaluate_bounds(Prover *prover, const LoopRange *range)
 {
     Bounds bounds;
-    bounds.first = evaluate_settled(prover, range->first);
-    bounds.last = evaluate_settled(prover, range->last);
-    bounds.step = evaluate_settled(prover, range->step);
-    note_run_error(prover, isl_pw_aff_zero_set(number_of(&bounds.step)), bounds.step.doubt);
+    bounds.first = symbolic_settled_value(prover, range->first);
+    bounds.last = symbolic_settled_value(prover, range->last);
+    bounds.step = symbolic_settled_value(prover, range->step);
+    prover_note_run_error(prover, isl_pw_aff_zero_set(symbolic_number(&bounds.step)), bounds.step.doubt);
     return bounds;
 }
 
-static isl_pw_aff *magnitude(isl_pw_aff *number)
+static __isl_give isl_pw_aff *magnitude(__isl_take isl_pw_aff *number)
 {
     isl_pw_aff *negated = isl_pw_aff_neg(isl_pw_aff_copy(number));
     return isl_pw_aff_max(number, negated);
 }
 
 /* Of a step that is no constant, only its sign is used, and that the second index is a whole step away. */
-static isl_pw_aff *any_index(Prover *prover, const Bounds *bounds, Span span)
+static __isl_give isl_pw_aff *any_index(Prover *prover, const Bounds *bounds, Span span)
 {
-    const Term index = {.number = new_symbol(prover)};
-    const Term *step = &bounds->step;
-    isl_set *up = between(number_of(&bounds->first), number_of(&index), number_of(&bounds->last));
-    isl_set *down = between(number_of(&bounds->last), number_of(&index), number_of(&bounds->first));
-    learn(prover, isl_set_union(isl_set_intersect(up, isl_pw_aff_pos_set(number_of(step))),
-                                isl_set_intersect(down, isl_pw_aff_pos_set(isl_pw_aff_neg(number_of(step))))));
-    isl_pw_aff *distance = isl_pw_aff_sub(number_of(&index), number_of(&bounds->first));
+    const SymbolicValue index = {.number = prover_new_symbol(prover)};
+    const SymbolicValue *step = &bounds->step;
+    isl_set *up =
+        lies_between(symbolic_number(&bounds->first), symbolic_number(&index), symbolic_number(&bounds->last));
+    isl_set *down =
+        lies_between(symbolic_number(&bounds->last), symbolic_number(&index), symbolic_number(&bounds->first));
+    prover_assume(prover,
+                  isl_set_union(isl_set_intersect(up, isl_pw_aff_pos_set(symbolic_number(step))),
+                                isl_set_intersect(down, isl_pw_aff_pos_set(isl_pw_aff_neg(symbolic_number(step))))));
+    isl_pw_aff *distance = isl_pw_aff_sub(symbolic_number(&index), symbolic_number(&bounds->first));
     Doubt doubt = either_doubt(bounds->first.doubt, either_doubt(bounds->last.doubt, step->doubt));
     if (isl_pw_aff_is_cst(step->number) == isl_bool_true) {
-        isl_pw_aff *pitch = isl_pw_aff_intersect_domain(number_of(step), isl_pw_aff_non_zero_set(number_of(step)));
+        isl_pw_aff *pitch =
+            isl_pw_aff_intersect_domain(symbolic_number(step), isl_pw_aff_non_zero_set(symbolic_number(step)));
         isl_pw_aff *trip = isl_pw_aff_floor(isl_pw_aff_div(isl_pw_aff_copy(distance), isl_pw_aff_copy(pitch)));
-        learn(prover, isl_pw_aff_eq_set(distance, isl_pw_aff_mul(trip, pitch)));
+        prover_assume(prover, isl_pw_aff_eq_set(distance, isl_pw_aff_mul(trip, pitch)));
     } else {
         isl_set *is_first = isl_pw_aff_zero_set(isl_pw_aff_copy(distance));
-        learn(prover, isl_set_union(is_first, isl_pw_aff_ge_set(magnitude(distance), magnitude(number_of(step)))));
-        doubt = either_doubt(doubt, (Doubt){span, "is a step that is no constant"});
+        prover_assume(
+            prover, isl_set_union(is_first, isl_pw_aff_ge_set(magnitude(distance), magnitude(symbolic_number(step)))));
+        doubt = either_doubt(doubt, (Doubt){.span = span, .why = "is a step that is no constant"});
     }
     prover->path.known = set_coalesced(prover->path.known);
     prover->path.doubt = either_doubt(doubt, prover->path.doubt);
     return index.number;
 }
 
-static void walk_trip(Prover *prover, const Stmt *stmt, const Bounds *bounds)
+static void prove_trip(Prover *prover, const Stmt *stmt, const Bounds *bounds)
 {
     if (stmt->kind == STMT_FOR) {
-        bind_scalar(prover, stmt->range.index, (Term){.number = any_index(prover, bounds, stmt->range.step->span)});
+        prover_bind_scalar(prover, stmt->range.index,
+                           (SymbolicValue){.number = any_index(prover, bounds, stmt->range.step->span)});
     } else {
         Doubt doubt;
-        learn(prover, evaluate_condition(prover, stmt->value, &doubt));
+        prover_assume(prover, symbolic_condition(prover, stmt->value, &doubt));
         prover->path.doubt = either_doubt(doubt, prover->path.doubt);
     }
-    walk(prover, stmt->body);
+    prove_statement(prover, stmt->body);
 }
 
 static void doubt_carried(Outcomes *carried)
 {
     if (carried->scalars->len > 0)
-        carried->doubt = (Doubt){((const Variable *)carried->scalars->pdata[0])->span, CARRIED};
+        carried->doubt = (Doubt){.span = ((const Variable *)carried->scalars->pdata[0])->span, .why = CARRIED};
 }
 
 /* Gathers the values that a trip may start from, until another trip adds none. Failing that, they may be anything. */
 static void find_invariant(Prover *prover, const Stmt *stmt, const Bounds *bounds, Outcomes *carried)
 {
-    g_auto(Path) entry = path_copy(&prover->path);
+    g_auto(ProofPath) entry = proof_path_copy(&prover->path);
     bool grows = outcomes_add(prover, carried);
     prover->silent++;
     for (int round = 0; grows && round < MAX_ROUNDS && prover->proof->gave_up == NULL; round++) {
         outcomes_enter(prover, carried);
-        walk_trip(prover, stmt, bounds);
+        prove_trip(prover, stmt, bounds);
         grows = outcomes_add(prover, carried);
-        path_return(prover, &entry);
+        prover_return_to(prover, &entry);
     }
     prover->silent--;
     if (grows)
@@ -95,9 +105,9 @@ static void find_invariant(Prover *prover, const Stmt *stmt, const Bounds *bound
     doubt_carried(carried);
 }
 
-void walk_sequential_loop(Prover *prover, const Stmt *stmt)
+void prove_sequential_loop(Prover *prover, const Stmt *stmt)
 {
-    g_auto(Path) before = path_copy(&prover->path);
+    g_auto(ProofPath) before = proof_path_copy(&prover->path);
     g_auto(Outcomes) after = outcomes_of(prover, stmt);
     g_auto(Bounds) bounds = stmt->kind == STMT_FOR ? evaluate_bounds(prover, &stmt->range) : (Bounds){0};
     g_auto(Outcomes) carried = outcomes_of(prover, stmt);
@@ -108,9 +118,9 @@ void walk_sequential_loop(Prover *prover, const Stmt *stmt)
         outcomes_enter(prover, &carried);
         outcomes_add(prover, &after);
     }
-    walk_trip(prover, stmt, &bounds);
+    prove_trip(prover, stmt, &bounds);
     prover->loop = loop.outer;
-    path_return(prover, &before);
+    prover_return_to(prover, &before);
     if (carried.scalars->len > 0)
         outcomes_enter(prover, &after);
 }
@@ -119,23 +129,26 @@ void walk_sequential_loop(Prover *prover, const Stmt *stmt)
 static void enter_chunk(Prover *prover, const OpenLoop *open, int d, const Bounds *bounds)
 {
     const ParallelLoop *loop = open->stmt->parallel;
-    const Term lo = {.number = any_index(prover, bounds, loop->range[d].step->span)};
-    const Term hi = {.number = any_index(prover, bounds, loop->range[d].step->span)};
-    learn(prover, between(number_of(&lo), isl_pw_aff_copy(open->index[d]), number_of(&hi)));
-    g_autoptr(isl_pw_aff) width = isl_pw_aff_sub(number_of(&hi), number_of(&lo));
-    g_auto(Term) size = loop->chunk_size != NULL ? evaluate_settled(prover, loop->chunk_size) : (Term){0};
+    const SymbolicValue lo = {.number = any_index(prover, bounds, loop->range[d].step->span)};
+    const SymbolicValue hi = {.number = any_index(prover, bounds, loop->range[d].step->span)};
+    prover_assume(prover, lies_between(symbolic_number(&lo), isl_pw_aff_copy(open->index[d]), symbolic_number(&hi)));
+    g_autoptr(isl_pw_aff) width = isl_pw_aff_sub(symbolic_number(&hi), symbolic_number(&lo));
+    g_auto(SymbolicValue) size =
+        loop->chunk_size != NULL ? symbolic_settled_value(prover, loop->chunk_size) : (SymbolicValue){.number = NULL};
     if (size.number != NULL && isl_pw_aff_is_cst(open->pitch[d]) == isl_bool_true)
-        learn(prover, isl_pw_aff_lt_set(isl_pw_aff_copy(width),
-                                        isl_pw_aff_mul(number_of(&size), isl_pw_aff_copy(open->pitch[d]))));
+        prover_assume(prover,
+                      isl_pw_aff_lt_set(isl_pw_aff_copy(width),
+                                        isl_pw_aff_mul(symbolic_number(&size), isl_pw_aff_copy(open->pitch[d]))));
     if (size.number == NULL && loop->home == NULL) {
-        const Term *ranks = g_hash_table_lookup(prover->path.values, scenario_variable(prover->scenario, 0));
-        isl_pw_aff *extent = magnitude(isl_pw_aff_sub(number_of(&bounds->last), number_of(&bounds->first)));
+        const SymbolicValue *ranks = g_hash_table_lookup(prover->path.values, scenario_variable(prover->scenario, 0));
+        isl_pw_aff *extent = magnitude(isl_pw_aff_sub(symbolic_number(&bounds->last), symbolic_number(&bounds->first)));
         isl_set *is_whole =
             isl_pw_aff_gt_set(isl_pw_aff_add(isl_pw_aff_copy(width), isl_pw_aff_copy(open->pitch[d])), extent);
-        learn(prover, isl_set_union(is_whole, isl_pw_aff_ge_set(number_of(ranks), constant(prover, 2))));
+        prover_assume(prover,
+                      isl_set_union(is_whole, isl_pw_aff_ge_set(symbolic_number(ranks), prover_constant(prover, 2))));
     }
-    bind_scalar(prover, loop->chunk_lo[d], lo);
-    bind_scalar(prover, loop->chunk_hi[d], hi);
+    prover_bind_scalar(prover, loop->chunk_lo[d], lo);
+    prover_bind_scalar(prover, loop->chunk_hi[d], hi);
 }
 
 static void enter_iteration(Prover *prover, OpenLoop *open)
@@ -145,8 +158,9 @@ static void enter_iteration(Prover *prover, OpenLoop *open)
         g_auto(Bounds) bounds = evaluate_bounds(prover, &loop->range[d]);
         open->index[d] = any_index(prover, &bounds, loop->range[d].step->span);
         /* A forall's step may have symbols of this iteration's own. */
-        open->pitch[d] = open->stmt->kind == STMT_PARALLEL ? magnitude(number_of(&bounds.step)) : constant(prover, 1);
-        bind_scalar(prover, loop->range[d].index, (Term){.number = isl_pw_aff_copy(open->index[d])});
+        open->pitch[d] =
+            open->stmt->kind == STMT_PARALLEL ? magnitude(symbolic_number(&bounds.step)) : prover_constant(prover, 1);
+        prover_bind_scalar(prover, loop->range[d].index, (SymbolicValue){.number = isl_pw_aff_copy(open->index[d])});
         if (loop->regions->len > 0)
             enter_chunk(prover, open, d, &bounds);
     }
@@ -155,10 +169,10 @@ static void enter_iteration(Prover *prover, OpenLoop *open)
 static void note_bad_schedule(Prover *prover, const ParallelLoop *loop)
 {
     if (loop->chunk_size != NULL) {
-        const Term size = evaluate_settled(prover, loop->chunk_size);
-        note_run_error(prover, isl_pw_aff_le_set(size.number, constant(prover, 0)), size.doubt);
+        const SymbolicValue size = symbolic_settled_value(prover, loop->chunk_size);
+        prover_note_run_error(prover, isl_pw_aff_le_set(size.number, prover_constant(prover, 0)), size.doubt);
     }
-    note_bad_grid(prover, loop->grid, loop->dims);
+    prover_note_bad_grid(prover, loop->grid, loop->dims);
 }
 
 /* A saved mask is evaluated again. What it read from arrays that are written is unknown both times. */
@@ -169,29 +183,29 @@ static void apply_mask(Prover *prover, const Stmt *stmt)
         return;
     Doubt doubt;
     prover->silent += stmt->mask_from != NULL;
-    learn(prover, evaluate_condition(prover, mask, &doubt));
+    prover_assume(prover, symbolic_condition(prover, mask, &doubt));
     prover->silent -= stmt->mask_from != NULL;
     prover->path.doubt = either_doubt(doubt, prover->path.doubt);
 }
 
-void walk_parallel_loop(Prover *prover, const Stmt *stmt)
+void prove_parallel_loop(Prover *prover, const Stmt *stmt)
 {
     note_bad_schedule(prover, stmt->parallel);
-    g_auto(Path) before = path_copy(&prover->path);
+    g_auto(ProofPath) before = proof_path_copy(&prover->path);
     g_auto(Outcomes) shared = outcomes_of(prover, stmt);
     outcomes_widen(prover, &shared);
     doubt_carried(&shared);
     OpenLoop loop = {.outer = prover->loop, .stmt = stmt, .mark = prover->symbols};
     enter_iteration(prover, &loop);
-    declare_regions(prover, &loop);
+    open_loop_declare_regions(prover, &loop);
     prover->loop = &loop;
     outcomes_enter(prover, &shared);
     if (stmt->kind == STMT_PARALLEL && stmt->parallel->home != NULL)
-        evaluate_operands(prover, stmt->parallel->home);
+        claim_operand_reads(prover, stmt->parallel->home);
     apply_mask(prover, stmt);
-    walk(prover, stmt->body);
+    prove_statement(prover, stmt->body);
     prover->loop = loop.outer;
-    path_return(prover, &before);
+    prover_return_to(prover, &before);
     claim_no_races(prover, &loop);
     outcomes_enter(prover, &shared);
     for (int d = 0; d < stmt->parallel->dims; d++) {

@@ -13,24 +13,24 @@ static bool is_reference(G_GNUC_UNUSED const Expr *reference, G_GNUC_UNUSED bool
     return true;
 }
 
-static isl_set *within(const Prover *prover, const Term *term, int64_t limit)
+static __isl_give isl_set *within(const Prover *prover, const SymbolicValue *term, int64_t limit)
 {
-    return between(constant(prover, -limit), number_of(term), constant(prover, limit));
+    return lies_between(prover_constant(prover, -limit), symbolic_number(term), prover_constant(prover, limit));
 }
 
 static void bind_free(Prover *prover, const Variable *parameter)
 {
-    const Term value = {.number = unknown_of_type(prover, TYPE_INT64)};
+    const SymbolicValue value = {.number = prover_new_unknown(prover, TYPE_INT64)};
     prover->small = isl_set_intersect(prover->small, within(prover, &value, SMALL));
     g_ptr_array_add(prover->proof->free, (gpointer)parameter);
-    bind_scalar(prover, parameter, value);
+    prover_bind_scalar(prover, parameter, value);
 }
 
 /* What has been learnt goes into the context, where it holds on every path. */
 static void keep_facts(Prover *prover)
 {
     prover->context = set_coalesced(isl_set_intersect(prover->context, prover->path.known));
-    prover->path.known = everything(prover);
+    prover->path.known = prover_universe(prover);
 }
 
 static void bind_values(Prover *prover, const int64_t *const *pinned)
@@ -41,13 +41,14 @@ static void bind_values(Prover *prover, const int64_t *const *pinned)
         if ((id > 0 && parameter->default_value == NULL) || parameter->type != TYPE_INT64)
             continue;
         if (pinned[id] != NULL)
-            bind_scalar(prover, parameter, (Term){.number = constant(prover, *pinned[id])});
+            prover_bind_scalar(prover, parameter, (SymbolicValue){.number = prover_constant(prover, *pinned[id])});
         else if (expr_visit_references(parameter->default_value, is_reference, NULL))
-            bind_scalar(prover, parameter, evaluate_settled(prover, parameter->default_value));
+            prover_bind_scalar(prover, parameter, symbolic_settled_value(prover, parameter->default_value));
         else
             bind_free(prover, parameter);
         if (id == 0)
-            learn(prover, isl_pw_aff_pos_set(number_of(g_hash_table_lookup(prover->path.values, parameter))));
+            prover_assume(prover,
+                          isl_pw_aff_pos_set(symbolic_number(g_hash_table_lookup(prover->path.values, parameter))));
         keep_facts(prover);
     }
     if (pinned[0] == NULL)
@@ -64,45 +65,46 @@ static void limit_cases(Prover *prover)
 static void bind_shape(Prover *prover, const Variable *array)
 {
     for (int d = 0; d < array->dims; d++) {
-        Term *bounds = prover->bounds[array->id][d];
-        bounds[0] = evaluate_settled(prover, array->lo[d]);
-        bounds[1] = evaluate_settled(prover, array->hi[d]);
-        learn(prover, isl_pw_aff_le_set(number_of(&bounds[0]), number_of(&bounds[1])));
+        SymbolicValue *bounds = prover->bounds[array->id][d];
+        bounds[0] = symbolic_settled_value(prover, array->lo[d]);
+        bounds[1] = symbolic_settled_value(prover, array->hi[d]);
+        prover_assume(prover, isl_pw_aff_le_set(symbolic_number(&bounds[0]), symbolic_number(&bounds[1])));
         limit_cases(prover);
         keep_facts(prover);
         for (int end = 0; end < 2; end++) {
             g_autoptr(isl_set) smaller =
                 isl_set_intersect(isl_set_copy(prover->small), within(prover, &bounds[end], SMALL));
-            if (is_possible(prover, isl_set_copy(smaller))) {
+            if (prover_may_hold(prover, isl_set_copy(smaller))) {
                 isl_set_free(prover->small);
                 prover->small = set_coalesced(g_steal_pointer(&smaller));
             }
         }
     }
     if (array->distribution != NULL)
-        note_bad_grid(prover, array->distribution->grid, array->distribution->grid_dims);
+        prover_note_bad_grid(prover, array->distribution->grid, array->distribution->grid_dims);
 }
 
-void note_bad_grid(Prover *prover, const Expr *const *sizes, int count)
+void prover_note_bad_grid(Prover *prover, const Expr *const *sizes, int count)
 {
     if (sizes[0] == NULL)
         return;
-    Term product = evaluate(prover, sizes[0]);
+    SymbolicValue product = symbolic_value(prover, sizes[0]);
     for (int d = 1; d < count; d++)
-        product = operate(prover, OP_MUL, TYPE_INT64, product, evaluate(prover, sizes[d]), sizes[d]->span);
-    const Term *ranks = g_hash_table_lookup(prover->path.values, scenario_variable(prover->scenario, 0));
-    note_run_error(prover, isl_pw_aff_ne_set(product.number, number_of(ranks)), product.doubt);
+        product =
+            symbolic_operate(prover, OP_MUL, TYPE_INT64, product, symbolic_value(prover, sizes[d]), sizes[d]->span);
+    const SymbolicValue *ranks = g_hash_table_lookup(prover->path.values, scenario_variable(prover->scenario, 0));
+    prover_note_run_error(prover, isl_pw_aff_ne_set(product.number, symbolic_number(ranks)), product.doubt);
 }
 
 static bool is_vacuous(const Prover *prover, Span span, const char *message, GError **error)
 {
-    const bool vacuous = !is_possible(prover, everything(prover));
+    const bool vacuous = !prover_may_hold(prover, prover_universe(prover));
     if (vacuous)
         source_set_error(prover->scenario->source, span, message, error);
     return vacuous;
 }
 
-bool bind_parameters(Prover *prover, const int64_t *const *pinned, GError **error)
+bool prover_bind_parameters(Prover *prover, const int64_t *const *pinned, GError **error)
 {
     const Scenario *scenario = prover->scenario;
     prover->makes_constants = true;
@@ -110,7 +112,7 @@ bool bind_parameters(Prover *prover, const int64_t *const *pinned, GError **erro
     for (guint i = 0; i < scenario->assumptions->len; i++) {
         const Expr *assumption = scenario->assumptions->pdata[i];
         Doubt doubt;
-        learn(prover, evaluate_condition(prover, assumption, &doubt));
+        prover_assume(prover, symbolic_condition(prover, assumption, &doubt));
         keep_facts(prover);
         if (is_vacuous(prover, assumption->span, "no parameters meet the assumptions up to this one", error))
             return false;
@@ -127,16 +129,19 @@ bool bind_parameters(Prover *prover, const int64_t *const *pinned, GError **erro
     return true;
 }
 
-isl_set *parameter_values(const Prover *prover, isl_set *set)
+__isl_give isl_set *prover_parameter_values(const Prover *prover, __isl_take isl_set *set)
 {
     const GPtrArray *free = prover->proof->free;
     set = isl_set_project_out(set, isl_dim_set, 0, (unsigned)MAX(isl_set_dim(set, isl_dim_set), 0));
     for (guint i = 0; i < free->len; i++)
-        set = extend_tuples(set, number_of(g_hash_table_lookup(prover->path.values, free->pdata[i])));
+        set = tuples_extend(set, symbolic_number(g_hash_table_lookup(prover->path.values, free->pdata[i])));
     return set_coalesced(isl_set_project_out_all_params(set));
 }
 
-/* Puts the sum of magnitudes first, and lets isl find the least point in that order. */
+/*
+ * An integer linear program. Each parameter x gets a dimension m with -m <= x <= m, and the sum of the m is put before
+ * all other dimensions. The lexicographically least point then has the least sum of magnitudes.
+ */
 bool proof_least_parameters(const Proof *proof, const OpenClaim *claim, const int64_t *floor, int64_t *values)
 {
     const unsigned count = proof->free->len;
@@ -151,8 +156,8 @@ bool proof_least_parameters(const Proof *proof, const OpenClaim *claim, const in
         isl_local_space *space = isl_local_space_from_space(isl_set_get_space(points));
         isl_pw_aff *value = isl_pw_aff_var_on_domain(isl_local_space_copy(space), isl_dim_set, 1 + i);
         g_autoptr(isl_pw_aff) size = isl_pw_aff_var_on_domain(space, isl_dim_set, 1 + count + i);
-        points =
-            isl_set_intersect(points, between(isl_pw_aff_neg(isl_pw_aff_copy(size)), value, isl_pw_aff_copy(size)));
+        points = isl_set_intersect(points,
+                                   lies_between(isl_pw_aff_neg(isl_pw_aff_copy(size)), value, isl_pw_aff_copy(size)));
         sum = isl_pw_aff_sub(sum, isl_pw_aff_copy(size));
     }
     points = isl_set_intersect(points, isl_pw_aff_zero_set(sum));

@@ -1,54 +1,60 @@
-/* The values of integer scalars along a path, and where paths join. */
+/*
+ * The values of integer scalars along a path, and where paths join. Each incoming path gives a set of tuples: the
+ * values that its scalars can have, in terms of the symbols from before the fork. After the join each scalar is a new
+ * symbol, and together they lie in the union of those sets. That keeps relations between scalars, such as
+ * old = 1 - new, while the symbols made within a branch are forgotten.
+ */
 #include "verify/proof/prover.h"
 
 #include <isl/space.h>
 
 enum { MAX_DISJUNCTS = 32 };
 
-static void term_free(gpointer term)
+static void symbolic_free(gpointer term)
 {
-    term_clear(term);
+    symbolic_clear(term);
     g_free(term);
 }
 
-GHashTable *values_new(void)
+GHashTable *scalar_values_new(void)
 {
-    return g_hash_table_new_full(NULL, NULL, NULL, term_free);
+    return g_hash_table_new_full(NULL, NULL, NULL, symbolic_free);
 }
 
 static void copy_value(gpointer scalar, gpointer term, gpointer values)
 {
-    const Term copy = term_copy(term);
+    const SymbolicValue copy = symbolic_copy(term);
     g_hash_table_insert(values, scalar, g_memdup2(&copy, sizeof copy));
 }
 
-GHashTable *values_copy(GHashTable *values)
+GHashTable *scalar_values_copy(GHashTable *values)
 {
-    GHashTable *copy = values_new();
+    GHashTable *copy = scalar_values_new();
     g_hash_table_foreach(values, copy_value, copy);
     return copy;
 }
 
-void bind_scalar(Prover *prover, const Variable *scalar, Term term)
+void prover_bind_scalar(Prover *prover, const Variable *scalar, SymbolicValue term)
 {
     g_hash_table_insert(prover->path.values, (gpointer)scalar, g_memdup2(&term, sizeof term));
 }
 
-Path path_copy(const Path *path)
+ProofPath proof_path_copy(const ProofPath *path)
 {
-    return (Path){isl_set_copy(path->known), values_copy(path->values), path->doubt};
+    return (ProofPath){
+        .known = isl_set_copy(path->known), .values = scalar_values_copy(path->values), .doubt = path->doubt};
 }
 
-void path_clear(Path *path)
+void proof_path_clear(ProofPath *path)
 {
     isl_set_free(path->known);
     g_hash_table_unref(path->values);
 }
 
-void path_return(Prover *prover, const Path *to)
+void prover_return_to(Prover *prover, const ProofPath *to)
 {
-    path_clear(&prover->path);
-    prover->path = path_copy(to);
+    proof_path_clear(&prover->path);
+    prover->path = proof_path_copy(to);
 }
 
 typedef struct {
@@ -69,7 +75,7 @@ static bool note_handed_on(const Stmt *stmt, gpointer data)
 /* Those declared within the statement have no value yet, and so are left out. */
 Outcomes outcomes_of(const Prover *prover, const Stmt *stmt)
 {
-    Handing handing = {prover, g_ptr_array_new()};
+    Handing handing = {.prover = prover, .scalars = g_ptr_array_new()};
     stmt_visit(stmt, note_handed_on, &handing);
     isl_set *none = isl_set_empty(isl_space_set_alloc(prover->proof->isl, 0, handing.scalars->len));
     return (Outcomes){.scalars = handing.scalars, .mark = prover->symbols, .tuples = none};
@@ -86,8 +92,8 @@ bool outcomes_add(const Prover *prover, Outcomes *outcomes)
     isl_set *tuples = isl_set_intersect(isl_set_copy(prover->path.known), isl_set_copy(prover->context));
     outcomes->doubt = either_doubt(outcomes->doubt, prover->path.doubt);
     for (guint i = 0; i < outcomes->scalars->len; i++) {
-        const Term *value = g_hash_table_lookup(prover->path.values, outcomes->scalars->pdata[i]);
-        tuples = extend_tuples(tuples, number_of(value));
+        const SymbolicValue *value = g_hash_table_lookup(prover->path.values, outcomes->scalars->pdata[i]);
+        tuples = tuples_extend(tuples, symbolic_number(value));
         outcomes->doubt = either_doubt(value->doubt, outcomes->doubt);
     }
     tuples = forget_symbols_after(tuples, outcomes->mark);
@@ -107,13 +113,13 @@ void outcomes_widen(const Prover *prover, Outcomes *outcomes)
 void outcomes_enter(Prover *prover, const Outcomes *outcomes)
 {
     const guint count = outcomes->scalars->len;
-    isl_set *chosen = everything(prover);
+    isl_set *chosen = prover_universe(prover);
     for (guint i = 0; i < count; i++) {
         const Variable *scalar = outcomes->scalars->pdata[i];
-        const Term value = {unknown_of_type(prover, scalar->type), outcomes->doubt};
-        chosen = extend_tuples(chosen, number_of(&value));
-        bind_scalar(prover, scalar, value);
+        const SymbolicValue value = {.number = prover_new_unknown(prover, scalar->type), .doubt = outcomes->doubt};
+        chosen = tuples_extend(chosen, symbolic_number(&value));
+        prover_bind_scalar(prover, scalar, value);
     }
     chosen = isl_set_intersect(chosen, isl_set_copy(outcomes->tuples));
-    learn(prover, isl_set_project_out(chosen, isl_dim_set, 0, count));
+    prover_assume(prover, isl_set_project_out(chosen, isl_dim_set, 0, count));
 }

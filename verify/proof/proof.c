@@ -21,7 +21,7 @@ static bool note_read(const Expr *reference, bool is_write, gpointer data)
 static bool note_subscripts(const Expr *reference, G_GNUC_UNUSED bool is_write, gpointer steers)
 {
     for (int d = 0; d < reference->count; d++)
-        expr_visit_references(reference->operand[d], note_read, &(Reading){steers, NULL});
+        expr_visit_references(reference->operand[d], note_read, &(Reading){.steers = steers, .updated = NULL});
     return false;
 }
 
@@ -34,14 +34,15 @@ static bool note_steering(const Stmt *stmt, gpointer steers)
         return false;
     stmt_visit_references(&alone, note_subscripts, steers);
     if (stmt->kind != STMT_PRINT)
-        stmt_visit_references(&alone, note_read,
-                              &(Reading){steers, stmt->target != NULL ? stmt->target->variable : NULL});
+        stmt_visit_references(
+            &alone, note_read,
+            &(Reading){.steers = steers, .updated = stmt->target != NULL ? stmt->target->variable : NULL});
     for (guint i = 0; stmt->parallel != NULL && i < stmt->parallel->regions->len; i++) {
         const RegionClause *clause = stmt->parallel->regions->pdata[i];
         for (int d = 0; d < clause->variable->dims; d++) {
             const Expr *const bounds[] = {clause->dimension[d].lo, clause->dimension[d].hi, clause->dimension[d].step};
             for (size_t k = 0; k < G_N_ELEMENTS(bounds); k++)
-                expr_visit_references(bounds[k], note_read, &(Reading){steers, NULL});
+                expr_visit_references(bounds[k], note_read, &(Reading){.steers = steers, .updated = NULL});
         }
     }
     return false;
@@ -63,21 +64,19 @@ static void survey(const Prover *prover)
     }
 }
 
-static void walk_each(Prover *prover, const GPtrArray *statements)
+static void prove_each(Prover *prover, const GPtrArray *statements)
 {
     for (guint i = 0; i < statements->len; i++) {
         const Stmt *stmt = statements->pdata[i];
         isl_ctx_reset_operations(prover->proof->isl);
-        if (stmt->kind == STMT_LOAD)
-            g_hash_table_remove(prover->path.values, stmt->target->variable);
-        walk(prover, stmt);
+        prove_statement(prover, stmt);
     }
 }
 
 /* A run that stops at an error can confirm nothing, so such parameters are tried only if there are no others. */
 static void prefer_runnable(const Prover *prover)
 {
-    g_autoptr(isl_set) refused = parameter_values(prover, isl_set_copy(prover->refused));
+    g_autoptr(isl_set) refused = prover_parameter_values(prover, isl_set_copy(prover->refused));
     for (guint i = 0; i < prover->proof->open->len; i++) {
         OpenClaim *claim = &g_array_index(prover->proof->open, OpenClaim, i);
         isl_ctx_reset_operations(prover->proof->isl);
@@ -93,11 +92,11 @@ static void prover_clear(Prover *prover)
 {
     for (guint id = 0; id < prover->scenario->variables->len; id++)
         for (int end = 0; end < 2 * BOX_MAX_DIMS; end++)
-            term_clear(&prover->bounds[id][end / 2][end % 2]);
+            symbolic_clear(&prover->bounds[id][end / 2][end % 2]);
     isl_set *const sets[] = {prover->context, prover->small, prover->refused, prover->guard};
     for (size_t i = 0; i < G_N_ELEMENTS(sets); i++)
         isl_set_free(sets[i]);
-    path_clear(&prover->path);
+    proof_path_clear(&prover->path);
     g_clear_pointer(&prover->initial, g_hash_table_unref);
     g_clear_pointer(&prover->constants, g_array_unref);
     g_free(prover->bounds);
@@ -120,17 +119,17 @@ static bool prove(Proof *proof, const int64_t *const *pinned, GError **error)
                              .initializer = g_new0(const Stmt *, variables),
                              .steers = g_new0(bool, variables)};
     prover.bounds = g_malloc0_n(variables, sizeof *prover.bounds);
-    prover.context = everything(&prover);
-    prover.small = everything(&prover);
-    prover.guard = everything(&prover);
-    prover.refused = isl_set_complement(everything(&prover));
-    prover.path = (Path){.known = everything(&prover), .values = values_new()};
+    prover.context = prover_universe(&prover);
+    prover.small = prover_universe(&prover);
+    prover.guard = prover_universe(&prover);
+    prover.refused = isl_set_complement(prover_universe(&prover));
+    prover.path = (ProofPath){.known = prover_universe(&prover), .values = scalar_values_new()};
     survey(&prover);
-    if (!bind_parameters(&prover, pinned, error))
+    if (!prover_bind_parameters(&prover, pinned, error))
         return false;
-    walk_each(&prover, scenario->initializers);
-    prover.initial = values_copy(prover.path.values);
-    walk_each(&prover, scenario->program->items);
+    prove_each(&prover, scenario->initializers);
+    prover.initial = scalar_values_copy(prover.path.values);
+    prove_each(&prover, scenario->program->items);
     if (proof->gave_up == NULL && isl_ctx_last_error(proof->isl) != isl_error_none)
         proof->gave_up = scenario->program;
     prefer_runnable(&prover);
@@ -139,6 +138,11 @@ static bool prove(Proof *proof, const int64_t *const *pinned, GError **error)
 
 Proof *proof_new(const Scenario *scenario, const int64_t *const *pinned, GError **error)
 {
+    return proof_new_within(scenario, pinned, ISL_EFFORT, error);
+}
+
+Proof *proof_new_within(const Scenario *scenario, const int64_t *const *pinned, unsigned long effort, GError **error)
+{
     g_autoptr(Proof) proof = g_new(Proof, 1);
     *proof = (Proof){.scenario = scenario,
                      .free = g_ptr_array_new(),
@@ -146,7 +150,7 @@ Proof *proof_new(const Scenario *scenario, const int64_t *const *pinned, GError 
                      .isl = isl_ctx_alloc()};
     g_array_set_clear_func(proof->open, claim_clear);
     isl_options_set_on_error(proof->isl, ISL_ON_ERROR_CONTINUE);
-    isl_ctx_set_max_operations(proof->isl, ISL_EFFORT);
+    isl_ctx_set_max_operations(proof->isl, effort);
     return prove(proof, pinned, error) ? g_steal_pointer(&proof) : NULL;
 }
 

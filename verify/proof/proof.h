@@ -35,6 +35,9 @@ typedef struct {
 
 /* `pinned` has, by variable id, the value of each integer parameter that is not to vary; NULL for the others. */
 Proof *proof_new(const Scenario *scenario, const int64_t *const *pinned, GError **error);
+
+/* The same, giving up after so many of isl's operations on one top-level statement. */
+Proof *proof_new_within(const Scenario *scenario, const int64_t *const *pinned, unsigned long effort, GError **error);
 void proof_free(Proof *proof);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Proof, proof_free)
 

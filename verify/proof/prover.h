@@ -1,6 +1,10 @@
 /*
- * What the files of the prover share. It walks the program once. Each integer is a quasi-affine function of symbols,
- * which are isl parameters: the scenario's own, loop indices, and stand-ins for what is not known.
+ * What the files of the prover share. It is an abstract interpreter that walks the program once. Each integer is a
+ * quasi-affine function of symbols, which are isl parameters: the scenario's own, loop indices, and stand-ins for what
+ * is not known. The path is the set of the symbols' values with which a run can get to the present statement. That set
+ * may be too large but never too small, so a claim with no counterexample in it holds in every run.
+ *
+ * A SymbolicValue that is passed or returned by value changes owner; one behind a pointer is borrowed.
  */
 #pragma once
 
@@ -11,14 +15,14 @@
 typedef struct {
     isl_pw_aff *number; /* NULL if it is no integer */
     Doubt doubt;
-} Term;
+} SymbolicValue;
 
 /* How the walk got here. */
 typedef struct {
     isl_set *known;     /* what holds of the symbols */
-    GHashTable *values; /* integer scalar -> Term */
+    GHashTable *values; /* integer scalar -> SymbolicValue */
     Doubt doubt;        /* of a condition or a bound on the way */
-} Path;
+} ProofPath;
 
 /* The integer scalars that a branch or a loop hands on, and the values that they may have: a dimension for each. */
 typedef struct {
@@ -45,12 +49,12 @@ typedef struct {
     isl_set *small;   /* the sizes up to which an overflow is looked for */
     isl_set *refused; /* parameters with which a run might stop at an error; such a run would show nothing */
     isl_set *guard;   /* within an expression: the conditions around this operand */
-    Path path;
+    ProofPath path;
     GHashTable *initial; /* `values` at the start of the program; NULL until then */
     GArray *constants;   /* the operations on parameters that have been worked out, so that each has one symbol */
-    Term (*bounds)[BOX_MAX_DIMS][2]; /* by variable id */
-    const Stmt **initializer;        /* by variable id: its last one */
-    bool *steers;                    /* by variable id: a scalar that anything but its own update reads */
+    SymbolicValue (*bounds)[BOX_MAX_DIMS][2]; /* by variable id */
+    const Stmt **initializer;                 /* by variable id: its last one */
+    bool *steers;                             /* by variable id: a scalar that anything but its own update reads */
     OpenLoop *loop;
     guint symbols;
     int silent;        /* while positive, no claim is made */
@@ -58,59 +62,72 @@ typedef struct {
     bool makes_constants;
 } Prover;
 
-/* symbols.c. Sets and functions are taken, unless they are const or a Term's. */
-void term_clear(Term *term);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Term, term_clear)
-Term term_copy(const Term *term);
-isl_set *everything(const Prover *prover);
-isl_pw_aff *constant(const Prover *prover, __int128 number);
-isl_set *between(isl_pw_aff *lo, isl_pw_aff *number, isl_pw_aff *hi);
-isl_set *in_type(const Prover *prover, isl_pw_aff *number, ElementType type);
-isl_pw_aff *new_symbol(Prover *prover);
-isl_pw_aff *unknown_of_type(Prover *prover, ElementType type);
-void learn(Prover *prover, isl_set *fact);
-isl_set *here(const Prover *prover);
-bool is_possible(const Prover *prover, isl_set *condition);
+/* symbols.c */
+void symbolic_clear(SymbolicValue *term);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SymbolicValue, symbolic_clear)
+SymbolicValue symbolic_copy(const SymbolicValue *term);
+__isl_give isl_set *prover_universe(const Prover *prover);
+__isl_give isl_pw_aff *prover_constant(const Prover *prover, __int128 number);
+__isl_give isl_set *lies_between(__isl_take isl_pw_aff *lo, __isl_take isl_pw_aff *number, __isl_take isl_pw_aff *hi);
+__isl_give isl_set *fits_type(const Prover *prover, __isl_take isl_pw_aff *number, ElementType type);
+__isl_give isl_pw_aff *prover_new_symbol(Prover *prover);
+__isl_give isl_pw_aff *prover_new_unknown(Prover *prover, ElementType type);
+
+/* Narrows the path to where the fact holds. */
+void prover_assume(Prover *prover, __isl_take isl_set *fact);
+
+/* The values of the symbols with which a run may evaluate the present operand. */
+__isl_give isl_set *prover_reached(const Prover *prover);
+bool prover_may_hold(const Prover *prover, __isl_take isl_set *condition);
 
 /* Appends a dimension with that value. */
-isl_set *extend_tuples(isl_set *tuples, isl_pw_aff *number);
-isl_set *forget_symbols_after(isl_set *set, guint mark);
+__isl_give isl_set *tuples_extend(__isl_take isl_set *tuples, __isl_take isl_pw_aff *number);
+
+/* Projects them out: the result holds wherever some values of those symbols made the set hold. */
+__isl_give isl_set *forget_symbols_after(__isl_take isl_set *set, guint mark);
 
 /* A run stops with an error where the condition holds. */
-void note_run_error(Prover *prover, isl_set *condition, Doubt doubt);
+void prover_note_run_error(Prover *prover, __isl_take isl_set *condition, Doubt doubt);
 
 static inline Doubt either_doubt(Doubt first, Doubt second)
 {
     return first.why != NULL ? first : second;
 }
 
-static inline isl_pw_aff *number_of(const Term *term)
+static inline __isl_give isl_pw_aff *symbolic_number(const SymbolicValue *term)
 {
     return isl_pw_aff_copy(term->number);
 }
 
-/* arithmetic.c. Terms are taken. */
-Term settle(Prover *prover, Term term, ElementType type, Span span);
-Term operate(Prover *prover, Operator op, ElementType type, Term a, Term b, Span span);
+/* arithmetic.c */
+
+/* Wraps the value into the type, as a run would. */
+SymbolicValue symbolic_settle(Prover *prover, SymbolicValue term, ElementType type, Span span);
+SymbolicValue symbolic_operate(Prover *prover, Operator op, ElementType type, SymbolicValue a, SymbolicValue b,
+                               Span span);
 
 /* expressions.c. Each makes the claims for what the expression reads. */
-Term evaluate(Prover *prover, const Expr *expr);
-Term evaluate_settled(Prover *prover, const Expr *expr);
-isl_set *evaluate_condition(Prover *prover, const Expr *expr, Doubt *doubt);
-void evaluate_operands(Prover *prover, const Expr *expr);
-void evaluate_store(Prover *prover, const Expr *target);
+SymbolicValue symbolic_value(Prover *prover, const Expr *expr);
+SymbolicValue symbolic_settled_value(Prover *prover, const Expr *expr);
+__isl_give isl_set *symbolic_condition(Prover *prover, const Expr *expr, Doubt *doubt);
+void claim_store(Prover *prover, const Expr *target);
+
+/* These make the same claims, where the value is of no interest. */
+void claim_reads(Prover *prover, const Expr *expr);
+void claim_operand_reads(Prover *prover, const Expr *expr);
 
 /* initial_values.c: false if they are not known */
-bool initial_value(Prover *prover, const Expr *reference, const Term *subscripts, Term *value);
+bool symbolic_initial_value(Prover *prover, const Expr *reference, const SymbolicValue *subscripts,
+                            SymbolicValue *value);
 
 /* paths.c */
-GHashTable *values_new(void);
-GHashTable *values_copy(GHashTable *values);
-void bind_scalar(Prover *prover, const Variable *scalar, Term term);
-Path path_copy(const Path *path);
-void path_clear(Path *path);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Path, path_clear)
-void path_return(Prover *prover, const Path *to);
+GHashTable *scalar_values_new(void);
+GHashTable *scalar_values_copy(GHashTable *values);
+void prover_bind_scalar(Prover *prover, const Variable *scalar, SymbolicValue term);
+ProofPath proof_path_copy(const ProofPath *path);
+void proof_path_clear(ProofPath *path);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ProofPath, proof_path_clear)
+void prover_return_to(Prover *prover, const ProofPath *to);
 Outcomes outcomes_of(const Prover *prover, const Stmt *stmt);
 void outcomes_clear(Outcomes *outcomes);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Outcomes, outcomes_clear)
@@ -123,20 +140,20 @@ void outcomes_enter(Prover *prover, const Outcomes *outcomes);
 void outcomes_widen(const Prover *prover, Outcomes *outcomes);
 
 /* statements.c and loops.c */
-void walk(Prover *prover, const Stmt *stmt);
-void walk_sequential_loop(Prover *prover, const Stmt *stmt);
-void walk_parallel_loop(Prover *prover, const Stmt *stmt);
+void prove_statement(Prover *prover, const Stmt *stmt);
+void prove_sequential_loop(Prover *prover, const Stmt *stmt);
+void prove_parallel_loop(Prover *prover, const Stmt *stmt);
 
 /* claims.c */
-void claim_access(Prover *prover, const Expr *reference, const Term *subscripts, bool is_write);
-void declare_regions(Prover *prover, OpenLoop *loop);
+void claim_access(Prover *prover, const Expr *reference, const SymbolicValue *subscripts, bool is_write);
+void open_loop_declare_regions(Prover *prover, OpenLoop *loop);
 void claim_no_races(Prover *prover, OpenLoop *loop);
 
 /* parameters.c */
-bool bind_parameters(Prover *prover, const int64_t *const *pinned, GError **error);
+bool prover_bind_parameters(Prover *prover, const int64_t *const *pinned, GError **error);
 
 /* `sizes` has NULL first if there is no `onto`. */
-void note_bad_grid(Prover *prover, const Expr *const *sizes, int count);
+void prover_note_bad_grid(Prover *prover, const Expr *const *sizes, int count);
 
 /* With a dimension for each free parameter in place of all symbols. */
-isl_set *parameter_values(const Prover *prover, isl_set *set);
+__isl_give isl_set *prover_parameter_values(const Prover *prover, __isl_take isl_set *set);

@@ -9,74 +9,75 @@
 #define PASSING "#"
 #define LASTING "="
 
-void term_clear(Term *term)
+void symbolic_clear(SymbolicValue *term)
 {
     term->number = isl_pw_aff_free(term->number);
 }
 
-Term term_copy(const Term *term)
+SymbolicValue symbolic_copy(const SymbolicValue *term)
 {
-    return (Term){number_of(term), term->doubt};
+    return (SymbolicValue){.number = symbolic_number(term), .doubt = term->doubt};
 }
 
-isl_set *everything(const Prover *prover)
+__isl_give isl_set *prover_universe(const Prover *prover)
 {
     return isl_set_universe(isl_space_set_alloc(prover->proof->isl, 0, 0));
 }
 
-isl_pw_aff *constant(const Prover *prover, __int128 number)
+__isl_give isl_pw_aff *prover_constant(const Prover *prover, __int128 number)
 {
-    return isl_pw_aff_val_on_domain(everything(prover), val_from_wide(prover->proof->isl, number));
+    return isl_pw_aff_val_on_domain(prover_universe(prover), val_from_wide(prover->proof->isl, number));
 }
 
-isl_set *between(isl_pw_aff *lo, isl_pw_aff *number, isl_pw_aff *hi)
+__isl_give isl_set *lies_between(__isl_take isl_pw_aff *lo, __isl_take isl_pw_aff *number, __isl_take isl_pw_aff *hi)
 {
     isl_set *above = isl_pw_aff_le_set(lo, isl_pw_aff_copy(number));
     return isl_set_intersect(above, isl_pw_aff_le_set(number, hi));
 }
 
-isl_set *in_type(const Prover *prover, isl_pw_aff *number, ElementType type)
+__isl_give isl_set *fits_type(const Prover *prover, __isl_take isl_pw_aff *number, ElementType type)
 {
-    return between(constant(prover, element_info(type)->least), number, constant(prover, element_info(type)->greatest));
+    return lies_between(prover_constant(prover, element_info(type)->least), number,
+                        prover_constant(prover, element_info(type)->greatest));
 }
 
-isl_pw_aff *new_symbol(Prover *prover)
+__isl_give isl_pw_aff *prover_new_symbol(Prover *prover)
 {
     isl_id *id = isl_id_alloc(prover->proof->isl, prover->makes_constants ? LASTING : PASSING,
                               GUINT_TO_POINTER(++prover->symbols));
-    return isl_pw_aff_param_on_domain_id(everything(prover), id);
+    return isl_pw_aff_param_on_domain_id(prover_universe(prover), id);
 }
 
-isl_pw_aff *unknown_of_type(Prover *prover, ElementType type)
+__isl_give isl_pw_aff *prover_new_unknown(Prover *prover, ElementType type)
 {
-    isl_pw_aff *symbol = new_symbol(prover);
-    learn(prover, in_type(prover, isl_pw_aff_copy(symbol), type));
+    isl_pw_aff *symbol = prover_new_symbol(prover);
+    prover_assume(prover, fits_type(prover, isl_pw_aff_copy(symbol), type));
     return symbol;
 }
 
-void learn(Prover *prover, isl_set *fact)
+void prover_assume(Prover *prover, __isl_take isl_set *fact)
 {
     prover->path.known = isl_set_intersect(prover->path.known, fact);
 }
 
-isl_set *here(const Prover *prover)
+__isl_give isl_set *prover_reached(const Prover *prover)
 {
     isl_set *reached = isl_set_intersect(isl_set_copy(prover->path.known), isl_set_copy(prover->guard));
     return isl_set_intersect(reached, isl_set_copy(prover->context));
 }
 
-bool is_possible(const Prover *prover, isl_set *condition)
+bool prover_may_hold(const Prover *prover, __isl_take isl_set *condition)
 {
-    g_autoptr(isl_set) cases = isl_set_intersect(here(prover), condition);
+    g_autoptr(isl_set) cases = isl_set_intersect(prover_reached(prover), condition);
     return isl_set_is_empty(cases) != isl_bool_true;
 }
 
-isl_set *extend_tuples(isl_set *tuples, isl_pw_aff *number)
+__isl_give isl_set *tuples_extend(__isl_take isl_set *tuples, __isl_take isl_pw_aff *number)
 {
     return isl_set_flat_product(tuples, isl_map_range(isl_map_from_pw_aff(number)));
 }
 
-isl_set *forget_symbols_after(isl_set *set, guint mark)
+__isl_give isl_set *forget_symbols_after(__isl_take isl_set *set, guint mark)
 {
     for (int i = isl_set_dim(set, isl_dim_param) - 1; i >= 0 && set != NULL; i--) {
         isl_id *id = isl_set_get_dim_id(set, isl_dim_param, (unsigned)i);
@@ -87,12 +88,12 @@ isl_set *forget_symbols_after(isl_set *set, guint mark)
     return set_coalesced(set);
 }
 
-void note_run_error(Prover *prover, isl_set *condition, Doubt doubt)
+void prover_note_run_error(Prover *prover, __isl_take isl_set *condition, Doubt doubt)
 {
     if (doubt.why != NULL || isl_set_plain_is_empty(condition) == isl_bool_true) {
         isl_set_free(condition);
         return;
     }
-    isl_set *cases = forget_symbols_after(isl_set_intersect(here(prover), condition), 0);
+    isl_set *cases = forget_symbols_after(isl_set_intersect(prover_reached(prover), condition), 0);
     prover->refused = set_coalesced(isl_set_union(prover->refused, cases));
 }

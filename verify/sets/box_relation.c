@@ -5,7 +5,7 @@
 
 typedef __int128 Wide;
 
-static isl_stat keep_piece(isl_set *where, isl_aff *value, void *data)
+static isl_stat keep_piece(__isl_take isl_set *where, __isl_take isl_aff *value, void *data)
 {
     isl_aff **kept = data;
     isl_set_free(where);
@@ -15,21 +15,21 @@ static isl_stat keep_piece(isl_set *where, isl_aff *value, void *data)
 }
 
 /* A guess at one end of the window, from any one piece. */
-static bool read_end(isl_pw_aff *taken, Window *window, int64_t *end)
+static bool read_end(__isl_take isl_pw_aff *taken, Window *window, int64_t *end)
 {
     g_autoptr(isl_pw_aff) bound = taken;
     g_autoptr(isl_aff) aff = NULL;
     isl_pw_aff_foreach_piece(bound, keep_piece, (void *)&aff);
-    *window = (Window){-1, 0, window->lo, window->hi};
+    *window = (Window){.counter = -1, .lo = window->lo, .hi = window->hi};
     for (int k = 0; k < isl_aff_dim(aff, isl_dim_in); k++) {
         int64_t factor = 0;
         if (val_to_coordinate(isl_aff_get_coefficient_val(aff, isl_dim_in, k), &factor) && factor != 0)
-            *window = (Window){k, factor, window->lo, window->hi};
+            *window = (Window){.counter = k, .factor = factor, .lo = window->lo, .hi = window->hi};
     }
     return aff != NULL && val_to_coordinate(isl_aff_get_constant_val(aff), end);
 }
 
-static isl_map *window_map(isl_set *domain, const Window *window)
+static __isl_give isl_map *window_map(__isl_keep isl_set *domain, const Window *window)
 {
     isl_ctx *isl = isl_set_get_ctx(domain);
     isl_aff *position = isl_aff_zero_on_domain(isl_local_space_from_space(isl_set_get_space(domain)));
@@ -41,7 +41,12 @@ static isl_map *window_map(isl_set *domain, const Window *window)
                        isl_map_from_domain_and_range(isl_set_copy(domain), set_from_share(isl, &offsets)));
 }
 
-bool box_relation_read(isl_map *relation, BoxRelation *result)
+/*
+ * Guess, then verify. The least and the greatest value of each subscript, as functions of the counters, suggest its
+ * window. The product of the windows is then compared with the relation itself, so a bad guess costs only time. No two
+ * subscripts may follow one counter, since a diagonal is no box.
+ */
+bool box_relation_read(__isl_keep isl_map *relation, BoxRelation *result)
 {
     g_autoptr(isl_set) domain = isl_map_domain(isl_map_copy(relation));
     bool is_box = false;

@@ -19,5 +19,5 @@ typedef struct {
     Window window[BOX_MAX_DIMS];
 } BoxRelation;
 
-bool box_relation_read(isl_map *relation, BoxRelation *result);
+bool box_relation_read(__isl_keep isl_map *relation, BoxRelation *result);
 Plainness box_relation_image(const BoxRelation *relation, const Share *share, Box *image);

@@ -11,7 +11,7 @@
 /* isl's time grows with the cube of a set's pieces; past these counts a set is kept as runs. */
 enum { MAX_BOXES_FOR_ISL = 8, MAX_PIECES_FOR_ISL = 48, BYTES_PER_PIECE = 1024 };
 
-typedef enum { KEY_BOXES = SET_UNION + 1, KEY_RUNS, KEY_IMAGE, KEY_AS_RUNS, KEY_RELATION } KeyKind;
+typedef enum { KEY_COMBINATION, KEY_BOXES, KEY_RUNS, KEY_IMAGE, KEY_AS_RUNS, KEY_RELATION } KeyKind;
 
 struct SetPool {
     isl_ctx *isl;
@@ -27,7 +27,7 @@ static char remembered_empty;
 SetPool *set_pool_new(isl_ctx *isl, size_t memo_bytes)
 {
     SetPool *pool = g_new(SetPool, 1);
-    *pool = (SetPool){isl, memo_new(memo_bytes), g_ptr_array_new_with_free_func(g_free), 0, false};
+    *pool = (SetPool){.isl = isl, .memo = memo_new(memo_bytes), .spaces = g_ptr_array_new_with_free_func(g_free)};
     return pool;
 }
 
@@ -51,7 +51,7 @@ const SetSpace *set_pool_space(SetPool *pool, const Layout *layout)
             return pool->spaces->pdata[i];
     }
     SetSpace *space = g_new(SetSpace, 1);
-    *space = (SetSpace){pool, pool->spaces->len, *layout};
+    *space = (SetSpace){.pool = pool, .id = pool->spaces->len, .layout = *layout};
     g_ptr_array_add(pool->spaces, space);
     return space;
 }
@@ -159,7 +159,7 @@ static bool collect_runs(const Box *box, gpointer data)
     return runs_add_box(collector->runs, collector->layout, box);
 }
 
-static GArray *runs_of_affine(const SetSpace *space, isl_set *affine)
+static GArray *runs_of_affine(const SetSpace *space, __isl_keep isl_set *affine)
 {
     GArray *runs = runs_new();
     if (!scan_boxes(affine, collect_runs, &(RunCollector){runs, &space->layout}))
@@ -167,7 +167,7 @@ static GArray *runs_of_affine(const SetSpace *space, isl_set *affine)
     return runs;
 }
 
-static ElementSet *set_of_affine(const SetSpace *space, isl_set *taken)
+static ElementSet *set_of_affine(const SetSpace *space, __isl_take isl_set *taken)
 {
     g_autoptr(isl_set) affine = isl_set_n_basic_set(taken) > 1 ? set_coalesced(taken) : taken;
     if (isl_set_is_empty(affine) != isl_bool_false)
@@ -239,8 +239,8 @@ typedef struct {
 /* Reading the relation costs about as much as this many images, so it waits until they have been asked for. */
 enum { USES_BEFORE_READING = 4 };
 
-static Plainness plain_image(SetPool *pool, isl_map *relation, guint64 owner, guint number, const Share *share,
-                             Box *image)
+static Plainness plain_image(SetPool *pool, __isl_keep isl_map *relation, guint64 owner, guint number,
+                             const Share *share, Box *image)
 {
     const guint64 key[] = {KEY_RELATION, owner, number};
     RelationForm *form = memo_find(pool->memo, key, sizeof key);
@@ -255,7 +255,7 @@ static Plainness plain_image(SetPool *pool, isl_map *relation, guint64 owner, gu
     return form->is_read ? box_relation_image(&form->relation, share, image) : NOT_PLAIN;
 }
 
-static ElementSet *image_of_share(const SetSpace *space, isl_map *relation, guint64 owner, guint number,
+static ElementSet *image_of_share(const SetSpace *space, __isl_keep isl_map *relation, guint64 owner, guint number,
                                   const Share *share)
 {
     Box box;
@@ -278,7 +278,7 @@ static ElementSet *image_of_share(const SetSpace *space, isl_map *relation, guin
     return remember(space->pool, &key, size, set_of_affine(space, image));
 }
 
-static isl_set *as_affine(const ElementSet *set)
+static __isl_give isl_set *as_affine(const ElementSet *set)
 {
     return set->is_box ? set_from_box(set->space->pool->isl, &set->hull) : isl_set_copy(set->affine);
 }
@@ -300,7 +300,8 @@ GArray *set_runs(const ElementSet *set)
 }
 
 /* Many shares would make a union that is too slow for isl, so theirs is taken on runs. */
-ElementSet *set_of_image(const SetSpace *space, isl_map *relation, guint64 owner, guint number, Portion portion)
+ElementSet *set_of_image(const SetSpace *space, __isl_keep isl_map *relation, guint64 owner, guint number,
+                         Portion portion)
 {
     ElementSet *all = NULL;
     g_autoptr(GArray) runs = portion.count > MAX_BOXES_FOR_ISL ? runs_new() : NULL;
@@ -315,12 +316,24 @@ ElementSet *set_of_image(const SetSpace *space, isl_map *relation, guint64 owner
     return runs != NULL ? set_of_runs(space, g_steal_pointer(&runs)) : all;
 }
 
+static __isl_give isl_set *combine_affine(SetOperation operation, __isl_take isl_set *a, __isl_take isl_set *b)
+{
+    switch (operation) {
+    case SET_INTERSECT:
+        return isl_set_intersect(a, b);
+    case SET_SUBTRACT:
+        return isl_set_subtract(a, b);
+    case SET_UNION:
+        return isl_set_union(a, b);
+    }
+    g_assert_not_reached();
+}
+
 static ElementSet *compute(SetOperation operation, const ElementSet *a, const ElementSet *b)
 {
-    static isl_set *(*const with_isl[])(isl_set *, isl_set *) = {isl_set_intersect, isl_set_subtract, isl_set_union};
     isl_ctx_reset_operations(a->space->pool->isl);
     if (a->runs == NULL && b->runs == NULL)
-        return set_of_affine(a->space, with_isl[operation](as_affine(a), as_affine(b)));
+        return set_of_affine(a->space, combine_affine(operation, as_affine(a), as_affine(b)));
     g_autoptr(GArray) left = set_runs(a);
     g_autoptr(GArray) right = set_runs(b);
     return set_of_runs(a->space, runs_combine(operation, left, right));
@@ -333,7 +346,7 @@ static ElementSet *combine(SetOperation operation, const ElementSet *a, const El
         a->is_box && b->is_box ? plain_combination(operation, &a->hull, &b->hull, &box) : NOT_PLAIN;
     if (plainness != NOT_PLAIN)
         return plainness == PLAINLY_A_BOX ? set_of_box(a->space, &box) : NULL;
-    const guint64 key[] = {operation, a->id, b->id};
+    const guint64 key[] = {KEY_COMBINATION, operation, a->id, b->id};
     ElementSet *set = NULL;
     if (recall(a->space->pool, key, sizeof key, &set))
         return set;
@@ -423,7 +436,7 @@ char *set_describe(const ElementSet *set, const char *name)
     if (set->affine == NULL)
         return set->is_box ? g_steal_pointer(&hull)
                            : g_strdup_printf("%" PRId64 " elements of %s", set_count(set), hull);
-    Description description = {g_string_new(NULL), name, 0};
+    Description description = {.text = g_string_new(NULL), .name = name};
     scan_boxes(set->affine, describe_part, &description);
     return g_string_free(description.text, FALSE);
 }

@@ -10,6 +10,7 @@
 #include "model/polyhedra/polyhedra.h"
 #include "verify/sets/plain_boxes.h"
 
+/* Interns sets and remembers operations on them, within a budget of memory. */
 typedef struct SetPool SetPool;
 
 /* The elements of all arrays of one shape and order. */
@@ -19,6 +20,11 @@ typedef struct {
     Layout layout;
 } SetSpace;
 
+/*
+ * An immutable, counted, non-empty set of one space's elements, in the cheapest form that holds it: a strided box, an
+ * isl set of a few pieces, or runs. Its id is never reused, so an operation is remembered under its operands' ids. The
+ * hull lets most questions about distant sets be answered without looking at the set itself.
+ */
 typedef struct {
     const SetSpace *space;
     guint64 id;
@@ -47,7 +53,8 @@ ElementSet *set_of_offsets(const SetSpace *space, const int64_t *offsets, guint 
 ElementSet *set_of_part(const SetSpace *space, const Share *part);
 
 /* What `portion` reaches through `relation`, which the pair (`owner`, `number`) names for good. */
-ElementSet *set_of_image(const SetSpace *space, isl_map *relation, guint64 owner, guint number, Portion portion);
+ElementSet *set_of_image(const SetSpace *space, __isl_keep isl_map *relation, guint64 owner, guint number,
+                         Portion portion);
 
 ElementSet *set_intersect(const ElementSet *a, const ElementSet *b);
 ElementSet *set_subtract(const ElementSet *a, const ElementSet *b);

@@ -1,4 +1,8 @@
-/* The boxes' intervals along the dimension where they overlap least, sorted by their start. */
+/*
+ * The boxes' intervals along the dimension where they overlap least, sorted by their start. The running maximum of
+ * their ends is sorted too, so bisection finds the first interval that can reach a query, and the scan stops at the
+ * first that starts beyond it.
+ */
 #include "verify/sets/hull_index.h"
 
 #include <math.h>
@@ -50,11 +54,11 @@ static Range range_along(const Box *box, int dim)
 HullIndex *hull_index_new(const Box *const *hulls, guint count)
 {
     HullIndex *index = g_new(HullIndex, 1);
-    *index =
-        (HullIndex){least_crowded_dimension(hulls, count), g_array_sized_new(FALSE, FALSE, sizeof(Interval), count)};
+    *index = (HullIndex){.dim = least_crowded_dimension(hulls, count),
+                         .intervals = g_array_sized_new(FALSE, FALSE, sizeof(Interval), count)};
     for (guint i = 0; i < count; i++) {
         const Range range = range_along(hulls[i], index->dim);
-        const Interval interval = {range.lo, range.hi, range.hi, i};
+        const Interval interval = {.lo = range.lo, .hi = range.hi, .farthest = range.hi, .position = i};
         g_array_append_val(index->intervals, interval);
     }
     g_array_sort(index->intervals, compare_starts);

@@ -117,7 +117,14 @@ static Plainness unite(const Box *a, const Box *b, Box *result)
 
 Plainness plain_combination(SetOperation operation, const Box *a, const Box *b, Box *result)
 {
-    static Plainness (*const combine[])(const Box *, const Box *, Box *) = {intersect, subtract, unite};
     *result = *a;
-    return combine[operation](a, b, result);
+    switch (operation) {
+    case SET_INTERSECT:
+        return intersect(a, b, result);
+    case SET_SUBTRACT:
+        return subtract(a, b, result);
+    case SET_UNION:
+        return unite(a, b, result);
+    }
+    g_assert_not_reached();
 }
