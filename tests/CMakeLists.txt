@@ -27,6 +27,8 @@ foreach(source ${test_sources})
         "G_SLICE=always-malloc;LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp")
 endforeach()
 
+target_link_libraries(test_random_proofs PRIVATE regsim_proof)
+
 # CTest lists what a missing part leaves untested.
 function(regsim_untested)
     foreach(name ${ARGN})

@@ -8,8 +8,6 @@
 
 enum { USUAL_TRIALS = 40 };
 
-static const char *const flaw_kinds[FLAW_COUNT] = {"none", "race", "out-of-bounds", "stale-read", "undeclared-write"};
-
 /* Every third scenario is meant to be wrong, in each way in turn. */
 static Flaw flaw_for(guint32 seed)
 {
@@ -151,35 +149,6 @@ static bool agrees(guint32 seed)
     return true;
 }
 
-/* At its own size, since that is the only one which the oracle has judged. */
-static bool is_proved(guint32 seed)
-{
-    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-    g_autoptr(Script) script = random_script(random, flaw_for(seed));
-    g_auto(Prediction) prediction = oracle_predict(script);
-    g_autofree char *text = script_to_text(script);
-    scratch_write("s.scn", text);
-    const gint64 size = g_ascii_strtoll(strchr(strstr(text, "param N0"), '=') + 1, NULL, 10);
-    g_auto(Command) proof = regsim("prove s.scn --json -n %d -D N0=%" G_GINT64_FORMAT, script->ranks, size);
-    if (proof.report == NULL || (proof.status == 0 && prediction.flaw != FLAW_NONE))
-        fail_msg("seed %u, whose flaw is %s:\n%s%s%s", seed, flaw_kinds[prediction.flaw], text, proof.out, proof.err);
-    return proof.status == 0;
-}
-
-static guint32 first_seed(void)
-{
-    const char *chosen = g_getenv("REGSIM_FIRST_SEED");
-    return chosen != NULL ? (guint32)g_ascii_strtoull(chosen, NULL, 10) : 1;
-}
-
-TEST(no_wrong_scenario_is_proved)
-{
-    guint proved = 0;
-    for (guint32 seed = first_seed(); seed < first_seed() + trials(USUAL_TRIALS); seed++)
-        proved += (flaw_for(seed) != FLAW_NONE || proved == 0) && is_proved(seed);
-    assert_true(proved > 0);
-}
-
 TEST(the_generator_yields_right_scenarios_and_each_kind_of_wrong_one)
 {
     int counts[FLAW_COUNT] = {0}, known_minimums = 0;
@@ -204,6 +173,5 @@ TEST(runs_give_the_verdict_values_and_least_traffic_that_the_oracle_predicts)
     assert_int_equal(disagreements, 0);
 }
 
-RUN_TESTS(cmocka_unit_test(no_wrong_scenario_is_proved),
-          cmocka_unit_test(the_generator_yields_right_scenarios_and_each_kind_of_wrong_one),
+RUN_TESTS(cmocka_unit_test(the_generator_yields_right_scenarios_and_each_kind_of_wrong_one),
           cmocka_unit_test(runs_give_the_verdict_values_and_least_traffic_that_the_oracle_predicts))

@@ -9,6 +9,7 @@ typedef struct {
     Script *script;
     int size;           /* N */
     const Term *last;   /* N - 1 */
+    const Term *period; /* N; or its value as a literal, which is right at this size only */
     int margin;         /* how far ranges keep from the ends, and so how far subscripts may stray */
     double exotic_odds; /* of a subscript or a range that is not the plain one */
     double data_odds;   /* of one that depends on data */

@@ -154,9 +154,9 @@ static const Term *permuted(Generator *generator, const Term *position)
     case 0:
         return term_apply(generator, NUMBER_SUBTRACT, generator->last, position);
     case 1:
-        return term_with(generator, NUMBER_REMAINDER, term_plus(generator, position, turn), generator->size);
+        return term_apply(generator, NUMBER_REMAINDER, term_plus(generator, position, turn), generator->period);
     default:
-        return term_with(generator, NUMBER_MOD, term_plus(generator, position, -turn), generator->size);
+        return term_apply(generator, NUMBER_MOD, term_plus(generator, position, -turn), generator->period);
     }
 }
 
@@ -180,7 +180,7 @@ static const Term *exotic_position(Generator *generator)
     case 6:
         return term_apply(generator, NUMBER_ABS, term_apply(generator, NUMBER_SUBTRACT, a, b), NULL);
     case 7:
-        return term_with(generator, NUMBER_REMAINDER, term_apply(generator, NUMBER_MULTIPLY, a, b), generator->size);
+        return term_apply(generator, NUMBER_REMAINDER, term_apply(generator, NUMBER_MULTIPLY, a, b), generator->period);
     case 8:
         return term_choice(generator, term_with(generator, NUMBER_LESS, a, small), b, term_plus(generator, a, -small));
     case 9:
@@ -196,7 +196,7 @@ const Term *random_position(Generator *generator)
         if (generator_odds(generator, 0.8))
             return looked_up(generator, random_position(generator));
         const Term *value = term_cast(generator, NUMBER_INT32, random_value(generator, NUMBER_INT32, 0));
-        return term_with(generator, NUMBER_MOD, value, generator->size);
+        return term_apply(generator, NUMBER_MOD, value, generator->period);
     }
     if (generator_odds(generator, generator->exotic_odds))
         return exotic_position(generator);

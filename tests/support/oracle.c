@@ -2,6 +2,12 @@
 
 #include <string.h>
 
+const char *const flaw_kinds[FLAW_COUNT] = {[FLAW_NONE] = "none",
+                                            [FLAW_RACE] = "race",
+                                            [FLAW_OUT_OF_BOUNDS] = "out-of-bounds",
+                                            [FLAW_STALE_READ] = "stale-read",
+                                            [FLAW_UNDECLARED_WRITE] = "undeclared-write"};
+
 /* One iteration of a parallel loop or a forall. */
 typedef struct {
     int64_t indices[SCRIPT_DIMS], chunk_low[SCRIPT_DIMS], chunk_high[SCRIPT_DIMS];
@@ -292,7 +298,7 @@ static Flow run_statement(Oracle *oracle, const Statement *statement)
 {
     switch (statement->kind) {
     case STATEMENT_PARAM:
-        oracle->slots[statement->symbol->id].index = oracle_evaluate(oracle, statement->value).integer;
+        oracle->slots[statement->symbol->id].index = oracle->script->size;
         break;
     case STATEMENT_DECLARE:
         run_declaration(oracle, statement);

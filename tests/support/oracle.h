@@ -5,9 +5,13 @@
 
 typedef enum { FLAW_NONE, FLAW_RACE, FLAW_OUT_OF_BOUNDS, FLAW_STALE_READ, FLAW_UNDECLARED_WRITE, FLAW_COUNT } Flaw;
 
+/* As reports spell them. */
+extern const char *const flaw_kinds[FLAW_COUNT];
+
 typedef struct {
     Flaw flaw;          /* of the first statement that has one; the run ends there */
     bool undecided;     /* the manual allows several outcomes, so nothing else here counts */
+    bool leaves_recv;   /* a rank reads what its `recv` doesn't name, which may or may not be stale */
     bool minimum_known; /* false where the manual doesn't say which rank reads */
     int64_t minimum_bytes;
     GPtrArray *output;  /* the printed lines */

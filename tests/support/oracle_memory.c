@@ -131,7 +131,10 @@ static void check_races(Oracle *oracle, const ScriptSymbol *symbol, Cell *cell, 
 /* A protocol may fetch more than is read. So a value is surely missing only if nothing had a chance to fetch it. */
 static void check_received(Oracle *oracle, const ScriptSymbol *array, const Cell *cell)
 {
-    if (!is_declared(oracle, array, false) || ((cell->receivers | cell->writers) & oracle->runners) != 0)
+    if (!is_declared(oracle, array, false) || (cell->receivers & oracle->runners) != 0)
+        return;
+    oracle->prediction.leaves_recv = true;
+    if ((cell->writers & oracle->runners) != 0)
         return;
     if (cell->written_at == oracle->clock - 1 && !assigns(oracle->loops[0].statement->body, array))
         oracle_report(oracle, FLAW_STALE_READ);

@@ -27,6 +27,7 @@ static ScriptSymbol random_shape(Generator *generator, int dims, double spread_o
     for (ScriptAxis *axis = array.axes; axis < array.axes + dims; axis++) {
         axis->lower = GENERATOR_PICK(generator, lowers);
         axis->extent = generator->size + generator_odds(generator, 0.15);
+        axis->follows_size = true;
         if (distributed && (dims == 1 || generator_odds(generator, 0.7))) {
             axis->spread = GENERATOR_PICK(generator, spreads);
             spread_dims++;
@@ -50,7 +51,7 @@ static void append_init(Generator *generator, const ScriptSymbol *array)
                        term_with(generator, NUMBER_MULTIPLY, left.operands[d], generator_between(generator, 1, 23)));
     }
     if (array->holds_positions)
-        value = term_with(generator, NUMBER_MOD, value, generator->size);
+        value = term_apply(generator, NUMBER_MOD, value, generator->period);
     else if (number_type_is_complex(array->type))
         value = term_apply(generator, NUMBER_COMPLEX, value, left.operands[0]);
     else if (!number_type_is_integer(array->type))
@@ -85,9 +86,11 @@ static void declare_variables(Grower *grower, int dims)
     Generator *generator = &grower->generator;
     const ScriptSymbol *size =
         script_add_symbol(generator->script, "N", (ScriptSymbol){.type = NUMBER_INT64, .is_index = true});
-    script_append(
-        generator->script, generator->script->top,
-        (Statement){.kind = STATEMENT_PARAM, .symbol = size, .value = term_integer(generator, generator->size)});
+    script_append(generator->script, generator->script->top, (Statement){.kind = STATEMENT_PARAM, .symbol = size});
+    generator->script->parameter = size;
+    generator->script->size = generator->size;
+    generator->period =
+        generator->size % 3 == 0 ? term_integer(generator, generator->size) : term_name(generator, size);
     generator->last = term_plus(generator, term_name(generator, size), -1);
 
     const double spread_odds = 0.15 + grower->forall_odds;
@@ -237,7 +240,7 @@ Script *random_script(GRand *random, Flaw flaw)
     Generator *generator = &grower.generator;
     const int dims = GENERATOR_PICK(generator, dimensions);
     generator->script = script_new(GENERATOR_PICK(generator, ranks));
-    generator->size = generator_between(generator, TABLE_LENGTH + 2, largest_sizes[dims]);
+    generator->size = generator_between(generator, RANDOM_SCRIPT_LEAST_SIZE, largest_sizes[dims]);
     generator->margin = generator_between(generator, 0, generator->size > 7 ? 2 : 1);
     generator->exotic_odds = GENERATOR_PICK(generator, rare);
     generator->data_odds = GENERATOR_PICK(generator, rare) * 0.7;

@@ -1,5 +1,7 @@
 #include "tests/support/script.h"
 
+#include <string.h>
+
 static void statement_free(gpointer data)
 {
     Statement *statement = data;
@@ -54,6 +56,22 @@ Statement *script_append(Script *script, GPtrArray *block, Statement statement)
     g_ptr_array_add(script->statements, added);
     g_ptr_array_add(block, added);
     return added;
+}
+
+void script_resize(Script *script, int size, int ranks)
+{
+    for (guint id = 0; id < script->symbols->len; id++) {
+        ScriptSymbol *symbol = script->symbols->pdata[id];
+        memset(symbol->onto, 0, sizeof symbol->onto);
+        for (int d = 0; d < symbol->dims; d++)
+            symbol->axes[d].extent += symbol->axes[d].follows_size ? size - script->size : 0;
+    }
+    for (guint i = 0; i < script->statements->len; i++) {
+        ScriptClauses *clauses = &((Statement *)script->statements->pdata[i])->clauses;
+        memset(clauses->onto, 0, sizeof clauses->onto);
+    }
+    script->size = size;
+    script->ranks = ranks;
 }
 
 int script_symbol_size(const ScriptSymbol *symbol)
@@ -187,13 +205,16 @@ static void print_distribution(GString *text, const ScriptSymbol *array)
     g_string_append_printf(text, " %s", array->name);
 }
 
-static void print_declaration(GString *text, const Statement *statement)
+static void print_declaration(GString *text, const Script *script, const Statement *statement)
 {
     const ScriptSymbol *symbol = statement->symbol;
     g_string_append_printf(text, "%s%s %s", number_types[symbol->type].name, symbol->colmajor ? " colmajor" : "",
                            symbol->name);
     for (const ScriptAxis *axis = symbol->axes; axis < symbol->axes + symbol->dims; axis++) {
-        if (axis->lower == 0)
+        if (axis->follows_size)
+            g_string_append_printf(text, "[%d .. %s%+d]", axis->lower, script->parameter->name,
+                                   axis->lower + axis->extent - 1 - script->size);
+        else if (axis->lower == 0)
             g_string_append_printf(text, "[%d]", axis->extent);
         else
             g_string_append_printf(text, "[%d .. %d]", axis->lower, axis->lower + axis->extent - 1);
@@ -207,16 +228,16 @@ static void print_declaration(GString *text, const Statement *statement)
         print_distribution(text, symbol);
 }
 
-static void print_block(GString *text, const GPtrArray *block, int indent);
+static void print_block(GString *text, const Script *script, const GPtrArray *block, int indent);
 
-static void print_braces(GString *text, const GPtrArray *block, int indent)
+static void print_braces(GString *text, const Script *script, const GPtrArray *block, int indent)
 {
     g_string_append(text, " {\n");
-    print_block(text, block, indent + 2);
+    print_block(text, script, block, indent + 2);
     g_string_append_printf(text, "%*s}", indent, "");
 }
 
-static void print_statement(GString *text, const Statement *statement, int indent)
+static void print_statement(GString *text, const Script *script, const Statement *statement, int indent)
 {
     static const char *const keywords[] = {
         [STATEMENT_INIT] = "init ",      [STATEMENT_FOR] = "for",       [STATEMENT_WHILE] = "while",
@@ -228,11 +249,10 @@ static void print_statement(GString *text, const Statement *statement, int inden
         g_string_append(text, keywords[statement->kind]);
     switch (statement->kind) {
     case STATEMENT_PARAM:
-        g_string_append_printf(text, "param %s", statement->symbol->name);
-        print_term(text, " = ", statement->value);
+        g_string_append_printf(text, "param %s = %d", statement->symbol->name, script->size);
         break;
     case STATEMENT_DECLARE:
-        print_declaration(text, statement);
+        print_declaration(text, script, statement);
         break;
     case STATEMENT_INIT:
     case STATEMENT_ASSIGN:
@@ -251,23 +271,28 @@ static void print_statement(GString *text, const Statement *statement, int inden
     case STATEMENT_BREAK:
     case STATEMENT_BARRIER:
         break;
-    default:
+    case STATEMENT_FOR:
+    case STATEMENT_WHILE:
+    case STATEMENT_IF:
+    case STATEMENT_PARALLEL:
+    case STATEMENT_FORALL:
+    case STATEMENT_MASTER:
         for (int r = 0; r < statement->range_count; r++)
             print_range(text, r == 0 ? " " : ", ", &statement->ranges[r]);
         print_clauses(text, &statement->clauses);
         if (statement->condition != NULL)
             print_term(text, statement->kind == STATEMENT_FORALL ? " where " : " ", statement->condition);
-        print_braces(text, statement->body, indent);
+        print_braces(text, script, statement->body, indent);
         if (statement->otherwise->len > 0)
-            print_braces(g_string_append(text, " else"), statement->otherwise, indent);
+            print_braces(g_string_append(text, " else"), script, statement->otherwise, indent);
     }
 }
 
-static void print_block(GString *text, const GPtrArray *block, int indent)
+static void print_block(GString *text, const Script *script, const GPtrArray *block, int indent)
 {
     for (guint i = 0; i < block->len; i++) {
         g_string_append_printf(text, "%*s", indent, "");
-        print_statement(text, block->pdata[i], indent);
+        print_statement(text, script, block->pdata[i], indent);
         g_string_append_c(text, '\n');
     }
 }
@@ -275,6 +300,6 @@ static void print_block(GString *text, const GPtrArray *block, int indent)
 char *script_to_text(const Script *script)
 {
     GString *text = g_string_new(NULL);
-    print_block(text, script->top, 0);
+    print_block(text, script, script->top, 0);
     return g_string_free(text, FALSE);
 }

@@ -12,6 +12,7 @@ enum { SPREAD_BLOCK = -1, SPREAD_NONE = 0 };
 
 typedef struct {
     int lower, extent, spread;
+    bool follows_size; /* its extent is the script's size plus a constant */
 } ScriptAxis;
 
 typedef struct {
@@ -102,6 +103,8 @@ typedef struct {
 /* It owns every symbol, term and statement made for it. */
 typedef struct {
     int ranks;
+    int size; /* the value of its one parameter */
+    const ScriptSymbol *parameter;
     GPtrArray *top;
     GPtrArray *symbols, *terms, *statements;
 } Script;
@@ -114,6 +117,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Script, script_free)
 ScriptSymbol *script_add_symbol(Script *script, const char *prefix, ScriptSymbol symbol);
 const Term *script_add_term(Script *script, Term term);
 Statement *script_append(Script *script, GPtrArray *block, Statement statement);
+
+/* Makes it what a run with that size and those ranks would see. Every `onto` goes, as it fits one number of ranks. */
+void script_resize(Script *script, int size, int ranks);
 
 int script_symbol_size(const ScriptSymbol *symbol);
 bool script_symbol_is_distributed(const ScriptSymbol *symbol);

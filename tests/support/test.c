@@ -23,3 +23,9 @@ guint32 trials(guint32 usual)
     const char *wanted = g_getenv("REGSIM_TRIALS");
     return wanted != NULL ? (guint32)g_ascii_strtoull(wanted, NULL, 10) : usual;
 }
+
+guint32 first_seed(void)
+{
+    const char *chosen = g_getenv("REGSIM_FIRST_SEED");
+    return chosen != NULL ? (guint32)g_ascii_strtoull(chosen, NULL, 10) : 1;
+}

@@ -40,3 +40,6 @@ GPtrArray *scenario_files(const char *folder);
 
 /* How many seeds a random test tries: `usual`, unless the variable REGSIM_TRIALS says otherwise. */
 guint32 trials(guint32 usual);
+
+/* Where a random test starts: 1, unless the variable REGSIM_FIRST_SEED says otherwise. */
+guint32 first_seed(void);
