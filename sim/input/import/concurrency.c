@@ -108,15 +108,31 @@ static void walk_block(const ConcurrencyWalk *walk, const Block *block)
     for (guint i = 0; i < block->len; i++) {
         const Node *node = block->pdata[i];
         start(walk, node);
-        if (node->kind == NODE_BREAK) {
+        switch (node->kind) {
+        case NODE_BREAK:
             add_all(walk->at_break, walk->running);
-        } else if (node->kind == NODE_IF) {
+            break;
+        case NODE_IF: {
             const ConcurrencyWalk otherwise = forked(walk);
             walk_block(walk, node->body);
             walk_block(&otherwise, node->otherwise);
             add_all(walk->running, otherwise.running);
-        } else if (node->kind == NODE_WHILE || (node->kind == NODE_FOR && !node->is_parallel)) {
-            walk_loop(walk, node);
+            break;
+        }
+        case NODE_WHILE:
+        case NODE_FOR:
+            if (!node->is_parallel)
+                walk_loop(walk, node);
+            break;
+        case NODE_ASSIGN:
+        case NODE_JUMP:
+        case NODE_PRINT:
+        case NODE_SWAP:
+        case NODE_REGION:
+        case NODE_MASTER:
+        case NODE_BARRIER:
+        case NODE_NOTE:
+            break;
         }
     }
 }

@@ -31,7 +31,7 @@ static bool live_before_loop(FlowQuestion *flow, const Node *loop, bool after)
 static bool live_before(FlowQuestion *flow, const Node *node, bool after, bool at_break)
 {
     flow->answer |= node == flow->asked && after;
-    if (node->kind == NODE_WHILE || node->kind == NODE_FOR)
+    if (node_is_loop(node, NULL))
         return live_before_loop(flow, node, after);
     if (node->kind == NODE_BREAK)
         return at_break;

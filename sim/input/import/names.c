@@ -5,7 +5,7 @@
 const Node *symbol_home(const Symbol *symbol)
 {
     const Node *home = symbol->scope;
-    while (home != NULL && home->kind != NODE_FOR && home->kind != NODE_WHILE)
+    while (home != NULL && !node_is_loop(home, NULL))
         home = home->outer;
     return home;
 }

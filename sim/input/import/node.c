@@ -102,9 +102,46 @@ bool node_mentions(const Node *node, gconstpointer symbol)
     return node_writes(node, symbol) || node_reads(node, symbol);
 }
 
+bool node_is_loop(const Node *node, G_GNUC_UNUSED gconstpointer unused)
+{
+    switch (node->kind) {
+    case NODE_FOR:
+    case NODE_WHILE:
+        return true;
+    case NODE_ASSIGN:
+    case NODE_IF:
+    case NODE_BREAK:
+    case NODE_JUMP:
+    case NODE_PRINT:
+    case NODE_SWAP:
+    case NODE_REGION:
+    case NODE_MASTER:
+    case NODE_BARRIER:
+    case NODE_NOTE:
+        break;
+    }
+    return false;
+}
+
 bool node_is_construct(const Node *node, G_GNUC_UNUSED gconstpointer unused)
 {
-    return node->is_parallel || node->kind == NODE_REGION || node->kind == NODE_MASTER;
+    switch (node->kind) {
+    case NODE_REGION:
+    case NODE_MASTER:
+        return true;
+    case NODE_ASSIGN:
+    case NODE_IF:
+    case NODE_WHILE:
+    case NODE_FOR:
+    case NODE_BREAK:
+    case NODE_JUMP:
+    case NODE_PRINT:
+    case NODE_SWAP:
+    case NODE_BARRIER:
+    case NODE_NOTE:
+        break;
+    }
+    return node->is_parallel;
 }
 
 guint block_count(const Block *block, guint start, NodeTest matches, gconstpointer data)

@@ -37,6 +37,9 @@ bool node_writes(const Node *node, gconstpointer symbol);
 bool node_mentions(const Node *node, gconstpointer symbol);
 bool node_is_construct(const Node *node, gconstpointer unused);
 
+/* A `for` or a `while`. */
+bool node_is_loop(const Node *node, gconstpointer unused);
+
 guint block_count(const Block *block, guint start, NodeTest matches, gconstpointer data);
 
 /* Whether some statement in it writes something that the term reads. */

@@ -89,8 +89,23 @@ void check_simd_loops(Draft *draft)
 
 static bool needs_all_ranks(const Node *node, G_GNUC_UNUSED gconstpointer data)
 {
-    return node_is_construct(node, NULL) || node->kind == NODE_PRINT || node->kind == NODE_SWAP ||
-           node->kind == NODE_BARRIER;
+    switch (node->kind) {
+    case NODE_PRINT:
+    case NODE_SWAP:
+    case NODE_BARRIER:
+        return true;
+    case NODE_ASSIGN:
+    case NODE_IF:
+    case NODE_WHILE:
+    case NODE_FOR:
+    case NODE_BREAK:
+    case NODE_JUMP:
+    case NODE_REGION:
+    case NODE_MASTER:
+    case NODE_NOTE:
+        break;
+    }
+    return node_is_construct(node, NULL);
 }
 
 static void make_parallel(Draft *draft, Node *loop)

@@ -75,7 +75,7 @@ static void list_loops(const Block *block, GPtrArray *loops)
 {
     for (guint i = 0; i < block->len; i++) {
         Node *node = block->pdata[i];
-        if (node->kind == NODE_FOR || node->kind == NODE_WHILE)
+        if (node_is_loop(node, NULL))
             g_ptr_array_add(loops, node);
         list_loops(node->body, loops);
         list_loops(node->otherwise, loops);

@@ -43,18 +43,13 @@ static bool is_parallel(const Node *node, G_GNUC_UNUSED gconstpointer data)
     return node->is_parallel;
 }
 
-static bool is_loop(const Node *node, G_GNUC_UNUSED gconstpointer data)
-{
-    return node->kind == NODE_FOR || node->kind == NODE_WHILE;
-}
-
 static void follow(DefaultRun *reach, const Block *block);
 
 static void follow_decided(DefaultRun *reach, const Node *choice, bool holds)
 {
     Draft *draft = reach->draft;
     const Block *taken = holds ? choice->body : choice->otherwise, *skipped = holds ? choice->otherwise : choice->body;
-    if (block_find(skipped, 0, is_parallel, NULL) != NULL && block_find(taken, 0, is_loop, NULL) == NULL) {
+    if (block_find(skipped, 0, is_parallel, NULL) != NULL && block_find(taken, 0, node_is_loop, NULL) == NULL) {
         draft->at = draft->detour = choice->origin;
         if (choice->is_guard && holds)
             draft_object(draft, ENDS_WITHOUT_ARGUMENTS);

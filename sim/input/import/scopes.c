@@ -15,7 +15,7 @@ static void narrow(const Draft *draft, const Block *block, Symbol *symbol)
 {
     for (guint i = 0; i < block->len; i++) {
         const Node *node = block->pdata[i];
-        const bool is_loop = node->kind == NODE_FOR || node->kind == NODE_WHILE;
+        const bool is_loop = node_is_loop(node, NULL);
         if (is_loop && !symbol_is_local_to(symbol, node)) {
             if (node->is_parallel || !is_private_to(draft, node, symbol))
                 continue;

@@ -134,16 +134,29 @@ static bool forget(const Node *node, gconstpointer by_node)
 static const Taint *after_node(Analysis *analysis, const Taint *taint, const Node *node)
 {
     Draft *draft = analysis->draft;
-    if (node->kind == NODE_ASSIGN)
+    switch (node->kind) {
+    case NODE_ASSIGN:
         return recorded(analysis, node, after_assignment(analysis, taint, node));
-    if (node->kind == NODE_WHILE || node->kind == NODE_FOR || node->kind == NODE_REGION)
+    case NODE_WHILE:
+    case NODE_FOR:
+    case NODE_REGION:
         return after_loop(analysis, taint, node);
-    if (node->kind == NODE_IF && node_find_read(node, term_is_tainted, taint) != NULL && !node_is_error_check(node)) {
+    case NODE_IF:
+        if (node_find_read(node, term_is_tainted, taint) == NULL || node_is_error_check(node))
+            break;
         node_find(node, forget, analysis->by_node);
         return recorded(analysis, node, under_unknown_test(analysis, taint, node));
-    }
-    if (node->kind == NODE_BREAK)
+    case NODE_BREAK:
         analysis->at_break = joined(draft, analysis->at_break, taint);
+        break;
+    case NODE_JUMP:
+    case NODE_PRINT:
+    case NODE_SWAP:
+    case NODE_MASTER:
+    case NODE_BARRIER:
+    case NODE_NOTE:
+        break;
+    }
     const Taint *then = after_block(analysis, recorded(analysis, node, taint), node->body);
     return joined(draft, then, after_block(analysis, taint, node->otherwise));
 }

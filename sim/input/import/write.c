@@ -55,7 +55,7 @@ static void write_block(Writer *writer, const Block *block, const Node *home, bo
 static void write_inner(Writer *writer, const Block *block, const Node *node)
 {
     writer->depth++;
-    write_block(writer, block, node, node->kind == NODE_FOR || node->kind == NODE_WHILE);
+    write_block(writer, block, node, node_is_loop(node, NULL));
     writer->depth--;
 }
 

@@ -55,7 +55,7 @@ Opened reader_open(Reader *reader, const Node *node, Block *block)
     const Opened opened = {DRAFT_NEW(reader->draft, Control), reader->block, reader->outer};
     *opened.control = (Control){.outer = reader->control,
                                 .start = ++reader->clock,
-                                .is_loop = node->kind == NODE_WHILE || node->kind == NODE_FOR,
+                                .is_loop = node_is_loop(node, NULL),
                                 .is_branch = node->kind == NODE_IF,
                                 .redirected = draft_list(reader->draft)};
     reader->control = opened.control;
