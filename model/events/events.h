@@ -101,9 +101,24 @@ typedef struct {
     const Collective *collective; /* or NULL */
 } WaitEvent;
 
+static inline bool wait_is_collective(const WaitEvent *wait)
+{
+    switch (wait->kind) {
+    case WAIT_IN_REDUCTION:
+    case WAIT_IN_BROADCAST:
+    case WAIT_IN_BARRIER:
+    case WAIT_IN_INSPECTOR:
+        return true;
+    case WAIT_FOR_MESSAGE:
+    case WAIT_FOR_RECEIVER:
+        break;
+    }
+    return false;
+}
+
 static inline bool wait_has_peer(const WaitEvent *wait)
 {
-    return wait->kind <= WAIT_FOR_RECEIVER || wait->kind == WAIT_IN_BROADCAST;
+    return !wait_is_collective(wait) || wait->kind == WAIT_IN_BROADCAST;
 }
 
 typedef struct {
@@ -168,8 +183,8 @@ typedef struct {
 typedef enum {
     ARRAY_NAMED,
     ARRAY_SEND,            /* this rank may write the box; other ranks' regions are apart from it */
-    ARRAY_INTERLACED_SEND, /* likewise, but they may overlap */
-    ARRAY_REDUCTION,       /* likewise, as an accumulator */
+    ARRAY_INTERLACED_SEND, /* this rank may write the box, and other ranks' regions may overlap it */
+    ARRAY_REDUCTION,       /* this rank may update the box, as an accumulator */
     ARRAY_REPLICATED_SEND, /* every rank may write to it, and rank 0's values will count */
     ARRAY_ARRIVES          /* the whole of it is about to be received */
 } ArrayUse;

@@ -13,8 +13,8 @@ bool stopwatch_advance(Stopwatch *stopwatch, const Event *event, Clock clock, St
     stopwatch->finished = event->kind == EVENT_FINISH;
     if (event->kind == EVENT_PHASE_BEGIN || event->kind == EVENT_WORK)
         current->site = event->site;
-    current->activity = event->kind == EVENT_WORK                                           ? ACTIVITY_COMPUTE
-                        : event->kind == EVENT_WAIT && event->wait.kind > WAIT_FOR_RECEIVER ? ACTIVITY_COLLECTIVE
-                                                                                            : ACTIVITY_WAIT;
+    current->activity = event->kind == EVENT_WORK                                       ? ACTIVITY_COMPUTE
+                        : event->kind == EVENT_WAIT && wait_is_collective(&event->wait) ? ACTIVITY_COLLECTIVE
+                                                                                        : ACTIVITY_WAIT;
     return true;
 }

@@ -135,7 +135,27 @@ static void follow(DebugRank *rank, const Event *event)
         ompd_bp_thread_end();
         rank->state = STATE_FINISHED;
         break;
-    default:
+    case EVENT_LOCAL_COPY:
+    case EVENT_MERGE:
+    case EVENT_EXCHANGE_END:
+    case EVENT_MAY_WRITE:
+    case EVENT_SNAPSHOT:
+    case EVENT_REDUCTION_SEED:
+    case EVENT_REDUCTION_END:
+    case EVENT_BARRIER:
+    case EVENT_INSPECTION:
+    case EVENT_BUFFER_RESET:
+    case EVENT_NEED:
+    case EVENT_LANDING:
+    case EVENT_WORK:
+    case EVENT_ITERATION:
+    case EVENT_ACCESS:
+    case EVENT_PRINT:
+    case EVENT_WORK_END:
+    case EVENT_ARRAY:
+    case EVENT_CHANGE:
+    case EVENT_COMMIT:
+    case EVENT_POST:
         break;
     }
 }

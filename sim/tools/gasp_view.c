@@ -8,7 +8,7 @@ enum { USER_WORK = CONSTRUCT_KIND_COUNT, USER_HANDOVER, USER_INSPECTOR, USER_COU
 typedef struct {
     unsigned tag;
     GaspPlace place;
-} Interval;
+} OpenConstruct;
 
 typedef struct {
     const Listing *listing;
@@ -17,7 +17,7 @@ typedef struct {
     gasp_context_t context;
     unsigned user_tags[USER_COUNT];
     GaspPlace place;
-    GArray *constructs; /* Interval; NULL until the rank has started */
+    GArray *constructs; /* OpenConstruct; NULL until the rank has started */
     guint allocated;    /* variables below this id */
     size_t exchanges;
     bool is_scattering;
@@ -53,10 +53,11 @@ GaspView *gasp_view_new(const Listing *listing)
 static void start(Reporter *reporter)
 {
     static const char *const others[] = {"work", "handover", "inspector"};
-    reporter->constructs = g_array_new(FALSE, FALSE, sizeof(Interval));
-    for (int user = CONSTRUCT_PARALLEL; user < USER_COUNT; user++)
-        reporter->user_tags[user] = reporter->tool->create_event(
-            reporter->context, user < USER_WORK ? construct_names[user] : others[user - USER_WORK], "");
+    reporter->constructs = g_array_new(FALSE, FALSE, sizeof(OpenConstruct));
+    for (int user = 0; user < USER_COUNT; user++)
+        if (user != CONSTRUCT_SERIAL)
+            reporter->user_tags[user] = reporter->tool->create_event(
+                reporter->context, user < USER_WORK ? construct_names[user] : others[user - USER_WORK], "");
 }
 
 static regsim_pts_t pointer_to(const Reporter *reporter, guint array, int rank, int64_t offset)
@@ -151,18 +152,29 @@ static void notify_of_broadcast(const Reporter *reporter, gasp_evttype_t type)
 static void notify_of_wait(const Reporter *reporter, gasp_evttype_t type)
 {
     const WaitEvent *wait = &reporter->open.wait;
-    if (wait->kind == WAIT_IN_BARRIER && type == GASP_START)
-        NOTIFY_BOTH(reporter, GASP_UPC_NOTIFY, 0, 0);
-    if (wait->kind == WAIT_IN_BARRIER)
+    switch (wait->kind) {
+    case WAIT_IN_BARRIER:
+        if (type == GASP_START)
+            NOTIFY_BOTH(reporter, GASP_UPC_NOTIFY, 0, 0);
         NOTIFY(reporter, GASP_UPC_WAIT, type, 0, 0);
-    else if (wait->kind == WAIT_IN_REDUCTION)
+        break;
+    case WAIT_IN_REDUCTION:
         notify_of_reduction(reporter, type);
-    else if (wait->kind == WAIT_IN_BROADCAST)
+        break;
+    case WAIT_IN_BROADCAST:
         notify_of_broadcast(reporter, type);
-    else if (wait->kind == (reporter->is_scattering ? WAIT_FOR_RECEIVER : WAIT_FOR_MESSAGE))
-        NOTIFY(reporter, GASP_UPC_NB_SYNC, type, handle_for(reporter, wait->peer));
-    else
-        NOTIFY(reporter, reporter->user_tags[wait->kind == WAIT_IN_INSPECTOR ? USER_INSPECTOR : USER_HANDOVER], type);
+        break;
+    case WAIT_IN_INSPECTOR:
+        NOTIFY(reporter, reporter->user_tags[USER_INSPECTOR], type);
+        break;
+    case WAIT_FOR_MESSAGE:
+    case WAIT_FOR_RECEIVER:
+        if (wait->kind == (reporter->is_scattering ? WAIT_FOR_RECEIVER : WAIT_FOR_MESSAGE))
+            NOTIFY(reporter, GASP_UPC_NB_SYNC, type, handle_for(reporter, wait->peer));
+        else
+            NOTIFY(reporter, reporter->user_tags[USER_HANDOVER], type);
+        break;
+    }
 }
 
 static void notify_of_open(const Reporter *reporter, gasp_evttype_t type)
@@ -175,20 +187,20 @@ static void notify_of_open(const Reporter *reporter, gasp_evttype_t type)
 
 static void begin_construct(Reporter *reporter, ConstructKind kind)
 {
-    const Interval interval = {kind != CONSTRUCT_SERIAL ? reporter->user_tags[kind] : 0, reporter->place};
-    g_array_append_val(reporter->constructs, interval);
-    if (interval.tag != 0)
-        NOTIFY(reporter, interval.tag, GASP_START);
+    const OpenConstruct construct = {kind != CONSTRUCT_SERIAL ? reporter->user_tags[kind] : 0, reporter->place};
+    g_array_append_val(reporter->constructs, construct);
+    if (construct.tag != 0)
+        NOTIFY(reporter, construct.tag, GASP_START);
 }
 
 /* It ends at the place where it began. */
 static void end_construct(Reporter *reporter)
 {
-    const Interval interval = g_array_index(reporter->constructs, Interval, reporter->constructs->len - 1);
+    const OpenConstruct construct = g_array_index(reporter->constructs, OpenConstruct, reporter->constructs->len - 1);
     g_array_set_size(reporter->constructs, reporter->constructs->len - 1);
-    if (interval.tag != 0)
-        reporter->tool->notify(reporter->context, interval.tag, GASP_END, interval.place.file, interval.place.line,
-                               interval.place.column);
+    if (construct.tag != 0)
+        reporter->tool->notify(reporter->context, construct.tag, GASP_END, construct.place.file, construct.place.line,
+                               construct.place.column);
 }
 
 static void finish(Reporter *reporter)
@@ -241,7 +253,24 @@ static void translate(Reporter *reporter, const Event *event)
     case EVENT_FINISH:
         finish(reporter);
         break;
-    default:
+    case EVENT_RECEIVE:
+    case EVENT_LOCAL_COPY:
+    case EVENT_MERGE:
+    case EVENT_MAY_WRITE:
+    case EVENT_SNAPSHOT:
+    case EVENT_REDUCTION_SEED:
+    case EVENT_REDUCTION_END:
+    case EVENT_BARRIER:
+    case EVENT_INSPECTION:
+    case EVENT_NEED:
+    case EVENT_LANDING:
+    case EVENT_ITERATION:
+    case EVENT_ACCESS:
+    case EVENT_PRINT:
+    case EVENT_WORK_END:
+    case EVENT_CHANGE:
+    case EVENT_COMMIT:
+    case EVENT_SHARE:
         break;
     }
 }
