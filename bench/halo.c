@@ -59,7 +59,8 @@ static char *simulate(gpointer data, GError **error)
 {
     const Stencil *stencil = data;
     const Cluster cluster = {
-        .ranks = stencil->rows * stencil->columns, .platform = "flat", .sends_without_values = true};
+        .options =
+            &(RunOptions){.ranks = stencil->rows * stencil->columns, .platform = "flat", .without_values = true}};
     bool deadlocked = false;
     if (!smpi_launch(&cluster, run_rank, data, NULL, &deadlocked, error))
         return NULL;

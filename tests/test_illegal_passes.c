@@ -12,7 +12,7 @@ static json_t *run_with(const char *program, unsigned passes, unsigned reckless)
     g_autofree char *text = g_strconcat(ZEROS, program, NULL);
     g_autoptr(Scenario) scenario = scenario_parse("s.scn", text, NULL);
     assert_non_null(scenario);
-    return run_scenario(scenario, &(RunRequest){.passes = passes | reckless, .reckless_passes = reckless}, NULL);
+    return run_scenario(scenario, &(RunOptions){.passes = passes | reckless, .reckless_passes = reckless}, NULL);
 }
 
 #define ROWS(body) "forall i in 0 .. N-1, c in 1 .. 3 { " body " }\n"

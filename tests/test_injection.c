@@ -23,7 +23,7 @@ typedef struct {
 static json_t *run(const Scenario *scenario, Injection injection, bool without_values)
 {
     return run_scenario(
-        scenario, &(RunRequest){.passes = ALL_PASSES, .injection = injection, .without_values = without_values}, NULL);
+        scenario, &(RunOptions){.passes = ALL_PASSES, .injection = injection, .without_values = without_values}, NULL);
 }
 
 /* A failed `expect` is no credit to the checkers. */

@@ -61,6 +61,9 @@ TEST(the_man_page_and_the_completion_know_every_command)
         shell(". moved/share/bash-completion/completions/regsim; COMP_WORDS=(regsim run); COMP_CWORD=2; "
               "_regsim moved/bin/regsim --no-v run; echo ${COMPREPLY[*]}");
     assert_string_equal(options.out, "--no-values --no-verify\n");
+    g_auto(Command) values = shell(". moved/share/bash-completion/completions/regsim; COMP_CWORD=3; "
+                                   "_regsim moved/bin/regsim st --protocol; echo ${COMPREPLY[*]}");
+    assert_string_equal(values.out, "step step-full\n");
 }
 
 TEST(pkg_config_and_cmake_find_libstep)

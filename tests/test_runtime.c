@@ -63,8 +63,8 @@ static char *simulate(G_GNUC_UNUSED gpointer data, GError **error)
     g_autoptr(GString) seen = g_string_new(NULL);
     events_listen(events, tally_listen, tally);
     bool deadlocked = false;
-    if (!smpi_launch(&(Cluster){.ranks = RANKS, .platform = "flat"}, run_rank, &(World){planner, events, tally, seen},
-                     NULL, &deadlocked, error))
+    if (!smpi_launch(&(Cluster){.options = &(RunOptions){.ranks = RANKS, .platform = "flat"}}, run_rank,
+                     &(World){planner, events, tally, seen}, NULL, &deadlocked, error))
         return NULL;
     return g_strdup_printf("%s, %d messages", seen->str, (int)tally->messages);
 }

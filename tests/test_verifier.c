@@ -41,13 +41,14 @@ static void run_rank(int rank, const Host *host, gpointer data)
 static char *first_finding(gpointer row, GError **error)
 {
     Program program = program_from_text(((const Case *)row)->scenario, RANKS);
-    Execution *execution = execution_new(program.instance, program.frame, (ExecutionOptions){.traces = true});
+    Execution *execution = execution_new(program.instance, program.frame, (RunOptions){.traces = true});
     Rig rig = {
         row, &program, execution,
         verifier_new(program.instance, execution->evaluator, execution->analyzer, frame_new(program.image, NULL))};
     events_listen(execution->events, relay, &rig);
     bool deadlocked = false;
-    if (!smpi_launch(&(Cluster){.ranks = RANKS, .platform = "flat"}, run_rank, &rig, NULL, &deadlocked, error))
+    if (!smpi_launch(&(Cluster){.options = &(RunOptions){.ranks = RANKS, .platform = "flat"}}, run_rank, &rig, NULL,
+                     &deadlocked, error))
         return NULL;
     if (deadlocked)
         verifier_report_deadlock(rig.verifier);

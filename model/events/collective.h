@@ -19,18 +19,6 @@ typedef enum {
 /* By CollectivePath; NULL-terminated. */
 extern const char *const collective_path_names[];
 
-/* Once all leaders have arrived, the network takes latency + bytes * byte_time. */
-typedef struct {
-    double latency, byte_time; /* seconds */
-    size_t size_limit;
-    int node_minimum;
-} OffloadModel;
-
-typedef struct {
-    CollectivePath mode;
-    OffloadModel offload;
-} CollectiveOptions;
-
 typedef struct {
     CollectiveKind kind;
     char *data; /* each rank's own, packed; NULL without values */

@@ -2,10 +2,7 @@
 
 enum { PLAN_BYTES = 128 << 20 };
 
-const char *const protocol_names[] = {"auto", "step", "step-full", NULL};
-const char *const region_mode_names[] = {"exact", "box", NULL};
-
-Execution *execution_new(const Instance *instance, const Frame *initial, ExecutionOptions options)
+Execution *execution_new(const Instance *instance, const Frame *initial, RunOptions options)
 {
     const bool on_demand = options.protocol != PROTOCOL_AUTO;
     const Pass broken = injection_pass(options.injection);
@@ -23,7 +20,7 @@ Execution *execution_new(const Instance *instance, const Frame *initial, Executi
                              .warnings = g_ptr_array_new_with_free_func(g_free),
                              .had_two_iterations = g_new0(bool, instance->scenario->phases->len)};
     execution->planner->seams = injection_seams(options.injection);
-    execution->planner->collectives = options.collectives;
+    execution->planner->options = options;
     if (broken != PASS_COUNT) {
         CommProgram *careful =
             comm_program_new(instance, evaluator, initial, (CommOptions){commopt.passes, on_demand, 0});

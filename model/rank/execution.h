@@ -3,36 +3,17 @@
 
 #include "model/commopt/program.h"
 #include "model/footprint/footprint.h"
+#include "model/options/options.h"
 #include "model/rank/injection.h"
 #include "model/rank/memory_budget.h"
 #include "model/rank/prologue.h"
 #include "model/step/host.h"
 #include "model/step/planner.h"
 
-typedef enum { PROTOCOL_AUTO, PROTOCOL_STEP, PROTOCOL_STEP_FULL } Protocol;
-typedef enum { REGIONS_EXACT, REGIONS_BOX } RegionMode;
-
-/* By Protocol and by RegionMode; NULL-terminated. */
-extern const char *const protocol_names[];
-extern const char *const region_mode_names[];
-
-typedef struct {
-    Protocol protocol;
-    RegionMode regions;
-    unsigned passes, reckless_passes; /* a bit for each Pass */
-    Injection injection;
-    CollectiveOptions collectives;
-    bool overlaps;
-    double memory_bandwidth; /* bytes a second; 0 if memory takes no time */
-    bool announces_needs;
-    bool traces;          /* announce data-dependent accesses, for a checker */
-    bool collects_result; /* bring every variable's final value to rank 0, once the program is over */
-} ExecutionOptions;
-
 /* What the ranks of one process share. */
 typedef struct {
     const Instance *instance;
-    ExecutionOptions options;
+    RunOptions options;
     Evaluator *evaluator;
     Analyzer *analyzer;
     Planner *planner;
@@ -48,7 +29,7 @@ typedef struct {
 } Execution;
 
 /* `initial` is read for the variables that are never written. Borrows both. */
-Execution *execution_new(const Instance *instance, const Frame *initial, ExecutionOptions options);
+Execution *execution_new(const Instance *instance, const Frame *initial, RunOptions options);
 void execution_free(Execution *execution);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Execution, execution_free)
 

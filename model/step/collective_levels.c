@@ -122,10 +122,10 @@ static void work_in_network(char *const *data, int nodes, const void *argument)
 static void cross_nodes(const Team *leaders)
 {
     const Collective *collective = leaders->collective;
-    const OffloadModel *model = &leaders->step->planner->collectives.offload;
+    const RunOptions *options = &leaders->step->planner->options;
     if (collective->path == PATH_OFFLOAD)
         leaders->step->host->offload(leaders->own, collective->data, work_in_network, leaders,
-                                     model->latency + (double)collective->bytes * model->byte_time);
+                                     options->offload_latency + (double)collective->bytes * options->offload_byte_time);
     else if (collective->kind == COLLECTIVE_BROADCAST)
         spread_from_root(leaders);
     else

@@ -37,7 +37,7 @@ static bool can_offload_layout(StepArray *array, const Piece *pieces, guint coun
 static Fallback obstacle_to_offload(const Step *step, Collective *collective, StepArray *array, const Piece *pieces,
                                     guint count)
 {
-    const OffloadModel *model = &step->planner->collectives.offload;
+    const RunOptions *options = &step->planner->options;
 
     if (array != NULL && (array->is_fortran || !element_can_offload(array->type)))
         return FALLBACK_TYPE;
@@ -45,14 +45,14 @@ static Fallback obstacle_to_offload(const Step *step, Collective *collective, St
         return FALLBACK_OPERATION;
     if (array != NULL && !can_offload_layout(array, pieces, count, &collective->has_new_layout))
         return FALLBACK_LAYOUT;
-    if (collective->bytes > model->size_limit)
+    if (collective->bytes > options->offload_limit)
         return FALLBACK_SIZE;
-    return (int)step->host->nodes->leaders->len < model->node_minimum ? FALLBACK_NODES : FALLBACK_NONE;
+    return (int)step->host->nodes->leaders->len < options->offload_nodes ? FALLBACK_NODES : FALLBACK_NONE;
 }
 
 static void choose_path(const Step *step, Collective *collective, StepArray *array, const Piece *pieces, guint count)
 {
-    collective->path = step->planner->collectives.mode;
+    collective->path = step->planner->options.collectives;
     if (collective->path == PATH_OFFLOAD)
         collective->fallback = obstacle_to_offload(step, collective, array, pieces, count);
     switch (collective->fallback) {

@@ -31,8 +31,7 @@ Planner *planner_new(int ranks)
                          .results = memo_new(MEMO_BYTES),
                          .last_id = 0,
                          .initial = NULL,
-                         .seams = &step_sound_seams,
-                         .collectives = {.mode = PATH_FLAT}};
+                         .seams = &step_sound_seams};
     planner->initial = directory_new(planner->directories, entry_list_new());
     return planner;
 }

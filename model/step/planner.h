@@ -5,6 +5,7 @@
 #pragma once
 
 #include "model/events/events.h"
+#include "model/options/options.h"
 #include "model/step/directory.h"
 #include "model/step/region_table.h"
 #include "model/support/memo.h"
@@ -20,7 +21,7 @@ typedef struct {
     guint64 last_id;
     Directory *initial; /* kept, so that its id stays the same */
     const StepSeams *seams;
-    CollectiveOptions collectives;
+    RunOptions options;
 } Planner;
 
 /*

@@ -1,6 +1,6 @@
 #include "sim/cli/c_inputs.h"
 
-#include "sim/cli/output_file.h"
+#include "sim/files/output_file.h"
 
 #include <stdlib.h>
 

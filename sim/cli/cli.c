@@ -1,7 +1,5 @@
 #include "sim/cli/cli.h"
 
-#include "model/support/arguments.h"
-#include "sim/launch/cluster.h"
 #include "sim/report/explanation.h"
 
 #include <errno.h>
@@ -35,28 +33,6 @@ int cli_print_result(const char *text, int status)
         return status;
     cli_say("error: cannot write to standard output", g_strerror(errno));
     return EXIT_NO_VERDICT;
-}
-
-bool cli_read_choice(const char *lead, const char *text, const char *const *names, unsigned *choice, GError **error)
-{
-    for (*choice = 0; names[*choice] != NULL; ++*choice)
-        if (text == NULL || strcmp(text, names[*choice]) == 0)
-            return true;
-    g_autofree char *all = g_strjoinv(", ", (char **)names);
-    g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "%s one of %s; not '%s'", lead, all, text);
-    return false;
-}
-
-bool cli_read_count(const char *option, const char *text, int *count, GError **error)
-{
-    guint64 value = (guint64)*count;
-    if (text != NULL && !g_ascii_string_to_unsigned(text, 10, 1, CLUSTER_MAX_RANKS, &value, NULL)) {
-        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "%s takes a whole number from 1 to %d, not '%s'", option,
-                    CLUSTER_MAX_RANKS, text);
-        return false;
-    }
-    *count = (int)value;
-    return true;
 }
 
 bool cli_check_one_file(const char *command, char **files, GError **error)
@@ -98,33 +74,4 @@ int cli_become(char *const *command)
     g_autofree char *message = g_strdup_printf("cannot run %s: %s", command[0], g_strerror(errno));
     cli_say("error", message);
     return EXIT_BAD_INPUT;
-}
-
-/* GLib would read these as groups of flags. */
-static GStrv separate_short_options(char **arguments)
-{
-    g_autoptr(GStrvBuilder) separate = g_strv_builder_new();
-    for (; *arguments != NULL; arguments++) {
-        const char *argument = *arguments;
-        if (strlen(argument) > 2 && argument[0] == '-' && strchr("nDpjIo", argument[1]) != NULL)
-            arguments_add(separate, (const char[]){'-', argument[1], '\0'}, argument + 2);
-        else
-            g_strv_builder_add(separate, argument);
-    }
-    return g_strv_builder_end(separate);
-}
-
-/* GLib would take "--no-verify=false" for "--no-verify". */
-bool cli_parse_options(GOptionContext *context, char **given, const char *flags, GError **error)
-{
-    g_autofree char *with_value = g_strdup_printf("^--(%s)=", flags);
-    g_auto(GStrv) arguments = separate_short_options(given);
-    for (char **argument = arguments; *argument != NULL; argument++) {
-        if (g_regex_match_simple(with_value, *argument, G_REGEX_RAW, 0)) {
-            g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "%.*s takes no value; give it or leave it out",
-                        (int)strcspn(*argument, "="), *argument);
-            return false;
-        }
-    }
-    return g_option_context_parse_strv(context, &arguments, error);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/support/error.h"
+#include "sim/options/command_line.h"
 #include "sim/report/report.h"
 
 #include <stdbool.h>
@@ -22,15 +23,6 @@ int cli_print_result(const char *text, int status);
 
 /* With its warnings on standard error. Returns the exit status. */
 int cli_print_report(const json_t *report, bool as_json);
-
-/* The position of `text` among the names; 0 if it is NULL. `lead` begins the error. */
-bool cli_read_choice(const char *lead, const char *text, const char *const *names, unsigned *choice, GError **error);
-
-/* From 1 to the limit on ranks. Leaves it alone if `text` is NULL. */
-bool cli_read_count(const char *option, const char *text, int *count, GError **error);
-
-/* Also takes "-n4" and "-DN=8", and refuses a value for a flag. `flags` is a pattern for their long names. */
-bool cli_parse_options(GOptionContext *context, char **arguments, const char *flags, GError **error);
 
 bool cli_check_one_file(const char *command, char **files, GError **error);
 

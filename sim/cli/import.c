@@ -3,8 +3,8 @@
 
 #include "sim/cli/c_inputs.h"
 #include "sim/cli/cli.h"
-#include "sim/cli/output_file.h"
 #include "sim/cli/resources.h"
+#include "sim/files/output_file.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -67,10 +67,10 @@ int command_import(char **arguments)
     g_set_prgname("regsim import");
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
     g_option_context_set_summary(context, "Translates a C program with OpenMP loops into a scenario.");
-    g_option_context_add_main_entries(context, entries, NULL);
 
     g_autoptr(GError) error = NULL;
-    if (!cli_parse_options(context, arguments, "parallelize", &error) || !check_request(files, folders, output, &error))
+    if (!command_line_parse_entries(context, entries, arguments, &error) ||
+        !check_request(files, folders, output, &error))
         return cli_fail(error);
     return import(&(ImportRequest){files[0], files + 1, folders, definitions, function, parallelize}, output);
 }

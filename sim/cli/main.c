@@ -35,6 +35,20 @@ static int print_help(void)
     return cli_print_result(help->str, 0);
 }
 
+/* For the shell's completion. `spelling` is as "--protocol" or "-p". */
+static int print_choices(const char *spelling)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (const Option *option = option_table; option < option_table + OPTION_ROWS; option++) {
+        g_autofree char *name = g_strconcat("--", option->name, NULL);
+        const char letter[] = {'-', option->letter, '\0'};
+        const bool is_meant = strcmp(spelling, name) == 0 || (option->letter != 0 && strcmp(spelling, letter) == 0);
+        for (const char *const *choice = option->choices; is_meant && choice != NULL && *choice != NULL; choice++)
+            g_string_append_printf(text, "%s\n", *choice);
+    }
+    return cli_print_result(text->str, 0);
+}
+
 /* Else the next file to be opened would take a closed stream's number. Writing to such a stream still fails. */
 static void fill_closed_streams(void)
 {
@@ -55,6 +69,8 @@ int main(int argc, char **argv)
         return print_help();
     if (strcmp(first, "--version") == 0)
         return cli_print_result("regsim " REGSIM_VERSION "\n", 0);
+    if (strcmp(first, "--choices") == 0 && argc == 3)
+        return print_choices(argv[2]);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         if (strcmp(first, commands[i].name) == 0)
             return commands[i].run(argv + 1);

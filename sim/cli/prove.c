@@ -1,6 +1,6 @@
 /* regsim prove */
 #include "sim/cli/cli.h"
-#include "sim/cli/run_options.h"
+#include "sim/files/scenario_file.h"
 #include "sim/prove/proof_report.h"
 
 #include <string.h>
@@ -39,37 +39,27 @@ static json_t *prove(const Scenario *scenario, const char *const *definitions, i
     return proof_report_new(proof, &refutation, definitions, ranks);
 }
 
-int command_prove(char **given)
+int command_prove(char **arguments)
 {
-    g_auto(RunOptions) options = {0};
-    g_auto(GStrv) files = NULL;
-    gboolean as_json = FALSE;
-    const GOptionEntry entries[] = {
-        {"ranks", 'n', 0, G_OPTION_ARG_STRING, &options.ranks, "Prove it for this number of ranks only", "N"},
-        {"define", 'D', 0, G_OPTION_ARG_STRING_ARRAY, &options.definitions, "Fix a parameter", "NAME=VALUE"},
-        {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print the report as one line of JSON", NULL},
-        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &files, NULL, "FILE"},
-        {0},
-    };
-    g_set_prgname("regsim prove");
-    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
-    g_option_context_set_summary(
-        context, "Proves, for all the sizes and ranks that 'assume' allows, that accesses are in bounds, that no\n"
-                 "parallel loop races and that declared regions cover what is touched.\n"
-                 "Exit status: 0 proved, 1 refuted by a run, 2 bad input, 3 unknown.");
-    g_option_context_add_main_entries(context, entries, NULL);
-
+    static const Syntax syntax = {
+        .name = "regsim prove",
+        .summary = "Proves, for all the sizes and ranks that 'assume' allows, that accesses are in bounds, that no\n"
+                   "parallel loop races and that declared regions cover what is touched.\n"
+                   "Exit status: 0 proved, 1 refuted by a run, 2 bad input, 3 unknown.",
+        .operands = "FILE",
+        .command = IN_PROVE,
+        .subject = FOR_SCENARIOS};
+    g_auto(CommandLine) line = {0};
+    const RunOptions *options = &line.options;
     g_autoptr(GError) error = NULL;
-    RunRequest request;
-    if (!cli_parse_options(context, given, RUN_FLAGS "|overlap", &error) ||
-        !cli_check_one_file("prove", files, &error) || !run_options_to_request(&options, &request, &error))
+    if (!command_line_parse(&line, &syntax, arguments, &error) || !cli_check_one_file("prove", line.operands, &error))
         return cli_fail(error);
-    g_autoptr(Scenario) scenario = run_options_load(&options, files[0], &error);
-    g_autoptr(json_t) report =
-        scenario != NULL ? prove(scenario, request.definitions, request.cluster.ranks, &error) : NULL;
+    g_autoptr(Scenario) scenario = scenario_file_load(line.operands[0], options, &error);
+    g_autoptr(json_t) report = scenario != NULL ? prove(scenario, options->definitions, options->ranks, &error) : NULL;
     if (report == NULL)
         return cli_fail(error);
-    g_autofree char *body = as_json ? report_to_json(report) : proof_report_to_text(report, cli_wants_colour());
-    g_autofree char *text = g_strconcat(body, as_json ? "\n" : NULL, NULL);
+    g_autofree char *body =
+        options->as_json ? report_to_json(report) : proof_report_to_text(report, cli_wants_colour());
+    g_autofree char *text = g_strconcat(body, options->as_json ? "\n" : NULL, NULL);
     return cli_print_result(text, proof_exit_status(report));
 }

@@ -1,7 +1,7 @@
 /* regsim sweep */
 #include "sim/cli/cli.h"
-#include "sim/cli/output_file.h"
-#include "sim/cli/point_key.h"
+#include "sim/files/output_file.h"
+#include "sim/study/point_key.h"
 #include "sim/study/row_log.h"
 #include "sim/study/scaling.h"
 #include "sim/study/sweep_page.h"
@@ -12,9 +12,7 @@
 #define USUAL_RANKS "1,2,4,...,64"
 
 typedef struct {
-    char *csv, *html, *resume, *shard, *scaling;
-    gboolean as_json;
-    GStrv paths;
+    const RunOptions *options;
     GPtrArray *points, *keys, *dated_keys;
     json_t *rows;   /* by point; null until it has run */
     GArray *to_run; /* positions (guint) of points */
@@ -24,10 +22,6 @@ typedef struct {
 
 static void sweep_clear(Sweep *sweep)
 {
-    char *const texts[] = {sweep->csv, sweep->html, sweep->resume, sweep->shard, sweep->scaling};
-    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-        g_free(texts[i]);
-    g_strfreev(sweep->paths);
     g_ptr_array_unref(sweep->points);
     g_ptr_array_unref(sweep->keys);
     g_ptr_array_unref(sweep->dated_keys);
@@ -40,14 +34,14 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sweep, sweep_clear)
 
 static bool list_points(const Sweep *sweep, RunLists *lists, GError **error)
 {
-    for (char **path = sweep->paths; *path != NULL; path++) {
+    for (char **path = lists->line.operands; *path != NULL; path++) {
         g_autoptr(Scenario) scenario = run_lists_load(lists, *path, error);
         if (scenario == NULL || !run_lists_expand(lists, scenario, USUAL_RANKS, sweep->points, error))
             return false;
         while (sweep->keys->len < sweep->points->len) {
             const RunPoint *point = sweep->points->pdata[sweep->keys->len];
             g_ptr_array_add(sweep->keys, point_key(point, scenario, KEY_BY_CONTENTS));
-            if (sweep->resume != NULL)
+            if (sweep->options->resume != NULL)
                 g_ptr_array_add(sweep->dated_keys, point_key(point, scenario, KEY_BY_DATE_OF_LARGE_FILES));
         }
     }
@@ -86,10 +80,10 @@ static bool choose_points(Sweep *sweep, GError **error)
 {
     guint64 shard = 0;
     guint64 shards = 1;
-    if (!read_shard(sweep->shard, &shard, &shards, error))
+    if (!read_shard(sweep->options->shard, &shard, &shards, error))
         return false;
-    sweep->log = sweep->resume != NULL ? row_log_open(sweep->resume, error) : NULL;
-    if (sweep->resume != NULL && sweep->log == NULL)
+    sweep->log = sweep->options->resume != NULL ? row_log_open(sweep->options->resume, error) : NULL;
+    if (sweep->options->resume != NULL && sweep->log == NULL)
         return false;
     g_autoptr(GArray) order = g_array_new(FALSE, FALSE, sizeof(guint));
     for (guint i = 0; i < sweep->points->len; i++) {
@@ -137,11 +131,11 @@ static bool write_taken(const char *option, const char *path, char *taken, GErro
 
 static bool save_for_later(const Sweep *sweep, const json_t *rows, GError **error)
 {
-    g_autofree char *path = sweep->resume != NULL
-                                ? g_strdup(sweep->resume)
+    g_autofree char *path = sweep->options->resume != NULL
+                                ? g_strdup(sweep->options->resume)
                                 : g_strdup_printf("regsim-sweep-%.8s.jsonl", (const char *)sweep->keys->pdata[0]);
-    g_autoptr(RowLog) log = sweep->resume == NULL ? row_log_open(path, error) : NULL;
-    bool saved = sweep->resume != NULL || log != NULL;
+    g_autoptr(RowLog) log = sweep->options->resume == NULL ? row_log_open(path, error) : NULL;
+    bool saved = sweep->options->resume != NULL || log != NULL;
     for (size_t i = 0; saved && log != NULL && i < json_array_size(rows); i++)
         saved = row_log_append(log, json_array_get(rows, i), error);
     g_autofree char *message = g_strdup_printf("%zu runs are done; to go on, give the same command with --resume %s",
@@ -151,7 +145,7 @@ static bool save_for_later(const Sweep *sweep, const json_t *rows, GError **erro
     return saved;
 }
 
-static int conclude(const Sweep *sweep, Scaling scaling, bool complete)
+static int conclude(const Sweep *sweep, bool complete)
 {
     g_autoptr(json_t) rows = json_array();
     int status = complete ? 0 : EXIT_NO_VERDICT;
@@ -163,48 +157,41 @@ static int conclude(const Sweep *sweep, Scaling scaling, bool complete)
         json_array_append(rows, row);
         status = status == EXIT_VIOLATION || report_exit_status(row) == 0 ? status : report_exit_status(row);
     }
-    rows_compare(rows, scaling);
-    g_autofree char *text = (sweep->as_json ? sweep_to_json_lines : sweep_to_text)(rows);
+    rows_compare(rows, sweep->options->scaling);
+    g_autofree char *text = (sweep->options->as_json ? sweep_to_json_lines : sweep_to_text)(rows);
     status = cli_print_result(text, status);
     g_autoptr(GError) error = sweep->log_error != NULL ? g_error_copy(sweep->log_error) : NULL;
     if (error != NULL || (!complete && json_array_size(rows) > 0 && !save_for_later(sweep, rows, &error)) ||
-        (sweep->csv != NULL && !write_taken("--csv", sweep->csv, sweep_to_csv(rows), &error)) ||
-        (sweep->html != NULL && !write_taken("--html", sweep->html, sweep_page(rows), &error)))
+        (sweep->options->csv != NULL && !write_taken("--csv", sweep->options->csv, sweep_to_csv(rows), &error)) ||
+        (sweep->options->html != NULL && !write_taken("--html", sweep->options->html, sweep_page(rows), &error)))
         return cli_fail(error);
     return status;
 }
 
 int command_sweep(char **arguments)
 {
+    static const Syntax syntax = {
+        .name = "regsim sweep",
+        .summary =
+            "Runs every combination of the scenarios and of the lists, and compares the times.\n"
+            "The ranks are " USUAL_RANKS " unless given. -D N=512,1024 is a list too, and -D N=64*P scales weakly.",
+        .operands = "FILE...",
+        .command = IN_SWEEP,
+        .subject = FOR_SCENARIOS};
     g_auto(Sweep) sweep = {.points = g_ptr_array_new_with_free_func((GDestroyNotify)run_point_free),
                            .keys = g_ptr_array_new_with_free_func(g_free),
                            .dated_keys = g_ptr_array_new_with_free_func(g_free),
                            .rows = json_array(),
                            .to_run = g_array_new(FALSE, FALSE, sizeof(guint))};
-    const GOptionEntry entries[] = {
-        {"json", 0, 0, G_OPTION_ARG_NONE, &sweep.as_json, "Print each run's report as one line of JSON", NULL},
-        {"csv", 0, 0, G_OPTION_ARG_FILENAME, &sweep.csv, "Write the table as CSV", "FILE"},
-        {"html", 0, 0, G_OPTION_ARG_FILENAME, &sweep.html, "Write the curves and the tables", "FILE"},
-        {"scaling", 0, 0, G_OPTION_ARG_STRING, &sweep.scaling,
-         "strong, weak, or auto (default): weak if the work grows with P", "S"},
-        {"resume", 0, 0, G_OPTION_ARG_FILENAME, &sweep.resume, "Keep finished runs here, and skip those that it has",
-         "FILE"},
-        {"shard", 0, 0, G_OPTION_ARG_STRING, &sweep.shard, "Make only the I-th of N parts of the runs", "I/N"},
-        {0},
-    };
-    g_autoptr(RunLists) lists = run_lists_new();
     g_autoptr(GError) error = NULL;
-    Scaling scaling = SCALING_AUTO;
-    if (!run_lists_parse(lists, arguments,
-                         "Runs every combination of the scenarios and of the lists, and compares the times.\n"
-                         "The ranks are " USUAL_RANKS
-                         " unless given. -D N=512,1024 is a list too, and -D N=64*P scales weakly.",
-                         entries, &sweep.paths, &error) ||
-        !cli_read_choice("--scaling takes", sweep.scaling, scaling_names, &scaling, &error) ||
-        !output_check("--csv", sweep.csv, &error) || !output_check("--html", sweep.html, &error) ||
-        !output_check("--resume", sweep.resume, &error) || !list_points(&sweep, lists, &error) ||
+    g_autoptr(RunLists) lists = run_lists_new(&syntax, arguments, &error);
+    if (lists == NULL)
+        return cli_fail(error);
+    const RunOptions *options = sweep.options = &lists->line.options;
+    if (!output_check("--csv", options->csv, &error) || !output_check("--html", options->html, &error) ||
+        !output_check("--resume", options->resume, &error) || !list_points(&sweep, lists, &error) ||
         !choose_points(&sweep, &error))
         return cli_fail(error);
     const bool complete = run_points(&sweep, lists);
-    return conclude(&sweep, scaling, complete);
+    return conclude(&sweep, complete);
 }

@@ -1,8 +1,8 @@
 /* regsim test */
 #include "sim/cli/cli.h"
-#include "sim/cli/output_file.h"
-#include "sim/cli/run_lists.h"
-#include "sim/cli/scenario_paths.h"
+#include "sim/files/output_file.h"
+#include "sim/study/run_lists.h"
+#include "sim/study/scenario_paths.h"
 #include "sim/study/suite_formats.h"
 
 #include <string.h>
@@ -22,9 +22,7 @@ typedef struct {
 } Slot;
 
 typedef struct {
-    char *junit;
-    gboolean as_json;
-    GStrv paths;
+    const RunOptions *options;
     json_t *results;
     GArray *suites, *slots;
     GPtrArray *points, *to_run; /* the second borrows, and goes with `slots` */
@@ -33,8 +31,6 @@ typedef struct {
 
 static void testing_clear(Testing *testing)
 {
-    g_free(testing->junit);
-    g_strfreev(testing->paths);
     json_decref(testing->results);
     g_array_unref(testing->suites);
     g_array_unref(testing->slots);
@@ -48,16 +44,16 @@ static Suite *suite_at(const Testing *testing, guint position)
     return &g_array_index(testing->suites, Suite, position);
 }
 
-static bool is_checked(const RunRequest *request, G_GNUC_UNUSED gpointer data, GError **error)
+static bool is_checked(const RunOptions *options, G_GNUC_UNUSED gpointer data, GError **error)
 {
-    if (request->unchecked)
+    if (options->unchecked)
         g_set_error_literal(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "a test can't pass with --no-verify");
-    return !request->unchecked;
+    return !options->unchecked;
 }
 
-static bool can_bind(const RunRequest *request, gpointer scenario, GError **error)
+static bool can_bind(const RunOptions *options, gpointer scenario, GError **error)
 {
-    g_autoptr(Instance) instance = instance_new(scenario, request->cluster.ranks, request->definitions, error);
+    g_autoptr(Instance) instance = instance_new(scenario, options->ranks, options->definitions, error);
     return instance != NULL;
 }
 
@@ -65,9 +61,9 @@ static void add_test(const Testing *testing, Scenario *scenario, RunPoint *point
 {
     Suite *suite = suite_at(testing, testing->suites->len - 1);
     json_t *tests = json_object_get(suite->json, "tests");
-    const Slot slot = {testing->suites->len - 1, (guint)json_array_size(tests)};
+    const Slot slot = {.suite = testing->suites->len - 1, .test = (guint)json_array_size(tests)};
     g_autoptr(GError) error = NULL;
-    if (!run_point_use_request(point, can_bind, scenario, &error)) {
+    if (!run_point_use_options(point, can_bind, scenario, &error)) {
         const TestResult result = error->code == REGSIM_ERROR_EXCLUDED ? TEST_SKIPPED : TEST_REFUSED;
         json_array_append_new(tests, test_of_error(point, result, error->message));
         return;
@@ -84,8 +80,8 @@ static bool add_suite(const Testing *testing, RunLists *lists, const char *path,
     g_autofree char *name = g_filename_display_name(path);
     g_autoptr(GError) broken = NULL;
     g_autoptr(Scenario) scenario = run_lists_load(lists, path, &broken);
-    const Suite suite = {json_pack("{ss s[]}", "scenario", name, "tests"),
-                         scenario != NULL ? scenario->expected_violations : 0, 0};
+    const Suite suite = {.json = json_pack("{ss s[]}", "scenario", name, "tests"),
+                         .expected = scenario != NULL ? scenario->expected_violations : 0};
     json_array_append_new(testing->results, suite.json);
     g_array_append_val(testing->suites, suite);
     if (scenario == NULL) {
@@ -96,7 +92,7 @@ static bool add_suite(const Testing *testing, RunLists *lists, const char *path,
     g_autofree char *ranks = g_strdup_printf(USUAL_RANKS ",%d", has_own_ranks ? scenario->default_ranks : 1);
     const guint first = testing->points->len;
     if (!run_lists_expand(lists, scenario, ranks, testing->points, error) ||
-        !run_point_use_request(testing->points->pdata[first], is_checked, NULL, error))
+        !run_point_use_options(testing->points->pdata[first], is_checked, NULL, error))
         return false;
     for (guint i = first; i < testing->points->len; i++)
         add_test(testing, scenario, testing->points->pdata[i]);
@@ -105,7 +101,7 @@ static bool add_suite(const Testing *testing, RunLists *lists, const char *path,
 
 static bool add_suites(const Testing *testing, RunLists *lists, GError **error)
 {
-    g_autoptr(GPtrArray) files = scenario_paths_find(testing->paths, error);
+    g_autoptr(GPtrArray) files = scenario_paths_find(lists->line.operands, error);
     for (guint i = 0; files != NULL && i < files->len; i++)
         if (!add_suite(testing, lists, files->pdata[i], error))
             return false;
@@ -121,7 +117,7 @@ static void conclude_suites(Testing *testing, bool even_unfinished)
             return;
         suite_conclude(suite->json, suite->expected);
         g_autofree char *text = suite_to_text(suite->json);
-        if (!testing->as_json && suite->unfinished == 0)
+        if (!testing->options->as_json && suite->unfinished == 0)
             cli_print_result(text, 0);
     }
 }
@@ -146,33 +142,35 @@ static int run_tests(Testing *testing, Batch batch)
         cli_say("interrupted", "the runs that were left count as inconclusive");
     conclude_suites(testing, true);
     g_autoptr(json_t) report = suites_report(json_incref(testing->results));
-    g_autofree char *summary = testing->as_json ? report_to_json(report) : suites_summary(report);
-    g_autofree char *text = g_strconcat(summary, testing->as_json ? "\n" : NULL, NULL);
+    g_autofree char *summary = testing->options->as_json ? report_to_json(report) : suites_summary(report);
+    g_autofree char *text = g_strconcat(summary, testing->options->as_json ? "\n" : NULL, NULL);
     const int status = cli_print_result(text, suites_exit_status(report));
-    g_autofree char *xml = testing->junit != NULL ? suites_to_junit(report) : NULL;
+    g_autofree char *xml = testing->options->junit != NULL ? suites_to_junit(report) : NULL;
     g_autoptr(GError) error = NULL;
-    return xml == NULL || output_write("--junit", testing->junit, xml, strlen(xml), &error) ? status : cli_fail(error);
+    return xml == NULL || output_write("--junit", testing->options->junit, xml, strlen(xml), &error) ? status
+                                                                                                     : cli_fail(error);
 }
 
 int command_test(char **arguments)
 {
+    static const Syntax syntax = {
+        .name = "regsim test",
+        .summary = "Runs the scenarios, and those in the folders, with every combination of the lists.\n"
+                   "The ranks are " USUAL_RANKS " unless given. A run has 60 seconds unless told otherwise.",
+        .operands = "PATH...",
+        .command = IN_TEST,
+        .subject = FOR_SCENARIOS};
     g_auto(Testing) testing = {.results = json_array(),
                                .suites = g_array_new(FALSE, FALSE, sizeof(Suite)),
                                .slots = g_array_new(FALSE, FALSE, sizeof(Slot)),
                                .points = g_ptr_array_new_with_free_func((GDestroyNotify)run_point_free),
                                .to_run = g_ptr_array_new()};
-    const GOptionEntry entries[] = {
-        {"junit", 0, 0, G_OPTION_ARG_FILENAME, &testing.junit, "Write the results as JUnit XML", "FILE"},
-        {"json", 0, 0, G_OPTION_ARG_NONE, &testing.as_json, "Print the results as one line of JSON", NULL},
-        {0},
-    };
-    g_autoptr(RunLists) lists = run_lists_new();
     g_autoptr(GError) error = NULL;
-    if (!run_lists_parse(lists, arguments,
-                         "Runs the scenarios, and those in the folders, with every combination of the lists.\n"
-                         "The ranks are " USUAL_RANKS " unless given. A run has 60 seconds unless told otherwise.",
-                         entries, &testing.paths, &error) ||
-        !output_check("--junit", testing.junit, &error) || !add_suites(&testing, lists, &error) ||
+    g_autoptr(RunLists) lists = run_lists_new(&syntax, arguments, &error);
+    if (lists == NULL)
+        return cli_fail(error);
+    testing.options = &lists->line.options;
+    if (!output_check("--junit", testing.options->junit, &error) || !add_suites(&testing, lists, &error) ||
         !outputs_spare_inputs(&error))
         return cli_fail(error);
     return run_tests(&testing, run_lists_batch(lists, USUAL_SECONDS));

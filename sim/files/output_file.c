@@ -1,4 +1,4 @@
-#include "sim/cli/output_file.h"
+#include "sim/files/output_file.h"
 
 #include "model/support/error.h"
 

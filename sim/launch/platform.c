@@ -1,5 +1,4 @@
 /* Built-in platforms, sized to fit the ranks, and users' own files. */
-#include "model/support/quantity.h"
 #include "model/support/text_file.h"
 #include "sim/launch/cluster.h"
 
@@ -79,21 +78,20 @@ bool platform_is_compiled(const char *platform)
     return g_str_has_suffix(platform, ".so") && g_file_test(platform, G_FILE_TEST_IS_REGULAR);
 }
 
-/* SimGrid would take a bare number with a warning, a negative one without, and name no option if it refused. */
-bool cluster_read_machine(const Cluster *cluster, Machine *machine, GError **error)
+void platform_fill_in(RunOptions *options)
 {
-    *machine = (Machine){.speed = 10e9, .bandwidth = 12.5e9, .latency = 1e-6, .cores = MAX(cluster->cores, 1)};
-    return quantity_read_speed("--speed", cluster->speed, &machine->speed, error) &&
-           quantity_read_bandwidth("--bandwidth", cluster->bandwidth, &machine->bandwidth, error) &&
-           quantity_read_seconds("--latency", cluster->latency, &machine->latency, error);
+    if (!platform_is_built_in(options->platform))
+        return;
+    options->speed = options->given.speed ? options->speed : 10e9;
+    options->bandwidth = options->given.bandwidth ? options->bandwidth : 12.5e9;
+    options->latency = options->given.latency ? options->latency : 1e-6;
+    options->cores = MAX(options->cores, 1);
 }
 
-static char *built_in_xml(const Cluster *cluster, Topology topology, GError **error)
+static char *built_in_xml(RunOptions machine, Topology topology)
 {
-    Machine machine;
-    if (!cluster_read_machine(cluster, &machine, error))
-        return NULL;
-    int hosts = divide_up(cluster->ranks, MIN(machine.cores, cluster->ranks));
+    platform_fill_in(&machine);
+    int hosts = divide_up(machine.ranks, MIN(machine.cores, machine.ranks));
     g_autofree char *network = topology(&hosts);
     g_autofree char *attributes =
         g_strdup_printf("speed='%.17gf' bw='%.17gBps' lat='%.17gs'", machine.speed, machine.bandwidth, machine.latency);
@@ -114,20 +112,20 @@ static char *read_xml(const char *path, GError **error)
     return NULL;
 }
 
-char *cluster_platform_xml(const Cluster *cluster, GError **error)
+char *platform_xml(const RunOptions *options, GError **error)
 {
-    const Topology topology = find_topology(cluster->platform);
+    const Topology topology = find_topology(options->platform);
     if (topology != NULL)
-        return built_in_xml(cluster, topology, error);
-    if (strpbrk(cluster->platform, "./") == NULL && !g_file_test(cluster->platform, G_FILE_TEST_EXISTS))
+        return built_in_xml(*options, topology);
+    if (strpbrk(options->platform, "./") == NULL && !g_file_test(options->platform, G_FILE_TEST_EXISTS))
         g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE,
                     "there is no platform '%s'; give flat, fattree, torus, dragonfly or a SimGrid XML file",
-                    cluster->platform);
-    else if (cluster->bandwidth != NULL || cluster->latency != NULL || cluster->speed != NULL || cluster->cores != 0)
+                    options->platform);
+    else if (options->given.bandwidth || options->given.latency || options->given.speed || options->given.cores)
         g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE,
                     "--bandwidth, --latency, --speed and --cores apply to built-in platforms, not to '%s'",
-                    cluster->platform);
+                    options->platform);
     else
-        return platform_is_compiled(cluster->platform) ? g_strdup("") : read_xml(cluster->platform, error);
+        return platform_is_compiled(options->platform) ? g_strdup("") : read_xml(options->platform, error);
     return NULL;
 }

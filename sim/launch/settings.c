@@ -58,7 +58,7 @@ static bool is_refused(const char *text)
 static char *given_settings(const Cluster *cluster, const PlatformOutline *outline, GError **error)
 {
     g_autoptr(GString) given = g_string_new(NULL);
-    for (const char *const *setting = cluster->settings; setting != NULL && *setting != NULL; setting++) {
+    for (const char *const *setting = cluster->options->settings; setting != NULL && *setting != NULL; setting++) {
         if (is_refused(*setting)) {
             g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "--cfg %s: regsim's ranks can't run that way",
                         *setting);
@@ -76,7 +76,7 @@ static char *given_settings(const Cluster *cluster, const PlatformOutline *outli
         g_autofree char *key = g_regex_escape_string(setting->text, (int)strcspn(setting->text, ":") + 1);
         if (is_refused(setting->text) && !has_setting(command_line, key)) {
             g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_IN_FILE,
-                        "%s:%d: error: <config> sets %s: regsim's ranks can't run that way", cluster->platform,
+                        "%s:%d: error: <config> sets %s: regsim's ranks can't run that way", cluster->options->platform,
                         setting->line, setting->text);
             return NULL;
         }
@@ -102,7 +102,7 @@ GPtrArray *settings_as_arguments(const Cluster *cluster, const PlatformOutline *
     for (size_t i = 0; i < G_N_ELEMENTS(default_settings); i++)
         add_default(arguments, given, &default_settings[i]);
     add_default(arguments, given, &(DefaultSetting){.key = "contexts/stack-size", .value = stack_kib(cluster)});
-    for (const char *const *setting = cluster->settings; setting != NULL && *setting != NULL; setting++)
+    for (const char *const *setting = cluster->options->settings; setting != NULL && *setting != NULL; setting++)
         g_ptr_array_add(arguments, g_strconcat("--cfg=", *setting, NULL));
     return arguments;
 }

@@ -101,7 +101,7 @@ static void load_from_memory(void (*load)(const char *path), const char *xml)
 /* Where the files that a platform names, such as a host's availability, are looked for. Each setting adds a folder. */
 static void set_search_path(const Cluster *cluster, const PlatformOutline *outline)
 {
-    g_autofree char *folder = g_path_get_dirname(cluster->platform);
+    g_autofree char *folder = g_path_get_dirname(cluster->options->platform);
     sg_cfg_set_string("path", folder);
     for (guint i = 0; i < outline->settings->len; i++) {
         const char *setting = g_array_index(outline->settings, FileSetting, i).text;
@@ -113,10 +113,10 @@ static void set_search_path(const Cluster *cluster, const PlatformOutline *outli
 static void load_platform(const Cluster *cluster, const PlatformOutline *outline, const char *xml)
 {
     set_search_path(cluster, outline);
-    isolate_blame(REGSIM_ERROR_USAGE, "SimGrid refuses platform '%s'%s", cluster->platform,
-                  cluster->settings != NULL ? " with these --cfg settings" : "");
-    g_autofree char *library = g_canonicalize_filename(cluster->platform, NULL);
-    if (platform_is_compiled(cluster->platform))
+    isolate_blame(REGSIM_ERROR_USAGE, "SimGrid refuses platform '%s'%s", cluster->options->platform,
+                  cluster->options->settings != NULL ? " with these --cfg settings" : "");
+    g_autofree char *library = g_canonicalize_filename(cluster->options->platform, NULL);
+    if (platform_is_compiled(cluster->options->platform))
         simgrid_load_platform(library);
     else
         load_from_memory(simgrid_load_platform, xml);
@@ -160,8 +160,9 @@ static void hand_over_output(const Cluster *cluster)
 bool smpi_launch(const Cluster *cluster, RankMain rank_main, gpointer data, GPtrArray *warnings, bool *deadlocked,
                  GError **error)
 {
-    g_autofree char *xml = cluster_platform_xml(cluster, error);
-    g_autoptr(PlatformOutline) outline = xml != NULL ? platform_outline_read(cluster->platform, xml, error) : NULL;
+    g_autofree char *xml = platform_xml(cluster->options, error);
+    g_autoptr(PlatformOutline) outline =
+        xml != NULL ? platform_outline_read(cluster->options->platform, xml, error) : NULL;
     if (outline == NULL || !start_engine(cluster, outline, error))
         return false;
     load_platform(cluster, outline, xml);
@@ -172,28 +173,28 @@ bool smpi_launch(const Cluster *cluster, RankMain rank_main, gpointer data, GPtr
         isolate_blame(REGSIM_ERROR_USAGE, "SimGrid refuses a --cfg setting");
     SMPI_init();
     deploy(hosts);
-    if (cluster->jitters)
-        jitter_start(cluster->jitter_seed, hosts);
+    if (cluster->options->given.jitter)
+        jitter_start(cluster->options->jitter, hosts);
     launch.host = (Host){smpi_launch_clock,
-                         cluster->jitters ? jitter_compute : smpi_execute_flops,
+                         cluster->options->given.jitter ? jitter_compute : smpi_execute_flops,
                          own_speed,
                          meet,
-                         cluster->sends_without_values ? map_nowhere() : NULL,
+                         cluster->options->without_values ? map_nowhere() : NULL,
                          nodes_new(hosts),
                          switches_offload};
     switches_start((int)launch.host.nodes->leaders->len);
     launch.rank_main = rank_main;
     launch.data = data;
-    launch.platform = cluster->platform;
+    launch.platform = cluster->options->platform;
     launch.started_hosts = g_hash_table_new(NULL, NULL);
     launch.meeting = sg_barrier_init(hosts->len);
 
-    isolate_blame(REGSIM_ERROR_NO_VERDICT, "the simulation on platform '%s' stopped", cluster->platform);
+    isolate_blame(REGSIM_ERROR_NO_VERDICT, "the simulation on platform '%s' stopped", cluster->options->platform);
     if (cluster->shares_output)
         hand_over_output(cluster);
     simgrid_run();
     /* SimGrid ends normally however many ranks it had to kill. */
-    *deadlocked = launch.finished < cluster->ranks;
+    *deadlocked = launch.finished < cluster->options->ranks;
     for (guint rank = 0; rank < hosts->len; rank++)
         if (!g_hash_table_contains(launch.started_hosts, hosts->pdata[rank]))
             end_for_failed_host(hosts->pdata[rank]);

@@ -18,7 +18,7 @@ static bool check_links(const Cluster *cluster, GError **error)
         isolate_suspect(SIMGRID_STALLED, "link '%s' needs a bandwidth above zero", idle);
     if (backwards != NULL)
         g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "platform '%s': link '%s' has a latency below zero",
-                    cluster->platform, backwards);
+                    cluster->options->platform, backwards);
     return backwards == NULL;
 }
 
@@ -42,12 +42,12 @@ static void suspect_linkless_hosts(const PlatformOutline *outline, const GPtrArr
 bool check_platform_soundness(const Cluster *cluster, const PlatformOutline *outline, const GPtrArray *hosts,
                               GError **error)
 {
-    if (platform_is_built_in(cluster->platform))
+    if (platform_is_built_in(cluster->options->platform))
         return true;
     for (guint rank = 0; rank < hosts->len; rank++) {
         if (!(sg_host_get_speed(hosts->pdata[rank]) > 0)) {
             g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "platform '%s': host '%s' needs a speed above zero",
-                        cluster->platform, sg_host_get_name(hosts->pdata[rank]));
+                        cluster->options->platform, sg_host_get_name(hosts->pdata[rank]));
             return false;
         }
     }

@@ -1,6 +1,6 @@
 /* regsim-mpi calibrate */
-#include "sim/cli/output_file.h"
-#include "sim/cli/run_options.h"
+#include "sim/files/output_file.h"
+#include "sim/launch/cluster.h"
 #include "sim/mpi/commands.h"
 #include "sim/report/words.h"
 
@@ -90,9 +90,8 @@ int command_calibrate(char **arguments)
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
     g_option_context_set_summary(
         context, "Measures latency and bandwidth between the first and the last rank, and writes a SimGrid platform.");
-    g_option_context_add_main_entries(context, entries, NULL);
     g_autoptr(GError) error = NULL;
-    if (cli_parse_options(context, arguments, "help", &error)) {
+    if (command_line_parse_entries(context, entries, arguments, &error)) {
         const char *problem = rank_count() < 2 ? "it takes two ranks: mpirun -n 2 regsim-mpi calibrate"
                               : rest != NULL   ? "the platform's file is named with -o"
                               : hosts < 1 || hosts > CLUSTER_MAX_RANKS ? "--hosts takes a whole number from 1 to 16384"

@@ -1,5 +1,6 @@
 /* regsim-mpi run */
-#include "sim/cli/run_options.h"
+#include "model/rank/execution.h"
+#include "sim/files/scenario_file.h"
 #include "sim/mpi/commands.h"
 #include "sim/report/dump.h"
 #include "verify/verifier.h"
@@ -63,7 +64,7 @@ static void add_up(Tally *tally)
     MPI_Allreduce(MPI_IN_PLACE, &tally->simulated_time, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
 }
 
-static json_t *report_of(const RunRequest *request, const Execution *execution, const Tally *tally,
+static json_t *report_of(const RunOptions *options, const Execution *execution, const Tally *tally,
                          const Verifier *verifier)
 {
     static const char *const notes[] = {
@@ -71,13 +72,7 @@ static json_t *report_of(const RunRequest *request, const Execution *execution, 
     const GError *failure = verifier != NULL ? verifier_error(verifier) : NULL;
     Findings findings = {.listing = execution->instance->listing,
                          .instance = execution->instance,
-                         .platform = "real MPI",
-                         .protocol = protocol_names[request->protocol],
-                         .regions = region_mode_names[request->regions],
-                         .overlaps = request->overlaps,
-                         .passes = request->protocol == PROTOCOL_AUTO ? request->passes : 0,
-                         .collectives = request->collectives,
-                         .jitter_seed = -1,
+                         .options = options,
                          .tally = tally,
                          .violations = verifier != NULL ? verifier_violations(verifier) : NULL,
                          .checks = verifier != NULL ? 1U << CHECK_VALUES : 0,
@@ -93,10 +88,10 @@ static json_t *report_of(const RunRequest *request, const Execution *execution, 
     return report;
 }
 
-static int run_instance(const Instance *instance, const RunRequest *request, bool as_json)
+static int run_instance(const Instance *instance, const RunOptions *options)
 {
     g_autoptr(GError) error = NULL;
-    const bool verifies = !request->unchecked && own_rank() == 0;
+    const bool verifies = !options->unchecked && own_rank() == 0;
     g_autoptr(Image) image = image_new(instance, &error);
     g_autoptr(Frame) initial = image != NULL ? frame_new(image, &error) : NULL;
     g_autoptr(Frame) frame = initial != NULL ? frame_new(image, &error) : NULL;
@@ -104,14 +99,7 @@ static int run_instance(const Instance *instance, const RunRequest *request, boo
     const int status = agree_on_failure(error);
     if (status != 0)
         return status;
-    g_autoptr(Execution) execution =
-        execution_new(instance, initial,
-                      (ExecutionOptions){.protocol = request->protocol,
-                                         .regions = request->regions,
-                                         .passes = request->passes,
-                                         .collectives = request->collectives,
-                                         .overlaps = request->overlaps,
-                                         .collects_result = !request->unchecked || request->dump_folder != NULL});
+    g_autoptr(Execution) execution = execution_new(instance, initial, *options);
     g_autoptr(Tally) tally = tally_new(1);
     g_autoptr(Verifier) verifier = verifies ? verifier_new_for_values(instance, execution->evaluator,
                                                                       execution->analyzer, g_steal_pointer(&sequential))
@@ -123,7 +111,10 @@ static int run_instance(const Instance *instance, const RunRequest *request, boo
     g_autoptr(Nodes) nodes = find_nodes();
     meet();
     started = MPI_Wtime();
-    execution_run_rank(execution, &(Host){seconds_so_far, charge_nothing, unit_speed, meet, NULL, nodes, NULL}, frame);
+    execution_run_rank(
+        execution,
+        &(Host){.now = seconds_so_far, .compute = charge_nothing, .speed = unit_speed, .meet = meet, .nodes = nodes},
+        frame);
     add_up(tally);
     if (own_rank() != 0)
         return 0;
@@ -131,49 +122,41 @@ static int run_instance(const Instance *instance, const RunRequest *request, boo
         verifier_catch_up(verifier);
     if (verifier != NULL && verifier_is_complete(verifier))
         verifier_check_result(verifier, frame);
-    if (request->dump_folder != NULL && !dump_variables(instance, frame, request->dump_folder, &error))
+    if (options->dump_folder != NULL && !dump_variables(instance, frame, options->dump_folder, &error))
         return cli_fail(error);
-    g_autoptr(json_t) report = report_of(request, execution, tally, verifier);
-    return cli_print_report(report, as_json);
+    g_autoptr(json_t) report = report_of(options, execution, tally, verifier);
+    return cli_print_report(report, options->as_json);
 }
 
-static bool check_request(const RunRequest *request, GError **error)
+static bool check_options(const RunOptions *options, GError **error)
 {
-    if (request->collectives.mode == PATH_OFFLOAD)
+    if (options->collectives == PATH_OFFLOAD)
         g_set_error_literal(error, REGSIM_ERROR, REGSIM_ERROR_USAGE,
                             "--collectives offload is a model, so it needs 'regsim run'");
-    return request->collectives.mode != PATH_OFFLOAD;
+    return options->collectives != PATH_OFFLOAD;
 }
 
 int command_real_run(char **arguments)
 {
-    static const char *const shared[] = {"define",  "protocol",  "regions", "opt", "collectives",
-                                         "overlap", "no-verify", "dump",    NULL};
-    g_auto(RunOptions) options = {0};
-    g_auto(GStrv) files = NULL;
-    gboolean as_json = FALSE;
-    const GOptionEntry entries[] = {
-        {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print the report as one line of JSON", NULL},
-        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &files, NULL, "FILE"},
-        {0},
-    };
-    g_set_prgname("regsim-mpi run");
-    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
-    g_option_context_set_summary(context, "Runs a scenario on the ranks that mpirun has started, times it, and "
-                                          "compares its values\nwith those of sequential execution.");
-    run_options_add(&options, shared, context);
-    g_option_context_add_main_entries(context, entries, NULL);
-
+    static const Syntax syntax = {
+        .name = "regsim-mpi run",
+        .summary = "Runs a scenario on the ranks that mpirun has started, times it, and compares its values\n"
+                   "with those of sequential execution.",
+        .operands = "FILE",
+        .command = IN_REAL_RUN,
+        .subject = FOR_SCENARIOS};
+    g_auto(CommandLine) line = {0};
+    RunOptions *options = &line.options;
     g_autoptr(GError) error = NULL;
-    RunRequest request = {0};
-    const bool parsed = cli_parse_options(context, arguments, RUN_FLAGS "|overlap", &error) &&
-                        cli_check_one_file("run", files, &error) &&
-                        run_options_to_request(&options, &request, &error) && check_request(&request, &error);
-    g_autoptr(Scenario) scenario = parsed ? run_options_load(&options, files[0], &error) : NULL;
+    const bool parsed = command_line_parse(&line, &syntax, arguments, &error) &&
+                        cli_check_one_file("run", line.operands, &error) && check_options(options, &error);
+    options->platform = "real MPI";
+    options->collects_result = !options->unchecked || options->dump_folder != NULL;
+    g_autoptr(Scenario) scenario = parsed ? scenario_file_load(line.operands[0], options, &error) : NULL;
     g_autoptr(Instance) instance =
-        scenario != NULL ? instance_new(scenario, rank_count(), request.definitions, &error) : NULL;
+        scenario != NULL ? instance_new(scenario, rank_count(), options->definitions, &error) : NULL;
     if (instance != NULL && own_rank() == 0)
-        dump_make_folder(request.dump_folder, &error);
+        dump_make_folder(options->dump_folder, &error);
     const int status = agree_on_failure(error);
-    return status != 0 || instance == NULL ? status : run_instance(instance, &request, as_json);
+    return status != 0 || instance == NULL ? status : run_instance(instance, options);
 }

@@ -1,5 +1,6 @@
 #include "sim/report/report.h"
 
+#include "sim/options/option.h"
 #include "sim/record/c_line.h"
 
 #include <math.h>
@@ -39,12 +40,28 @@ static json_t *parameters(const Instance *instance)
     return values;
 }
 
+typedef struct {
+    const char *key;
+    json_t *value;
+} Member;
+
+/* Takes the values, up to a member without a key. Returns the object. */
+static json_t *add_members(json_t *object, const Member *members)
+{
+    for (; members->key != NULL; members++)
+        json_object_set_new(object, members->key, members->value);
+    return object;
+}
+
+#define ADD_MEMBERS(object, ...) add_members(object, (const Member[]){__VA_ARGS__, {0}})
+
 static json_t *traffic(const Tally *tally, int64_t minimum_bytes)
 {
-    return json_pack("{sI sI so sI sI sI}", "messages", (json_int_t)tally->messages, "bytes", (json_int_t)tally->bytes,
-                     "minimum_bytes", minimum_bytes >= 0 ? json_integer(minimum_bytes) : json_null(), "control_bytes",
-                     (json_int_t)tally->control_bytes, "reduction_bytes", (json_int_t)tally->reduction_bytes,
-                     "collectives", (json_int_t)tally->collectives);
+    return ADD_MEMBERS(
+        json_object(), {"messages", json_integer(tally->messages)}, {"bytes", json_integer(tally->bytes)},
+        {"minimum_bytes", minimum_bytes >= 0 ? json_integer(minimum_bytes) : json_null()},
+        {"control_bytes", json_integer(tally->control_bytes)},
+        {"reduction_bytes", json_integer(tally->reduction_bytes)}, {"collectives", json_integer(tally->collectives)});
 }
 
 static json_t *work(const Findings *findings)
@@ -67,15 +84,6 @@ static json_t *commopt_counters(const Findings *findings)
     return counters;
 }
 
-static json_t *chosen_passes(const Findings *findings)
-{
-    json_t *names = json_array();
-    for (Pass pass = 0; pass < PASS_COUNT; pass++)
-        if (findings->passes >> pass & 1)
-            json_array_append_new(names, json_string(pass_names[pass]));
-    return names;
-}
-
 static json_t *element(const Violation *violation)
 {
     if (!violation->has_element || violation->array == NULL)
@@ -89,42 +97,37 @@ static json_t *element(const Violation *violation)
 static json_t *violation_value(const Source *source, const Violation *violation)
 {
     g_autofree char *excerpt = source_excerpt(source, violation->span);
-    json_t *value =
-        json_pack("{ss so so ss si si so so so so si so}", "kind", violation_kind_name(violation->kind), "array",
-                  text_value(violation->array != NULL ? violation->array->name : NULL), "rank",
-                  violation->rank >= 0 ? json_integer(violation->rank) : json_null(), "file",
-                  source_file(source, violation->span), "line", source_line(source, violation->span), "column",
-                  source_column(source, violation->span), "element", element(violation), "message",
-                  text_value(violation->message), "notes", text_list(violation->notes), "hint",
-                  text_value(violation->hint), "failing_ranks",
-                  violation->rank >= 0 ? (int)g_hash_table_size(violation->ranks) : 0, "excerpt", text_value(excerpt));
+    const bool has_rank = violation->rank >= 0;
+    json_t *value = ADD_MEMBERS(json_object(), {"kind", json_string(violation_kind_name(violation->kind))},
+                                {"array", text_value(violation->array != NULL ? violation->array->name : NULL)},
+                                {"rank", has_rank ? json_integer(violation->rank) : json_null()},
+                                {"file", json_string(source_file(source, violation->span))},
+                                {"line", json_integer(source_line(source, violation->span))},
+                                {"column", json_integer(source_column(source, violation->span))},
+                                {"element", element(violation)}, {"message", text_value(violation->message)},
+                                {"notes", text_list(violation->notes)}, {"hint", text_value(violation->hint)},
+                                {"failing_ranks", json_integer(has_rank ? g_hash_table_size(violation->ranks) : 0)},
+                                {"excerpt", text_value(excerpt)});
     return c_line_add(value, source, violation->span);
 }
 
-static json_t *machine(const Findings *findings)
+/* Those that played no part are emptied. */
+static void add_options(json_t *report, const Findings *findings)
 {
-    const bool is_built_in = findings->cores > 0;
-    return json_pack("{so so so so so}", "bandwidth", is_built_in ? json_real(findings->bandwidth) : json_null(),
-                     "latency", is_built_in ? json_real(findings->latency) : json_null(), "speed",
-                     is_built_in ? json_real(findings->speed) : json_null(), "cores",
-                     is_built_in ? json_integer(findings->cores) : json_null(), "memory_bandwidth",
-                     findings->memory_bandwidth > 0 ? json_real(findings->memory_bandwidth) : json_null());
-}
-
-static json_t *offload(const CollectiveOptions *collectives)
-{
-    const OffloadModel *model = &collectives->offload;
-    return collectives->mode == PATH_OFFLOAD
-               ? json_pack("{sf sf sI si}", "latency", model->latency, "byte_time", model->byte_time, "limit",
-                           (json_int_t)model->size_limit, "nodes", model->node_minimum)
-               : json_null();
-}
-
-static json_t *injected(const Findings *findings)
-{
-    return findings->fault != NULL
-               ? json_pack("{ss sI}", "fault", findings->fault, "strikes", (json_int_t)findings->strikes)
-               : json_null();
+    const RunOptions *options = findings->options;
+    /* These keep the order in which they were released. */
+    ADD_MEMBERS(report, {"platform", json_null()}, {"machine", json_object()}, {"protocol", json_null()},
+                {"regions", json_null()}, {"overlap", json_null()}, {"collectives", json_null()},
+                {"offload", json_object()});
+    options_describe(options, report);
+    if (options->protocol != PROTOCOL_AUTO)
+        json_array_clear(json_object_get(report, "opt"));
+    if (options->collectives != PATH_OFFLOAD)
+        json_object_set_new(report, "offload", json_null());
+    json_object_set_new(report, "inject",
+                        options->injection != 0 ? json_pack("{sO sI}", "fault", json_object_get(report, "inject"),
+                                                            "strikes", (json_int_t)findings->strikes)
+                                                : json_null());
 }
 
 static const char *verdict(const Findings *findings)
@@ -153,18 +156,15 @@ json_t *report_new(const Findings *findings)
     for (guint i = 0; findings->violations != NULL && i < findings->violations->len; i++)
         json_array_append_new(violations, violation_value(source, findings->violations->pdata[i]));
 
-    return json_pack("{si ss so ss si so so so ss ss sb ss so so so so so so so so so so so so so}", "format",
-                     REPORT_FORMAT, "verdict", verdict(findings), "unfinished", text_value(findings->unfinished),
-                     "scenario", source->name, "ranks", findings->listing->ranks, "parameters",
-                     parameters(findings->instance), "platform", text_value(findings->platform), "machine",
-                     machine(findings), "protocol", findings->protocol, "regions", findings->regions, "overlap",
-                     findings->overlaps, "collectives", collective_path_names[findings->collectives.mode], "offload",
-                     offload(&findings->collectives), "opt", chosen_passes(findings), "inject", injected(findings),
-                     "jitter", findings->jitter_seed >= 0 ? json_integer(findings->jitter_seed) : json_null(),
-                     "simulated_time", real_value(tally->simulated_time), "work", work(findings), "checks", checks,
-                     "notes", notes, "traffic", traffic(tally, findings->minimum_bytes), "commopt",
-                     commopt_counters(findings), "violations", violations, "output", text_list(tally->output),
-                     "warnings", text_list(findings->warnings));
+    json_t *report =
+        ADD_MEMBERS(json_object(), {"format", json_integer(REPORT_FORMAT)}, {"verdict", json_string(verdict(findings))},
+                    {"unfinished", text_value(findings->unfinished)}, {"scenario", json_string(source->name)},
+                    {"ranks", json_integer(findings->listing->ranks)}, {"parameters", parameters(findings->instance)});
+    add_options(report, findings);
+    return ADD_MEMBERS(report, {"simulated_time", real_value(tally->simulated_time)}, {"work", work(findings)},
+                       {"checks", checks}, {"notes", notes}, {"traffic", traffic(tally, findings->minimum_bytes)},
+                       {"commopt", commopt_counters(findings)}, {"violations", violations},
+                       {"output", text_list(tally->output)}, {"warnings", text_list(findings->warnings)});
 }
 
 int report_exit_status(const json_t *report)

@@ -3,6 +3,7 @@
 
 #include "model/commopt/options.h"
 #include "model/eval/instance.h"
+#include "model/options/options.h"
 #include "sim/record/json.h"
 #include "sim/record/tally.h"
 #include "verify/violation.h"
@@ -14,18 +15,10 @@ typedef enum { CHECK_REGIONS, CHECK_VALUES, CHECK_MERGES, CHECK_WRITES, CHECK_CO
 typedef struct {
     const Listing *listing;
     const Instance *instance; /* NULL for a compiled program */
-    const char *platform, *protocol, *regions;
-    double bandwidth, latency, speed; /* of a built-in platform */
-    int cores;                        /* likewise; else 0 */
-    double memory_bandwidth;
-    bool overlaps;
-    CollectiveOptions collectives;
-    const char *fault;   /* the one that was injected, or NULL */
-    int64_t strikes;     /* how often it changed anything */
-    int64_t jitter_seed; /* negative without jitter */
-    bool has_work;       /* whether the next is known */
-    double flops;        /* of sequential execution */
-    unsigned passes;
+    const RunOptions *options;
+    int64_t strikes; /* how often an injected fault changed anything */
+    bool has_work;   /* whether the next is known */
+    double flops;    /* of sequential execution */
     int counters[PASS_COUNT];
     const Tally *tally;          /* NULL if the simulation left nothing */
     const GPtrArray *violations; /* NULL if nothing was checked */

@@ -24,14 +24,14 @@ static gpointer listening(Events *events, EventListener listener, gpointer recor
     return recorder;
 }
 
-Recorders *recorders_new(const RunRequest *request, const Listing *listing, Events *events)
+Recorders *recorders_new(const RunOptions *options, const Listing *listing, Events *events)
 {
     Recorders *recorders = g_new(Recorders, 1);
     *recorders = (Recorders){.profile = listening(events, profile_listen, profile_new(listing, smpi_launch_clock))};
-    if (request->draws)
+    if (options->html != NULL)
         recorders->pictures = listening(events, pictures_listen, pictures_new(listing, smpi_launch_clock));
-    if (request->trace != NULL)
-        recorders->paje = listening(events, paje_listen, paje_new(listing, smpi_launch_clock, request->trace));
+    if (options->trace_file != NULL)
+        recorders->paje = listening(events, paje_listen, paje_new(listing, smpi_launch_clock, options->trace_file));
     return recorders;
 }
 

@@ -5,8 +5,8 @@
 
 typedef struct Recorders Recorders;
 
-/* Those that the request asks for. Both borrow their arguments. */
-Recorders *recorders_new(const RunRequest *request, const Listing *listing, Events *events);
+/* Those that the options ask for. Both borrow their arguments. */
+Recorders *recorders_new(const RunOptions *options, const Listing *listing, Events *events);
 void recorders_explain(Recorders *recorders, const GArray *ranks, const Execution *execution, const Frame *initial);
 void recorders_free(Recorders *recorders);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recorders, recorders_free)

@@ -17,38 +17,44 @@ static int greatest(const GArray *ranks)
     return rank;
 }
 
-static bool check_request(const RunRequest *request, GError **error)
+static bool check_options(const RunOptions *options, GError **error)
 {
-    if (request->cluster.ranks > CLUSTER_MAX_RANKS)
-        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "%d ranks are more than the limit of %d",
-                    request->cluster.ranks, CLUSTER_MAX_RANKS);
-    else if (greatest(request->explained_ranks) >= request->cluster.ranks)
+    if (options->ranks > CLUSTER_MAX_RANKS)
+        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "%d ranks are more than the limit of %d", options->ranks,
+                    CLUSTER_MAX_RANKS);
+    else if (greatest(options->explained_ranks) >= options->ranks)
         g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "--rank %d: the ranks are 0 to %d",
-                    greatest(request->explained_ranks), request->cluster.ranks - 1);
+                    greatest(options->explained_ranks), options->ranks - 1);
     else
-        return dump_make_folder(request->dump_folder, error);
+        return dump_make_folder(options->dump_folder, error);
     return false;
 }
 
-json_t *run_scenario(const Scenario *scenario, const RunRequest *given, GError **error)
+json_t *run_scenario(const Scenario *scenario, const RunOptions *given, GError **error)
 {
     g_autofree char *platform = default_platform(scenario);
-    RunRequest request = *given;
-    if (request.cluster.ranks == 0)
-        request.cluster.ranks = scenario->default_ranks != 0 ? scenario->default_ranks : DEFAULT_RANKS;
-    if (request.cluster.platform == NULL)
-        request.cluster.platform = platform;
-    g_autoptr(Instance) instance = instance_new(scenario, request.cluster.ranks, request.definitions, error);
-    request.cluster.sends_without_values = request.without_values;
-    if (instance == NULL || (request.without_values && !instance_drop_values(instance, error)) ||
-        !check_request(&request, error))
+    RunOptions options = *given;
+    if (options.ranks == 0)
+        options.ranks = scenario->default_ranks != 0 ? scenario->default_ranks : DEFAULT_RANKS;
+    if (options.platform == NULL)
+        options.platform = platform;
+    g_autoptr(Instance) instance = instance_new(scenario, options.ranks, options.definitions, error);
+    platform_fill_in(&options);
+    if (instance == NULL || (options.without_values && !instance_drop_values(instance, error)) ||
+        !check_options(&options, error))
         return NULL;
 
-    request.cluster.shares_output = request.tool != NULL;
-    request.cluster.output = dup(request.keeps_stdout ? STDERR_FILENO : STDOUT_FILENO);
-    request.cluster.errors = dup(STDERR_FILENO);
-    json_t *report = run_isolated(simulation_run, &(RunJob){instance->listing, instance, &request}, error);
-    close(request.cluster.output);
-    close(request.cluster.errors);
+    options.announces_needs = options.explained_ranks != NULL;
+    options.traces = !options.unchecked;
+    options.collects_result = !options.unchecked || options.dump_folder != NULL;
+    const Cluster cluster = {.options = &options,
+                             .shares_output = options.tool != NULL,
+                             .output = dup(options.as_json ? STDERR_FILENO : STDOUT_FILENO),
+                             .errors = dup(STDERR_FILENO)};
+    json_t *report = run_isolated(
+        simulation_run,
+        &(RunJob){.listing = instance->listing, .instance = instance, .options = &options, .cluster = &cluster}, error);
+    close(cluster.output);
+    close(cluster.errors);
     return report;
 }

@@ -1,7 +1,7 @@
-#include "sim/cli/run_inputs.h"
+#include "sim/run/run_inputs.h"
 
 #include "model/support/text_file.h"
-#include "sim/cli/output_file.h"
+#include "sim/files/output_file.h"
 
 #include <string.h>
 
@@ -10,9 +10,9 @@ typedef struct {
     GPtrArray *folders; /* SimGrid's search path */
 } Mentions;
 
-char *run_platform_file(const RunRequest *request, const Scenario *scenario)
+char *run_platform_file(const RunOptions *options, const Scenario *scenario)
 {
-    const char *given = request->cluster.platform;
+    const char *given = options->platform;
     const char *platform = given != NULL || scenario == NULL ? given : scenario->default_platform;
     if (platform == NULL || platform_is_built_in(platform))
         return NULL;
@@ -53,18 +53,18 @@ static void note_platform(Mentions *mentions, const char *path)
     g_ptr_array_add(mentions->folders, g_path_get_dirname(path));
 }
 
-GPtrArray *run_named_files(const RunRequest *request, const Scenario *scenario)
+GPtrArray *run_named_files(const RunOptions *options, const Scenario *scenario)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
     Mentions mentions = {.names = names, .folders = folders};
     g_ptr_array_add(folders, g_strdup("."));
-    for (const char *const *setting = request->cluster.settings; setting != NULL && *setting != NULL; setting++) {
+    for (const char *const *setting = options->settings; setting != NULL && *setting != NULL; setting++) {
         g_auto(GStrv) parts = g_strsplit(*setting, ":", 2);
         if (g_strv_length(parts) == 2)
             note_value(&mentions, parts[0], parts[1]);
     }
-    g_autofree char *platform = run_platform_file(request, scenario);
+    g_autofree char *platform = run_platform_file(options, scenario);
     if (platform != NULL)
         note_platform(&mentions, platform);
 
@@ -81,16 +81,16 @@ GPtrArray *run_named_files(const RunRequest *request, const Scenario *scenario)
     return paths;
 }
 
-void run_note_inputs(const RunRequest *request, const Scenario *scenario)
+void run_note_inputs(const RunOptions *options, const Scenario *scenario)
 {
-    g_autofree char *platform = run_platform_file(request, scenario);
+    g_autofree char *platform = run_platform_file(options, scenario);
     output_note_input(platform);
-    output_note_input(request->cluster.hostfile);
-    output_note_input(request->tool);
-    g_autoptr(GPtrArray) named = run_named_files(request, scenario);
+    output_note_input(options->hostfile);
+    output_note_input(options->tool);
+    g_autoptr(GPtrArray) named = run_named_files(options, scenario);
     for (guint i = 0; i < named->len; i++)
         output_note_input(named->pdata[i]);
     /* If it is a pipe, this keeps its text for all the runs of a batch. */
-    if (request->cluster.hostfile != NULL)
-        g_free(text_file_read(request->cluster.hostfile, "hostfile", NULL));
+    if (options->hostfile != NULL)
+        g_free(text_file_read(options->hostfile, "hostfile", NULL));
 }

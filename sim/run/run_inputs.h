@@ -3,11 +3,11 @@
 
 #include "sim/run/run.h"
 
-/* The platform file of the request, or else the scenario's; NULL for a built-in one. `scenario` may be NULL. */
-char *run_platform_file(const RunRequest *request, const Scenario *scenario);
+/* The platform file that the options name, or else the scenario's; NULL for a built-in one. `scenario` may be NULL. */
+char *run_platform_file(const RunOptions *options, const Scenario *scenario);
 
 /* The paths of the files that the platform or a --cfg setting names, such as a host's speed_file. */
-GPtrArray *run_named_files(const RunRequest *request, const Scenario *scenario);
+GPtrArray *run_named_files(const RunOptions *options, const Scenario *scenario);
 
 /* Tells output_file.h of those, and of the platform, the hostfile and the tool. */
-void run_note_inputs(const RunRequest *request, const Scenario *scenario);
+void run_note_inputs(const RunOptions *options, const Scenario *scenario);

@@ -6,26 +6,7 @@
 
 Findings run_findings(const RunJob *job)
 {
-    Machine machine = {0};
-    if (platform_is_built_in(job->request->cluster.platform))
-        cluster_read_machine(&job->request->cluster, &machine, NULL);
-    return (Findings){.listing = job->listing,
-                      .instance = job->instance,
-                      .platform = job->request->cluster.platform,
-                      .bandwidth = machine.bandwidth,
-                      .latency = machine.latency,
-                      .speed = machine.speed,
-                      .cores = machine.cores,
-                      .memory_bandwidth = job->request->memory_bandwidth,
-                      .overlaps = job->request->overlaps,
-                      .collectives = job->request->collectives,
-                      .protocol = protocol_names[job->request->protocol],
-                      .regions = region_mode_names[job->request->regions],
-                      .passes = job->request->protocol == PROTOCOL_AUTO ? job->request->passes : 0,
-                      .fault =
-                          job->request->injection != INJECT_NOTHING ? injection_names[job->request->injection] : NULL,
-                      .jitter_seed = job->request->cluster.jitters ? (int64_t)job->request->cluster.jitter_seed : -1,
-                      .minimum_bytes = -1};
+    return (Findings){.listing = job->listing, .instance = job->instance, .options = job->options, .minimum_bytes = -1};
 }
 
 json_t *run_isolated(IsolatedJob run, RunJob *job, GError **error)
@@ -49,9 +30,9 @@ static void delay_messages(const Event *event, G_GNUC_UNUSED void *data)
         jitter_pause();
 }
 
-void run_add_jitter(const RunRequest *request, Events *events)
+void run_add_jitter(const RunOptions *options, Events *events)
 {
-    if (request->cluster.jitters)
+    if (options->given.jitter)
         events_listen(events, delay_messages, NULL);
 }
 

@@ -8,7 +8,8 @@
 typedef struct {
     const Listing *listing;
     const Instance *instance;  /* NULL for a compiled program */
-    const RunRequest *request; /* with its defaults filled in */
+    const RunOptions *options; /* with its defaults filled in */
+    const Cluster *cluster;
 } RunJob;
 
 /* Runs `job`, which starts with a RunJob, in a process of its own. One that dies there still gets a report. */
@@ -18,7 +19,7 @@ json_t *run_isolated(IsolatedJob run, RunJob *job, GError **error);
 Findings run_findings(const RunJob *job);
 
 /* As the last listener. */
-void run_add_jitter(const RunRequest *request, Events *events);
+void run_add_jitter(const RunOptions *options, Events *events);
 
 typedef struct {
     Findings findings;

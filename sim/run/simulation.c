@@ -24,7 +24,7 @@ static char *conclude(const Simulation *simulation, bool finished, const GError 
     if (finished && simulation->verifier != NULL && simulation->job->instance->ranks > 1)
         execution_warn_of_idle_loops(simulation->execution);
     findings.warnings = simulation->execution->warnings;
-    const unsigned values = simulation->job->request->without_values ? 0 : 1U << CHECK_VALUES;
+    const unsigned values = simulation->job->options->without_values ? 0 : 1U << CHECK_VALUES;
     return run_conclude(
         &(Ending){findings, simulation->verifier, simulation->tally, simulation->recorders, values, finished, failure},
         error);
@@ -58,7 +58,7 @@ static void watch(const Event *event, void *data)
 static void run_rank(int rank, const Host *host, gpointer data)
 {
     Simulation *simulation = data;
-    if (simulation->job->request->tool != NULL)
+    if (simulation->job->options->tool != NULL)
         isolate_blame(REGSIM_ERROR_NO_VERDICT, "the tool crashed, or the simulation stopped");
     GError *failure = NULL;
     g_autoptr(Frame) frame = frame_new(simulation->image, &failure);
@@ -84,10 +84,11 @@ static void check_outcome(const Simulation *simulation)
 
 static char *simulate(Simulation *simulation, GError **error)
 {
-    const RunRequest *request = simulation->job->request;
+    const RunOptions *options = simulation->job->options;
     Verifier *verifier = simulation->verifier;
     bool deadlocked = false;
-    if (!smpi_launch(&request->cluster, run_rank, simulation, simulation->execution->warnings, &deadlocked, error))
+    if (!smpi_launch(simulation->job->cluster, run_rank, simulation, simulation->execution->warnings, &deadlocked,
+                     error))
         return NULL;
     if (deadlocked && verifier != NULL)
         verifier_report_deadlock(verifier);
@@ -97,7 +98,7 @@ static char *simulate(Simulation *simulation, GError **error)
     g_autoptr(Frame) result = simulation->result;
     if (verifier != NULL)
         check_outcome(simulation);
-    if (request->dump_folder != NULL && !dump_variables(simulation->job->instance, result, request->dump_folder, error))
+    if (options->dump_folder != NULL && !dump_variables(simulation->job->instance, result, options->dump_folder, error))
         return NULL;
     return conclude(simulation, true, verifier != NULL ? verifier_error(verifier) : NULL, error);
 }
@@ -105,37 +106,25 @@ static char *simulate(Simulation *simulation, GError **error)
 char *simulation_run(gpointer data, GError **error)
 {
     const RunJob *job = data;
-    const RunRequest *request = job->request;
+    const RunOptions *options = job->options;
     g_autoptr(Image) image = image_new(job->instance, error);
     g_autoptr(Frame) initial = image != NULL ? frame_new(image, error) : NULL;
     if (initial == NULL)
         return NULL;
-    g_autoptr(Execution) execution =
-        execution_new(job->instance, initial,
-                      (ExecutionOptions){.protocol = request->protocol,
-                                         .regions = request->regions,
-                                         .passes = request->passes,
-                                         .reckless_passes = request->reckless_passes,
-                                         .injection = request->injection,
-                                         .collectives = request->collectives,
-                                         .overlaps = request->overlaps,
-                                         .memory_bandwidth = request->memory_bandwidth,
-                                         .announces_needs = request->explained_ranks != NULL,
-                                         .traces = !request->unchecked,
-                                         .collects_result = !request->unchecked || request->dump_folder != NULL});
+    g_autoptr(Execution) execution = execution_new(job->instance, initial, *options);
     g_autoptr(Prologue) prologue =
-        request->injection == INJECT_NOTHING
-            ? prologue_new(job->instance, image, execution->evaluator, execution->analyzer, !request->unchecked)
+        options->injection == INJECT_NOTHING
+            ? prologue_new(job->instance, image, execution->evaluator, execution->analyzer, !options->unchecked)
             : NULL;
     execution->prologue = prologue;
     execution->memory = memory_budget_for(job->instance);
     g_autoptr(Tally) tally = tally_new(job->instance->ranks);
     g_autoptr(Verifier) verifier = NULL;
     events_listen(execution->events, tally_listen, tally);
-    g_autoptr(Recorders) recorders = recorders_new(request, job->listing, execution->events);
-    if (request->explained_ranks != NULL)
-        recorders_explain(recorders, request->explained_ranks, execution, initial);
-    if (!request->unchecked) {
+    g_autoptr(Recorders) recorders = recorders_new(options, job->listing, execution->events);
+    if (options->explained_ranks != NULL)
+        recorders_explain(recorders, options->explained_ranks, execution, initial);
+    if (!options->unchecked) {
         Frame *frame = frame_new(image, error);
         if (frame == NULL)
             return NULL;
@@ -148,6 +137,6 @@ char *simulation_run(gpointer data, GError **error)
     Simulation simulation = {
         job, prologue != NULL ? prologue_image(prologue) : image, execution, verifier, tally, recorders, NULL};
     events_listen(execution->events, watch, &simulation);
-    run_add_jitter(request, execution->events);
+    run_add_jitter(options, execution->events);
     return simulate(&simulation, error);
 }

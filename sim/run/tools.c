@@ -29,10 +29,10 @@ bool tools_start(const RunJob *job, char *const *arguments, Events *events, cons
         events_listen_in_detail(events, debug_table_listen, NULL);
         events_listen(events, show_violations, NULL);
     }
-    if (job->request->tool == NULL)
+    if (job->options->tool == NULL)
         return true;
-    isolate_blame(REGSIM_ERROR_USAGE, "--tool: %s fails as it is loaded", job->request->tool);
-    if (!gasp_tool_load(job->request->tool, job->listing, arguments, smpi_launch_clock, error))
+    isolate_blame(REGSIM_ERROR_USAGE, "--tool: %s fails as it is loaded", job->options->tool);
+    if (!gasp_tool_load(job->options->tool, job->listing, arguments, smpi_launch_clock, error))
         return false;
     tools.view = gasp_view_new(job->listing);
     events_listen_in_detail(events, gasp_view_listen, tools.view);

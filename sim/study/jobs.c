@@ -2,6 +2,7 @@
 
 #include "model/support/arguments.h"
 #include "model/support/text_file.h"
+#include "sim/options/option.h"
 #include "sim/study/progress.h"
 
 #include <glib-unix.h>
@@ -29,13 +30,22 @@ typedef struct {
 
 char *parameter_label(const char *name)
 {
-    static const char *const taken[] = {
-        "scenario", "ranks",          "platform",      "bandwidth",   "latency",
-        "speed",    "cores",          "protocol",      "regions",     "opt",
-        "overlap",  "inject",         "jitter",        "collectives", "verdict",
-        "scaling",  "simulated_time", "speedup",       "efficiency",  "communication_share",
-        "messages", "bytes",          "minimum_bytes", "reason",      NULL};
-    return g_strconcat(g_strv_contains(taken, name) ? "param." : "", name, NULL);
+    static const char *const figures[] = {"scenario",
+                                          "ranks",
+                                          "verdict",
+                                          "scaling",
+                                          "simulated_time",
+                                          "speedup",
+                                          "efficiency",
+                                          "communication_share",
+                                          "messages",
+                                          "bytes",
+                                          "minimum_bytes",
+                                          "reason",
+                                          NULL};
+    const Option *option = option_named(name);
+    const bool is_taken = g_strv_contains(figures, name) || (option != NULL && option->is_axis);
+    return g_strconcat(is_taken ? "param." : "", name, NULL);
 }
 
 void run_point_free(RunPoint *point)

@@ -1,7 +1,7 @@
-#include "sim/cli/point_key.h"
+#include "sim/study/point_key.h"
 
 #include "model/support/text_file.h"
-#include "sim/cli/run_inputs.h"
+#include "sim/run/run_inputs.h"
 
 #include <glib/gstdio.h>
 #include <string.h>
@@ -66,18 +66,18 @@ static void add_file_of_scenario(const Key *key, const char *name)
     add_file(key, path);
 }
 
-static bool add_machine(const RunRequest *request, gpointer data, G_GNUC_UNUSED GError **error)
+static bool add_machine(const RunOptions *options, gpointer data, G_GNUC_UNUSED GError **error)
 {
     const Key *key = data;
-    add_file_or_pipe(key, request->cluster.platform);
-    add_file_or_pipe(key, request->cluster.hostfile);
-    g_autoptr(GPtrArray) named = run_named_files(request, key->scenario);
+    add_file_or_pipe(key, options->platform);
+    add_file_or_pipe(key, options->hostfile);
+    g_autoptr(GPtrArray) named = run_named_files(options, key->scenario);
     for (guint i = 0; i < named->len; i++) {
         add_text(key, named->pdata[i]);
         add_file(key, named->pdata[i]);
     }
     /* A row without this mark may have been run with regsim's defaults in place of the platform's own settings. */
-    g_autofree char *platform = run_platform_file(request, key->scenario);
+    g_autofree char *platform = run_platform_file(options, key->scenario);
     g_autofree char *xml = platform != NULL ? text_file_read(platform, "platform", NULL) : NULL;
     if (xml != NULL && strstr(xml, "<config") != NULL)
         add_text(key, "config");
@@ -92,7 +92,7 @@ char *point_key(const RunPoint *point, const Scenario *scenario, KeyKind kind)
     add_text(&key, scenario->source->text);
     for (char **argument = point->arguments; *argument != NULL; argument++)
         add_text(&key, *argument);
-    run_point_use_request(point, add_machine, &key, NULL);
+    run_point_use_options(point, add_machine, &key, NULL);
     add_file_of_scenario(&key, scenario->default_platform);
     for (guint i = 0; i < scenario->initializers->len; i++) {
         const Stmt *stmt = scenario->initializers->pdata[i];

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/cli/run_lists.h"
+#include "sim/study/run_lists.h"
 
 /* Saved sweeps may have either kind. The two are the same for a run whose files are all small. */
 typedef enum { KEY_BY_CONTENTS, KEY_BY_DATE_OF_LARGE_FILES } KeyKind;

@@ -1,18 +1,27 @@
 /* The options of `run`, with lists for values. Every combination is a point. */
 #pragma once
 
-#include "sim/run/run.h"
+#include "model/scenario/scenario.h"
+#include "sim/options/command_line.h"
 #include "sim/study/jobs.h"
 
-typedef struct RunLists RunLists;
+typedef struct {
+    char *name;
+    const Option *option; /* NULL for a parameter */
+    bool is_used;
+    GPtrArray *values;
+} ListAxis;
 
-RunLists *run_lists_new(void);
+typedef struct {
+    CommandLine line; /* the study's own options, and its files */
+    GArray *axes;     /* ListAxis */
+    GStrv for_all;    /* the arguments that go to every point as they are */
+} RunLists;
+
+/* From a study's arguments. */
+RunLists *run_lists_new(const Syntax *syntax, char **arguments, GError **error);
 void run_lists_free(RunLists *lists);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RunLists, run_lists_free)
-
-/* Parses these options, -j, --time-limit and the command's `own`. The files that are named go into `paths`. */
-bool run_lists_parse(RunLists *lists, char **arguments, const char *summary, const GOptionEntry *own, GStrv *paths,
-                     GError **error);
 
 /* With its `parallel`, and its `time_limit` unless that wasn't given. */
 Batch run_lists_batch(const RunLists *lists, double usual_time_limit);
@@ -30,6 +39,6 @@ bool run_lists_expand(RunLists *lists, const Scenario *scenario, const char *usu
 /* Once all scenarios are expanded: fails if no scenario had one of the parameters. */
 bool run_lists_check_parameters(const RunLists *lists, GError **error);
 
-/* The request that `regsim run` would make of a point. `use` borrows it. */
-bool run_point_use_request(const RunPoint *point, bool (*use)(const RunRequest *request, gpointer data, GError **error),
+/* The options that `regsim run` would make of a point. `use` borrows it. */
+bool run_point_use_options(const RunPoint *point, bool (*use)(const RunOptions *options, gpointer data, GError **error),
                            gpointer data, GError **error);

@@ -1,36 +1,34 @@
 #include "model/support/arguments.h"
-#include "sim/cli/run_axes.h"
-#include "sim/cli/run_inputs.h"
+#include "sim/files/scenario_file.h"
+#include "sim/run/run_inputs.h"
 #include "sim/study/number_list.h"
+#include "sim/study/run_lists.h"
 
 #include <string.h>
 
 enum { MAX_POINTS = 100000 };
 
-static bool parse_run_options(char **arguments, RunOptions *options, GError **error)
+static bool parse_as_run(char **arguments, CommandLine *line, GError **error)
 {
-    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
-    run_options_add(options, NULL, context);
+    static const Syntax syntax = {.name = "regsim run", .command = IN_RUN, .subject = FOR_SCENARIOS};
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add(builder, "run");
     arguments_add_list(builder, (const char **)arguments);
-    g_auto(GStrv) copy = g_strv_builder_end(builder);
-    return g_option_context_parse_strv(context, &copy, error);
+    g_auto(GStrv) named = g_strv_builder_end(builder);
+    return command_line_parse(line, &syntax, named, error);
 }
 
 Scenario *run_lists_load(const RunLists *lists, const char *path, GError **error)
 {
-    g_auto(RunOptions) options = {0};
-    return parse_run_options(lists->for_all, &options, error) ? run_options_load(&options, path, error) : NULL;
+    const size_t trips = (size_t)(option_named("trips") - option_table);
+    return scenario_file_load(path, &(RunOptions){.trips = (const char *const *)lists->line.typed[trips]}, error);
 }
 
-bool run_point_use_request(const RunPoint *point, bool (*use)(const RunRequest *request, gpointer data, GError **error),
+bool run_point_use_options(const RunPoint *point, bool (*use)(const RunOptions *options, gpointer data, GError **error),
                            gpointer data, GError **error)
 {
-    g_auto(RunOptions) options = {0};
-    RunRequest request;
-    return parse_run_options(point->arguments, &options, error) && run_options_to_request(&options, &request, error) &&
-           use(&request, data, error);
+    g_auto(CommandLine) line = {0};
+    return parse_as_run(point->arguments, &line, error) && use(&line.options, data, error);
 }
 
 static bool has_parameter(const Scenario *scenario, const char *name)
@@ -44,11 +42,10 @@ static bool has_parameter(const Scenario *scenario, const char *name)
 
 static void add_setting(const ListAxis *axis, const char *value, GStrvBuilder *arguments)
 {
-    const bool is_flag = !axis->is_parameter && strcmp(axis->name, "overlap") == 0 &&
-                         g_regex_match_simple(OVERLAP_LIST, value, G_REGEX_RAW, 0);
+    const bool is_flag = axis->option != NULL && axis->option->kind == OPTION_FLAG && is_list_of_switches(value);
     g_autofree char *argument =
-        g_strconcat(axis->is_parameter ? "" : "--", axis->name, is_flag ? NULL : "=", value, NULL);
-    if (axis->is_parameter)
+        g_strconcat(axis->option == NULL ? "" : "--", axis->name, is_flag ? NULL : "=", value, NULL);
+    if (axis->option == NULL)
         g_strv_builder_add(arguments, "-D");
     if (!is_flag || strcmp(value, "on") == 0 || strcmp(value, "yes") == 0)
         g_strv_builder_add(arguments, argument);
@@ -69,20 +66,23 @@ static RunPoint *point_new(const RunLists *lists, const char *path, const GPtrAr
         const char *value = axis->values->pdata[number / count % axis->values->len];
         add_setting(axis, value, arguments);
         g_autofree char *shown = g_utf8_make_valid(value, -1);
-        g_autofree char *key = axis->is_parameter ? parameter_label(axis->name) : g_strdup(axis->name);
+        g_autofree char *key = axis->option == NULL ? parameter_label(axis->name) : g_strdup(axis->name);
         json_object_set_new(settings, key, json_string(shown));
     }
     arguments_add_list(arguments, (const char **)lists->for_all);
-    return g_memdup2(&(RunPoint){g_strdup(safe_path), ranks, g_strv_builder_end(arguments), settings},
+    return g_memdup2(&(RunPoint){.scenario = g_strdup(safe_path),
+                                 .ranks = ranks,
+                                 .arguments = g_strv_builder_end(arguments),
+                                 .settings = settings},
                      sizeof(RunPoint));
 }
 
-static bool check_machine(const RunRequest *request, gpointer scenario, GError **error)
+static bool check_machine(const RunOptions *options, gpointer scenario, GError **error)
 {
-    run_note_inputs(request, scenario);
-    Cluster cluster = request->cluster;
-    cluster.platform = cluster.platform != NULL ? cluster.platform : "flat";
-    g_autofree char *xml = cluster_platform_xml(&cluster, error);
+    run_note_inputs(options, scenario);
+    RunOptions settled = *options;
+    settled.platform = settled.platform != NULL ? settled.platform : "flat";
+    g_autofree char *xml = platform_xml(&settled, error);
     return xml != NULL;
 }
 
@@ -98,13 +98,15 @@ bool run_lists_expand(RunLists *lists, const Scenario *scenario, const char *usu
                       GError **error)
 {
     g_autoptr(GArray) ranks = g_array_new(FALSE, FALSE, sizeof(int64_t));
-    if (!number_list_read("-n", lists->ranks != NULL ? lists->ranks : usual_ranks, 1, CLUSTER_MAX_RANKS, ranks, error))
+    char **given = (char **)lists->line.options.rank_lists;
+    g_autofree char *list = given != NULL ? g_strjoinv(",", given) : g_strdup(usual_ranks);
+    if (!number_list_read("-n", list, 1, CLUSTER_MAX_RANKS, ranks, error))
         return false;
     g_autoptr(GPtrArray) axes = g_ptr_array_new();
     guint64 count = 1;
     for (guint i = 0; i < lists->axes->len && count <= MAX_POINTS; i++) {
         ListAxis *axis = &g_array_index(lists->axes, ListAxis, i);
-        if (axis->is_parameter && !has_parameter(scenario, axis->name))
+        if (axis->option == NULL && !has_parameter(scenario, axis->name))
             continue;
         axis->is_used = true;
         g_ptr_array_add(axes, axis);
@@ -120,7 +122,7 @@ bool run_lists_expand(RunLists *lists, const Scenario *scenario, const char *usu
             if (!is_repeat(ranks, k))
                 g_ptr_array_add(points, point_new(lists, scenario->source->path, axes, number, (guint)count,
                                                   (int)g_array_index(ranks, int64_t, k)));
-        if (!run_point_use_request(points->pdata[points->len - 1], check_machine, (gpointer)scenario, error))
+        if (!run_point_use_options(points->pdata[points->len - 1], check_machine, (gpointer)scenario, error))
             return false;
     }
     return true;

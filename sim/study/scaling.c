@@ -5,8 +5,6 @@
 #include <math.h>
 #include <string.h>
 
-const char *const scaling_names[] = {"auto", "strong", "weak", NULL};
-
 void row_label(json_t *report, const RunPoint *point, const char *key)
 {
     g_autofree char *command = run_point_command(point);

@@ -6,11 +6,6 @@
 
 #include "sim/study/jobs.h"
 
-typedef enum { SCALING_AUTO, SCALING_STRONG, SCALING_WEAK } Scaling;
-
-/* By Scaling; NULL-terminated. */
-extern const char *const scaling_names[];
-
 /* Gives the report its "sweep". `key` stands for all that decides the run. */
 void row_label(json_t *report, const RunPoint *point, const char *key);
 

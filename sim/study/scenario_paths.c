@@ -1,4 +1,4 @@
-#include "sim/cli/scenario_paths.h"
+#include "sim/study/scenario_paths.h"
 
 #include "model/support/error.h"
 

@@ -13,7 +13,7 @@
 
 typedef struct {
     RunJob job;
-    const ProgramRun *program;
+    char *const *arguments;
     Listing *listing;
     Verifier *verifier; /* NULL if unchecked */
     Tally *tally;
@@ -28,10 +28,10 @@ static char *conclude(const Hosting *hosting, bool finished, const GError *failu
     const char **next = notes;
     if (hosting->verifier != NULL)
         *next++ = "reads outside RECV are not seen, and values are not compared with a sequential run";
-    if (!hosting->program->times_work)
+    if (!hosting->job.options->times_work)
         *next = "the time is that of communication alone; --time-work adds the program's own";
     loader_flush();
-    const unsigned checks = 1U << CHECK_MERGES | (hosting->program->allows_dead_writes ? 0 : 1U << CHECK_WRITES);
+    const unsigned checks = 1U << CHECK_MERGES | (hosting->job.options->allows_dead_writes ? 0 : 1U << CHECK_WRITES);
     Findings findings = run_findings(&hosting->job);
     findings.warnings = hosting->warnings;
     findings.notes = notes;
@@ -86,35 +86,35 @@ static char *host_program(gpointer data, GError **error)
 {
     Hosting *hosting = data;
     const Listing *listing = hosting->listing;
-    const RunRequest *request = hosting->job.request;
-    const HarnessSetup setup = {.arguments = hosting->program->arguments,
-                                .watches_memory = !request->unchecked,
-                                .times_work = hosting->program->times_work,
+    const RunOptions *options = hosting->job.options;
+    const HarnessSetup setup = {.arguments = hosting->arguments,
+                                .watches_memory = !options->unchecked,
+                                .times_work = hosting->job.options->times_work,
                                 .listing = hosting->listing,
                                 .planner = planner_new(listing->ranks),
                                 .events = events_new(),
                                 .warnings = hosting->warnings = g_ptr_array_new(),
                                 .stop = stop,
                                 .data = hosting};
-    setup.planner->seams = injection_seams(request->injection);
-    setup.planner->collectives = request->collectives;
+    setup.planner->seams = injection_seams(options->injection);
+    setup.planner->options = *options;
     if (!harness_start(&setup, error))
         return NULL;
     hosting->statuses = g_new0(int, (size_t)listing->ranks);
     hosting->tally = tally_new(listing->ranks);
     events_listen(setup.events, tally_listen, hosting->tally);
-    hosting->recorders = recorders_new(request, listing, setup.events);
-    if (!request->unchecked) {
-        hosting->verifier = verifier_new_for_program(listing, hosting->program->allows_dead_writes);
+    hosting->recorders = recorders_new(options, listing, setup.events);
+    if (!options->unchecked) {
+        hosting->verifier = verifier_new_for_program(listing, options->allows_dead_writes);
         events_listen(setup.events, verifier_listen, hosting->verifier);
     }
     if (!tools_start(&hosting->job, setup.arguments, setup.events, hosting->verifier, error))
         return NULL;
-    if (!request->unchecked)
+    if (!options->unchecked)
         events_listen(setup.events, stop_with_verifier, hosting);
-    run_add_jitter(request, setup.events);
+    run_add_jitter(options, setup.events);
     bool deadlocked = false;
-    if (!smpi_launch(&request->cluster, run_rank, hosting, hosting->warnings, &deadlocked, error))
+    if (!smpi_launch(hosting->job.cluster, run_rank, hosting, hosting->warnings, &deadlocked, error))
         return NULL;
     const GError *failure = report_ending(hosting, deadlocked);
     const bool all_finalized = hosting->tally->finished == listing->ranks && !deadlocked;
@@ -125,12 +125,12 @@ static char *host_program(gpointer data, GError **error)
     isolate_finish(answer, *error);
 }
 
-static bool check_request(const RunRequest *request, GError **error)
+static bool check_options(const RunOptions *options, GError **error)
 {
-    const Injection injection = request->injection;
-    if (request->cluster.ranks > STEP_MAX_NB_LOOPSLICES)
+    const Injection injection = options->injection;
+    if (options->ranks > STEP_MAX_NB_LOOPSLICES)
         g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE,
-                    "%d ranks are more than the %d that a program's tables hold", request->cluster.ranks,
+                    "%d ranks are more than the %d that a program's tables hold", options->ranks,
                     STEP_MAX_NB_LOOPSLICES);
     else if (injection >= INJECT_SKIP_ITERATION || injection == INJECT_IN_RUNTIME + STEP_FAULT_COMPARE_VALUES ||
              injection == INJECT_IN_RUNTIME + STEP_FAULT_WRONG_IDENTITY)
@@ -149,25 +149,28 @@ static void keep_output(json_t *report, int file)
         json_array_append_new(json_object_get(report, "output"), json_string(*line));
 }
 
-json_t *run_program(const ProgramRun *program, const RunRequest *given, GError **error)
+json_t *run_program(char *const *arguments, const RunOptions *given, GError **error)
 {
-    RunRequest request = *given;
-    Cluster *cluster = &request.cluster;
-    request.protocol = PROTOCOL_STEP;
-    cluster->ranks = cluster->ranks != 0 ? cluster->ranks : DEFAULT_RANKS;
-    cluster->platform = cluster->platform != NULL ? cluster->platform : "flat";
-    if (!check_request(&request, error))
+    RunOptions options = *given;
+    options.protocol = PROTOCOL_STEP;
+    options.ranks = options.ranks != 0 ? options.ranks : DEFAULT_RANKS;
+    options.platform = options.platform != NULL ? options.platform : "flat";
+    if (!check_options(&options, error))
         return NULL;
-    cluster->runs_program = true;
-    cluster->shares_output = true;
-    cluster->output = request.keeps_stdout ? memfd_create("output", MFD_CLOEXEC) : dup(STDOUT_FILENO);
-    cluster->errors = dup(STDERR_FILENO);
-    g_autoptr(Listing) listing = listing_new_compiled(program->arguments[0], cluster->ranks);
-    Hosting hosting = {.job = {.listing = listing, .request = &request}, .program = program, .listing = listing};
+    platform_fill_in(&options);
+    const Cluster cluster = {.options = &options,
+                             .runs_program = true,
+                             .shares_output = true,
+                             .output = options.as_json ? memfd_create("output", MFD_CLOEXEC) : dup(STDOUT_FILENO),
+                             .errors = dup(STDERR_FILENO)};
+    g_autoptr(Listing) listing = listing_new_compiled(arguments[0], options.ranks);
+    Hosting hosting = {.job = {.listing = listing, .options = &options, .cluster = &cluster},
+                       .arguments = arguments,
+                       .listing = listing};
     json_t *report = run_isolated(host_program, &hosting.job, error);
-    if (report != NULL && request.keeps_stdout)
-        keep_output(report, cluster->output);
-    close(cluster->output);
-    close(cluster->errors);
+    if (report != NULL && options.as_json)
+        keep_output(report, cluster.output);
+    close(cluster.output);
+    close(cluster.errors);
     return report;
 }
