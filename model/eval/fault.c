@@ -8,4 +8,6 @@ void fault_set_error(const Fault *fault, const Source *source, GError **error)
                     source_line(source, fault->span), fault->message, remark);
     else
         source_set_error(source, fault->span, fault->message, error);
+    if (error != NULL && fault->kind == FAULT_OUT_OF_BOUNDS)
+        (*error)->code = REGSIM_ERROR_OUT_OF_BOUNDS;
 }

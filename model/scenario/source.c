@@ -142,6 +142,9 @@ void source_set_error(const Source *source, Span span, const char *message, GErr
     g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_IN_FILE, "%s:%d:%d: error: %.*s%s\n%s%s", source_file(source, span),
                 source_line(source, span), source_column(source, span), (int)(notes - message), message, remark,
                 excerpt, notes);
+    g_autofree char *cause = g_strndup(message, (gsize)(notes - message));
+    error_set_position(error, (ErrorPosition){.line = source_line(source, span), .column = source_column(source, span)},
+                       cause);
 }
 
 char *source_text(const Source *source, Span span)

@@ -1,5 +1,6 @@
 #include "sim/cli/cli.h"
 
+#include "sim/report/error_json.h"
 #include "sim/report/explanation.h"
 
 #include <errno.h>
@@ -12,9 +13,33 @@ void cli_say(const char *label, const char *message)
     (void)fprintf(stderr, "regsim: %s: %s\n", label, message);
 }
 
+static bool errors_are_json;
+
+void cli_give_errors_as_json(void)
+{
+    errors_are_json = true;
+}
+
+static bool names_its_place(const GError *error)
+{
+    switch (error->domain == REGSIM_ERROR ? (RegsimError)error->code : REGSIM_ERROR_USAGE) {
+    case REGSIM_ERROR_IN_FILE:
+    case REGSIM_ERROR_EXCLUDED:
+    case REGSIM_ERROR_OUT_OF_BOUNDS:
+        return true;
+    case REGSIM_ERROR_USAGE:
+    case REGSIM_ERROR_NO_VERDICT:
+        break;
+    }
+    return false;
+}
+
 int cli_fail(const GError *error)
 {
-    if (error->domain == REGSIM_ERROR && (error->code == REGSIM_ERROR_IN_FILE || error->code == REGSIM_ERROR_EXCLUDED))
+    g_autoptr(json_t) described = errors_are_json ? error_to_json(error) : NULL;
+    if (described != NULL)
+        json_dumpf(described, stdout, 0);
+    else if (names_its_place(error))
         (void)fprintf(stderr, "%s\n", error->message);
     else
         cli_say("error", error->message);

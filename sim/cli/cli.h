@@ -12,6 +12,9 @@ enum { EXIT_VIOLATION = 1, EXIT_BAD_INPUT = 2, EXIT_NO_VERDICT = 3 };
 /* Prints the error, and returns the exit status that goes with it. */
 int cli_fail(const GError *error);
 
+/* From now on that prints them on standard output, for the study that has started this process. */
+void cli_give_errors_as_json(void);
+
 /* "regsim: LABEL: message" on standard error. */
 void cli_say(const char *label, const char *message);
 

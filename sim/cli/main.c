@@ -64,6 +64,11 @@ int main(int argc, char **argv)
     (void)setlocale(LC_CTYPE, "C.UTF-8");
     /* If a parent left this ignored, the simulation's exit status would be lost. */
     (void)signal(SIGCHLD, SIG_DFL);
+    if (argc > 1 && strcmp(argv[1], "--json-errors") == 0) {
+        cli_give_errors_as_json();
+        argc--;
+        argv++;
+    }
     const char *first = argc > 1 ? argv[1] : "";
     if (strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0 || strcmp(first, "help") == 0)
         return print_help();

@@ -21,6 +21,7 @@
 typedef struct {
     bool answered, failed;
     RegsimError code;
+    ErrorPosition position;
     char blame[1024];
     char suspects[SIMGRID_OTHER_END][1024];
 } Status;
@@ -56,6 +57,7 @@ static void deliver(const char *answer, const GError *error)
     Status *status = channel_to_parent.status;
     status->failed = answer == NULL;
     status->code = answer == NULL ? (RegsimError)error->code : REGSIM_ERROR_NO_VERDICT;
+    status->position = answer == NULL ? error_position(error) : (ErrorPosition){0};
     status->answered = dprintf(channel_to_parent.answer, "%s", answer != NULL ? answer : error->message) >= 0;
 }
 
@@ -134,13 +136,16 @@ static char *run_and_wait(const Channel *channel, IsolatedJob job, gpointer data
     if (!channel->status->failed)
         return g_steal_pointer(&answer);
     g_set_error_literal(error, REGSIM_ERROR, (int)channel->status->code, answer);
+    error_set_position(error, channel->status->position, NULL);
     return NULL;
 }
 
 char *isolate(IsolatedJob job, gpointer data, GError **error)
 {
-    const Channel channel = {mmap(NULL, sizeof(Status), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0),
-                             memfd_create("regsim-answer", MFD_CLOEXEC), memfd_create("regsim-log", MFD_CLOEXEC)};
+    const Channel channel = {.status =
+                                 mmap(NULL, sizeof(Status), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0),
+                             .answer = memfd_create("regsim-answer", MFD_CLOEXEC),
+                             .log = memfd_create("regsim-log", MFD_CLOEXEC)};
     char *answer = run_and_wait(&channel, job, data, error);
     munmap(channel.status, sizeof(Status));
     close(channel.answer);

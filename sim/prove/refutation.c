@@ -1,7 +1,8 @@
 #include "sim/prove/refutation.h"
 
+#include "model/options/options.h"
 #include "model/support/arguments.h"
-#include "sim/launch/cluster.h"
+#include "sim/report/error_json.h"
 #include "sim/report/words.h"
 
 #include <inttypes.h>
@@ -41,10 +42,10 @@ static bool shows_failure(const Search *search, const OpenClaim *claim, const js
     if (claim == NULL)
         return false;
     const Source *source = search->proof->scenario->source;
-    g_autofree char *place =
-        g_strdup_printf(":%d:%d: error: this subscript is outside", source_line(source, claim->reference->span),
-                        source_column(source, claim->reference->span));
-    return json_is_true(json_object_get(report, "refused")) && strstr(text_of(report, "unfinished"), place) != NULL;
+    const Span span = claim->reference->span;
+    return error_json_matches(
+        report, REGSIM_ERROR_OUT_OF_BOUNDS,
+        (ErrorPosition){.line = source_line(source, span), .column = source_column(source, span)});
 }
 
 static bool make_run(Search *search, const OpenClaim *claim, const char *const *definitions, int ranks,
@@ -58,21 +59,24 @@ static bool make_run(Search *search, const OpenClaim *claim, const char *const *
     for (; *definitions != NULL; definitions++)
         arguments_add(builder, "-D", *definitions);
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
-    RunPoint point = {safe_path, ranks, arguments, NULL};
+    RunPoint point = {.scenario = safe_path, .ranks = ranks, .arguments = arguments};
     g_autofree char *command = run_point_command(&point);
     if (search->found.runs >= MAX_RUNS || g_get_monotonic_time() > search->deadline ||
         !g_hash_table_add(search->tried, g_strdup(command)))
         return false;
     g_autoptr(json_t) report = NULL;
-    gpointer only[] = {&point};
+    g_autoptr(GPtrArray) only = g_ptr_array_new();
+    g_ptr_array_add(only, &point);
     search->found.runs++;
-    search->is_interrupted = !batch_run(&(Batch){1, SECONDS_A_RUN, keep_report, &report}, &(GPtrArray){only, 1});
+    search->is_interrupted = !batch_run(
+        &(Batch){.parallel = 1, .time_limit = SECONDS_A_RUN, .finished = keep_report, .data = (gpointer)&report}, only);
     if (search->is_interrupted)
         search->deadline = 0;
     if (report == NULL || !shows_failure(search, claim, report))
         return false;
     refutation_clear(&search->found);
-    search->found = (Refutation){g_steal_pointer(&report), g_steal_pointer(&command), false, search->found.runs};
+    search->found = (Refutation){
+        .report = g_steal_pointer(&report), .command = g_steal_pointer(&command), .runs = search->found.runs};
     return true;
 }
 

@@ -87,15 +87,19 @@ static json_t *report_of(const Job *job, int wait_status)
     const RunPoint *point = job->pool->points->pdata[job->position];
     g_autofree char *out = take_contents(job->out);
     g_autofree char *err = g_strchomp(take_contents(job->err));
-    json_t *report = WIFEXITED(wait_status) ? json_loads(out, 0, NULL) : NULL;
-    if (report != NULL)
-        return report;
+    g_autoptr(json_t) answer = WIFEXITED(wait_status) ? json_loads(out, 0, NULL) : NULL;
+    json_t *error = json_object_get(answer, "error");
+    if (answer != NULL && error == NULL)
+        return g_steal_pointer(&answer);
     g_autofree char *reason =
-        job->timed_out ? g_strdup_printf("no answer within the time limit of %g s", job->pool->batch->time_limit)
-        : WIFSIGNALED(wait_status)
-            ? g_strdup(g_strsignal(WTERMSIG(wait_status)))
-            : g_strdup(err + (g_str_has_prefix(err, "regsim: error: ") ? strlen("regsim: error: ") : 0));
-    return stand_in(point, reason, WIFEXITED(wait_status) && WEXITSTATUS(wait_status) == 2);
+        error != NULL    ? g_strdup(json_string_value(json_object_get(answer, "message")))
+        : job->timed_out ? g_strdup_printf("no answer within the time limit of %g s", job->pool->batch->time_limit)
+        : WIFSIGNALED(wait_status) ? g_strdup(g_strsignal(WTERMSIG(wait_status)))
+                                   : g_strdup(err);
+    json_t *report = stand_in(point, reason, WIFEXITED(wait_status) && WEXITSTATUS(wait_status) == 2);
+    if (error != NULL)
+        json_object_set(report, "error", error);
+    return report;
 }
 
 static double seconds_since(gint64 start)
@@ -130,13 +134,15 @@ static void start(Pool *pool, guint position)
 {
     const RunPoint *point = pool->points->pdata[position];
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    arguments_add(builder, "/proc/self/exe", "regsim", "run", "--json");
+    arguments_add(builder, "/proc/self/exe", "regsim", "--json-errors", "run", "--json");
     arguments_add_list(builder, (const char **)point->arguments);
     g_auto(GStrv) argv = g_strv_builder_end(builder);
     g_autofree Job *job = g_new(Job, 1);
-    *job = (Job){
-        pool, position, 0, memfd_create("out", MFD_CLOEXEC), memfd_create("err", MFD_CLOEXEC), g_get_monotonic_time(),
-        false};
+    *job = (Job){.pool = pool,
+                 .position = position,
+                 .out = memfd_create("out", MFD_CLOEXEC),
+                 .err = memfd_create("err", MFD_CLOEXEC),
+                 .started = g_get_monotonic_time()};
     g_autoptr(GError) error = NULL;
     if (!g_spawn_async_with_fds(NULL, argv, NULL, G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_FILE_AND_ARGV_ZERO, prepare_child,
                                 NULL, &job->process, -1, job->out, job->err, &error)) {
@@ -172,7 +178,7 @@ bool batch_run(const Batch *batch, const GPtrArray *points)
 {
     enum { TICK_MILLISECONDS = 100 };
     g_autoptr(GPtrArray) running = g_ptr_array_new_with_free_func(g_free);
-    Pool pool = {batch, points, 0, running, {.started = g_get_monotonic_time()}, false};
+    Pool pool = {.batch = batch, .points = points, .running = running, .progress = {.started = g_get_monotonic_time()}};
     for (guint i = 0; i < points->len; i++)
         progress_expect(&pool.progress, ((const RunPoint *)points->pdata[i])->ranks);
     const guint sources[] = {g_timeout_add(TICK_MILLISECONDS, on_tick, &pool),

@@ -22,7 +22,8 @@ typedef struct {
     int parallel;
     double time_limit; /* wall seconds for a point; 0 for none */
 
-    /* Takes the report. A run that gave none gets one that is inconclusive, with "refused" true for bad input. */
+    /* Takes the report. A run that gave none gets one that is inconclusive, with "refused" true for bad input
+     * and an "error" as in error_json.h if it gave one. */
     void (*finished)(guint position, json_t *report, double wall_seconds, gpointer data);
     gpointer data;
 } Batch;

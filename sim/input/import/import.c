@@ -19,11 +19,11 @@ static void check_scenario(Draft *draft, const char *text, const GPtrArray *orig
         scenario_free(scenario);
         return;
     }
-    const char *message = draft_own(draft, g_strndup(failure->message, strcspn(failure->message, "\n")));
+    const char *cause = draft_own(draft, g_strdup(error_cause(failure)));
+    const guint line = (guint)error_position(failure).line;
     g_error_free(failure);
-    const guint64 line = g_ascii_strtoull(message + strlen(":"), NULL, 10);
     draft->at = *(const Origin *)origins->pdata[CLAMP(line, 1, origins->len) - 1];
-    draft_refuse(draft, "a scenario can't express this: %s", strstr(message, "error: ") + strlen("error: "));
+    draft_refuse(draft, "a scenario can't express this: %s", cause);
 }
 
 static bool is_parallel(const Node *node, G_GNUC_UNUSED gconstpointer data)
