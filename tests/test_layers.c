@@ -1,5 +1,5 @@
-/* Dependencies point one way. Each part may include itself, libc, GLib, the box and mapping types, and what is listed
- * here. */
+/* Dependencies point one way. Each part may include and link itself, libc, GLib, the box and mapping types, and what is
+ * listed here. */
 #include "tests/support/test.h"
 
 static const struct {
@@ -12,40 +12,54 @@ static const struct {
     {"model/listing", "model/element/|model/scenario/source.h"},
     {"model/eval", "model/(listing|scenario|element|support)/"},
     {"model/polyhedra", "model/support/|isl/"},
-    {"model/access", "model/(polyhedra|eval|scenario|support)/|isl/"},
-    {"model/footprint", "model/(access|polyhedra|scenario)/|regions/|isl/"},
+    {"model/access", "model/(polyhedra|element|eval|scenario|support)/|isl/"},
+    {"model/footprint", "model/(access|polyhedra|eval|scenario)/|regions/|isl/"},
     {"model/commopt", "model/(footprint|access|polyhedra|scenario)/|regions/|isl/"},
     {"model/events", "model/element/"},
-    {"model/step", "regions/|model/(element|events|support)/|mpi.h"},
-    {"model/step/api", "model/(step|support)/|mpi.h"},
+    {"model/step", "regions/|model/(element|events|options|support)/|mpi.h"},
+    {"model/step/api", "regions/|model/(element|events|step|support)/|mpi.h"},
     {"model/rank", "model/|regions/"},
     {"verify/sets", "model/(polyhedra|support)/|isl/"},
-    {"verify/ledger", "verify/sets/|model/(listing|scenario|eval|events|support)/"},
-    {"verify/checks", "verify/|model/(access|scenario|element|eval|support)/|isl/"},
-    {"verify/hints", "verify/|isl/"},
-    {"verify", "model/(listing|access|polyhedra|scenario|events)/|isl/"},
-    {"verify/proof", "model/(scenario|polyhedra)/|isl/"},
-    {"sim/tools", "model/(listing|events)/|model/step/runtime.h"},
-    {"sim/input/api", "model/(element|events|listing|step|support)/|sim/(input/symbols|launch|run|tools)/|mpi.h"},
-    {"sim/input/import", "model/(scenario|support|polyhedra)/|model/eval/kernels.h|isl/"},
-    {"sim/input/import/clang", "sim/input/import/|clang-c/"},
-    {"sim/mpi", "sim/(cli|report)/|model/support/|model/step/launcher.h|verify/verifier.h|mpi.h"},
-    {"sim/launch", "model/support/|model/step/(host|nodes).h|simgrid/|xbt/|mpi.h"},
-    {"sim/record", "model/(listing|scenario|eval|events|polyhedra)/|verify/violation.h|jansson.h"},
-    {"sim/report", "sim/record/|model/(element|eval|commopt)/|verify/violation.h|jansson.h"},
-    {"sim/run", "sim/(launch|record|report|tools)/|model/(rank|support)/|verify/verifier.h"},
-    {"sim/study", "sim/report/|model/support/|jansson.h"},
-    {"sim/prove", "sim/(study|report|record)/|model/support/|sim/launch/cluster.h|verify/proof/proof.h"},
-    {"sim/cli", "sim/(study|run|report|prove|input)/|sim/launch/cluster.h|model/support/"},
+    {"verify/ledger", "verify/sets/|model/(listing|scenario|element|eval|events|support)/"},
+    {"verify/checks", "verify/|model/(listing|access|polyhedra|scenario|element|eval|support)/|isl/"},
+    {"verify/hints", "verify/|model/(listing|scenario|element|eval|polyhedra|support)/|isl/"},
+    {"verify", "model/(listing|access|polyhedra|scenario|element|eval|events|support)/|isl/"},
+    {"verify/proof", "model/(scenario|element|polyhedra)/|isl/"},
+    {"sim/tools", "model/(listing|element|events|support)/|model/scenario/source.h|model/step/runtime.h"},
+    {"sim/input/api", "model/(element|events|listing|step|support)/|model/scenario/source.h|model/rank/"
+                      "injection.h|verify/|sim/(input/symbols|launch|run|tools)/|sim/record/tally.h|mpi.h|jansson.h"},
+    {"sim/input/import", "model/(scenario|element|support|polyhedra)/|model/eval/kernels.h|isl/"},
+    {"sim/input/import/clang", "sim/input/import/|model/element/|model/scenario/operator.h|clang-c/"},
+    {"sim/options", "model/(options|commopt|support)/|model/rank/injection.h|model/events/collective.h|jansson.h"},
+    {"sim/files", "model/(options|scenario|support)/|sim/report/dump.h"},
+    {"sim/mpi", "sim/(cli|files|options|record|report)/|sim/launch/cluster.h|verify/|mpi.h|jansson.h|model/"
+                "(scenario|eval|events|rank|support)/|model/step/(launcher|nodes).h"},
+    {"sim/launch", "model/(options|support)/|model/step/(host|nodes).h|simgrid/|xbt/|mpi.h"},
+    {"sim/record",
+     "model/(listing|scenario|element|eval|events|polyhedra|support)/|verify/(violation|checks/picture).h|jansson.h"},
+    {"sim/report", "sim/(options|record)/|model/(options|listing|scenario|element|eval|commopt|support)/|verify/"
+                   "violation.h|jansson.h"},
+    {"sim/run", "sim/(files|launch|record|report|tools)/|model/(scenario|eval|events|commopt|rank|support)/|model/step/"
+                "faults.h|verify/|jansson.h"},
+    {"sim/study", "sim/(files|options|report|run)/|sim/launch/platform.h|model/(scenario|element|support)/|jansson.h"},
+    {"sim/prove", "sim/(study|report|record)/|model/(options|scenario|eval|support)/|verify/proof/|jansson.h"},
+    {"sim/cli",
+     "sim/(study|run|report|prove|input|files|options)/|model/(scenario|eval|support)/|verify/proof/|jansson.h"},
 };
 
 #define GOVERNED "^(regions|model|verify|sim|isl|simgrid|smpi|xbt|clang-c)/|^(mpi|jansson).h"
+
+static GRegex *permitted_in(const char *folder, const char *allowed)
+{
+    g_autofree char *pattern = g_strdup_printf("^(%s/|regions/(box|mapping).h|%s)", folder, allowed);
+    return g_regex_new(pattern, 0, 0, NULL);
+}
 
 static int check_file(const char *path, const char *folder, const char *allowed)
 {
     g_autofree char *text = NULL;
     assert_true(g_file_get_contents(path, &text, NULL, NULL));
-    g_autofree char *permitted = g_strdup_printf("^(%s/|regions/(box|mapping).h|%s)", folder, allowed);
+    g_autoptr(GRegex) permitted = permitted_in(folder, allowed);
     g_autoptr(GRegex) include = g_regex_new("^#include [<\"](.*)[>\"]", G_REGEX_MULTILINE, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     int governed = 0;
@@ -54,7 +68,7 @@ static int check_file(const char *path, const char *folder, const char *allowed)
         if (!g_regex_match_simple(GOVERNED, header, 0, 0))
             continue;
         governed++;
-        if (!g_regex_match_simple(permitted, header, 0, 0))
+        if (!g_regex_match(permitted, header, 0, NULL))
             fail_msg("%s may not include %s", path, header);
     }
     return governed;
@@ -75,4 +89,83 @@ TEST(parts_include_only_what_they_may)
     }
 }
 
-RUN_TESTS(cmocka_unit_test(parts_include_only_what_they_may))
+typedef struct {
+    size_t part;
+    char *source, *name;
+} Symbol;
+
+static void symbol_clear(gpointer symbol)
+{
+    g_free(((Symbol *)symbol)->source);
+    g_free(((Symbol *)symbol)->name);
+}
+
+/* The external symbols that the parts' objects define or else use. Objects of deleted sources may be lying about. */
+static GArray *read_symbols(const char *nm_option)
+{
+    g_autofree char *build = g_path_get_dirname(REGSIM_BINARY);
+    g_autofree char *script = g_strdup_printf("find CMakeFiles -name '*.c.o' | xargs nm -APg %s", nm_option);
+    g_autofree char *listing = NULL;
+    assert_true(g_spawn_sync(build, (char *[]){"/bin/sh", "-c", script, NULL}, NULL, G_SPAWN_DEFAULT, NULL, NULL,
+                             &listing, NULL, NULL, NULL));
+    GArray *symbols = g_array_new(FALSE, FALSE, sizeof(Symbol));
+    g_array_set_clear_func(symbols, symbol_clear);
+    g_autoptr(GRegex) line =
+        g_regex_new("^CMakeFiles/[^/]+/((.+)/[^/]+\\.c)\\.o: (\\w+) ", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(line, listing, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        g_auto(GStrv) fields = g_match_info_fetch_all(match);
+        g_autofree char *path = g_build_filename(REGSIM_SOURCE, fields[1], NULL);
+        for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+            if (strcmp(parts[i].folder, fields[2]) == 0 && g_file_test(path, G_FILE_TEST_EXISTS))
+                g_array_append_vals(
+                    symbols, &(Symbol){.part = i, .source = g_strdup(fields[1]), .name = g_strdup(fields[3])}, 1);
+    }
+    return symbols;
+}
+
+/* The header that stands for a library in the table. */
+static const char *library_of(const char *symbol)
+{
+    static const struct {
+        const char *prefix, *header;
+    } libraries[] = {{"isl_", "isl/"},    {"MPI_", "mpi.h"},        {"json_", "jansson.h"}, {"clang_", "clang-c/"},
+                     {"sg_", "simgrid/"}, {"simgrid_", "simgrid/"}, {"smpi_MPI_", "mpi.h"}, {"xbt_", "xbt/"}};
+    FOR_EACH (library, libraries)
+        if (g_str_has_prefix(symbol, library->prefix))
+            return library->header;
+    return NULL;
+}
+
+/* A header that is included by another hides from the first test; what the linker resolves can't. */
+TEST(parts_link_only_what_they_may)
+{
+    g_autoptr(GArray) defined = read_symbols("--defined-only");
+    g_autoptr(GArray) used = read_symbols("--undefined-only");
+    g_autoptr(GHashTable) headers = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < defined->len; i++) {
+        const Symbol *symbol = &g_array_index(defined, Symbol, i);
+        symbol->source[strlen(symbol->source) - 1] = 'h';
+        /* `regsim exec` stands in for some of MPI's functions. */
+        if (strcmp(symbol->name, "main") != 0 && library_of(symbol->name) == NULL)
+            g_hash_table_insert(headers, symbol->name, symbol->source);
+    }
+    g_autoptr(GPtrArray) permitted = g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref);
+    FOR_EACH (part, parts)
+        g_ptr_array_add(permitted, permitted_in(part->folder, part->allowed));
+    g_autoptr(GString) breaches = g_string_new(NULL);
+    guint governed = 0;
+    for (guint i = 0; i < used->len; i++) {
+        const Symbol *symbol = &g_array_index(used, Symbol, i);
+        const char *header = g_hash_table_lookup(headers, symbol->name);
+        header = header != NULL ? header : library_of(symbol->name);
+        governed += header != NULL;
+        if (header != NULL && !g_regex_match(permitted->pdata[symbol->part], header, 0, NULL))
+            g_string_append_printf(breaches, "%s may not use %s of %s\n", symbol->source, symbol->name, header);
+    }
+    assert_true(governed > 1000);
+    g_printerr("%s", breaches->str);
+    assert_int_equal(breaches->len, 0);
+}
+
+RUN_TESTS(cmocka_unit_test(parts_include_only_what_they_may), cmocka_unit_test(parts_link_only_what_they_may))
