@@ -156,6 +156,10 @@ TEST(quasi_affine_accesses_are_exact)
         "for j in 0 .. N-1 { v = B[j][0]; if j > i { break } v = A[j] }",
         "parallel for j in 0 .. 3, k in 0 .. 1 { B[i][2 * j + k] = A[j] }",
         "if i == 7 { x = 1 }",
+        "v = i < 9 ? A[i] : B[i][0]",
+        "v = A[i] > 0 ? 1 : 2",
+        "int8 k = i * 9; v = A[k / 4]",
+        "work A[i]",
     };
     check_bodies(bodies, G_N_ELEMENTS(bodies), true);
 }
@@ -173,6 +177,10 @@ TEST(data_dependent_accesses_get_a_safe_region)
         "for j in 0 .. 9 { if A[j + i] == 2 { break } B[i][j] = 1 }",
         "for j in 0 .. 3 { v += 2; B[i][v] = 1 }",
         "v = A[i * (1 << 62) * 4]",
+        "for j in 1 .. i % 2 { v = 3 } B[i][v] = 1",
+        "while v < A[i] { B[i][1] = 1; v += 1 }",
+        "for j in 1 .. A[i] { B[i][j] = 1 }",
+        "v = A[A[1]]",
     };
     check_bodies(bodies, G_N_ELEMENTS(bodies), false);
 }
@@ -194,7 +202,16 @@ TEST(a_forall_s_ranges_and_masks_are_followed)
     }
 }
 
-RUN_TESTS(cmocka_unit_test(a_forall_s_ranges_and_masks_are_followed),
+TEST(a_saved_mask_makes_no_write_certain)
+{
+    g_auto(Program) program = program_from_text("int A[20], B[20]; distribute(cyclic) A, B; init A[i] = i % 2\n"
+                                                "forall i in 0 .. 19 where A[i] > 0 { A[i] = 0; B[i] = 1 }",
+                                                RANKS);
+    assert_false(check_program(&program, 0));
+}
+
+RUN_TESTS(cmocka_unit_test(a_saved_mask_makes_no_write_certain),
+          cmocka_unit_test(a_forall_s_ranges_and_masks_are_followed),
           cmocka_unit_test(relations_hold_for_every_scenario_of_the_library),
           cmocka_unit_test(quasi_affine_accesses_are_exact),
           cmocka_unit_test(data_dependent_accesses_get_a_safe_region))

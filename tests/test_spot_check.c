@@ -60,6 +60,8 @@ TEST(a_wrong_relation_is_found)
         {"for j in 0 .. i - 1 { B[i][j] = 1 }", "{ [i, j] -> [i, j] : 0 <= j <= i < 1000 }"},
         {"for j in 0 .. 9 { if j == 4 { break } B[i][j] = 1 }", "{ [i, j] -> [i, j] : 0 <= i < 1000 and 0 <= j <= 9 }"},
         {"v = B[i][A[i]]", NULL},
+        {"v = A[i]", "{ [i] -> [e] : 0 <= i < 1000 and i <= e <= i + 1 }"},
+        {"for j in 0 .. 9 { v = B[i][j]; if j == 4 { break } }", "{ [i, j] -> [i, j] : 0 <= i < 1000 and 0 <= j < 4 }"},
     };
     FOR_EACH (row, cases) {
         g_auto(Analysed) analysed = analyse(row->body);
@@ -71,6 +73,28 @@ TEST(a_wrong_relation_is_found)
             row->relation != NULL ? isl_map_read_from_str(analyzer_isl(analysed.analyzer), row->relation) : NULL;
         if (row->relation == NULL)
             g_ptr_array_remove(accesses, last);
+        if (passes_spot_check(&analysed))
+            fail_msg("%s passes as %s", row->body, row->relation);
+    }
+}
+
+TEST(an_access_that_depends_on_earlier_trips_does_not_pass_as_exact)
+{
+    static const struct {
+        const char *body, *relation;
+    } cases[] = {
+        {"for j in 0 .. 99 { B[i][v] = 1; v += 2 }", "{ [i, j] -> [i, 0] : 0 <= i < 1000 and 0 <= j <= 99 }"},
+        {"for j in 1 .. i { v = 5 } B[i][v] = 1", "{ [i, 0] -> [i, 5] : 0 <= i < 1000 }"},
+        {"while v < i { B[i][0] = 1; v += 1 }", "{ [i] -> [i, 0] : 0 <= i < 1000 }"},
+    };
+    FOR_EACH (row, cases) {
+        g_auto(Analysed) analysed = analyse(row->body);
+        assert_true(passes_spot_check(&analysed));
+        Access *last = analysed.relations->accesses->pdata[analysed.relations->accesses->len - 1];
+        assert_false(last->exact);
+        last->exact = true;
+        isl_map_free(last->touched);
+        last->touched = isl_map_read_from_str(analyzer_isl(analysed.analyzer), row->relation);
         if (passes_spot_check(&analysed))
             fail_msg("%s passes as %s", row->body, row->relation);
     }
@@ -104,4 +128,5 @@ TEST(a_read_is_live_unless_its_own_iteration_wrote_the_element_first)
 }
 
 RUN_TESTS(cmocka_unit_test(a_wrong_relation_is_found),
+          cmocka_unit_test(an_access_that_depends_on_earlier_trips_does_not_pass_as_exact),
           cmocka_unit_test(a_read_is_live_unless_its_own_iteration_wrote_the_element_first))

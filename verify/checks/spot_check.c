@@ -1,16 +1,16 @@
 /*
  * A probe goes through the phase's statements once, as sequential execution would, but takes a single trip of each
- * loop: the first, the last, or one at random. It evaluates the subscripts and conditions that it meets. Each access
- * that it makes must be in its relation at that instance, and each that it passes over must not be: in a branch not
- * taken, after a `break`, and in the trips just before and after a loop's own. So a probe costs the same whatever the
- * sizes. What it can't know, such as an array without values or a scalar that earlier trips changed, it doesn't judge.
+ * loop: the first, the second, the last, or one at random. It evaluates the subscripts and conditions that it meets.
+ * Each access that it makes must be in its relation at that instance, and each that it passes over must not be: in a
+ * branch not taken, after a `break`, and in the trips just before and after a loop's own. So a probe costs the same
+ * whatever the sizes. What it can't know, such as an array without values or a scalar that earlier trips changed, it
+ * doesn't judge.
  */
 #include "verify/checks/spot_check.h"
 
 #include "model/scenario/steering.h"
 
 enum {
-    PROBES_OF_FIRST_RUN = 5,
     /* A loop that can break is followed from its start, so only this many of its trips are probed. */
     MAX_FOLLOWED_TRIPS = 64
 };
@@ -22,7 +22,12 @@ struct SpotChecker {
     GRand *random;
 };
 
-typedef enum { PICK_FIRST, PICK_LAST, PICK_ANY } TripChoice;
+typedef enum {
+    PICK_FIRST,
+    PICK_LAST,
+    PICK_SECOND, /* of a sequential loop, where it shows what one trip hands to the next; of any other, at random */
+    PICK_ANY
+} TripChoice;
 
 typedef enum { GOES_ON, BREAKS, MAY_BREAK } Ending;
 
@@ -54,17 +59,32 @@ static bool evaluate(const Probe *probe, const Expr *expr, Scalar *value)
            eval_expression(probe->checker->evaluator, probe->frame, expr, value, &fault);
 }
 
-/* Whether the access has an instance in the probe's current trips; one that touches `element`, unless that is NULL. */
-static bool happens_here(const Probe *probe, const Access *access, const Point *element)
+static __isl_give isl_map *in_current_trips(const Probe *probe, const Access *access)
 {
     isl_ctx *isl = isl_map_get_ctx(access->touched);
     isl_ctx_reset_operations(isl);
-    g_autoptr(isl_map) here = isl_map_copy(access->touched);
+    isl_map *touched = isl_map_copy(access->touched);
     for (int d = 0; d < probe->depth; d++)
-        here = isl_map_fix_val(here, isl_dim_in, (unsigned)d, isl_val_int_from_si(isl, probe->counters[d]));
+        touched = isl_map_fix_val(touched, isl_dim_in, (unsigned)d, isl_val_int_from_si(isl, probe->counters[d]));
+    return touched;
+}
+
+static bool happens_here(const Probe *probe, const Access *access)
+{
+    g_autoptr(isl_map) touched = in_current_trips(probe, access);
+    return isl_map_is_empty(touched) == isl_bool_false;
+}
+
+/* Whether it happens here and touches a single element: `element`, unless that is NULL. */
+static bool touches_just(const Probe *probe, const Access *access, const Point *element)
+{
+    g_autoptr(isl_map) touched = in_current_trips(probe, access);
+    if (access->reference->count > 0 && isl_map_is_single_valued(touched) != isl_bool_true)
+        return false;
+    isl_ctx *isl = isl_map_get_ctx(access->touched);
     for (int d = 0; element != NULL && d < access->reference->count; d++)
-        here = isl_map_fix_val(here, isl_dim_out, (unsigned)d, isl_val_int_from_si(isl, element->at[d]));
-    return isl_map_is_empty(here) == isl_bool_false;
+        touched = isl_map_fix_val(touched, isl_dim_out, (unsigned)d, isl_val_int_from_si(isl, element->at[d]));
+    return isl_map_is_empty(touched) == isl_bool_false;
 }
 
 static bool expect_absent(const Expr *reference, bool is_write, gpointer data)
@@ -73,7 +93,7 @@ static bool expect_absent(const Expr *reference, bool is_write, gpointer data)
     for (guint i = 0; !probe->is_passing && i < probe->relations->accesses->len; i++) {
         const Access *access = relations_access(probe->relations, i);
         if (access->reference == reference && access->is_write == is_write && access->exact &&
-            happens_here(probe, access, NULL))
+            happens_here(probe, access))
             probe->misdescribed = reference;
     }
     return false;
@@ -84,8 +104,7 @@ static void pass_over(Probe *probe, const Stmt *stmt)
     stmt_visit_references(stmt, expect_absent, probe);
 }
 
-/* Whether another rank or iteration could hold or write the variable. A reduction's old value is the runtime's affair.
- */
+/* Whether another rank or iteration could hold or write it. A reduction's old value is the runtime's affair. */
 static bool must_be_described(const Probe *probe, const Variable *variable, bool is_write)
 {
     const ParallelLoop *loop = phase_loop(probe->relations->phase);
@@ -98,7 +117,7 @@ static bool must_be_described(const Probe *probe, const Variable *variable, bool
 /* The checker looks only at the variables that a phase lists, and keeps an account only of tracked ones. */
 static bool is_in_view(const Phase *phase, const Variable *variable, bool is_write)
 {
-    if (variable->role == ROLE_PARAMETER || variable->role == ROLE_CONTROL)
+    if (!variable_is_data(variable))
         return true;
     if (is_write && variable->role == ROLE_SHARED && phase->kind != PHASE_SERIAL && !variable->is_tracked)
         return false;
@@ -130,7 +149,7 @@ static void expect_present(Probe *probe, const Expr *reference, bool is_write)
         if (access->is_write != is_write || !(is_own || (!is_write && expr_equal(access->reference, reference))))
             continue;
         is_listed |= is_own;
-        if (access->exact ? happens_here(probe, access, is_located ? &element : NULL)
+        if (access->exact ? touches_just(probe, access, is_located ? &element : NULL)
                           : !matters || relations_trace(probe->relations, reference->variable))
             return;
     }
@@ -189,14 +208,34 @@ static bool can_break(const Stmt *stmt)
 {
     if (stmt == NULL)
         return false;
-    bool can =
-        stmt->kind == STMT_BREAK || (stmt->kind == STMT_IF && (can_break(stmt->body) || can_break(stmt->otherwise)));
-    for (guint i = 0; stmt->kind == STMT_BLOCK && i < stmt->items->len; i++)
-        can |= can_break(stmt->items->pdata[i]);
-    return can;
+    switch (stmt->kind) {
+    case STMT_BREAK:
+        return true;
+    case STMT_IF:
+        return can_break(stmt->body) || can_break(stmt->otherwise);
+    case STMT_BLOCK:
+        for (guint i = 0; i < stmt->items->len; i++)
+            if (can_break(stmt->items->pdata[i]))
+                return true;
+        break;
+    case STMT_FOR:
+    case STMT_WHILE:
+    case STMT_PARALLEL:
+    case STMT_FORALL:
+    case STMT_MASTER:
+    case STMT_ASSIGN:
+    case STMT_FILL:
+    case STMT_LOAD:
+    case STMT_WORK:
+    case STMT_PRINT:
+    case STMT_SWAP:
+    case STMT_BARRIER:
+        break;
+    }
+    return false;
 }
 
-/* For an `if`, and for a forall's mask. */
+/* For an `if`, a forall's mask, and the first trip of a `while`. */
 static Ending probe_branches(Probe *probe, const Stmt *stmt)
 {
     probe_reads(probe, stmt->value);
@@ -228,6 +267,7 @@ static int64_t pick_trip(const Probe *probe, int64_t count)
         return 0;
     case PICK_LAST:
         return count - 1;
+    case PICK_SECOND:
     case PICK_ANY:
         break;
     }
@@ -241,24 +281,54 @@ static void enter_trip(Probe *probe, const LoopRange *range, const Trips *trips,
     probe->counters[probe->depth - 1] = range->is_dependent ? trips_index(trips, trip) : trip;
 }
 
-static void probe_trip_of_for(Probe *probe, const Stmt *loop, const Trips *trips)
+/* Goes through the trips before `end` without judging them, until one may break. Sets `stop` to the trip it came to. */
+static Ending pass_through(Probe *probe, const Stmt *loop, const Trips *trips, int64_t end, int64_t *stop)
 {
-    const bool is_followed = can_break(loop->body);
-    const int64_t chosen = pick_trip(probe, is_followed ? MIN(trips->count, MAX_FOLLOWED_TRIPS) : trips->count);
     Ending ending = GOES_ON;
     probe->is_passing = true;
-    for (int64_t trip = 0; is_followed && trip < chosen && ending == GOES_ON; trip++) {
-        enter_trip(probe, &loop->range, trips, trip);
-        ending = probe_statement(probe, loop->body);
+    for (*stop = 0; *stop < end; ++*stop) {
+        enter_trip(probe, &loop->range, trips, *stop);
+        if ((ending = probe_statement(probe, loop->body)) != GOES_ON)
+            break;
     }
     probe->is_passing = false;
-    if (!is_followed && chosen > 0)
-        forget_writes(probe, loop);
-    enter_trip(probe, &loop->range, trips, chosen);
-    if (ending == GOES_ON)
-        probe_statement(probe, loop->body);
-    else if (ending == BREAKS)
+    return ending;
+}
+
+/* If an earlier trip breaks, the chosen one must be absent, and the one that breaks is judged in its place. */
+static void follow_to_trip(Probe *probe, const Stmt *loop, const Trips *trips, int64_t chosen)
+{
+    const guint variables = probe->checker->instance->scenario->variables->len;
+    g_autofree Scalar *scalars = g_memdup2(probe->scalars, variables * sizeof *scalars);
+    g_autofree bool *known = g_memdup2(probe->known, variables * sizeof *known);
+    int64_t stop = 0;
+    const Ending ending = pass_through(probe, loop, trips, chosen, &stop);
+    if (ending == MAY_BREAK)
+        return;
+    if (ending == BREAKS) {
+        enter_trip(probe, &loop->range, trips, chosen);
         pass_over(probe, loop->body);
+        memcpy(probe->scalars, scalars, variables * sizeof *scalars);
+        memcpy(probe->known, known, variables * sizeof *known);
+        pass_through(probe, loop, trips, stop, &stop);
+    }
+    enter_trip(probe, &loop->range, trips, stop);
+    probe_statement(probe, loop->body);
+}
+
+static void probe_trip_of_for(Probe *probe, const Stmt *loop, const Trips *trips)
+{
+    if (probe->choice == PICK_SECOND) {
+        follow_to_trip(probe, loop, trips, MIN(1, trips->count - 1));
+    } else if (can_break(loop->body)) {
+        follow_to_trip(probe, loop, trips, pick_trip(probe, MIN(trips->count, MAX_FOLLOWED_TRIPS)));
+    } else {
+        const int64_t chosen = pick_trip(probe, trips->count);
+        if (chosen > 0)
+            forget_writes(probe, loop);
+        enter_trip(probe, &loop->range, trips, chosen);
+        probe_statement(probe, loop->body);
+    }
 }
 
 static void probe_iteration(Probe *probe, const Stmt *loop)
@@ -273,7 +343,8 @@ static void probe_iteration(Probe *probe, const Stmt *loop)
     probe->innermost_parallel = outer;
 }
 
-static void probe_range(Probe *probe, const Stmt *loop, int d)
+/* False if the range is sure to be empty. */
+static bool probe_range(Probe *probe, const Stmt *loop, int d)
 {
     const LoopRange *range = loop->parallel != NULL ? &loop->parallel->range[d] : &loop->range;
     const Expr *const bounds[] = {range->first, range->last, range->step};
@@ -285,9 +356,9 @@ static void probe_range(Probe *probe, const Stmt *loop, int d)
     Trips trips;
     Fault fault;
     if (!is_known || !eval_trips(probe->checker->evaluator, probe->frame, range, &trips, &fault))
-        return;
+        return true;
     probe->depth++;
-    if (probe->choice != PICK_ANY) {
+    if (probe->choice == PICK_FIRST || probe->choice == PICK_LAST) {
         enter_trip(probe, range, &trips, probe->choice == PICK_FIRST ? -1 : trips.count);
         pass_over(probe, loop->body);
     }
@@ -301,6 +372,7 @@ static void probe_range(Probe *probe, const Stmt *loop, int d)
             probe_iteration(probe, loop);
     }
     probe->depth--;
+    return trips.count > 0;
 }
 
 static Ending probe_statement(Probe *probe, const Stmt *stmt)
@@ -327,14 +399,16 @@ static Ending probe_statement(Probe *probe, const Stmt *stmt)
             expect_present(probe, stmt->target, true);
         break;
     case STMT_WHILE:
+        probe_branches(probe, stmt);
+        break;
     case STMT_WORK:
         probe_reads(probe, stmt->value);
         break;
     case STMT_FOR:
     case STMT_PARALLEL:
     case STMT_FORALL:
-        if (!probe->is_passing)
-            probe_range(probe, stmt, 0);
+        if (!probe->is_passing && !probe_range(probe, stmt, 0))
+            return GOES_ON;
         break;
     case STMT_LOAD:
     case STMT_SWAP:
@@ -370,8 +444,9 @@ const Expr *spot_check(SpotChecker *checker, const Relations *relations, const F
     g_autofree Scalar *scalars = g_new0(Scalar, variables);
     g_autofree bool *known = g_new(bool, variables);
     Probe probe = {.checker = checker, .relations = relations, .frame = own_frame, .scalars = scalars, .known = known};
-    for (int i = 0; i < (run == 1 ? PROBES_OF_FIRST_RUN : 1) && probe.misdescribed == NULL; i++) {
-        probe.choice = run == 1 ? (TripChoice)MIN(i, PICK_ANY) : PICK_ANY;
+    static const TripChoice choices[] = {PICK_FIRST, PICK_LAST, PICK_SECOND, PICK_ANY, PICK_ANY};
+    for (size_t i = 0; i < (run == 1 ? G_N_ELEMENTS(choices) : 1) && probe.misdescribed == NULL; i++) {
+        probe.choice = run == 1 ? choices[i] : PICK_ANY;
         start_probe(&probe, frame);
         probe_statement(&probe, relations->phase->stmt);
     }
