@@ -68,7 +68,10 @@ struct Verifier {
     GError *error;
 };
 
-/* The step being judged. */
+/*
+ * The step being judged: all ranks' entries for it, and what has been worked out about its phase. Each check is a
+ * function of one of these and of the accounts, which hold the effect of all earlier steps.
+ */
 struct Judgement {
     Verifier *verifier;
     const Site *site;   /* NULL once the program is over */
@@ -133,7 +136,7 @@ Witness witness_of_instance(const Judgement *judgement, const Access *access, co
 Witness witness_of_traced(const Stmt *loop, const TracedAccess *access);
 Witness witness_of_fault(const Fault *fault, const Phase *phase, int rank);
 
-isl_set *access_elements_at(const Access *access, const int64_t *counters);
+__isl_give isl_set *access_elements_at(const Access *access, const int64_t *counters);
 
 /* An access by `rank` to the element, which must have one; through `only`, unless that is NULL. */
 Witness witness_of_element(const Judgement *judgement, const Variable *variable, const Expr *only, int rank,

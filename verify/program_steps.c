@@ -41,7 +41,11 @@ static void open_write(const Judgement *judgement, const ListedArray *array, Arr
 {
     const int ranks = judgement->ranks;
     OpenWrite *write = g_new(OpenWrite, 1);
-    *write = (OpenWrite){use, NULL, set_list_new(ranks), set_list_new(ranks), set_list_new(ranks), set_list_new(ranks)};
+    *write = (OpenWrite){.use = use,
+                         .declared = set_list_new(ranks),
+                         .snapshots = set_list_new(ranks),
+                         .changed = set_list_new(ranks),
+                         .unseen = set_list_new(ranks)};
     g_hash_table_insert(checks_of(judgement)->open_writes, (gpointer)array, write);
 }
 
@@ -112,7 +116,7 @@ static void check_need(const Judgement *judgement, const Note *need, int rank)
 {
     Verifier *verifier = judgement->verifier;
     const ListedArray *array = need->array;
-    Reading reading = {rank, NULL, 0};
+    Reading reading = {.rank = rank};
     account_visit(verifier_account(verifier, array->id), need->set, rank, read_version, &reading);
     g_autoptr(ElementSet) stale = reading.stale;
     g_array_index(verifier->minimum_bytes, int64_t, array->id) +=
@@ -276,10 +280,11 @@ static void checks_free(gpointer data)
 
 Verifier *verifier_new_for_program(const Listing *listing, bool allows_dead_writes)
 {
-    static const Judge declarations = {judge, NULL, checks_free};
+    static const Judge declarations = {.step = judge, .free_state = checks_free};
     ProgramChecks *checks = g_new(ProgramChecks, 1);
-    *checks =
-        (ProgramChecks){isl_ctx_alloc(), g_hash_table_new_full(NULL, NULL, NULL, open_write_free), allows_dead_writes};
+    *checks = (ProgramChecks){.isl = isl_ctx_alloc(),
+                              .open_writes = g_hash_table_new_full(NULL, NULL, NULL, open_write_free),
+                              .allows_dead_writes = allows_dead_writes};
     isl_options_set_on_error(checks->isl, ISL_ON_ERROR_CONTINUE);
     isl_ctx_set_max_operations(checks->isl, ISL_EFFORT);
     return verifier_new_empty(listing, listing->ranks, checks->isl, &declarations, checks);

@@ -151,19 +151,36 @@ static void run_reference(const Judgement *judgement)
         stop_on_fault(judgement, &fault, 0);
 }
 
+static void judge_accesses(Judgement *judgement)
+{
+    const ScenarioChecks *checks = judgement->verifier->scenario;
+    g_autoptr(Relations) relations =
+        analyzer_relations(checks->analyzer, judgement->phase, reference_frame(checks->reference));
+    judgement->relations = relations;
+    if (relations != NULL)
+        check_accesses(judgement);
+    judgement->relations = NULL;
+}
+
 static void judge_work(Judgement *judgement)
 {
     Verifier *verifier = judgement->verifier;
     const Phase *phase = verifier->scenario->last_work = judgement->phase;
-    if (phase->kind == PHASE_SWAP) {
+    switch (phase->kind) {
+    case PHASE_SERIAL:
+    case PHASE_MASTER:
+    case PHASE_FORALL:
+    case PHASE_PARALLEL:
+        judge_accesses(judgement);
+        break;
+    case PHASE_SWAP:
         swap_accounts(verifier, phase->stmt);
-    } else if (phase->kind != PHASE_BARRIER) {
-        g_autoptr(Relations) relations =
-            analyzer_relations(verifier->scenario->analyzer, phase, reference_frame(verifier->scenario->reference));
-        judgement->relations = relations;
-        if (relations != NULL)
-            check_accesses(judgement);
-        judgement->relations = NULL;
+        break;
+    case PHASE_BARRIER:
+    case PHASE_JUMP:
+    case PHASE_LOOP_ENTER:
+    case PHASE_LOOP_REPEAT:
+        break;
     }
     if (!verifier->stopped && !set_pool_failed(verifier->sets))
         run_reference(judgement);
@@ -249,13 +266,13 @@ static Verifier *verifier_with_reference(const Instance *instance, Evaluator *ev
 
 Verifier *verifier_new(const Instance *instance, Evaluator *evaluator, Analyzer *analyzer, Frame *frame)
 {
-    static const Judge whole = {judge, check_merged_values, checks_free};
+    static const Judge whole = {.step = judge, .merge = check_merged_values, .free_state = checks_free};
     return verifier_with_reference(instance, evaluator, analyzer, frame, &whole, instance->ranks);
 }
 
 Verifier *verifier_new_for_values(const Instance *instance, Evaluator *evaluator, Analyzer *analyzer, Frame *frame)
 {
-    static const Judge values_alone = {judge_values, NULL, checks_free};
+    static const Judge values_alone = {.step = judge_values, .free_state = checks_free};
     Verifier *verifier = verifier_with_reference(instance, evaluator, analyzer, frame, &values_alone, 1);
     for (guint id = 0; id < verifier->accounts->len; id++)
         g_clear_pointer(&verifier->accounts->pdata[id], account_free);

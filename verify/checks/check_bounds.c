@@ -16,6 +16,7 @@ void report_out_of_bounds(const Judgement *judgement, const Witness *witness, co
     note_witness(judgement, violation, witness, NULL);
 }
 
+/* Taking the array's box from a relation's range leaves the accesses outside it; the least is the witness. */
 bool check_bounds(const Judgement *judgement)
 {
     const Verifier *verifier = judgement->verifier;

@@ -24,7 +24,7 @@ static void delivery_clear(gpointer delivery)
 
 static void deliver(const Arrival *arrival, Version *version, const ElementSet *part, const ElementSet *spoilt)
 {
-    const Delivery delivery = {version, set_subtract(part, spoilt), arrival->to};
+    const Delivery delivery = {.version = version, .set = set_subtract(part, spoilt), .holder = arrival->to};
     g_array_append_val(arrival->deliveries, delivery);
 }
 

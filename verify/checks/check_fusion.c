@@ -53,7 +53,7 @@ static void report(const Judgement *judgement, const Access *early, const Access
     note_witness(judgement, violation, &witness, NULL);
 }
 
-static isl_set *iterations_of(isl_space *space, Portion portion)
+static __isl_give isl_set *iterations_of(__isl_take isl_space *space, Portion portion)
 {
     isl_set *iterations = isl_set_empty(space);
     for (guint i = 0; i < portion.count; i++)
@@ -61,6 +61,7 @@ static isl_set *iterations_of(isl_space *space, Portion portion)
     return iterations;
 }
 
+/* The pairs of different iterations that touch one element, cut down to those that one rank runs both of. */
 static void check_pair(const Judgement *judgement, const Access *early, const Access *late)
 {
     isl_ctx_reset_operations(analyzer_isl(judgement->verifier->scenario->analyzer));

@@ -35,7 +35,7 @@ static bool slices_plainly_apart(const Slice *a, const Slice *b)
     return a->period == b->period && shift >= a->length && shift + b->length <= a->period;
 }
 
-static isl_set *iterations_of(const Judgement *judgement, const Share *share)
+static __isl_give isl_set *iterations_of(const Judgement *judgement, const Share *share)
 {
     return set_from_share(analyzer_isl(judgement->verifier->scenario->analyzer), share);
 }
@@ -104,7 +104,7 @@ static void report_missing(const Judgement *judgement, const GArray *run, int ra
 
 static RunShare check_within_loop(const Judgement *judgement, const Share *share, int rank)
 {
-    RunShare run = {{.dims = share->dims}, share, rank};
+    RunShare run = {.hull = {.dims = share->dims}, .share = share, .rank = rank};
     bool within = true;
     for (int d = 0; d < share->dims; d++) {
         const Slice *slice = &share->slice[d];

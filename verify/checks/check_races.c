@@ -52,7 +52,11 @@ static bool is_within(const Access *access, const LoopLevel *level)
     return around != NULL;
 }
 
-/* Looks for an instance of `early` and one of `late`, in a later iteration of the same run of the loop. */
+/*
+ * Looks for an instance of `early` and one of `late`, in a later iteration of the same run of the loop. One relation
+ * composed with the other's inverse gives the pairs of instances that touch one element. Of those it keeps the pairs
+ * that agree on the counters outside the loop and are in order on the loop's own; the least is the witness.
+ */
 static bool find_race(const Judgement *judgement, const LoopLevel *level, const Access *early, const Access *late)
 {
     isl_map *pairs = isl_map_apply_range(isl_map_copy(early->touched), isl_map_reverse(isl_map_copy(late->touched)));

@@ -128,7 +128,8 @@ void check_reads(const Judgement *judgement, const Variable *variable)
     if (variable->is_tracked && account_is_layered(verifier_account(verifier, variable->id)))
         focus_on_work(judgement, variable);
     for (int rank = 0; variable->is_tracked && rank < judgement->ranks; rank++) {
-        Reading reading = {judgement, verifier_account(verifier, variable->id), array_of(rank), NULL, NULL, 0};
+        Reading reading = {
+            .judgement = judgement, .account = verifier_account(verifier, variable->id), .holder = array_of(rank)};
         visit_touched(judgement, variable, rank, false, read_set, &reading);
         g_autoptr(ElementSet) stale = reading.stale;
         g_array_index(verifier->minimum_bytes, int64_t, variable->id) +=

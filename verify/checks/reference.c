@@ -21,12 +21,11 @@ struct Reference {
 Reference *reference_new(const Instance *instance, Evaluator *evaluator, Frame *frame)
 {
     Reference *reference = g_new(Reference, 1);
-    *reference = (Reference){instance,
-                             frame,
-                             {instance->scenario, evaluator, frame, 0},
-                             NULL,
-                             g_hash_table_new_full(NULL, NULL, NULL, g_free),
-                             g_ptr_array_new_with_free_func(g_free)};
+    *reference = (Reference){.instance = instance,
+                             .frame = frame,
+                             .cursor = {.scenario = instance->scenario, .evaluator = evaluator, .frame = frame},
+                             .terms = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                             .printed = g_ptr_array_new_with_free_func(g_free)};
     return reference;
 }
 
@@ -94,8 +93,7 @@ static bool computes_nothing(const Reference *reference, const Phase *phase)
             return false;
     }
     const bool saves_mask = phase->kind == PHASE_FORALL && phase->stmt->body == NULL;
-    return phase->kind == PHASE_BARRIER ||
-           (phase_loop(phase) != NULL && !saves_mask && reference->instance->has_values != NULL);
+    return phase_loop(phase) != NULL && !saves_mask && reference->instance->has_values != NULL;
 }
 
 bool reference_run(Reference *reference, const Phase *phase, Fault *fault)
@@ -104,11 +102,23 @@ bool reference_run(Reference *reference, const Phase *phase, Fault *fault)
     g_hash_table_remove_all(reference->terms);
     g_ptr_array_set_size(reference->printed, 0);
     fault->kind = FAULT_NONE;
-    if (phase->kind == PHASE_SWAP) {
+    const Observer observer = {.terms = on_terms, .print = on_print, .data = reference};
+    switch (phase->kind) {
+    case PHASE_SERIAL:
+    case PHASE_MASTER:
+    case PHASE_FORALL:
+    case PHASE_PARALLEL:
+        if (!computes_nothing(reference, phase))
+            *fault = cursor_evaluate(&reference->cursor, phase, NULL, &observer).fault;
+        break;
+    case PHASE_SWAP:
         frame_swap(reference->frame, phase->stmt->target->variable, phase->stmt->value->variable);
-    } else if (!computes_nothing(reference, phase)) {
-        const Observer observer = {.terms = on_terms, .print = on_print, .data = reference};
-        *fault = cursor_evaluate(&reference->cursor, phase, NULL, &observer).fault;
+        break;
+    case PHASE_BARRIER:
+    case PHASE_JUMP:
+    case PHASE_LOOP_ENTER:
+    case PHASE_LOOP_REPEAT:
+        break;
     }
     return fault->kind == FAULT_NONE;
 }

@@ -17,7 +17,8 @@ static void add_levels(Witness *witness, const LoopLevel *level, isl_point *inst
 
 Witness witness_of_instance(const Judgement *judgement, const Access *access, const int64_t *counters)
 {
-    Witness witness = {access->reference, access->is_write, rank_of_iteration(judgement, counters), 0, {0}, {0}};
+    Witness witness = {
+        .reference = access->reference, .is_write = access->is_write, .rank = rank_of_iteration(judgement, counters)};
     g_autoptr(isl_point) instance = isl_point_zero(isl_space_domain(isl_map_get_space(access->touched)));
     for (int d = 0; d < isl_map_dim(access->touched, isl_dim_in); d++)
         instance = isl_point_set_coordinate_val(instance, isl_dim_set, d,
@@ -28,7 +29,7 @@ Witness witness_of_instance(const Judgement *judgement, const Access *access, co
 
 Witness witness_of_traced(const Stmt *loop, const TracedAccess *access)
 {
-    Witness witness = {access->reference, access->is_write, access->rank, 0, {0}, {0}};
+    Witness witness = {.reference = access->reference, .is_write = access->is_write, .rank = access->rank};
     for (; loop != NULL && witness.count < loop->parallel->dims; witness.count++) {
         witness.index[witness.count] = loop->parallel->range[witness.count].index;
         witness.value[witness.count] = access->indices[witness.count];
@@ -43,7 +44,7 @@ static bool is_around(const Phase *phase, const Variable *index)
 
 Witness witness_of_fault(const Fault *fault, const Phase *phase, int rank)
 {
-    Witness witness = {fault->reference, fault->is_write, rank, 0, {0}, {0}};
+    Witness witness = {.reference = fault->reference, .is_write = fault->is_write, .rank = rank};
     const Variable *index = fault->reference->inner_index;
     for (; index != NULL && !is_around(phase, index); index = index->outer_index)
         witness.count++;
@@ -94,7 +95,7 @@ Witness witness_of_element(const Judgement *judgement, const Variable *variable,
     return (Witness){.is_write = is_write, .rank = rank};
 }
 
-isl_set *access_elements_at(const Access *access, const int64_t *counters)
+__isl_give isl_set *access_elements_at(const Access *access, const int64_t *counters)
 {
     isl_map *touched = isl_map_copy(access->touched);
     for (int d = 0; d < isl_map_dim(access->touched, isl_dim_in); d++)

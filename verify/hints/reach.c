@@ -133,9 +133,27 @@ static bool add_assigned(const Stmt *stmt, gpointer data)
 {
     const Assignments *assignments = data;
     const Variable *variable = assignments->reference->variable;
-    if (stmt->kind == STMT_FOR || stmt->kind == STMT_WHILE || stmt->kind == STMT_PARALLEL)
+    switch (stmt->kind) {
+    case STMT_FOR:
+    case STMT_WHILE:
+    case STMT_PARALLEL:
+    case STMT_FORALL:
         return stmt->span.start > variable->span.start && stmt_writes(stmt, variable);
-    if ((stmt->kind != STMT_ASSIGN && stmt->kind != STMT_FILL) || stmt->target->variable != variable ||
+    case STMT_ASSIGN:
+    case STMT_FILL:
+        break;
+    case STMT_BLOCK:
+    case STMT_IF:
+    case STMT_MASTER:
+    case STMT_LOAD:
+    case STMT_SWAP:
+    case STMT_BREAK:
+    case STMT_WORK:
+    case STMT_PRINT:
+    case STMT_BARRIER:
+        return false;
+    }
+    if (stmt->target->variable != variable ||
         MAX(stmt->span.end, stmt->value != NULL ? stmt->value->span.end : 0) > assignments->reference->span.start)
         return false;
     Reaches *reaches = assignments->reaches;

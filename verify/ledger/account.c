@@ -35,8 +35,10 @@ static void generation_free(gpointer data)
 Account *account_new(const SetSpace *space, const GPtrArray *owned)
 {
     Account *account = g_new(Account, 1);
-    *account = (Account){space, g_ptr_array_new_with_free_func(generation_free),
-                         g_array_new(FALSE, FALSE, sizeof(guint)), owned != NULL};
+    *account = (Account){.space = space,
+                         .generations = g_ptr_array_new_with_free_func(generation_free),
+                         .found = g_array_new(FALSE, FALSE, sizeof(guint)),
+                         .is_distributed = owned != NULL};
     if (owned != NULL)
         account_write(account, owned, NULL, NULL, 0);
     return account;

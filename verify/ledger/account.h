@@ -1,6 +1,11 @@
 /*
- * The checker's own account of one variable: who really wrote each element last, and who has received that value.
- * An element in no version is current on every rank. Of a distributed array, every element is in one.
+ * The checker's own account of one variable: who really wrote each element last, and who has received that value. It
+ * plays the part that the runtime's directory does, but is built only from what ranks did, and so can judge that.
+ *
+ * An account is a list of Versions whose live sets are disjoint. A write takes its elements out of the older versions
+ * and starts a new one, which nobody else has received; a message adds to its receiver's set in the versions that it
+ * meets. A read is stale where it meets a version that the rank has neither written nor received. An element in no
+ * version is current on every rank. Of a distributed array, every element is in one.
  */
 #pragma once
 

@@ -20,8 +20,8 @@ struct Buffers {
 Buffers *buffers_new(void)
 {
     Buffers *buffers = g_new(Buffers, 1);
-    *buffers = (Buffers){g_hash_table_new_full(NULL, NULL, NULL, g_free),
-                         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref), 0};
+    *buffers = (Buffers){.fillings = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                         .landings = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref)};
     return buffers;
 }
 
@@ -35,7 +35,7 @@ void buffers_free(Buffers *buffers)
 Holder buffers_holder(const Buffers *buffers, int rank, guint buffer)
 {
     const Filling *filling = buffer != 0 ? g_hash_table_lookup(buffers->fillings, holder_key(rank, buffer)) : NULL;
-    return (Holder){rank, buffer, filling != NULL ? filling->number : 0};
+    return (Holder){.rank = rank, .buffer = buffer, .filling = filling != NULL ? filling->number : 0};
 }
 
 static GArray *landings_of(const Buffers *buffers, int rank)
@@ -84,7 +84,7 @@ void buffers_land(Buffers *buffers, int rank, guint buffer, const Account *host,
         g_array_set_clear_func(landings, landing_clear);
         g_hash_table_insert(buffers->landings, GINT_TO_POINTER(rank), landings);
     }
-    const Landing landing = {buffer, host, set_ref(elements)};
+    const Landing landing = {.buffer = buffer, .host = host, .displaced = set_ref(elements)};
     g_array_append_val(landings, landing);
 }
 

@@ -275,7 +275,17 @@ static void note_event(const Journal *journal, RankJournal *own, const Event *ev
     case EVENT_WORK_END:
         note_work(own, &event->work);
         break;
-    default:
+    case EVENT_PHASE_BEGIN:
+    case EVENT_EXCHANGE_END:
+    case EVENT_FINISH:
+    case EVENT_WAIT:
+    case EVENT_BARRIER:
+    case EVENT_INSPECTION:
+    case EVENT_RUNTIME:
+    case EVENT_CONSTRUCT_BEGIN:
+    case EVENT_CONSTRUCT_END:
+    case EVENT_SHARE:
+    case EVENT_POST:
         break;
     }
 }

@@ -1,6 +1,8 @@
 /*
- * Ranks drift apart, but are judged in program order. All go through the same steps (exchanges, work, reductions), so
- * the journal keeps each rank's entries until every rank has made its entry for the oldest step.
+ * Ranks drift apart, but are judged in program order: a read can be called current only once all earlier writes are
+ * known, whichever rank is ahead. All ranks go through the same steps (exchanges, work, reductions). The journal copies
+ * a rank's events into Notes, and those of one step into an Entry, which the event that ends the step closes. Entries
+ * wait in a queue for each rank until every rank has closed one, and then leave together as one step to judge.
  */
 #pragma once
 

@@ -51,7 +51,9 @@ static void scope_free(gpointer data)
 static void push_scope(const Trace *trace, const Stmt *loop)
 {
     Scope *scope = g_new(Scope, 1);
-    *scope = (Scope){loop, g_array_new(FALSE, FALSE, sizeof(int64_t)), 0, g_ptr_array_new_with_free_func(touches_free)};
+    *scope = (Scope){.loop = loop,
+                     .indices = g_array_new(FALSE, FALSE, sizeof(int64_t)),
+                     .touches = g_ptr_array_new_with_free_func(touches_free)};
     g_ptr_array_add(trace->scopes, scope);
 }
 
@@ -68,7 +70,9 @@ const Stmt *trace_loop(const Trace *trace)
 Trace *trace_new(const Stmt *loop, int rank)
 {
     Trace *trace = g_new(Trace, 1);
-    *trace = (Trace){rank, g_ptr_array_new_with_free_func(scope_free), g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    *trace = (Trace){.rank = rank,
+                     .scopes = g_ptr_array_new_with_free_func(scope_free),
+                     .races = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     push_scope(trace, loop);
     return trace;
 }
@@ -115,8 +119,10 @@ static Touch *touch_of(const Scope *scope, const Variable *variable, const Expr 
     Touches *touches = find_touches(scope, variable, reference);
     if (touches == NULL) {
         touches = g_new(Touches, 1);
-        *touches =
-            (Touches){variable, reference, g_array_new(FALSE, FALSE, sizeof(Touch)), g_hash_table_new(NULL, NULL)};
+        *touches = (Touches){.variable = variable,
+                             .reference = reference,
+                             .touches = g_array_new(FALSE, FALSE, sizeof(Touch)),
+                             .positions = g_hash_table_new(NULL, NULL)};
         g_ptr_array_add(scope->touches, touches);
     }
     Touch *touch = find_touch(touches, offset);
@@ -130,7 +136,7 @@ static Touch *touch_of(const Scope *scope, const Variable *variable, const Expr 
 static TracedAccess access_in(const Trace *trace, const Scope *scope, const Expr *reference, bool is_write,
                               guint iteration)
 {
-    TracedAccess access = {reference, is_write, trace->rank, {0}};
+    TracedAccess access = {.reference = reference, .is_write = is_write, .rank = trace->rank};
     const guint dims = scope->loop != NULL ? (guint)scope->loop->parallel->dims : 0;
     for (guint d = 0; d < dims && iteration > 0; d++)
         access.indices[d] = g_array_index(scope->indices, int64_t, (iteration - 1) * dims + d);
@@ -149,8 +155,10 @@ static void check_against_earlier(const Trace *trace, const Scope *scope, const 
         if (touch->reference[earlier_writes] == NULL || touch->iteration[earlier_writes] == scope->iterations ||
             g_hash_table_contains(trace->races, reference->variable))
             continue;
-        const TracedRace race = {scope->loop, touch->offset, recorded_access(trace, scope, touch, earlier_writes),
-                                 access_in(trace, scope, reference, is_write, scope->iterations)};
+        const TracedRace race = {.loop = scope->loop,
+                                 .offset = touch->offset,
+                                 .first = recorded_access(trace, scope, touch, earlier_writes),
+                                 .second = access_in(trace, scope, reference, is_write, scope->iterations)};
         g_hash_table_insert(trace->races, (gpointer)reference->variable, g_memdup2(&race, sizeof race));
     }
 }
@@ -230,7 +238,10 @@ static bool find_race_with_earlier_ranks(const Trace *trace, const Variable *var
             g_hash_table_insert(earlier, GSIZE_TO_POINTER(touch->offset), (gpointer)trace);
         } else if (trace_find(other, variable, NULL, touch->offset, true, &race->first) ||
                    (writes && trace_find(other, variable, NULL, touch->offset, false, &race->first))) {
-            *race = (TracedRace){scope->loop, touch->offset, race->first, recorded_access(trace, scope, touch, writes)};
+            *race = (TracedRace){.loop = scope->loop,
+                                 .offset = touch->offset,
+                                 .first = race->first,
+                                 .second = recorded_access(trace, scope, touch, writes)};
             return true;
         }
     }

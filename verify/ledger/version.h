@@ -12,7 +12,12 @@ typedef struct {
     guint64 filling;
 } Holder;
 
-/* What one rank wrote in one phase, as far as it has not been overwritten since. */
+/*
+ * What one rank wrote in one phase, as far as it has not been overwritten since. Values are known by their version and
+ * never by their contents, so an old value that happens to be equal is still stale. `live` only shrinks, and the other
+ * sets only grow: what they hold outside `live` is never asked for, so a write need not visit them. `read` counts each
+ * value once for each rank that needs it, which gives the least traffic that any protocol could have.
+ */
 typedef struct {
     ElementSet *live;
     int writer;           /* or EVERY_RANK */
@@ -40,7 +45,7 @@ char *version_describe(const Version *version);
 
 static inline Holder array_of(int rank)
 {
-    return (Holder){rank, 0, 0};
+    return (Holder){.rank = rank};
 }
 
 static inline gpointer holder_key(int rank, guint buffer)

@@ -134,7 +134,7 @@ static void note_touch(const OpenLoop *loop, Touch touch, const SymbolicValue *s
 void claim_access(Prover *prover, const Expr *reference, const SymbolicValue *subscripts, bool is_write)
 {
     const Variable *variable = reference->variable;
-    if (prover->silent > 0 || variable->role < ROLE_PRIVATE || reference->count != variable->dims)
+    if (prover->silent > 0 || !variable_is_data(variable) || reference->count != variable->dims)
         return;
     Touch touch = {.reference = reference, .is_write = is_write};
     g_autoptr(isl_set) reached = prover_reached(prover);
