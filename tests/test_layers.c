@@ -27,20 +27,22 @@ static const struct {
     {"verify/proof", "model/(scenario|element|polyhedra)/|isl/"},
     {"sim/tools", "model/(listing|element|events|support)/|model/scenario/source.h|model/step/runtime.h"},
     {"sim/input/api", "model/(element|events|listing|step|support)/|model/scenario/source.h|model/rank/"
-                      "injection.h|verify/|sim/(input/symbols|launch|run|tools)/|sim/record/tally.h|mpi.h|jansson.h"},
+                      "injection.h|verify/|sim/(input/symbols|launch|run|tools)/|mpi.h|jansson.h"},
     {"sim/input/import", "model/(scenario|element|support|polyhedra)/|model/eval/kernels.h|isl/"},
     {"sim/input/import/clang", "sim/input/import/|model/element/|model/scenario/operator.h|clang-c/"},
     {"sim/options", "model/(options|commopt|support)/|model/rank/injection.h|model/events/collective.h|jansson.h"},
     {"sim/files", "model/(options|scenario|support)/|sim/report/dump.h"},
-    {"sim/mpi", "sim/(cli|files|options|record|report)/|sim/launch/cluster.h|verify/|mpi.h|jansson.h|model/"
+    {"sim/mpi", "sim/(cli|files|options|report|wiring)/|sim/launch/cluster.h|verify/|mpi.h|jansson.h|model/"
                 "(scenario|eval|events|rank|support)/|model/step/(launcher|nodes).h"},
     {"sim/launch", "model/(options|support)/|model/step/(host|nodes).h|simgrid/|xbt/|mpi.h"},
     {"sim/record",
      "model/(listing|scenario|element|eval|events|polyhedra|support)/|verify/(violation|checks/picture).h|jansson.h"},
     {"sim/report", "sim/(options|record)/|model/(options|listing|scenario|element|eval|commopt|support)/|verify/"
                    "violation.h|jansson.h"},
-    {"sim/run", "sim/(files|launch|record|report|tools)/|model/(scenario|eval|events|commopt|rank|support)/|model/step/"
-                "faults.h|verify/|jansson.h"},
+    {"sim/wiring", "sim/(record|report)/|model/(events|commopt|rank|support)/|verify/|jansson.h"},
+    {"sim/run",
+     "sim/(files|launch|record|report|tools|wiring)/|model/(scenario|eval|events|commopt|rank|support)/|model/step/"
+     "faults.h|verify/|jansson.h"},
     {"sim/study", "sim/(files|options|report|run)/|sim/launch/platform.h|model/(scenario|element|support)/|jansson.h"},
     {"sim/prove", "sim/(study|report|record)/|model/(options|scenario|eval|support)/|verify/proof/|jansson.h"},
     {"sim/cli",

@@ -3,7 +3,7 @@
 #include "sim/files/scenario_file.h"
 #include "sim/mpi/commands.h"
 #include "sim/report/dump.h"
-#include "verify/verifier.h"
+#include "sim/wiring/wiring.h"
 
 #include <mpi.h>
 #include <stdlib.h>
@@ -64,25 +64,18 @@ static void add_up(Tally *tally)
     MPI_Allreduce(MPI_IN_PLACE, &tally->simulated_time, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
 }
 
-static json_t *report_of(const RunOptions *options, const Execution *execution, const Tally *tally,
-                         const Verifier *verifier)
+static json_t *report_of(const Wiring *wiring)
 {
+    const Verifier *verifier = wiring->verifier;
     static const char *const notes[] = {
         "only values are compared; 'regsim run' checks regions, races and 'expect' lines", NULL};
     const GError *failure = verifier != NULL ? verifier_error(verifier) : NULL;
-    Findings findings = {.listing = execution->instance->listing,
-                         .instance = execution->instance,
-                         .options = options,
-                         .tally = tally,
-                         .violations = verifier != NULL ? verifier_violations(verifier) : NULL,
-                         .checks = verifier != NULL ? 1U << CHECK_VALUES : 0,
+    Findings findings = {.checks = verifier != NULL ? 1U << CHECK_VALUES : 0,
                          .notes = verifier != NULL ? notes : NULL,
-                         .minimum_bytes = -1,
-                         .warnings = execution->warnings};
+                         .minimum_bytes = -1};
     if (verifier != NULL && !verifier_is_complete(verifier))
         findings.unfinished = failure != NULL ? failure->message : "the sequential run could not follow";
-    memcpy(findings.counters, execution->commopt->counters, sizeof findings.counters);
-    json_t *report = report_new(&findings);
+    json_t *report = wiring_report(wiring, findings, NULL);
     json_object_set(report, "measured_time", json_object_get(report, "simulated_time"));
     json_object_set_new(report, "simulated_time", json_null());
     return report;
@@ -100,14 +93,18 @@ static int run_instance(const Instance *instance, const RunOptions *options)
     if (status != 0)
         return status;
     g_autoptr(Execution) execution = execution_new(instance, initial, *options);
-    g_autoptr(Tally) tally = tally_new(1);
     g_autoptr(Verifier) verifier = verifies ? verifier_new_for_values(instance, execution->evaluator,
                                                                       execution->analyzer, g_steal_pointer(&sequential))
                                             : NULL;
     events_listen(execution->events, abort_on_fault, instance->scenario->source);
-    events_listen(execution->events, tally_listen, tally);
-    if (verifier != NULL)
-        events_listen(execution->events, verifier_keep, verifier);
+    g_auto(Wiring) wiring = {.listing = instance->listing,
+                             .options = options,
+                             .events = execution->events,
+                             .verifier = verifier,
+                             .warnings = execution->warnings,
+                             .execution = execution,
+                             .initial = initial};
+    wiring_connect_real(&wiring);
     g_autoptr(Nodes) nodes = find_nodes();
     meet();
     started = MPI_Wtime();
@@ -115,7 +112,7 @@ static int run_instance(const Instance *instance, const RunOptions *options)
         execution,
         &(Host){.now = seconds_so_far, .compute = charge_nothing, .speed = unit_speed, .meet = meet, .nodes = nodes},
         frame);
-    add_up(tally);
+    add_up(wiring.tally);
     if (own_rank() != 0)
         return 0;
     if (verifier != NULL)
@@ -124,7 +121,7 @@ static int run_instance(const Instance *instance, const RunOptions *options)
         verifier_check_result(verifier, frame);
     if (options->dump_folder != NULL && !dump_variables(instance, frame, options->dump_folder, &error))
         return cli_fail(error);
-    g_autoptr(json_t) report = report_of(options, execution, tally, verifier);
+    g_autoptr(json_t) report = report_of(&wiring);
     return cli_print_report(report, options->as_json);
 }
 

@@ -1,48 +1,20 @@
 #include "sim/run/simulation.h"
 
-#include "sim/launch/smpi_launch.h"
 #include "sim/report/dump.h"
-#include "sim/run/tools.h"
 
 typedef struct {
+    FrontEnd *front_end;
     const RunJob *job;
     const Image *image;
     Execution *execution;
     Verifier *verifier; /* NULL if unchecked */
-    Tally *tally;
-    const Recorders *recorders;
-    Frame *result; /* rank 0's, once it has finished */
+    Frame *result;      /* rank 0's, once it has finished */
 } Simulation;
-
-static char *conclude(const Simulation *simulation, bool finished, const GError *failure, GError **error)
-{
-    Findings findings = run_findings(simulation->job);
-    memcpy(findings.counters, simulation->execution->commopt->counters, sizeof findings.counters);
-    findings.has_work = finished;
-    findings.flops = simulation->execution->flops;
-    findings.strikes = simulation->execution->strikes;
-    if (finished && simulation->verifier != NULL && simulation->job->instance->ranks > 1)
-        execution_warn_of_idle_loops(simulation->execution);
-    findings.warnings = simulation->execution->warnings;
-    const unsigned values = simulation->job->options->without_values ? 0 : 1U << CHECK_VALUES;
-    return run_conclude(
-        &(Ending){findings, simulation->verifier, simulation->tally, simulation->recorders, values, finished, failure},
-        error);
-}
-
-static _Noreturn void stop(const Simulation *simulation, const GError *failure)
-{
-    GError *error = NULL;
-    const char *answer = conclude(simulation, false, failure, &error);
-    isolate_finish(answer, error);
-}
 
 /* A fault is left to the verifier, which may find its cause once every rank has come as far. */
 static void watch(const Event *event, void *data)
 {
     const Simulation *simulation = data;
-    if (simulation->verifier != NULL && verifier_has_stopped(simulation->verifier))
-        stop(simulation, verifier_error(simulation->verifier));
     const Fault *fault = event->kind == EVENT_WORK_END ? event->work.fault : NULL;
     if (fault == NULL || (simulation->verifier != NULL && fault->kind != FAULT_LIMIT))
         return;
@@ -52,7 +24,7 @@ static void watch(const Event *event, void *data)
                   "a subscript is out of bounds; run without --no-verify to see which");
     GError *failure = NULL;
     fault_set_error(&reported, simulation->job->instance->scenario->source, &failure);
-    stop(simulation, failure);
+    run_stop(simulation->front_end, failure);
 }
 
 static void run_rank(int rank, const Host *host, gpointer data)
@@ -63,14 +35,14 @@ static void run_rank(int rank, const Host *host, gpointer data)
     GError *failure = NULL;
     g_autoptr(Frame) frame = frame_new(simulation->image, &failure);
     if (frame == NULL)
-        stop(simulation, failure);
+        run_stop(simulation->front_end, failure);
     if (execution_run_rank(simulation->execution, host, frame) && rank == 0)
         simulation->result = g_steal_pointer(&frame);
 }
 
 static void check_outcome(const Simulation *simulation)
 {
-    const Tally *tally = simulation->tally;
+    const Tally *tally = simulation->front_end->wiring.tally;
     const Scalar metrics[METRIC_COUNT] = {
         [METRIC_MESSAGES].int64 = tally->messages,
         [METRIC_BYTES].int64 = tally->bytes,
@@ -87,20 +59,22 @@ static char *simulate(Simulation *simulation, GError **error)
     const RunOptions *options = simulation->job->options;
     Verifier *verifier = simulation->verifier;
     bool deadlocked = false;
-    if (!smpi_launch(simulation->job->cluster, run_rank, simulation, simulation->execution->warnings, &deadlocked,
-                     error))
+    if (!run_launch(simulation->front_end, &deadlocked, error))
         return NULL;
     if (deadlocked && verifier != NULL)
         verifier_report_deadlock(verifier);
     if (deadlocked || simulation->result == NULL || (verifier != NULL && !verifier_is_complete(verifier)))
-        stop(simulation, g_error_new_literal(REGSIM_ERROR, REGSIM_ERROR_NO_VERDICT, "some ranks never finished"));
+        run_stop(simulation->front_end,
+                 g_error_new_literal(REGSIM_ERROR, REGSIM_ERROR_NO_VERDICT, "some ranks never finished"));
 
     g_autoptr(Frame) result = simulation->result;
     if (verifier != NULL)
         check_outcome(simulation);
     if (options->dump_folder != NULL && !dump_variables(simulation->job->instance, result, options->dump_folder, error))
         return NULL;
-    return conclude(simulation, true, verifier != NULL ? verifier_error(verifier) : NULL, error);
+    if (verifier != NULL && simulation->job->instance->ranks > 1)
+        execution_warn_of_idle_loops(simulation->execution);
+    return run_conclude(simulation->front_end, true, verifier != NULL ? verifier_error(verifier) : NULL, error);
 }
 
 char *simulation_run(gpointer data, GError **error)
@@ -118,25 +92,31 @@ char *simulation_run(gpointer data, GError **error)
             : NULL;
     execution->prologue = prologue;
     execution->memory = memory_budget_for(job->instance);
-    g_autoptr(Tally) tally = tally_new(job->instance->ranks);
-    g_autoptr(Verifier) verifier = NULL;
-    events_listen(execution->events, tally_listen, tally);
-    g_autoptr(Recorders) recorders = recorders_new(options, job->listing, execution->events);
-    if (options->explained_ranks != NULL)
-        recorders_explain(recorders, options->explained_ranks, execution, initial);
-    if (!options->unchecked) {
-        Frame *frame = frame_new(image, error);
-        if (frame == NULL)
-            return NULL;
-        verifier = verifier_new(job->instance, execution->evaluator, execution->analyzer, frame);
-        events_listen(execution->events, verifier_listen, verifier);
-    }
-    char *const arguments[] = {job->instance->scenario->source->path, NULL};
-    if (!tools_start(job, arguments, execution->events, verifier, error))
+    Frame *sequential = options->unchecked ? NULL : frame_new(image, error);
+    if (!options->unchecked && sequential == NULL)
         return NULL;
-    Simulation simulation = {
-        job, prologue != NULL ? prologue_image(prologue) : image, execution, verifier, tally, recorders, NULL};
-    events_listen(execution->events, watch, &simulation);
-    run_add_jitter(options, execution->events);
-    return simulate(&simulation, error);
+    g_autoptr(Verifier) verifier =
+        sequential != NULL ? verifier_new(job->instance, execution->evaluator, execution->analyzer, sequential) : NULL;
+    char *const arguments[] = {job->instance->scenario->source->path, NULL};
+    Simulation simulation = {.job = job,
+                             .image = prologue != NULL ? prologue_image(prologue) : image,
+                             .execution = execution,
+                             .verifier = verifier};
+    FrontEnd front_end = {.job = job,
+                          .wiring = {.listing = job->listing,
+                                     .options = options,
+                                     .events = execution->events,
+                                     .verifier = verifier,
+                                     .warnings = execution->warnings,
+                                     .execution = execution,
+                                     .initial = initial},
+                          .arguments = arguments,
+                          .final_checks = options->without_values ? 0 : 1U << CHECK_VALUES,
+                          .run_rank = run_rank,
+                          .watch = watch,
+                          .data = &simulation};
+    simulation.front_end = &front_end;
+    char *answer = simulate(&simulation, error);
+    wiring_clear(&front_end.wiring);
+    return answer;
 }

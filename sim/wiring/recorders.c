@@ -1,6 +1,5 @@
-#include "sim/run/recorders.h"
+#include "sim/wiring/recorders.h"
 
-#include "sim/launch/smpi_launch.h"
 #include "sim/record/paje.h"
 #include "sim/record/pictures.h"
 #include "sim/record/profile.h"
@@ -24,14 +23,14 @@ static gpointer listening(Events *events, EventListener listener, gpointer recor
     return recorder;
 }
 
-Recorders *recorders_new(const RunOptions *options, const Listing *listing, Events *events)
+Recorders *recorders_new(const RunOptions *options, const Listing *listing, Events *events, double (*clock)(void))
 {
     Recorders *recorders = g_new(Recorders, 1);
-    *recorders = (Recorders){.profile = listening(events, profile_listen, profile_new(listing, smpi_launch_clock))};
+    *recorders = (Recorders){.profile = listening(events, profile_listen, profile_new(listing, clock))};
     if (options->html != NULL)
-        recorders->pictures = listening(events, pictures_listen, pictures_new(listing, smpi_launch_clock));
+        recorders->pictures = listening(events, pictures_listen, pictures_new(listing, clock));
     if (options->trace_file != NULL)
-        recorders->paje = listening(events, paje_listen, paje_new(listing, smpi_launch_clock, options->trace_file));
+        recorders->paje = listening(events, paje_listen, paje_new(listing, clock, options->trace_file));
     return recorders;
 }
 

@@ -4,9 +4,8 @@
 #include "model/support/text_file.h"
 #include "sim/input/api/harness.h"
 #include "sim/input/api/loader.h"
-#include "sim/launch/smpi_launch.h"
 #include "sim/launch/world.h"
-#include "sim/run/tools.h"
+#include "sim/run/run_job.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -15,42 +14,13 @@ typedef struct {
     RunJob job;
     char *const *arguments;
     Listing *listing;
-    Verifier *verifier; /* NULL if unchecked */
-    Tally *tally;
-    const Recorders *recorders;
-    GPtrArray *warnings;
+    FrontEnd front_end;
     int *statuses; /* by rank */
 } Hosting;
 
-static char *conclude(const Hosting *hosting, bool finished, const GError *failure, GError **error)
-{
-    const char *notes[3] = {NULL};
-    const char **next = notes;
-    if (hosting->verifier != NULL)
-        *next++ = "reads outside RECV are not seen, and values are not compared with a sequential run";
-    if (!hosting->job.options->times_work)
-        *next = "the time is that of communication alone; --time-work adds the program's own";
-    loader_flush();
-    const unsigned checks = 1U << CHECK_MERGES | (hosting->job.options->allows_dead_writes ? 0 : 1U << CHECK_WRITES);
-    Findings findings = run_findings(&hosting->job);
-    findings.warnings = hosting->warnings;
-    findings.notes = notes;
-    return run_conclude(
-        &(Ending){findings, hosting->verifier, hosting->tally, hosting->recorders, checks, finished, failure}, error);
-}
-
 static _Noreturn void stop(const GError *failure, gpointer hosting)
 {
-    GError *error = NULL;
-    const char *answer = conclude(hosting, false, failure, &error);
-    isolate_finish(answer, error);
-}
-
-static void stop_with_verifier(G_GNUC_UNUSED const Event *event, void *data)
-{
-    const Hosting *hosting = data;
-    if (verifier_has_stopped(hosting->verifier))
-        stop(verifier_error(hosting->verifier), data);
+    run_stop(&((const Hosting *)hosting)->front_end, failure);
 }
 
 /* SMPI aborts on a message to a rank that has gone, so all stay until the last is done. */
@@ -66,17 +36,18 @@ static void run_rank(int rank, const Host *host, gpointer data)
 /* Ranks that wait for one that has failed are no deadlock. */
 static GError *report_ending(const Hosting *hosting, bool deadlocked)
 {
+    Verifier *verifier = hosting->front_end.wiring.verifier;
     GError *failure = NULL;
     for (int rank = 0; rank < hosting->listing->ranks; rank++) {
         const int status = hosting->statuses[rank];
-        if (status != 0 && hosting->verifier != NULL)
-            verifier_report_failed_rank(hosting->verifier, rank, status);
+        if (status != 0 && verifier != NULL)
+            verifier_report_failed_rank(verifier, rank, status);
         if (status != 0 && failure == NULL)
             failure = g_error_new(REGSIM_ERROR, REGSIM_ERROR_NO_VERDICT, "rank %d exits with status %d", rank, status);
     }
-    if (failure == NULL && deadlocked && hosting->verifier != NULL)
-        verifier_report_deadlock(hosting->verifier);
-    if (failure == NULL && (deadlocked || (hosting->verifier != NULL && !verifier_is_complete(hosting->verifier))))
+    if (failure == NULL && deadlocked && verifier != NULL)
+        verifier_report_deadlock(verifier);
+    if (failure == NULL && (deadlocked || (verifier != NULL && !verifier_is_complete(verifier))))
         failure = g_error_new_literal(REGSIM_ERROR, REGSIM_ERROR_NO_VERDICT, "some ranks never finished");
     return failure;
 }
@@ -89,11 +60,11 @@ static char *host_program(gpointer data, GError **error)
     const RunOptions *options = hosting->job.options;
     const HarnessSetup setup = {.arguments = hosting->arguments,
                                 .watches_memory = !options->unchecked,
-                                .times_work = hosting->job.options->times_work,
+                                .times_work = options->times_work,
                                 .listing = hosting->listing,
                                 .planner = planner_new(listing->ranks),
                                 .events = events_new(),
-                                .warnings = hosting->warnings = g_ptr_array_new(),
+                                .warnings = g_ptr_array_new(),
                                 .stop = stop,
                                 .data = hosting};
     setup.planner->seams = injection_seams(options->injection);
@@ -101,27 +72,34 @@ static char *host_program(gpointer data, GError **error)
     if (!harness_start(&setup, error))
         return NULL;
     hosting->statuses = g_new0(int, (size_t)listing->ranks);
-    hosting->tally = tally_new(listing->ranks);
-    events_listen(setup.events, tally_listen, hosting->tally);
-    hosting->recorders = recorders_new(options, listing, setup.events);
-    if (!options->unchecked) {
-        hosting->verifier = verifier_new_for_program(listing, options->allows_dead_writes);
-        events_listen(setup.events, verifier_listen, hosting->verifier);
-    }
-    if (!tools_start(&hosting->job, setup.arguments, setup.events, hosting->verifier, error))
-        return NULL;
-    if (!options->unchecked)
-        events_listen(setup.events, stop_with_verifier, hosting);
-    run_add_jitter(options, setup.events);
+    Verifier *verifier = options->unchecked ? NULL : verifier_new_for_program(listing, options->allows_dead_writes);
+    const char *notes[3] = {NULL};
+    const char **next = notes;
+    if (verifier != NULL)
+        *next++ = "reads outside RECV are not seen, and values are not compared with a sequential run";
+    if (!options->times_work)
+        *next = "the time is that of communication alone; --time-work adds the program's own";
+    FrontEnd *front_end = &hosting->front_end;
+    *front_end = (FrontEnd){.job = &hosting->job,
+                            .wiring = {.listing = listing,
+                                       .options = options,
+                                       .events = setup.events,
+                                       .verifier = verifier,
+                                       .warnings = setup.warnings},
+                            .arguments = setup.arguments,
+                            .notes = notes,
+                            .final_checks = 1U << CHECK_MERGES | (options->allows_dead_writes ? 0 : 1U << CHECK_WRITES),
+                            .run_rank = run_rank,
+                            .flush = loader_flush,
+                            .data = hosting};
     bool deadlocked = false;
-    if (!smpi_launch(hosting->job.cluster, run_rank, hosting, hosting->warnings, &deadlocked, error))
+    if (!run_launch(front_end, &deadlocked, error))
         return NULL;
     const GError *failure = report_ending(hosting, deadlocked);
-    const bool all_finalized = hosting->tally->finished == listing->ranks && !deadlocked;
-    const char *answer = conclude(
-        hosting, all_finalized,
-        all_finalized && hosting->verifier != NULL && verifier_violations(hosting->verifier)->len > 0 ? NULL : failure,
-        error);
+    const bool all_finalized = front_end->wiring.tally->finished == listing->ranks && !deadlocked;
+    const char *answer = run_conclude(
+        front_end, all_finalized,
+        all_finalized && verifier != NULL && verifier_violations(verifier)->len > 0 ? NULL : failure, error);
     isolate_finish(answer, *error);
 }
 
