@@ -55,7 +55,7 @@ function(regsim_library name folders)
     add_library(regsim_${name} STATIC ${sources})
     target_include_directories(regsim_${name} PUBLIC ${PROJECT_SOURCE_DIR})
     target_link_libraries(regsim_${name} PUBLIC PkgConfig::GLIB m ${ARGN})
-    if(folders MATCHES "^(regions|model|sim/tools)")
+    if(folders MATCHES "^(regions|model|sim/(tools|launch|options|files|wiring|run|study|prove))")
         target_compile_options(regsim_${name} PRIVATE -Wswitch-enum) # No `default` may stand in for a kind.
     endif()
 endfunction()

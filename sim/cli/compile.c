@@ -95,10 +95,18 @@ static int compile(const Compiler *compiler, char **arguments)
 
 int command_cc(char **arguments)
 {
-    return compile(&(Compiler){"cc", "smpicc", REGSIM_MPICC, "-DSMPI_NO_OVERRIDE_MALLOC"}, arguments + 1);
+    return compile(&(Compiler){.command = "cc",
+                               .for_simulation = "smpicc",
+                               .for_real = REGSIM_MPICC,
+                               .own_flag = "-DSMPI_NO_OVERRIDE_MALLOC"},
+                   arguments + 1);
 }
 
 int command_fc(char **arguments)
 {
-    return compile(&(Compiler){"fc", "smpif90", REGSIM_MPIFC, "-fallow-argument-mismatch"}, arguments + 1);
+    return compile(&(Compiler){.command = "fc",
+                               .for_simulation = "smpif90",
+                               .for_real = REGSIM_MPIFC,
+                               .own_flag = "-fallow-argument-mismatch"},
+                   arguments + 1);
 }

@@ -72,5 +72,11 @@ int command_import(char **arguments)
     if (!command_line_parse_entries(context, entries, arguments, &error) ||
         !check_request(files, folders, output, &error))
         return cli_fail(error);
-    return import(&(ImportRequest){files[0], files + 1, folders, definitions, function, parallelize}, output);
+    return import(&(ImportRequest){.path = files[0],
+                                   .other_files = files + 1,
+                                   .include_folders = folders,
+                                   .definitions = definitions,
+                                   .function = function,
+                                   .parallelize = parallelize},
+                  output);
 }

@@ -1,6 +1,7 @@
 #include "sim/prove/proof_report.h"
 
 #include "sim/record/c_line.h"
+#include "sim/report/members.h"
 #include "sim/report/words.h"
 
 #include <string.h>
@@ -78,13 +79,15 @@ json_t *proof_report_new(const Proof *proof, const Refutation *refutation, const
     for (ClaimKind kind = 0; kind < CLAIM_KIND_COUNT; kind++)
         json_object_set_new(held, kinds[kind].key, json_integer(proof->held[kind]));
     const char *verdict = run != NULL ? "refuted" : json_array_size(open) > 0 ? "unknown" : "proved";
-    return json_pack("{si ss ss so so so si ss? sb sO? sO? so sO?}", "format", REPORT_FORMAT, "verdict", verdict,
-                     "scenario", proof->scenario->source->name, "scope", scope(proof, given, ranks), "held", held,
-                     "open", open, "runs", refutation->runs, "command", refutation->command, "least",
-                     refutation->is_least, "ranks", json_object_get(run, "ranks"), "parameters",
-                     json_object_get(run, "parameters"), "violations",
-                     run != NULL ? json_incref(json_object_get(run, "violations")) : json_array(), "error",
-                     json_object_get(run, "refused") != NULL ? json_object_get(run, "unfinished") : NULL);
+    json_t *refusal = json_object_get(run, "refused") != NULL ? json_object_get(run, "unfinished") : NULL;
+    return ADD_MEMBERS(json_object(), {"format", json_integer(REPORT_FORMAT)}, {"verdict", json_string(verdict)},
+                       {"scenario", json_string(proof->scenario->source->name)}, {"scope", scope(proof, given, ranks)},
+                       {"held", held}, {"open", open}, {"runs", json_integer(refutation->runs)},
+                       {"command", json_string(refutation->command)}, {"least", json_boolean(refutation->is_least)},
+                       {"ranks", json_incref(json_object_get(run, "ranks"))},
+                       {"parameters", json_incref(json_object_get(run, "parameters"))},
+                       {"violations", run != NULL ? json_incref(json_object_get(run, "violations")) : json_array()},
+                       {"error", json_incref(refusal)});
 }
 
 int proof_exit_status(const json_t *report)

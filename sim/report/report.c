@@ -2,6 +2,7 @@
 
 #include "sim/options/option.h"
 #include "sim/record/c_line.h"
+#include "sim/report/members.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -39,21 +40,6 @@ static json_t *parameters(const Instance *instance)
     }
     return values;
 }
-
-typedef struct {
-    const char *key;
-    json_t *value;
-} Member;
-
-/* Takes the values, up to a member without a key. Returns the object. */
-static json_t *add_members(json_t *object, const Member *members)
-{
-    for (; members->key != NULL; members++)
-        json_object_set_new(object, members->key, members->value);
-    return object;
-}
-
-#define ADD_MEMBERS(object, ...) add_members(object, (const Member[]){__VA_ARGS__, {0}})
 
 static json_t *traffic(const Tally *tally, int64_t minimum_bytes)
 {

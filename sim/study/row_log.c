@@ -41,8 +41,9 @@ static bool read_rows(RowLog *log, char *text, GError **error)
 RowLog *row_log_open(const char *path, GError **error)
 {
     g_autoptr(RowLog) log = g_new(RowLog, 1);
-    *log = (RowLog){g_filename_display_name(path), open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666),
-                    json_object(), false};
+    *log = (RowLog){.name = g_filename_display_name(path),
+                    .file = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666),
+                    .rows = json_object()};
     g_autofree char *text = NULL;
     if (log->file < 0 || !g_file_get_contents(path, &text, NULL, NULL)) {
         refuse(log, g_strerror(errno), error);

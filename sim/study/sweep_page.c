@@ -57,8 +57,10 @@ static GArray *curves_of(const json_t *rows, Figure figure)
         const bool starts_series = g_strcmp0(series, text_of(row_sweep(row), "series")) != 0;
         series = text_of(row_sweep(row), "series");
         for (int is_ideal = 1; starts_series && is_ideal >= 0; is_ideal--) {
-            const Curve curve = {*series != '\0' ? series : text_of(row, "scenario"), curves->len / 2, is_ideal,
-                                 g_array_new(FALSE, FALSE, sizeof(ChartPoint))};
+            const Curve curve = {.name = *series != '\0' ? series : text_of(row, "scenario"),
+                                 .colour = curves->len / 2,
+                                 .is_ideal = is_ideal,
+                                 .points = g_array_new(FALSE, FALSE, sizeof(ChartPoint))};
             g_array_append_val(curves, curve);
         }
         const ChartPoint points[] = {{real_of(row, "ranks"), ideal(row, figure)},
