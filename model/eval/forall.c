@@ -35,13 +35,13 @@ typedef struct {
     const Gate *gates;
     GByteArray *saved_mask;
     guint saved_so_far;
-} Member;
+} GroupMember;
 
 typedef struct ForallJob ForallJob;
 
 struct ForallJob {
     ForallSweep sweep; /* first, so that a strip can find the job */
-    Member *members;
+    GroupMember *members;
     void (*act)(const ForallJob *job, Lanes lanes);
     EvalNode *probed;
     GArray *offsets;
@@ -99,14 +99,14 @@ static const ForallProbe *compiled_probe(Compiled *compiled, const Stmt *stmt, c
     return probe;
 }
 
-static Member member_of(Evaluator *evaluator, const Frame *frame, const Stmt *stmt)
+static GroupMember member_of(Evaluator *evaluator, const Frame *frame, const Stmt *stmt)
 {
     Compiled *compiled = compiled_forall(evaluator, stmt);
-    return (Member){compiled, compiled->mask,
-                    stmt->mask_from != NULL ? g_hash_table_lookup(frame->masks, stmt->mask_from) : NULL, 0};
+    return (GroupMember){compiled, compiled->mask,
+                         stmt->mask_from != NULL ? g_hash_table_lookup(frame->masks, stmt->mask_from) : NULL, 0};
 }
 
-static Member *current(const ForallJob *job)
+static GroupMember *current(const ForallJob *job)
 {
     return &job->members[job->sweep.current];
 }
@@ -131,7 +131,7 @@ static void pass_gates(const ForallJob *job, const Gate *gate, Lanes lanes)
     }
 }
 
-static bool was_selected(const Member *member, size_t lane)
+static bool was_selected(const GroupMember *member, size_t lane)
 {
     const size_t position = member->saved_so_far + lane;
     return position < member->saved_mask->len && member->saved_mask->data[position] != 0;
@@ -140,7 +140,7 @@ static bool was_selected(const Member *member, size_t lane)
 static void run_strip(ForallSweep *sweep, Lanes lanes)
 {
     const ForallJob *job = (const ForallJob *)sweep;
-    Member *member = current(job);
+    GroupMember *member = current(job);
     sweep->machine->left = member->compiled->left;
     if (member->saved_mask == NULL) {
         pass_gates(job, member->gates, lanes);
@@ -210,7 +210,7 @@ Outcome eval_forall(Evaluator *evaluator, const Frame *frame, const ForallWork *
                     const Portion *portion, const Observer *observer, guint *faulted)
 {
     g_assert(count > 0);
-    g_autofree Member *members = g_new(Member, count);
+    g_autofree GroupMember *members = g_new(GroupMember, count);
     bool like_trips[BOX_MAX_DIMS];
     for (guint i = 0; i < count; i++) {
         members[i] = member_of(evaluator, frame, works[i].stmt);
@@ -260,7 +260,7 @@ static void run_probe(Evaluator *evaluator, const Frame *frame, const ForallWork
 {
     const size_t widths[] = {STRIP_LANES, 1};
     for (size_t i = 0; i < G_N_ELEMENTS(widths); i++) {
-        Member member = member_of(evaluator, frame, work->stmt);
+        GroupMember member = member_of(evaluator, frame, work->stmt);
         const ForallProbe *probe = compiled_probe(member.compiled, work->stmt, reference);
         member.gates = probe->gates;
         Fault fault = {0};

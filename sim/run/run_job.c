@@ -22,7 +22,7 @@ json_t *run_isolated(IsolatedJob run, RunJob *job, GError **error)
 
 static void delay_messages(const Event *event, G_GNUC_UNUSED void *data)
 {
-    if (event->kind == EVENT_SEND || (event->kind == EVENT_WAIT && event->wait.kind >= WAIT_IN_REDUCTION))
+    if (event->kind == EVENT_SEND || (event->kind == EVENT_WAIT && wait_is_collective(&event->wait)))
         jitter_pause();
 }
 
