@@ -50,7 +50,7 @@ static void run_rank(int rank, const Host *host, gpointer data)
         }
         for (int i = 0; i < posted; i++)
             MPI_Wait(&requests[i], MPI_STATUS_IGNORE);
-        host->compute(stencil->flops_a_point * height * width);
+        cost_spend_work(host->cost, rank, &(WorkRecord){.flops = stencil->flops_a_point * height * width});
     }
     stencil->end = fmax(stencil->end, host->now());
 }

@@ -10,13 +10,14 @@ static const struct {
     {"model/element", "model/element/"},
     {"model/scenario", "model/(element|support)/"},
     {"model/listing", "model/element/|model/scenario/source.h"},
-    {"model/eval", "model/(listing|scenario|element|support)/"},
+    {"model/cost", "model/(options|scenario|element|support)/"},
+    {"model/eval", "model/(listing|scenario|element|support)/|model/cost/operations.h"},
     {"model/polyhedra", "model/support/|isl/"},
     {"model/access", "model/(polyhedra|element|eval|scenario|support)/|isl/"},
     {"model/footprint", "model/(access|polyhedra|eval|scenario)/|regions/|isl/"},
     {"model/commopt", "model/(footprint|access|polyhedra|scenario)/|regions/|isl/"},
     {"model/events", "model/element/"},
-    {"model/step", "regions/|model/(element|events|options|support)/|mpi.h"},
+    {"model/step", "regions/|model/(cost|element|events|options|support)/|mpi.h"},
     {"model/step/api", "regions/|model/(element|events|step|support)/|mpi.h"},
     {"model/rank", "model/|regions/"},
     {"verify/sets", "model/(polyhedra|support)/|isl/"},
@@ -26,7 +27,7 @@ static const struct {
     {"verify", "model/(listing|access|polyhedra|scenario|element|eval|events|support)/|isl/"},
     {"verify/proof", "model/(scenario|element|polyhedra)/|isl/"},
     {"sim/tools", "model/(listing|element|events|support)/|model/scenario/source.h|model/step/runtime.h"},
-    {"sim/input/api", "model/(element|events|listing|step|support)/|model/scenario/source.h|model/rank/"
+    {"sim/input/api", "model/(cost|element|events|listing|step|support)/|model/scenario/source.h|model/rank/"
                       "injection.h|verify/|sim/(input/symbols|launch|run|tools)/|mpi.h|jansson.h"},
     {"sim/input/import", "model/(scenario|element|support|polyhedra)/|model/eval/kernels.h|isl/"},
     {"sim/input/import/clang", "sim/input/import/|model/element/|model/scenario/operator.h|clang-c/"},
@@ -34,7 +35,7 @@ static const struct {
     {"sim/files", "model/(options|scenario|support)/|sim/report/dump.h"},
     {"sim/mpi", "sim/(cli|files|options|report|wiring)/|sim/launch/cluster.h|verify/|mpi.h|jansson.h|model/"
                 "(scenario|eval|events|rank|support)/|model/step/(launcher|nodes).h"},
-    {"sim/launch", "model/(options|support)/|model/step/(host|nodes).h|simgrid/|xbt/|mpi.h"},
+    {"sim/launch", "model/(cost|options|support)/|model/step/(host|nodes).h|simgrid/|xbt/|mpi.h"},
     {"sim/record",
      "model/(listing|scenario|element|eval|events|polyhedra|support)/|verify/(violation|checks/picture).h|jansson.h"},
     {"sim/report", "sim/(options|record)/|model/(options|listing|scenario|element|eval|commopt|support)/|verify/"

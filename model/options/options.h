@@ -16,6 +16,8 @@ enum { CLUSTER_MAX_RANKS = 16384 };
 /* Each is in the order of its row's choices. */
 typedef enum { PROTOCOL_AUTO, PROTOCOL_STEP, PROTOCOL_STEP_FULL } Protocol;
 typedef enum { REGIONS_EXACT, REGIONS_BOX } RegionMode;
+typedef enum { COUNT_FLOPS, COUNT_OPERATIONS } Counted;
+typedef enum { NETWORK_SMPI, NETWORK_LINEAR } NetworkModel;
 typedef enum { SCALING_AUTO, SCALING_STRONG, SCALING_WEAK } Scaling;
 
 /* OPTION(field, kind, columns), in the order of --help. REWORDED offers a field to other commands in other words. */
@@ -56,8 +58,10 @@ typedef enum { SCALING_AUTO, SCALING_STRONG, SCALING_WEAK } Scaling;
              .help = "Fix a parameter")                                                                                \
     /* The machine. */                                                                                                 \
     OPTION(platform, PATH, .name = "platform", .letter = 'p', .value = "X", .commands = IN_SIMULATIONS,                \
-           .is_axis = true, .report = "platform", .choices = NAMES("flat", "fattree", "torus", "dragonfly"),           \
-           .help = "flat (default), fattree, torus, dragonfly or a SimGrid XML file")                                  \
+           .is_axis = true, .report = "platform",                                                                      \
+           .choices = NAMES("flat", "fattree", "torus", "dragonfly", "ethernet-cluster", "infiniband-cluster",         \
+                            "slingshot-cluster"),                                                                      \
+           .help = "flat (default), fattree, torus, dragonfly, a preset such as infiniband-cluster, or SimGrid XML")   \
     OPTION(bandwidth, BANDWIDTH, .name = "bandwidth", .value = "B", .commands = IN_SIMULATIONS, .is_axis = true,       \
            .report = "machine.bandwidth", .help = "Of a built-in platform's links (default 12.5GBps)")                 \
     OPTION(latency, SECONDS, .name = "latency", .value = "L", .commands = IN_SIMULATIONS, .is_axis = true,             \
@@ -67,8 +71,26 @@ typedef enum { SCALING_AUTO, SCALING_STRONG, SCALING_WEAK } Scaling;
     OPTION(cores, COUNT, .name = "cores", .value = "N", .commands = IN_SIMULATIONS, .is_axis = true,                   \
            .report = "machine.cores", .help = "In each of its hosts (default 1)")                                      \
     OPTION(memory_bandwidth, BANDWIDTH, .name = "memory-bandwidth", .value = "B", .commands = IN_SIMULATIONS,          \
-           .only_for = FOR_SCENARIOS, .is_axis = true, .report = "machine.memory_bandwidth",                           \
+           .is_axis = true, .report = "machine.memory_bandwidth",                                                      \
            .help = "Of each rank, such as 10GBps (default: memory takes no time)")                                     \
+    OPTION(host_memory_bandwidth, BANDWIDTH, .name = "host-memory-bandwidth", .value = "B",                            \
+           .commands = IN_SIMULATIONS, .is_axis = true, .report = "machine.host_memory_bandwidth",                     \
+           .help = "Shared by the ranks of a host (default: no limit)")                                                \
+    OPTION(cache, BYTES, .name = "cache", .value = "BYTES", .commands = IN_SIMULATIONS, .is_axis = true,               \
+           .report = "machine.cache", .help = "Of each rank: a working set that fits takes no memory time")            \
+    OPTION(counted, CHOICE(Counted), .name = "count", .value = "WHAT", .commands = IN_SIMULATIONS, .is_axis = true,    \
+           .report = "machine.count", .choices = NAMES("flops", "operations"),                                         \
+           .help = "flops (default), or operations: also conditions, subscripts, loads and stores")                    \
+    OPTION(overhead, SECONDS, .name = "overhead", .value = "T", .commands = IN_SIMULATIONS, .is_axis = true,           \
+           .report = "machine.overhead", .help = "Processor time for a message, at each end (default 0s)")             \
+    OPTION(eager, BYTES, .name = "eager", .value = "BYTES", .commands = IN_SIMULATIONS, .is_axis = true,               \
+           .report = "machine.eager", .help = "Smaller messages leave without waiting for the receiver (default 0)")   \
+    OPTION(pack_bandwidth, BANDWIDTH, .name = "pack-bandwidth", .value = "B", .commands = IN_SIMULATIONS,              \
+           .is_axis = true, .report = "machine.pack_bandwidth",                                                        \
+           .help = "Of packing what isn't contiguous, snapshots and merges (default: no time)")                        \
+    OPTION(network, CHOICE(NetworkModel), .name = "network", .value = "MODEL", .commands = IN_SIMULATIONS,             \
+           .is_axis = true, .report = "machine.network", .choices = NAMES("smpi", "linear"),                           \
+           .help = "smpi (default), or linear: latency plus size over bandwidth, with sharing")                        \
     OPTION(overlaps, FLAG, .name = "overlap", .commands = IN_SIMULATIONS | IN_REAL_RUN, .only_for = FOR_SCENARIOS,     \
            .is_axis = true, .report = "overlap", .help = "Compute what needs nothing remote while messages travel")    \
     OPTION(hostfile, PATH, .name = "hostfile", .value = "FILE", .commands = IN_SIMULATIONS,                            \
@@ -161,9 +183,10 @@ typedef struct { // NOLINT(clang-analyzer-optin.performance.Padding): the order 
     } given;
 
     /* The rest are set by code. */
-    const GArray *explained_ranks; /* int64_t; NULL for no explanation, empty for the first few */
-    FILE *trace_file;              /* stands in for `trace` until the run is over */
-    unsigned reckless_passes;      /* these go ahead even where that is illegal */
+    const GArray *explained_ranks;      /* int64_t; NULL for no explanation, empty for the first few */
+    const struct FineCosts *fine_costs; /* from the platform's file; or NULL */
+    FILE *trace_file;                   /* stands in for `trace` until the run is over */
+    unsigned reckless_passes;           /* these go ahead even where that is illegal */
     bool announces_needs;
     bool traces;          /* announce data-dependent accesses, for a checker */
     bool collects_result; /* bring every variable's final value to rank 0, once the program is over */

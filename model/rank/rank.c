@@ -44,7 +44,7 @@ static void run_local(Rank *rank, const Phase *phase)
     const Outcome outcome = rank_evaluate(rank, phase, NULL, NULL);
     rank_count_flops(rank, phase, outcome.flops);
     rank->fault = outcome.fault;
-    rank_spend(rank, phase, (Portion){NULL, 0}, outcome.flops);
+    rank_spend(rank, phase, (Portion){NULL, 0}, &(WorkRecord){.flops = outcome.flops, .operations = outcome.flops});
     if (rank_has_fault(rank))
         rank_announce_work_end(rank, (WorkEvent){0});
 }

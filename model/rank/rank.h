@@ -44,7 +44,7 @@ Observer rank_observer(Rank *rank, const bool *traced, bool exact);
 void rank_count_flops(const Rank *rank, const Phase *phase, double flops);
 
 /* Announces work that has been evaluated, and takes the time for it. */
-void rank_spend(const Rank *rank, const Phase *phase, Portion portion, double flops);
+void rank_spend(const Rank *rank, const Phase *phase, Portion portion, const WorkRecord *work);
 
 /* run_construct.c */
 void run_construct(Rank *rank, const Phase *phase);

@@ -63,10 +63,9 @@ void rank_count_flops(const Rank *rank, const Phase *phase, double flops)
         rank->execution->flops += flops;
 }
 
-void rank_spend(const Rank *rank, const Phase *phase, Portion portion, double flops)
+void rank_spend(const Rank *rank, const Phase *phase, Portion portion, const WorkRecord *work)
 {
-    if (flops > 0 || portion.count > 0)
+    if (portion.count > 0 || work->flops > 0 || cost_seconds_alone(rank->host->cost, work) > 0)
         rank_announce(rank, (Event){EVENT_WORK, .work = {.phase = phase, .portion = portion}});
-    if (flops > 0)
-        rank->host->compute(flops);
+    cost_spend_work(rank->host->cost, step_rank(rank->step), work);
 }

@@ -95,22 +95,22 @@ static Outcome evaluate_within_memory(Rank *rank, const Work *work, const Phase 
     return outcome;
 }
 
-/* A part of the work takes its share of the memory traffic. */
-static Fault run_part(Rank *rank, const Work *work, Portion part, Portion whole)
+/* A part of the work takes its share of the memory traffic, which the first part finds out for them all. */
+static Fault run_part(Rank *rank, const Work *work, Portion part, Portion whole, double *memory_bytes)
 {
     const Phase *phase = work->relations[0]->phase;
-    Outcome outcome = evaluate_within_memory(rank, work, phase, part);
+    const Outcome outcome = evaluate_within_memory(rank, work, phase, part);
     /* Other ranks would go on while this one took its time. */
     if (outcome.fault.kind == FAULT_LIMIT)
         return outcome.fault;
     rank_count_flops(rank, phase, outcome.flops);
-    const double bandwidth = rank->execution->options.memory_bandwidth;
-    if (bandwidth > 0 && part.count > 0) {
-        const double seconds =
-            memory_traffic(rank, work) / bandwidth * (count_iterations(part) / count_iterations(whole));
-        outcome.flops = MAX(outcome.flops, seconds * rank->host->speed());
+    WorkRecord record = {.flops = outcome.flops, .operations = outcome.flops};
+    if (cost_charges_memory(rank->host->cost) && part.count > 0) {
+        if (part.shares == whole.shares)
+            *memory_bytes = memory_traffic(rank, work);
+        record.memory_bytes = *memory_bytes * (count_iterations(part) / count_iterations(whole));
     }
-    rank_spend(rank, phase, part, outcome.flops);
+    rank_spend(rank, phase, part, &record);
     return outcome.fault;
 }
 
@@ -119,18 +119,20 @@ WorkDone work_run(Rank *rank, const Work *work)
     const Portion portion = partition_portion(work->partition, step_rank(rank->step));
     rank_announce(rank, (Event){EVENT_SHARE, .work = {.portion = portion, .trips = work->partition->trips}});
     g_autoptr(GArray) late = work->can_split && rank->execution->options.overlaps ? box_array_new() : NULL;
+    double memory_bytes = 0;
     if (late == NULL ||
         !step_start_early_work(rank->step, hold_back_iterations, &(Incoming){rank->execution, work, late})) {
         work->finish_exchange(rank->step);
-        return (WorkDone){NULL, portion, run_part(rank, work, portion, portion)};
+        return (WorkDone){NULL, portion, run_part(rank, work, portion, portion, &memory_bytes)};
     }
     GArray *shares = g_array_new(FALSE, FALSE, sizeof(Share));
     const guint early = split_portion(portion, late, shares);
     WorkDone done = {shares, {(const Share *)shares->data, shares->len}, {0}};
-    done.fault = run_part(rank, work, (Portion){done.portion.shares, early}, portion);
+    done.fault = run_part(rank, work, (Portion){done.portion.shares, early}, done.portion, &memory_bytes);
     work->finish_exchange(rank->step);
     if (done.fault.kind == FAULT_NONE && early < shares->len)
-        done.fault = run_part(rank, work, (Portion){done.portion.shares + early, shares->len - early}, portion);
+        done.fault = run_part(rank, work, (Portion){done.portion.shares + early, shares->len - early}, done.portion,
+                              &memory_bytes);
     return done;
 }
 

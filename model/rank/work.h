@@ -25,5 +25,5 @@ WorkDone work_run(Rank *rank, const Work *work);
 void work_done_clear(WorkDone *done);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WorkDone, work_done_clear)
 
-/* memory_traffic.c: the distinct bytes of shared arrays that the rank's portion touches */
+/* memory_traffic.c: the bytes of shared arrays that the rank's portion takes from memory. Once for each work. */
 double memory_traffic(const Rank *rank, const Work *work);

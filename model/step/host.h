@@ -1,14 +1,14 @@
 /* What a launcher offers the ranks that it starts, beyond MPI. */
 #pragma once
 
+#include "model/cost/cost.h"
 #include "model/step/nodes.h"
 
 typedef void (*OffloadedWork)(char *const *data_by_node, int nodes, const void *argument);
 
 typedef struct {
     double (*now)(void);
-    void (*compute)(double flops);
-    double (*speed)(void); /* flops a second */
+    CostModel *cost; /* NULL on a real MPI, where work takes its own time */
 
     /* Returns once every rank has called it, without any traffic that could disturb ranks still at work. */
     void (*meet)(void);

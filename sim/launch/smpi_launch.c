@@ -175,13 +175,16 @@ bool smpi_launch(const Cluster *cluster, RankMain rank_main, gpointer data, GPtr
     deploy(hosts);
     if (cluster->options->given.jitter)
         jitter_start(cluster->options->jitter, hosts);
-    launch.host = (Host){smpi_launch_clock,
-                         cluster->options->given.jitter ? jitter_compute : smpi_execute_flops,
-                         own_speed,
-                         meet,
-                         cluster->options->without_values ? map_nowhere() : NULL,
-                         nodes_new(hosts),
-                         switches_offload};
+    const Nodes *nodes = nodes_new(hosts);
+    const Core core = {.now = smpi_launch_clock,
+                       .compute = cluster->options->given.jitter ? jitter_compute : smpi_execute_flops,
+                       .speed = own_speed};
+    launch.host = (Host){.now = smpi_launch_clock,
+                         .cost = cost_model_new(cluster->options, nodes->node_of, core),
+                         .meet = meet,
+                         .nowhere = cluster->options->without_values ? map_nowhere() : NULL,
+                         .nodes = nodes,
+                         .offload = switches_offload};
     switches_start((int)launch.host.nodes->leaders->len);
     launch.rank_main = rank_main;
     launch.data = data;

@@ -15,16 +15,6 @@ static double seconds_so_far(void)
     return MPI_Wtime() - started;
 }
 
-/* Real work takes its own time. */
-static void charge_nothing(G_GNUC_UNUSED double flops)
-{
-}
-
-static double unit_speed(void)
-{
-    return 1;
-}
-
 static void meet(void)
 {
     MPI_Barrier(MPI_COMM_WORLD);
@@ -108,10 +98,7 @@ static int run_instance(const Instance *instance, const RunOptions *options)
     g_autoptr(Nodes) nodes = find_nodes();
     meet();
     started = MPI_Wtime();
-    execution_run_rank(
-        execution,
-        &(Host){.now = seconds_so_far, .compute = charge_nothing, .speed = unit_speed, .meet = meet, .nodes = nodes},
-        frame);
+    execution_run_rank(execution, &(Host){.now = seconds_so_far, .meet = meet, .nodes = nodes}, frame);
     add_up(wiring.tally);
     if (own_rank() != 0)
         return 0;

@@ -81,7 +81,7 @@ static void enter(int rank, const char *call, const void *caller)
     own->place = harness_place(call, caller);
     if (worked > 0) {
         announce(rank, (Event){EVENT_WORK, .site = own->place});
-        harness.supervisor.host->compute(worked * harness.supervisor.host->speed());
+        cost_spend_work(harness.supervisor.host->cost, rank, &(WorkRecord){.seconds = worked});
     }
     announce(rank, (Event){EVENT_PHASE_BEGIN, .site = own->place});
     if (own->watchlist != NULL)

@@ -1,0 +1,106 @@
+/* Work takes the longer of its counts' time on the core and its bytes' time in memory. */
+#include "model/cost/model.h"
+
+#include <math.h>
+
+/* SimGrid's precision: its clock would not move for less. */
+#define LEAST_SECONDS 1e-9
+
+static double or_unlimited(double bandwidth)
+{
+    return bandwidth > 0 ? bandwidth : INFINITY;
+}
+
+static double memory_bandwidth_alone(const RunOptions *options)
+{
+    return fmin(or_unlimited(options->memory_bandwidth), or_unlimited(options->host_memory_bandwidth));
+}
+
+CostModel *cost_model_new(const RunOptions *options, const int *host_of, Core core)
+{
+    CostModel *model = g_new(CostModel, 1);
+    *model = (CostModel){.options = options,
+                         .host_of = host_of,
+                         .core = core,
+                         .caches = g_new0(RankCache, (size_t)options->ranks),
+                         .buses = g_new(MemoryBus, (size_t)options->ranks)};
+    for (int host = 0; host < options->ranks; host++)
+        model->buses[host] =
+            (MemoryBus){.bandwidth = options->host_memory_bandwidth, .most_for_one = memory_bandwidth_alone(options)};
+    return model;
+}
+
+void cost_model_free(CostModel *model)
+{
+    if (model == NULL)
+        return;
+    for (int i = 0; i < model->options->ranks; i++) {
+        rank_cache_clear(&model->caches[i]);
+        memory_bus_clear(&model->buses[i]);
+    }
+    g_free(model->caches);
+    g_free(model->buses);
+    g_free(model);
+}
+
+/* A block ends in a branch, and a load feeds about one operator. A stencil then counts as its scenario does. */
+WorkRecord cost_of_compiled_code(double basic_blocks, double loads, double stores)
+{
+    const double operations = basic_blocks + 2 * loads + stores;
+    return (WorkRecord){.flops = operations, .operations = operations};
+}
+
+bool cost_charges_memory(const CostModel *model)
+{
+    return model != NULL && isfinite(memory_bandwidth_alone(model->options));
+}
+
+double cost_memory_bytes(CostModel *model, int rank, Touches touches)
+{
+    if (!cost_charges_memory(model))
+        return 0;
+    if (model->options->given.cache)
+        return rank_cache_touch(&model->caches[rank], model->options, touches);
+    double bytes = 0;
+    for (guint i = 0; i < touches.count; i++)
+        bytes += touches.arrays[i].bytes;
+    return bytes;
+}
+
+/* In flops, so that work without other costs takes exactly what SimGrid makes of its count. */
+static double flops_alone(const CostModel *model, const WorkRecord *work)
+{
+    const double counted = model->options->counted == COUNT_OPERATIONS ? work->operations : work->flops;
+    if (work->seconds == 0 && work->memory_bytes == 0)
+        return counted;
+    const double speed = model->core.speed();
+    return fmax(counted + work->seconds * speed, work->memory_bytes / memory_bandwidth_alone(model->options) * speed);
+}
+
+double cost_seconds_alone(const CostModel *model, const WorkRecord *work)
+{
+    return model != NULL ? flops_alone(model, work) / model->core.speed() : 0;
+}
+
+static void await_memory(const Core *core, MemoryBus *bus, double end)
+{
+    for (double before = -1; core->now() > before;) {
+        before = core->now();
+        const double seconds = memory_bus_seconds_left(bus, before, end);
+        if (seconds > LEAST_SECONDS)
+            core->compute(seconds * core->speed());
+    }
+}
+
+void cost_spend_work(CostModel *model, int rank, const WorkRecord *work)
+{
+    const double flops = model != NULL ? flops_alone(model, work) : 0;
+    if (!(flops > 0))
+        return;
+    const bool contends = work->memory_bytes > 0 && model->options->host_memory_bandwidth > 0;
+    MemoryBus *bus = &model->buses[model->host_of[rank]];
+    const double end = contends ? memory_bus_open(bus, model->core.now(), work->memory_bytes) : 0;
+    model->core.compute(flops);
+    if (contends)
+        await_memory(&model->core, bus, end);
+}

@@ -1,0 +1,25 @@
+/* What a calibration knows beyond the options. Only a platform file gives these; zeros leave a cost as it is. */
+#pragma once
+
+/* How many plain operations each is worth. */
+typedef struct {
+    double division; /* also a remainder or a square root */
+    double function; /* such as exp or sin */
+    double chain;    /* the least for a trip that waits for the last one's floating-point result */
+    double stride;   /* a load or store that goes to another row with each trip */
+} OperationWeights;
+
+enum { MISS_CURVE_POINTS = 24 };
+
+typedef struct {
+    double working_set, share;
+} MissPoint;
+
+typedef struct FineCosts {
+    OperationWeights weights;
+    double pack_run_seconds; /* for each contiguous run that is packed or unpacked */
+
+    /* Outer caches: the share of the memory time that a working set pays. They ascend, from above `--cache`. */
+    MissPoint misses[MISS_CURVE_POINTS];
+    unsigned miss_count;
+} FineCosts;

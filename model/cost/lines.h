@@ -1,0 +1,11 @@
+/* How regions lie in memory. */
+#pragma once
+
+#include "model/cost/cost.h"
+#include "regions/box.h"
+
+/* The number of contiguous runs of storage that a box takes. */
+double box_runs(const Layout *layout, const Box *box);
+
+/* For disjoint boxes of one array. Leaves `trip_bytes` at 0. */
+ArrayTouch touch_of_boxes(guint array, const Layout *layout, const Box *boxes, guint count);
