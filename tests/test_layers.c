@@ -41,11 +41,12 @@ static const struct {
     {"sim/report", "sim/(options|record)/|model/(options|listing|scenario|element|eval|commopt|support)/|verify/"
                    "violation.h|jansson.h"},
     {"sim/wiring", "sim/(record|report)/|model/(events|commopt|rank|support)/|verify/|jansson.h"},
-    {"sim/run",
-     "sim/(files|launch|record|report|tools|wiring)/|model/(scenario|eval|events|commopt|rank|support)/|model/step/"
-     "faults.h|verify/|jansson.h"},
+    {"sim/monitor", "model/(events|listing)/|model/scenario/source.h"},
+    {"sim/run", "sim/(files|launch|monitor|record|report|tools|wiring)/|model/"
+                "(scenario|eval|events|commopt|rank|support)/|model/step/"
+                "faults.h|verify/|jansson.h"},
     {"sim/study", "sim/(files|options|report|run)/|sim/launch/platform.h|model/(scenario|element|support)/|jansson.h"},
-    {"sim/prove", "sim/(study|report|record)/|model/(options|scenario|eval|support)/|verify/proof/|jansson.h"},
+    {"sim/prove", "sim/(monitor|study|report|record)/|model/(options|scenario|eval|support)/|verify/proof/|jansson.h"},
     {"sim/cli",
      "sim/(study|run|report|prove|input|files|options)/|model/(scenario|eval|support)/|verify/proof/|jansson.h"},
 };

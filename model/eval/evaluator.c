@@ -17,7 +17,8 @@ Evaluator *evaluator_new_partial(const Instance *instance, const bool *has_value
                              .compiled = g_hash_table_new(NULL, NULL),
                              .blocks = g_ptr_array_new_with_free_func(g_free),
                              .lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
-                             .arrays = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref)};
+                             .arrays = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
+                             .recurrences = g_ptr_array_new_with_free_func((GDestroyNotify)recurrence_free)};
     return evaluator;
 }
 
@@ -27,6 +28,7 @@ void evaluator_free(Evaluator *evaluator)
     g_ptr_array_unref(evaluator->blocks);
     g_ptr_array_unref(evaluator->lists);
     g_ptr_array_unref(evaluator->arrays);
+    g_ptr_array_unref(evaluator->recurrences);
     g_free(evaluator);
 }
 

@@ -9,6 +9,7 @@
 
 #include "model/eval/forall.h"
 #include "model/eval/kernels.h"
+#include "model/eval/recurrence.h"
 
 #include <setjmp.h>
 
@@ -111,6 +112,7 @@ struct Action {
     GArray *strip_references;         /* NULL unless the body runs in strips */
     Kernel kernel;
     void *scratch[2];
+    Recurrence *recurrence; /* of a `while` */
     bool reports_terms;
     bool keeps_values;             /* of a FILL */
     bool like_trips[BOX_MAX_DIMS]; /* of each range */
@@ -120,7 +122,7 @@ struct Evaluator {
     const Instance *instance;
     const bool *has_values; /* by variable id; NULL if all do */
     GHashTable *compiled;   /* Expr -> EvalNode, Stmt -> Action */
-    GPtrArray *blocks, *lists, *arrays;
+    GPtrArray *blocks, *lists, *arrays, *recurrences;
 };
 
 typedef struct {

@@ -39,6 +39,9 @@ static ActionFlow run_while(Action *action, LaneMachine *machine, Lanes lanes)
         if (trips == MAX_WHILE_TRIPS)
             machine_fail(machine, FAULT_LIMIT, action->stmt->span,
                          "this while loop reached the limit of 100,000,000 trips");
+        if (trips % RECURRENCE_STRIDE == 0 && trips > 0 && recurrence_found(action->recurrence, machine->frame, trips))
+            machine_fail(machine, FAULT_LIMIT, action->stmt->span,
+                         "this while loop repeats itself, and so would reach the limit of 100,000,000 trips");
         if (action->body->run(action->body, machine, lanes) == FLOW_BREAK)
             break;
     }
@@ -184,6 +187,8 @@ Action *compile_statement(const ActionCompiler *compiler, const Stmt *stmt)
         break;
     case STMT_WHILE:
         compile_parts(compiler, action, run_while);
+        action->recurrence = recurrence_new(compiler->evaluator->instance, compiler->evaluator->has_values, stmt);
+        g_ptr_array_add(compiler->evaluator->recurrences, action->recurrence);
         break;
     case STMT_BREAK:
         compile_parts(compiler, action, run_break);

@@ -142,6 +142,7 @@ extern const char *const construct_names[CONSTRUCT_KIND_COUNT];
 typedef struct {
     ConstructKind kind;
     const struct Phase *phase; /* NULL in a compiled program, where it begins at the current call */
+    int64_t trip, trips;       /* of the outermost loop around it, from 1; each 0 if there is none or it is unknown */
 } ConstructEvent;
 
 typedef struct {

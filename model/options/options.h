@@ -45,6 +45,8 @@ typedef enum { SCALING_AUTO, SCALING_STRONG, SCALING_WEAK } Scaling;
            .most = 256, .help = "Runs to make side by side (default 1)")                                               \
     OPTION(time_limit, WALL_SECONDS, .name = "time-limit", .value = "S", .commands = IN_STUDIES,                       \
            .help = "Wall seconds for each run; 0 for no limit")                                                        \
+    REWORDED(time_limit, WALL_SECONDS, .name = "time-limit", .value = "S", .commands = IN_SINGLE_RUNS | IN_PROVE,      \
+             .help = "Give up after so many wall seconds; 0 for no limit (default)")                                   \
     /* The problem. With 0 ranks or no platform, a run takes the scenario's own, or else the default. */               \
     OPTION(ranks, COUNT, .name = "ranks", .letter = 'n', .value = "N", .commands = IN_SINGLE_RUNS,                     \
            .help = "Number of ranks (default 4)")                                                                      \

@@ -7,6 +7,7 @@
 #include "model/rank/injection.h"
 #include "model/rank/memory_budget.h"
 #include "model/rank/prologue.h"
+#include "model/rank/scout.h"
 #include "model/step/host.h"
 #include "model/step/planner.h"
 
@@ -24,7 +25,8 @@ typedef struct {
     bool *had_two_iterations; /* by phase id */
     int64_t strikes;          /* of a fault that is injected outside the runtime */
     double flops;             /* of all ranks, counting once what each of them does alike */
-    const Prologue *prologue; /* or NULL; like the next, it is for the caller to set where ranks share a process */
+    const Prologue *prologue; /* or NULL; like the next two, for the caller to set where ranks share a process */
+    Scout *scout;
     MemoryBudget memory;
 } Execution;
 

@@ -44,9 +44,27 @@ static void run_local(Rank *rank, const Phase *phase)
     const Outcome outcome = rank_evaluate(rank, phase, NULL, NULL);
     rank_count_flops(rank, phase, outcome.flops);
     rank->fault = outcome.fault;
-    rank_spend(rank, phase, (Portion){NULL, 0}, &(WorkRecord){.flops = outcome.flops, .operations = outcome.flops});
+    /* Other ranks would run into the same limit while this one took its time. */
+    if (outcome.fault.kind != FAULT_LIMIT)
+        rank_spend(rank, phase, (Portion){NULL, 0}, &(WorkRecord){.flops = outcome.flops, .operations = outcome.flops});
     if (rank_has_fault(rank))
         rank_announce_work_end(rank, (WorkEvent){0});
+}
+
+static bool is_in_outer_loop(const Rank *rank, const Phase *phase)
+{
+    return rank->outer_loop != NULL && phase->id < rank->outer_loop->jump;
+}
+
+static void announce_construct(const Rank *rank, const Phase *phase)
+{
+    ConstructEvent construct = {.kind = construct_of(phase), .phase = phase};
+    if (is_in_outer_loop(rank, phase)) {
+        const int64_t counted = *frame_control(rank->frame, rank->outer_loop->trips);
+        construct.trips = rank->outer_trips;
+        construct.trip = 1 + (rank->outer_loop->stmt->kind == STMT_FOR ? rank->outer_trips - counted : counted);
+    }
+    rank_announce(rank, (Event){EVENT_CONSTRUCT_BEGIN, .construct = construct});
 }
 
 /* The first of a group of fused foralls runs them all. */
@@ -55,7 +73,7 @@ static void run_phase(Rank *rank, const Phase *phase)
     const CommForall *forall = rank->execution->commopt->foralls->pdata[phase->id];
     if (forall != NULL && member_at(forall, 0) != forall)
         return;
-    rank_announce(rank, (Event){EVENT_CONSTRUCT_BEGIN, .construct = {construct_of(phase), phase}});
+    announce_construct(rank, phase);
     if (phase->is_local)
         run_local(rank, phase);
     else if (forall != NULL)
@@ -79,13 +97,27 @@ static const Phase *run_hoisted(Rank *rank, const Phase *entered)
     return NULL;
 }
 
+/* NULL at the end, or after setting the rank's fault. */
+static const Phase *next_phase(Rank *rank)
+{
+    const Phase *phase = cursor_step(&rank->cursor, &rank->fault);
+    if (phase != NULL && phase->kind == PHASE_LOOP_ENTER && !is_in_outer_loop(rank, phase)) {
+        rank->outer_loop = phase;
+        rank->outer_trips = *frame_control(rank->frame, phase->trips);
+    }
+    Scout *scout = rank->execution->scout;
+    const bool is_doomed = phase != NULL && phase->kind == PHASE_LOOP_REPEAT && scout != NULL &&
+                           !scout_lets_repeat(scout, phase, rank->frame, &rank->fault);
+    return is_doomed ? NULL : phase;
+}
+
 static void run_phases(Rank *rank)
 {
     for (const Phase *entered = NULL; !rank_has_fault(rank); entered = run_hoisted(rank, entered)) {
         const GPtrArray *frees = rank->execution->commopt->sites[rank->cursor.next].frees;
         for (guint i = 0; i < frees->len; i++)
             free_result(rank, frees->pdata[i]);
-        const Phase *phase = cursor_step(&rank->cursor, &rank->fault);
+        const Phase *phase = next_phase(rank);
         if (phase == NULL) {
             if (rank_has_fault(rank))
                 rank_announce_work_end(rank, (WorkEvent){0});

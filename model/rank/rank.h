@@ -21,9 +21,11 @@ typedef struct {
     Frame *frame;
     Cursor cursor;
     Step *step;
-    StepArray **arrays; /* by variable id; NULL unless tracked */
-    OpResult *results;  /* by operation id */
-    guint replayed;     /* phases of the prologue */
+    StepArray **arrays;      /* by variable id; NULL unless tracked */
+    OpResult *results;       /* by operation id */
+    guint replayed;          /* phases of the prologue */
+    const Phase *outer_loop; /* enters the last loop that no other is around; NULL before any */
+    int64_t outer_trips;     /* all of that loop's; 0 for a `while` */
     Fault fault;
 } Rank;
 

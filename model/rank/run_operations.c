@@ -73,7 +73,8 @@ static void run_schedule(Rank *rank, const CommOp *schedule)
     g_assert(schedule->ref != NULL &&
              (schedule->bnd != NULL || (!ref_is_inspected(schedule->ref) && schedule->ref->class != CLASS_COPY)));
     OpResult *result = rank_result(rank, schedule);
-    rank_announce(rank, (Event){EVENT_CONSTRUCT_BEGIN, .construct = {CONSTRUCT_SCHEDULE, schedule->forall->phase}});
+    rank_announce(rank, (Event){EVENT_CONSTRUCT_BEGIN,
+                                .construct = {.kind = CONSTRUCT_SCHEDULE, .phase = schedule->forall->phase}});
     if (ref_is_inspected(schedule->ref))
         result->inspection = inspect(rank, schedule);
     else

@@ -36,15 +36,8 @@ static void refuse(const Scenario *scenario, const SteeringSearch *search, GErro
     source_set_error(scenario->source, steering->expr->span, message, error);
 }
 
-bool *steering_variables(const Scenario *scenario, GError **error)
+bool *steering_variables_but(const Scenario *scenario, const bool *computed)
 {
-    g_autofree bool *computed = computed_variables(scenario, scenario->program);
-    SteeringSearch search = {.computed = computed};
-    stmt_visit_steering(scenario->program, find_computed, &search);
-    if (search.found.expr != NULL) {
-        refuse(scenario, &search, error);
-        return NULL;
-    }
     bool *needed = g_new(bool, scenario->variables->len);
     for (guint id = 0; id < scenario->variables->len; id++) {
         const Variable *variable = scenario_variable(scenario, id);
@@ -54,4 +47,16 @@ bool *steering_variables(const Scenario *scenario, GError **error)
     for (guint i = scenario->initializers->len; i-- > 0;)
         extend_needed(scenario->initializers->pdata[i], needed);
     return needed;
+}
+
+bool *steering_variables(const Scenario *scenario, GError **error)
+{
+    g_autofree bool *computed = computed_variables(scenario, scenario->program);
+    SteeringSearch search = {.computed = computed};
+    stmt_visit_steering(scenario->program, find_computed, &search);
+    if (search.found.expr != NULL) {
+        refuse(scenario, &search, error);
+        return NULL;
+    }
+    return steering_variables_but(scenario, computed);
 }

@@ -1,7 +1,7 @@
 /* regsim prove */
 #include "sim/cli/cli.h"
 #include "sim/files/scenario_file.h"
-#include "sim/prove/proof_report.h"
+#include "sim/prove/attempt.h"
 
 #include <string.h>
 
@@ -23,20 +23,17 @@ static bool pin_parameter(const Scenario *scenario, const char *definition, int 
     return true;
 }
 
-static json_t *prove(const Scenario *scenario, const char *const *definitions, int ranks, GError **error)
+static json_t *prove(const Scenario *scenario, const RunOptions *options, GError **error)
 {
+    const int ranks = options->ranks;
     g_autofree int64_t *values = g_new0(int64_t, scenario->variables->len);
     g_autofree const int64_t **pinned = g_new0(const int64_t *, scenario->variables->len);
     values[0] = ranks;
     pinned[0] = ranks != 0 ? &values[0] : NULL;
-    for (const char *const *definition = definitions; definition != NULL && *definition != NULL; definition++)
+    for (const char *const *definition = options->definitions; definition != NULL && *definition != NULL; definition++)
         if (!pin_parameter(scenario, *definition, ranks, values, pinned, error))
             return NULL;
-    g_autoptr(Proof) proof = proof_new(scenario, pinned, error);
-    if (proof == NULL)
-        return NULL;
-    g_auto(Refutation) refutation = refutation_search(proof, definitions, ranks);
-    return proof_report_new(proof, &refutation, definitions, ranks);
+    return attempt_proof(scenario, pinned, options, error);
 }
 
 int command_prove(char **arguments)
@@ -55,7 +52,7 @@ int command_prove(char **arguments)
     if (!command_line_parse(&line, &syntax, arguments, &error) || !cli_check_one_file("prove", line.operands, &error))
         return cli_fail(error);
     g_autoptr(Scenario) scenario = scenario_file_load(line.operands[0], options, &error);
-    g_autoptr(json_t) report = scenario != NULL ? prove(scenario, options->definitions, options->ranks, &error) : NULL;
+    g_autoptr(json_t) report = scenario != NULL ? prove(scenario, options, &error) : NULL;
     if (report == NULL)
         return cli_fail(error);
     g_autofree char *body =

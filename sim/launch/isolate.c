@@ -29,6 +29,8 @@ typedef struct {
 typedef struct {
     Status *status;
     int answer, log; /* files in memory */
+    ChildCompanion companion;
+    gpointer companion_data;
 } Channel;
 
 static Channel channel_to_parent;
@@ -115,6 +117,15 @@ static void explain_abnormal_end(const Channel *channel, int wait_status, GError
                 cause != NULL ? g_strchomp(cause) : "");
 }
 
+/* The child is not reaped yet, so its id stays its own for as long as the companion may use it. */
+static void accompany(const Channel *channel, pid_t child)
+{
+    siginfo_t ending;
+    channel->companion(child, channel->companion_data);
+    TEMP_FAILURE_RETRY(waitid(P_PID, (id_t)child, &ending, WEXITED | WNOWAIT));
+    channel->companion(0, channel->companion_data);
+}
+
 static char *run_and_wait(const Channel *channel, IsolatedJob job, gpointer data, GError **error)
 {
     const pid_t parent = getpid();
@@ -122,6 +133,8 @@ static char *run_and_wait(const Channel *channel, IsolatedJob job, gpointer data
     const pid_t child = channel->status != MAP_FAILED && channel->answer >= 0 && channel->log >= 0 ? fork() : -1;
     if (child == 0)
         run_child(channel, parent, job, data);
+    if (child > 0 && channel->companion != NULL)
+        accompany(channel, child);
     int wait_status = 0;
     if (child < 0 || TEMP_FAILURE_RETRY(waitpid(child, &wait_status, 0)) < 0) {
         g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_NO_VERDICT, "cannot run a process for the simulation: %s",
@@ -142,10 +155,18 @@ static char *run_and_wait(const Channel *channel, IsolatedJob job, gpointer data
 
 char *isolate(IsolatedJob job, gpointer data, GError **error)
 {
+    return isolate_accompanied(job, data, NULL, NULL, error);
+}
+
+char *isolate_accompanied(IsolatedJob job, gpointer data, ChildCompanion companion, gpointer companion_data,
+                          GError **error)
+{
     const Channel channel = {.status =
                                  mmap(NULL, sizeof(Status), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0),
                              .answer = memfd_create("regsim-answer", MFD_CLOEXEC),
-                             .log = memfd_create("regsim-log", MFD_CLOEXEC)};
+                             .log = memfd_create("regsim-log", MFD_CLOEXEC),
+                             .companion = companion,
+                             .companion_data = companion_data};
     char *answer = run_and_wait(&channel, job, data, error);
     munmap(channel.status, sizeof(Status));
     close(channel.answer);

@@ -10,6 +10,11 @@ typedef char *(*IsolatedJob)(gpointer data, GError **error);
 /* Runs `job` in a child process. However that ends, the result is its answer or one clear error. */
 char *isolate(IsolatedJob job, gpointer data, GError **error);
 
+/* The same, telling `companion` in this process of the child: once it has started, and with 0 once it has ended. */
+typedef void (*ChildCompanion)(GPid child, gpointer data);
+char *isolate_accompanied(IsolatedJob job, gpointer data, ChildCompanion companion, gpointer companion_data,
+                          GError **error);
+
 /* The rest are for use inside a job. */
 
 /* Ends it at once, from any rank, as if it had returned this. */

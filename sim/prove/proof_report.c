@@ -87,7 +87,17 @@ json_t *proof_report_new(const Proof *proof, const Refutation *refutation, const
                        {"ranks", json_incref(json_object_get(run, "ranks"))},
                        {"parameters", json_incref(json_object_get(run, "parameters"))},
                        {"violations", run != NULL ? json_incref(json_object_get(run, "violations")) : json_array()},
-                       {"error", json_incref(refusal)});
+                       {"error", json_incref(refusal)}, {"unfinished", json_null()});
+}
+
+void proof_report_note_time_limit(json_t *report, double seconds, bool cut_proof_short)
+{
+    if (strcmp(text_of(report, "verdict"), "unknown") != 0)
+        return;
+    json_t *reason = json_sprintf("no answer within the time limit of %g s", seconds);
+    json_object_set_new(report, "unfinished", reason);
+    if (cut_proof_short)
+        json_object_set(json_array_get(json_object_get(report, "open"), 0), "cause", reason);
 }
 
 int proof_exit_status(const json_t *report)
@@ -162,6 +172,8 @@ char *proof_report_to_text(const json_t *report, bool colour)
         g_string_append(text, " left open; no failure in ");
         append_count(text, integer_of(report, "runs"), "run");
         g_string_append_c(text, '\n');
+        if (text_of(report, "unfinished") != NULL)
+            g_string_append_printf(text, "            (%s)\n", text_of(report, "unfinished"));
     }
     return g_string_free(text, FALSE);
 }

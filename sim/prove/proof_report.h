@@ -8,3 +8,6 @@ char *proof_report_to_text(const json_t *report, bool colour);
 
 /* 0, 1 or 3. */
 int proof_exit_status(const json_t *report);
+
+/* Says why the verdict is unknown, if it is. The limit fell in the proof itself, or else in the search for a run. */
+void proof_report_note_time_limit(json_t *report, double seconds, bool cut_proof_short);

@@ -16,7 +16,7 @@ typedef struct {
     int ranks;
     guint sizes; /* the free parameters before P */
     GHashTable *tried;
-    gint64 deadline;
+    gint64 deadline, time_limit; /* on the monotonic clock: the search's own, and the user's */
     bool is_interrupted;
     Refutation found;
     GArray *values; /* of the run that was found */
@@ -68,8 +68,13 @@ static bool make_run(Search *search, const OpenClaim *claim, const char *const *
     g_autoptr(GPtrArray) only = g_ptr_array_new();
     g_ptr_array_add(only, &point);
     search->found.runs++;
-    search->is_interrupted = !batch_run(
-        &(Batch){.parallel = 1, .time_limit = SECONDS_A_RUN, .finished = keep_report, .data = (gpointer)&report}, only);
+    const double seconds_left = (double)(search->time_limit - g_get_monotonic_time()) / G_USEC_PER_SEC;
+    search->is_interrupted = !batch_run(&(Batch){.parallel = 1,
+                                                 .time_limit = CLAMP(seconds_left, 1e-3, SECONDS_A_RUN),
+                                                 .is_quiet = true,
+                                                 .finished = keep_report,
+                                                 .data = (gpointer)&report},
+                                        only);
     if (search->is_interrupted)
         search->deadline = 0;
     if (report == NULL || !shows_failure(search, claim, report))
@@ -215,7 +220,7 @@ static const Lead *follow_leads(Search *search, const GArray *leads)
     return NULL;
 }
 
-Refutation refutation_search(const Proof *proof, const char *const *given, int ranks)
+Refutation refutation_search(const Proof *proof, const char *const *given, int ranks, gint64 time_limit)
 {
     g_autoptr(GHashTable) tried = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(int64_t));
@@ -224,7 +229,8 @@ Refutation refutation_search(const Proof *proof, const char *const *given, int r
                      .ranks = ranks,
                      .sizes = proof->free->len - (ranks == 0),
                      .tried = tried,
-                     .deadline = g_get_monotonic_time() + MAX_SECONDS * G_TIME_SPAN_SECOND,
+                     .deadline = MIN(g_get_monotonic_time() + MAX_SECONDS * G_TIME_SPAN_SECOND, time_limit),
+                     .time_limit = time_limit,
                      .values = values};
     g_autoptr(GArray) leads = find_leads(&search);
     const Lead *lead = follow_leads(&search, leads);
@@ -232,7 +238,7 @@ Refutation refutation_search(const Proof *proof, const char *const *given, int r
         shrink(&search, lead);
     /* Where isl gave up there is no lead, or no time left for one. */
     if (lead == NULL && !search.is_interrupted && (proof->gave_up != NULL || proof->open->len > 0)) {
-        search.deadline = G_MAXINT64;
+        search.deadline = time_limit;
         try_defaults(&search, NULL);
     }
     return search.found;

@@ -11,7 +11,8 @@ typedef struct {
     int runs;
 } Refutation;
 
-/* `given` has the options that pin parameters, and `ranks` is 0 if P is free. */
-Refutation refutation_search(const Proof *proof, const char *const *given, int ranks);
+/* `given` has the options that pin parameters, and `ranks` is 0 if P is free. `time_limit` is on the monotonic clock.
+ */
+Refutation refutation_search(const Proof *proof, const char *const *given, int ranks, gint64 time_limit);
 void refutation_clear(Refutation *refutation);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Refutation, refutation_clear)

@@ -3,10 +3,52 @@
 #include "sim/launch/jitter.h"
 #include "sim/run/tools.h"
 
+#include <signal.h>
+
+/* A run that is out of time stops at its next event, and reports what it has found. This long it may take for that. */
+#define SECONDS_OF_GRACE 0.5
+
+static void kill_if_stuck(double seconds_late, gpointer child)
+{
+    if (seconds_late > SECONDS_OF_GRACE)
+        kill(GPOINTER_TO_INT(child), SIGKILL);
+}
+
+static void watch_child(GPid child, gpointer monitor)
+{
+    if (child != 0)
+        monitor_start(monitor, kill_if_stuck, GINT_TO_POINTER(child));
+    else
+        monitor_stop(monitor);
+}
+
+static char *isolate_monitored(IsolatedJob run, RunJob *job, GError **error)
+{
+    g_autoptr(Monitor) monitor = monitor_new(job->options->time_limit);
+    if (monitor == NULL)
+        return isolate(run, job, error);
+    const RunJob given = *job;
+    Cluster cluster = *job->cluster;
+    if (cluster.shares_output) {
+        cluster.output = monitor_relay(monitor, cluster.output);
+        cluster.errors = monitor_relay(monitor, cluster.errors);
+    }
+    job->cluster = &cluster;
+    job->monitor = monitor;
+    char *answer = isolate_accompanied(run, job, watch_child, monitor, error);
+    *job = given;
+    g_autofree char *expiry = answer == NULL ? monitor_describe_expiry(monitor) : NULL;
+    if (expiry != NULL) {
+        g_clear_error(error);
+        g_set_error_literal(error, REGSIM_ERROR, REGSIM_ERROR_NO_VERDICT, expiry);
+    }
+    return answer;
+}
+
 json_t *run_isolated(IsolatedJob run, RunJob *job, GError **error)
 {
     g_autoptr(GError) failure = NULL;
-    g_autofree char *answer = isolate(run, job, &failure);
+    g_autofree char *answer = isolate_monitored(run, job, &failure);
     if (answer != NULL)
         return json_loads(answer, 0, NULL);
     if (failure->code != REGSIM_ERROR_NO_VERDICT) {
@@ -33,9 +75,24 @@ static void stop_with_verifier(G_GNUC_UNUSED const Event *event, void *data)
         run_stop(front_end, verifier_error(front_end->wiring.verifier));
 }
 
+static void track_and_stop_in_time(const Event *event, void *data)
+{
+    const FrontEnd *front_end = data;
+    const Monitor *monitor = front_end->job->monitor;
+    if (monitor_whereabouts(monitor)->is_out_of_time) {
+        g_autofree char *expiry = monitor_describe_expiry(monitor);
+        run_stop(front_end, g_error_new_literal(REGSIM_ERROR, REGSIM_ERROR_NO_VERDICT, expiry));
+    }
+    tracker_listen_last(event, front_end->tracker);
+}
+
 bool run_launch(FrontEnd *front_end, bool *deadlocked, GError **error)
 {
     Wiring *wiring = &front_end->wiring;
+    if (front_end->job->monitor != NULL)
+        front_end->tracker = tracker_new(monitor_whereabouts(front_end->job->monitor), wiring->listing);
+    if (front_end->tracker != NULL && wiring->verifier != NULL)
+        events_listen(wiring->events, tracker_listen_first, front_end->tracker);
     wiring_connect_simulated(wiring, smpi_launch_clock);
     if (!tools_start(front_end->job, front_end->arguments, wiring->events, wiring->verifier, error))
         return false;
@@ -43,11 +100,15 @@ bool run_launch(FrontEnd *front_end, bool *deadlocked, GError **error)
         events_listen(wiring->events, stop_with_verifier, front_end);
     if (front_end->watch != NULL)
         events_listen(wiring->events, front_end->watch, front_end->data);
+    if (front_end->tracker != NULL)
+        events_listen_in_detail(wiring->events, track_and_stop_in_time, front_end);
     /* This one lets other ranks run, so it comes last. */
     if (wiring->options->given.jitter)
         events_listen(wiring->events, delay_messages, NULL);
-    return smpi_launch(front_end->job->cluster, front_end->run_rank, front_end->data, wiring->warnings, deadlocked,
-                       error);
+    const bool launched =
+        smpi_launch(front_end->job->cluster, front_end->run_rank, front_end->data, wiring->warnings, deadlocked, error);
+    g_clear_pointer(&front_end->tracker, tracker_free);
+    return launched;
 }
 
 /* An error that follows a violation is its effect. */

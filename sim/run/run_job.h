@@ -6,6 +6,7 @@
 
 #include "sim/launch/isolate.h"
 #include "sim/launch/smpi_launch.h"
+#include "sim/monitor/tracker.h"
 #include "sim/run/run.h"
 #include "sim/wiring/wiring.h"
 
@@ -14,9 +15,11 @@ typedef struct {
     const Instance *instance;  /* NULL for a compiled program */
     const RunOptions *options; /* with its defaults filled in */
     const Cluster *cluster;
+    const Monitor *monitor; /* set by run_isolated; NULL if nobody watches */
 } RunJob;
 
-/* Runs `job`, which starts with a RunJob, in a process of its own. One that dies there still gets a report. */
+/* Runs `job`, which starts with a RunJob, in a process of its own. That shows its progress, and is held to the time
+ * limit. One that dies there still gets a report. */
 json_t *run_isolated(IsolatedJob run, RunJob *job, GError **error);
 
 typedef struct {
@@ -29,6 +32,7 @@ typedef struct {
     EventListener watch; /* hears an event after the verifier has let it pass; or NULL */
     void (*flush)(void); /* before the report is made; or NULL */
     gpointer data;       /* for `run_rank` and `watch` */
+    Tracker *tracker;    /* set by run_launch; or NULL */
 } FrontEnd;
 
 /* Connects the listeners and the tools, and runs the ranks. Doesn't return if the verifier stops. */

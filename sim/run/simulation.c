@@ -91,6 +91,8 @@ char *simulation_run(gpointer data, GError **error)
             ? prologue_new(job->instance, image, execution->evaluator, execution->analyzer, !options->unchecked)
             : NULL;
     execution->prologue = prologue;
+    g_autoptr(Scout) scout = scout_new(job->instance, image);
+    execution->scout = scout;
     execution->memory = memory_budget_for(job->instance);
     Frame *sequential = options->unchecked ? NULL : frame_new(image, error);
     if (!options->unchecked && sequential == NULL)

@@ -179,7 +179,7 @@ bool batch_run(const Batch *batch, const GPtrArray *points)
     enum { TICK_MILLISECONDS = 100 };
     g_autoptr(GPtrArray) running = g_ptr_array_new_with_free_func(g_free);
     Pool pool = {.batch = batch, .points = points, .running = running, .progress = {.started = g_get_monotonic_time()}};
-    for (guint i = 0; i < points->len; i++)
+    for (guint i = 0; i < points->len && !batch->is_quiet; i++)
         progress_expect(&pool.progress, ((const RunPoint *)points->pdata[i])->ranks);
     const guint sources[] = {g_timeout_add(TICK_MILLISECONDS, on_tick, &pool),
                              g_unix_signal_add(SIGINT, on_signal, &pool), g_unix_signal_add(SIGTERM, on_signal, &pool),

@@ -110,12 +110,14 @@ static void claim_clear(gpointer claim)
     isl_set_free(((OpenClaim *)claim)->failing);
 }
 
-static bool prove(Proof *proof, const int64_t *const *pinned, GError **error)
+static bool prove(Proof *proof, const int64_t *const *pinned, ProofWatcher watcher, gpointer data, GError **error)
 {
     const Scenario *scenario = proof->scenario;
     const guint variables = scenario->variables->len;
     g_auto(Prover) prover = {.proof = proof,
                              .scenario = scenario,
+                             .watcher = watcher,
+                             .watcher_data = data,
                              .initializer = g_new0(const Stmt *, variables),
                              .steers = g_new0(bool, variables)};
     prover.bounds = g_malloc0_n(variables, sizeof *prover.bounds);
@@ -136,12 +138,8 @@ static bool prove(Proof *proof, const int64_t *const *pinned, GError **error)
     return true;
 }
 
-Proof *proof_new(const Scenario *scenario, const int64_t *const *pinned, GError **error)
-{
-    return proof_new_within(scenario, pinned, ISL_EFFORT, error);
-}
-
-Proof *proof_new_within(const Scenario *scenario, const int64_t *const *pinned, unsigned long effort, GError **error)
+static Proof *make_proof(const Scenario *scenario, const int64_t *const *pinned, unsigned long effort,
+                         ProofWatcher watcher, gpointer data, GError **error)
 {
     g_autoptr(Proof) proof = g_new(Proof, 1);
     *proof = (Proof){.scenario = scenario,
@@ -151,7 +149,28 @@ Proof *proof_new_within(const Scenario *scenario, const int64_t *const *pinned, 
     g_array_set_clear_func(proof->open, claim_clear);
     isl_options_set_on_error(proof->isl, ISL_ON_ERROR_CONTINUE);
     isl_ctx_set_max_operations(proof->isl, effort);
-    return prove(proof, pinned, error) ? g_steal_pointer(&proof) : NULL;
+    return prove(proof, pinned, watcher, data, error) ? g_steal_pointer(&proof) : NULL;
+}
+
+Proof *proof_new(const Scenario *scenario, const int64_t *const *pinned, GError **error)
+{
+    return make_proof(scenario, pinned, ISL_EFFORT, NULL, NULL, error);
+}
+
+Proof *proof_new_within(const Scenario *scenario, const int64_t *const *pinned, unsigned long effort, GError **error)
+{
+    return make_proof(scenario, pinned, effort, NULL, NULL, error);
+}
+
+Proof *proof_new_watched(const Scenario *scenario, const int64_t *const *pinned, ProofWatcher watcher, gpointer data,
+                         GError **error)
+{
+    return make_proof(scenario, pinned, ISL_EFFORT, watcher, data, error);
+}
+
+void proof_interrupt(const Proof *proof)
+{
+    isl_ctx_abort(proof->isl);
 }
 
 void proof_free(Proof *proof)

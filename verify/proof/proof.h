@@ -36,7 +36,15 @@ typedef struct {
 /* `pinned` has, by variable id, the value of each integer parameter that is not to vary; NULL for the others. */
 Proof *proof_new(const Scenario *scenario, const int64_t *const *pinned, GError **error);
 
-/* The same, giving up after so many of isl's operations on one top-level statement. */
+/* The same, telling `watcher` of each statement as the proof comes to it. */
+typedef void (*ProofWatcher)(Proof *proof, const Stmt *stmt, gpointer data);
+Proof *proof_new_watched(const Scenario *scenario, const int64_t *const *pinned, ProofWatcher watcher, gpointer data,
+                         GError **error);
+
+/* From any thread: makes all further work of isl on it fail. Nothing that it then says can be trusted. */
+void proof_interrupt(const Proof *proof);
+
+/* As proof_new, giving up after so many of isl's operations on one top-level statement. */
 Proof *proof_new_within(const Scenario *scenario, const int64_t *const *pinned, unsigned long effort, GError **error);
 void proof_free(Proof *proof);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Proof, proof_free)

@@ -44,7 +44,7 @@ void api_begin(ApiRank *rank, STEP_ARG kind)
     api_agree(rank, "constructs", &kind, sizeof kind);
     api_announce_reads(rank, true);
     api_push_construct(rank, kind);
-    api_announce(rank, (Event){EVENT_CONSTRUCT_BEGIN, .construct = {kinds[kind - STEP_PARALLEL].kind, NULL}});
+    api_announce(rank, (Event){EVENT_CONSTRUCT_BEGIN, .construct = {.kind = kinds[kind - STEP_PARALLEL].kind}});
 }
 
 void api_close_construct(ApiRank *rank)
