@@ -177,6 +177,8 @@ static void judge_work(Judgement *judgement)
         swap_accounts(verifier, phase->stmt);
         break;
     case PHASE_BARRIER:
+    case PHASE_EXCHANGE:
+    case PHASE_WAIT:
     case PHASE_JUMP:
     case PHASE_LOOP_ENTER:
     case PHASE_LOOP_REPEAT:

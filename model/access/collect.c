@@ -318,6 +318,8 @@ void collect_accesses(Walker *walker, const Stmt *stmt)
     case STMT_LOAD:
     case STMT_SWAP:
     case STMT_BARRIER:
+    case STMT_EXCHANGE:
+    case STMT_WAIT:
         break; /* these are never part of a phase that is evaluated */
     }
 }

@@ -103,6 +103,8 @@ static bool value_decides_accesses(InputSearch *search, const Stmt *stmt)
     case STMT_PARALLEL:
     case STMT_SWAP:
     case STMT_BARRIER:
+    case STMT_EXCHANGE:
+    case STMT_WAIT:
         break;
     }
     return false;
@@ -127,6 +129,7 @@ static bool search_statement(const Stmt *stmt, gpointer data)
 static void search_clauses(InputSearch *search, const ParallelLoop *loop)
 {
     expr_visit_references(loop->chunk_size, want_scalar, search);
+    shadow_clause_visit_references(loop->expand, want_scalar, search);
     for (int d = 0; loop->home != NULL && d < loop->home->count; d++)
         want_known_parts(search, loop->home->operand[d]);
     for (int d = 0; d < loop->dims; d++)

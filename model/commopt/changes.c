@@ -113,6 +113,8 @@ static bool claims_whole_array(const Phase *phase, const Variable *array)
     case PHASE_SERIAL:
     case PHASE_MASTER:
     case PHASE_BARRIER:
+    case PHASE_EXCHANGE:
+    case PHASE_WAIT:
     case PHASE_JUMP:
     case PHASE_LOOP_ENTER:
     case PHASE_LOOP_REPEAT:

@@ -41,6 +41,8 @@ static void add_edges_from(Paths *paths, const Phase *phase)
     case PHASE_PARALLEL:
     case PHASE_SWAP:
     case PHASE_BARRIER:
+    case PHASE_EXCHANGE:
+    case PHASE_WAIT:
         add_edge(paths, id, id + 1);
         break;
     case PHASE_JUMP:

@@ -52,6 +52,8 @@ const Phase *cursor_step(Cursor *cursor, Fault *fault)
     case PHASE_PARALLEL:
     case PHASE_SWAP:
     case PHASE_BARRIER:
+    case PHASE_EXCHANGE:
+    case PHASE_WAIT:
         break;
     }
     return phase;

@@ -165,6 +165,8 @@ bool compile_without_values(const ActionCompiler *compiler, Action *action)
     case STMT_FORALL:
     case STMT_SWAP:
     case STMT_BARRIER:
+    case STMT_EXCHANGE:
+    case STMT_WAIT:
         break;
     }
     return action->run != NULL;

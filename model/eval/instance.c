@@ -255,6 +255,11 @@ static bool bind(const Binder *binder, const char *const *definitions)
     for (guint id = 0; ok && id < scenario->variables->len; id++)
         ok = bind_shape(binder, scenario_variable(scenario, id)) &&
              bind_mapping(binder, scenario_variable(scenario, id));
+    for (guint id = 0; ok && id < scenario->variables->len; id++)
+        if (scenario_variable(scenario, id)->shadow != NULL || scenario_variable(scenario, id)->starts_unset)
+            ok = refuse(binder, scenario_variable(scenario, id)->span, "'shadow' and 'unset' can't be run yet");
+    if (ok && scenario->same_values->len > 0)
+        ok = refuse(binder, (Span){0, 0}, "'expect same' can't be checked yet");
     for (guint i = 0; ok && i < scenario->tables->len; i++)
         ok = check_table(binder, scenario->tables->pdata[i]);
     for (guint id = 0; ok && id < scenario->phases->len; id++)

@@ -208,6 +208,8 @@ Action *compile_statement(const ActionCompiler *compiler, const Stmt *stmt)
     case STMT_FORALL:
     case STMT_SWAP:
     case STMT_BARRIER:
+    case STMT_EXCHANGE:
+    case STMT_WAIT:
         g_assert_not_reached(); /* a master was unwrapped above, and the others are run without an action */
     }
     return action;

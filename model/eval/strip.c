@@ -21,6 +21,8 @@ static bool breaks_strips(const Stmt *stmt, G_GNUC_UNUSED gpointer data)
     case STMT_FORALL:
     case STMT_SWAP:
     case STMT_BARRIER:
+    case STMT_EXCHANGE:
+    case STMT_WAIT:
         break;
     }
     return true;

@@ -28,6 +28,8 @@ static void run_other_phase(Rank *rank, const Phase *phase)
         swap_arrays(rank, phase->stmt->target->variable, phase->stmt->value->variable);
         break;
     case PHASE_BARRIER:
+    case PHASE_EXCHANGE:
+    case PHASE_WAIT:
         step_barrier(rank->step);
         break;
     case PHASE_FORALL:

@@ -81,6 +81,8 @@ static inline ConstructKind construct_of(const Phase *phase)
     case PHASE_SERIAL:
     case PHASE_SWAP:
     case PHASE_BARRIER:
+    case PHASE_EXCHANGE:
+    case PHASE_WAIT:
     case PHASE_JUMP:
     case PHASE_LOOP_ENTER:
     case PHASE_LOOP_REPEAT:

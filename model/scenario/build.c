@@ -13,6 +13,7 @@ Scenario *build_scenario(const char *name, const char *text)
     scenario->tables = build_list(scenario);
     scenario->phases = build_list(scenario);
     scenario->expectations = build_list(scenario);
+    scenario->same_values = build_list(scenario);
     return scenario;
 }
 

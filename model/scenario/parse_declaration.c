@@ -58,7 +58,12 @@ static Stmt *parse_first_value(Parser *parser, Variable *variable)
 {
     Scenario *scenario = parser->scenario;
     const Expr *target = build_reference(scenario, variable->span, variable, NULL, 0);
-    const bool given = parser_accept(parser, "=");
+    bool given = parser_accept(parser, "=");
+    if (given && token_is(&parser->token, "unset") && !g_hash_table_contains(parser->visible, parser->token.text)) {
+        parser_advance(parser);
+        variable->starts_unset = true;
+        given = false;
+    }
     if (variable->dims == 0) {
         const Expr *value = given ? parse_expression(parser) : build_integer(scenario, variable->span, 0);
         return build_assignment(scenario, parser_span_from(parser, variable->span), target, OP_NONE, value);
@@ -105,6 +110,9 @@ static void parse_variable(Parser *parser, ElementType type, bool column_major, 
     if (!variable->top_level || stmt_visit_references(first_value, find_computed, &computed)) {
         variable->is_written = true;
         g_ptr_array_add(block->items, first_value);
+    } else if (variable->starts_unset) {
+        /* It is no constant to fold or to start others from, and the checkers have to hear of every access. */
+        variable->is_written = variable->is_tracked = true;
     } else if (variable->dims == 0 || variable->is_table) {
         g_ptr_array_add(parser->scenario->initializers, first_value);
     }
@@ -122,6 +130,8 @@ static void check_initialisable(Parser *parser, const Token *name, const Variabl
 {
     if (variable->role != ROLE_SHARED)
         parser_fail(parser, name->span, "'%s' is a parameter; 'init' is for variables", name->text);
+    if (variable->starts_unset)
+        parser_fail(parser, name->span, "'%s' starts unset, so it has no initial values", name->text);
     if (variable->is_table || variable->is_written || g_hash_table_contains(parser->used, variable))
         parser_fail(parser, name->span,
                     "'%s' already has its values or is already in use\n  hint: 'init' gives the contents at the "

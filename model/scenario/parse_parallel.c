@@ -214,11 +214,16 @@ static void parse_on(LoopDraft *draft)
         expr_visit_references(subscripts[d], note_read, parser->clause_reads);
 }
 
+static void parse_expand(LoopDraft *draft)
+{
+    draft->loop->expand = parse_expansion(draft->parser, draft->loop, draft->header);
+}
+
 static void parse_clause(LoopDraft *draft)
 {
-    static const char *const keywords[] = {"schedule", "onto", "reduction", "recv", "send", "on"};
-    static void (*const parse[])(LoopDraft *) = {parse_schedule, parse_onto, parse_reduction,
-                                                 parse_recv,     parse_send, parse_on};
+    static const char *const keywords[] = {"schedule", "onto", "reduction", "recv", "send", "on", "expand"};
+    static void (*const parse[])(LoopDraft *) = {parse_schedule, parse_onto, parse_reduction, parse_recv,
+                                                 parse_send,     parse_on,   parse_expand};
     Parser *parser = draft->parser;
     for (size_t i = 0; i < G_N_ELEMENTS(keywords); i++) {
         if (parser_accept(parser, keywords[i])) {
@@ -269,6 +274,7 @@ void parse_parallel(Parser *parser, Span start, Stmt *block)
     parser->around = around;
 
     parser_check_reductions(parser, stmt);
+    parser_check_expansion(parser, stmt);
     check_regions_are_fixed(parser, stmt, first_read);
     g_ptr_array_add(block->items, draft.header);
     g_ptr_array_add(block->items, stmt);

@@ -74,8 +74,37 @@ static void parse_expected_violation(Parser *parser)
                 build_string(parser->scenario, g_strjoinv(", ", (char **)names)));
 }
 
+static void parse_same(Parser *parser)
+{
+    Scenario *scenario = parser->scenario;
+    const guint first = scenario->same_values->len;
+    do {
+        const Token name = parser_expect_kind(parser, TOKEN_NAME, "a variable's name");
+        const Variable *variable = parser_resolve(parser, &name);
+        if (!variable_is_data(variable))
+            parser_fail(parser, name.span, "'%s' is a parameter; 'expect same' is for variables", name.text);
+        SameValue *same = build_block(scenario, sizeof(SameValue));
+        same->variable = build_reference(scenario, name.span, variable, NULL, 0);
+        g_ptr_array_add(scenario->same_values, same);
+    } while (parser_accept(parser, ","));
+    if (!parser_at_keyword(parser, "within"))
+        return;
+    parser_advance(parser);
+    const Expr *tolerance = parse_expression(parser);
+    parser_require_parameters(parser, tolerance, "a tolerance");
+    if (element_info(tolerance->type)->family == FAMILY_COMPLEX)
+        parser_fail(parser, tolerance->span, "a tolerance is a real number, not a complex one");
+    for (guint i = first; i < scenario->same_values->len; i++)
+        ((SameValue *)scenario->same_values->pdata[i])->tolerance = build_conversion(scenario, tolerance, TYPE_DOUBLE);
+}
+
 static void parse_expect(Parser *parser)
 {
+    if (token_is(&parser->token, "same") && !g_hash_table_contains(parser->visible, parser->token.text)) {
+        parser_advance(parser);
+        parse_same(parser);
+        return;
+    }
     if (token_is(&parser->token, "violation") && parser->next.kind == TOKEN_STRING) {
         parser_advance(parser);
         parse_expected_violation(parser);

@@ -208,6 +208,9 @@ static const struct {
     {"barrier", parse_barrier, NOT_IN_PARALLEL | NOT_IN_MASTER},
     {"forall", parse_forall, NOT_IN_PARALLEL | NOT_IN_MASTER},
     {"distribute", parse_distribute, ANYWHERE},
+    {"shadow", parse_shadow, ANYWHERE},
+    {"exchange", parse_exchange, NOT_IN_PARALLEL | NOT_IN_MASTER},
+    {"wait", parse_wait, NOT_IN_PARALLEL | NOT_IN_MASTER},
 };
 
 static bool parse_keyword_statement(Parser *parser, Stmt *block)

@@ -105,6 +105,15 @@ void parse_forall(Parser *parser, Span start, Stmt *block);
 /* parse_distribution.c */
 void parse_distribute(Parser *parser, Span start, Stmt *block);
 
+/* parse_shadow.c */
+void parse_shadow(Parser *parser, Span start, Stmt *block);
+void parse_exchange(Parser *parser, Span start, Stmt *block);
+void parse_wait(Parser *parser, Span start, Stmt *block);
+
+/* After `expand`. Widths that don't follow from parameters are kept by statements of `header`. */
+const ShadowClause *parse_expansion(Parser *parser, const ParallelLoop *loop, Stmt *header);
+void parser_check_expansion(Parser *parser, const Stmt *loop);
+
 /* fixed_trips.c */
 void fix_trips(Parser *parser, const Stmt *program, const FixedTrips *fixed);
 

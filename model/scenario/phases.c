@@ -19,6 +19,8 @@ static bool is_construct(const Stmt *stmt, G_GNUC_UNUSED gpointer data)
     case STMT_PRINT:
     case STMT_SWAP:
     case STMT_BARRIER:
+    case STMT_EXCHANGE:
+    case STMT_WAIT:
         return true;
     case STMT_BLOCK:
     case STMT_ASSIGN:
@@ -99,8 +101,11 @@ static void lower_loop(Scenario *scenario, const Stmt *stmt)
 
 static void lower_serial(const Lowering *lowering, const Stmt *stmt)
 {
-    if (stmt->declares)
-        build_edit_variable(lowering->scenario, stmt->target->variable)->role = ROLE_SHARED;
+    if (stmt->declares) {
+        Variable *declared = build_edit_variable(lowering->scenario, stmt->target->variable);
+        declared->role = ROLE_SHARED;
+        declared->is_tracked |= declared->starts_unset;
+    }
     g_ptr_array_add(lowering->leaving, add_phase(lowering, PHASE_SERIAL, stmt));
 }
 
@@ -137,6 +142,12 @@ static void lower_with_construct(const Lowering *lowering, const Stmt *stmt)
         break;
     case STMT_BARRIER:
         add_phase(lowering, PHASE_BARRIER, stmt);
+        break;
+    case STMT_EXCHANGE:
+        add_phase(lowering, PHASE_EXCHANGE, stmt);
+        break;
+    case STMT_WAIT:
+        add_phase(lowering, PHASE_WAIT, stmt);
         break;
     case STMT_MASTER:
     case STMT_PRINT:

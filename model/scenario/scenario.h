@@ -11,6 +11,8 @@ typedef enum {
     PHASE_PARALLEL, /* ranks share the iterations of stmt */
     PHASE_SWAP,
     PHASE_BARRIER,
+    PHASE_EXCHANGE, /* ranks refresh their shadows, or start to */
+    PHASE_WAIT,
     PHASE_JUMP,
     PHASE_LOOP_ENTER, /* goes to `jump` if the loop has no trip */
     PHASE_LOOP_REPEAT /* goes to `jump` if it has another */
@@ -46,6 +48,12 @@ typedef enum {
     METRIC_COUNT
 } Metric;
 
+/* `expect same`: a variable whose final value may not depend on the number of ranks. */
+typedef struct {
+    const Expr *variable;
+    const Expr *tolerance; /* a double; NULL for none */
+} SameValue;
+
 typedef struct {
     Source *source;
     GPtrArray *variables;    /* by id; P comes first */
@@ -55,6 +63,7 @@ typedef struct {
     const Stmt *program;
     GPtrArray *phases;       /* by id */
     GPtrArray *expectations; /* Expr */
+    GPtrArray *same_values;  /* SameValue */
     const Variable *metric[METRIC_COUNT];
     guint expected_violations; /* a bit for each ViolationKind */
     int default_ranks;         /* 0 if none */
@@ -110,6 +119,8 @@ static inline bool phase_is_control(const Phase *phase)
     case PHASE_PARALLEL:
     case PHASE_SWAP:
     case PHASE_BARRIER:
+    case PHASE_EXCHANGE:
+    case PHASE_WAIT:
         break;
     }
     return false;
@@ -126,6 +137,8 @@ static inline bool phase_is_evaluated(const Phase *phase)
         return true;
     case PHASE_SWAP:
     case PHASE_BARRIER:
+    case PHASE_EXCHANGE:
+    case PHASE_WAIT:
     case PHASE_JUMP:
     case PHASE_LOOP_ENTER:
     case PHASE_LOOP_REPEAT:
@@ -145,6 +158,8 @@ static inline const ParallelLoop *phase_loop(const Phase *phase)
     case PHASE_MASTER:
     case PHASE_SWAP:
     case PHASE_BARRIER:
+    case PHASE_EXCHANGE:
+    case PHASE_WAIT:
     case PHASE_JUMP:
     case PHASE_LOOP_ENTER:
     case PHASE_LOOP_REPEAT:
@@ -171,6 +186,8 @@ static inline bool phase_is_replicated(const Phase *phase)
     case PHASE_PARALLEL:
     case PHASE_SWAP:
     case PHASE_BARRIER:
+    case PHASE_EXCHANGE:
+    case PHASE_WAIT:
     case PHASE_JUMP:
     case PHASE_LOOP_ENTER:
     case PHASE_LOOP_REPEAT:

@@ -50,7 +50,8 @@ static bool always_reads(const Expr *expr, const Expr *reference)
 static bool goes_beyond(const Expr *reference, bool is_write, gpointer condition)
 {
     const Variable *variable = reference->variable;
-    return (variable->dims > 0 || variable->is_tracked) && (is_write || !always_reads(condition, reference));
+    return (variable->dims > 0 || variable->is_tracked || variable->starts_unset) &&
+           (is_write || !always_reads(condition, reference));
 }
 
 bool choice_is_idle(const Expr *choice)
@@ -101,9 +102,20 @@ static bool walk_clause(const SteeringWalk *walk, const Expr *expr)
     return walk_steering(walk, (Steering){STEERS_CLAUSE, .expr = expr});
 }
 
+static bool walk_width(const Expr *reference, G_GNUC_UNUSED bool is_write, gpointer walk)
+{
+    return walk_clause(walk, reference);
+}
+
+static bool walk_ghosts(const SteeringWalk *walk, const ShadowClause *clause)
+{
+    return shadow_clause_visit_references(clause, walk_width, (gpointer)walk);
+}
+
 static bool walk_parallel(const SteeringWalk *walk, const ParallelLoop *loop)
 {
-    bool stopped = walk_clause(walk, loop->chunk_size) || walk_expr(walk, loop->home);
+    bool stopped =
+        walk_clause(walk, loop->chunk_size) || walk_expr(walk, loop->home) || walk_ghosts(walk, loop->expand);
     for (int d = 0; !stopped && d < loop->dims; d++)
         stopped = walk_range(walk, &loop->range[d], NULL) || walk_clause(walk, loop->grid[d]);
     for (guint i = 0; i < loop->regions->len; i++) {
@@ -153,6 +165,8 @@ static bool walk_value(const SteeringWalk *walk, const Stmt *stmt)
     case STMT_PARALLEL:
     case STMT_SWAP:
     case STMT_BARRIER:
+    case STMT_EXCHANGE:
+    case STMT_WAIT:
         break;
     }
     return walk_expr(walk, stmt->value);
@@ -165,7 +179,7 @@ static bool walk_stmt(const Stmt *stmt, gpointer data)
         if (walk_expr(walk, stmt->items->pdata[i]))
             return true;
     return walk_range(walk, &stmt->range, stmt) || (stmt->parallel != NULL && walk_parallel(walk, stmt->parallel)) ||
-           walk_value(walk, stmt) || walk_expr(walk, stmt->target);
+           walk_ghosts(walk, stmt->ghosts) || walk_value(walk, stmt) || walk_expr(walk, stmt->target);
 }
 
 bool stmt_visit_steering(const Stmt *stmt, bool (*visit)(const Steering *steering, gpointer data), gpointer data)

@@ -66,6 +66,16 @@ bool stmt_visit_references(const Stmt *stmt, ReferenceVisitor visit, gpointer da
     return stmt_visit(stmt, walk_own_references, &(ReferenceWalk){visit, data});
 }
 
+bool shadow_clause_visit_references(const ShadowClause *clause, ReferenceVisitor visit, gpointer data)
+{
+    for (int d = 0; clause != NULL && d < BOX_MAX_DIMS; d++)
+        if (expr_visit_references(clause->below[d], visit, data) ||
+            expr_visit_references(clause->above[d], visit, data) ||
+            expr_visit_references(clause->periodic[d], visit, data))
+            return true;
+    return false;
+}
+
 static bool assigns(const Stmt *stmt, gpointer variable)
 {
     switch (stmt->kind) {
@@ -86,6 +96,8 @@ static bool assigns(const Stmt *stmt, gpointer variable)
     case STMT_PARALLEL:
     case STMT_FORALL:
     case STMT_BARRIER:
+    case STMT_EXCHANGE:
+    case STMT_WAIT:
         break;
     }
     return false;

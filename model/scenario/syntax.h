@@ -34,6 +34,17 @@ typedef struct {
     const Expr *grid[BOX_MAX_DIMS]; /* NULL without `onto` */
 } Distribution;
 
+/*
+ * The ghost cells around a block, as `shadow`, `exchange` and `expand` spell them. Each expression follows from
+ * parameters, or is a hidden scalar. A dimension whose widths are NULL has those of the array's whole shadow.
+ */
+typedef struct {
+    Span span;
+    const Expr *below[BOX_MAX_DIMS], *above[BOX_MAX_DIMS];
+    const Expr *periodic[BOX_MAX_DIMS]; /* NULL for a dimension that doesn't wrap round */
+    bool corners;
+} ShadowClause;
+
 struct Variable {
     guint id;
     const char *name;
@@ -48,7 +59,9 @@ struct Variable {
     const LoopRange *range;           /* of the index of a `for` */
     const Expr *definition;           /* of a hidden scalar: what it keeps */
     const Distribution *distribution; /* NULL if every rank starts with all of it */
+    const ShadowClause *shadow;       /* NULL if loops fetch what they read of it */
     bool top_level;
+    bool starts_unset;
     bool is_table;   /* has a list of values */
     bool is_written; /* by a statement; initial values don't count */
     bool is_tracked; /* ranks can hold different versions of it */
@@ -104,8 +117,9 @@ typedef struct {
     const Expr *grid[BOX_MAX_DIMS];                                  /* NULL without `onto` */
     GPtrArray *regions;                                              /* RegionClause */
     GPtrArray *reductions;                                           /* Reduction */
-    const Expr *home; /* an iteration runs on the owner of this element; NULL if it is placed otherwise */
-    bool everywhere;  /* of a forall: every rank runs every iteration */
+    const Expr *home;           /* an iteration runs on the owner of this element; NULL if it is placed otherwise */
+    bool everywhere;            /* of a forall: every rank runs every iteration */
+    const ShadowClause *expand; /* a rank repeats the iterations whose home is this near its block; or NULL */
 } ParallelLoop;
 
 typedef enum {
@@ -123,7 +137,9 @@ typedef enum {
     STMT_PARALLEL, /* parallel, body */
     STMT_FORALL,   /* parallel; one assignment as body, under the mask `value` or the one that `mask_from` saved */
     STMT_SWAP,     /* target, value */
-    STMT_BARRIER
+    STMT_BARRIER,
+    STMT_EXCHANGE, /* items, which name whole arrays; ghosts, is_async */
+    STMT_WAIT      /* items likewise */
 } StmtKind;
 
 struct Stmt {
@@ -142,6 +158,8 @@ struct Stmt {
     const GArray *nesting; /* of a FILL with inner braces: the length (guint) of the lists at each depth */
     LoopRange range;
     const ParallelLoop *parallel;
+    const ShadowClause *ghosts;
+    bool is_async;
 };
 
 /* Whether it holds the program's own values, as a parameter or a loop's index does not. */
@@ -164,6 +182,8 @@ static inline bool stmt_lists_expressions(const Stmt *stmt)
     switch (stmt->kind) {
     case STMT_FILL:
     case STMT_PRINT:
+    case STMT_EXCHANGE:
+    case STMT_WAIT:
         return true;
     case STMT_BLOCK:
     case STMT_ASSIGN:
@@ -204,6 +224,8 @@ static inline int stmt_range_count(const Stmt *stmt)
     case STMT_MASTER:
     case STMT_SWAP:
     case STMT_BARRIER:
+    case STMT_EXCHANGE:
+    case STMT_WAIT:
         break;
     }
     return 0;
@@ -238,6 +260,9 @@ static inline int expr_own_flops(const Expr *expr)
     const bool is_negative_literal = expr->op == OP_NEG && expr->operand[0]->kind == EXPR_CONSTANT;
     return expr->kind == EXPR_OPERATION && !is_negative_literal ? operator_flops(expr->op) : 0;
 }
+
+/* Visits what its widths and flags read. `clause` may be NULL. */
+bool shadow_clause_visit_references(const ShadowClause *clause, ReferenceVisitor visit, gpointer data);
 
 /* What was written, without the conversions that typing added around it. */
 const Expr *expr_unconverted(const Expr *expr);

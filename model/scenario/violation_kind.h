@@ -12,14 +12,15 @@ typedef enum {
     VIOLATION_DEADLOCK,
     VIOLATION_RANK_FAILED,
     VIOLATION_EXPECTATION,
+    VIOLATION_UNSET_READ,
     VIOLATION_KIND_COUNT
 } ViolationKind;
 
 static inline const char *violation_kind_name(ViolationKind kind)
 {
     static const char *const names[VIOLATION_KIND_COUNT] = {
-        "stale-read",    "undeclared-write", "bad-merge", "race",        "out-of-bounds",
-        "bad-partition", "wrong-value",      "deadlock",  "rank-failed", "expectation",
+        "stale-read",  "undeclared-write", "bad-merge",   "race",        "out-of-bounds", "bad-partition",
+        "wrong-value", "deadlock",         "rank-failed", "expectation", "unset-read",
     };
     return names[kind];
 }

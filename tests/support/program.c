@@ -38,7 +38,7 @@ Outcome program_run_phase(Program *program, const Phase *phase, const Observer *
 {
     if (phase->kind == PHASE_SWAP)
         frame_swap(program->frame, phase->stmt->target->variable, phase->stmt->value->variable);
-    if (phase->kind == PHASE_SWAP || phase->kind == PHASE_BARRIER)
+    if (!phase_is_evaluated(phase))
         return (Outcome){0};
     return cursor_evaluate(&program->cursor, phase, NULL, observer);
 }

@@ -115,6 +115,8 @@ bool reference_run(Reference *reference, const Phase *phase, Fault *fault)
         frame_swap(reference->frame, phase->stmt->target->variable, phase->stmt->value->variable);
         break;
     case PHASE_BARRIER:
+    case PHASE_EXCHANGE:
+    case PHASE_WAIT:
     case PHASE_JUMP:
     case PHASE_LOOP_ENTER:
     case PHASE_LOOP_REPEAT:

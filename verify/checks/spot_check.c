@@ -230,6 +230,8 @@ static bool can_break(const Stmt *stmt)
     case STMT_PRINT:
     case STMT_SWAP:
     case STMT_BARRIER:
+    case STMT_EXCHANGE:
+    case STMT_WAIT:
         break;
     }
     return false;
@@ -413,6 +415,8 @@ static Ending probe_statement(Probe *probe, const Stmt *stmt)
     case STMT_LOAD:
     case STMT_SWAP:
     case STMT_BARRIER:
+    case STMT_EXCHANGE:
+    case STMT_WAIT:
         break;
     }
     forget_writes(probe, stmt);

@@ -151,6 +151,8 @@ static bool add_assigned(const Stmt *stmt, gpointer data)
     case STMT_WORK:
     case STMT_PRINT:
     case STMT_BARRIER:
+    case STMT_EXCHANGE:
+    case STMT_WAIT:
         return false;
     }
     if (stmt->target->variable != variable ||

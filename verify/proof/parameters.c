@@ -119,6 +119,10 @@ bool prover_bind_parameters(Prover *prover, const int64_t *const *pinned, GError
     }
     for (guint id = 0; id < scenario->variables->len; id++) {
         const Variable *array = scenario_variable(scenario, id);
+        if (array->shadow != NULL || array->starts_unset) {
+            source_set_error(scenario->source, array->span, "'shadow' and 'unset' can't be proved yet", error);
+            return false;
+        }
         bind_shape(prover, array);
         if (array->dims > 0 &&
             is_vacuous(prover, array->span,

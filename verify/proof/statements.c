@@ -112,6 +112,8 @@ void prove_statement(Prover *prover, const Stmt *stmt)
         break;
     case STMT_SWAP: /* of whole arrays, whose contents are not followed once they are written */
     case STMT_BARRIER:
+    case STMT_EXCHANGE:
+    case STMT_WAIT:
         break;
     }
     if (prover->proof->gave_up == NULL && isl_ctx_last_error(prover->proof->isl) != isl_error_none)
