@@ -43,7 +43,7 @@ static const struct {
     {"sim/wiring", "sim/(record|report)/|model/(events|commopt|rank|support)/|verify/|jansson.h"},
     {"sim/monitor", "model/(events|listing)/|model/scenario/source.h"},
     {"sim/run", "sim/(files|launch|monitor|record|report|tools|wiring)/|model/"
-                "(scenario|eval|events|commopt|rank|support)/|model/step/"
+                "(scenario|element|eval|events|commopt|rank|support)/|model/step/"
                 "faults.h|verify/|jansson.h"},
     {"sim/study", "sim/(files|options|report|run)/|sim/launch/platform.h|model/(scenario|element|support)/|jansson.h"},
     {"sim/prove", "sim/(monitor|study|report|record)/|model/(options|scenario|eval|support)/|verify/proof/|jansson.h"},

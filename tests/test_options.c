@@ -17,7 +17,9 @@ TEST(no_command_has_two_options_of_one_spelling)
         assert_int_equal(option->value == NULL, option->kind == OPTION_FLAG);
         for (const Option *other = option_table; other < option; other++)
             if (strcmp(option->name, other->name) == 0 || (option->letter != 0 && option->letter == other->letter))
-                assert_int_equal(option->commands & other->commands, 0);
+                assert_true(
+                    (option->commands & other->commands) == 0 ||
+                    (option->only_for != FOR_ANY && other->only_for != FOR_ANY && option->only_for != other->only_for));
     }
 }
 

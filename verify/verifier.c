@@ -168,7 +168,7 @@ int64_t verifier_minimum_bytes(const Verifier *verifier)
     return bytes;
 }
 
-const int64_t *verifier_minimum_bytes_by_variable(const Verifier *verifier)
+const GArray *verifier_minimum_bytes_by_array(const Verifier *verifier)
 {
-    return (const int64_t *)verifier->minimum_bytes->data;
+    return verifier->minimum_bytes;
 }

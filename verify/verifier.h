@@ -51,4 +51,4 @@ void verifier_check_expectations(Verifier *verifier, const Scalar *metrics);
 
 const GPtrArray *verifier_violations(const Verifier *verifier);
 int64_t verifier_minimum_bytes(const Verifier *verifier);
-const int64_t *verifier_minimum_bytes_by_variable(const Verifier *verifier);
+const GArray *verifier_minimum_bytes_by_array(const Verifier *verifier); /* int64_t */

@@ -60,12 +60,12 @@ static const Variable *defined_parameter(const Scenario *scenario, const char *d
     return NULL;
 }
 
-/* A node of P, such as 4*P+2, is read as the default of a parameter of its own. */
-static bool read_formula(const char *node, int ranks, ElementType type, Scalar *value)
+/* A formula of P, such as 4*P+2, is read as the default of a parameter of its own. */
+static bool read_formula(const char *formula, int ranks, ElementType type, Scalar *value)
 {
-    g_autofree char *text = g_strconcat("param value = (", node, "\n)", NULL);
+    g_autofree char *text = g_strconcat("param value = (", formula, "\n)", NULL);
     g_autoptr(Scenario) scenario =
-        strchr(node, 'P') != NULL && g_utf8_validate(node, -1, NULL) ? scenario_parse("", text, NULL) : NULL;
+        strchr(formula, 'P') != NULL && g_utf8_validate(formula, -1, NULL) ? scenario_parse("", text, NULL) : NULL;
     g_autoptr(Instance) instance = scenario != NULL ? instance_new(scenario, ranks, NULL, NULL) : NULL;
     const Variable *result = instance != NULL ? scenario_variable(scenario, scenario->variables->len - 1) : NULL;
     if (result == NULL || result->role != ROLE_PARAMETER || (result->type != type && type == TYPE_INT64))
@@ -85,8 +85,8 @@ static bool read_definition(const char *definition, const Variable *parameter, i
         value->int64 = g_ascii_strtoll(text, &end, strpbrk(text, "xX") != NULL ? 16 : 10);
     if ((end != text && *end == '\0' && errno == 0) || read_formula(text, ranks, parameter->type, value))
         return true;
-    g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "-D %s: %s takes %s, or a node of P such as 4*P+2", definition,
-                parameter->name, parameter->type == TYPE_DOUBLE ? "a real number" : "a 64-bit integer");
+    g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "-D %s: %s takes %s, or a formula of P such as 4*P+2",
+                definition, parameter->name, parameter->type == TYPE_DOUBLE ? "a real number" : "a 64-bit integer");
     return false;
 }
 

@@ -58,6 +58,13 @@ typedef enum { SCALING_AUTO, SCALING_STRONG, SCALING_WEAK } Scaling;
            .commands = IN_SIMULATIONS | IN_REAL_RUN, .only_for = FOR_SCENARIOS, .help = "Set a parameter")             \
     REWORDED(definitions, TEXTS, .name = "define", .letter = 'D', .value = "NAME=VALUE", .commands = IN_PROVE,         \
              .help = "Fix a parameter")                                                                                \
+    REWORDED(definitions, TEXTS, .name = "define", .letter = 'D', .value = "NAME=LIST", .commands = IN_STUDIES,        \
+             .only_for = FOR_PROGRAMS, .help = "The values of {NAME} in the program's arguments")                      \
+    /* The window. */                                                                                                  \
+    OPTION(from, TEXT, .name = "from", .value = "LINE[@K]", .commands = IN_SIMULATIONS, .report = "window.from",       \
+           .help = "Count time and traffic from the K-th start of the construct at [FILE:]LINE")                       \
+    OPTION(to, TEXT, .name = "to", .value = "LINE", .commands = IN_SIMULATIONS, .report = "window.to",                 \
+           .help = "Count them up to the last end of the construct there")                                             \
     /* The machine. */                                                                                                 \
     OPTION(platform, PATH, .name = "platform", .letter = 'p', .value = "X", .commands = IN_SIMULATIONS,                \
            .is_axis = true, .report = "platform",                                                                      \

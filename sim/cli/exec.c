@@ -4,10 +4,16 @@
 #include "sim/cli/run_outputs.h"
 #include "sim/files/output_file.h"
 #include "sim/input/api/program.h"
+#include "sim/run/program_arguments.h"
 
 static json_t *run(gconstpointer arguments, const RunOptions *options, GError **error)
 {
-    return run_program(arguments, options, error);
+    const int ranks = options->ranks != 0 ? options->ranks : DEFAULT_RANKS;
+    g_auto(GStrv) command = program_arguments_fill_in(arguments, ranks, NULL, NULL, error);
+    json_t *report = command != NULL ? run_program(command, options, error) : NULL;
+    if (report != NULL)
+        json_object_set_new(report, "arguments", program_arguments_describe(command));
+    return report;
 }
 
 int command_exec(char **arguments)

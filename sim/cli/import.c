@@ -10,6 +10,18 @@
 #include <stdio.h>
 #include <string.h>
 
+#define INSTRUMENT_HINT "build it with 'regsim instrument %s -fopenmp ...' and run that with 'regsim exec'"
+
+/* The compiler for a file that isn't C; else NULL. */
+static const char *other_compiler(const char *path)
+{
+    if (g_regex_match_simple("\\.(C|(?i:cc|cpp|cxx|c\\+\\+|hpp|hh))\\z", path, G_REGEX_RAW, 0))
+        return "g++";
+    return g_regex_match_simple("\\.(f|for|ftn|fpp|f77|f90|f95|f03|f08)\\z", path, G_REGEX_RAW | G_REGEX_CASELESS, 0)
+               ? "gfortran"
+               : NULL;
+}
+
 static ImportFunction *load_importer(GError **error)
 {
     g_autofree char *path = resource_path("lib/regsim/import.so");
@@ -31,6 +43,13 @@ static bool check_request(char **files, char **folders, const char *output, GErr
         g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "no C file given; see 'regsim import --help'");
         return false;
     }
+    for (char **file = files; *file != NULL; file++) {
+        if (other_compiler(*file) != NULL) {
+            g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "'import' takes only C, not '%s'; " INSTRUMENT_HINT,
+                        *file, other_compiler(*file));
+            return false;
+        }
+    }
     c_note_inputs(files, folders);
     return output_check_scenario("-o", output, error);
 }
@@ -41,6 +60,12 @@ static int import(const ImportRequest *request, const char *output)
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
     ImportFunction *translate = load_importer(&error);
     g_autofree char *text = translate != NULL ? translate(request, notes, &error) : NULL;
+    if (g_error_matches(error, REGSIM_ERROR, REGSIM_ERROR_IN_FILE)) {
+        const int status = cli_fail(error);
+        g_autofree char *hint = g_strdup_printf("the program needs no translation if you " INSTRUMENT_HINT, "gcc");
+        cli_say("hint", hint);
+        return status;
+    }
     if (text == NULL || (output != NULL && !output_write("-o", output, text, strlen(text), &error)))
         return cli_fail(error);
     for (guint i = 0; i < notes->len; i++)

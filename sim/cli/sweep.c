@@ -1,6 +1,7 @@
 /* regsim sweep */
 #include "sim/cli/cli.h"
 #include "sim/files/output_file.h"
+#include "sim/report/words.h"
 #include "sim/study/point_key.h"
 #include "sim/study/row_log.h"
 #include "sim/study/scaling.h"
@@ -32,18 +33,28 @@ static void sweep_clear(Sweep *sweep)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sweep, sweep_clear)
 
+/* `scenario` is NULL for a program. */
+static bool add_points(const Sweep *sweep, RunLists *lists, const Scenario *scenario, GError **error)
+{
+    if (!run_lists_expand(lists, scenario, USUAL_RANKS, sweep->points, error))
+        return false;
+    while (sweep->keys->len < sweep->points->len) {
+        const RunPoint *point = sweep->points->pdata[sweep->keys->len];
+        g_ptr_array_add(sweep->keys, point_key(point, scenario, KEY_BY_CONTENTS));
+        if (sweep->options->resume != NULL)
+            g_ptr_array_add(sweep->dated_keys, point_key(point, scenario, KEY_BY_DATE_OF_LARGE_FILES));
+    }
+    return true;
+}
+
 static bool list_points(const Sweep *sweep, RunLists *lists, GError **error)
 {
-    for (char **path = lists->line.operands; *path != NULL; path++) {
+    if (lists->has_program && !add_points(sweep, lists, NULL, error))
+        return false;
+    for (char **path = lists->line.operands; !lists->has_program && *path != NULL; path++) {
         g_autoptr(Scenario) scenario = run_lists_load(lists, *path, error);
-        if (scenario == NULL || !run_lists_expand(lists, scenario, USUAL_RANKS, sweep->points, error))
+        if (scenario == NULL || !add_points(sweep, lists, scenario, error))
             return false;
-        while (sweep->keys->len < sweep->points->len) {
-            const RunPoint *point = sweep->points->pdata[sweep->keys->len];
-            g_ptr_array_add(sweep->keys, point_key(point, scenario, KEY_BY_CONTENTS));
-            if (sweep->options->resume != NULL)
-                g_ptr_array_add(sweep->dated_keys, point_key(point, scenario, KEY_BY_DATE_OF_LARGE_FILES));
-        }
     }
     return run_lists_check_parameters(lists, error) && outputs_spare_inputs(error);
 }
@@ -145,6 +156,24 @@ static bool save_for_later(const Sweep *sweep, const json_t *rows, GError **erro
     return saved;
 }
 
+/* Only a run can tell that a program won't load, or that a line is wrong. NULL unless all were refused for one reason.
+ */
+static const char *common_refusal(const json_t *rows)
+{
+    const char *reason = NULL;
+    size_t i = 0;
+    const json_t *row = NULL;
+    json_array_foreach (rows, i, row) {
+        if (json_is_null(row))
+            continue;
+        if (g_strcmp0(text_of(json_object_get(row, "error"), "code"), "usage") != 0 ||
+            (reason != NULL && strcmp(reason, text_of(row, "unfinished")) != 0))
+            return NULL;
+        reason = text_of(row, "unfinished");
+    }
+    return reason;
+}
+
 static int conclude(const Sweep *sweep, bool complete)
 {
     g_autoptr(json_t) rows = json_array();
@@ -174,7 +203,8 @@ int command_sweep(char **arguments)
         .name = "regsim sweep",
         .summary =
             "Runs every combination of the scenarios and of the lists, and compares the times.\n"
-            "The ranks are " USUAL_RANKS " unless given. -D N=512,1024 is a list too, and -D N=64*P scales weakly.",
+            "The ranks are " USUAL_RANKS " unless given. -D N=512,1024 is a list too, and -D N=64*P scales weakly.\n"
+            "After --, a compiled program and its arguments stand in for FILE; there {64*P} is replaced by its value.",
         .operands = "FILE...",
         .command = IN_SWEEP,
         .subject = FOR_SCENARIOS};
@@ -193,5 +223,10 @@ int command_sweep(char **arguments)
         !choose_points(&sweep, &error))
         return cli_fail(error);
     const bool complete = run_points(&sweep, lists);
-    return conclude(&sweep, complete);
+    const bool may_be_refused = lists->has_program || run_lists_give(lists, "from") || run_lists_give(lists, "to");
+    const char *refusal = may_be_refused ? common_refusal(sweep.rows) : NULL;
+    if (refusal == NULL)
+        return conclude(&sweep, complete);
+    cli_say("error", refusal);
+    return EXIT_BAD_INPUT;
 }

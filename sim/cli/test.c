@@ -63,7 +63,7 @@ static void add_test(const Testing *testing, Scenario *scenario, RunPoint *point
     json_t *tests = json_object_get(suite->json, "tests");
     const Slot slot = {.suite = testing->suites->len - 1, .test = (guint)json_array_size(tests)};
     g_autoptr(GError) error = NULL;
-    if (!run_point_use_options(point, can_bind, scenario, &error)) {
+    if (scenario != NULL && !run_point_use_options(point, can_bind, scenario, &error)) {
         const TestResult result = error->code == REGSIM_ERROR_EXCLUDED ? TEST_SKIPPED : TEST_REFUSED;
         json_array_append_new(tests, test_of_error(point, result, error->message));
         return;
@@ -79,16 +79,17 @@ static bool add_suite(const Testing *testing, RunLists *lists, const char *path,
 {
     g_autofree char *name = g_filename_display_name(path);
     g_autoptr(GError) broken = NULL;
-    g_autoptr(Scenario) scenario = run_lists_load(lists, path, &broken);
+    g_autoptr(Scenario) scenario = lists->has_program ? NULL : run_lists_load(lists, path, &broken);
     const Suite suite = {.json = json_pack("{ss s[]}", "scenario", name, "tests"),
                          .expected = scenario != NULL ? scenario->expected_violations : 0};
     json_array_append_new(testing->results, suite.json);
     g_array_append_val(testing->suites, suite);
-    if (scenario == NULL) {
+    if (broken != NULL) {
         json_array_append_new(json_object_get(suite.json, "tests"), test_of_error(NULL, TEST_REFUSED, broken->message));
         return true;
     }
-    const bool has_own_ranks = scenario->default_ranks != 0 && scenario->default_ranks <= CLUSTER_MAX_RANKS;
+    const bool has_own_ranks =
+        scenario != NULL && scenario->default_ranks != 0 && scenario->default_ranks <= CLUSTER_MAX_RANKS;
     g_autofree char *ranks = g_strdup_printf(USUAL_RANKS ",%d", has_own_ranks ? scenario->default_ranks : 1);
     const guint first = testing->points->len;
     if (!run_lists_expand(lists, scenario, ranks, testing->points, error) ||
@@ -101,6 +102,8 @@ static bool add_suite(const Testing *testing, RunLists *lists, const char *path,
 
 static bool add_suites(const Testing *testing, RunLists *lists, GError **error)
 {
+    if (lists->has_program)
+        return add_suite(testing, lists, lists->line.operands[0], error) && run_lists_check_parameters(lists, error);
     g_autoptr(GPtrArray) files = scenario_paths_find(lists->line.operands, error);
     for (guint i = 0; files != NULL && i < files->len; i++)
         if (!add_suite(testing, lists, files->pdata[i], error))
@@ -155,8 +158,10 @@ int command_test(char **arguments)
 {
     static const Syntax syntax = {
         .name = "regsim test",
-        .summary = "Runs the scenarios, and those in the folders, with every combination of the lists.\n"
-                   "The ranks are " USUAL_RANKS " unless given. A run has 60 seconds unless told otherwise.",
+        .summary =
+            "Runs the scenarios, and those in the folders, with every combination of the lists.\n"
+            "The ranks are " USUAL_RANKS " unless given. A run has 60 seconds unless told otherwise.\n"
+            "After --, a compiled program and its arguments stand in for PATH; there {64*P} is replaced by its value.",
         .operands = "PATH...",
         .command = IN_TEST,
         .subject = FOR_SCENARIOS};

@@ -9,11 +9,16 @@ typedef struct {
 } Key;
 
 typedef struct {
-    Key key;
-    Span span;
+    int64_t entries; /* of all ranks */
     int64_t calls, translations;
     size_t largest;
     double seconds; /* summed over the ranks */
+} Calls;
+
+typedef struct {
+    Key key;
+    Span span;
+    Calls sums[SUMS_COUNT];
 } Row;
 
 struct CollectiveLog {
@@ -56,17 +61,34 @@ static Row *row_for(const CollectiveLog *log, const WaitEvent *wait, Span span)
     return row;
 }
 
-void collective_log_follow(CollectiveLog *log, const Event *event, const Stretch *past)
+void collective_log_record(CollectiveLog *log, const Moment *moment)
 {
+    const Event *event = moment->event;
     Row *row = g_steal_pointer(&log->waiting[event->rank]);
     if (row != NULL)
-        row->seconds += past->end - past->start;
+        row->sums[moment->sums].seconds += moment->past.end - moment->past.start;
     if (event->kind != EVENT_WAIT || event->wait.collective == NULL)
         return;
-    row = log->waiting[event->rank] = row_for(log, &event->wait, past->site->span);
-    row->calls += event->rank == 0;
-    row->translations += event->rank == 0 && event->wait.collective->has_new_layout;
-    row->largest = MAX(row->largest, event->wait.collective->bytes);
+    row = log->waiting[event->rank] = row_for(log, &event->wait, moment->past.site->span);
+    Calls *sums = &row->sums[moment->sums];
+    sums->entries++;
+    sums->calls += event->rank == 0;
+    sums->translations += event->rank == 0 && event->wait.collective->has_new_layout;
+    sums->largest = MAX(sums->largest, event->wait.collective->bytes);
+}
+
+void collective_log_confirm(const CollectiveLog *log)
+{
+    for (GTreeNode *node = g_tree_node_first(log->rows); node != NULL; node = g_tree_node_next(node)) {
+        Calls *kept = &((Row *)g_tree_node_value(node))->sums[SUMS_KEPT];
+        Calls *tentative = &((Row *)g_tree_node_value(node))->sums[SUMS_TENTATIVE];
+        kept->entries += tentative->entries;
+        kept->calls += tentative->calls;
+        kept->translations += tentative->translations;
+        kept->largest = MAX(kept->largest, tentative->largest);
+        kept->seconds += tentative->seconds;
+        *tentative = (Calls){0};
+    }
 }
 
 json_t *collective_log_describe(const CollectiveLog *log)
@@ -77,12 +99,15 @@ json_t *collective_log_describe(const CollectiveLog *log)
     json_t *rows = json_array();
     for (GTreeNode *node = g_tree_node_first(log->rows); node != NULL; node = g_tree_node_next(node)) {
         const Row *row = g_tree_node_value(node);
+        const Calls *sums = &row->sums[SUMS_KEPT];
+        if (sums->entries == 0)
+            continue;
         const char *array = row->key.kind != COLLECTIVE_BARRIER ? listing_array(listing, row->key.array)->name : NULL;
         json_t *value = json_pack(
             "{si ss ss? ss ss? sI sI sI sf}", "line", source_line(listing->source, row->span), "kind",
             kinds[row->key.kind], "array", array, "path", collective_path_names[row->key.path], "fallback",
-            fallbacks[row->key.fallback], "calls", (json_int_t)row->calls, "largest_bytes", (json_int_t)row->largest,
-            "translations", (json_int_t)row->translations, "time", row->seconds / log->listing->ranks);
+            fallbacks[row->key.fallback], "calls", (json_int_t)sums->calls, "largest_bytes", (json_int_t)sums->largest,
+            "translations", (json_int_t)sums->translations, "time", sums->seconds / log->listing->ranks);
         json_array_append_new(rows, c_line_add(value, listing->source, row->span));
     }
     return rows;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/listing/listing.h"
-#include "sim/record/stopwatch.h"
+#include "sim/record/window.h"
 
 #include <jansson.h>
 
@@ -12,7 +12,7 @@ typedef struct CollectiveLog CollectiveLog;
 CollectiveLog *collective_log_new(const Listing *listing);
 void collective_log_free(CollectiveLog *log);
 
-/* `past` is the stretch that the event ends. */
-void collective_log_follow(CollectiveLog *log, const Event *event, const Stretch *past);
+void collective_log_record(CollectiveLog *log, const Moment *moment);
+void collective_log_confirm(const CollectiveLog *log);
 
 json_t *collective_log_describe(const CollectiveLog *log);

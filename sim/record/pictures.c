@@ -7,75 +7,99 @@
 
 enum { TIMELINE_ROWS = 64, TIMELINE_BINS = 1024, MATRIX_SIDE = 64 };
 
-struct Pictures {
-    const Listing *listing;
-    Clock clock;
-    Stopwatch *stopwatches;
-    int ranks_per_row, ranks_per_cell;
-    double bin_seconds, end;
+typedef struct {
+    double bin_seconds;
+    double start, end; /* of what it holds */
     double busy[TIMELINE_ROWS][TIMELINE_BINS][ACTIVITY_COUNT];
     int64_t bytes[MATRIX_SIDE][MATRIX_SIDE];
+} Canvas;
+
+struct Pictures {
+    const Listing *listing;
+    int ranks_per_row, ranks_per_cell;
+    Canvas canvases[SUMS_COUNT];
 };
 
-Pictures *pictures_new(const Listing *listing, Clock clock)
+Pictures *pictures_new(const Listing *listing)
 {
     Pictures *pictures = g_new0(Pictures, 1);
     pictures->listing = listing;
-    pictures->clock = clock;
-    pictures->stopwatches = g_new0(Stopwatch, (size_t)listing->ranks);
     pictures->ranks_per_row = (listing->ranks + TIMELINE_ROWS - 1) / TIMELINE_ROWS;
     pictures->ranks_per_cell = (listing->ranks + MATRIX_SIDE - 1) / MATRIX_SIDE;
-    pictures->bin_seconds = 1e-12;
+    for (Sums sums = 0; sums < SUMS_COUNT; sums++)
+        pictures->canvases[sums].bin_seconds = 1e-12;
     return pictures;
 }
 
 void pictures_free(Pictures *pictures)
 {
-    g_free(pictures->stopwatches);
     g_free(pictures);
 }
 
-static void halve_resolution(Pictures *pictures)
+static void extend_to(Canvas *canvas, double end)
 {
-    pictures->bin_seconds *= 2;
-    for (int row = 0; row < TIMELINE_ROWS; row++) {
-        double(*bins)[ACTIVITY_COUNT] = pictures->busy[row];
-        for (size_t bin = 0; bin < TIMELINE_BINS; bin++)
-            for (Activity activity = 0; activity < ACTIVITY_COUNT; activity++)
-                bins[bin][activity] =
-                    bin < TIMELINE_BINS / 2 ? bins[2 * bin][activity] + bins[2 * bin + 1][activity] : 0;
+    canvas->end = MAX(canvas->end, end);
+    while (end >= canvas->bin_seconds * TIMELINE_BINS) {
+        canvas->bin_seconds *= 2;
+        for (int row = 0; row < TIMELINE_ROWS; row++) {
+            double(*bins)[ACTIVITY_COUNT] = canvas->busy[row];
+            for (size_t bin = 0; bin < TIMELINE_BINS; bin++)
+                for (Activity activity = 0; activity < ACTIVITY_COUNT; activity++)
+                    bins[bin][activity] =
+                        bin < TIMELINE_BINS / 2 ? bins[2 * bin][activity] + bins[2 * bin + 1][activity] : 0;
+        }
     }
 }
 
-static void add_stretch(Pictures *pictures, int rank, const Stretch *stretch)
+static void add_stretch(Canvas *canvas, int row, const Stretch *stretch)
 {
-    while (stretch->end >= pictures->bin_seconds * TIMELINE_BINS)
-        halve_resolution(pictures);
-    pictures->end = MAX(pictures->end, stretch->end);
-    const double width = pictures->bin_seconds;
+    extend_to(canvas, stretch->end);
+    canvas->start = MIN(canvas->start, stretch->start);
+    const double width = canvas->bin_seconds;
     for (int bin = (int)(stretch->start / width); bin * width < stretch->end; bin++)
-        pictures->busy[rank / pictures->ranks_per_row][bin][stretch->activity] +=
+        canvas->busy[row][bin][stretch->activity] +=
             fmin(stretch->end, (bin + 1) * width) - fmax(stretch->start, bin * width);
 }
 
-void pictures_listen(const Event *event, void *data)
+void pictures_record(Pictures *pictures, const Moment *moment)
 {
-    Pictures *pictures = data;
-    Stretch past;
-    if (!stopwatch_advance(&pictures->stopwatches[event->rank], event, pictures->clock, &past))
-        return;
-    if (past.end > past.start)
-        add_stretch(pictures, event->rank, &past);
+    const Event *event = moment->event;
+    Canvas *canvas = &pictures->canvases[moment->sums];
+    if (moment->past.end > moment->past.start)
+        add_stretch(canvas, event->rank / pictures->ranks_per_row, &moment->past);
     if (event->kind == EVENT_SEND)
-        pictures->bytes[event->rank / pictures->ranks_per_cell][event->message.peer / pictures->ranks_per_cell] +=
+        canvas->bytes[event->rank / pictures->ranks_per_cell][event->message.peer / pictures->ranks_per_cell] +=
             (int64_t)event->message.bytes;
+}
+
+void pictures_confirm(Pictures *pictures)
+{
+    Canvas *kept = &pictures->canvases[SUMS_KEPT];
+    Canvas *tentative = &pictures->canvases[SUMS_TENTATIVE];
+    extend_to(kept, tentative->end);
+    extend_to(tentative, kept->end);
+    const double width = kept->bin_seconds;
+    for (int row = 0; row < TIMELINE_ROWS; row++) {
+        for (int bin = (int)(tentative->start / width); bin * width < tentative->end; bin++) {
+            for (Activity activity = 0; activity < ACTIVITY_COUNT; activity++) {
+                kept->busy[row][bin][activity] += tentative->busy[row][bin][activity];
+                tentative->busy[row][bin][activity] = 0;
+            }
+        }
+    }
+    tentative->start = tentative->end;
+    for (int from = 0; from < MATRIX_SIDE; from++)
+        for (int to = 0; to < MATRIX_SIDE; to++)
+            kept->bytes[from][to] += tentative->bytes[from][to];
+    memset(tentative->bytes, 0, sizeof tentative->bytes);
 }
 
 /* For each row and activity, the percentage of each bin. */
 static json_t *timeline_value(const Pictures *pictures)
 {
+    const Canvas *canvas = &pictures->canvases[SUMS_KEPT];
     const int ranks = pictures->listing->ranks;
-    const int bins = (int)ceil(pictures->end / pictures->bin_seconds);
+    const int bins = (int)ceil(canvas->end / canvas->bin_seconds);
     json_t *rows = json_array();
     for (int row = 0; row * pictures->ranks_per_row < ranks; row++) {
         const int members = MIN(pictures->ranks_per_row, ranks - row * pictures->ranks_per_row);
@@ -83,24 +107,25 @@ static json_t *timeline_value(const Pictures *pictures)
         for (Activity activity = 0; activity < ACTIVITY_COUNT; activity++) {
             json_t *shares = json_array();
             for (int bin = 0; bin < bins; bin++)
-                json_array_append_new(shares, json_integer(lround(100 * pictures->busy[row][bin][activity] /
-                                                                  (members * pictures->bin_seconds))));
+                json_array_append_new(shares, json_integer(lround(100 * canvas->busy[row][bin][activity] /
+                                                                  (members * canvas->bin_seconds))));
             json_array_append_new(activities, shares);
         }
         json_array_append_new(rows, activities);
     }
-    return json_pack("{sf si so}", "seconds", bins * pictures->bin_seconds, "ranks_per_row", pictures->ranks_per_row,
+    return json_pack("{sf si so}", "seconds", bins * canvas->bin_seconds, "ranks_per_row", pictures->ranks_per_row,
                      "rows", rows);
 }
 
 static json_t *matrix_value(const Pictures *pictures)
 {
+    const Canvas *canvas = &pictures->canvases[SUMS_KEPT];
     json_t *cells = json_array();
     for (int from = 0; from < MATRIX_SIDE; from++)
         for (int to = 0; to < MATRIX_SIDE; to++)
-            if (pictures->bytes[from][to] > 0)
+            if (canvas->bytes[from][to] > 0)
                 json_array_append_new(cells, json_pack("{si si sI}", "from", from, "to", to, "bytes",
-                                                       (json_int_t)pictures->bytes[from][to]));
+                                                       (json_int_t)canvas->bytes[from][to]));
     return json_pack("{si so}", "ranks_per_cell", pictures->ranks_per_cell, "cells", cells);
 }
 

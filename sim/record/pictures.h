@@ -3,18 +3,18 @@
 
 #include "model/listing/listing.h"
 #include "sim/record/json.h"
-#include "sim/record/stopwatch.h"
+#include "sim/record/window.h"
 #include "verify/violation.h"
 
 typedef struct Pictures Pictures;
 
 /* Borrows `listing`. */
-Pictures *pictures_new(const Listing *listing, Clock clock);
+Pictures *pictures_new(const Listing *listing);
 void pictures_free(Pictures *pictures);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pictures, pictures_free)
 
-/* An EventListener. */
-void pictures_listen(const Event *event, void *pictures);
+void pictures_record(Pictures *pictures, const Moment *moment);
+void pictures_confirm(Pictures *pictures);
 
 /* With "timeline", "matrix" and "violations". `violations` may be NULL. */
 json_t *pictures_describe(const Pictures *pictures, const GPtrArray *violations);

@@ -12,17 +12,15 @@ typedef struct {
 
 typedef struct {
     const Site *site; /* the first on it */
-    Costs costs;
+    Costs costs[SUMS_COUNT];
 } Line;
 
 struct Profile {
     const Listing *listing;
-    Clock clock;
-    Stopwatch *stopwatches;
-    Costs all;
+    Costs all[SUMS_COUNT];
     GTree *lines;       /* row of the source -> Line */
     GPtrArray *of_site; /* the Costs of its line; NULL until it has run */
-    GArray *of_array;   /* Costs, by variable id */
+    GArray *of_array;   /* Costs[SUMS_COUNT], by variable id */
     CollectiveLog *collectives;
     guint *last_sent; /* by rank: the first array of its last message */
 };
@@ -32,27 +30,31 @@ static gint compare_numbers(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpoi
     return GPOINTER_TO_INT(a) - GPOINTER_TO_INT(b);
 }
 
+static void costs_clear(Costs *costs)
+{
+    for (Sums sums = 0; sums < SUMS_COUNT; sums++)
+        g_free(costs[sums].compute);
+}
+
 static void line_free(gpointer line)
 {
-    g_free(((Line *)line)->costs.compute);
+    costs_clear(((Line *)line)->costs);
     g_free(line);
 }
 
-Profile *profile_new(const Listing *listing, Clock clock)
+Profile *profile_new(const Listing *listing)
 {
     Profile *profile = g_new(Profile, 1);
     *profile = (Profile){.listing = listing,
-                         .clock = clock,
-                         .stopwatches = g_new0(Stopwatch, (size_t)listing->ranks),
                          .lines = g_tree_new_full(compare_numbers, NULL, NULL, line_free),
                          .of_site = g_ptr_array_new(),
-                         .of_array = g_array_new(FALSE, TRUE, sizeof(Costs)),
+                         .of_array = g_array_new(FALSE, TRUE, SUMS_COUNT * sizeof(Costs)),
                          .collectives = collective_log_new(listing),
                          .last_sent = g_new0(guint, (size_t)listing->ranks)};
     return profile;
 }
 
-/* A compiled program's sites and arrays become known only as it runs. */
+/* A compiled program's sites and arrays become known only as it runs. Both give the costs by Sums. */
 static Costs *costs_of_site(const Profile *profile, const Site *site)
 {
     g_ptr_array_set_size(profile->of_site, (int)MAX(profile->of_site->len, site->id + 1));
@@ -62,20 +64,19 @@ static Costs *costs_of_site(const Profile *profile, const Site *site)
     gpointer row = GINT_TO_POINTER(source_row(profile->listing->source, site->span));
     if (g_tree_lookup(profile->lines, row) == NULL)
         g_tree_insert(profile->lines, row, g_memdup2(&(Line){.site = site}, sizeof(Line)));
-    return *costs = &((Line *)g_tree_lookup(profile->lines, row))->costs;
+    return *costs = ((Line *)g_tree_lookup(profile->lines, row))->costs;
 }
 
 static Costs *costs_of_array(const Profile *profile, guint id)
 {
     g_array_set_size(profile->of_array, MAX(profile->of_array->len, id + 1));
-    return &g_array_index(profile->of_array, Costs, id);
+    return &g_array_index(profile->of_array, Costs, (size_t)SUMS_COUNT * id);
 }
 
 void profile_free(Profile *profile)
 {
     g_tree_unref(profile->lines);
-    g_free(profile->all.compute);
-    g_free(profile->stopwatches);
+    costs_clear(profile->all);
     g_ptr_array_unref(profile->of_site);
     g_array_unref(profile->of_array);
     collective_log_free(profile->collectives);
@@ -100,13 +101,15 @@ static int64_t piece_bytes(const Profile *profile, const Piece *piece)
 }
 
 /* The wait for a message falls on its arrays by their bytes. */
-static void add_message(const Profile *profile, const MessageEvent *message, Costs *line, const Stretch *waited)
+static void add_message(const Profile *profile, const Moment *moment, Costs *line)
 {
+    const MessageEvent *message = &moment->event->message;
+    const Stretch *waited = &moment->past;
     line->messages++;
     line->bytes += (int64_t)message->bytes;
     for (guint i = 0; i < message->count; i++) {
         const Piece *piece = &message->pieces[i];
-        Costs *array = costs_of_array(profile, piece->array);
+        Costs *array = &costs_of_array(profile, piece->array)[moment->sums];
         array->messages += i == 0 || piece[-1].array != piece->array;
         array->bytes += piece_bytes(profile, piece);
         array->seconds[waited->activity] +=
@@ -114,30 +117,58 @@ static void add_message(const Profile *profile, const MessageEvent *message, Cos
     }
 }
 
-void profile_listen(const Event *event, void *data)
+void profile_record(Profile *profile, const Moment *moment)
 {
-    Profile *profile = data;
-    Stretch past;
-    if (!stopwatch_advance(&profile->stopwatches[event->rank], event, profile->clock, &past) || past.site == NULL)
+    const Event *event = moment->event;
+    const Stretch *past = &moment->past;
+    if (past->site == NULL)
         return;
-    Costs *line = costs_of_site(profile, past.site);
-    const double seconds = past.end - past.start;
+    Costs *line = &costs_of_site(profile, past->site)[moment->sums];
+    const double seconds = past->end - past->start;
     if (seconds > 0) {
-        add_time(profile, &profile->all, event->rank, &past);
-        add_time(profile, line, event->rank, &past);
+        add_time(profile, &profile->all[moment->sums], event->rank, past);
+        add_time(profile, line, event->rank, past);
     }
-    collective_log_follow(profile->collectives, event, &past);
+    collective_log_record(profile->collectives, moment);
     if (event->kind == EVENT_SEND) {
         profile->last_sent[event->rank] = event->message.pieces[0].array;
     } else if (event->kind == EVENT_RECEIVE) {
-        add_message(profile, &event->message, line, &past);
+        add_message(profile, moment, line);
     } else if (event->kind == EVENT_REDUCTION_END) {
+        Costs *array = &costs_of_array(profile, event->region.array)[moment->sums];
         line->reduction_bytes += (int64_t)event->region.bytes;
-        costs_of_array(profile, event->region.array)->reduction_bytes += (int64_t)event->region.bytes;
-        costs_of_array(profile, event->region.array)->seconds[ACTIVITY_COLLECTIVE] += seconds;
-    } else if (past.activity == ACTIVITY_WAIT || event->kind == EVENT_EXCHANGE_END) {
-        costs_of_array(profile, profile->last_sent[event->rank])->seconds[past.activity] += seconds;
+        array->reduction_bytes += (int64_t)event->region.bytes;
+        array->seconds[ACTIVITY_COLLECTIVE] += seconds;
+    } else if (past->activity == ACTIVITY_WAIT || event->kind == EVENT_EXCHANGE_END) {
+        costs_of_array(profile, profile->last_sent[event->rank])[moment->sums].seconds[past->activity] += seconds;
     }
+}
+
+static void confirm_costs(const Profile *profile, Costs *costs)
+{
+    Costs *kept = &costs[SUMS_KEPT];
+    const Costs *tentative = &costs[SUMS_TENTATIVE];
+    for (Activity activity = 0; activity < ACTIVITY_COUNT; activity++)
+        kept->seconds[activity] += tentative->seconds[activity];
+    if (tentative->compute != NULL && kept->compute == NULL)
+        kept->compute = g_new0(double, (size_t)profile->listing->ranks);
+    for (int rank = 0; tentative->compute != NULL && rank < profile->listing->ranks; rank++)
+        kept->compute[rank] += tentative->compute[rank];
+    kept->messages += tentative->messages;
+    kept->bytes += tentative->bytes;
+    kept->reduction_bytes += tentative->reduction_bytes;
+    g_free(tentative->compute);
+    costs[SUMS_TENTATIVE] = (Costs){0};
+}
+
+void profile_confirm(Profile *profile)
+{
+    confirm_costs(profile, profile->all);
+    for (GTreeNode *node = g_tree_node_first(profile->lines); node != NULL; node = g_tree_node_next(node))
+        confirm_costs(profile, ((Line *)g_tree_node_value(node))->costs);
+    for (guint id = 0; id < profile->of_array->len; id++)
+        confirm_costs(profile, costs_of_array(profile, id));
+    collective_log_confirm(profile->collectives);
 }
 
 static bool is_nothing(const Costs *costs)
@@ -180,15 +211,15 @@ static json_t *lines_value(const Profile *profile)
     json_t *lines = json_array();
     for (GTreeNode *node = g_tree_node_first(profile->lines); node != NULL; node = g_tree_node_next(node)) {
         const Line *line = g_tree_node_value(node);
-        if (is_nothing(&line->costs))
+        if (is_nothing(&line->costs[SUMS_KEPT]))
             continue;
         g_autofree char *text = source_line_text(profile->listing->source, line->site->span);
         json_t *value =
             json_pack("{si ss}", "line", source_line(profile->listing->source, line->site->span), "text", text);
         c_line_add(value, profile->listing->source, line->site->span);
-        set_seconds(profile, &line->costs, ACTIVITY_COMPUTE, value);
-        set_imbalance(profile, &line->costs, value);
-        set_traffic(&line->costs, value);
+        set_seconds(profile, &line->costs[SUMS_KEPT], ACTIVITY_COMPUTE, value);
+        set_imbalance(profile, &line->costs[SUMS_KEPT], value);
+        set_traffic(&line->costs[SUMS_KEPT], value);
         json_array_append_new(lines, value);
     }
     return lines;
@@ -198,7 +229,7 @@ static json_t *arrays_value(const Profile *profile, const int64_t *minimum_bytes
 {
     json_t *arrays = json_array();
     for (guint id = 0; id < profile->listing->arrays->len; id++) {
-        const Costs *costs = costs_of_array(profile, id);
+        const Costs *costs = &costs_of_array(profile, id)[SUMS_KEPT];
         if (costs->bytes + costs->reduction_bytes == 0)
             continue;
         json_t *value = json_pack("{ss so}", "name", listing_array(profile->listing, id)->name, "minimum_bytes",
@@ -213,8 +244,8 @@ static json_t *arrays_value(const Profile *profile, const int64_t *minimum_bytes
 void profile_describe(const Profile *profile, const int64_t *minimum_bytes, json_t *report)
 {
     json_t *time = json_object();
-    set_seconds(profile, &profile->all, ACTIVITY_COMPUTE, time);
-    set_imbalance(profile, &profile->all, time);
+    set_seconds(profile, &profile->all[SUMS_KEPT], ACTIVITY_COMPUTE, time);
+    set_imbalance(profile, &profile->all[SUMS_KEPT], time);
     json_object_update_new(report, json_pack("{so so so so}", "time", time, "collective_paths",
                                              collective_log_describe(profile->collectives), "lines",
                                              lines_value(profile), "arrays", arrays_value(profile, minimum_bytes)));

@@ -2,19 +2,19 @@
 #pragma once
 
 #include "model/listing/listing.h"
-#include "sim/record/stopwatch.h"
+#include "sim/record/window.h"
 
 #include <jansson.h>
 
 typedef struct Profile Profile;
 
 /* Borrows `listing`. */
-Profile *profile_new(const Listing *listing, Clock clock);
+Profile *profile_new(const Listing *listing);
 void profile_free(Profile *profile);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
 
-/* An EventListener. */
-void profile_listen(const Event *event, void *profile);
+void profile_record(Profile *profile, const Moment *moment);
+void profile_confirm(Profile *profile);
 
 /* Sets "time", "collective_paths", "lines" and "arrays". `minimum_bytes` is by variable id, or NULL. */
 void profile_describe(const Profile *profile, const int64_t *minimum_bytes, json_t *report);

@@ -46,3 +46,13 @@ void tally_listen(const Event *event, void *data)
         break;
     }
 }
+
+void tally_take_traffic(Tally *tally, Tally *from)
+{
+    tally->messages += from->messages;
+    tally->bytes += from->bytes;
+    tally->control_bytes += from->control_bytes;
+    tally->reduction_bytes += from->reduction_bytes;
+    tally->collectives += from->collectives;
+    *from = (Tally){.ranks = from->ranks, .output = from->output};
+}

@@ -16,3 +16,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tally, tally_free)
 
 /* An EventListener. */
 void tally_listen(const Event *event, void *tally);
+
+/* Adds the traffic of `from`, and empties that. */
+void tally_take_traffic(Tally *tally, Tally *from);

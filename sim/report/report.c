@@ -108,6 +108,8 @@ static void add_options(json_t *report, const Findings *findings)
     options_describe(options, report);
     if (options->protocol != PROTOCOL_AUTO)
         json_array_clear(json_object_get(report, "opt"));
+    if (options->from == NULL && options->to == NULL)
+        json_object_set_new(report, "window", json_null());
     if (options->collectives != PATH_OFFLOAD)
         json_object_set_new(report, "offload", json_null());
     json_object_set_new(report, "inject",

@@ -68,6 +68,13 @@ static void append_time(GString *text, const json_t *report)
                            shares != NULL ? ": " : "", shares != NULL ? shares : "");
 }
 
+static void append_window(GString *text, const json_t *report)
+{
+    g_autofree char *window = words_window(report);
+    if (window != NULL)
+        g_string_append_printf(text, "  window    %s; the checks cover the whole run\n", window);
+}
+
 static void append_table(GString *text, Table *taken)
 {
     g_autoptr(Table) table = taken;
@@ -189,6 +196,7 @@ char *report_summary(const json_t *report, bool colour)
     const Page page = {g_string_new(NULL), colour};
     append_heading(&page, report);
     if (text_of(report, "unfinished") == NULL) {
+        append_window(page.text, report);
         append_time(page.text, report);
         append_traffic(page.text, json_object_get(report, "traffic"));
         append_counters(page.text, report);

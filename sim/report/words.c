@@ -1,5 +1,8 @@
 #include "sim/report/words.h"
 
+#include <stdbool.h>
+#include <string.h>
+
 char *words_number(json_int_t number)
 {
     GString *text = g_string_new(NULL);
@@ -33,9 +36,23 @@ char *words_bytes(double bytes)
     return g_strdup_printf("%.3g %s", bytes, units[unit]);
 }
 
+char *words_for_shell(const char *argument)
+{
+    const bool plain = g_regex_match_simple("^[\\w@%+=:,./-]+\\z", argument, G_REGEX_RAW, 0);
+    g_autofree char *word = plain ? g_strdup(argument) : g_shell_quote(argument);
+    return g_utf8_make_valid(word, -1);
+}
+
 char *words_parameters(const json_t *report)
 {
     GString *text = g_string_new(NULL);
+    const json_t *arguments = json_object_get(report, "arguments");
+    for (size_t i = 0; i < json_array_size(arguments); i++) {
+        g_autofree char *word = words_for_shell(json_string_value(json_array_get(arguments, i)));
+        g_string_append_printf(text, "%s %s", i == 0 ? "arguments" : "", word);
+    }
+    if (arguments != NULL)
+        return g_string_free(text, FALSE);
     const char *name = NULL;
     const json_t *value = NULL;
     json_object_foreach (json_object_get(report, "parameters"), name, value) {
@@ -46,6 +63,21 @@ char *words_parameters(const json_t *report)
             g_string_append_printf(text, "%s%s = %g", text->len > 0 ? ", " : "", name, json_real_value(value));
     }
     return g_string_free(text, FALSE);
+}
+
+static const char *before_line(const char *line)
+{
+    return line != NULL && strchr(line, ':') == NULL ? "line " : "";
+}
+
+char *words_window(const json_t *report)
+{
+    const char *from = text_of(json_object_get(report, "window"), "from");
+    const char *to = text_of(json_object_get(report, "window"), "to");
+    if (from == NULL && to == NULL)
+        return NULL;
+    return g_strdup_printf("from %s%s to %s%s", before_line(from), from != NULL ? from : "the start", before_line(to),
+                           to != NULL ? to : "the end");
 }
 
 char *c_line_words(const json_t *entry)

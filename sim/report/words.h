@@ -27,8 +27,14 @@ char *words_number(json_int_t number);
 char *words_seconds(double seconds);
 char *words_bytes(double bytes);
 
-/* As "N = 64, T = 3". */
+/* Quoted if it has to be. */
+char *words_for_shell(const char *argument);
+
+/* As "N = 64, T = 3", or for a program "arguments 64 3". */
 char *words_parameters(const json_t *report);
+
+/* As "from line 7@2 to line 9"; NULL for the whole run. */
+char *words_window(const json_t *report);
 
 /* The C line of an entry of an imported scenario, as "heat.c:7"; NULL if it has none. */
 char *c_line_words(const json_t *entry);

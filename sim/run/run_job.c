@@ -1,5 +1,6 @@
 #include "sim/run/run_job.h"
 
+#include "sim/launch/gate.h"
 #include "sim/launch/jitter.h"
 #include "sim/run/tools.h"
 
@@ -86,6 +87,11 @@ static void track_and_stop_in_time(const Event *event, void *data)
     tracker_listen_last(event, front_end->tracker);
 }
 
+static bool is_violated(const Wiring *wiring)
+{
+    return wiring->verifier != NULL && verifier_violations(wiring->verifier)->len > 0;
+}
+
 bool run_launch(FrontEnd *front_end, bool *deadlocked, GError **error)
 {
     Wiring *wiring = &front_end->wiring;
@@ -93,8 +99,8 @@ bool run_launch(FrontEnd *front_end, bool *deadlocked, GError **error)
         front_end->tracker = tracker_new(monitor_whereabouts(front_end->job->monitor), wiring->listing);
     if (front_end->tracker != NULL && wiring->verifier != NULL)
         events_listen(wiring->events, tracker_listen_first, front_end->tracker);
-    wiring_connect_simulated(wiring, smpi_launch_clock);
-    if (!tools_start(front_end->job, front_end->arguments, wiring->events, wiring->verifier, error))
+    if (!wiring_connect_simulated(wiring, (SimulatedTime){.clock = smpi_launch_clock, .gate = gate_pass}, error) ||
+        !tools_start(front_end->job, front_end->arguments, wiring->events, wiring->verifier, error))
         return false;
     if (wiring->verifier != NULL)
         events_listen(wiring->events, stop_with_verifier, front_end);
@@ -108,7 +114,7 @@ bool run_launch(FrontEnd *front_end, bool *deadlocked, GError **error)
     const bool launched =
         smpi_launch(front_end->job->cluster, front_end->run_rank, front_end->data, wiring->warnings, deadlocked, error);
     g_clear_pointer(&front_end->tracker, tracker_free);
-    return launched;
+    return launched && (is_violated(wiring) || window_check_stuck(recorders_window(wiring->recorders), error));
 }
 
 /* An error that follows a violation is its effect. */
@@ -124,11 +130,13 @@ char *run_conclude(const FrontEnd *front_end, bool finished, const GError *failu
                          .has_work = finished && wiring->execution != NULL,
                          .checks = verifier != NULL ? 1U << CHECK_REGIONS : 0,
                          .minimum_bytes = -1};
-    const bool violated = verifier != NULL && verifier_violations(verifier)->len > 0;
+    const bool violated = is_violated(wiring);
     if (failure != NULL && failure->code != REGSIM_ERROR_NO_VERDICT && !violated) {
         g_propagate_error(error, g_error_copy(failure));
         return NULL;
     }
+    if (finished && failure == NULL && !violated && !window_check_finished(recorders_window(wiring->recorders), error))
+        return NULL;
     if (!finished || failure != NULL) {
         findings.unfinished = violated          ? "it stopped at a violation"
                               : failure != NULL ? failure->message

@@ -3,8 +3,10 @@
 #include "model/support/arguments.h"
 #include "model/support/text_file.h"
 #include "sim/options/option.h"
+#include "sim/report/words.h"
 #include "sim/study/progress.h"
 
+#include <fcntl.h>
 #include <glib-unix.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -53,17 +55,21 @@ void run_point_free(RunPoint *point)
     g_free(point->scenario);
     g_strfreev(point->arguments);
     json_decref(point->settings);
+    json_decref(point->parameters);
     g_free(point);
+}
+
+static const char *command_of(const RunPoint *point)
+{
+    return point->program != NULL ? "exec" : "run";
 }
 
 char *run_point_command(const RunPoint *point)
 {
-    GString *command = g_string_new("regsim run");
+    GString *command = g_string_append(g_string_new("regsim "), command_of(point));
     for (char **argument = point->arguments; *argument != NULL; argument++) {
-        const bool plain = g_regex_match_simple("^[\\w@%+=:,./-]+\\z", *argument, G_REGEX_RAW, 0);
-        g_autofree char *word = plain ? g_strdup(*argument) : g_shell_quote(*argument);
-        g_autofree char *valid = g_utf8_make_valid(word, -1);
-        g_string_append_printf(command, " %s", valid);
+        g_autofree char *word = words_for_shell(*argument);
+        g_string_append_printf(command, " %s", word);
     }
     return g_string_free(command, FALSE);
 }
@@ -89,8 +95,11 @@ static json_t *report_of(const Job *job, int wait_status)
     g_autofree char *err = g_strchomp(take_contents(job->err));
     g_autoptr(json_t) answer = WIFEXITED(wait_status) ? json_loads(out, 0, NULL) : NULL;
     json_t *error = json_object_get(answer, "error");
-    if (answer != NULL && error == NULL)
+    if (answer != NULL && error == NULL) {
+        if (point->parameters != NULL)
+            json_object_set(answer, "parameters", point->parameters);
         return g_steal_pointer(&answer);
+    }
     g_autofree char *reason =
         error != NULL    ? g_strdup(json_string_value(json_object_get(answer, "message")))
         : job->timed_out ? g_strdup_printf("no answer within the time limit of %g s", job->pool->batch->time_limit)
@@ -130,11 +139,19 @@ static void prepare_child(G_GNUC_UNUSED gpointer data)
     setpgid(0, 0);
 }
 
+/* Each run of a program reads standard input from its start, which only a file allows. Else -1. */
+static int open_input(const RunPoint *point)
+{
+    return point->program != NULL && g_file_test(STANDARD_INPUT, G_FILE_TEST_IS_REGULAR)
+               ? open(STANDARD_INPUT, O_RDONLY | O_CLOEXEC)
+               : -1;
+}
+
 static void start(Pool *pool, guint position)
 {
     const RunPoint *point = pool->points->pdata[position];
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    arguments_add(builder, "/proc/self/exe", "regsim", "--json-errors", "run", "--json");
+    arguments_add(builder, "/proc/self/exe", "regsim", "--json-errors", command_of(point), "--json");
     arguments_add_list(builder, (const char **)point->arguments);
     g_auto(GStrv) argv = g_strv_builder_end(builder);
     g_autofree Job *job = g_new(Job, 1);
@@ -144,8 +161,12 @@ static void start(Pool *pool, guint position)
                  .err = memfd_create("err", MFD_CLOEXEC),
                  .started = g_get_monotonic_time()};
     g_autoptr(GError) error = NULL;
-    if (!g_spawn_async_with_fds(NULL, argv, NULL, G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_FILE_AND_ARGV_ZERO, prepare_child,
-                                NULL, &job->process, -1, job->out, job->err, &error)) {
+    const int input = open_input(point);
+    g_spawn_async_with_fds(NULL, argv, NULL, G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_FILE_AND_ARGV_ZERO, prepare_child,
+                           NULL, &job->process, input, job->out, job->err, &error);
+    if (input >= 0)
+        close(input);
+    if (error != NULL) {
         close(job->out);
         close(job->err);
         finish(pool, position, stand_in(point, error->message, false), 0);

@@ -1,13 +1,17 @@
-/* Runs `regsim run` for many points, some side by side, each in a process of its own. */
+/* Runs `regsim run` or `regsim exec` for many points, some side by side, each in a process of its own. */
 #pragma once
 
 #include "sim/report/report.h"
 
+#define STANDARD_INPUT "/proc/self/fd/0"
+
 typedef struct {
-    char *scenario; /* its path */
+    char *scenario; /* its path, or the program's */
     int ranks;
-    GStrv arguments;  /* for `regsim run`, the path included */
-    json_t *settings; /* the other options that had lists, as typed: "platform" -> "torus", "N" -> "512" */
+    GStrv arguments;    /* for `regsim run` or `regsim exec`, the path included */
+    char **program;     /* the last of those: its path and its own arguments; NULL for a scenario */
+    json_t *settings;   /* the other options that had lists, as typed: "platform" -> "torus", "N" -> "512" */
+    json_t *parameters; /* the values of the names in a program's arguments; NULL for a scenario */
 } RunPoint;
 
 /* A parameter's key in `settings`, and its column: "param.speed" where an option or a figure has its name. */

@@ -84,19 +84,37 @@ static bool add_machine(const RunOptions *options, gpointer data, G_GNUC_UNUSED 
     return true;
 }
 
+static void add_files_of_scenario(const Key *key)
+{
+    add_file_of_scenario(key, key->scenario->default_platform);
+    for (guint i = 0; i < key->scenario->initializers->len; i++) {
+        const Stmt *stmt = key->scenario->initializers->pdata[i];
+        add_file_of_scenario(key, stmt->kind == STMT_LOAD ? stmt->value->text : NULL);
+    }
+}
+
+/* Any argument may name a file that the program reads. */
+static void add_files_of_program(const Key *key, char *const *program)
+{
+    for (; *program != NULL; program++)
+        add_file(key, *program);
+    add_file(key, STANDARD_INPUT);
+}
+
 char *point_key(const RunPoint *point, const Scenario *scenario, KeyKind kind)
 {
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA1);
     Key key = {.sum = sum, .scenario = scenario, .kind = kind};
     add_text(&key, RESULTS_EDITION);
-    add_text(&key, scenario->source->text);
+    /* Two settings may give a program the same arguments, and are two rows even so. */
+    g_autofree char *settings = report_to_json(point->settings);
+    add_text(&key, scenario != NULL ? scenario->source->text : settings);
     for (char **argument = point->arguments; *argument != NULL; argument++)
         add_text(&key, *argument);
     run_point_use_options(point, add_machine, &key, NULL);
-    add_file_of_scenario(&key, scenario->default_platform);
-    for (guint i = 0; i < scenario->initializers->len; i++) {
-        const Stmt *stmt = scenario->initializers->pdata[i];
-        add_file_of_scenario(&key, stmt->kind == STMT_LOAD ? stmt->value->text : NULL);
-    }
+    if (scenario != NULL)
+        add_files_of_scenario(&key);
+    else
+        add_files_of_program(&key, point->program);
     return g_strdup(g_checksum_get_string(sum));
 }

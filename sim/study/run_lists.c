@@ -75,7 +75,7 @@ static bool sort_given(RunLists *lists, GError **error)
     g_autoptr(GStrvBuilder) for_all = g_strv_builder_new();
     for (size_t row = 0; row < OPTION_ROWS; row++) {
         const Option *option = &option_table[row];
-        if (!option_is_for_each_run(option))
+        if (!option_is_for_each_run(option) && option->field != offsetof(RunOptions, definitions))
             continue;
         g_autofree char *spelling = g_strconcat("--", option->name, NULL);
         if (lists->line.is_set[row])
@@ -93,17 +93,50 @@ static bool sort_given(RunLists *lists, GError **error)
     return true;
 }
 
+bool looks_like_program(const char *path)
+{
+    return !g_regex_match_simple("\\.scn\\z", path, G_REGEX_CASELESS | G_REGEX_RAW, 0) &&
+           g_file_test(path, G_FILE_TEST_IS_REGULAR) && g_file_test(path, G_FILE_TEST_IS_EXECUTABLE);
+}
+
+/* NULL if the study is of scenarios. */
+static char **find_program(char **arguments)
+{
+    while (*arguments != NULL && strcmp(*arguments, "--") != 0)
+        arguments++;
+    if (*arguments == NULL || *++arguments == NULL)
+        return NULL;
+    const bool is_missing = !g_str_has_suffix(*arguments, ".scn") && !g_file_test(*arguments, G_FILE_TEST_EXISTS);
+    return is_missing || looks_like_program(*arguments) ? arguments : NULL;
+}
+
+static bool check_operands(char **operands, char **program, const Syntax *syntax, GError **error)
+{
+    if (operands == NULL)
+        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "no scenario given; see '%s --help'", syntax->name);
+    else if (program != NULL && !g_file_test(*program, G_FILE_TEST_EXISTS))
+        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "there is no program '%s'", *program);
+    else if (program != NULL && g_strv_length(operands) != g_strv_length(program))
+        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "give scenarios such as '%s', or a program, not both",
+                    *operands);
+    else
+        return true;
+    return false;
+}
+
 RunLists *run_lists_new(const Syntax *syntax, char **arguments, GError **error)
 {
     g_autoptr(RunLists) lists = g_new0(RunLists, 1);
     lists->axes = g_array_new(FALSE, FALSE, sizeof(ListAxis));
     g_array_set_clear_func(lists->axes, axis_clear);
-    if (!command_line_parse(&lists->line, syntax, arguments, error))
+    char **program = find_program(arguments);
+    lists->has_program = program != NULL;
+    Syntax chosen = *syntax;
+    chosen.subject = program != NULL ? FOR_PROGRAMS : FOR_SCENARIOS;
+    chosen.operands = program != NULL ? "-- PROGRAM [ARGUMENT...]" : syntax->operands;
+    if (!command_line_parse(&lists->line, &chosen, arguments, error) ||
+        !check_operands(lists->line.operands, program, syntax, error))
         return NULL;
-    if (lists->line.operands == NULL) {
-        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "no scenario given; see '%s --help'", syntax->name);
-        return NULL;
-    }
     return sort_given(lists, error) ? g_steal_pointer(&lists) : NULL;
 }
 
@@ -112,4 +145,9 @@ Batch run_lists_batch(const RunLists *lists, double usual_time_limit)
     const RunOptions *options = &lists->line.options;
     return (Batch){.parallel = options->jobs,
                    .time_limit = options->given.time_limit ? options->time_limit : usual_time_limit};
+}
+
+bool run_lists_give(const RunLists *lists, const char *option)
+{
+    return lists->line.typed[option_named(option) - option_table] != NULL;
 }

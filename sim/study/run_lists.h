@@ -1,4 +1,4 @@
-/* The options of `run`, with lists for values. Every combination is a point. */
+/* The options of `run` or `exec`, with lists for values. Every combination is a point. */
 #pragma once
 
 #include "model/scenario/scenario.h"
@@ -16,9 +16,10 @@ typedef struct {
     CommandLine line; /* the study's own options, and its files */
     GArray *axes;     /* ListAxis */
     GStrv for_all;    /* the arguments that go to every point as they are */
+    bool has_program; /* the operands are then a compiled program and its arguments */
 } RunLists;
 
-/* From a study's arguments. */
+/* From a study's arguments. What follows "--" is a program, unless it looks like a scenario. */
 RunLists *run_lists_new(const Syntax *syntax, char **arguments, GError **error);
 void run_lists_free(RunLists *lists);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RunLists, run_lists_free)
@@ -26,12 +27,17 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RunLists, run_lists_free)
 /* With its `parallel`, and its `time_limit` unless that wasn't given. */
 Batch run_lists_batch(const RunLists *lists, double usual_time_limit);
 
+/* Whether the option of that name was given a value. */
+bool run_lists_give(const RunLists *lists, const char *option);
+
+bool looks_like_program(const char *path);
+
 /* With the options that change its text. */
 Scenario *run_lists_load(const RunLists *lists, const char *path, GError **error);
 
 /*
  * Appends the scenario's points (RunPoint), with the ranks varying fastest. `usual_ranks` is the list to take without
- * -n. A -D goes only to a scenario that has the parameter.
+ * -n. A -D goes only to a scenario that has the parameter. `scenario` is NULL for a program.
  */
 bool run_lists_expand(RunLists *lists, const Scenario *scenario, const char *usual_ranks, GPtrArray *points,
                       GError **error);
@@ -39,6 +45,6 @@ bool run_lists_expand(RunLists *lists, const Scenario *scenario, const char *usu
 /* Once all scenarios are expanded: fails if no scenario had one of the parameters. */
 bool run_lists_check_parameters(const RunLists *lists, GError **error);
 
-/* The options that `regsim run` would make of a point. `use` borrows it. */
+/* The options that `regsim run` or `regsim exec` would make of a point. `use` borrows it. */
 bool run_point_use_options(const RunPoint *point, bool (*use)(const RunOptions *options, gpointer data, GError **error),
                            gpointer data, GError **error);

@@ -1,5 +1,7 @@
 #include "model/support/arguments.h"
+#include "sim/files/output_file.h"
 #include "sim/files/scenario_file.h"
+#include "sim/run/program_arguments.h"
 #include "sim/run/run_inputs.h"
 #include "sim/study/number_list.h"
 #include "sim/study/run_lists.h"
@@ -8,31 +10,41 @@
 
 enum { MAX_POINTS = 100000 };
 
-static bool parse_as_run(char **arguments, CommandLine *line, GError **error)
+static bool parse_as_run(const RunPoint *point, CommandLine *line, GError **error)
 {
-    static const Syntax syntax = {.name = "regsim run", .command = IN_RUN, .subject = FOR_SCENARIOS};
+    static const Syntax run = {.name = "regsim run", .command = IN_RUN, .subject = FOR_SCENARIOS};
+    static const Syntax exec = {.name = "regsim exec", .command = IN_EXEC, .subject = FOR_PROGRAMS};
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add(builder, "run");
-    arguments_add_list(builder, (const char **)arguments);
+    arguments_add_list(builder, (const char **)point->arguments);
     g_auto(GStrv) named = g_strv_builder_end(builder);
-    return command_line_parse(line, &syntax, named, error);
+    return command_line_parse(line, point->program != NULL ? &exec : &run, named, error);
 }
 
 Scenario *run_lists_load(const RunLists *lists, const char *path, GError **error)
 {
     const size_t trips = (size_t)(option_named("trips") - option_table);
-    return scenario_file_load(path, &(RunOptions){.trips = (const char *const *)lists->line.typed[trips]}, error);
+    Scenario *scenario =
+        scenario_file_load(path, &(RunOptions){.trips = (const char *const *)lists->line.typed[trips]}, error);
+    if (scenario == NULL && error_position(*error).line == 0 && looks_like_program(path)) {
+        g_clear_error(error);
+        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE,
+                    "'%s' is a program; give it and its arguments last, after --", path);
+    }
+    return scenario;
 }
 
 bool run_point_use_options(const RunPoint *point, bool (*use)(const RunOptions *options, gpointer data, GError **error),
                            gpointer data, GError **error)
 {
     g_auto(CommandLine) line = {0};
-    return parse_as_run(point->arguments, &line, error) && use(&line.options, data, error);
+    return parse_as_run(point, &line, error) && use(&line.options, data, error);
 }
 
-static bool has_parameter(const Scenario *scenario, const char *name)
+static bool has_parameter(const RunLists *lists, const Scenario *scenario, const char *name)
 {
+    if (scenario == NULL)
+        return program_arguments_use(lists->line.operands, name);
     for (guint id = 0; id < scenario->variables->len; id++)
         if (scenario_variable(scenario, id)->default_value != NULL &&
             strcmp(scenario_variable(scenario, id)->name, name) == 0)
@@ -51,30 +63,54 @@ static void add_setting(const ListAxis *axis, const char *value, GStrvBuilder *a
         g_strv_builder_add(arguments, argument);
 }
 
+/* Puts the program after the options, with the values of its arguments. */
+static bool add_program(RunPoint *point, char *const *typed, const char *const *definitions, GError **error)
+{
+    point->parameters = json_object();
+    g_auto(GStrv) command = program_arguments_fill_in(typed, point->ranks, definitions, point->parameters, error);
+    if (command == NULL)
+        return false;
+    g_auto(GStrv) options = point->arguments;
+    g_autoptr(GStrvBuilder) all = g_strv_builder_new();
+    arguments_add_list(all, (const char **)options);
+    g_strv_builder_add(all, point->scenario);
+    arguments_add_list(all, (const char **)command + 1);
+    point->arguments = g_strv_builder_end(all);
+    point->program = point->arguments + g_strv_length(options);
+    return true;
+}
+
 /* `number` picks a value of each axis, the last axis varying fastest. */
-static RunPoint *point_new(const RunLists *lists, const char *path, const GPtrArray *axes, guint number, guint count,
-                           int ranks)
+static bool add_point(const RunLists *lists, const char *path, const GPtrArray *axes, guint number, guint count,
+                      int ranks, GPtrArray *points, GError **error)
 {
     g_autoptr(GStrvBuilder) arguments = g_strv_builder_new();
-    g_autofree char *safe_path = g_strconcat(*path == '-' ? "./" : "", path, NULL);
+    g_autoptr(GStrvBuilder) definitions = g_strv_builder_new();
+    RunPoint *point = g_new(RunPoint, 1);
+    *point = (RunPoint){
+        .scenario = g_strconcat(*path == '-' ? "./" : "", path, NULL), .ranks = ranks, .settings = json_object()};
+    g_ptr_array_add(points, point);
+    if (!lists->has_program)
+        g_strv_builder_add(arguments, point->scenario);
     g_autofree char *rank_count = g_strdup_printf("%d", ranks);
-    arguments_add(arguments, safe_path, "-n", rank_count);
-    json_t *settings = json_object();
+    arguments_add(arguments, "-n", rank_count);
     for (guint i = 0; i < axes->len; i++) {
         const ListAxis *axis = axes->pdata[i];
         count /= axis->values->len;
         const char *value = axis->values->pdata[number / count % axis->values->len];
-        add_setting(axis, value, arguments);
+        g_autofree char *definition = g_strconcat(axis->name, "=", value, NULL);
+        if (axis->option == NULL && lists->has_program)
+            g_strv_builder_add(definitions, definition);
+        else
+            add_setting(axis, value, arguments);
         g_autofree char *shown = g_utf8_make_valid(value, -1);
         g_autofree char *key = axis->option == NULL ? parameter_label(axis->name) : g_strdup(axis->name);
-        json_object_set_new(settings, key, json_string(shown));
+        json_object_set_new(point->settings, key, json_string(shown));
     }
     arguments_add_list(arguments, (const char **)lists->for_all);
-    return g_memdup2(&(RunPoint){.scenario = g_strdup(safe_path),
-                                 .ranks = ranks,
-                                 .arguments = g_strv_builder_end(arguments),
-                                 .settings = settings},
-                     sizeof(RunPoint));
+    point->arguments = g_strv_builder_end(arguments);
+    g_auto(GStrv) defined = g_strv_builder_end(definitions);
+    return !lists->has_program || add_program(point, lists->line.operands, (const char *const *)defined, error);
 }
 
 static bool check_machine(const RunOptions *options, gpointer scenario, GError **error)
@@ -106,7 +142,7 @@ bool run_lists_expand(RunLists *lists, const Scenario *scenario, const char *usu
     guint64 count = 1;
     for (guint i = 0; i < lists->axes->len && count <= MAX_POINTS; i++) {
         ListAxis *axis = &g_array_index(lists->axes, ListAxis, i);
-        if (axis->option == NULL && !has_parameter(scenario, axis->name))
+        if (axis->option == NULL && !has_parameter(lists, scenario, axis->name))
             continue;
         axis->is_used = true;
         g_ptr_array_add(axes, axis);
@@ -117,11 +153,14 @@ bool run_lists_expand(RunLists *lists, const Scenario *scenario, const char *usu
                     MAX_POINTS);
         return false;
     }
+    const char *path = scenario != NULL ? scenario->source->path : lists->line.operands[0];
+    for (char **argument = lists->line.operands; lists->has_program && *argument != NULL; argument++)
+        output_note_input(*argument);
     for (guint number = 0; number < count; number++) {
         for (guint k = 0; k < ranks->len; k++)
-            if (!is_repeat(ranks, k))
-                g_ptr_array_add(points, point_new(lists, scenario->source->path, axes, number, (guint)count,
-                                                  (int)g_array_index(ranks, int64_t, k)));
+            if (!is_repeat(ranks, k) && !add_point(lists, path, axes, number, (guint)count,
+                                                   (int)g_array_index(ranks, int64_t, k), points, error))
+                return false;
         if (!run_point_use_options(points->pdata[points->len - 1], check_machine, (gpointer)scenario, error))
             return false;
     }
@@ -133,7 +172,10 @@ bool run_lists_check_parameters(const RunLists *lists, GError **error)
     for (guint i = 0; i < lists->axes->len; i++) {
         const ListAxis *axis = &g_array_index(lists->axes, ListAxis, i);
         if (!axis->is_used) {
-            g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "-D: no scenario has a parameter '%s'", axis->name);
+            g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE,
+                        lists->has_program ? "-D: none of the program's arguments has {%s}"
+                                           : "-D: no scenario has a parameter '%s'",
+                        axis->name);
             return false;
         }
     }

@@ -77,6 +77,12 @@ static void compare(json_t *row, const json_t *base, bool weak)
                                                      "communication_share", busy > 0 ? communication / busy : 0));
 }
 
+bool rows_share_problem(const json_t *a, const json_t *b)
+{
+    const char *key = json_object_get(a, "arguments") != NULL ? "arguments" : "parameters";
+    return json_equal(json_object_get(a, key), json_object_get(b, key));
+}
+
 /* How many times the work of `base` the row does. Where nothing is computed, the size of the data stands for it. */
 static double work_ratio(const json_t *row, const json_t *base)
 {
@@ -86,8 +92,8 @@ static double work_ratio(const json_t *row, const json_t *base)
         const char *measure = real_of(base_work, "flops") > 0 ? "flops" : "bytes";
         return real_of(work, measure) / MAX(real_of(base_work, measure), 1);
     }
-    /* A saved row may have only the ranks' mean time, which counts serial work once for each. */
-    if (json_equal(json_object_get(row, "parameters"), json_object_get(base, "parameters")))
+    /* A program's row, or a saved one, may have only the ranks' mean time, which counts serial work once for each. */
+    if (rows_share_problem(row, base))
         return 1;
     const double base_seconds = real_of(json_object_get(base, "time"), "compute");
     return real_of(row, "ranks") / real_of(base, "ranks") *

@@ -12,6 +12,9 @@ void row_label(json_t *report, const RunPoint *point, const char *key);
 /* Names the series, and works out speed-up and efficiency. Left to itself, a series whose work grows is weak. */
 void rows_compare(const json_t *rows, Scaling scaling);
 
+/* Whether a scenario's parameters, or a program's arguments, are the same in both. */
+bool rows_share_problem(const json_t *a, const json_t *b);
+
 /* Why the row has no figures; NULL if it has. */
 char *row_failure(const json_t *row);
 

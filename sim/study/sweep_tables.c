@@ -26,10 +26,10 @@ static const json_t *first_with_figures(const json_t *rows, size_t first)
 /* If so, each row names its own; else the heading names them. */
 static bool parameters_vary(const json_t *rows, size_t first)
 {
-    const json_t *sample = json_object_get(first_with_figures(rows, first), "parameters");
+    const json_t *sample = first_with_figures(rows, first);
     for (size_t i = first, end = series_end(rows, first); i < end; i++) {
         const json_t *row = json_array_get(rows, i);
-        if (row_has_figures(row) && !json_equal(json_object_get(row, "parameters"), sample))
+        if (row_has_figures(row) && !rows_share_problem(row, sample))
             return true;
     }
     return false;
@@ -47,6 +47,9 @@ char *series_heading(const json_t *rows, size_t position)
         g_string_append_printf(text, ": %s scaling", text_of(row_sweep(sample), "scaling"));
     if (*parameters != '\0' && !parameters_vary(rows, position))
         g_string_append_printf(text, ", %s", parameters);
+    g_autofree char *window = words_window(sample);
+    if (window != NULL)
+        g_string_append_printf(text, ", %s", window);
     return g_string_free(text, FALSE);
 }
 

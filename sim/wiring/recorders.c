@@ -4,18 +4,55 @@
 #include "sim/record/pictures.h"
 #include "sim/record/profile.h"
 #include "sim/report/explanation.h"
+#include "sim/wiring/window_sites.h"
+#include "sim/wiring/window_totals.h"
 
 #include <errno.h>
 
-/* Any but the profile may be NULL. */
 struct Recorders {
-    const Execution *execution;
-    const Frame *initial;
+    RecordedRun run;
+    Window *window;
+    /* These hear the window. */
+    WindowTotals *totals;
     Profile *profile;
+    Pictures *pictures; /* or NULL, like the rest */
+    /* These hear the whole run. */
     Samples *samples;
-    Pictures *pictures;
     Paje *paje;
 };
+
+static void record(const Moment *moment, gpointer data)
+{
+    const Recorders *recorders = data;
+    window_totals_record(recorders->totals, moment);
+    profile_record(recorders->profile, moment);
+    if (recorders->pictures != NULL)
+        pictures_record(recorders->pictures, moment);
+}
+
+static void confirm(gpointer data)
+{
+    const Recorders *recorders = data;
+    window_totals_confirm(recorders->totals);
+    profile_confirm(recorders->profile);
+    if (recorders->pictures != NULL)
+        pictures_confirm(recorders->pictures);
+}
+
+static void mark_start(gpointer recorders)
+{
+    window_totals_mark_start(((const Recorders *)recorders)->totals);
+}
+
+static void mark_end(gpointer recorders)
+{
+    window_totals_mark_end(((const Recorders *)recorders)->totals);
+}
+
+static bool has_window(const RunOptions *options)
+{
+    return options->from != NULL || options->to != NULL;
+}
 
 static gpointer listening(Events *events, EventListener listener, gpointer recorder)
 {
@@ -23,26 +60,38 @@ static gpointer listening(Events *events, EventListener listener, gpointer recor
     return recorder;
 }
 
-Recorders *recorders_new(const RunOptions *options, const Listing *listing, Events *events, double (*clock)(void))
+Recorders *recorders_new(const RecordedRun *run, GError **error)
 {
-    Recorders *recorders = g_new(Recorders, 1);
-    *recorders = (Recorders){.profile = listening(events, profile_listen, profile_new(listing, clock))};
-    if (options->html != NULL)
-        recorders->pictures = listening(events, pictures_listen, pictures_new(listing, clock));
+    const RunOptions *options = run->options;
+    const Listing *listing = run->listing;
+    NamedLine from;
+    NamedLine to;
+    if (!named_line_read("--from", options->from, true, &from, error) ||
+        !named_line_read("--to", options->to, false, &to, error))
+        return NULL;
+    g_autoptr(Recorders) recorders = g_new(Recorders, 1);
+    const WindowListener listener = {
+        .record = record, .confirm = confirm, .opened = mark_start, .all_ended = mark_end, .data = recorders};
+    *recorders = (Recorders){.run = *run,
+                             .window = window_new(listing, from, to, run->time, listener),
+                             .totals = window_totals_new(listing, run->verifier),
+                             .profile = profile_new(listing),
+                             .pictures = options->html != NULL ? pictures_new(listing) : NULL};
+    if (run->execution != NULL && !window_mark_scenario(recorders->window, run->execution, &from, &to, error))
+        return NULL;
+    (has_window(options) ? events_listen_in_detail : events_listen)(run->events, window_listen, recorders->window);
     if (options->trace_file != NULL)
-        recorders->paje = listening(events, paje_listen, paje_new(listing, clock, options->trace_file));
-    return recorders;
-}
-
-void recorders_explain(Recorders *recorders, const GArray *ranks, const Execution *execution, const Frame *initial)
-{
-    recorders->execution = execution;
-    recorders->initial = initial;
-    recorders->samples = listening(execution->events, samples_listen, samples_new(execution->instance, ranks));
+        recorders->paje = listening(run->events, paje_listen, paje_new(listing, run->time.clock, options->trace_file));
+    if (run->execution != NULL && options->explained_ranks != NULL)
+        recorders->samples =
+            listening(run->events, samples_listen, samples_new(run->execution->instance, options->explained_ranks));
+    return g_steal_pointer(&recorders);
 }
 
 void recorders_free(Recorders *recorders)
 {
+    window_free(recorders->window);
+    window_totals_free(recorders->totals);
     profile_free(recorders->profile);
     g_clear_pointer(&recorders->samples, samples_free);
     g_clear_pointer(&recorders->pictures, pictures_free);
@@ -50,25 +99,50 @@ void recorders_free(Recorders *recorders)
     g_free(recorders);
 }
 
+const Window *recorders_window(const Recorders *recorders)
+{
+    return recorders->window;
+}
+
 static json_t *explain(const Recorders *recorders)
 {
-    const Execution *execution = recorders->execution;
+    const Execution *execution = recorders->run.execution;
     g_autoptr(CommProgram) lowered =
-        comm_program_new(execution->instance, execution->evaluator, recorders->initial,
+        comm_program_new(execution->instance, execution->evaluator, recorders->run.initial,
                          (CommOptions){.on_demand = execution->commopt->options.on_demand});
     return explanation_new(recorders->samples, lowered, execution->commopt);
 }
 
-bool recorders_finish(const Recorders *recorders, const int64_t *minimum_bytes, const GPtrArray *violations,
-                      json_t *report, GError **error)
+static json_t *report_of_window(const Recorders *recorders, Findings findings, const int64_t *minimum_bytes)
 {
+    Tally within = *recorders->totals->tallies[SUMS_KEPT];
+    within.output = findings.tally->output;
+    within.simulated_time = window_seconds(recorders->window);
+    findings.tally = &within;
+    findings.minimum_bytes = minimum_bytes != NULL ? 0 : -1;
+    for (guint id = 0; minimum_bytes != NULL && id < findings.listing->arrays->len; id++)
+        findings.minimum_bytes += minimum_bytes[id];
+    json_t *report = report_new(&findings);
+    json_object_set_new(json_object_get(report, "window"), "start", json_real(window_start(recorders->window)));
+    return report;
+}
+
+json_t *recorders_report(const Recorders *recorders, Findings findings, GError **error)
+{
+    const RunOptions *options = recorders->run.options;
+    if (options->to == NULL)
+        window_totals_mark_end(recorders->totals);
+    g_autofree int64_t *minimum_bytes =
+        findings.minimum_bytes >= 0 ? window_totals_minimum_bytes(recorders->totals) : NULL;
+    g_autoptr(json_t) report =
+        has_window(options) ? report_of_window(recorders, findings, minimum_bytes) : report_new(&findings);
     profile_describe(recorders->profile, minimum_bytes, report);
     if (recorders->samples != NULL)
         json_object_set_new(report, "explanation", explain(recorders));
     if (recorders->pictures != NULL)
-        json_object_set_new(report, "pictures", pictures_describe(recorders->pictures, violations));
+        json_object_set_new(report, "pictures", pictures_describe(recorders->pictures, findings.violations));
     if (recorders->paje == NULL || paje_finish(recorders->paje))
-        return true;
+        return g_steal_pointer(&report);
     g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_NO_VERDICT, "the trace could not be written: %s", g_strerror(errno));
-    return false;
+    return NULL;
 }

@@ -2,16 +2,29 @@
 #pragma once
 
 #include "model/rank/execution.h"
-#include "sim/record/json.h"
+#include "sim/record/window.h"
+#include "sim/report/report.h"
+#include "verify/verifier.h"
 
 typedef struct Recorders Recorders;
 
-/* Those that the options ask for. Both borrow their arguments. */
-Recorders *recorders_new(const RunOptions *options, const Listing *listing, Events *events, double (*clock)(void));
-void recorders_explain(Recorders *recorders, const GArray *ranks, const Execution *execution, const Frame *initial);
+/* All is borrowed. */
+typedef struct {
+    const Listing *listing;
+    const RunOptions *options;
+    Events *events;
+    const Verifier *verifier;   /* NULL if unchecked */
+    const Execution *execution; /* of a scenario; like the next, NULL for a compiled program */
+    const Frame *initial;
+    SimulatedTime time;
+} RecordedRun;
+
+/* Those that the options ask for. NULL, with an error, if a line of the window is wrong. */
+Recorders *recorders_new(const RecordedRun *run, GError **error);
 void recorders_free(Recorders *recorders);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recorders, recorders_free)
 
-/* Adds to the report. `minimum_bytes` (by variable) and `violations` may be NULL. False if the trace wasn't written. */
-bool recorders_finish(const Recorders *recorders, const int64_t *minimum_bytes, const GPtrArray *violations,
-                      json_t *report, GError **error);
+const Window *recorders_window(const Recorders *recorders);
+
+/* Of findings about the whole run, with its time and traffic. NULL, with an error, if the trace wasn't written. */
+json_t *recorders_report(const Recorders *recorders, Findings findings, GError **error);

@@ -10,12 +10,18 @@ static void connect_judges(Wiring *wiring, int ranks, EventListener verify)
         events_listen(wiring->events, verify, wiring->verifier);
 }
 
-void wiring_connect_simulated(Wiring *wiring, double (*clock)(void))
+bool wiring_connect_simulated(Wiring *wiring, SimulatedTime time, GError **error)
 {
-    wiring->recorders = recorders_new(wiring->options, wiring->listing, wiring->events, clock);
-    if (wiring->options->explained_ranks != NULL)
-        recorders_explain(wiring->recorders, wiring->options->explained_ranks, wiring->execution, wiring->initial);
+    wiring->recorders = recorders_new(&(RecordedRun){.listing = wiring->listing,
+                                                     .options = wiring->options,
+                                                     .events = wiring->events,
+                                                     .verifier = wiring->verifier,
+                                                     .execution = wiring->execution,
+                                                     .initial = wiring->initial,
+                                                     .time = time},
+                                      error);
     connect_judges(wiring, wiring->listing->ranks, verifier_listen);
+    return wiring->recorders != NULL;
 }
 
 void wiring_connect_real(Wiring *wiring)
@@ -43,10 +49,5 @@ json_t *wiring_report(const Wiring *wiring, Findings findings, GError **error)
         findings.strikes += wiring->execution->strikes;
         memcpy(findings.counters, wiring->execution->commopt->counters, sizeof findings.counters);
     }
-    g_autoptr(json_t) report = report_new(&findings);
-    const int64_t *minimum_bytes = findings.minimum_bytes >= 0 ? verifier_minimum_bytes_by_variable(verifier) : NULL;
-    return wiring->recorders == NULL ||
-                   recorders_finish(wiring->recorders, minimum_bytes, findings.violations, report, error)
-               ? g_steal_pointer(&report)
-               : NULL;
+    return wiring->recorders != NULL ? recorders_report(wiring->recorders, findings, error) : report_new(&findings);
 }

@@ -19,8 +19,8 @@ typedef struct {
     Recorders *recorders; /* NULL on a real MPI */
 } Wiring;
 
-/* For a process that runs all the ranks, by this clock. */
-void wiring_connect_simulated(Wiring *wiring, double (*clock)(void));
+/* For a process that runs all the ranks, in this time. Fails if a line of the window is wrong. */
+bool wiring_connect_simulated(Wiring *wiring, SimulatedTime time, GError **error);
 
 /* For one rank of a real MPI, which nothing may slow: the verifier only keeps what it hears. */
 void wiring_connect_real(Wiring *wiring);

@@ -150,6 +150,8 @@ TEST(all_refusals_are_listed_and_none_that_follows_from_another)
     assert_int_equal(import.status, 2);
     g_autoptr(GRegex) details =
         g_regex_new("^p\\.c:(\\d+):\\d+: error: (\\S+ \\S+).*\n.*\n.*\n", G_REGEX_MULTILINE, 0, NULL);
+    assert_contains(import.err, "\nregsim: hint: ");
+    *strstr(import.err, "regsim: hint: ") = '\0';
     g_autofree char *list = g_regex_replace(details, import.err, -1, 0, "\\1 \\2; ", 0, NULL);
     assert_string_equal(list,
                         "1 'down' is; 2 'v' is; 3 this atoi(); 4 'switch' can't; 4 'goto' can't; 5 first() is; "
@@ -205,6 +207,9 @@ TEST(bad_usage_names_its_cause)
         {"k.c", "--function takes kernel"},
         {"k.c --function kernel", "the size of 'a'"},
         {"shares.c --function f", "not inside 'omp parallel'"},
+        {"shares.c --function f", "'regsim instrument gcc -fopenmp"},
+        {"k.cpp", "'regsim instrument g++ -fopenmp"},
+        {"k.c k.F90", "'regsim instrument gfortran -fopenmp"},
         {"k.c -o k.c", "a C file's name"},
         {"k.c -o absent/k.scn", "cannot write"},
     };
