@@ -88,7 +88,7 @@ TEST(offload_costs_its_latency_and_its_bytes)
 TEST(two_levels_keep_a_hosts_ranks_off_the_network)
 {
     static const char *const wide = "double s[20000]\nparallel for i in 0 .. 19999 reduction(+: s) { s[i] += 1 }";
-    g_auto(Command) flat = run_text(wide, "-n 32 --cores 16");
+    g_auto(Command) flat = run_text(wide, "-n 32 --cores 16 --cfg smpi/allreduce:rdb");
     g_auto(Command) levels = run_text(wide, "-n 32 --cores 16 --collectives two-level");
     g_auto(Command) dry = run_text(wide, "-n 32 --cores 16 --collectives two-level --no-values");
     assert_true(report_real(&levels, "simulated_time") < report_real(&flat, "simulated_time") / 2);

@@ -43,6 +43,13 @@ static bool is_harmless(Injection injection, const char *path)
            (injection == INJECT_IN_RUNTIME + STEP_FAULT_SHRINK_REGION && g_str_has_suffix(path, "/interlaced-2d.scn"));
 }
 
+/* These need large messages or an option, so the tests of those mechanisms inject them. */
+static bool is_tested_elsewhere(Injection injection)
+{
+    static const char *const names[] = {"early-forward", "skip-round", "skip-gather", NULL};
+    return g_strv_contains(names, injection_names[injection]);
+}
+
 /* Returns whether the fault struck. */
 static bool score(const json_t *report, const json_t *clean, Injection injection, Score *score)
 {
@@ -70,6 +77,8 @@ static void try_faults(const char *path, Row *rows)
     assert_int_equal(report_exit_status(clean), 0);
     assert_true(clean_without == NULL || report_exit_status(clean_without) == 0);
     for (Injection injection = INJECT_IN_RUNTIME; injection_names[injection] != NULL; injection++) {
+        if (is_tested_elsewhere(injection))
+            continue;
         g_autoptr(json_t) report = run(scenario, injection, false);
         rows[injection].kinds |= first_kind(report);
         if (!score(report, clean, injection, &rows[injection].with_values) || clean_without == NULL)
@@ -86,6 +95,8 @@ TEST(every_fault_that_takes_effect_is_caught)
     for (guint i = 0; i < files->len; i += SCENARIO_STRIDE)
         try_faults(files->pdata[i], rows);
     for (Injection injection = INJECT_IN_RUNTIME; injection_names[injection] != NULL; injection++) {
+        if (is_tested_elsewhere(injection))
+            continue;
         const Row *row = &rows[injection];
         print_message("| `%s` | %d of %d | %d of %d |", injection_names[injection], row->with_values.caught,
                       row->with_values.struck, row->without_values.caught, row->without_values.struck);

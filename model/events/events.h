@@ -65,9 +65,16 @@ typedef struct {
     const GArray *offsets; /* in place of the box, unless NULL: positions (int64_t) in storage */
 } Piece;
 
+/* Where a piece stands on a way of several hops. */
+typedef struct {
+    int origin;      /* the rank whose array it was taken from */
+    bool is_passing; /* its receiver only passes it on */
+} Passage;
+
 typedef struct {
     int peer;
     const Piece *pieces;
+    const Passage *passages; /* one for each piece; NULL if nothing in the exchange is forwarded */
     guint count;
     size_t bytes, control_bytes;
     guint from, to;  /* buffers; each end knows only its own */

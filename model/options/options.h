@@ -18,6 +18,7 @@ typedef enum { PROTOCOL_AUTO, PROTOCOL_STEP, PROTOCOL_STEP_FULL } Protocol;
 typedef enum { REGIONS_EXACT, REGIONS_BOX } RegionMode;
 typedef enum { COUNT_FLOPS, COUNT_OPERATIONS } Counted;
 typedef enum { NETWORK_SMPI, NETWORK_LINEAR } NetworkModel;
+typedef enum { ALLTOALL_DIRECT, ALLTOALL_PAIRWISE, ALLTOALL_BRUCK } AllToAll;
 typedef enum { SCALING_AUTO, SCALING_STRONG, SCALING_WEAK } Scaling;
 
 /* OPTION(field, kind, columns), in the order of --help. REWORDED offers a field to other commands in other words. */
@@ -120,6 +121,9 @@ typedef enum { SCALING_AUTO, SCALING_STRONG, SCALING_WEAK } Scaling;
     OPTION(collectives, CHOICE(CollectivePath), .name = "collectives", .value = "MODE",                                \
            .commands = IN_SIMULATIONS | IN_REAL_RUN, .is_axis = true, .report = "collectives",                         \
            .choices = collective_path_names, .help = "flat (default), two-level, or offload to the network")           \
+    OPTION(alltoall, CHOICE(AllToAll), .name = "alltoall", .value = "HOW", .commands = IN_SIMULATIONS | IN_REAL_RUN,   \
+           .is_axis = true, .report = "alltoall", .choices = NAMES("direct", "pairwise", "bruck"),                     \
+           .help = "direct (default), pairwise or bruck: the rounds of an all-to-all")                                 \
     /* Once all leaders have arrived, the network takes latency + bytes * byte_time. Each preset is a line */          \
     /* through two published allreduce times on 128 hosts; docs/collectives.md gives the sources. */                   \
     OPTION(offload_preset, CHOICE(unsigned), .name = "offload-preset", .value = "NAME", .commands = IN_SIMULATIONS,    \

@@ -1,4 +1,4 @@
-/* A collective as MPI itself runs it. */
+/* A collective as MPI itself runs it, but for a large reduction: MPIs halve only those with their own operators. */
 #include "model/step/runtime.h"
 
 /* An MPI operation is handed no context but the datatype, so the combiner travels as an attribute of that. */
@@ -47,6 +47,9 @@ static void all_reduce_nothing(const Step *step, size_t bytes)
 
 void collective_run_flat(const Step *step, const Collective *collective)
 {
+    const bool is_left_to_mpi = step->host != NULL && step->host->has_chosen_allreduce;
+    if (!is_left_to_mpi && collective_run_by_halving(step, collective, NULL, step->rank))
+        return;
     if (collective->kind == COLLECTIVE_BARRIER)
         MPI_Barrier(step->communicator);
     else if (collective->kind == COLLECTIVE_BROADCAST)

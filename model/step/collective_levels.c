@@ -128,7 +128,7 @@ static void cross_nodes(const Team *leaders)
                                      options->offload_latency + (double)collective->bytes * options->offload_byte_time);
     else if (collective->kind == COLLECTIVE_BROADCAST)
         spread_from_root(leaders);
-    else
+    else if (!collective_run_by_halving(leaders->step, collective, leaders->ranks, leaders->own))
         combine_everywhere(leaders);
 }
 

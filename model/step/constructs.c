@@ -62,7 +62,7 @@ bool step_start_early_work(Step *step, PieceVisitor incoming, gpointer data)
 {
     if (step->pending->len == 0 || work_must_wait(step))
         return false;
-    step->in_flight = exchange_post(step);
+    step->in_flight = exchange_post(step, true);
     exchange_visit_incoming(step->in_flight, incoming, data);
     if (step->constructs->len > 0)
         seed_reductions(step);

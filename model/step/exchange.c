@@ -1,104 +1,6 @@
-/* Runs the pending plans. */
-#include "model/step/traffic.h"
+/* Runs the pending plans, round by round. */
+#include "model/step/exchange.h"
 #include "regions/pack.h"
-
-/* Only an exchange that stands alone has buffers, so one fetch speaks for a message. */
-static MessageEvent message_between(const PendingFetch *fetch, int peer, const Piece *pieces, guint count)
-{
-    return (MessageEvent){.peer = peer,
-                          .pieces = pieces,
-                          .count = count,
-                          .from = fetch->from != NULL ? fetch->from->id : BUFFER_ARRAY,
-                          .to = fetch->to != NULL ? fetch->to->id : BUFFER_ARRAY,
-                          .is_scatter = fetch->plan == NULL && fetch->from != NULL};
-}
-
-static void post(const Step *step, const Traffic *traffic, Message *message, bool sending)
-{
-    const size_t size = message->bytes + message->control_bytes;
-    const int peer = item_at(traffic, message->first)->peer;
-    message->first_request = traffic->requests->len;
-    for (size_t at = 0; at < size; at += MAX_BYTES_PER_CALL, message->requests++) {
-        const int count = (int)MIN(MAX_BYTES_PER_CALL, size - at);
-        g_array_set_size(traffic->requests, traffic->requests->len + 1);
-        MPI_Request *request = &g_array_index(traffic->requests, MPI_Request, traffic->requests->len - 1);
-        char *data = message->buffer != NULL ? message->buffer + at : step->host->nowhere;
-        if (sending)
-            MPI_Isend(data, count, MPI_BYTE, peer, STEP_MESSAGE_TAG, step->communicator, request);
-        else
-            MPI_Irecv(data, count, MPI_BYTE, peer, STEP_MESSAGE_TAG, step->communicator, request);
-    }
-}
-
-/* One by one, since SMPI's MPI_Waitall is quadratic in its requests. */
-static void await(const Step *step, const Traffic *traffic, const Message *message, WaitKind kind)
-{
-    const Item *first = item_at(traffic, message->first);
-    step_announce(step, (Event){EVENT_WAIT, .wait = {kind, first->peer, first->piece.array, NULL}});
-    for (guint i = 0; i < message->requests; i++)
-        MPI_Wait(&g_array_index(traffic->requests, MPI_Request, message->first_request + i), MPI_STATUS_IGNORE);
-}
-
-static Piece *pieces_of(const Traffic *traffic, const Message *message)
-{
-    Piece *pieces = g_new(Piece, message->count);
-    for (guint i = 0; i < message->count; i++)
-        pieces[i] = item_at(traffic, message->first + i)->piece;
-    return pieces;
-}
-
-static void announce_message(const Step *step, EventKind kind, const Traffic *traffic, const Message *message)
-{
-    g_autofree Piece *pieces = pieces_of(traffic, message);
-    const Item *first = item_at(traffic, message->first);
-    Event event = {kind, .message = message_between(first->fetch, first->peer, pieces, message->count)};
-    event.message.bytes = message->bytes;
-    event.message.control_bytes = message->control_bytes;
-    event.message.data = message->buffer;
-    step_announce(step, event);
-}
-
-static void expect(const Step *step, const Traffic *traffic, Message *message)
-{
-    if (events_want_details(step->events))
-        announce_message(step, EVENT_POST, traffic, message);
-    if (!traffic->is_broadcast)
-        post(step, traffic, message, false);
-}
-
-static void send(const Step *step, const Traffic *traffic, Message *message)
-{
-    for (guint i = 0; i < message->count && (message->first == 0 || !traffic->is_broadcast); i++)
-        item_pack(item_at(traffic, message->first + i));
-    announce_message(step, EVENT_SEND, traffic, message);
-    const StepSeams *seams = step->planner->seams;
-    if (!traffic->is_broadcast &&
-        (seams->lets_through == NULL || seams->lets_through(step->rank, item_at(traffic, message->first)->peer)))
-        post(step, traffic, message, true);
-}
-
-static void broadcast(const Step *step, const Traffic *traffic, bool sending)
-{
-    const Message *message = message_at(traffic, 0);
-    const Item *first = item_at(traffic, 0);
-    g_autofree Piece *pieces = pieces_of(traffic, message);
-    collective_run(
-        step,
-        (Collective){COLLECTIVE_BROADCAST, message->buffer, message->bytes, .root = sending ? step->rank : first->peer},
-        first->fetch->array, pieces, message->count);
-}
-
-static void receive(const Step *step, const Traffic *traffic, const Message *message)
-{
-    if (traffic->is_broadcast)
-        broadcast(step, traffic, false);
-    else
-        await(step, traffic, message, WAIT_FOR_MESSAGE);
-    for (guint i = 0; i < message->count; i++)
-        if (item_at(traffic, message->first + i)->piece.role != PIECE_MERGE_CHANGES)
-            item_unpack(item_at(traffic, message->first + i));
-    announce_message(step, EVENT_RECEIVE, traffic, message);
-}
 
 static gint compare_merges(gconstpointer a, gconstpointer b)
 {
@@ -106,14 +8,20 @@ static gint compare_merges(gconstpointer a, gconstpointer b)
     const Item *right = b;
     if (left->fetch != right->fetch)
         return left->fetch < right->fetch ? -1 : 1;
-    return (left->merge > right->merge) - (left->merge < right->merge);
+    return (int)item_transfer(left)->merge - (int)item_transfer(right)->merge;
+}
+
+/* Within a merge, writers come in order, by whichever way their pieces did. */
+static gint compare_writers(gconstpointer a, gconstpointer b)
+{
+    return compare_merges(a, b) ?: item_transfer(a)->source - item_transfer(b)->source;
 }
 
 /* The base is in place by now: it was received, or it is this rank's own. */
 static void merge(const Step *step, const Item *items, guint count)
 {
     const StepArray *array = items[0].fetch->array;
-    const Box *box = &items[0].piece.box;
+    const Box *box = items[0].box;
     g_autofree char *merged = item_has_values(items) ? g_malloc(item_bytes(items)) : NULL;
     g_autofree int *changes = g_new(int, count);
     MergeEvent event = {
@@ -121,13 +29,13 @@ static void merge(const Step *step, const Item *items, guint count)
     if (merged != NULL)
         pack_box(&array->layout, box, array->base, merged);
     for (guint i = 0; i < count; i++) {
-        if (items[i].piece.role == PIECE_MERGE_BASE) {
-            event.base = items[i].peer;
+        if (item_role(&items[i]) == PIECE_MERGE_BASE) {
+            event.base = item_transfer(&items[i])->source;
             continue;
         }
         if (merged != NULL)
             interlace_apply(array, box, merged, items[i].data);
-        changes[event.count++] = items[i].peer;
+        changes[event.count++] = item_transfer(&items[i])->source;
     }
     if (merged != NULL)
         unpack_box(&array->layout, box, array->base, merged);
@@ -136,68 +44,105 @@ static void merge(const Step *step, const Item *items, guint count)
 
 static void merge_all(const Step *step, const Traffic *received)
 {
-    g_array_sort(received->items, compare_merges);
-    for (guint first = 0, end = 0; first < received->items->len; first = end) {
-        while (end < received->items->len && compare_merges(item_at(received, first), item_at(received, end)) == 0)
+    g_autoptr(GArray) list = NULL;
+    for (guint i = 0; i < received->items->len; i++) {
+        const Item *item = item_at(received, i);
+        if (item_role(item) != PIECE_COPY && !item_is_passing(item))
+            list = g_array_append_vals(list ?: g_array_new(FALSE, FALSE, sizeof(Item)), item, 1);
+    }
+    if (list == NULL)
+        return;
+    g_array_sort(list, compare_writers);
+    const Item *items = (const Item *)list->data;
+    for (guint first = 0, end = 0; first < list->len; first = end) {
+        while (end < list->len && compare_merges(&items[first], &items[end]) == 0)
             end++;
-        if (item_at(received, first)->piece.role != PIECE_COPY)
-            merge(step, item_at(received, first), end - first);
+        merge(step, &items[first], end - first);
     }
 }
 
-struct Exchange {
-    Traffic in, out;
-};
-
-/* If messages are to be held back one by one, they have to travel so. */
-static bool is_broadcast(const Step *step)
+Exchange *exchange_new(const Step *step, const GArray *fetches, Timetable *timetable, int tag)
 {
-    const PendingFetch *pending = (const PendingFetch *)step->pending->data;
-    bool all_are = step->planner->seams->lets_through == NULL;
-    for (guint i = 0; all_are && i < step->pending->len; i++)
-        all_are = pending[i].plan != NULL && pending[i].plan->is_broadcast &&
-                  g_array_index(pending[i].plan->transfers, Transfer, 0).source ==
-                      g_array_index(pending[0].plan->transfers, Transfer, 0).source;
-    return all_are;
+    Exchange *exchange = g_new(Exchange, 1);
+    *exchange = (Exchange){.step = step,
+                           .timetable = timetable,
+                           .tag = tag,
+                           .in = traffic_of(fetches, timetable, step->rank, false),
+                           .out = traffic_of(fetches, timetable, step->rank, true),
+                           .held = timetable->forwards ? g_hash_table_new(NULL, NULL) : NULL};
+    for (guint i = 0; timetable->forwards && i < exchange->in.items->len; i++) {
+        Item *item = item_at(&exchange->in, i);
+        if (item->hop != NULL && item_has_values(item))
+            g_hash_table_insert(exchange->held, held_key(item->hop->load, item->hop->transfer), item);
+    }
+    return exchange;
 }
 
-Exchange *exchange_post(const Step *step)
+void exchange_free(Exchange *exchange)
 {
-    const bool broadcasts = is_broadcast(step);
-    Exchange *exchange = g_new(Exchange, 1);
-    *exchange = (Exchange){traffic_of(step, false, broadcasts), traffic_of(step, true, broadcasts)};
-    for (guint i = 0; i < exchange->in.messages->len; i++)
-        expect(step, &exchange->in, message_at(&exchange->in, i));
-    for (guint i = 0; i < exchange->out.messages->len; i++)
-        send(step, &exchange->out, message_at(&exchange->out, i));
+    traffic_clear(&exchange->in);
+    traffic_clear(&exchange->out);
+    g_clear_pointer(&exchange->held, g_hash_table_unref);
+    timetable_unref(exchange->timetable);
+    g_free(exchange);
+}
+
+static guint first_open_round(const Traffic *traffic)
+{
+    return traffic->completed < traffic->messages->len
+               ? item_round(item_at(traffic, message_at(traffic, traffic->completed)->first))
+               : G_MAXUINT;
+}
+
+/* Posts the first round in which this rank has something left to do. False if there is none. */
+static bool post_round(Exchange *exchange, guint *round)
+{
+    *round = MIN(first_open_round(&exchange->in), first_open_round(&exchange->out));
+    exchange_post_receives(exchange, *round);
+    exchange_post_sends(exchange, *round);
+    return *round != G_MAXUINT;
+}
+
+Exchange *exchange_post(const Step *step, bool is_overlapped)
+{
+    g_autofree Load *loads = g_new(Load, step->pending->len);
+    for (guint i = 0; i < step->pending->len; i++) {
+        const PendingFetch *fetch = &g_array_index(step->pending, PendingFetch, i);
+        loads[i] = (Load){fetch->plan, fetch->array->layout.element_size};
+    }
+    Timetable *timetable = planner_timetable(step->planner, loads, step->pending->len, step->host);
+    Exchange *exchange = exchange_new(step, step->pending, timetable, STEP_MESSAGE_TAG);
+    /* Work in the meantime may change what a later round is to send. */
+    if (is_overlapped)
+        exchange_pack_own(exchange);
+    post_round(exchange, &(guint){0});
     return exchange;
 }
 
 void exchange_visit_incoming(const Exchange *exchange, PieceVisitor visit, gpointer data)
 {
-    for (guint i = 0; i < exchange->in.items->len; i++)
-        visit(&item_at(&exchange->in, i)->piece, data);
+    for (guint i = 0; i < exchange->in.items->len; i++) {
+        const Piece piece = item_piece(item_at(&exchange->in, i));
+        if (!item_is_passing(item_at(&exchange->in, i)))
+            visit(&piece, data);
+    }
 }
 
 void exchange_finish(const Step *step, Exchange *exchange)
 {
-    for (guint i = 0; i < exchange->in.messages->len; i++)
-        receive(step, &exchange->in, message_at(&exchange->in, i));
+    for (guint round = 0; post_round(exchange, &round);) {
+        exchange_await_receives(exchange, round);
+        exchange_await_sends(exchange, round);
+    }
     merge_all(step, &exchange->in);
-    if (exchange->out.is_broadcast && exchange->out.messages->len > 0)
-        broadcast(step, &exchange->out, true);
-    for (guint i = 0; !exchange->out.is_broadcast && i < exchange->out.messages->len; i++)
-        await(step, &exchange->out, message_at(&exchange->out, i), WAIT_FOR_RECEIVER);
-    traffic_clear(&exchange->in);
-    traffic_clear(&exchange->out);
-    g_free(exchange);
+    exchange_free(exchange);
     step_announce(step, (Event){.kind = EVENT_EXCHANGE_END});
 }
 
 void exchange_enqueue(Step *step, const PendingFetch *fetch, const Piece *local, guint count)
 {
     for (guint i = 0; fetch->array->base != NULL && i < count; i++) {
-        Item item = {.fetch = fetch, .piece = local[i]};
+        Item item = {.fetch = fetch, .box = &local[i].box, .offsets = local[i].offsets};
         g_autofree char *data = g_malloc(item_bytes(&item));
         item.data = data;
         item_pack(&item);

@@ -194,6 +194,39 @@ static bool withhold_message(int source, int destination)
     return !withheld;
 }
 
+/* All rounds become one, so ranks pass on what they don't have yet. */
+static GArray *early_forward(const Routing *routing)
+{
+    GArray *hops = route_transfers(routing);
+    bool forwards = false;
+    for (guint i = 0; i < hops->len; i++)
+        forwards |= hop_at(hops, i)->from != hop_transfer(routing, hop_at(hops, i))->source;
+    for (guint i = 0; forwards && i < hops->len; i++)
+        hop_at(hops, i)->round = 0;
+    strikes += forwards;
+    return hops;
+}
+
+static GArray *skip_round(const Routing *routing)
+{
+    GArray *hops = route_transfers(routing);
+    guint last = 0;
+    for (guint i = 0; i < hops->len; i++)
+        last = MAX(last, hop_at(hops, i)->round);
+    guint kept = 0;
+    for (guint i = 0; i < hops->len; i++)
+        if (last == 0 || hop_at(hops, i)->round < last)
+            *hop_at(hops, kept++) = *hop_at(hops, i);
+    strikes += last > 0;
+    return g_array_set_size(hops, kept);
+}
+
+static int skip_gather(int ranks)
+{
+    strikes++;
+    return halving_rounds(ranks) - 1;
+}
+
 const StepSeams *step_fault_seams(StepFault fault)
 {
     static const StepSeams replaced[STEP_FAULT_COUNT] = {
@@ -206,11 +239,16 @@ const StepSeams *step_fault_seams(StepFault fault)
         [STEP_FAULT_COMPARE_VALUES] = {.compare = compare_values},
         [STEP_FAULT_WRONG_IDENTITY] = {.identity = wrong_identity},
         [STEP_FAULT_WITHHOLD_MESSAGE] = {.lets_through = withhold_message},
+        [STEP_FAULT_EARLY_FORWARD] = {.route = early_forward},
+        [STEP_FAULT_SKIP_ROUND] = {.route = skip_round},
+        [STEP_FAULT_SKIP_GATHER] = {.rounds_of_gathering = skip_gather},
     };
     static StepSeams seams;
     const StepSeams *faulty = &replaced[fault];
     seams = (StepSeams){.fetch = faulty->fetch ?: step_sound_seams.fetch,
                         .overwrite = faulty->overwrite ?: step_sound_seams.overwrite,
+                        .route = faulty->route ?: step_sound_seams.route,
+                        .rounds_of_gathering = faulty->rounds_of_gathering ?: step_sound_seams.rounds_of_gathering,
                         .flush_and_snapshot = faulty->flush_and_snapshot ?: step_sound_seams.flush_and_snapshot,
                         .compare = faulty->compare ?: step_sound_seams.compare,
                         .identity = faulty->identity ?: step_sound_seams.identity,

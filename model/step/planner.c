@@ -2,7 +2,7 @@
 #include "model/step/seams.h"
 #include "model/step/validate.h"
 
-enum { MEMO_BYTES = 256 << 20 };
+enum { MEMO_BYTES = 256 << 20, TIMETABLE_BYTES = 32 << 20 };
 
 typedef enum {
     QUESTION_FETCH,
@@ -29,6 +29,7 @@ Planner *planner_new(int ranks)
                          .tables = region_tables_new(ranks),
                          .directories = directories_new(),
                          .results = memo_new(MEMO_BYTES),
+                         .timetables = memo_new(TIMETABLE_BYTES),
                          .last_id = 0,
                          .initial = NULL,
                          .seams = &step_sound_seams};
@@ -39,6 +40,7 @@ Planner *planner_new(int ranks)
 void planner_free(Planner *planner)
 {
     memo_free(planner->results);
+    memo_free(planner->timetables);
     directory_unref(planner->initial);
     directories_free(planner->directories);
     region_tables_free(planner->tables);
@@ -77,6 +79,7 @@ FetchPlan *planner_fetch(Planner *planner, const Directory *state, const RegionT
     if (plan != NULL)
         return plan;
     plan = planner->seams->fetch(planner, state, needed);
+    plan->id = ++planner->last_id;
     /* An injected fault is for the checker to find. */
     if (planner->seams == &step_sound_seams)
         VALIDATE(fetch_plan_flaw(plan, state, needed), fetch_plan_describe(plan));

@@ -17,7 +17,7 @@ typedef struct {
     int ranks;
     RegionTables *tables;
     Directories *directories;
-    Memo *results;
+    Memo *results, *timetables;
     guint64 last_id;
     Directory *initial; /* kept, so that its id stays the same */
     const StepSeams *seams;
@@ -40,6 +40,7 @@ typedef struct {
  * after them. They are indexed by both ends, so that a rank finds its own without reading the others'.
  */
 typedef struct {
+    guint64 id;
     GArray *transfers;     /* by destination, then source */
     guint *first_received; /* rank -> position in `transfers`, with an end mark; NULL if there are none */
     guint *by_source;      /* positions in `transfers`, by source */

@@ -90,7 +90,7 @@ void step_snapshot(const Step *step);
 void step_flush_and_snapshot(Step *step);
 
 /* exchange.c */
-Exchange *exchange_post(const Step *step);
+Exchange *exchange_post(const Step *step, bool is_overlapped);
 void exchange_visit_incoming(const Exchange *exchange, PieceVisitor visit, gpointer data);
 void exchange_finish(const Step *step, Exchange *exchange);
 
@@ -119,6 +119,13 @@ void collective_run(const Step *step, Collective collective, StepArray *array, c
 /* Each takes at most MAX_BYTES_PER_CALL. */
 void collective_run_flat(const Step *step, const Collective *collective);
 void collective_run_in_levels(const Step *step, const Collective *collective);
+
+/* collective_halving.c */
+int halving_rounds(int ranks);
+
+/* Among `ranks` (int), or all if that is NULL; `own` is a position in those. False, doing nothing, if recursive
+ * doubling is no slower. */
+bool collective_run_by_halving(const Step *step, const Collective *reduction, const GArray *ranks, int own);
 
 /* What to hand MPI for data that is NULL without values. */
 static inline char *step_or_nowhere(const Step *step, char *data)

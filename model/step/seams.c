@@ -3,6 +3,8 @@
 
 const StepSeams step_sound_seams = {.fetch = plan_fetch,
                                     .overwrite = plan_overwrite,
+                                    .route = route_transfers,
+                                    .rounds_of_gathering = halving_rounds,
                                     .flush_and_snapshot = step_flush_and_snapshot,
                                     .compare = interlace_compare,
                                     .identity = reduce_identity,

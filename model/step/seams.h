@@ -2,11 +2,14 @@
 #pragma once
 
 #include "model/step/step.h"
+#include "model/step/timetable.h"
 
 struct StepSeams {
     FetchPlan *(*fetch)(Planner *planner, const Directory *state, const RegionTable *needed);
     Directory *(*overwrite)(Planner *planner, const Directory *state, const RegionTable *written,
                             const GPtrArray *entries);
+    GArray *(*route)(const Routing *routing);
+    int (*rounds_of_gathering)(int ranks); /* in a large reduction */
     void (*flush_and_snapshot)(Step *step);
     void (*compare)(ElementType type, const char *before, const char *after, size_t count, guint8 *changed);
     Scalar (*identity)(ReduceOp op, ElementType type);

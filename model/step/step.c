@@ -224,7 +224,7 @@ void step_flush(Step *step)
 {
     if (step->pending->len == 0)
         return;
-    exchange_finish(step, step->in_flight != NULL ? g_steal_pointer(&step->in_flight) : exchange_post(step));
+    exchange_finish(step, step->in_flight != NULL ? g_steal_pointer(&step->in_flight) : exchange_post(step, false));
     g_array_set_size(step->pending, 0);
 }
 

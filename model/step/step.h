@@ -54,7 +54,7 @@ void step_request_all(Step *step, StepArray *array);
 /* Makes the whole array current on rank 0. It stays pending until a flush. */
 void step_request_on_master(Step *step, StepArray *array);
 
-/* Runs the pending exchanges, with one message for each peer, and waits for them. */
+/* Runs the pending exchanges, in the rounds of a timetable, and waits for them. */
 void step_flush(Step *step);
 
 void step_construct_begin(Step *step, ConstructKind kind);

@@ -106,3 +106,18 @@ GPtrArray *settings_as_arguments(const Cluster *cluster, const PlatformOutline *
         g_ptr_array_add(arguments, g_strconcat("--cfg=", *setting, NULL));
     return arguments;
 }
+
+bool settings_include(const Cluster *cluster, const PlatformOutline *outline, const char *pattern)
+{
+    g_autoptr(GPtrArray) arguments = settings_as_arguments(cluster, outline, NULL);
+    bool found = settings_choose(cluster, outline, pattern);
+    for (guint i = 0; i < arguments->len; i++)
+        found |= has_setting((const char *)arguments->pdata[i] + strlen("--cfg="), pattern);
+    return found;
+}
+
+bool settings_choose(const Cluster *cluster, const PlatformOutline *outline, const char *pattern)
+{
+    g_autofree char *given = given_settings(cluster, outline, NULL);
+    return has_setting(given, pattern);
+}

@@ -9,3 +9,9 @@
  * set the key, so these leave out the defaults that the file replaces.
  */
 GPtrArray *settings_as_arguments(const Cluster *cluster, const PlatformOutline *outline, GError **error);
+
+/* Whether the user or regsim makes a setting whose start matches `pattern`. */
+bool settings_include(const Cluster *cluster, const PlatformOutline *outline, const char *pattern);
+
+/* Whether the user does, on the command line or in the platform. */
+bool settings_choose(const Cluster *cluster, const PlatformOutline *outline, const char *pattern);

@@ -2,6 +2,7 @@
 
 #include "sim/launch/isolate.h"
 #include "sim/launch/jitter.h"
+#include "sim/launch/message_time.h"
 #include "sim/launch/placement.h"
 #include "sim/launch/settings.h"
 #include "sim/launch/soundness.h"
@@ -175,6 +176,8 @@ bool smpi_launch(const Cluster *cluster, RankMain rank_main, gpointer data, GPtr
     deploy(hosts);
     if (cluster->options->given.jitter)
         jitter_start(cluster->options->jitter, hosts);
+    message_time_start(hosts, settings_include(cluster, outline, "network/model:(SMPI|IB)"),
+                       cluster->options->overhead);
     const Nodes *nodes = nodes_new(hosts);
     const Core core = {.now = smpi_launch_clock,
                        .compute = cluster->options->given.jitter ? jitter_compute : smpi_execute_flops,
@@ -184,7 +187,9 @@ bool smpi_launch(const Cluster *cluster, RankMain rank_main, gpointer data, GPtr
                          .meet = meet,
                          .nowhere = cluster->options->without_values ? map_nowhere() : NULL,
                          .nodes = nodes,
-                         .offload = switches_offload};
+                         .offload = switches_offload,
+                         .message_time = message_time_estimate,
+                         .has_chosen_allreduce = settings_choose(cluster, outline, "smpi/(allreduce|coll-selector):")};
     switches_start((int)launch.host.nodes->leaders->len);
     launch.rank_main = rank_main;
     launch.data = data;

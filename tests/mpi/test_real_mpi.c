@@ -1,4 +1,5 @@
 /* libstep and regsim-mpi on a real MPI, within this machine. */
+#include "tests/support/patterns.h"
 #include "tests/support/programs.h"
 
 #define mpirun(ranks, format, ...) command_line(MPIEXEC, "-n " #ranks " " format, ##__VA_ARGS__)
@@ -99,6 +100,19 @@ TEST(the_compiler_is_that_of_libstep_whatever_comes_first_on_the_path)
     assert_int_equal(built.status, 0);
 }
 
+TEST(trees_all_to_alls_and_large_reductions_give_the_sequential_values)
+{
+    static const char *const cases[][2] = {{SOME_READERS, "-D R=4"},
+                                           {TRANSPOSE, "--alltoall pairwise"},
+                                           {TRANSPOSE, "--alltoall bruck"},
+                                           {LARGE_REDUCTION, ""}};
+    FOR_EACH (row, cases) {
+        scratch_write("s.scn", (*row)[0]);
+        g_auto(Command) run = mpirun(5, REGSIM_MPI "run s.scn --json %s", (*row)[1]);
+        assert_ok(&run);
+    }
+}
+
 TEST(misuse_names_the_call)
 {
     build_program("--mpi", "tests/programs/wrong.c", "wrong");
@@ -168,6 +182,7 @@ int main(void)
         cmocka_unit_test(a_program_receives_from_any_source_beside_the_runtime),
         cmocka_unit_test(another_launcher_is_refused),
         cmocka_unit_test(the_compiler_is_that_of_libstep_whatever_comes_first_on_the_path),
+        cmocka_unit_test(trees_all_to_alls_and_large_reductions_give_the_sequential_values),
         cmocka_unit_test(misuse_names_the_call),
 
         cmocka_unit_test(scenarios_have_the_sequential_values_and_the_simulated_traffic),

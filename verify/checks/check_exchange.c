@@ -2,7 +2,7 @@
 #include "verify/checker.h"
 #include "verify/sets/hull_index.h"
 
-/* Held back until the whole exchange is judged: a rank can't pass on what it is only now receiving. */
+/* Held back until the whole exchange is judged, since every piece is traced to where it was before that. */
 typedef struct {
     Version *version;
     ElementSet *set;
@@ -207,6 +207,15 @@ static void check_arrival(Arrival *arrival, GHashTable *posted)
     }
 }
 
+static void report_early_forward(const Arrival *arrival)
+{
+    g_autofree char *name = NULL;
+    Violation *violation = open_violation(arrival, VIOLATION_STALE_READ, arrival->rank, arrival->note->set, &name);
+    if (violation != NULL)
+        violation_say(violation, span_of(arrival), "rank %d passes %s on to rank %d before it has received it",
+                      arrival->rank, name, arrival->note->peer);
+}
+
 void check_exchange(const Judgement *judgement)
 {
     g_autoptr(GHashTable) posted = posted_messages(judgement);
@@ -221,6 +230,8 @@ void check_exchange(const Judgement *judgement)
             arrival.note = entry_note(entry, i);
             if (is_arrival(arrival.note))
                 check_arrival(&arrival, posted);
+            else if (arrival.note->kind == EVENT_SEND && arrival.note->set != NULL)
+                report_early_forward(&arrival);
         }
     }
     for (guint i = 0; i < deliveries->len; i++) {

@@ -1,6 +1,7 @@
 #include "verify/ledger/journal.h"
 
 #include "model/support/digest.h"
+#include "verify/ledger/custody.h"
 
 typedef struct {
     const Site *site;
@@ -8,8 +9,9 @@ typedef struct {
     Entry *open;
     GQueue closed;
     Trace *tracing;
-    GPtrArray *traces; /* of work that has not ended; or NULL */
-    GArray *ran;       /* Share: since the last step */
+    GPtrArray *traces;   /* of work that has not ended; or NULL */
+    GArray *ran;         /* Share: since the last step */
+    GHashTable *custody; /* in this exchange; or NULL */
 } RankJournal;
 
 struct Journal {
@@ -57,6 +59,7 @@ void journal_free(Journal *journal)
         g_clear_pointer(&journal->rank[rank].open, entry_free);
         g_clear_pointer(&journal->rank[rank].traces, g_ptr_array_unref);
         g_clear_pointer(&journal->rank[rank].ran, g_array_unref);
+        g_clear_pointer(&journal->rank[rank].custody, g_hash_table_unref);
         g_queue_clear_full(&journal->rank[rank].closed, entry_free);
     }
     g_free(journal);
@@ -88,6 +91,11 @@ static void keep_values(Note *note, const Box *boxes, guint count, const void *v
     note->values = g_memdup2(values, elements * element_info(note->array->type)->size);
 }
 
+static int origin_of(const MessageEvent *message, guint i, int sender)
+{
+    return message->passages != NULL ? message->passages[i].origin : sender;
+}
+
 /* Sender and receiver get the same digest only if they agree on what the message holds. */
 static guint64 message_digest(const MessageEvent *message, int source, int destination)
 {
@@ -95,7 +103,7 @@ static guint64 message_digest(const MessageEvent *message, int source, int desti
     guint64 digest = digest_bytes(0, route, sizeof route);
     for (guint i = 0; i < message->count; i++) {
         const Piece *piece = &message->pieces[i];
-        const int64_t head[] = {piece->array, piece->role};
+        const int64_t head[] = {piece->array, piece->role, origin_of(message, i, source)};
         digest = digest_bytes(digest, head, sizeof head);
         digest = piece->offsets != NULL
                      ? digest_bytes(digest, piece->offsets->data, piece->offsets->len * sizeof(int64_t))
@@ -104,7 +112,7 @@ static guint64 message_digest(const MessageEvent *message, int source, int desti
     return digest;
 }
 
-/* One note for each array, with its plain copies. Merges speak for themselves once they are applied. */
+/* One note for each array and origin, with its plain copies. Merges speak for themselves once they are applied. */
 static void note_arrival(const Journal *journal, Entry *entry, const Event *event)
 {
     const MessageEvent *message = &event->message;
@@ -117,14 +125,18 @@ static void note_arrival(const Journal *journal, Entry *entry, const Event *even
             g_autoptr(ElementSet) more = set_of_offsets(journal->spaces->pdata[piece->array],
                                                         (const int64_t *)piece->offsets->data, piece->offsets->len);
             set_grow(&listed, more);
-        } else if (piece->role == PIECE_COPY) {
+        } else if (piece->role == PIECE_COPY && (message->passages == NULL || !message->passages[i].is_passing)) {
             g_array_append_vals(copies, &piece->box, 1);
         }
-        if (i + 1 < message->count && piece[1].array == piece->array)
+        const int origin = origin_of(message, i, message->peer);
+        const bool is_last = i + 1 == message->count;
+        const bool has_any = copies->len > 0 || listed != NULL;
+        if (!is_last &&
+            (!has_any || (piece[1].array == piece->array && origin_of(message, i + 1, message->peer) == origin)))
             continue;
         Note *note = add_note(journal, entry, event->kind, piece->array, (const Box *)copies->data, copies->len);
         set_grow(&note->set, listed);
-        note->peer = message->peer;
+        note->peer = origin;
         note->digest = digest;
         note->buffer = message->to;
         note->local_source = message->from;
@@ -133,9 +145,12 @@ static void note_arrival(const Journal *journal, Entry *entry, const Event *even
     }
 }
 
-static void note_send(const Journal *journal, Entry *entry, const MessageEvent *message, int rank)
+static void note_send(const Journal *journal, const RankJournal *own, const MessageEvent *message, int rank)
 {
-    Note *note = add_note(journal, entry, EVENT_SEND, message->pieces[0].array, NULL, 0);
+    const guint breach = custody_find_breach(own->custody, message, rank);
+    const Piece *piece = &message->pieces[breach < message->count ? breach : 0];
+    Note *note = add_note(journal, own->open, EVENT_SEND, piece->array, &piece->box, breach < message->count);
+    note->peer = message->peer;
     note->digest = message_digest(message, rank, message->peer);
     note->buffer = message->from;
 }
@@ -230,9 +245,11 @@ static void note_event(const Journal *journal, RankJournal *own, const Event *ev
     Entry *entry = own->open;
     switch (event->kind) {
     case EVENT_SEND:
-        note_send(journal, entry, &event->message, event->rank);
+        note_send(journal, own, &event->message, event->rank);
         break;
     case EVENT_RECEIVE:
+        custody_take(&own->custody, &event->message);
+        G_GNUC_FALLTHROUGH;
     case EVENT_LOCAL_COPY:
         note_arrival(journal, entry, event);
         break;
@@ -275,8 +292,10 @@ static void note_event(const Journal *journal, RankJournal *own, const Event *ev
     case EVENT_WORK_END:
         note_work(own, &event->work);
         break;
-    case EVENT_PHASE_BEGIN:
     case EVENT_EXCHANGE_END:
+        g_clear_pointer(&own->custody, g_hash_table_unref);
+        break;
+    case EVENT_PHASE_BEGIN:
     case EVENT_FINISH:
     case EVENT_WAIT:
     case EVENT_BARRIER:

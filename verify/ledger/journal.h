@@ -16,13 +16,13 @@
 typedef struct {
     EventKind kind;
     const ListedArray *array; /* NULL if it is about a buffer alone */
-    ElementSet *set;
-    guint buffer;          /* the one at this end */
-    guint local_source;    /* of a local copy: the one at the other */
-    bool must_be_declared; /* of a change, like the next */
+    ElementSet *set;          /* of a send: NULL, or what it passes on without having received it */
+    guint buffer;             /* the one at this end */
+    guint local_source;       /* of a local copy: the one at the other */
+    bool must_be_declared;    /* of a change, like the next */
     const Site *seen_at;
     ArrayUse use;
-    int peer;        /* the sender of a copy, or the base of a merge */
+    int peer;        /* where a copy was taken from, the base of a merge, or the receiver of a send */
     guint64 digest;  /* of the message that a copy came in, or of a message as a whole */
     GArray *changes; /* of a merge: ranks */
     GArray *boxes;   /* with `values`, packed */

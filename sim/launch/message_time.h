@@ -1,0 +1,10 @@
+/* What the runtime is told of the network, so that it can choose between algorithms. */
+#pragma once
+
+#include "model/step/host.h"
+
+/* `hosts` (sg_host_t) has one for each rank. `has_factors` says that SimGrid's SMPI model is in force, and `overhead`
+ * is the processor time for a message at each end. */
+void message_time_start(const GPtrArray *hosts, bool has_factors, double overhead);
+
+MessageTime message_time_estimate(size_t bytes);
