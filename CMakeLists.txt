@@ -38,7 +38,7 @@ pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.68)
 target_compile_definitions(PkgConfig::GLIB INTERFACE GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_68
                                                      GLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_68)
 pkg_check_modules(ISL REQUIRED IMPORTED_TARGET isl)
-pkg_check_modules(DW REQUIRED IMPORTED_TARGET libdw)
+pkg_check_modules(DW REQUIRED IMPORTED_TARGET libdw libelf)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(SIMGRID REQUIRED IMPORTED_TARGET simgrid)
 
@@ -109,17 +109,20 @@ regsim_part(sim/monitor regsim_listing)
 regsim_part(sim/run regsim_monitor regsim_wiring regsim_tools regsim_launch regsim_files)
 regsim_part(sim/input/symbols PkgConfig::DW ${CMAKE_DL_LIBS})
 regsim_library(input_api sim/input/api regsim_symbols regsim_api regsim_run)
+regsim_part(sim/input/openmp regsim_symbols regsim_run)
+regsim_part(sim/input regsim_input_api regsim_openmp)
 regsim_part(sim/study regsim_run)
 regsim_part(sim/prove regsim_proof regsim_study)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS sim/cli/*.c)
 add_executable(regsim ${cli_sources})
-target_link_libraries(regsim PRIVATE regsim_input_api regsim_prove)
+target_link_libraries(regsim PRIVATE regsim_input regsim_prove)
 # Under `regsim exec` a program's calls reach regsim's own runtime, and not libstep's.
 target_link_options(regsim PRIVATE ${WHOLE_API} -Wl,--undefined=pupc_control
                     -Wl,--dynamic-list=${PROJECT_SOURCE_DIR}/sim/input/api/exports.list)
 add_dependencies(regsim step-smpi)
-file(GLOB resources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} include/*.h share/regsim/*.py)
+file(GLOB resources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} include/*.h share/regsim/*.py
+     share/regsim/instrument/*)
 foreach(resource ${resources})
     configure_file(${resource} ${resource} COPYONLY)
 endforeach()
@@ -138,6 +141,19 @@ foreach(archive direct-start private-state)
     set_target_properties(${archive} PROPERTIES ARCHIVE_OUTPUT_DIRECTORY lib/regsim)
     add_dependencies(regsim ${archive})
 endforeach()
+
+# `regsim instrument` links this into programs. It reads their frames, whose layout it knows for one processor.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    file(GLOB observer_sources CONFIGURE_DEPENDS sim/input/openmp/observer/*.c sim/input/openmp/entries/*.c
+         sim/input/symbols/*.c)
+    add_library(regsim-omp SHARED ${observer_sources})
+    target_include_directories(regsim-omp PRIVATE ${PROJECT_SOURCE_DIR})
+    target_link_libraries(regsim-omp PRIVATE PkgConfig::GLIB PkgConfig::DW)
+    target_compile_options(regsim-omp PRIVATE -fvisibility=hidden -fexceptions -fno-sanitize=all -fno-lto)
+    target_link_options(regsim-omp PRIVATE -fno-sanitize=all -Wl,-z,now)
+    set_target_properties(regsim-omp PROPERTIES LIBRARY_OUTPUT_DIRECTORY lib/regsim)
+    add_dependencies(regsim regsim-omp)
+endif()
 
 add_library(traffic-tool MODULE examples/traffic_tool.c)
 target_include_directories(traffic-tool PRIVATE include)

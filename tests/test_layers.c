@@ -29,6 +29,12 @@ static const struct {
     {"sim/tools", "model/(listing|element|events|support)/|model/scenario/source.h|model/step/runtime.h"},
     {"sim/input/api", "model/(cost|element|events|listing|step|support)/|model/scenario/source.h|model/rank/"
                       "injection.h|verify/|sim/(input/symbols|launch|run|tools)/|mpi.h|jansson.h"},
+    {"sim/input", "sim/input/|sim/run/run.h|model/support/"},
+    {"sim/input/symbols", "sim/input/symbols/"},
+    {"sim/input/openmp", "regions/|model/(cost|events|listing|step|support)/|model/scenario/source.h|model/rank/"
+                         "injection.h|verify/|sim/(input/symbols|files|launch|run)/"},
+    {"sim/input/openmp/observer", "sim/input/openmp/stream.h|sim/input/symbols/|model/support/digest.h"},
+    {"sim/input/openmp/entries", "sim/input/(openmp/observer|symbols)/"},
     {"sim/input/import", "model/(scenario|element|support|polyhedra)/|model/eval/kernels.h|isl/"},
     {"sim/input/import/clang", "sim/input/import/|model/element/|model/scenario/operator.h|clang-c/"},
     {"sim/options", "model/(options|commopt|support)/|model/rank/injection.h|model/events/collective.h|jansson.h"},
@@ -45,7 +51,8 @@ static const struct {
     {"sim/run", "sim/(files|launch|monitor|record|report|tools|wiring)/|model/"
                 "(scenario|element|eval|events|commopt|rank|support)/|model/step/"
                 "faults.h|verify/|jansson.h"},
-    {"sim/study", "sim/(files|options|report|run)/|sim/launch/platform.h|model/(scenario|element|support)/|jansson.h"},
+    {"sim/study",
+     "sim/(files|options|report|run)/|sim/launch/platform.h|model/(listing|scenario|element|support)/|jansson.h"},
     {"sim/prove", "sim/(monitor|study|report|record)/|model/(options|scenario|eval|support)/|verify/proof/|jansson.h"},
     {"sim/cli",
      "sim/(study|run|report|prove|input|files|options)/|model/(scenario|eval|support)/|verify/proof/|jansson.h"},
@@ -150,8 +157,9 @@ TEST(parts_link_only_what_they_may)
     for (guint i = 0; i < defined->len; i++) {
         const Symbol *symbol = &g_array_index(defined, Symbol, i);
         symbol->source[strlen(symbol->source) - 1] = 'h';
-        /* `regsim exec` stands in for some of MPI's functions. */
-        if (strcmp(symbol->name, "main") != 0 && library_of(symbol->name) == NULL)
+        /* `regsim exec` stands in for some of MPI's functions, and the observer for some of the C library's. */
+        if (strcmp(symbol->name, "main") != 0 && !g_str_has_suffix(parts[symbol->part].folder, "/entries") &&
+            library_of(symbol->name) == NULL)
             g_hash_table_insert(headers, symbol->name, symbol->source);
     }
     g_autoptr(GPtrArray) permitted = g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref);

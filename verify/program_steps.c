@@ -2,12 +2,8 @@
  * Judges the steps of a compiled program. Its accesses can't be seen, so its RECV regions stand for its reads, and its
  * SEND regions, with what changed in memory, for its writes.
  */
-#include "verify/checker.h"
+#include "verify/checks/compiled.h"
 #include "verify/sets/hull_index.h"
-
-#include <isl/options.h>
-
-enum { ISL_EFFORT = 40 * 1000 * 1000 };
 
 typedef struct {
     isl_ctx *isl;
@@ -65,18 +61,6 @@ static void replace_set(const GPtrArray *sets, int rank, ElementSet *taken)
     *set_at(sets, rank) = taken;
 }
 
-/* `name` receives the first element of `set`. NULL if that is empty, or this is a repeat. */
-static Violation *violation_in(const Judgement *judgement, ViolationKind kind, const ListedArray *array, int rank,
-                               const ElementSet *set, char **name)
-{
-    Violation *violation = set != NULL ? judgement_violation(judgement, kind, array, rank) : NULL;
-    if (violation != NULL) {
-        const Point element = set_first(set);
-        *name = violation_name_element(violation, &element);
-    }
-    return violation;
-}
-
 static void check_change(const Judgement *judgement, const Note *change, int rank)
 {
     const OpenWrite *write = write_of(judgement, change->array);
@@ -98,42 +82,15 @@ static void check_change(const Judgement *judgement, const Note *change, int ran
     draw_violation(violation, change->set->space, declared, change->set, outside);
 }
 
-typedef struct {
-    int rank;
-    ElementSet *stale;
-    int64_t first_reads;
-} Reading;
-
-static void read_version(Version *version, const ElementSet *part, gpointer data)
-{
-    Reading *reading = data;
-    g_autoptr(ElementSet) lacking = version_lacking(version, part, array_of(reading->rank));
-    set_grow(&reading->stale, lacking);
-    reading->first_reads += version_note_read(version, part, reading->rank);
-}
-
 static void check_need(const Judgement *judgement, const Note *need, int rank)
 {
-    Verifier *verifier = judgement->verifier;
-    const ListedArray *array = need->array;
-    Reading reading = {.rank = rank};
-    account_visit(verifier_account(verifier, array->id), need->set, rank, read_version, &reading);
-    g_autoptr(ElementSet) stale = reading.stale;
-    g_array_index(verifier->minimum_bytes, int64_t, array->id) +=
-        reading.first_reads * (int64_t)element_info(array->type)->size;
     g_autofree char *name = NULL;
-    Violation *violation = violations_include(verifier->violations, VIOLATION_RACE, array)
-                               ? NULL
-                               : violation_in(judgement, VIOLATION_STALE_READ, array, rank, stale, &name);
+    Violation *violation = check_current(judgement, need, rank, &name);
     if (violation == NULL)
         return;
     violation_say(violation, judgement_span(judgement, NULL),
                   "rank %d needs %s by this call, but it is out of date there", rank, name);
-    g_autofree char *last_write = describe_last_write(verifier, array->id, &violation->element);
-    violation_note(violation, "%s", last_write);
     violation->hint = g_strdup("after setting the RECV regions, register an exchange and flush before the work");
-    g_autoptr(ElementSet) held = set_subtract(need->set, stale);
-    draw_violation(violation, stale->space, held, need->set, stale);
 }
 
 /* The elements that two ranks' sets have in common; NULL if no two do. */
@@ -221,16 +178,6 @@ static void commit(const Judgement *judgement, const ListedArray *array)
     account_write(account, written, write->snapshots, NULL, line);
 }
 
-typedef void (*NoteCheck)(const Judgement *judgement, const Note *note, int rank);
-
-static void check_notes(const Judgement *judgement, EventKind kind, NoteCheck check)
-{
-    for (int rank = 0; rank < judgement->ranks; rank++)
-        for (guint i = 0; i < entry_note_count(judgement->entries[rank]); i++)
-            if (entry_note(judgement->entries[rank], i)->kind == kind)
-                check(judgement, entry_note(judgement->entries[rank], i), rank);
-}
-
 /* All ranks make the same declarations, so rank 0's speak for them. */
 static void follow_declarations(const Judgement *judgement)
 {
@@ -258,7 +205,7 @@ static void judge(Verifier *verifier, GPtrArray *entries)
         }
     }
 
-    check_notes(&judgement, EVENT_CHANGE, check_change);
+    check_notes(&judgement, EVENT_TOUCH, check_change);
 
     if (kind == EVENT_EXCHANGE_END)
         check_exchange(&judgement);
@@ -282,10 +229,8 @@ Verifier *verifier_new_for_program(const Listing *listing, bool allows_dead_writ
 {
     static const Judge declarations = {.step = judge, .free_state = checks_free};
     ProgramChecks *checks = g_new(ProgramChecks, 1);
-    *checks = (ProgramChecks){.isl = isl_ctx_alloc(),
+    *checks = (ProgramChecks){.isl = compiled_isl_new(),
                               .open_writes = g_hash_table_new_full(NULL, NULL, NULL, open_write_free),
                               .allows_dead_writes = allows_dead_writes};
-    isl_options_set_on_error(checks->isl, ISL_ON_ERROR_CONTINUE);
-    isl_ctx_set_max_operations(checks->isl, ISL_EFFORT);
     return verifier_new_empty(listing, listing->ranks, checks->isl, &declarations, checks);
 }

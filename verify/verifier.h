@@ -23,6 +23,29 @@ void verifier_catch_up(Verifier *verifier);
 
 /* For a program of the STEP API, of which only the declared regions and the changes to memory are known. */
 Verifier *verifier_new_for_program(const Listing *listing, bool allows_dead_writes);
+
+/* For an OpenMP program, all of whose reads and writes are seen. Its observer finds the races, and reports them here.
+ */
+Verifier *verifier_new_for_observed(const Listing *listing);
+
+typedef struct {
+    const Site *site;
+    int rank;
+    bool is_write;
+} RacingAccess;
+
+typedef struct {
+    const ListedArray *array; /* in the program's own shape */
+    Point element;
+    const char *element_name;
+    RacingAccess earlier, later;
+} ObservedRace;
+
+void verifier_report_race(Verifier *verifier, const ObservedRace *race);
+
+/* One of the threads of a deadlock. `what` completes "rank 1 waits". */
+void verifier_report_waiting(Verifier *verifier, int rank, const Site *site, const char *what);
+
 void verifier_report_failed_rank(Verifier *verifier, int rank, int status);
 
 void verifier_free(Verifier *verifier);

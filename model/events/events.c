@@ -76,7 +76,7 @@ static bool is_detail(const Event *event)
     case EVENT_PRINT:
     case EVENT_WORK_END:
     case EVENT_ARRAY:
-    case EVENT_CHANGE:
+    case EVENT_TOUCH:
     case EVENT_COMMIT:
     case EVENT_FINISH:
         break;

@@ -38,7 +38,7 @@ typedef enum {
     EVENT_WORK_END,    /* work */
     /* From the STEP API, and from what watches a program that uses it. */
     EVENT_ARRAY,  /* array: a call names it */
-    EVENT_CHANGE, /* change */
+    EVENT_TOUCH,  /* touch */
     EVENT_COMMIT, /* region, with only its array: the work has made its writes */
     EVENT_FINISH, /* time: the program is over, and what follows only collects the results */
     /* Details, which go only to those who ask for them. */
@@ -206,13 +206,21 @@ typedef struct {
     const Box *box; /* around the region; NULL if that is empty */
 } ArrayEvent;
 
-/* What a program's own code did to an array since its last call. */
+typedef enum {
+    TOUCH_WRITTEN,
+    TOUCH_READ,
+    TOUCH_REPLICATED, /* written by every rank alike */
+    TOUCH_FRESH       /* current everywhere from before this step */
+} TouchRole;
+
+/* What a compiled program's own code was seen to do to an array. */
 typedef struct {
     guint array;
+    TouchRole role;
     const int64_t *ends; /* of runs of elements in storage: the first, and one past the last */
     guint runs;
     bool must_be_declared;
-} ChangeEvent;
+} TouchEvent;
 
 /* All that it points to is valid only during the call. */
 typedef struct {
@@ -228,7 +236,7 @@ typedef struct {
         IterationEvent iteration;
         AccessEvent access;
         ArrayEvent array;
-        ChangeEvent change;
+        TouchEvent touch;
         ConstructEvent construct;
         BufferEvent buffer;
         const struct Step *runtime;

@@ -39,6 +39,7 @@ int command_test(char **arguments);
 int command_prove(char **arguments);
 int command_sweep(char **arguments);
 int command_exec(char **arguments);
+int command_instrument(char **arguments);
 int command_cc(char **arguments);
 int command_fc(char **arguments);
 int command_import(char **arguments);

@@ -1,7 +1,7 @@
 /* regsim cc and regsim fc */
 #include "model/support/arguments.h"
 #include "sim/cli/cli.h"
-#include "sim/cli/resources.h"
+#include "sim/files/resources.h"
 
 #include <string.h>
 
@@ -9,7 +9,7 @@ typedef struct {
     const char *command, *for_simulation, *for_real, *own_flag;
 } Compiler;
 
-/* Those that sim/host/private/fortran_random.c stands in for. */
+/* Those that sim/input/api/private/fortran_random.c stands in for. */
 static const char *const fortran_generators[] = {
     "random_r4",   "random_r8",      "random_r10",     "random_r16",  "arandom_r4", "arandom_r8", "arandom_r10",
     "arandom_r16", "random_seed_i4", "random_seed_i8", "random_init", "rand",       "irand",      "srand"};

@@ -2,7 +2,7 @@
 
 #include "model/support/arguments.h"
 #include "sim/cli/cli.h"
-#include "sim/cli/resources.h"
+#include "sim/files/resources.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #include "sim/cli/debugger.h"
 #include "sim/cli/run_outputs.h"
 #include "sim/files/output_file.h"
-#include "sim/input/api/program.h"
+#include "sim/input/program.h"
 #include "sim/run/program_arguments.h"
 
 static json_t *run(gconstpointer arguments, const RunOptions *options, GError **error)
@@ -18,12 +18,12 @@ static json_t *run(gconstpointer arguments, const RunOptions *options, GError **
 
 int command_exec(char **arguments)
 {
-    static const Syntax syntax = {.name = "regsim exec",
-                                  .summary =
-                                      "Simulates and verifies a program that 'regsim cc' or 'regsim fc' has built.",
-                                  .operands = "PROGRAM [ARGUMENT...]",
-                                  .command = IN_EXEC,
-                                  .subject = FOR_PROGRAMS};
+    static const Syntax syntax = {
+        .name = "regsim exec",
+        .summary = "Simulates and verifies a program that 'regsim instrument', 'cc' or 'fc' has built.",
+        .operands = "PROGRAM [ARGUMENT...]",
+        .command = IN_EXEC,
+        .subject = FOR_PROGRAMS};
     g_auto(CommandLine) line = {0};
     g_autoptr(GError) error = NULL;
     if (!command_line_parse(&line, &syntax, arguments, &error))

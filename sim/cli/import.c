@@ -3,8 +3,8 @@
 
 #include "sim/cli/c_inputs.h"
 #include "sim/cli/cli.h"
-#include "sim/cli/resources.h"
 #include "sim/files/output_file.h"
+#include "sim/files/resources.h"
 
 #include <dlfcn.h>
 #include <stdio.h>

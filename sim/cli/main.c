@@ -15,10 +15,11 @@ static const struct {
     {"test", "test PATH...", "Run files or folders over several rank counts, to gate CI", command_test},
     {"prove", "prove FILE", "Prove a scenario for all sizes and ranks, or give a failing run", command_prove},
     {"sweep", "sweep FILE...", "Study scaling over ranks, parameters, platforms and protocols", command_sweep},
-    {"import", "import FILE.c", "Translate OpenMP C into a scenario", command_import},
+    {"instrument", "instrument CC...", "Compile and link an OpenMP program, in C, C++ or Fortran", command_instrument},
+    {"exec", "exec PROGRAM", "Simulate and verify a program that instrument, cc or fc has built", command_exec},
     {"cc", "cc ARGUMENT...", "Compile and link C that is written against the STEP API", command_cc},
     {"fc", "fc ARGUMENT...", "Likewise for Fortran", command_fc},
-    {"exec", "exec PROGRAM", "Simulate and verify such a program", command_exec},
+    {"import", "import FILE.c", "Translate OpenMP C into a scenario", command_import},
 };
 
 static int print_help(void)
@@ -27,10 +28,10 @@ static int print_help(void)
                                            "Tells whether a distributed array program communicates correctly, and how\n"
                                            "long it would take, by running it on a simulated cluster.\n\nCommands:\n");
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        g_string_append_printf(help, "  %-16s%s\n", commands[i].usage, commands[i].summary);
+        g_string_append_printf(help, "  %-18s%s\n", commands[i].usage, commands[i].summary);
     g_string_append(help, "\nOptions:\n"
-                          "  -h, --help      Show this; after a command, show its options\n"
-                          "  --version       Show the version\n\n"
+                          "  -h, --help        Show this; after a command, show its options\n"
+                          "  --version         Show the version\n\n"
                           "Exit status: 0 verified, 1 violation, 2 bad usage or input, 3 no verdict.\n");
     return cli_print_result(help->str, 0);
 }

@@ -135,7 +135,7 @@ json_t *report_new(const Findings *findings)
     json_t *checks = json_array();
     json_t *violations = json_array();
     json_t *notes = json_array();
-    static const char *const check_names[CHECK_COUNT] = {"regions", "values", "merges", "writes"};
+    static const char *const check_names[CHECK_COUNT] = {"regions", "values", "merges", "writes", "races"};
     for (Check check = 0; check < CHECK_COUNT; check++)
         if (findings->checks >> check & 1)
             json_array_append_new(checks, json_string(check_names[check]));

@@ -10,7 +10,7 @@
 
 enum { REPORT_FORMAT = 1 };
 
-typedef enum { CHECK_REGIONS, CHECK_VALUES, CHECK_MERGES, CHECK_WRITES, CHECK_COUNT } Check;
+typedef enum { CHECK_REGIONS, CHECK_VALUES, CHECK_MERGES, CHECK_WRITES, CHECK_RACES, CHECK_COUNT } Check;
 
 typedef struct {
     const Listing *listing;

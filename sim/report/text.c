@@ -158,6 +158,8 @@ static bool has_check(const json_t *report, const char *name)
 
 static const char *meaning_of_ok(const json_t *report)
 {
+    if (has_check(report, "races"))
+        return ": no two ranks raced, and every read was current";
     if (has_check(report, "writes"))
         return ": declared reads were current, merges were right, and writes stayed within SEND";
     if (has_check(report, "merges"))

@@ -153,7 +153,7 @@ static void follow(DebugRank *rank, const Event *event)
     case EVENT_PRINT:
     case EVENT_WORK_END:
     case EVENT_ARRAY:
-    case EVENT_CHANGE:
+    case EVENT_TOUCH:
     case EVENT_COMMIT:
     case EVENT_POST:
         break;

@@ -172,14 +172,15 @@ static void note_region(const Journal *journal, Entry *entry, EventKind kind, co
         keep_values(note, region->boxes, region->count, region->values);
 }
 
-static void note_change(const Journal *journal, Entry *entry, const ChangeEvent *change)
+static void note_touch(const Journal *journal, Entry *entry, const TouchEvent *touch)
 {
     GArray *runs = runs_new();
-    for (size_t i = 0; i < change->runs; i++)
-        runs_add(runs, change->ends[2 * i], change->ends[2 * i + 1]);
-    Note *note = add_note(journal, entry, EVENT_CHANGE, change->array, NULL, 0);
-    note->set = set_of_runs(journal->spaces->pdata[change->array], runs);
-    note->must_be_declared = change->must_be_declared;
+    for (size_t i = 0; i < touch->runs; i++)
+        runs_add(runs, touch->ends[2 * i], touch->ends[2 * i + 1]);
+    Note *note = add_note(journal, entry, EVENT_TOUCH, touch->array, NULL, 0);
+    note->set = set_of_runs(journal->spaces->pdata[touch->array], runs);
+    note->must_be_declared = touch->must_be_declared;
+    note->role = touch->role;
     note->seen_at = entry->site;
 }
 
@@ -259,8 +260,8 @@ static void note_event(const Journal *journal, RankJournal *own, const Event *ev
     case EVENT_MERGE:
         note_merge(journal, entry, &event->merge);
         break;
-    case EVENT_CHANGE:
-        note_change(journal, entry, &event->change);
+    case EVENT_TOUCH:
+        note_touch(journal, entry, &event->touch);
         break;
     case EVENT_ARRAY:
         if (event->array.use != ARRAY_NAMED && event->array.use != ARRAY_ARRIVES)

@@ -19,7 +19,8 @@ typedef struct {
     ElementSet *set;          /* of a send: NULL, or what it passes on without having received it */
     guint buffer;             /* the one at this end */
     guint local_source;       /* of a local copy: the one at the other */
-    bool must_be_declared;    /* of a change, like the next */
+    bool must_be_declared;    /* of a touch, like the next two */
+    TouchRole role;
     const Site *seen_at;
     ArrayUse use;
     int peer;        /* where a copy was taken from, the base of a merge, or the receiver of a send */

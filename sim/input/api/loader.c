@@ -49,7 +49,9 @@ static bool fail(const char *path, const char *cause, GError **error)
 {
     g_autofree char *name = g_filename_display_name(path);
     g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE,
-                "cannot load '%s': %s; a program is built with 'regsim cc' or 'regsim fc'", name, cause);
+                "cannot load '%s': %s; a program is built with 'regsim cc' or 'regsim fc', or with 'regsim instrument' "
+                "if it uses OpenMP",
+                name, cause);
     return false;
 }
 

@@ -1,19 +1,13 @@
 #include "sim/input/api/program.h"
 
 #include "include/step_api.h"
-#include "model/support/text_file.h"
 #include "sim/input/api/harness.h"
 #include "sim/input/api/loader.h"
 #include "sim/launch/world.h"
-#include "sim/run/run_job.h"
-
-#include <sys/mman.h>
-#include <unistd.h>
+#include "sim/run/compiled_run.h"
 
 typedef struct {
-    RunJob job;
-    char *const *arguments;
-    Listing *listing;
+    const Listing *listing;
     FrontEnd front_end;
     int *statuses; /* by rank */
 } Hosting;
@@ -55,13 +49,14 @@ static GError *report_ending(const Hosting *hosting, bool deadlocked)
 /* The API keeps what it is given, so the process ends without returning. */
 static char *host_program(gpointer data, GError **error)
 {
-    Hosting *hosting = data;
-    const Listing *listing = hosting->listing;
-    const RunOptions *options = hosting->job.options;
-    const HarnessSetup setup = {.arguments = hosting->arguments,
+    const ProgramJob *program = data;
+    const Listing *listing = program->listing;
+    const RunOptions *options = program->job.options;
+    Hosting *hosting = &(Hosting){.listing = listing};
+    const HarnessSetup setup = {.arguments = program->arguments,
                                 .watches_memory = !options->unchecked,
                                 .times_work = options->times_work,
-                                .listing = hosting->listing,
+                                .listing = program->listing,
                                 .planner = planner_new(listing->ranks),
                                 .events = events_new(),
                                 .warnings = g_ptr_array_new(),
@@ -80,7 +75,7 @@ static char *host_program(gpointer data, GError **error)
     if (!options->times_work)
         *next = "the time is that of communication alone; --time-work adds the program's own";
     FrontEnd *front_end = &hosting->front_end;
-    *front_end = (FrontEnd){.job = &hosting->job,
+    *front_end = (FrontEnd){.job = &program->job,
                             .wiring = {.listing = listing,
                                        .options = options,
                                        .events = setup.events,
@@ -103,52 +98,11 @@ static char *host_program(gpointer data, GError **error)
     isolate_finish(answer, *error);
 }
 
-static bool check_options(const RunOptions *options, GError **error)
+json_t *run_step_program(char *const *arguments, const RunOptions *options, GError **error)
 {
-    const Injection injection = options->injection;
-    if (options->ranks > STEP_MAX_NB_LOOPSLICES)
-        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE,
-                    "%d ranks are more than the %d that a program's tables hold", options->ranks,
-                    STEP_MAX_NB_LOOPSLICES);
-    else if (injection >= INJECT_SKIP_ITERATION || injection == INJECT_IN_RUNTIME + STEP_FAULT_COMPARE_VALUES ||
-             injection == INJECT_IN_RUNTIME + STEP_FAULT_WRONG_IDENTITY)
-        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "--inject %s needs a scenario",
-                    injection_names[injection]);
-    else
-        return true;
-    return false;
-}
-
-static void keep_output(json_t *report, int file)
-{
-    g_autofree char *text = text_file_in_memory(file);
-    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
-    for (char **line = lines; *line != NULL && (line[1] != NULL || **line != '\0'); line++)
-        json_array_append_new(json_object_get(report, "output"), json_string(*line));
-}
-
-json_t *run_program(char *const *arguments, const RunOptions *given, GError **error)
-{
-    RunOptions options = *given;
-    options.protocol = PROTOCOL_STEP;
-    options.ranks = options.ranks != 0 ? options.ranks : DEFAULT_RANKS;
-    options.platform = options.platform != NULL ? options.platform : "flat";
-    if (!check_options(&options, error))
-        return NULL;
-    platform_fill_in(&options);
-    const Cluster cluster = {.options = &options,
-                             .runs_program = true,
-                             .shares_output = true,
-                             .output = options.as_json ? memfd_create("output", MFD_CLOEXEC) : dup(STDOUT_FILENO),
-                             .errors = dup(STDERR_FILENO)};
-    g_autoptr(Listing) listing = listing_new_compiled(arguments[0], options.ranks);
-    Hosting hosting = {.job = {.listing = listing, .options = &options, .cluster = &cluster},
-                       .arguments = arguments,
-                       .listing = listing};
-    json_t *report = run_isolated(host_program, &hosting.job, error);
-    if (report != NULL && options.as_json)
-        keep_output(report, cluster.output);
-    close(cluster.output);
-    close(cluster.errors);
-    return report;
+    if (options->ranks <= STEP_MAX_NB_LOOPSLICES)
+        return run_compiled(host_program, arguments, options, true, error);
+    g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "%d ranks are more than the %d that a program's tables hold",
+                options->ranks, STEP_MAX_NB_LOOPSLICES);
+    return NULL;
 }

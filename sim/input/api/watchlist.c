@@ -143,9 +143,12 @@ void watchlist_pause(Watchlist *list, const Events *events)
         if (array->watch != NULL)
             watch_collect(array->watch, ends);
         if (ends->len > 0)
-            events_announce(events, &(Event){EVENT_CHANGE, list->rank,
-                                             .change = {array->id, (const int64_t *)ends->data, ends->len / 2,
-                                                        watch_protects(array->watch)}});
+            events_announce(events, &(Event){EVENT_TOUCH, list->rank,
+                                             .touch = {.array = array->id,
+                                                       .role = TOUCH_WRITTEN,
+                                                       .ends = (const int64_t *)ends->data,
+                                                       .runs = ends->len / 2,
+                                                       .must_be_declared = watch_protects(array->watch)}});
         g_array_set_size(ends, 0);
     }
 }

@@ -1,4 +1,4 @@
-#include "sim/cli/resources.h"
+#include "sim/files/resources.h"
 
 #include <glib.h>
 

@@ -1,0 +1,189 @@
+/* The C library's functions that touch the program's data. `regsim instrument` sends the program's calls here. */
+#include "sim/input/openmp/entries/entry.h"
+#include "sim/input/symbols/elf_file.h"
+#include "sim/input/symbols/modules.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static void *copy(void *to, const void *from, size_t size, uintptr_t code)
+{
+    segment_access_range(from, size, false, code);
+    segment_access_range(to, size, true, code);
+    return memmove(to, from, size);
+}
+
+ENTRY(void *, __wrap_memcpy, void *to, const void *from, size_t size)
+{
+    return copy(to, from, size, CALLER);
+}
+ENTRY_ALIAS(__wrap_memmove, __wrap_memcpy);
+
+ENTRY(void *, __wrap_mempcpy, void *to, const void *from, size_t size)
+{
+    return (char *)copy(to, from, size, CALLER) + size;
+}
+
+ENTRY(void, __wrap_bcopy, const void *from, void *to, size_t size)
+{
+    copy(to, from, size, CALLER);
+}
+
+ENTRY(void *, __wrap_memset, void *start, int value, size_t size)
+{
+    WRITES(start, size);
+    return memset(start, value, size);
+}
+
+ENTRY(void, __wrap_bzero, void *start, size_t size)
+{
+    WRITES(start, size);
+    memset(start, 0, size);
+}
+
+static int compare(const unsigned char *a, const unsigned char *b, size_t size, bool ends_at_zero, uintptr_t code)
+{
+    size_t same = 0;
+    while (same < size && a[same] == b[same] && !(ends_at_zero && a[same] == 0))
+        same++;
+    segment_access_range(a, MIN(same + 1, size), false, code);
+    segment_access_range(b, MIN(same + 1, size), false, code);
+    return same < size ? a[same] - b[same] : 0;
+}
+
+ENTRY(int, __wrap_memcmp, const void *a, const void *b, size_t size)
+{
+    return compare(a, b, size, false, CALLER);
+}
+
+ENTRY(int, __wrap_strncmp, const void *a, const void *b, size_t size)
+{
+    return compare(a, b, size, true, CALLER);
+}
+
+ENTRY(int, __wrap_strcmp, const void *a, const void *b)
+{
+    return compare(a, b, SIZE_MAX, true, CALLER);
+}
+
+ENTRY(size_t, __wrap_strlen, const char *text)
+{
+    READS(text, strlen(text) + 1);
+    return strlen(text);
+}
+
+ENTRY(char *, __wrap_strcpy, char *to, const char *from)
+{
+    return copy(to, from, strlen(from) + 1, CALLER);
+}
+
+ENTRY(char *, __wrap_stpcpy, char *to, const char *from)
+{
+    const size_t length = strlen(from);
+    return (char *)copy(to, from, length + 1, CALLER) + length;
+}
+
+ENTRY(char *, __wrap_strncpy, char *to, const char *from, size_t size)
+{
+    READS(from, MIN(strnlen(from, size) + 1, size));
+    WRITES(to, size);
+    return strncpy(to, from, size);
+}
+
+ENTRY(char *, __wrap_strcat, char *to, const char *from)
+{
+    READS(to, strlen(to) + 1);
+    copy(to + strlen(to), from, strlen(from) + 1, CALLER);
+    return to;
+}
+
+static int format_into(char *text, size_t size, const char *format, va_list arguments, uintptr_t code)
+{
+    const int length = vsnprintf(text, size, format, arguments);
+    segment_access_range(text, length < 0 ? 0 : MIN((size_t)length + 1, size), true, code);
+    return length;
+}
+
+ENTRY(int, __wrap_snprintf, char *text, size_t size, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = format_into(text, size, format, arguments, CALLER);
+    va_end(arguments);
+    return length;
+}
+
+ENTRY(int, __wrap_sprintf, char *text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = format_into(text, G_MAXINT, format, arguments, CALLER);
+    va_end(arguments);
+    return length;
+}
+
+ENTRY(size_t, __wrap_fread, void *start, size_t size, size_t count, FILE *file)
+{
+    const size_t done = fread(start, size, count, file);
+    WRITES(start, done * size);
+    return done;
+}
+
+ENTRY(size_t, __wrap_fwrite, const void *start, size_t size, size_t count, FILE *file)
+{
+    READS(start, size * count);
+    return fwrite(start, size, count, file);
+}
+
+ENTRY(char *, __wrap_fgets, char *text, int size, FILE *file)
+{
+    char *line = fgets(text, size, file);
+    WRITES(text, line != NULL ? strlen(line) + 1 : 0);
+    return line;
+}
+
+ENTRY(ssize_t, __wrap_read, int file, void *start, size_t size)
+{
+    const ssize_t done = read(file, start, size);
+    WRITES(start, (size_t)MAX(done, 0));
+    return done;
+}
+
+ENTRY(ssize_t, __wrap_write, int file, const void *start, size_t size)
+{
+    READS(start, size);
+    return write(file, start, size);
+}
+
+ENTRY(void, __wrap_qsort, void *start, size_t count, size_t size, int (*order)(const void *, const void *))
+{
+    READS(start, count * size);
+    WRITES(start, count * size);
+    qsort(start, count, size, order);
+}
+
+#define GENERATOR(type, name, Seed, words)  \
+    ENTRY(type, __wrap_##name, Seed *seed)  \
+    {                                       \
+        READS(seed, words * sizeof *seed);  \
+        WRITES(seed, words * sizeof *seed); \
+        return name(seed);                  \
+    }
+
+GENERATOR(int, rand_r, unsigned, 1)
+GENERATOR(double, erand48, unsigned short, 3)
+GENERATOR(long, nrand48, unsigned short, 3)
+
+/* A library may have threads of its own, but the program's code runs only on the ranks'. */
+EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*serve)(void *), void *data)
+{
+    IN_OBSERVER;
+    const char *path = was_in_program ? module_path((uintptr_t)serve) : NULL;
+    if (path != NULL && (strstr(path, "libstdc++") != NULL || elf_file_has(path, ELF_IMPORTS, "__tsan_init")))
+        observer_give_up(0, "the program starts a thread of its own, and only OpenMP's can be followed");
+    return ((__typeof__(pthread_create) *)dlsym(RTLD_NEXT, __func__))(thread, attributes, serve, data);
+}

@@ -1,0 +1,229 @@
+/*
+ * Locks, `critical` and mutexes. Taking a lock orders nothing by itself (see history.c), unless it can't have gone the
+ * other way: because its last holder is known to have taken it first, or has passed it on like a semaphore.
+ */
+#include "sim/input/openmp/entries/atomics.h"
+#include "sim/input/openmp/entries/entry.h"
+#include "sim/input/openmp/observer/history.h"
+#include "sim/input/openmp/observer/ordering.h"
+#include "sim/input/openmp/observer/turns.h"
+
+#include <errno.h>
+#include <pthread.h>
+
+typedef struct {
+    Thread *holder; /* or NULL */
+    int depth;
+    Stamp taken, released;
+    Stamp passed_on; /* its last release by another rank than took it, or after a barrier */
+} Lock;
+
+static GHashTable *locks;
+
+static Lock *lock_at(const void *address)
+{
+    if (locks == NULL)
+        locks = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    Lock *lock = g_hash_table_lookup(locks, address);
+    if (lock == NULL)
+        g_hash_table_insert(locks, (gpointer)address, lock = g_new0(Lock, 1));
+    return lock;
+}
+
+static guint guard_hash(gconstpointer guard)
+{
+    return g_direct_hash(((const Guard *)guard)->lock) ^ g_direct_hash(((const Guard *)guard)->rest);
+}
+
+static gboolean guards_equal(gconstpointer a, gconstpointer b)
+{
+    return ((const Guard *)a)->lock == ((const Guard *)b)->lock && ((const Guard *)a)->rest == ((const Guard *)b)->rest;
+}
+
+static const Guard *guard_with(const Guard *rest, const void *lock)
+{
+    static GHashTable *known;
+    if (known == NULL)
+        known = g_hash_table_new(guard_hash, guards_equal);
+    const Guard wanted = {lock, rest};
+    Guard *guard = g_hash_table_lookup(known, &wanted);
+    if (guard == NULL)
+        g_hash_table_add(known, guard = g_memdup2(&wanted, sizeof wanted));
+    return guard;
+}
+
+static const Guard *guard_without(const Guard *guard, const void *lock)
+{
+    return guard == NULL         ? NULL
+           : guard->lock == lock ? guard->rest
+                                 : guard_with(guard_without(guard->rest, lock), guard->lock);
+}
+
+static Stamp close_segment(void)
+{
+    return observer.compares ? segment_close() : (Stamp){0};
+}
+
+/* Returns its depth; 0 if it is busy and `what` is NULL. Else that says what the thread waits for. */
+static int take(const void *address, bool nests, const char *what, uintptr_t code)
+{
+    IN_OBSERVER;
+    Thread *own = observer.running;
+    if (nests && lock_at(address)->holder == own)
+        return ++lock_at(address)->depth;
+    if (address != &history_atomic_lock)
+        turns_poll((uintptr_t)address, code);
+    while (lock_at(address)->holder != NULL) {
+        if (what == NULL)
+            return 0;
+        turns_wait(address, what, code);
+    }
+    Lock *lock = lock_at(address);
+    const Stamp now = close_segment();
+    if (observer.compares && ordering_knows(lock->taken))
+        ordering_learn(lock->released);
+    if (observer.compares)
+        ordering_learn(lock->passed_on);
+    lock->holder = own;
+    lock->taken = now;
+    own->guard = guard_with(own->guard, address);
+    return lock->depth = 1;
+}
+
+static void release(const void *address)
+{
+    IN_OBSERVER;
+    Lock *lock = lock_at(address);
+    if (lock->holder == NULL || --lock->depth > 0)
+        return;
+    lock->released = close_segment();
+    if (lock->holder != observer.running || lock->taken.clock <= lock->holder->stretch_start)
+        lock->passed_on = lock->released;
+    lock->holder->guard = guard_without(lock->holder->guard, address);
+    lock->holder = NULL;
+    turns_wake(address);
+}
+
+#define FOR_A_LOCK "for this lock"
+
+ENTRY(void, omp_init_lock, const void *address)
+{
+    IN_OBSERVER;
+    Thread *holder = lock_at(address)->holder;
+    if (holder != NULL)
+        holder->guard = guard_without(holder->guard, address);
+    g_hash_table_remove(locks, address);
+}
+
+ENTRY(void, omp_set_lock, const void *address)
+{
+    take(address, false, FOR_A_LOCK, CALLER);
+}
+
+ENTRY(void, omp_set_nest_lock, const void *address)
+{
+    take(address, true, FOR_A_LOCK, CALLER);
+}
+
+ENTRY(int, omp_test_lock, const void *address)
+{
+    return take(address, false, NULL, CALLER);
+}
+
+ENTRY(int, omp_test_nest_lock, const void *address)
+{
+    return take(address, true, NULL, CALLER);
+}
+
+ENTRY(void, omp_unset_lock, const void *address)
+{
+    release(address);
+}
+
+#define IN_BOTH_LANGUAGES(alias_name, name) \
+    ENTRY_ALIAS(alias_name, name);          \
+    ENTRY_ALIAS(alias_name##_, name)
+
+IN_BOTH_LANGUAGES(omp_init_nest_lock, omp_init_lock);
+IN_BOTH_LANGUAGES(omp_init_lock_with_hint, omp_init_lock);
+IN_BOTH_LANGUAGES(omp_init_nest_lock_with_hint, omp_init_lock);
+IN_BOTH_LANGUAGES(omp_destroy_lock, omp_init_lock);
+IN_BOTH_LANGUAGES(omp_destroy_nest_lock, omp_init_lock);
+IN_BOTH_LANGUAGES(omp_unset_nest_lock, omp_unset_lock);
+ENTRY_ALIAS(omp_init_lock_, omp_init_lock);
+ENTRY_ALIAS(omp_set_lock_, omp_set_lock);
+ENTRY_ALIAS(omp_set_nest_lock_, omp_set_nest_lock);
+ENTRY_ALIAS(omp_test_lock_, omp_test_lock);
+ENTRY_ALIAS(omp_test_nest_lock_, omp_test_nest_lock);
+ENTRY_ALIAS(omp_unset_lock_, omp_unset_lock);
+
+#define FOR_CRITICAL "to enter this critical section"
+static const char unnamed_critical;
+
+ENTRY(void, GOMP_critical_start, void)
+{
+    take(&unnamed_critical, false, FOR_CRITICAL, CALLER);
+}
+
+ENTRY(void, GOMP_critical_end, void)
+{
+    release(&unnamed_critical);
+}
+
+ENTRY(void, GOMP_critical_name_start, const void *name)
+{
+    take(name, false, FOR_CRITICAL, CALLER);
+}
+ENTRY_ALIAS(GOMP_critical_name_end, omp_unset_lock);
+
+ENTRY(void, GOMP_atomic_start, void)
+{
+    take(&history_atomic_lock, false, "to make this update", CALLER);
+}
+
+ENTRY(void, GOMP_atomic_end, void)
+{
+    release(&history_atomic_lock);
+}
+
+static bool is_recursive(const pthread_mutex_t *mutex)
+{
+    enum { KIND_MASK = 3 };
+    return (mutex->__data.__kind & KIND_MASK) == PTHREAD_MUTEX_RECURSIVE;
+}
+
+ENTRY(int, __wrap_pthread_mutex_lock, const pthread_mutex_t *mutex)
+{
+    take(mutex, is_recursive(mutex), FOR_A_LOCK, CALLER);
+    return 0;
+}
+
+ENTRY(int, __wrap_pthread_mutex_trylock, const pthread_mutex_t *mutex)
+{
+    return take(mutex, is_recursive(mutex), NULL, CALLER) > 0 ? 0 : EBUSY;
+}
+
+ENTRY(int, __wrap_pthread_mutex_unlock, const pthread_mutex_t *mutex)
+{
+    release(mutex);
+    return 0;
+}
+
+/* A C++ function's static variable. Its guard's first byte says that it is made, and the caller has acquired that. */
+ENTRY(int, __wrap___cxa_guard_acquire, const char *guard)
+{
+    take(guard, false, "for this variable to be made", CALLER);
+    if (*guard == 0)
+        return 1;
+    release(guard);
+    return 0;
+}
+
+ENTRY(void, __wrap___cxa_guard_release, char *guard)
+{
+    atomics_note_store(guard, 1, __ATOMIC_RELEASE, CALLER);
+    *guard = 1;
+    release(guard);
+    lock_at(guard)->passed_on = lock_at(guard)->released;
+}
+ENTRY_ALIAS(__wrap___cxa_guard_abort, omp_unset_lock);

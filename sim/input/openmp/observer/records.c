@@ -1,0 +1,96 @@
+#include "sim/input/openmp/observer/records.h"
+
+static GPtrArray *blocks;
+static Record *spare;
+
+/* Most blocks are touched by one instruction, and then 4 bytes do for 512. */
+static Codes compress(const ShortCode *codes, Bits bits)
+{
+    if (!bits_any(bits))
+        return (Codes){0};
+    const ShortCode first = codes[bits_next(&bits, 0, true) / BYTES_PER_CODE];
+    ShortCode others = 0;
+    for (int i = 0; i < CODES_PER_BLOCK; i++)
+        others |= codes[i] != first ? codes[i] : 0;
+    return (Codes){first, others != 0 ? g_memdup2(codes, CODES_PER_BLOCK * sizeof *codes) : NULL};
+}
+
+static void summarise(Summary *summary, const Record *record)
+{
+    summary->read[record->is_atomic] = bits_or(summary->read[record->is_atomic], record->read);
+    summary->written[record->is_atomic] = bits_or(summary->written[record->is_atomic], record->written);
+}
+
+void record_add(const Marks *marks, Stamp stamp, const Guard *guard, bool is_atomic)
+{
+    Block *block = marks->block;
+    if (block->records == NULL && block->summary == NULL)
+        g_ptr_array_add((GPtrArray *)records_blocks(), block);
+    Record *record = spare != NULL ? spare : g_new(Record, 1);
+    spare = spare != NULL ? spare->older : NULL;
+    *record = (Record){.older = block->records,
+                       .stamp = stamp,
+                       .guard = guard,
+                       .is_atomic = is_atomic,
+                       .read = marks->read,
+                       .written = marks->written,
+                       .read_by = compress(marks->read_by, marks->read),
+                       .written_by = compress(marks->written_by, marks->written)};
+    block->records = record;
+    if (block->summary != NULL)
+        summarise(block->summary, record);
+}
+
+void record_remove(Record **link)
+{
+    Record *record = *link;
+    *link = record->older;
+    g_free(record->read_by.each);
+    g_free(record->written_by.each);
+    record->older = spare;
+    spare = record;
+}
+
+ShortCode record_code(const Record *record, unsigned byte, bool is_write)
+{
+    const Codes *codes = is_write ? &record->written_by : &record->read_by;
+    return codes->each != NULL ? codes->each[byte / BYTES_PER_CODE] : codes->only;
+}
+
+Summary *records_summary(Block *block)
+{
+    if (block->summary == NULL) {
+        block->summary = g_new0(Summary, 1);
+        for (const Record *record = block->records; record != NULL; record = record->older)
+            summarise(block->summary, record);
+    }
+    return block->summary;
+}
+
+const GPtrArray *records_blocks(void)
+{
+    if (blocks == NULL)
+        blocks = g_ptr_array_new();
+    return blocks;
+}
+
+void records_clear(Block *block)
+{
+    while (block->records != NULL)
+        record_remove(&block->records);
+    g_clear_pointer(&block->summary, g_free);
+}
+
+void records_end_stretch(void)
+{
+    g_ptr_array_set_size((GPtrArray *)records_blocks(), 0);
+}
+
+bool guards_meet(const Guard *a, const Guard *b)
+{
+    for (; a != NULL; a = a->rest)
+        for (const Guard *other = b; other != NULL; other = other->rest)
+            if (a->lock == other->lock)
+                return true;
+    return false;
+}

@@ -1,0 +1,21 @@
+/* Where a variable lies, from the plainest of DWARF's expressions. Each is false if it has no such place at any time.
+ */
+#pragma once
+
+#include <elfutils/libdw.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    int64_t offset;
+    bool is_indirect; /* a pointer to it lies there */
+    bool is_lasting;  /* else that may be only a copy of its value */
+} VariablePlace;
+
+bool place_in_module(Dwarf_Die *variable, VariablePlace *place);
+
+/* From the frame's canonical address. */
+bool place_in_frame(Dwarf_Die *variable, VariablePlace *place);
+
+/* From where `pointer`, another variable, points. */
+bool place_behind(Dwarf_Die *variable, Dwarf_Die *pointer, VariablePlace *place);
