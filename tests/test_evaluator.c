@@ -70,6 +70,8 @@ TEST(strips_give_the_results_of_one_trip_at_a_time)
         "A[i] = A[i+1] * 0.5",
         "A[i] = B[i] + 1; B[i+1] = A[i] / 3",
         "A[N-i] = A[i] + 1",
+        "A[i] = 2 / (1 - (A[i] * B[i] - B[i+1]) / 3 + A[i] - s + i + B[i-1] + 4)",
+        "A[i] = float(B[i]) - float(3) / (float(A[i]) * float(B[i]) + float(2))",
         "A[i] = A[300] + 1",
         "A[2*i] = A[2*i-1] + A[2*i+1]",
         "A[2*i] = A[i] + 1",
@@ -104,6 +106,25 @@ TEST(strips_give_the_results_of_one_trip_at_a_time)
             if (scenario_variable(wide.scenario, id)->role == ROLE_SHARED &&
                 memcmp(wide.frame->base[id], narrow.frame->base[id], layout_bytes(&wide.instance->layout[id])) != 0)
                 fail_msg("%s", *body);
+    }
+}
+
+TEST(chains_of_arithmetic_keep_the_written_order)
+{
+    g_auto(Program) program = program_from_text(
+        "double A[100], B[100]; init A[i] = 1e16 / (i + 1); init B[i] = i / 7.0\n"
+        "for i in 0 .. 98 { B[i] = 3 - 5 / (B[i] + A[i] - A[i] + 0.1 - A[i+1] * 1e-16) / 7 * B[i] + 1 + 2 + B[i] }",
+        1);
+    run_all(&program, false, NULL);
+    const double *results = NULL;
+    for (guint id = 0; id < program.scenario->variables->len; id++)
+        if (strcmp(scenario_variable(program.scenario, id)->name, "B") == 0)
+            results = program.frame->base[id];
+    for (int i = 0; i <= 98; i++) {
+        const double a = 1e16 / (i + 1);
+        const double b = i / 7.0;
+        const double expected = 3 - 5 / (b + a - a + 0.1 - 1e16 / (i + 2) * 1e-16) / 7 * b + 1 + 2 + b;
+        assert_memory_equal(&results[i], &expected, sizeof expected);
     }
 }
 
@@ -149,4 +170,5 @@ TEST(faults_stop_the_evaluation)
 
 RUN_TESTS(cmocka_unit_test(programs_compute_what_c_would),
           cmocka_unit_test(strips_give_the_results_of_one_trip_at_a_time),
+          cmocka_unit_test(chains_of_arithmetic_keep_the_written_order),
           cmocka_unit_test(only_executed_arithmetic_costs_flops), cmocka_unit_test(faults_stop_the_evaluation))

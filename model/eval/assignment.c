@@ -105,6 +105,8 @@ void compile_assignment(const ActionCompiler *compiler, Action *action)
     action->run = action->target->layout == NULL ? run_store_lanes : stmt->op == OP_NONE ? run_store : run_update;
     if (stmt->op == OP_NONE) {
         action->value = compile_conversion(compiler, action->value, variable->type);
+        if (action->run == run_store && node_is_chain(action->value) && action->value->shape == SHAPE_VARYING)
+            action->run = run_store_of_chain;
         return;
     }
     action->value->flops += operator_flops(stmt->op);

@@ -54,11 +54,14 @@ static EvalNode *fold_constants(EvalNode *node)
     return node;
 }
 
-static const void *run_strip_index(EvalNode *node, LaneMachine *machine, Lanes lanes)
+static EvalNode *compile_control(const ActionCompiler *compiler, const Expr *expr, const Variable *control,
+                                 int64_t shift)
 {
-    node->slope = machine->strip_step;
-    *(int64_t *)node->buffer = ramp_at(*frame_control(machine->frame, machine->strip_index), node->slope, lanes.first);
-    return node->buffer;
+    EvalNode *node = eval_node_new(compiler, expr, run_shifted_control,
+                                   control == compiler->strip_index ? SHAPE_RAMP : SHAPE_UNIFORM, TYPE_INT64);
+    node->control = control;
+    node->shift = shift;
+    return node;
 }
 
 static const void *run_spread_ramp(EvalNode *node, LaneMachine *machine, Lanes lanes)
@@ -158,10 +161,28 @@ static bool is_linear(const Expr *expr, const EvalNode *left, const EvalNode *ri
            (expr->op == OP_MUL && (left->shape == SHAPE_UNIFORM || right->shape == SHAPE_UNIFORM));
 }
 
+/* NULL unless there is a node that does this operation together with those below it. */
+static EvalNode *compile_fused(const ActionCompiler *compiler, const Expr *expr, EvalNode *left, EvalNode *right)
+{
+    if (left->control == NULL || right->run != run_constant || expr->type != TYPE_INT64 ||
+        (expr->op != OP_ADD && expr->op != OP_SUB))
+        return compile_chain(compiler, expr, left, right);
+    const uint64_t constant = *(const uint64_t *)right->buffer;
+    EvalNode *node = compile_control(compiler, expr, left->control,
+                                     (int64_t)((uint64_t)left->shift + (expr->op == OP_ADD ? constant : 0 - constant)));
+    node->flops = left->flops + right->flops;
+    return node;
+}
+
 static EvalNode *compile_operation(const ActionCompiler *compiler, const Expr *expr, bool priced)
 {
     EvalNode *left = compile(compiler, expr->operand[0], priced);
     EvalNode *right = expr->count == 2 ? compile(compiler, expr->operand[1], priced) : NULL;
+    EvalNode *fused = right != NULL ? compile_fused(compiler, expr, left, right) : NULL;
+    if (fused != NULL) {
+        fused->flops += priced ? expr_own_flops(expr) : 0;
+        return fused->control != NULL ? fused : fold_constants(fused);
+    }
     const bool linear = right != NULL && is_linear(expr, left, right);
     if (!linear) {
         left = without_ramp(compiler, left);
@@ -225,8 +246,8 @@ static EvalNode *compile(const ActionCompiler *compiler, const Expr *expr, bool 
     case EXPR_REFERENCE:
         if (expr->variable->role == ROLE_PARAMETER)
             return compile_constant(compiler, expr, &compiler->evaluator->instance->parameter[expr->variable->id]);
-        if (expr->variable == compiler->strip_index)
-            return eval_node_new(compiler, expr, run_strip_index, SHAPE_RAMP, TYPE_INT64);
+        if (expr->variable->role == ROLE_CONTROL && expr->variable->type == TYPE_INT64 && expr->type == TYPE_INT64)
+            return compile_control(compiler, expr, expr->variable, 0);
         return compile_conversion(compiler, compile_reference(compiler, expr, false), expr->type);
     case EXPR_CONVERT:
         return compile_conversion(compiler, compile(compiler, expr->operand[0], priced), expr->type);

@@ -4,13 +4,6 @@
 
 #include <tgmath.h>
 
-/* The loader picks the wider version where the processor has it. Neither fuses operations. */
-#if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__)
-#define WIDEST_VECTORS __attribute__((target_clones("avx2", "default")))
-#else
-#define WIDEST_VECTORS
-#endif
-
 #define UNARY(op, id, T, Result, result)                                                                       \
     static void op##_##id(void *restrict out, const void *left, G_GNUC_UNUSED const void *right, size_t count, \
                           G_GNUC_UNUSED KernelMode mode)                                                       \

@@ -3,6 +3,13 @@
 
 #include "model/scenario/operator.h"
 
+/* The loader picks the wider version where the processor has it. Neither fuses operations. */
+#if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__)
+#define WIDEST_VECTORS __attribute__((target_clones("avx2", "default")))
+#else
+#define WIDEST_VECTORS
+#endif
+
 typedef enum {
     KERNEL_LANEWISE,
     KERNEL_LEFT_UNIFORM, /* one value serves every lane */

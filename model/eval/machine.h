@@ -13,7 +13,7 @@
 
 #include <setjmp.h>
 
-enum { STRIP_LANES = 256 };
+enum { STRIP_LANES = 512 };
 
 typedef struct {
     size_t first, count;
@@ -22,6 +22,7 @@ typedef struct {
 #define ONE_LANE ((Lanes){0, 1})
 
 typedef struct EvalNode EvalNode;
+typedef struct Chain Chain;
 
 /*
  * The state of one evaluation, which every node and action is handed. A fault leaves by `on_fault`, so that no node
@@ -78,6 +79,10 @@ struct EvalNode {
     int64_t slope;
     int flops; /* for each lane, less those under a choice */
     Kernel kernel;
+    const Chain *chain; /* in place of the kernel */
+    /* Of a loop's index or a hidden scalar, plus a constant; else NULL: */
+    const Variable *control;
+    int64_t shift;
     /* Of a reference: */
     const Layout *layout;
     int64_t stride[BOX_MAX_DIMS];
@@ -152,6 +157,13 @@ void check_divisors(LaneMachine *machine, Operator op, const EvalNode *divisor, 
 /* The lanes from `done` on that take the same branch. */
 Lanes next_branch_run(const EvalNode *condition, const int64_t *truth, Lanes lanes, size_t done);
 
+/* chain.c: NULL unless the operation is plain arithmetic on reals */
+EvalNode *compile_chain(const ActionCompiler *compiler, const Expr *expr, EvalNode *left, EvalNode *right);
+bool node_is_chain(const EvalNode *node);
+
+/* For an assignment of a varying chain to an array. */
+ActionFlow run_store_of_chain(Action *action, LaneMachine *machine, Lanes lanes);
+
 /* effects.c: what is left to do where values are not wanted */
 bool has_values(const ActionCompiler *compiler, const Variable *variable);
 bool can_evaluate(const ActionCompiler *compiler, const Expr *expr);
@@ -171,6 +183,9 @@ EvalNode *compile_reference(const ActionCompiler *compiler, const Expr *referenc
 LanePlace locate_lanes(EvalNode *reference, LaneMachine *machine, Lanes lanes, bool is_write);
 void trace_access(const EvalNode *reference, const LaneMachine *machine, LanePlace place, bool is_write);
 const void *gather_lanes(const EvalNode *reference, const LaneMachine *machine, LanePlace place, size_t count);
+
+/* NULL unless they lie side by side. */
+void *lanes_in_memory(const EvalNode *reference, const LaneMachine *machine, LanePlace place, size_t count);
 void scatter_lanes(const EvalNode *reference, const LaneMachine *machine, LanePlace place, const void *values,
                    size_t value_pitch, size_t count);
 
@@ -218,6 +233,15 @@ static inline size_t node_pitch(const EvalNode *node)
 static inline int64_t ramp_at(int64_t first, int64_t slope, size_t lane)
 {
     return (int64_t)((uint64_t)first + (uint64_t)slope * lane);
+}
+
+/* The commonest subscript, as a function that callers can do in line. */
+static inline const void *run_shifted_control(EvalNode *node, LaneMachine *machine, Lanes lanes)
+{
+    node->slope = node->shape == SHAPE_RAMP ? machine->strip_step : 0;
+    const int64_t first = ramp_at(*frame_control(machine->frame, node->control), node->slope, lanes.first);
+    *(int64_t *)node->buffer = ramp_at(first, node->shift, 1);
+    return node->buffer;
 }
 
 static inline int64_t place_at(LanePlace place, size_t lane)

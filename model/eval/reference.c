@@ -47,7 +47,9 @@ LanePlace locate_lanes(EvalNode *reference, LaneMachine *machine, Lanes lanes, b
 {
     const int64_t *subscripts[BOX_MAX_DIMS];
     for (int d = 0; d < reference->count; d++)
-        subscripts[d] = node_run(reference->operand[d], machine, lanes);
+        subscripts[d] = reference->operand[d]->control != NULL
+                            ? run_shifted_control(reference->operand[d], machine, lanes)
+                            : node_run(reference->operand[d], machine, lanes);
 
     LanePlace place = {0, 0, NULL};
     for (int d = 0; d < reference->count; d++) {
@@ -107,12 +109,19 @@ const void *gather_lanes(const EvalNode *reference, const LaneMachine *machine, 
     return gather_from(reference, memory_of(reference, machine), place, count);
 }
 
+void *lanes_in_memory(const EvalNode *reference, const LaneMachine *machine, LanePlace place, size_t count)
+{
+    return place.offsets == NULL && (place.stride == 1 || count == 1)
+               ? memory_of(reference, machine) + (size_t)place.first * reference->size
+               : NULL;
+}
+
 void scatter_lanes(const EvalNode *reference, const LaneMachine *machine, LanePlace place, const void *values,
                    size_t value_pitch, size_t count)
 {
     const size_t size = reference->size;
     char *base = memory_of(reference, machine);
-    if (place.offsets == NULL && place.stride == 1 && value_pitch == size) {
+    if (place.offsets == NULL && place.stride == 1 && value_pitch == size && count > 1) {
         memmove(base + (size_t)place.first * size, values, count * size);
         return;
     }
