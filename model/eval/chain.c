@@ -84,14 +84,20 @@ typedef struct {
                 from = block_at(&operands[link->operand], n);                                                        \
                 SWITCH_ON_LINK(link->kind, ON_BLOCK)                                                                 \
             }                                                                                                        \
+            Vector *to = (Vector *)block_at(&(Blocks){out, BLOCK_BYTES}, n);                                         \
             FOR_EACH_VECTOR (k)                                                                                      \
-                ((Vector *)out)[n * VECTORS_A_BLOCK + (size_t)k] = block[k];                                         \
+                to[k] = block[k];                                                                                    \
         }                                                                                                            \
     }
 
+/* The processor's own prefetching stops at the end of each page. */
 static inline const void *block_at(const Blocks *blocks, size_t n)
 {
-    return blocks->first + n * blocks->pitch;
+    enum { CACHE_LINE = 64, BLOCKS_AHEAD = 8 };
+    const char *block = blocks->first + n * blocks->pitch;
+    for (size_t at = 0; at < BLOCK_BYTES; at += CACHE_LINE)
+        __builtin_prefetch(block + BLOCKS_AHEAD * blocks->pitch + at);
+    return block;
 }
 
 CHAIN_KERNELS(doubles, double)
