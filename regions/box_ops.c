@@ -154,6 +154,17 @@ void box_enclose(Box *bounds, const Box *box)
     }
 }
 
+void box_enclose_strided(Box *bounds, const Box *box)
+{
+    for (int d = 0; d < box->dims; d++) {
+        const Range *a = &bounds->range[d];
+        const Range *b = &box->range[d];
+        const int64_t steps = step_in_common(a->lo < a->hi ? a->step : 0, b->lo < b->hi ? b->step : 0);
+        bounds->range[d] =
+            (Range){MIN(a->lo, b->lo), MAX(a->hi, b->hi), MAX(step_in_common(steps, ABS(a->lo - b->lo)), 1)};
+    }
+}
+
 int range_compare(const Range *a, const Range *b)
 {
     if (a->lo != b->lo)

@@ -12,6 +12,12 @@ static inline Box *box_at(const GArray *boxes, guint i)
     return &g_array_index(boxes, Box, i);
 }
 
+/* The greatest common divisor. */
+static inline int64_t step_in_common(int64_t a, int64_t b)
+{
+    return b == 0 ? a : step_in_common(b, a % b);
+}
+
 /* False if they are disjoint. `common` may be one of the operands. */
 bool range_intersect(const Range *a, const Range *b, Range *common);
 bool box_intersect(const Box *a, const Box *b, Box *common);
@@ -24,6 +30,9 @@ void box_subtract(const Box *box, const Box *cutter, GArray *rest);
 
 /* Grows `bounds` to a box without strides that also holds `box`. */
 void box_enclose(Box *bounds, const Box *box);
+
+/* The same with the longest strides that will do. */
+void box_enclose_strided(Box *bounds, const Box *box);
 
 /* A slice is a run per block, or a strided run per position in a block: whichever is fewer. It must not be empty. */
 int64_t slice_run_count(const Slice *slice);

@@ -34,8 +34,13 @@ static GArray *predicted(const Program *program, const Relations *relations, con
 
 static bool is_subset(const GArray *a, const GArray *b)
 {
-    g_autoptr(GArray) rest = runs_combine(SET_SUBTRACT, a, b);
-    return rest->len == 0;
+    for (guint i = 0, k = 0; i < a->len; i++) {
+        while (k < b->len && run_at(b, k)->end < run_at(a, i)->end)
+            k++;
+        if (k == b->len || run_at(b, k)->start > run_at(a, i)->start)
+            return false;
+    }
+    return true;
 }
 
 static void compare(const Program *program, const Relations *relations, const Trace *trace, const Variable *variable,

@@ -69,6 +69,7 @@ static void access_free(gpointer data)
 {
     Access *access = data;
     isl_map_free(access->touched);
+    g_clear_pointer(&access->enumeration, enumeration_free);
     g_free(access);
 }
 
@@ -103,6 +104,33 @@ void relations_unref(Relations *relations)
 size_t relations_bytes(const Relations *relations)
 {
     return (size_t)(relations->accesses->len + 1) * BYTES_PER_ACCESS;
+}
+
+static bool is_plain(const Access *access)
+{
+    enum { FEW_PIECES = 4 };
+    g_autoptr(isl_basic_map_list) parts = isl_map_get_basic_map_list(access->touched);
+    bool plain = isl_basic_map_list_size(parts) <= FEW_PIECES;
+    for (int i = 0; plain && i < isl_basic_map_list_size(parts); i++) {
+        isl_basic_map *part = isl_basic_map_list_get_at(parts, i);
+        plain = isl_basic_map_dim(part, isl_dim_div) == 0;
+        isl_basic_map_free(part);
+    }
+    return plain;
+}
+
+double accesses_cost(const GPtrArray *accesses)
+{
+    guint plain = 0;
+    while (plain < accesses->len && is_plain(accesses->pdata[plain]))
+        plain++;
+    double cost = plain < accesses->len ? 0 : INFINITY;
+    for (guint i = 0; isfinite(cost) && i < accesses->len; i++) {
+        Enumeration *enumeration = ((const Access *)accesses->pdata[i])->enumeration;
+        cost += enumeration != NULL && enumeration_is_pointwise(enumeration) ? enumeration_cost(enumeration, NULL)
+                                                                             : INFINITY;
+    }
+    return cost;
 }
 
 static unsigned counters_in(const Stmt *stmt)

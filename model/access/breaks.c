@@ -8,7 +8,7 @@ static int depth_of(const LoopLevel *level)
     return level != NULL ? level->depth : 0;
 }
 
-static int common_depth(const LoopLevel *a, const LoopLevel *b)
+int levels_in_common(const LoopLevel *a, const LoopLevel *b)
 {
     while (a != b) {
         if (depth_of(a) > depth_of(b))
@@ -28,7 +28,7 @@ static int common_depth(const LoopLevel *a, const LoopLevel *b)
 __isl_give isl_map *earlier_instances(const Access *access, const LoopLevel *level, guint order, int shared_counters)
 {
     isl_space *pairs = isl_space_map_from_set(isl_space_domain(isl_map_get_space(access->touched)));
-    const unsigned depth = (unsigned)common_depth(access->level, level);
+    const unsigned depth = (unsigned)levels_in_common(access->level, level);
     isl_map *earlier = order < access->order ? isl_map_lex_ge_first(pairs, depth) : isl_map_lex_gt_first(pairs, depth);
     for (int d = 0; d < shared_counters; d++)
         earlier = isl_map_equate(earlier, isl_dim_in, d, isl_dim_out, d);
@@ -43,7 +43,7 @@ static void apply_break(const Break *leaving, Access *access)
 {
     const int depth = depth_of(leaving->reach.level);
     const bool leaves_phase = leaving->reach.loop == NULL;
-    if (leaves_phase ? access->order < leaving->order : common_depth(access->level, leaving->reach.level) < depth)
+    if (leaves_phase ? access->order < leaving->order : levels_in_common(access->level, leaving->reach.level) < depth)
         return;
     if (!leaving->reach.exact) {
         access->exact = false;
@@ -51,6 +51,8 @@ static void apply_break(const Break *leaving, Access *access)
     }
     isl_map *earlier = earlier_instances(access, leaving->reach.level, leaving->order, depth - 1);
     isl_set *skipped = isl_map_domain(isl_map_intersect_range(earlier, isl_set_copy(leaving->reach.instances)));
+    if (access->enumeration != NULL)
+        enumeration_leave_out(access->enumeration, isl_set_copy(skipped));
     access->touched = isl_map_subtract_domain(access->touched, skipped);
 }
 

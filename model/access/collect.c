@@ -55,9 +55,9 @@ static __isl_give isl_set *reached_instances(const Walker *walker)
     return instances;
 }
 
-static __isl_give isl_map *any_between(const Walker *walker, __int128 lo, __int128 hi)
+static __isl_give isl_map *any_between(const Walker *walker, int64_t lo, int64_t hi)
 {
-    const Share interval = {1, {{(int64_t)MIN(lo, BOX_MAX_COORDINATE), (int64_t)MAX(hi, -BOX_MAX_COORDINATE), 1, 1}}};
+    const Share interval = {1, {{lo, hi, 1, 1}}};
     return isl_map_from_domain_and_range(isl_set_copy(walker->universe),
                                          set_from_share(isl_set_get_ctx(walker->universe), &interval));
 }
@@ -85,22 +85,27 @@ static void record(Walker *walker, const Expr *reference, bool is_write)
     if (!is_worth_recording(walker, variable, is_write) || isl_set_is_empty(walker->reach.instances) == isl_bool_true)
         return;
     const Box *bounds = &walker->instance->layout[variable->id].bounds;
+    isl_set *instances = reached_instances(walker);
     Access *access = g_new0(Access, 1);
     *access = (Access){.reference = reference,
                        .is_write = is_write,
                        .exact = walker->reach.exact,
                        .level = walker->reach.level,
                        .order = walker->order++,
-                       .touched = isl_map_from_domain(reached_instances(walker))};
+                       .enumeration = walker->context == NULL ? enumeration_new(isl_set_copy(instances)) : NULL};
+    access->touched = isl_map_from_domain(instances);
     for (int d = 0; d < variable->dims; d++) {
         const Range *extent = &bounds->range[d];
         Value subscript = reference->count > 0 ? affine_value(walker, reference->operand[d])
                                                : (Value){NULL, extent->lo, extent->hi, false};
         access->exact &= subscript.exact != NULL || reference->count == 0;
-        access->touched = isl_map_flat_range_product(
-            access->touched, subscript.exact != NULL
-                                 ? isl_map_from_pw_aff(subscript.exact)
-                                 : any_between(walker, MAX(subscript.lo, extent->lo), MIN(subscript.hi, extent->hi)));
+        const int64_t lo = (int64_t)CLAMP(subscript.lo, extent->lo, BOX_MAX_COORDINATE);
+        const int64_t hi = (int64_t)CLAMP(subscript.hi, -BOX_MAX_COORDINATE, extent->hi);
+        if (access->enumeration != NULL)
+            enumeration_add_subscript(access->enumeration, isl_pw_aff_copy(subscript.exact), lo, hi);
+        access->touched =
+            isl_map_flat_range_product(access->touched, subscript.exact != NULL ? isl_map_from_pw_aff(subscript.exact)
+                                                                                : any_between(walker, lo, hi));
     }
     g_ptr_array_add(walker->relations->accesses, access);
 }

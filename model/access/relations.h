@@ -9,7 +9,7 @@
 #pragma once
 
 #include "model/eval/evaluator.h"
-#include "model/polyhedra/polyhedra.h"
+#include "model/polyhedra/enumeration.h"
 
 /* One counter: a `for`, or one range of a parallel loop. */
 typedef struct LoopLevel {
@@ -30,8 +30,9 @@ typedef struct {
     bool is_write;
     bool exact; /* else the relations may hold more than happens, but nothing out of bounds */
     const LoopLevel *level;
-    guint order;      /* in one pass through the text */
-    isl_map *touched; /* instance -> element */
+    guint order;              /* in one pass through the text */
+    isl_map *touched;         /* instance -> element */
+    Enumeration *enumeration; /* of the same, but not cut down to the array; NULL where inputs are symbols */
 } Access;
 
 /*
@@ -96,6 +97,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Relations, relations_unref)
  * that have the same first `shared_counters`.
  */
 __isl_give isl_map *earlier_instances(const Access *access, const LoopLevel *level, guint order, int shared_counters);
+
+/*
+ * What it would cost to answer a question about these accesses (Access) by going through their instances. INFINITY if
+ * that can't be done, or if all are so plain that isl is sure to be quick.
+ */
+double accesses_cost(const GPtrArray *accesses);
+
+/* How many loops are around both. */
+int levels_in_common(const LoopLevel *a, const LoopLevel *b);
 
 /* Roughly what they take in memory. */
 size_t relations_bytes(const Relations *relations);

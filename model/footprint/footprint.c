@@ -1,8 +1,9 @@
 /*
  * A footprint is the union of a variable's accesses, as a relation from iterations to elements, and a rank's region is
- * the image of its shares under that. Each convex part that is separable is worked out in integers; only the others
- * cost a call to isl for each share, whose result is scanned into boxes. A region of too many boxes gives way to one
- * that is safe: its hull, or nothing if it stands for certain writes.
+ * the image of its shares under that. Each convex part that is separable is worked out in integers. The others cost a
+ * call to isl for each share, whose result is scanned into boxes; or, where that would take longer, a pass through the
+ * share's instances. A region of too many boxes gives way to one that is safe: its hull, or nothing if it stands for
+ * certain writes.
  */
 #include "model/footprint/footprint.h"
 
@@ -13,12 +14,20 @@
 /* Before coalescing. */
 enum { MAX_RAW_BOXES = 16 * FOOTPRINT_MAX_BOXES };
 
+/* An access that is not all separable. */
+typedef struct {
+    GPtrArray *accesses; /* it, and the writes that it need not have the elements of */
+    isl_map *rest;       /* its parts that are not; NULL if its relation is beyond isl's allowance */
+    double shortfall;
+} IntricateAccess;
+
 struct Footprint {
     FootprintKind kind;
     Box bounds;
-    GArray *separable;
-    isl_map *intricate; /* NULL if all are separable */
-    isl_map *whole;     /* NULL if there is no access */
+    Relations *relations; /* NULL if it is of nothing */
+    GArray *separable, *intricate;
+    GPtrArray *accesses;
+    isl_map *whole; /* NULL if there is no access, or if one is beyond isl's allowance */
     bool exact;
 };
 
@@ -35,9 +44,17 @@ static void unite(isl_map **all, __isl_take isl_map *more)
     *all = *all != NULL ? isl_map_union(*all, more) : more;
 }
 
-static void add_relation(Footprint *footprint, __isl_keep isl_map *relation)
+static void intricate_clear(gpointer data)
 {
-    unite(&footprint->whole, isl_map_copy(relation));
+    IntricateAccess *intricate = data;
+    g_ptr_array_unref(intricate->accesses);
+    isl_map_free(intricate->rest);
+}
+
+/* `relation` may be NULL. */
+static void add_relation(const Footprint *footprint, GPtrArray *accesses, __isl_keep isl_map *relation)
+{
+    IntricateAccess intricate = {.accesses = accesses};
     g_autoptr(isl_basic_map_list) parts = isl_map_get_basic_map_list(relation);
     for (int i = 0; i < isl_basic_map_list_size(parts); i++) {
         isl_basic_map *part = isl_basic_map_list_get_at(parts, i);
@@ -46,17 +63,32 @@ static void add_relation(Footprint *footprint, __isl_keep isl_map *relation)
             g_array_append_val(footprint->separable, separable);
             isl_basic_map_free(part);
         } else {
-            unite(&footprint->intricate, isl_map_from_basic_map(part));
+            unite(&intricate.rest, isl_map_from_basic_map(part));
         }
     }
+    if (relation != NULL && intricate.rest == NULL)
+        return;
+    g_ptr_array_ref(accesses);
+    g_array_append_val(footprint->intricate, intricate);
 }
 
 Footprint *footprint_of_nothing(const Box *bounds)
 {
     Footprint *footprint = g_new(Footprint, 1);
-    *footprint =
-        (Footprint){.bounds = *bounds, .separable = g_array_new(FALSE, FALSE, sizeof(Separable)), .exact = true};
+    *footprint = (Footprint){.bounds = *bounds,
+                             .separable = g_array_new(FALSE, FALSE, sizeof(Separable)),
+                             .intricate = g_array_new(FALSE, FALSE, sizeof(IntricateAccess)),
+                             .accesses = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
+                             .exact = true};
+    g_array_set_clear_func(footprint->intricate, intricate_clear);
     return footprint;
+}
+
+static GPtrArray *access_alone(const Access *access)
+{
+    GPtrArray *accesses = g_ptr_array_new();
+    g_ptr_array_add(accesses, (gpointer)access);
+    return accesses;
 }
 
 Footprint *footprint_new(const Relations *relations, const Variable *variable, const Expr *only, const Box *bounds,
@@ -64,24 +96,33 @@ Footprint *footprint_new(const Relations *relations, const Variable *variable, c
 {
     Footprint *footprint = footprint_of_nothing(bounds);
     footprint->kind = kind;
+    footprint->relations = relations_ref(relations);
+    bool is_whole = true;
     for (guint i = 0; i < relations->accesses->len; i++) {
         const Access *access = relations_access(relations, i);
         if (!belongs(access, variable, kind) || (only != NULL && access->reference != only))
             continue;
-        isl_ctx_reset_operations(isl_map_get_ctx(access->touched));
-        g_autoptr(isl_map) relation = relation_by_iteration(
-            relations, kind == FOOTPRINT_NEEDED ? needed_by_read(relations, access) : isl_map_copy(access->touched));
-        add_relation(footprint, relation);
+        GPtrArray *accesses =
+            kind == FOOTPRINT_NEEDED ? read_and_earlier_writes(relations, access) : access_alone(access);
+        g_ptr_array_add(footprint->accesses, accesses);
+        isl_map *relation = unwritten_by_iteration(relations, accesses);
+        add_relation(footprint, accesses, relation);
+        is_whole &= relation != NULL;
+        unite(&footprint->whole, relation);
         footprint->exact &= access->exact;
     }
+    if (!is_whole)
+        footprint->whole = isl_map_free(footprint->whole);
     return footprint;
 }
 
 void footprint_free(Footprint *footprint)
 {
     g_array_unref(footprint->separable);
-    isl_map_free(footprint->intricate);
+    g_array_unref(footprint->intricate);
+    g_ptr_array_unref(footprint->accesses);
     isl_map_free(footprint->whole);
+    g_clear_pointer(&footprint->relations, relations_unref);
     g_free(footprint);
 }
 
@@ -93,7 +134,6 @@ bool footprint_is_exact(const Footprint *footprint)
 static __isl_give isl_set *image_of(const Footprint *footprint, __isl_keep isl_map *relation, const Share *share)
 {
     isl_ctx *ctx = isl_map_get_ctx(relation);
-    isl_ctx_reset_operations(ctx);
     return isl_set_intersect(isl_set_apply(set_from_share(ctx, share), isl_map_copy(relation)),
                              set_from_box(ctx, &footprint->bounds));
 }
@@ -103,25 +143,109 @@ static bool append_box(const Box *box, gpointer boxes)
     return g_array_append_vals(boxes, box, 1)->len <= MAX_RAW_BOXES;
 }
 
+/* What the instances touch within the bounds. */
+typedef struct {
+    Layout layout;
+    GArray *offsets; /* of single elements */
+    GArray *boxes;
+} Gathering;
+
+static void gather(G_GNUC_UNUSED const int64_t *counters, const Box *touched, gpointer data)
+{
+    const Gathering *gathering = data;
+    Box inside;
+    if (!box_intersect(touched, &gathering->layout.bounds, &inside))
+        return;
+    if (box_volume(&inside) == 1) {
+        const int64_t offset = layout_corner_offset(&gathering->layout, &inside, false);
+        g_array_append_val(gathering->offsets, offset);
+    } else if (gathering->boxes->len == 0 ||
+               (gathering->boxes->len <= MAX_RAW_BOXES &&
+                !box_equal(&inside, box_at(gathering->boxes, gathering->boxes->len - 1)))) {
+        g_array_append_val(gathering->boxes, inside);
+    }
+}
+
+static void append_enumerated(const Footprint *footprint, const GPtrArray *accesses, const Share *share, GArray *boxes)
+{
+    g_autoptr(GArray) offsets = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    Gathering gathering = {.layout.bounds = footprint->bounds, .offsets = offsets, .boxes = boxes};
+    unwritten_visit(accesses, share, gather, &gathering);
+    g_autoptr(Region) points = region_from_offsets(&gathering.layout, offsets);
+    g_array_append_vals(boxes, points->boxes, points->count);
+}
+
+static bool append_intricate(const Footprint *footprint, IntricateAccess *intricate, const Share *share, GArray *boxes)
+{
+    const double cost = unwritten_cost(intricate->accesses, share);
+    if (intricate->rest != NULL && !allowance_is_futile(cost, intricate->shortfall)) {
+        const guint before = boxes->len;
+        const Allowance allowance = allowance_open(isl_map_get_ctx(intricate->rest), cost);
+        g_autoptr(isl_set) image = image_of(footprint, intricate->rest, share);
+        const bool is_scanned = scan_boxes_within(image, 4 * cost, append_box, boxes);
+        if (allowance_close(allowance) && (is_scanned || boxes->len > MAX_RAW_BOXES))
+            return is_scanned;
+        g_array_set_size(boxes, before);
+        intricate->shortfall = cost;
+    }
+    if (isfinite(cost))
+        append_enumerated(footprint, intricate->accesses, share, boxes);
+    return isfinite(cost) && boxes->len <= MAX_RAW_BOXES;
+}
+
 static bool append_exactly(const Footprint *footprint, const Share *share, GArray *boxes)
 {
     for (guint i = 0; i < footprint->separable->len; i++)
         if (boxes->len > MAX_RAW_BOXES ||
             !separable_image(&g_array_index(footprint->separable, Separable, i), share, MAX_RAW_BOXES, boxes))
             return false;
-    if (footprint->intricate == NULL)
-        return true;
-    g_autoptr(isl_set) image = image_of(footprint, footprint->intricate, share);
-    return scan_boxes(image, append_box, boxes);
+    for (guint i = 0; i < footprint->intricate->len; i++)
+        if (!append_intricate(footprint, &g_array_index(footprint->intricate, IntricateAccess, i), share, boxes))
+            return false;
+    return true;
 }
 
-static void append_hull(const Footprint *footprint, const Share *share, GArray *boxes)
-{
-    g_autoptr(isl_set) image = image_of(footprint, footprint->whole, share);
+typedef struct {
+    const Box *bounds;
+    bool any;
     Box hull;
-    bool is_box = false;
-    if (isl_set_is_empty(image) != isl_bool_true)
-        g_array_append_vals(boxes, set_hull(image, &hull, &is_box) ? &hull : &footprint->bounds, 1);
+} HullSearch;
+
+static void widen_hull(G_GNUC_UNUSED const int64_t *counters, const Box *touched, gpointer data)
+{
+    HullSearch *search = data;
+    Box inside;
+    if (!box_intersect(touched, search->bounds, &inside))
+        return;
+    if (!search->any)
+        search->hull = inside;
+    search->any = true;
+    box_enclose_strided(&search->hull, &inside);
+}
+
+/* A strided box around what the share touches within bounds. False if that is nothing. */
+static bool hull_of_share(const Footprint *footprint, const Share *share, Box *hull)
+{
+    if (footprint->accesses->len == 0)
+        return false;
+    double cost = footprint->intricate->len > 0 ? 0 : INFINITY;
+    for (guint i = 0; isfinite(cost) && i < footprint->accesses->len; i++)
+        cost += unwritten_cost(footprint->accesses->pdata[i], share);
+    if (footprint->whole != NULL) {
+        const Allowance allowance = allowance_open(isl_map_get_ctx(footprint->whole), cost);
+        g_autoptr(isl_set) image = image_of(footprint, footprint->whole, share);
+        bool is_box = false;
+        const bool is_empty = isl_set_is_empty(image) == isl_bool_true;
+        if (!is_empty && !set_hull(image, hull, &is_box))
+            *hull = footprint->bounds;
+        if (allowance_close(allowance))
+            return !is_empty;
+    }
+    HullSearch search = {.bounds = &footprint->bounds, .any = !isfinite(cost), .hull = footprint->bounds};
+    for (guint i = 0; isfinite(cost) && i < footprint->accesses->len; i++)
+        unwritten_visit(footprint->accesses->pdata[i], share, widen_hull, &search);
+    *hull = search.hull;
+    return search.any;
 }
 
 Region *footprint_region(const Footprint *footprint, Portion portion, bool *widened)
@@ -138,26 +262,48 @@ Region *footprint_region(const Footprint *footprint, Portion portion, bool *wide
 
     *widened = true;
     g_array_set_size(boxes, 0);
+    Box hull;
     for (guint i = 0; i < portion.count; i++)
-        append_hull(footprint, &portion.shares[i], boxes);
+        if (hull_of_share(footprint, &portion.shares[i], &hull))
+            g_array_append_val(boxes, hull);
     for (guint i = 1; i < boxes->len; i++)
         box_enclose(box_at(boxes, 0), box_at(boxes, i));
     return region_new((const Box *)boxes->data, MIN(boxes->len, 1));
 }
 
+static Box all_counters(const Footprint *footprint)
+{
+    Box counters = {.dims = footprint->relations != NULL ? footprint->relations->iteration_dims : 0};
+    for (int d = 0; d < counters.dims; d++)
+        counters.range[d] = (Range){-BOX_MAX_COORDINATE, BOX_MAX_COORDINATE, 1};
+    return counters;
+}
+
 bool footprint_hull(const Footprint *footprint, Box *hull)
 {
-    if (footprint->whole == NULL)
-        return false;
-    isl_ctx *ctx = isl_map_get_ctx(footprint->whole);
-    isl_ctx_reset_operations(ctx);
-    g_autoptr(isl_set) all =
-        isl_set_intersect(isl_map_range(isl_map_copy(footprint->whole)), set_from_box(ctx, &footprint->bounds));
-    bool is_box = false;
-    if (isl_set_is_empty(all) == isl_bool_true)
-        return false;
-    if (!set_hull(all, hull, &is_box))
-        *hull = footprint->bounds;
+    const Box counters = all_counters(footprint);
+    const Share everything = share_of_box(&counters);
+    return hull_of_share(footprint, &everything, hull);
+}
+
+/* False if none does. Any larger box will do, so an access that isl finds hard gets them all. */
+static bool counters_touching(const Footprint *footprint, IntricateAccess *intricate, const Box *box, Box *counters)
+{
+    enum { ELEMENTS_ALLOWED = 100000 };
+    if (intricate->rest != NULL && intricate->shortfall == 0) {
+        isl_ctx *ctx = isl_map_get_ctx(intricate->rest);
+        const Allowance allowance = allowance_open(ctx, ELEMENTS_ALLOWED);
+        g_autoptr(isl_set) touching =
+            isl_map_domain(isl_map_intersect_range(isl_map_copy(intricate->rest), set_from_box(ctx, box)));
+        bool is_box = false;
+        const bool is_empty = isl_set_is_empty(touching) == isl_bool_true;
+        const bool is_found = is_empty || set_hull(touching, counters, &is_box);
+        if (!allowance_close(allowance))
+            intricate->shortfall = ELEMENTS_ALLOWED;
+        else if (is_found)
+            return !is_empty;
+    }
+    *counters = all_counters(footprint);
     return true;
 }
 
@@ -167,19 +313,7 @@ void footprint_append_iterations(const Footprint *footprint, const Box *box, GAr
     for (guint i = 0; i < footprint->separable->len; i++)
         if (separable_preimage(&g_array_index(footprint->separable, Separable, i), box, &counters))
             g_array_append_val(iterations, counters);
-    if (footprint->intricate == NULL)
-        return;
-    isl_ctx *ctx = isl_map_get_ctx(footprint->intricate);
-    isl_ctx_reset_operations(ctx);
-    g_autoptr(isl_set) touching =
-        isl_map_domain(isl_map_intersect_range(isl_map_copy(footprint->intricate), set_from_box(ctx, box)));
-    bool is_box = false;
-    if (isl_set_is_empty(touching) == isl_bool_true)
-        return;
-    if (!set_hull(touching, &counters, &is_box)) {
-        counters.dims = isl_map_dim(footprint->intricate, isl_dim_in);
-        for (int d = 0; d < counters.dims; d++)
-            counters.range[d] = (Range){-BOX_MAX_COORDINATE, BOX_MAX_COORDINATE, 1};
-    }
-    g_array_append_val(iterations, counters);
+    for (guint i = 0; i < footprint->intricate->len; i++)
+        if (counters_touching(footprint, &g_array_index(footprint->intricate, IntricateAccess, i), box, &counters))
+            g_array_append_val(iterations, counters);
 }

@@ -3,8 +3,15 @@
 
 #include "model/access/relations.h"
 
-/* Instance -> element: what the read touches, less what its own iteration has certainly written by then. */
-__isl_give isl_map *needed_by_read(const Relations *relations, const Access *read);
+/* The read (Access), and then the certain writes of its variable that can come before it in an iteration. */
+GPtrArray *read_and_earlier_writes(const Relations *relations, const Access *read);
 
-/* From a relation on instances to one on iterations. */
-__isl_give isl_map *relation_by_iteration(const Relations *relations, __isl_take isl_map *by_instance);
+/*
+ * Iteration -> element: what the first of `accesses` touches, less what the others have certainly written by then in
+ * the same iteration. NULL if that is beyond isl's allowance.
+ */
+__isl_give isl_map *unwritten_by_iteration(const Relations *relations, const GPtrArray *accesses);
+
+/* What it costs to find the same for one share by going through the instances; INFINITY if that can't be done. */
+double unwritten_cost(const GPtrArray *accesses, const Share *share);
+void unwritten_visit(const GPtrArray *accesses, const Share *share, InstanceVisitor visit, gpointer data);

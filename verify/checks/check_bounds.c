@@ -16,27 +16,62 @@ void report_out_of_bounds(const Judgement *judgement, const Witness *witness, co
     note_witness(judgement, violation, witness, NULL);
 }
 
-/* Taking the array's box from a relation's range leaves the accesses outside it; the least is the witness. */
+/* The least access outside the array: its counters, and then its subscripts. */
+typedef struct {
+    const Box *bounds;
+    int counters;
+    bool is_found;
+    int64_t coordinates[MAX_PAIR_COORDINATES];
+} Stray;
+
+static void keep_least_stray(const int64_t *counters, const Box *touched, gpointer data)
+{
+    Stray *stray = data;
+    if (hull_within(touched, stray->bounds) ||
+        (stray->is_found && counters_compare(counters, stray->coordinates, stray->counters) >= 0))
+        return;
+    stray->is_found = true;
+    memcpy(stray->coordinates, counters, (size_t)stray->counters * sizeof *counters);
+    for (int d = 0; d < touched->dims; d++)
+        stray->coordinates[stray->counters + d] = touched->range[d].lo;
+}
+
+/* Taking the array's box from a relation's range leaves the accesses outside it. */
+static void find_stray(isl_ctx *isl, const Access *access, Stray *stray)
+{
+    g_autoptr(GPtrArray) alone = g_ptr_array_new();
+    g_ptr_array_add(alone, (gpointer)access);
+    const double cost = accesses_cost(alone);
+    if (!allowance_is_futile(cost, 0)) {
+        const Allowance allowance = allowance_open(isl, cost);
+        g_autoptr(isl_set) outside =
+            isl_map_wrap(isl_map_subtract_range(isl_map_copy(access->touched), set_from_box(isl, stray->bounds)));
+        stray->is_found = set_least_point(outside, stray->coordinates);
+        if (allowance_close(allowance))
+            return;
+    }
+    stray->is_found = false;
+    enumeration_visit(access->enumeration, NULL, keep_least_stray, stray);
+}
+
 bool check_bounds(const Judgement *judgement)
 {
-    const Verifier *verifier = judgement->verifier;
+    const ScenarioChecks *checks = judgement->verifier->scenario;
     bool within = true;
     for (guint i = 0; i < judgement->relations->accesses->len; i++) {
         const Access *access = relations_access(judgement->relations, i);
         const Variable *variable = access->reference->variable;
         if (!access->exact || variable->dims == 0)
             continue;
-        isl_ctx_reset_operations(analyzer_isl(verifier->scenario->analyzer));
-        isl_set *inside = set_from_box(analyzer_isl(verifier->scenario->analyzer),
-                                       &verifier->scenario->instance->layout[variable->id].bounds);
-        g_autoptr(isl_set) outside = isl_map_wrap(isl_map_subtract_range(isl_map_copy(access->touched), inside));
-        int64_t coordinates[MAX_PAIR_COORDINATES];
-        if (!set_least_point(outside, coordinates))
+        Stray stray = {.bounds = &checks->instance->layout[variable->id].bounds,
+                       .counters = isl_map_dim(access->touched, isl_dim_in)};
+        find_stray(analyzer_isl(checks->analyzer), access, &stray);
+        if (!stray.is_found)
             continue;
         Point element;
         for (int d = 0; d < variable->dims; d++)
-            element.at[d] = coordinates[isl_map_dim(access->touched, isl_dim_in) + d];
-        const Witness witness = witness_of_instance(judgement, access, coordinates);
+            element.at[d] = stray.coordinates[stray.counters + d];
+        const Witness witness = witness_of_instance(judgement, access, stray.coordinates);
         report_out_of_bounds(judgement, &witness, &element);
         within = false;
     }

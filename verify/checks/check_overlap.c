@@ -10,8 +10,7 @@ static void check_arrival(const Judgement *judgement, int rank, Portion early, c
         if (variable->id != arrival->array->id ||
             entry_buffer_of(judgement->entries[rank], access->reference) != arrival->buffer)
             continue;
-        g_autoptr(ElementSet) touched =
-            set_of_image(arrival->set->space, live_in_by_iteration(judgement->live_in, i), relations->id, i, early);
+        g_autoptr(ElementSet) touched = live_in_image(judgement->live_in, i, arrival->set->space, early);
         g_autoptr(ElementSet) in_flight = set_intersect(touched, arrival->set);
         Violation *violation =
             in_flight != NULL

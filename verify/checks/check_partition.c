@@ -1,6 +1,7 @@
 /* Every iteration runs exactly once: the shares lie within the loop, are disjoint, and add up to it. */
 #include "verify/checker.h"
 #include "verify/sets/hull_index.h"
+#include "verify/sets/set_index.h"
 
 #include <inttypes.h>
 
@@ -68,12 +69,22 @@ typedef struct {
     int rank;
 } RunShare;
 
+static bool are_apart(const Judgement *judgement, const GArray *run)
+{
+    g_autofree const Share **shares = g_new(const Share *, run->len);
+    for (guint i = 0; i < run->len; i++)
+        shares[i] = g_array_index(run, RunShare, i).share;
+    return shares_are_apart(judgement->verifier->sets, shares, run->len);
+}
+
 static bool check_disjoint(const Judgement *judgement, const GArray *run)
 {
     g_autoptr(GPtrArray) hulls = g_ptr_array_new();
     for (guint i = 0; i < run->len; i++)
         g_ptr_array_add(hulls, &g_array_index(run, RunShare, i).hull);
     g_autoptr(HullIndex) index = hull_index_new((const Box *const *)hulls->pdata, hulls->len);
+    if (hull_index_is_crowded(index) && are_apart(judgement, run))
+        return true;
     g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(guint));
     for (guint i = 0; i < run->len; i++) {
         const RunShare *one = &g_array_index(run, RunShare, i);

@@ -52,30 +52,90 @@ static bool is_within(const Access *access, const LoopLevel *level)
     return around != NULL;
 }
 
-/*
- * Looks for an instance of `early` and one of `late`, in a later iteration of the same run of the loop. One relation
- * composed with the other's inverse gives the pairs of instances that touch one element. Of those it keeps the pairs
- * that agree on the counters outside the loop and are in order on the loop's own; the least is the witness.
- */
-static bool find_race(const Judgement *judgement, const LoopLevel *level, const Access *early, const Access *late)
-{
-    isl_map *pairs = isl_map_apply_range(isl_map_copy(early->touched), isl_map_reverse(isl_map_copy(late->touched)));
-    for (int d = 0; d < level->depth - level->loop->parallel->dims; d++)
-        pairs = isl_map_equate(pairs, isl_dim_in, d, isl_dim_out, d);
-    isl_map *ordered = isl_map_lex_lt_first(isl_map_get_space(pairs), (unsigned)level->depth);
-    g_autoptr(isl_set) racing = isl_map_wrap(isl_map_intersect(pairs, ordered));
-    int64_t counters[MAX_PAIR_COORDINATES];
-    if (!set_least_point(racing, counters))
-        return false;
+/* Looks for an instance of `early` and one of `late`, in a later iteration of the same run of the loop. */
+typedef struct {
+    const LoopLevel *level;
+    const Access *early, *late;
+    int dims;           /* of an instance */
+    GHashTable *tables; /* Access -> InstanceTable, once it has been gone through */
+    double shortfall;
+    bool is_found;
+    int64_t counters[MAX_PAIR_COORDINATES]; /* of the least such pair */
+    Point element;
+} RaceSearch;
 
-    const int dims = isl_map_dim(early->touched, isl_dim_in);
-    g_autoptr(isl_set) elements =
-        isl_set_intersect(access_elements_at(early, counters), access_elements_at(late, counters + dims));
-    Point element = {{0}};
-    set_least_point(elements, element.at);
-    const Witness first = witness_of_instance(judgement, early, counters);
-    const Witness second = witness_of_instance(judgement, late, counters + dims);
-    report(judgement, level->loop, &element, &first, &second);
+static int outer_counters(const RaceSearch *search)
+{
+    return search->level->depth - search->level->loop->parallel->dims;
+}
+
+/*
+ * One relation composed with the other's inverse gives the pairs of instances that touch one element. Of those it keeps
+ * the pairs that agree on the counters outside the loop and are in order on the loop's own.
+ */
+static void search_with_isl(RaceSearch *search)
+{
+    isl_map *pairs =
+        isl_map_apply_range(isl_map_copy(search->early->touched), isl_map_reverse(isl_map_copy(search->late->touched)));
+    for (int d = 0; d < outer_counters(search); d++)
+        pairs = isl_map_equate(pairs, isl_dim_in, d, isl_dim_out, d);
+    isl_map *ordered = isl_map_lex_lt_first(isl_map_get_space(pairs), (unsigned)search->level->depth);
+    g_autoptr(isl_set) racing = isl_map_wrap(isl_map_intersect(pairs, ordered));
+    search->is_found = set_least_point(racing, search->counters);
+    if (!search->is_found)
+        return;
+    g_autoptr(isl_set) elements = isl_set_intersect(access_elements_at(search->early, search->counters),
+                                                    access_elements_at(search->late, search->counters + search->dims));
+    set_least_point(elements, search->element.at);
+}
+
+/* If the next iteration to touch the element is in another run of the loop, so are all that follow. */
+static void search_after(const int64_t *counters, const Box *touched, gpointer data)
+{
+    RaceSearch *search = data;
+    if (search->is_found && counters_compare(counters, search->counters, search->dims) >= 0)
+        return;
+    const int64_t *later = instance_table_next(g_hash_table_lookup(search->tables, search->late), touched, counters,
+                                               search->level->depth, false);
+    if (later == NULL || counters_compare(later, counters, outer_counters(search)) != 0)
+        return;
+    search->is_found = true;
+    memcpy(search->counters, counters, (size_t)search->dims * sizeof *counters);
+    memcpy(search->counters + search->dims, later, (size_t)search->dims * sizeof *counters);
+    search->element = box_first_point(touched);
+}
+
+static void search_pair(RaceSearch *search)
+{
+    g_autoptr(GPtrArray) pair = g_ptr_array_new();
+    g_ptr_array_add(pair, (gpointer)search->early);
+    g_ptr_array_add(pair, (gpointer)search->late);
+    const double cost = accesses_cost(pair);
+    if (!allowance_is_futile(cost, search->shortfall)) {
+        const Allowance allowance = allowance_open(isl_map_get_ctx(search->early->touched), cost);
+        search_with_isl(search);
+        if (allowance_close(allowance))
+            return;
+        search->shortfall = cost;
+    }
+    if (!g_hash_table_contains(search->tables, search->late))
+        g_hash_table_insert(search->tables, (gpointer)search->late,
+                            instance_table_new(search->late->enumeration, NULL));
+    search->is_found = false;
+    enumeration_visit(search->early->enumeration, NULL, search_after, search);
+}
+
+static bool find_race(const Judgement *judgement, RaceSearch *search, const Access *early, const Access *late)
+{
+    search->early = early;
+    search->late = late;
+    search->dims = isl_map_dim(early->touched, isl_dim_in);
+    search_pair(search);
+    if (!search->is_found)
+        return false;
+    const Witness first = witness_of_instance(judgement, early, search->counters);
+    const Witness second = witness_of_instance(judgement, late, search->counters + search->dims);
+    report(judgement, search->level->loop, &search->element, &first, &second);
     return true;
 }
 
@@ -88,13 +148,14 @@ static void check_variable(const Judgement *judgement, const LoopLevel *level, c
             (access->is_write || level->loop->kind != STMT_FORALL))
             g_ptr_array_add(accesses, (gpointer)access);
     }
+    g_autoptr(GHashTable) tables = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)instance_table_free);
+    RaceSearch search = {.level = level, .tables = tables};
     /* Writes go first: two iterations that both write say most about what is wrong. */
     for (int reads = 0; reads <= 1; reads++) {
         for (guint pair = 0; pair < accesses->len * accesses->len; pair++) {
             const Access *early = accesses->pdata[pair / accesses->len];
             const Access *late = accesses->pdata[pair % accesses->len];
-            isl_ctx_reset_operations(analyzer_isl(judgement->verifier->scenario->analyzer));
-            if (!early->is_write + !late->is_write == reads && find_race(judgement, level, early, late))
+            if (!early->is_write + !late->is_write == reads && find_race(judgement, &search, early, late))
                 return;
         }
     }

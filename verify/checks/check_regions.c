@@ -97,36 +97,9 @@ void check_snapshots(const Judgement *judgement)
     }
 }
 
-typedef struct {
-    bool any;
-    Box hull;
-} Area;
-
-static void widen_area(const ElementSet *set, G_GNUC_UNUSED const Expr *reference, gpointer data)
-{
-    Area *area = data;
-    if (set == NULL)
-        return;
-    if (!area->any)
-        *area = (Area){true, set->hull};
-    hull_enclose(&area->hull, &set->hull);
-}
-
-static void focus_on_work(const Judgement *judgement, const Variable *variable)
-{
-    Area area = {0};
-    for (int rank = 0; rank < judgement->ranks; rank++)
-        for (int written = 0; written <= 1; written++)
-            visit_touched(judgement, variable, rank, written, widen_area, &area);
-    if (area.any)
-        account_focus(verifier_account(judgement->verifier, variable->id), &area.hull);
-}
-
 void check_reads(const Judgement *judgement, const Variable *variable)
 {
     Verifier *verifier = judgement->verifier;
-    if (variable->is_tracked && account_is_layered(verifier_account(verifier, variable->id)))
-        focus_on_work(judgement, variable);
     for (int rank = 0; variable->is_tracked && rank < judgement->ranks; rank++) {
         Reading reading = {
             .judgement = judgement, .account = verifier_account(verifier, variable->id), .holder = array_of(rank)};

@@ -1,10 +1,14 @@
 #include "verify/checks/live_in.h"
 
+#include "verify/sets/set_image.h"
+
 #include <isl/flow.h>
 #include <isl/space.h>
 
 typedef struct {
-    isl_map *by_instance, *by_iteration; /* NULL until asked for */
+    bool is_asked;
+    isl_map *by_instance, *by_iteration;
+    GPtrArray *involved; /* Access: this one, and then the writes that may come before it in an iteration */
 } Flow;
 
 struct LiveIn {
@@ -24,6 +28,7 @@ void live_in_free(LiveIn *live_in)
     for (guint i = 0; i < live_in->relations->accesses->len; i++) {
         isl_map_free(live_in->flows[i].by_instance);
         isl_map_free(live_in->flows[i].by_iteration);
+        g_clear_pointer(&live_in->flows[i].involved, g_ptr_array_unref);
     }
     relations_unref(live_in->relations);
     g_free(live_in);
@@ -51,14 +56,26 @@ static __isl_give isl_map *on_private_copy(const Relations *relations, const Acc
     return touched;
 }
 
-/* The flow analysis is dear, and most writes either follow the read in its only instance or never meet it. */
+/* Most writes follow the read in its only instance. */
+static GPtrArray *involved_in(const Relations *relations, const Access *access)
+{
+    GPtrArray *involved = g_ptr_array_new();
+    g_ptr_array_add(involved, (gpointer)access);
+    for (guint i = 0; !access->is_write && i < relations->accesses->len; i++) {
+        const Access *write = relations_access(relations, i);
+        if (!write->is_write || !write->exact || write->reference->variable != access->reference->variable)
+            continue;
+        const int position = nesting_and_order((void *)write, (void *)access);
+        if (position % 2 == 1 || position / 2 > relations->iteration_dims)
+            g_ptr_array_add(involved, (gpointer)write);
+    }
+    return involved;
+}
+
+/* The flow analysis is dear, and most of the other writes never meet the read. */
 static bool may_feed(const Relations *relations, const Access *write, const Access *read)
 {
-    if (!write->is_write || !write->exact || write->reference->variable != read->reference->variable)
-        return false;
     const int position = nesting_and_order((void *)write, (void *)read);
-    if (position % 2 == 0 && position / 2 <= relations->iteration_dims)
-        return false;
     isl_map *meeting =
         isl_map_apply_range(on_private_copy(relations, write), isl_map_reverse(on_private_copy(relations, read)));
     isl_space *pairs = isl_map_get_space(meeting);
@@ -73,11 +90,12 @@ static bool may_feed(const Relations *relations, const Access *write, const Acce
  * a certain write that stored the same element. The instances left without such a source are those whose value comes
  * from outside the iteration. A write that only may happen is no source, so the answer errs towards more reads.
  */
-static __isl_give isl_map *reads_without_source(const Relations *relations, const Access *read)
+static __isl_give isl_map *reads_without_source(const Relations *relations, const GPtrArray *involved)
 {
+    const Access *read = involved->pdata[0];
     isl_access_info *question = NULL;
-    for (guint i = 0; i < relations->accesses->len; i++) {
-        const Access *write = relations_access(relations, i);
+    for (guint i = 1; i < involved->len; i++) {
+        const Access *write = involved->pdata[i];
         if (!may_feed(relations, write, read))
             continue;
         if (question == NULL)
@@ -93,26 +111,142 @@ static __isl_give isl_map *reads_without_source(const Relations *relations, cons
     return isl_map_project_out(unfed, isl_dim_out, 0, (unsigned)relations->iteration_dims);
 }
 
-isl_map *live_in_by_instance(LiveIn *live_in, guint number)
+static const Flow *flow_of(LiveIn *live_in, guint number)
 {
     Flow *flow = &live_in->flows[number];
-    const Access *access = relations_access(live_in->relations, number);
-    if (flow->by_instance == NULL) {
-        isl_ctx_reset_operations(isl_map_get_ctx(access->touched));
-        flow->by_instance =
-            access->is_write ? isl_map_copy(access->touched) : reads_without_source(live_in->relations, access);
+    if (flow->is_asked)
+        return flow;
+    const Relations *relations = live_in->relations;
+    const Access *access = relations_access(relations, number);
+    *flow = (Flow){.is_asked = true, .involved = involved_in(relations, access)};
+    const Allowance allowance = allowance_open(isl_map_get_ctx(access->touched), accesses_cost(flow->involved));
+    flow->by_instance = reads_without_source(relations, flow->involved);
+    const unsigned outer = (unsigned)relations->iteration_dims;
+    const unsigned inner = (unsigned)isl_map_dim(access->touched, isl_dim_in) - outer;
+    flow->by_iteration =
+        isl_map_remove_redundancies(isl_map_project_out(isl_map_copy(flow->by_instance), isl_dim_in, outer, inner));
+    if (!allowance_close(allowance)) {
+        flow->by_instance = isl_map_free(flow->by_instance);
+        flow->by_iteration = isl_map_free(flow->by_iteration);
     }
-    return flow->by_instance;
+    return flow;
+}
+
+isl_map *live_in_by_instance(LiveIn *live_in, guint number)
+{
+    return flow_of(live_in, number)->by_instance;
 }
 
 isl_map *live_in_by_iteration(LiveIn *live_in, guint number)
 {
-    Flow *flow = &live_in->flows[number];
-    if (flow->by_iteration == NULL) {
-        isl_map *all = isl_map_copy(live_in_by_instance(live_in, number));
-        const unsigned outer = (unsigned)live_in->relations->iteration_dims;
-        const unsigned inner = (unsigned)isl_map_dim(all, isl_dim_in) - outer;
-        flow->by_iteration = isl_map_remove_redundancies(isl_map_project_out(all, isl_dim_in, outer, inner));
+    return flow_of(live_in, number)->by_iteration;
+}
+
+/* INFINITY if some access that is involved can't be gone through. */
+static double cost_of_share(gpointer live_in, guint number, const Share *share)
+{
+    const GPtrArray *involved = flow_of(live_in, number)->involved;
+    double cost = 0;
+    for (guint i = 0; i < involved->len; i++) {
+        Enumeration *enumeration = ((const Access *)involved->pdata[i])->enumeration;
+        cost += enumeration != NULL && enumeration_is_pointwise(enumeration) ? enumeration_cost(enumeration, share)
+                                                                             : INFINITY;
     }
-    return flow->by_iteration;
+    return cost;
+}
+
+typedef struct {
+    const GPtrArray *involved;
+    GPtrArray *stores; /* an InstanceTable for each of the writes */
+    int iteration_dims;
+    InstanceVisitor visit;
+    gpointer data;
+} SourceSearch;
+
+/* Only a write's first store to the element in this iteration matters. */
+static void visit_without_source(const int64_t *counters, const Box *touched, gpointer data)
+{
+    const SourceSearch *search = data;
+    for (guint i = 0; i < search->stores->len; i++) {
+        const int64_t *store =
+            instance_table_next(search->stores->pdata[i], touched, counters, search->iteration_dims, true);
+        const int position = nesting_and_order(search->involved->pdata[i + 1], search->involved->pdata[0]);
+        if (store != NULL && counters_compare(store, counters, position / 2) < position % 2)
+            return;
+    }
+    search->visit(counters, touched, search->data);
+}
+
+static void enumerate(gpointer data, guint number, const Share *share, InstanceVisitor visit, gpointer visitor_data)
+{
+    LiveIn *live_in = data;
+    const GPtrArray *involved = flow_of(live_in, number)->involved;
+    g_autoptr(GPtrArray) stores = g_ptr_array_new_with_free_func((GDestroyNotify)instance_table_free);
+    for (guint i = 1; i < involved->len; i++)
+        g_ptr_array_add(stores, instance_table_new(((const Access *)involved->pdata[i])->enumeration, share));
+    SourceSearch search = {.involved = involved,
+                           .stores = stores,
+                           .iteration_dims = live_in->relations->iteration_dims,
+                           .visit = visit,
+                           .data = visitor_data};
+    enumeration_visit(relations_access(live_in->relations, number)->enumeration, share, visit_without_source, &search);
+}
+
+ElementSet *live_in_image(LiveIn *live_in, guint number, const SetSpace *space, Portion portion)
+{
+    const ImageSource source = {.owner = live_in->relations->id,
+                                .number = number,
+                                .relation = live_in_by_iteration(live_in, number),
+                                .cost = cost_of_share,
+                                .enumerate = enumerate,
+                                .data = live_in};
+    return set_of_image(space, &source, portion);
+}
+
+static bool find_with_isl(__isl_keep isl_map *touched, const Share *share, const Point *element, int64_t *counters)
+{
+    isl_ctx *isl = isl_map_get_ctx(touched);
+    isl_map *reaching = isl_map_copy(touched);
+    for (int d = 0; d < isl_map_dim(touched, isl_dim_out); d++)
+        reaching = isl_map_fix_val(reaching, isl_dim_out, (unsigned)d, isl_val_int_from_si(isl, element->at[d]));
+    const unsigned inner = (unsigned)(isl_map_dim(touched, isl_dim_in) - share->dims);
+    g_autoptr(isl_set) instances =
+        isl_set_intersect(isl_map_domain(reaching), isl_set_add_dims(set_from_share(isl, share), isl_dim_set, inner));
+    return set_least_point(instances, counters);
+}
+
+typedef struct {
+    const Point *element;
+    int dims;
+    int64_t *least;
+    bool is_found;
+} InstanceSearch;
+
+static void keep_least_instance(const int64_t *counters, const Box *touched, gpointer data)
+{
+    InstanceSearch *search = data;
+    const Point element = box_first_point(touched);
+    if (counters_compare(element.at, search->element->at, touched->dims) != 0 ||
+        (search->is_found && counters_compare(counters, search->least, search->dims) >= 0))
+        return;
+    memcpy(search->least, counters, (size_t)search->dims * sizeof *counters);
+    search->is_found = true;
+}
+
+bool live_in_find_instance(LiveIn *live_in, guint number, const Share *share, const Point *element, int64_t *counters)
+{
+    isl_map *touched = live_in_by_instance(live_in, number);
+    const double cost = cost_of_share(live_in, number, share);
+    if (touched != NULL) {
+        const Allowance allowance = allowance_open(isl_map_get_ctx(touched), cost);
+        const bool is_found = find_with_isl(touched, share, element, counters);
+        if (allowance_close(allowance))
+            return is_found;
+    }
+    InstanceSearch search = {.element = element,
+                             .dims = isl_map_dim(relations_access(live_in->relations, number)->touched, isl_dim_in),
+                             .least = counters};
+    if (isfinite(cost))
+        enumerate(live_in, number, share, keep_least_instance, &search);
+    return search.is_found;
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "model/access/relations.h"
+#include "verify/sets/element_set.h"
 
 typedef struct LiveIn LiveIn;
 
@@ -12,8 +13,17 @@ typedef struct LiveIn LiveIn;
 LiveIn *live_in_new(const Relations *relations);
 void live_in_free(LiveIn *live_in);
 
-/* Instance -> element, for an access by its position. Of a read, only where no write of its iteration came first. */
+/*
+ * Instance -> element, for an access by its position. Of a read, only where no write of its iteration came first. NULL
+ * if that is beyond isl's allowance, like the next; the last two then go through the instances.
+ */
 __isl_keep isl_map *live_in_by_instance(LiveIn *live_in, guint access);
 
 /* The same as iteration -> element. */
 __isl_keep isl_map *live_in_by_iteration(LiveIn *live_in, guint access);
+
+/* Its elements for those iterations. */
+ElementSet *live_in_image(LiveIn *live_in, guint access, const SetSpace *space, Portion portion);
+
+/* Writes the counters of its first instance in the share that has the element. False if there is none. */
+bool live_in_find_instance(LiveIn *live_in, guint access, const Share *share, const Point *element, int64_t *counters);

@@ -6,8 +6,7 @@ static void visit_images(const Judgement *judgement, guint number, Portion porti
     const Relations *relations = judgement->relations;
     const Access *access = relations_access(relations, number);
     const SetSpace *space = judgement->verifier->spaces->pdata[access->reference->variable->id];
-    g_autoptr(ElementSet) set =
-        set_of_image(space, live_in_by_iteration(judgement->live_in, number), relations->id, number, portion);
+    g_autoptr(ElementSet) set = live_in_image(judgement->live_in, number, space, portion);
     visit(set, relations->phase->kind == PHASE_FORALL ? access->reference : NULL, data);
 }
 

@@ -56,18 +56,6 @@ Witness witness_of_fault(const Fault *fault, const Phase *phase, int rank)
     return witness;
 }
 
-static bool find_instance(__isl_keep isl_map *touched, const Share *share, const Point *element, int64_t *counters)
-{
-    isl_ctx *isl = isl_map_get_ctx(touched);
-    isl_map *reaching = isl_map_copy(touched);
-    for (int d = 0; d < isl_map_dim(touched, isl_dim_out); d++)
-        reaching = isl_map_fix_val(reaching, isl_dim_out, (unsigned)d, isl_val_int_from_si(isl, element->at[d]));
-    const unsigned inner = (unsigned)(isl_map_dim(reaching, isl_dim_in) - share->dims);
-    g_autoptr(isl_set) instances =
-        isl_set_intersect(isl_map_domain(reaching), isl_set_add_dims(set_from_share(isl, share), isl_dim_set, inner));
-    return set_least_point(instances, counters);
-}
-
 Witness witness_of_element(const Judgement *judgement, const Variable *variable, const Expr *only, int rank,
                            const Point *element, bool is_write)
 {
@@ -84,8 +72,7 @@ Witness witness_of_element(const Judgement *judgement, const Variable *variable,
             continue;
         int64_t counters[SCENARIO_MAX_LOOP_DEPTH];
         for (guint k = 0; k < entry->portion.count; k++) {
-            if (find_instance(live_in_by_instance(judgement->live_in, i), &entry->portion.shares[k], element,
-                              counters)) {
+            if (live_in_find_instance(judgement->live_in, i, &entry->portion.shares[k], element, counters)) {
                 Witness witness = witness_of_instance(judgement, access, counters);
                 witness.rank = rank;
                 return witness;
@@ -137,38 +124,6 @@ void note_witness(const Judgement *judgement, Violation *violation, const Witnes
         violation_note(violation, "%s", more);
 }
 
-/* A run is shown up to the end of its row, and the rest of it as further runs. */
-static char *describe_runs(const ElementSet *set, const char *name)
-{
-    enum { SHOWN = 4 };
-    const Layout *layout = &set->space->layout;
-    const int fastest = layout_dimension(layout, 0);
-    GString *text = g_string_new(NULL);
-    int shown = 0;
-    for (guint i = 0; i < set->runs->len && shown <= SHOWN; i++) {
-        for (int64_t offset = run_at(set->runs, i)->start; offset < run_at(set->runs, i)->end && shown <= SHOWN;) {
-            const Point first = layout_point(layout, offset);
-            Box row = {.dims = layout->bounds.dims};
-            for (int d = 0; d < row.dims; d++)
-                row.range[d] = (Range){first.at[d], first.at[d], 1};
-            row.range[fastest].hi =
-                MIN(first.at[fastest] + run_at(set->runs, i)->end - offset - 1, layout->bounds.range[fastest].hi);
-            offset += box_volume(&row);
-            g_autofree char *part = ++shown > SHOWN ? g_strdup("...") : box_describe(name, &row);
-            g_string_append_printf(text, "%s%s", text->len > 0 ? ", " : "", part);
-        }
-    }
-    return g_string_free(text, FALSE);
-}
-
-static char *describe_elements(const ElementSet *set, const char *name)
-{
-    g_autofree char *parts =
-        set->runs != NULL && !set->is_box && set->hull.dims > 0 ? describe_runs(set, name) : set_describe(set, name);
-    return g_str_has_suffix(parts, "...") ? g_strdup_printf("%s (%" PRId64 " elements)", parts, set_count(set))
-                                          : g_steal_pointer(&parts);
-}
-
 static bool note_boxes(Violation *violation, const char *has, const ElementSet *had, const char *uses,
                        const ElementSet *used)
 {
@@ -182,7 +137,7 @@ static bool note_boxes(Violation *violation, const char *has, const ElementSet *
 
 static void note_elements(Violation *violation, const char *verb, const ElementSet *set)
 {
-    g_autofree char *text = describe_elements(set, violation->array->name);
+    g_autofree char *text = set_describe(set, violation->array->name);
     violation_note(violation, "rank %d %s %s", violation->rank, verb, text);
 }
 

@@ -1,21 +1,27 @@
-/* Versions are grouped by the phase that wrote them. A group is indexed once, and only shrinks after that. */
+/*
+ * Versions are grouped by the phase that wrote them. Such a generation is indexed once, and only shrinks after that. A
+ * sweep, such as LU's or a wavefront, leaves a generation behind at each step. So old ones are merged in pairs of like
+ * age, as the digits of a binary counter carry: n steps leave about log n generations, each with one version for each
+ * writer and line.
+ */
 #include "verify/ledger/account.h"
 
-#include "verify/sets/hull_index.h"
+#include "verify/sets/set_index.h"
+
+/* A time loop's generations die before there are more than these; the newest are the likeliest to shrink. */
+enum { FEW_GENERATIONS = 6, YOUNG_GENERATIONS = 2 };
 
 typedef struct {
     GArray *versions;
-    HullIndex *index;
-    Box bounds; /* of what is live */
+    SetIndex *index;
+    guint64 writes; /* that it was merged from */
+    Box bounds;     /* of what is live */
     bool shrunk;
-    bool has_clearing;
-    Box clearing; /* holds nothing that is live */
 } Generation;
 
 struct Account {
     const SetSpace *space;
-    GPtrArray *generations;
-    GArray *found;
+    GPtrArray *generations; /* oldest first */
     bool is_distributed;
 };
 
@@ -28,7 +34,7 @@ static void generation_free(gpointer data)
 {
     Generation *generation = data;
     g_array_unref(generation->versions);
-    hull_index_free(generation->index);
+    set_index_free(generation->index);
     g_free(generation);
 }
 
@@ -37,7 +43,6 @@ Account *account_new(const SetSpace *space, const GPtrArray *owned)
     Account *account = g_new(Account, 1);
     *account = (Account){.space = space,
                          .generations = g_ptr_array_new_with_free_func(generation_free),
-                         .found = g_array_new(FALSE, FALSE, sizeof(guint)),
                          .is_distributed = owned != NULL};
     if (owned != NULL)
         account_write(account, owned, NULL, NULL, 0);
@@ -47,7 +52,6 @@ Account *account_new(const SetSpace *space, const GPtrArray *owned)
 void account_free(Account *account)
 {
     g_ptr_array_unref(account->generations);
-    g_array_unref(account->found);
     g_free(account);
 }
 
@@ -58,75 +62,51 @@ GPtrArray *set_list_new(int ranks)
     return list;
 }
 
-static bool may_meet(const Generation *generation, const Box *hull)
-{
-    return !(generation->has_clearing && hull_within(hull, &generation->clearing)) &&
-           hulls_may_meet(&generation->bounds, hull);
-}
+typedef struct {
+    const Generation *generation;
+    int writer;
+    VersionVisitor visit;
+    gpointer data;
+} VersionSearch;
 
-bool account_is_layered(const Account *account)
+static void visit_version(guint position, const ElementSet *near, const ElementSet *exact, gpointer data)
 {
-    enum { FEW_GENERATIONS = 8 };
-    return account->generations->len > FEW_GENERATIONS;
-}
-
-void account_focus(const Account *account, const Box *hull)
-{
-    g_autoptr(ElementSet) area = set_of_boxes(account->space, hull, 1);
-    for (guint g = 0; g < account->generations->len; g++) {
-        Generation *generation = account->generations->pdata[g];
-        bool is_clear = may_meet(generation, hull);
-        for (guint i = 0; is_clear && i < generation->versions->len; i++) {
-            g_autoptr(ElementSet) common = set_intersect(area, version_at(generation, i)->live);
-            is_clear = common == NULL;
-        }
-        generation->has_clearing |= is_clear;
-        if (is_clear)
-            generation->clearing = *hull;
-    }
-}
-
-static const GArray *candidates(const Account *account, const Generation *generation, const ElementSet *set)
-{
-    if (may_meet(generation, &set->hull))
-        hull_index_search(generation->index, &set->hull, account->found);
-    else
-        account->found->len = 0;
-    return account->found;
+    const VersionSearch *search = data;
+    Version *version = version_at(search->generation, position);
+    if (version->live == NULL ||
+        (search->writer != NO_RANK && version_is_by(version, search->writer) && version->in_array))
+        return;
+    g_autoptr(ElementSet) part = version->live == exact ? set_ref(near) : set_intersect(near, version->live);
+    if (part != NULL)
+        search->visit(version, part, search->data);
 }
 
 void account_visit(Account *account, const ElementSet *set, int writer, VersionVisitor visit, gpointer data)
 {
     for (guint g = 0; set != NULL && g < account->generations->len; g++) {
         const Generation *generation = account->generations->pdata[g];
-        const GArray *found = candidates(account, generation, set);
-        for (guint i = 0; i < found->len; i++) {
-            Version *version = version_at(generation, g_array_index(found, guint, i));
-            const bool skipped = writer != NO_RANK && version_is_by(version, writer) && version->in_array;
-            g_autoptr(ElementSet) part = skipped ? NULL : set_intersect(set, version->live);
-            if (part != NULL)
-                visit(version, part, data);
-        }
+        if (hulls_may_meet(&generation->bounds, &set->hull))
+            set_index_visit(generation->index, set, visit_version,
+                            &(VersionSearch){.generation = generation, .writer = writer, .visit = visit, .data = data});
     }
 }
 
 typedef struct {
     int rank;
-    ElementSet *lacking;
+    GPtrArray *parts;
 } Lack;
 
 static void add_lacking(Version *version, const ElementSet *part, gpointer data)
 {
-    Lack *lack = data;
-    g_autoptr(ElementSet) lacking = version_lacking(version, part, array_of(lack->rank));
-    set_grow(&lack->lacking, lacking);
+    const Lack *lack = data;
+    g_ptr_array_add(lack->parts, version_lacking(version, part, array_of(lack->rank)));
 }
 
 ElementSet *account_lacking(Account *account, const ElementSet *set, int rank)
 {
-    Lack lack = {rank, NULL};
-    account_visit(account, set, rank, add_lacking, &lack);
-    return lack.lacking;
+    g_autoptr(GPtrArray) parts = set_list_new(0);
+    account_visit(account, set, rank, add_lacking, &(Lack){rank, parts});
+    return set_union_of((const ElementSet *const *)parts->pdata, parts->len);
 }
 
 static void keep_version(Version *version, G_GNUC_UNUSED const ElementSet *part, gpointer kept)
@@ -145,19 +125,24 @@ const Version *account_version_of(Account *account, const Point *element)
     return version;
 }
 
+static void overwrite_version(guint position, const ElementSet *near, G_GNUC_UNUSED const ElementSet *exact,
+                              gpointer data)
+{
+    Generation *generation = data;
+    Version *version = version_at(generation, position);
+    g_autoptr(ElementSet) before = version->live;
+    version->live = set_subtract(before, near);
+    generation->shrunk |= version->live != before;
+    if (version->live == NULL)
+        version_clear(version);
+}
+
 static void overwrite(const Account *account, const ElementSet *written)
 {
     for (guint g = 0; written != NULL && g < account->generations->len; g++) {
         Generation *generation = account->generations->pdata[g];
-        const GArray *found = candidates(account, generation, written);
-        for (guint i = 0; i < found->len; i++) {
-            Version *version = version_at(generation, g_array_index(found, guint, i));
-            g_autoptr(ElementSet) before = version->live;
-            version->live = set_subtract(before, written);
-            generation->shrunk |= version->live != before;
-            if (version->live == NULL)
-                version_clear(version);
-        }
+        if (hulls_may_meet(&generation->bounds, &written->hull))
+            set_index_visit(generation->index, written, overwrite_version, generation);
     }
 }
 
@@ -194,45 +179,103 @@ static GArray *versions_new(void)
     return versions;
 }
 
+/* Takes `versions`, of which there is at least one. */
+static Generation *generation_new(GArray *versions, guint64 writes)
+{
+    Generation *generation = g_new(Generation, 1);
+    *generation = (Generation){.versions = versions, .writes = writes};
+    g_autofree const ElementSet **sets = g_new(const ElementSet *, versions->len);
+    for (guint i = 0; i < versions->len; i++)
+        sets[i] = version_at(generation, i)->live;
+    generation->index = set_index_new(sets, versions->len);
+    update_bounds(generation);
+    return generation;
+}
+
+static void move_live_versions(const Generation *generation, GArray *to)
+{
+    for (guint i = 0; i < generation->versions->len; i++) {
+        if (version_at(generation, i)->live != NULL)
+            g_array_append_vals(to, version_at(generation, i), 1);
+        *version_at(generation, i) = (Version){0};
+    }
+}
+
+/* Leaves both empty. */
+static Generation *merged(const Generation *older, const Generation *newer)
+{
+    g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(Version));
+    move_live_versions(older, all);
+    move_live_versions(newer, all);
+    g_array_sort(all, (GCompareFunc)version_compare_origins);
+    GArray *versions = versions_new();
+    for (guint i = 0; i < all->len; i++) {
+        Version *version = &g_array_index(all, Version, i);
+        Version *last = i > 0 ? &g_array_index(versions, Version, versions->len - 1) : NULL;
+        if (last != NULL && version_compare_origins(last, version) == 0)
+            version_absorb(last, version);
+        else
+            g_array_append_vals(versions, version, 1);
+    }
+    return generation_new(versions, older->writes + newer->writes);
+}
+
+static void merge_old_generations(const Account *account)
+{
+    GPtrArray *generations = account->generations;
+    for (guint g = 0; generations->len > FEW_GENERATIONS && g + 1 + YOUNG_GENERATIONS < generations->len;) {
+        Generation *older = generations->pdata[g];
+        const Generation *newer = generations->pdata[g + 1];
+        if (older->writes >= 2 * newer->writes || set_pool_failed(account->space->pool)) {
+            g++;
+            continue;
+        }
+        generations->pdata[g] = merged(older, newer);
+        generation_free(older);
+        g_ptr_array_remove_index(generations, g + 1);
+        g -= g > 0;
+    }
+}
+
+/* Takes `versions`. */
 static void add_generation(const Account *account, GArray *versions)
 {
-    Generation *generation = g_new0(Generation, 1);
-    generation->versions = versions;
-    g_autoptr(GPtrArray) hulls = g_ptr_array_new();
-    for (guint i = 0; i < versions->len; i++)
-        g_ptr_array_add(hulls, &version_at(generation, i)->live->hull);
-    generation->index = hull_index_new((const Box *const *)hulls->pdata, hulls->len);
-    generation->shrunk = true;
-    g_ptr_array_add(account->generations, generation);
     drop_dead_generations(account);
+    if (versions->len == 0) {
+        g_array_unref(versions);
+        return;
+    }
+    g_ptr_array_add(account->generations, generation_new(versions, 1));
+    merge_old_generations(account);
 }
 
-static void overwrite_box(const Account *account, const Box *box)
-{
-    g_autoptr(ElementSet) set = set_of_boxes(account->space, box, 1);
-    overwrite(account, set);
-}
-
-/* Boxes that continue one another go as one, which spares the shapes that lie between. */
+/* They go as one set, which spares the shapes that lie between. Boxes that continue one another are joined first. */
 static void overwrite_all(const Account *account, const GPtrArray *written)
 {
+    g_autoptr(GPtrArray) parts = set_list_new(0);
     Box joined;
     bool any = false;
-    for (guint rank = 0; rank < written->len; rank++) {
+    for (guint rank = 0; account->generations->len > 0 && rank < written->len; rank++) {
         const ElementSet *set = written->pdata[rank];
-        if (set == NULL || !set->is_box) {
+        if (set == NULL || set->affine != NULL) {
             overwrite(account, set);
+            continue;
+        }
+        if (!set->is_box) {
+            g_ptr_array_add(parts, set_ref(set));
             continue;
         }
         Box longer;
         const bool continues = any && plain_combination(SET_UNION, &joined, &set->hull, &longer) == PLAINLY_A_BOX;
         if (any && !continues)
-            overwrite_box(account, &joined);
+            g_ptr_array_add(parts, set_of_boxes(account->space, &joined, 1));
         joined = continues ? longer : set->hull;
         any = true;
     }
     if (any)
-        overwrite_box(account, &joined);
+        g_ptr_array_add(parts, set_of_boxes(account->space, &joined, 1));
+    g_autoptr(ElementSet) all = set_union_of((const ElementSet *const *)parts->pdata, parts->len);
+    overwrite(account, all);
 }
 
 void account_write(Account *account, const GPtrArray *written, GPtrArray *snapshots, const Holder *holders, int line)

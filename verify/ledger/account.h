@@ -22,13 +22,6 @@ void account_free(Account *account);
 typedef void (*VersionVisitor)(Version *version, const ElementSet *part, gpointer data);
 void account_visit(Account *account, const ElementSet *set, int writer, VersionVisitor visit, gpointer data);
 
-/*
- * A sweep such as LU's leaves a layer of versions behind at each step. Told where the coming questions lie, the account
- * notes which layers have nothing there, and passes over them for as long as the questions stay inside.
- */
-bool account_is_layered(const Account *account);
-void account_focus(const Account *account, const Box *hull);
-
 /* The elements of `set` whose latest value `rank` doesn't have in its array. */
 ElementSet *account_lacking(Account *account, const ElementSet *set, int rank);
 

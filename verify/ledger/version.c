@@ -114,3 +114,82 @@ int64_t version_note_read(Version *version, const ElementSet *part, int rank)
         grow_set_of_rank(&version->read, rank, part);
     return set_count(unread);
 }
+
+int version_compare_origins(const Version *a, const Version *b)
+{
+    const int64_t left[] = {a->writer, a->line, a->in_array, (intptr_t)a->snapshots};
+    const int64_t right[] = {b->writer, b->line, b->in_array, (intptr_t)b->snapshots};
+    for (size_t i = 0; i < G_N_ELEMENTS(left); i++)
+        if (left[i] != right[i])
+            return left[i] < right[i] ? -1 : 1;
+    return 0;
+}
+
+/* Returns whether nothing is left. */
+static bool narrow_set(ElementSet **set, const ElementSet *live)
+{
+    g_autoptr(ElementSet) before = *set;
+    *set = set_intersect(before, live);
+    return *set == NULL;
+}
+
+static void forget_overwritten_sets(GHashTable *sets, const ElementSet *live)
+{
+    GHashTableIter each;
+    gpointer set = NULL;
+    for (g_hash_table_iter_init(&each, sets); g_hash_table_iter_next(&each, NULL, &set);) {
+        ElementSet *rest = set_intersect(set, live);
+        if (rest != NULL)
+            g_hash_table_iter_replace(&each, rest);
+        else
+            g_hash_table_iter_remove(&each);
+    }
+}
+
+static gboolean forget_overwritten_filling(G_GNUC_UNUSED gpointer key, gpointer buffered, gpointer live)
+{
+    return narrow_set(&((Buffered *)buffered)->set, live);
+}
+
+/* What a rank has of an overwritten value must not pass for the new one, once both are in one version. */
+static void forget_overwritten(const Version *version)
+{
+    if (version->received != NULL)
+        forget_overwritten_sets(version->received, version->live);
+    if (version->read != NULL)
+        forget_overwritten_sets(version->read, version->live);
+    if (version->buffered != NULL)
+        g_hash_table_foreach_remove(version->buffered, forget_overwritten_filling, version->live);
+}
+
+static void absorb_set(gpointer rank, gpointer set, gpointer sets)
+{
+    grow_set_of_rank(sets, GPOINTER_TO_INT(rank), set);
+}
+
+/* Fillings are numbered upwards, and only a temporary's last one can still be asked about. */
+static void absorb_filling(gpointer key, gpointer value, gpointer data)
+{
+    Version *version = data;
+    const Buffered *other = value;
+    const Buffered *own = version->buffered != NULL ? g_hash_table_lookup(version->buffered, key) : NULL;
+    const Holder holder = {.rank = (int)(guint)GPOINTER_TO_SIZE(key),
+                           .buffer = (guint)(GPOINTER_TO_SIZE(key) >> 32),
+                           .filling = other->filling};
+    if (own == NULL || own->filling <= other->filling)
+        deliver_to_temporary(version, other->set, holder);
+}
+
+void version_absorb(Version *version, Version *other)
+{
+    forget_overwritten(version);
+    forget_overwritten(other);
+    set_grow(&version->live, other->live);
+    if (other->received != NULL)
+        g_hash_table_foreach(other->received, absorb_set, &version->received);
+    if (other->read != NULL)
+        g_hash_table_foreach(other->read, absorb_set, &version->read);
+    if (other->buffered != NULL)
+        g_hash_table_foreach(other->buffered, absorb_filling, version);
+    version_clear(other);
+}

@@ -13,10 +13,11 @@ typedef struct {
 } Holder;
 
 /*
- * What one rank wrote in one phase, as far as it has not been overwritten since. Values are known by their version and
- * never by their contents, so an old value that happens to be equal is still stale. `live` only shrinks, and the other
- * sets only grow: what they hold outside `live` is never asked for, so a write need not visit them. `read` counts each
- * value once for each rank that needs it, which gives the least traffic that any protocol could have.
+ * What one rank wrote in one phase, or in several old ones at one line, as far as it has not been overwritten since.
+ * Values are known by their version and never by their contents, so an old value that happens to be equal is still
+ * stale. `live` only shrinks, and the other sets only grow: what they hold outside `live` is never asked for, so a
+ * write need not visit them. `read` counts each value once for each rank that needs it, which gives the least traffic
+ * that any protocol could have.
  */
 typedef struct {
     ElementSet *live;
@@ -39,6 +40,12 @@ ElementSet *version_in_no_array(const Version *version, const ElementSet *part);
 
 /* Returns how many of these values the rank reads for the first time, without having written them. */
 int64_t version_note_read(Version *version, const ElementSet *part, int rank);
+
+/* Whether they differ only in their sets, and so can be one version; or else an order to sort them by. */
+int version_compare_origins(const Version *a, const Version *b);
+
+/* Adds the elements of a version of the same origin, with who has them and has read them. Clears `other`. */
+void version_absorb(Version *version, Version *other);
 
 /* "last written by rank 1 at line 4" */
 char *version_describe(const Version *version);

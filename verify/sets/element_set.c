@@ -1,25 +1,10 @@
-#include "verify/sets/element_set.h"
-
-#include "model/polyhedra/scan.h"
-#include "model/support/memo.h"
-#include "verify/sets/box_relation.h"
+#include "model/polyhedra/allowance.h"
+#include "verify/sets/set_pool.h"
 
 #include <inttypes.h>
-#include <isl/point.h>
-#include <string.h>
 
-/* isl's time grows with the cube of a set's pieces; past these counts a set is kept as runs. */
-enum { MAX_BOXES_FOR_ISL = 8, MAX_PIECES_FOR_ISL = 48, BYTES_PER_PIECE = 1024 };
-
-typedef enum { KEY_COMBINATION, KEY_BOXES, KEY_RUNS, KEY_IMAGE, KEY_AS_RUNS, KEY_RELATION } KeyKind;
-
-struct SetPool {
-    isl_ctx *isl;
-    Memo *memo;
-    GPtrArray *spaces;
-    guint64 last_id;
-    bool failed;
-};
+/* isl's time grows with the cube of a set's pieces, and that of bands with its rows. */
+enum { MAX_PIECES_FOR_ISL = 16, ROWS_WORTH_ISL = 4096, BYTES_PER_PIECE = 1024 };
 
 /* The memo has no other way to remember that a result was empty. */
 static char remembered_empty;
@@ -27,20 +12,24 @@ static char remembered_empty;
 SetPool *set_pool_new(isl_ctx *isl, size_t memo_bytes)
 {
     SetPool *pool = g_new(SetPool, 1);
-    *pool = (SetPool){.isl = isl, .memo = memo_new(memo_bytes), .spaces = g_ptr_array_new_with_free_func(g_free)};
+    *pool = (SetPool){.isl = isl,
+                      .bands = band_store_new(),
+                      .memo = memo_new(memo_bytes),
+                      .spaces = g_ptr_array_new_with_free_func(g_free)};
     return pool;
 }
 
 void set_pool_free(SetPool *pool)
 {
     memo_free(pool->memo);
+    band_store_free(pool->bands);
     g_ptr_array_unref(pool->spaces);
     g_free(pool);
 }
 
 bool set_pool_failed(const SetPool *pool)
 {
-    return pool->failed || isl_ctx_last_error(pool->isl) != isl_error_none;
+    return pool->failed || band_store_failed(pool->bands) || isl_ctx_last_error(pool->isl) != isl_error_none;
 }
 
 const SetSpace *set_pool_space(SetPool *pool, const Layout *layout)
@@ -65,8 +54,7 @@ static void set_clear(gpointer data)
 {
     ElementSet *set = data;
     isl_set_free(set->affine);
-    if (set->runs != NULL)
-        g_array_unref(set->runs);
+    bands_unref(set->bands);
 }
 
 void set_unref(ElementSet *set)
@@ -75,18 +63,18 @@ void set_unref(ElementSet *set)
         g_rc_box_release_full(set, set_clear);
 }
 
-static bool recall(SetPool *pool, const void *key, size_t size, ElementSet **set)
+bool set_recall(SetPool *pool, const void *key, size_t size, ElementSet **set)
 {
     gpointer known = memo_find(pool->memo, key, size);
     *set = known != &remembered_empty ? set_ref(known) : NULL;
     return known != NULL;
 }
 
-static ElementSet *remember(SetPool *pool, const void *key, size_t size, ElementSet *set)
+ElementSet *set_remember(SetPool *pool, const void *key, size_t size, ElementSet *set)
 {
     size_t bytes = sizeof(ElementSet) / 2;
-    if (set != NULL && set->runs != NULL)
-        bytes += set->runs->len * sizeof(Run);
+    if (set != NULL && set->bands != NULL)
+        bytes += set->bands->bytes;
     if (set != NULL && set->affine != NULL)
         bytes += (size_t)isl_set_n_basic_set(set->affine) * BYTES_PER_PIECE;
     memo_store(pool->memo, key, size, set != NULL ? (gpointer)set_ref(set) : &remembered_empty,
@@ -101,7 +89,7 @@ static ElementSet *set_new(const SetSpace *space, const Box *hull)
     return set;
 }
 
-static ElementSet *give_up(const SetSpace *space)
+ElementSet *set_give_up(const SetSpace *space)
 {
     space->pool->failed = true;
     return NULL;
@@ -116,36 +104,138 @@ static ElementSet *set_of_box(const SetSpace *space, const Box *box)
     const size_t size = 2 * sizeof(guint64) + (size_t)box->dims * sizeof(Range);
     memcpy(key.range, box->range, (size_t)box->dims * sizeof(Range));
     ElementSet *set = NULL;
-    if (recall(space->pool, &key, size, &set))
+    if (set_recall(space->pool, &key, size, &set))
         return set;
     set = set_new(space, box);
     set->is_box = true;
-    return remember(space->pool, &key, size, set);
+    return set_remember(space->pool, &key, size, set);
 }
 
-static GByteArray *key_start(KeyKind kind, const SetSpace *space)
+ElementSet *set_of_bands(const SetSpace *space, Bands *taken)
 {
-    const guint64 head[] = {kind, space->id};
-    return g_byte_array_append(g_byte_array_new(), (const guint8 *)head, sizeof head);
+    g_autoptr(Bands) bands = taken;
+    if (bands == NULL)
+        return NULL;
+    const Box hull = bands_hull(bands, &space->layout);
+    const guint64 key[] = {KEY_BANDS, space->id, bands->id};
+    ElementSet *set = NULL;
+    if (bands->size == (uint64_t)box_volume(&hull))
+        return set_of_box(space, &hull);
+    if (set_recall(space->pool, key, sizeof key, &set))
+        return set;
+    set = set_new(space, &hull);
+    set->bands = g_steal_pointer(&bands);
+    return set_remember(space->pool, key, sizeof key, set);
 }
 
 ElementSet *set_of_runs(const SetSpace *space, GArray *taken)
 {
     g_autoptr(GArray) runs = taken;
     runs_normalise(runs);
-    if (runs->len == 0)
+    return set_of_bands(space, bands_of_runs(space->pool->bands, &space->layout, runs));
+}
+
+ElementSet *set_of_boxes(const SetSpace *space, const Box *boxes, guint count)
+{
+    if (count == 0)
         return NULL;
-    const Box hull = runs_hull(runs, &space->layout);
-    if (runs_count(runs) == box_volume(&hull))
-        return set_of_box(space, &hull);
-    g_autoptr(GByteArray) key =
-        g_byte_array_append(key_start(KEY_RUNS, space), (const guint8 *)runs->data, runs->len * (guint)sizeof(Run));
+    if (count == 1 || boxes[0].dims == 0)
+        return set_of_box(space, boxes);
+    const guint64 head[] = {KEY_BOXES, space->id};
+    g_autoptr(GByteArray) key = g_byte_array_append(g_byte_array_new(), (const guint8 *)head, sizeof head);
+    for (guint i = 0; i < count; i++)
+        g_byte_array_append(key, (const guint8 *)boxes[i].range, (guint)boxes[i].dims * (guint)sizeof(Range));
     ElementSet *set = NULL;
-    if (recall(space->pool, key->data, key->len, &set))
+    if (set_recall(space->pool, key->data, key->len, &set))
         return set;
-    set = set_new(space, &hull);
-    set->runs = g_steal_pointer(&runs);
-    return remember(space->pool, key->data, key->len, set);
+    return set_remember(space->pool, key->data, key->len,
+                        set_of_bands(space, bands_of_boxes(space->pool->bands, &space->layout, boxes, count)));
+}
+
+ElementSet *set_of_offsets(const SetSpace *space, const int64_t *offsets, guint count)
+{
+    GArray *runs = runs_new();
+    for (guint i = 0; i < count; i++)
+        runs_add(runs, offsets[i], offsets[i] + 1);
+    return set_of_runs(space, runs);
+}
+
+ElementSet *set_of_part(const SetSpace *space, const Share *part)
+{
+    return set_of_bands(space, bands_of_share(space->pool->bands, &space->layout, part));
+}
+
+ElementSet *set_of_combs(const SetSpace *space, const Comb *combs)
+{
+    Box box = {.dims = space->layout.bounds.dims};
+    for (int d = 0; d < box.dims; d++) {
+        const Comb *comb = &combs[d];
+        const bool is_solid = comb->length >= comb->period;
+        if (comb->lo > comb->hi || !(is_solid || (comb->length == 1 && comb->phase == comb->lo)))
+            return set_of_bands(space, bands_of_combs(space->pool->bands, &space->layout, combs));
+        box.range[d] = range_make(comb->lo, comb->hi, is_solid ? 1 : comb->period);
+    }
+    return set_of_box(space, &box);
+}
+
+static bool collect_box(const Box *box, gpointer boxes)
+{
+    return g_array_append_vals(boxes, box, 1)->len <= RUNS_MAX;
+}
+
+/* False if isl fails, or if more than `runs` would have to be tried. */
+static bool list_affine(const SetSpace *space, __isl_keep isl_set *affine, double runs, Bands **bands)
+{
+    g_autoptr(GArray) boxes = g_array_new(FALSE, FALSE, sizeof(Box));
+    if (!scan_boxes_within(affine, runs, collect_box, boxes) || isl_ctx_last_error(space->pool->isl) != isl_error_none)
+        return false;
+    *bands = bands_of_boxes(space->pool->bands, &space->layout, (const Box *)boxes->data, boxes->len);
+    return true;
+}
+
+bool set_from_isl(const SetSpace *space, __isl_take isl_set *taken, double runs, ElementSet **set)
+{
+    g_autoptr(isl_set) affine = isl_set_compute_divs(taken);
+    Bands *bands = NULL;
+    bool is_listed = list_affine(space, affine, ROWS_WORTH_ISL, &bands);
+    if (!is_listed && isl_set_n_basic_set(affine) > 1)
+        affine = set_coalesced(affine);
+    if (!is_listed && isl_set_n_basic_set(affine) > MAX_PIECES_FOR_ISL &&
+        !(is_listed = list_affine(space, affine, runs, &bands)))
+        return false;
+    if (is_listed || isl_set_is_empty(affine) == isl_bool_true) {
+        *set = set_of_bands(space, bands);
+        return true;
+    }
+    Box hull;
+    bool is_box = false;
+    if (!set_hull(affine, &hull, &is_box))
+        return false;
+    *set = is_box ? set_of_box(space, &hull) : set_new(space, &hull);
+    if (!is_box)
+        (*set)->affine = g_steal_pointer(&affine);
+    return true;
+}
+
+const Bands *set_bands(const ElementSet *set)
+{
+    const SetSpace *space = set->space;
+    Bands **bands = &((ElementSet *)set)->bands;
+    if (*bands == NULL && set->is_box)
+        *bands = bands_of_boxes(space->pool->bands, &space->layout, &set->hull, 1);
+    if (*bands == NULL && set->affine != NULL) {
+        isl_ctx_reset_operations(space->pool->isl);
+        if (!list_affine(space, set->affine, INFINITY, bands))
+            set_give_up(space);
+    }
+    return *bands;
+}
+
+static bool visit_boxes(const ElementSet *set, BoxVisitor visit, gpointer data)
+{
+    if (set->affine != NULL)
+        return scan_boxes(set->affine, visit, data);
+    return set->is_box ? visit(&set->hull, data) : bands_visit_boxes(set->bands, &set->space->layout, visit, data);
 }
 
 typedef struct {
@@ -159,161 +249,13 @@ static bool collect_runs(const Box *box, gpointer data)
     return runs_add_box(collector->runs, collector->layout, box);
 }
 
-static GArray *runs_of_affine(const SetSpace *space, __isl_keep isl_set *affine)
-{
-    GArray *runs = runs_new();
-    if (!scan_boxes(affine, collect_runs, &(RunCollector){runs, &space->layout}))
-        give_up(space);
-    return runs;
-}
-
-static ElementSet *set_of_affine(const SetSpace *space, __isl_take isl_set *taken)
-{
-    g_autoptr(isl_set) affine = isl_set_n_basic_set(taken) > 1 ? set_coalesced(taken) : taken;
-    if (isl_set_is_empty(affine) != isl_bool_false)
-        return NULL;
-    if (isl_set_n_basic_set(affine) > MAX_PIECES_FOR_ISL)
-        return set_of_runs(space, runs_of_affine(space, affine));
-    Box hull;
-    bool is_box = false;
-    if (!set_hull(affine, &hull, &is_box))
-        return give_up(space);
-    if (is_box)
-        return set_of_box(space, &hull);
-    ElementSet *set = set_new(space, &hull);
-    set->affine = g_steal_pointer(&affine);
-    return set;
-}
-
-static ElementSet *unite_boxes(const SetSpace *space, const Box *boxes, guint count)
-{
-    if (count <= MAX_BOXES_FOR_ISL) {
-        isl_ctx_reset_operations(space->pool->isl);
-        isl_set *all = set_from_box(space->pool->isl, &boxes[0]);
-        for (guint i = 1; i < count; i++)
-            all = isl_set_union(all, set_from_box(space->pool->isl, &boxes[i]));
-        return set_of_affine(space, all);
-    }
-    GArray *runs = runs_new();
-    for (guint i = 0; i < count; i++)
-        if (!runs_add_box(runs, &space->layout, &boxes[i]))
-            give_up(space);
-    return set_of_runs(space, runs);
-}
-
-ElementSet *set_of_boxes(const SetSpace *space, const Box *boxes, guint count)
-{
-    if (count == 0)
-        return NULL;
-    if (count == 1 || boxes[0].dims == 0)
-        return set_of_box(space, boxes);
-    g_autoptr(GByteArray) key = key_start(KEY_BOXES, space);
-    for (guint i = 0; i < count; i++)
-        g_byte_array_append(key, (const guint8 *)boxes[i].range, (guint)boxes[i].dims * (guint)sizeof(Range));
-    ElementSet *set = NULL;
-    if (recall(space->pool, key->data, key->len, &set))
-        return set;
-    return remember(space->pool, key->data, key->len, unite_boxes(space, boxes, count));
-}
-
-ElementSet *set_of_offsets(const SetSpace *space, const int64_t *offsets, guint count)
-{
-    GArray *runs = runs_new();
-    for (guint i = 0; i < count; i++)
-        runs_add(runs, offsets[i], offsets[i] + 1);
-    return set_of_runs(space, runs);
-}
-
-ElementSet *set_of_part(const SetSpace *space, const Share *part)
-{
-    isl_ctx_reset_operations(space->pool->isl);
-    return set_of_affine(space, set_from_share(space->pool->isl, part));
-}
-
-typedef struct {
-    int uses;
-    bool is_read;
-    BoxRelation relation;
-} RelationForm;
-
-/* Reading the relation costs about as much as this many images, so it waits until they have been asked for. */
-enum { USES_BEFORE_READING = 4 };
-
-static Plainness plain_image(SetPool *pool, __isl_keep isl_map *relation, guint64 owner, guint number,
-                             const Share *share, Box *image)
-{
-    const guint64 key[] = {KEY_RELATION, owner, number};
-    RelationForm *form = memo_find(pool->memo, key, sizeof key);
-    if (form == NULL) {
-        form = g_new0(RelationForm, 1);
-        memo_store(pool->memo, key, sizeof key, form, g_free, sizeof *form);
-    }
-    if (form->uses <= USES_BEFORE_READING && form->uses++ == USES_BEFORE_READING) {
-        isl_ctx_reset_operations(pool->isl);
-        form->is_read = isl_map_n_basic_map(relation) == 1 && box_relation_read(relation, &form->relation);
-    }
-    return form->is_read ? box_relation_image(&form->relation, share, image) : NOT_PLAIN;
-}
-
-static ElementSet *image_of_share(const SetSpace *space, __isl_keep isl_map *relation, guint64 owner, guint number,
-                                  const Share *share)
-{
-    Box box;
-    const Plainness plainness = plain_image(space->pool, relation, owner, number, share, &box);
-    if (plainness != NOT_PLAIN)
-        return plainness == PLAINLY_A_BOX ? set_of_box(space, &box) : NULL;
-
-    struct {
-        guint64 kind, owner, number;
-        Slice slice[BOX_MAX_DIMS];
-    } key = {KEY_IMAGE, owner, number, {{0}}};
-    const size_t size = 3 * sizeof(guint64) + (size_t)share->dims * sizeof(Slice);
-    memcpy(key.slice, share->slice, (size_t)share->dims * sizeof(Slice));
-    ElementSet *set = NULL;
-    if (recall(space->pool, &key, size, &set))
-        return set;
-    isl_ctx *isl = space->pool->isl;
-    isl_ctx_reset_operations(isl);
-    isl_set *image = isl_set_apply(set_from_share(isl, share), isl_map_copy(relation));
-    return remember(space->pool, &key, size, set_of_affine(space, image));
-}
-
-static __isl_give isl_set *as_affine(const ElementSet *set)
-{
-    return set->is_box ? set_from_box(set->space->pool->isl, &set->hull) : isl_set_copy(set->affine);
-}
-
 GArray *set_runs(const ElementSet *set)
 {
-    if (set->runs != NULL)
-        return g_array_ref(set->runs);
-    SetPool *pool = set->space->pool;
-    const guint64 key[] = {KEY_AS_RUNS, set->id};
-    GArray *runs = memo_find(pool->memo, key, sizeof key);
-    if (runs == NULL) {
-        g_autoptr(isl_set) affine = as_affine(set);
-        runs = runs_of_affine(set->space, affine);
-        runs_normalise(runs);
-        memo_store(pool->memo, key, sizeof key, runs, (GDestroyNotify)g_array_unref, runs->len * sizeof(Run));
-    }
-    return g_array_ref(runs);
-}
-
-/* Many shares would make a union that is too slow for isl, so theirs is taken on runs. */
-ElementSet *set_of_image(const SetSpace *space, __isl_keep isl_map *relation, guint64 owner, guint number,
-                         Portion portion)
-{
-    ElementSet *all = NULL;
-    g_autoptr(GArray) runs = portion.count > MAX_BOXES_FOR_ISL ? runs_new() : NULL;
-    for (guint i = 0; i < portion.count; i++) {
-        g_autoptr(ElementSet) image = image_of_share(space, relation, owner, number, &portion.shares[i]);
-        g_autoptr(GArray) more = runs != NULL && image != NULL ? set_runs(image) : NULL;
-        if (more != NULL)
-            g_array_append_vals(runs, more->data, more->len);
-        else
-            set_grow(&all, image);
-    }
-    return runs != NULL ? set_of_runs(space, g_steal_pointer(&runs)) : all;
+    GArray *runs = runs_new();
+    if (!visit_boxes(set, collect_runs, &(RunCollector){runs, &set->space->layout}))
+        set_give_up(set->space);
+    runs_normalise(runs);
+    return runs;
 }
 
 static __isl_give isl_set *combine_affine(SetOperation operation, __isl_take isl_set *a, __isl_take isl_set *b)
@@ -329,14 +271,42 @@ static __isl_give isl_set *combine_affine(SetOperation operation, __isl_take isl
     g_assert_not_reached();
 }
 
+static bool suits_isl(const ElementSet *set)
+{
+    return set->affine != NULL || set->is_box || set->bands->pieces <= MAX_PIECES_FOR_ISL;
+}
+
+static __isl_give isl_set *as_affine(const ElementSet *set)
+{
+    isl_ctx *isl = set->space->pool->isl;
+    if (set->affine != NULL)
+        return isl_set_copy(set->affine);
+    return set->is_box ? set_from_box(isl, &set->hull) : bands_to_isl(set->bands, &set->space->layout, isl);
+}
+
+/* In isl's operations, about what it would take to list it. */
+static double listing_cost(const ElementSet *set)
+{
+    enum { OPERATIONS_PER_ROW = 8 };
+    int64_t longest = 1;
+    for (int d = 0; set->hull.dims > 1 && d < set->hull.dims; d++)
+        longest = MAX(longest, range_count(&set->hull.range[d]));
+    const double rows = set->affine != NULL ? (double)box_volume(&set->hull) / (double)longest : 0;
+    return rows <= RUNS_MAX ? rows * OPERATIONS_PER_ROW : INFINITY;
+}
+
 static ElementSet *compute(SetOperation operation, const ElementSet *a, const ElementSet *b)
 {
-    isl_ctx_reset_operations(a->space->pool->isl);
-    if (a->runs == NULL && b->runs == NULL)
-        return set_of_affine(a->space, combine_affine(operation, as_affine(a), as_affine(b)));
-    g_autoptr(GArray) left = set_runs(a);
-    g_autoptr(GArray) right = set_runs(b);
-    return set_of_runs(a->space, runs_combine(operation, left, right));
+    const SetSpace *space = a->space;
+    if ((a->affine != NULL || b->affine != NULL) && suits_isl(a) && suits_isl(b)) {
+        const Allowance allowance = allowance_open(space->pool->isl, listing_cost(a) + listing_cost(b));
+        g_autoptr(ElementSet) set = NULL;
+        const bool is_found =
+            set_from_isl(space, combine_affine(operation, as_affine(a), as_affine(b)), INFINITY, &set);
+        if (allowance_close(allowance) && is_found)
+            return g_steal_pointer(&set);
+    }
+    return set_of_bands(space, bands_combine(operation, set_bands(a), set_bands(b)));
 }
 
 static ElementSet *combine(SetOperation operation, const ElementSet *a, const ElementSet *b)
@@ -348,9 +318,9 @@ static ElementSet *combine(SetOperation operation, const ElementSet *a, const El
         return plainness == PLAINLY_A_BOX ? set_of_box(a->space, &box) : NULL;
     const guint64 key[] = {KEY_COMBINATION, operation, a->id, b->id};
     ElementSet *set = NULL;
-    if (recall(a->space->pool, key, sizeof key, &set))
+    if (set_recall(a->space->pool, key, sizeof key, &set))
         return set;
-    return remember(a->space->pool, key, sizeof key, compute(operation, a, b));
+    return set_remember(a->space->pool, key, sizeof key, compute(operation, a, b));
 }
 
 /* False only means that it isn't obvious. */
@@ -386,32 +356,81 @@ void set_grow(ElementSet **set, const ElementSet *more)
     *set = set_union(before, more);
 }
 
+GArray *set_list_key(SetKeyKind kind, const ElementSet *const *sets, guint count)
+{
+    GArray *key = g_array_set_size(g_array_new(FALSE, FALSE, sizeof(guint64)), count + 1);
+    g_array_index(key, guint64, 0) = kind;
+    for (guint i = 0; i < count; i++)
+        g_array_index(key, guint64, i + 1) = sets[i] != NULL ? sets[i]->id : 0;
+    return key;
+}
+
+/* The unions on the way are made of bands alone, so that they don't crowd the memo. */
+static ElementSet *unite_many(const SetSpace *space, const ElementSet *const *sets, guint count)
+{
+    g_autoptr(GPtrArray) lists = g_ptr_array_sized_new(count);
+    for (guint i = 0; i < count; i++)
+        if (sets[i] != NULL && sets[i]->affine == NULL)
+            g_ptr_array_add(lists, (gpointer)set_bands(sets[i]));
+    ElementSet *all = set_of_bands(space, bands_unite_all((const Bands *const *)lists->pdata, lists->len));
+    for (guint i = 0; i < count; i++)
+        if (sets[i] != NULL && sets[i]->affine != NULL)
+            set_grow(&all, sets[i]);
+    return all;
+}
+
+ElementSet *set_union_of(const ElementSet *const *sets, guint count)
+{
+    for (; count > 0 && sets[0] == NULL; count--)
+        sets++;
+    if (count <= 2)
+        return set_union(count > 0 ? sets[0] : NULL, count > 1 ? sets[1] : NULL);
+    const SetSpace *space = sets[0]->space;
+    g_autoptr(GArray) key = set_list_key(KEY_UNION, sets, count);
+    ElementSet *set = NULL;
+    if (set_recall(space->pool, key->data, key->len * sizeof(guint64), &set))
+        return set;
+    return set_remember(space->pool, key->data, key->len * sizeof(guint64), unite_many(space, sets, count));
+}
+
 int64_t set_count(const ElementSet *set)
 {
     if (set == NULL)
         return 0;
     int64_t *count = &((ElementSet *)set)->count;
-    if (*count == 0 && set->affine == NULL)
-        *count = set->is_box ? box_volume(&set->hull) : runs_count(set->runs);
-    if (*count == 0) {
-        isl_ctx_reset_operations(set->space->pool->isl);
-        if (!val_to_coordinate(isl_set_count_val(set->affine), count))
-            give_up(set->space);
+    if (*count == 0 && set->affine != NULL && set->bands == NULL) {
+        const Allowance allowance = allowance_open(set->space->pool->isl, listing_cost(set));
+        const bool is_counted = val_to_coordinate(isl_set_count_val(set->affine), count);
+        if (!allowance_close(allowance) || !is_counted)
+            *count = 0;
     }
+    if (*count == 0)
+        *count = set->is_box ? box_volume(&set->hull) : set_bands(set) != NULL ? (int64_t)set->bands->size : 0;
     return *count;
+}
+
+static bool keep_least_point(const Box *box, gpointer least)
+{
+    const Point first = box_first_point(box);
+    int d = 0;
+    while (d < box->dims && first.at[d] == ((const Point *)least)->at[d])
+        d++;
+    if (d < box->dims && first.at[d] < ((const Point *)least)->at[d])
+        *(Point *)least = first;
+    return true;
 }
 
 Point set_first(const ElementSet *set)
 {
-    if (set->runs != NULL)
-        return layout_point(&set->space->layout, run_at(set->runs, 0)->start);
-    Point first = box_first_point(&set->hull);
+    Point first = {{INT64_MAX}};
     if (set->affine != NULL)
         set_least_point(set->affine, first.at);
-    return first;
+    else if (set->hull.dims > 0)
+        visit_boxes(set, keep_least_point, &first);
+    return set->hull.dims > 0 ? first : (Point){{0}};
 }
 
-enum { DESCRIBED_PARTS = 3 };
+enum { DESCRIBED_PARTS = 4 };
 
 typedef struct {
     GString *text;
@@ -432,11 +451,8 @@ char *set_describe(const ElementSet *set, const char *name)
 {
     if (set == NULL)
         return g_strdup_printf("none of %s", name);
-    g_autofree char *hull = box_describe(name, &set->hull);
-    if (set->affine == NULL)
-        return set->is_box ? g_steal_pointer(&hull)
-                           : g_strdup_printf("%" PRId64 " elements of %s", set_count(set), hull);
     Description description = {.text = g_string_new(NULL), .name = name};
-    scan_boxes(set->affine, describe_part, &description);
+    if (!visit_boxes(set, describe_part, &description))
+        g_string_append_printf(description.text, " (%" PRId64 " elements)", set_count(set));
     return g_string_free(description.text, FALSE);
 }

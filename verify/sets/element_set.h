@@ -1,13 +1,13 @@
 /*
- * The checker's sets of elements. They owe nothing to the planner's regions: affine ones are isl's, but for the
- * plainest cases of boxes, and those that were seen element by element are runs. Equal boxes are one object and every
- * result is remembered, so a time loop pays for isl only until it repeats.
+ * The checker's sets of elements. They owe nothing to the planner's regions: they are boxes or bands, or isl's where a
+ * few constraints stand for very many rows. Equal boxes are one object and every result is remembered, so a time loop
+ * pays only until it repeats.
  *
  * The empty set is NULL. Arguments are borrowed, and results are new references.
  */
 #pragma once
 
-#include "model/polyhedra/polyhedra.h"
+#include "verify/sets/bands.h"
 #include "verify/sets/plain_boxes.h"
 
 /* Interns sets and remembers operations on them, within a budget of memory. */
@@ -21,18 +21,18 @@ typedef struct {
 } SetSpace;
 
 /*
- * An immutable, counted, non-empty set of one space's elements, in the cheapest form that holds it: a strided box, an
- * isl set of a few pieces, or runs. Its id is never reused, so an operation is remembered under its operands' ids. The
- * hull lets most questions about distant sets be answered without looking at the set itself.
+ * An immutable, counted, non-empty set of one space's elements, in the cheapest form that holds it: a strided box,
+ * bands, or an isl set of a few pieces. Its id is never reused, so an operation is remembered under its operands' ids.
+ * The hull lets most questions about distant sets be answered without looking at the set itself.
  */
 typedef struct {
     const SetSpace *space;
     guint64 id;
     Box hull;
     bool is_box;
-    isl_set *affine; /* unless it is a box, exactly one of these two is the set */
-    GArray *runs;
-    int64_t count; /* 0 until asked for */
+    isl_set *affine; /* NULL unless that is its form */
+    Bands *bands;    /* of a box or an isl set, NULL until asked for */
+    int64_t count;   /* 0 until asked for */
 } ElementSet;
 
 SetPool *set_pool_new(isl_ctx *isl, size_t memo_bytes);
@@ -52,13 +52,15 @@ ElementSet *set_of_offsets(const SetSpace *space, const int64_t *offsets, guint 
 /* A product of slices of subscripts. */
 ElementSet *set_of_part(const SetSpace *space, const Share *part);
 
-/* What `portion` reaches through `relation`, which the pair (`owner`, `number`) names for good. */
-ElementSet *set_of_image(const SetSpace *space, __isl_keep isl_map *relation, guint64 owner, guint number,
-                         Portion portion);
+/* A product of combs, one for each subscript. */
+ElementSet *set_of_combs(const SetSpace *space, const Comb *combs);
 
 ElementSet *set_intersect(const ElementSet *a, const ElementSet *b);
 ElementSet *set_subtract(const ElementSet *a, const ElementSet *b);
 ElementSet *set_union(const ElementSet *a, const ElementSet *b);
+
+/* Its cost follows their total size, where growing one set by each in turn would be quadratic. */
+ElementSet *set_union_of(const ElementSet *const *sets, guint count);
 
 /* Replaces `*set` by its union with `more`. */
 void set_grow(ElementSet **set, const ElementSet *more);
@@ -71,7 +73,7 @@ int64_t set_count(const ElementSet *set);
 
 /* Of a set that is not empty. */
 Point set_first(const ElementSet *set);
-GArray *set_runs(const ElementSet *set);
+GArray *set_runs(const ElementSet *set); /* normalised */
 
 /* As "A[0..3], A[8]", cut short if that is long. */
 char *set_describe(const ElementSet *set, const char *name);

@@ -15,13 +15,14 @@ typedef struct {
 
 struct HullIndex {
     int dim; /* -1 for scalars */
+    double depth;
     GArray *intervals;
 };
 
-static int least_crowded_dimension(const Box *const *hulls, guint count)
+static int least_crowded_dimension(const Box *const *hulls, guint count, double *best_depth)
 {
     int best = -1;
-    double best_depth = INFINITY;
+    *best_depth = INFINITY;
     for (int d = 0; count > 0 && d < hulls[0]->dims; d++) {
         Range all = hulls[0]->range[d];
         double widths = 0;
@@ -31,9 +32,9 @@ static int least_crowded_dimension(const Box *const *hulls, guint count)
             widths += (double)(hulls[i]->range[d].hi - hulls[i]->range[d].lo + 1);
         }
         const double depth = widths / (double)(all.hi - all.lo + 1);
-        if (depth < best_depth) {
+        if (depth < *best_depth) {
             best = d;
-            best_depth = depth;
+            *best_depth = depth;
         }
     }
     return best;
@@ -54,8 +55,8 @@ static Range range_along(const Box *box, int dim)
 HullIndex *hull_index_new(const Box *const *hulls, guint count)
 {
     HullIndex *index = g_new(HullIndex, 1);
-    *index = (HullIndex){.dim = least_crowded_dimension(hulls, count),
-                         .intervals = g_array_sized_new(FALSE, FALSE, sizeof(Interval), count)};
+    index->dim = least_crowded_dimension(hulls, count, &index->depth);
+    index->intervals = g_array_sized_new(FALSE, FALSE, sizeof(Interval), count);
     for (guint i = 0; i < count; i++) {
         const Range range = range_along(hulls[i], index->dim);
         const Interval interval = {.lo = range.lo, .hi = range.hi, .farthest = range.hi, .position = i};
@@ -73,6 +74,11 @@ void hull_index_free(HullIndex *index)
 {
     g_array_unref(index->intervals);
     g_free(index);
+}
+
+bool hull_index_is_crowded(const HullIndex *index)
+{
+    return index->dim >= 0 && index->depth > HULLS_IN_A_CROWD;
 }
 
 void hull_index_search(const HullIndex *index, const Box *query, GArray *found)

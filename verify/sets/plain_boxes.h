@@ -1,4 +1,4 @@
-/* Set operations on two boxes where the answer is plain to see. All others go to isl. */
+/* Set operations on two boxes where the answer is plain to see. */
 #pragma once
 
 #include "verify/sets/runs.h"

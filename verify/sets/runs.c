@@ -8,8 +8,9 @@ GArray *runs_new(void)
 void runs_add(GArray *runs, int64_t start, int64_t end)
 {
     const Run run = {start, end};
-    if (runs->len > 0 && run_at(runs, runs->len - 1)->end == start)
-        run_at(runs, runs->len - 1)->end = end;
+    Run *last = runs->len > 0 ? run_at(runs, runs->len - 1) : NULL;
+    if (last != NULL && last->start <= start && start <= last->end)
+        last->end = MAX(last->end, end);
     else
         g_array_append_val(runs, run);
 }
@@ -45,58 +46,4 @@ void runs_normalise(GArray *runs)
             *run_at(runs, kept++) = *run_at(runs, i);
     }
     g_array_set_size(runs, kept);
-}
-
-/* The starts and ends in order: a set holds the offsets that come after an odd number of its edges. */
-static int64_t edge(const GArray *runs, guint i)
-{
-    if (i == 2 * runs->len)
-        return INT64_MAX;
-    return i % 2 == 0 ? run_at(runs, i / 2)->start : run_at(runs, i / 2)->end;
-}
-
-GArray *runs_combine(SetOperation operation, const GArray *a, const GArray *b)
-{
-    GArray *result = runs_new();
-    guint passed_a = 0;
-    guint passed_b = 0;
-    for (int64_t at = MIN(edge(a, 0), edge(b, 0)); at != INT64_MAX;) {
-        passed_a += edge(a, passed_a) == at;
-        passed_b += edge(b, passed_b) == at;
-        const int64_t next = MIN(edge(a, passed_a), edge(b, passed_b));
-        const bool in_a = passed_a % 2 == 1;
-        const bool in_b = passed_b % 2 == 1;
-        if (operation == SET_UNION ? in_a || in_b : in_a && in_b == (operation == SET_INTERSECT))
-            runs_add(result, at, next);
-        at = next;
-    }
-    return result;
-}
-
-int64_t runs_count(const GArray *runs)
-{
-    int64_t count = 0;
-    for (guint i = 0; i < runs->len; i++)
-        count += run_at(runs, i)->end - run_at(runs, i)->start;
-    return count;
-}
-
-Box runs_hull(const GArray *runs, const Layout *layout)
-{
-    Box hull = {.dims = layout->bounds.dims};
-    for (int d = 0; d < hull.dims; d++)
-        hull.range[d] = (Range){INT64_MAX, INT64_MIN, 1};
-    for (guint i = 0; i < runs->len; i++) {
-        const Point first = layout_point(layout, run_at(runs, i)->start);
-        const Point last = layout_point(layout, run_at(runs, i)->end - 1);
-        /* Once a run crosses into another row, it reaches both ends of every faster dimension. */
-        bool wraps = false;
-        for (int level = hull.dims - 1; level >= 0; level--) {
-            const int d = layout_dimension(layout, level);
-            hull.range[d].lo = MIN(hull.range[d].lo, wraps ? layout->bounds.range[d].lo : first.at[d]);
-            hull.range[d].hi = MAX(hull.range[d].hi, wraps ? layout->bounds.range[d].hi : last.at[d]);
-            wraps |= first.at[d] != last.at[d];
-        }
-    }
-    return hull;
 }

@@ -1,4 +1,4 @@
-/* Sets of elements as sorted runs of storage offsets: the form for those too irregular for isl. */
+/* Sets of elements as runs of storage offsets: how those that are seen element by element are gathered. */
 #pragma once
 
 #include "regions/box.h"
@@ -19,12 +19,6 @@ GArray *runs_new(void);
 bool runs_add_box(GArray *runs, const Layout *layout, const Box *box);
 void runs_add(GArray *runs, int64_t start, int64_t end);
 void runs_normalise(GArray *runs);
-
-GArray *runs_combine(SetOperation operation, const GArray *a, const GArray *b);
-int64_t runs_count(const GArray *runs);
-
-/* Of runs that are not empty. */
-Box runs_hull(const GArray *runs, const Layout *layout);
 
 static inline Run *run_at(const GArray *runs, guint i)
 {
