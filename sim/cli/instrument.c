@@ -42,7 +42,7 @@ static bool names_a_file(char *const *arguments)
 {
     for (; *arguments != NULL; arguments++)
         if (matches("^(-$|@)", *arguments) ||
-            (**arguments != '-' && !matches("(gcc|g\\+\\+|gfortran|cc|c\\+\\+)(-\\d+)?$", *arguments) &&
+            (**arguments != '-' && !matches("(^|[/-])(gcc|g\\+\\+|gfortran|cc|c\\+\\+)(-\\d+)?$", *arguments) &&
              g_file_test(*arguments, G_FILE_TEST_EXISTS)))
             return true;
     return false;
@@ -55,7 +55,7 @@ static void add_compile_flags(GStrvBuilder *command, const GPtrArray *wrapped, b
     g_autofree char *specs = g_strconcat("-specs=", folder, "/hooks.specs", NULL);
     g_autofree char *header = g_strconcat(folder, "/calls.h", NULL);
     arguments_add(command, specs, "-B", folder, "-g", "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls",
-                  "-fstack-reuse=none", "-fno-inline-atomics", "-mstringop-strategy=libcall");
+                  "-fstack-reuse=none", "-fno-inline-atomics", "-fno-plt", "-mstringop-strategy=libcall");
     if (is_fortran)
         return;
     arguments_add(command, "-include", header);

@@ -45,7 +45,6 @@ static GStrv environment_for(int ranks)
     g_autofree char *threads = g_strdup_printf("%d", ranks);
     GStrv environment = g_environ_setenv(g_get_environ(), "LD_LIBRARY_PATH", folders, TRUE);
     environment = g_environ_setenv(environment, "OMP_NUM_THREADS", threads, TRUE);
-    environment = g_environ_setenv(environment, "GFORTRAN_UNBUFFERED_PRECONNECTED", "y", TRUE);
     return g_environ_setenv(environment, STREAM_VARIABLE, stream, TRUE);
 }
 

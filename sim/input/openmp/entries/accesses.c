@@ -23,9 +23,7 @@ static inline __attribute__((always_inline)) void touch(uintptr_t address, unsig
         return;
     for (unsigned i = 0; i < (size + 7) / 8; i++)
         cells[i] |= (uint8_t)(is_write ? mask : mask & ~written[i]);
-    ShortCode *codes = &(is_write ? marks->written_by : marks->read_by)[byte / BYTES_PER_CODE];
-    for (unsigned i = 0; i < (size + BYTES_PER_CODE - 1) / BYTES_PER_CODE; i++)
-        codes[i] = (ShortCode)code;
+    codes_set(is_write ? &marks->written_by : &marks->read_by, byte, size, (ShortCode)code);
 }
 
 static void poll(const void *address, uintptr_t code)

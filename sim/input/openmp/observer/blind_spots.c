@@ -15,7 +15,8 @@
 #define HARMLESS_LIBRARIES "^(libm|libmvec|libquadmath|libgcc_s|ld-linux.*)\\.so|^" OBSERVER_LIBRARY
 #define HARMLESS_FUNCTIONS                                                                                         \
     "^(_*(v?f?printf|f?put[sc]|putchar|fflush|perror|fopen|fclose|exit|Exit|abort|assert_fail|errno_location|"     \
-    "stack_chk_fail|l*abs|l*div|ldexp|frexp|modf|isnan|isinf|finite|copysign|ato(i|l+|f)|getenv|getpid|tolower|"   \
+    "stack_chk_fail|l*abs|l*div|ldexp|frexp|modf|isnan|isinf|finite|copysign|ato(i|l+|f)|strto(u?l+|d)|sysconf|"   \
+    "getenv|getpid|tolower|"                                                                                       \
     "toupper|ctype_\\w+|tls_get_addr|dynamic_cast|gxx_personality_v0|cxa_\\w+|sched_getcpu)f?(_chk)?|"             \
     "_Z(n[wa]|d[la]|St\\d+__throw|St9terminate|NSo|NSt8ios_base|St4endl|St5flush|Stls|St16__ostream_insert|"       \
     "NKSt5ctype|NSt9basic_ios|NSt6chrono|NSaI).*|"                                                                 \

@@ -49,3 +49,13 @@ char *directive_results(CodeLine line)
     }
     return g_string_free(listed, listed->len == 0);
 }
+
+bool directive_flushes_in_loop(uintptr_t code)
+{
+    const CodeLine line = module_line_at(code);
+    g_autofree char *text =
+        g_strjoin("\n", source_file_line(line.file, line.line) ?: "", source_file_line(line.file, line.line + 1),
+                  source_file_line(line.file, line.line + 2), NULL);
+    return g_regex_match_simple("\\A[^\\n]*\\bwhile\\s*\\([^\\n]*[\\s{;]*(#\\s*pragma\\s+|!\\$)omp\\s+flush", text,
+                                G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}

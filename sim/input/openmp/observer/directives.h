@@ -10,3 +10,6 @@ bool directive_above(uintptr_t code, CodeLine *found);
 
 /* The variables that the one on this line reduces or keeps the last value of, as "sum, count"; NULL if none. */
 char *directive_results(CodeLine line);
+
+/* Whether the code is the condition of a `while` that begins with a `flush`. */
+bool directive_flushes_in_loop(uintptr_t code);

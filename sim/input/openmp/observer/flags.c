@@ -1,11 +1,13 @@
 /*
  * A flag is told from a race by evidence: a rank read the same bytes between flushes, twice and without writing, until
  * another rank wrote one of them. The same member of each element of that variable is a flag from then on. To give the
- * evidence a chance, a rank that writes after a flush first lets the others run up to their waits.
+ * evidence a chance, a rank that writes after a flush first lets the others run up to their waits. Where the
+ * writer still comes first, the read must be the condition of a loop that flushes.
  */
 #include "sim/input/openmp/observer/flags.h"
 
 #include "model/support/digest.h"
+#include "sim/input/openmp/observer/directives.h"
 #include "sim/input/openmp/observer/findings.h"
 #include "sim/input/openmp/observer/history.h"
 #include "sim/input/openmp/observer/names.h"
@@ -74,7 +76,7 @@ void flags_note_flush(uintptr_t code)
     own->spins_at = code;
 }
 
-static void add_flags(uintptr_t address, size_t size, const Flusher *waiter)
+static void add_flags(uintptr_t address, size_t size, uintptr_t waits_at)
 {
     const NamedMemory named = names_find(address);
     const size_t period = named.element_size >= size ? named.element_size : size;
@@ -84,7 +86,7 @@ static void add_flags(uintptr_t address, size_t size, const Flusher *waiter)
     if (arrays == NULL)
         arrays = g_array_new(FALSE, FALSE, sizeof(FlagArray));
     g_array_append_val(arrays, array);
-    findings_flag(named.name, waiter->spins_at);
+    findings_flag(named.name, waits_at);
 }
 
 void flags_recognise(int reader, const Marks *marks, Bits bits)
@@ -96,7 +98,34 @@ void flags_recognise(int reader, const Marks *marks, Bits bits)
         const Bits ending = bits_without(bits_and(bits, bits_of_range(base, run->start, run->end)), flags_in(base));
         const unsigned first = bits_next(&ending, 0, true);
         if (first < BLOCK_BYTES)
-            add_flags(base + first, MIN(bits_next(&ending, first, false) - first, sizeof(int64_t)), waiter);
+            add_flags(base + first, MIN(bits_next(&ending, first, false) - first, sizeof(int64_t)), waiter->spins_at);
+    }
+}
+
+static bool is_wait(ShortCode code)
+{
+    static GHashTable *known;
+    gpointer answer = NULL;
+    if (known == NULL)
+        known = g_hash_table_new(NULL, NULL);
+    if (!g_hash_table_lookup_extended(known, GUINT_TO_POINTER(code), NULL, &answer))
+        g_hash_table_insert(known, GUINT_TO_POINTER(code),
+                            answer = GINT_TO_POINTER(directive_flushes_in_loop(modules_widen(code))));
+    return answer != NULL;
+}
+
+void flags_recognise_late(Stamp writer, const Marks *marks, Bits bits)
+{
+    const uintptr_t base = marks->block->base;
+    for (unsigned first = bits_next(&bits, 0, true); flushers != NULL && first < BLOCK_BYTES;) {
+        const unsigned end = MIN(bits_next(&bits, first, false), first + sizeof(int64_t));
+        const ShortCode code = code_at(&marks->read_by, first);
+        if (is_wait(code)) {
+            add_flags(base + first, end - first, modules_widen(code));
+            ordering_learn(writer);
+            return;
+        }
+        first = bits_next(&bits, end, true);
     }
 }
 

@@ -12,6 +12,9 @@ void flags_note_flush(uintptr_t code);
 /* `bits` of the marks are writes to what `reader` has read, in no order. If it spins on them, they become flags. */
 void flags_recognise(int reader, const Marks *marks, Bits bits);
 
+/* `bits` of the marks are reads of what `writer` wrote, in no order. If they are a wait, they become flags. */
+void flags_recognise_late(Stamp writer, const Marks *marks, Bits bits);
+
 Bits flags_in(uintptr_t base);
 
 /* Whether accesses to the block must go through flags_access, which returns true if it has dealt with one. */

@@ -63,7 +63,7 @@ void history_begin(void)
 
 static ShortCode code_of(const Marks *marks, unsigned byte, bool is_write)
 {
-    return (is_write ? marks->written_by : marks->read_by)[byte / BYTES_PER_CODE];
+    return code_at(is_write ? &marks->written_by : &marks->read_by, byte);
 }
 
 static void learn_from_locks(const Marks *marks, const Segment *segment)
@@ -113,9 +113,12 @@ static void compare(const Marks *marks, const Segment *segment, const Record *re
         return;
     const bool are_atomic = segment->is_atomic && record->is_atomic;
     const bool are_guarded = are_atomic || guards_meet(segment->guard, record->guard);
-    const bool are_ordered = ordering_knows(record->stamp);
-    if (!are_guarded && !are_ordered)
+    if (!are_guarded && !ordering_knows(record->stamp)) {
         flags_recognise(record->stamp.rank, marks, bits_and(bits, marks->written));
+        flags_recognise_late(record->stamp, marks,
+                             bits_without(bits_and(marks->read, record->written), flags_in(base)));
+    }
+    const bool are_ordered = ordering_knows(record->stamp);
     bits = bits_without(bits, flags_in(base));
     if (!bits_any(bits))
         return;
@@ -180,7 +183,7 @@ static bool may_conflict(const Marks *marks, const Segment *segment, const Summa
            bits_any(segment->is_atomic ? bits_without(with_atomics, summary->reduced) : with_atomics);
 }
 
-static void fold_block(const Marks *marks, const Segment *segment)
+static void fold_block(Marks *marks, const Segment *segment)
 {
     Block *block = marks->block;
     Bits from_before = marks->read;
@@ -226,14 +229,14 @@ void history_fold(bool is_last)
                        .guard = holds_atomic_lock ? thread->guard->rest : thread->guard,
                        .is_first = thread->segment_start == thread->stretch_start,
                        .is_last = is_last};
+    note_typical(all);
     for (guint i = 0; segment.guard != NULL && i < all->len; i++)
         learn_from_locks(all->pdata[i], &segment);
     for (guint i = 0; i < all->len; i++) {
-        const Marks *marks = all->pdata[i];
+        Marks *marks = all->pdata[i];
         segment.is_atomic = marks->is_atomic || holds_atomic_lock;
         fold_block(marks, &segment);
     }
-    note_typical(all);
     GArray *read = history.outcome.read[thread->rank];
     if (read->len > 2 * history.ranks[thread->rank].tidy_reads + SHORT_LIST) {
         run_list_normalise(read);

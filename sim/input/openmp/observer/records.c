@@ -3,25 +3,13 @@
 static GPtrArray *blocks;
 static Record *spare;
 
-/* Most blocks are touched by one instruction, and then 4 bytes do for 512. */
-static Codes compress(const ShortCode *codes, Bits bits)
-{
-    if (!bits_any(bits))
-        return (Codes){0};
-    const ShortCode first = codes[bits_next(&bits, 0, true) / BYTES_PER_CODE];
-    ShortCode others = 0;
-    for (int i = 0; i < CODES_PER_BLOCK; i++)
-        others |= codes[i] != first ? codes[i] : 0;
-    return (Codes){first, others != 0 ? g_memdup2(codes, CODES_PER_BLOCK * sizeof *codes) : NULL};
-}
-
 static void summarise(Summary *summary, const Record *record)
 {
     summary->read[record->is_atomic] = bits_or(summary->read[record->is_atomic], record->read);
     summary->written[record->is_atomic] = bits_or(summary->written[record->is_atomic], record->written);
 }
 
-void record_add(const Marks *marks, Stamp stamp, const Guard *guard, bool is_atomic)
+void record_add(Marks *marks, Stamp stamp, const Guard *guard, bool is_atomic)
 {
     Block *block = marks->block;
     if (block->records == NULL && block->summary == NULL)
@@ -34,8 +22,9 @@ void record_add(const Marks *marks, Stamp stamp, const Guard *guard, bool is_ato
                        .is_atomic = is_atomic,
                        .read = marks->read,
                        .written = marks->written,
-                       .read_by = compress(marks->read_by, marks->read),
-                       .written_by = compress(marks->written_by, marks->written)};
+                       .read_by = marks->read_by,
+                       .written_by = marks->written_by};
+    marks->read_by = marks->written_by = (Codes){0};
     block->records = record;
     if (block->summary != NULL)
         summarise(block->summary, record);
@@ -45,16 +34,15 @@ void record_remove(Record **link)
 {
     Record *record = *link;
     *link = record->older;
-    g_free(record->read_by.each);
-    g_free(record->written_by.each);
+    codes_clear(&record->read_by);
+    codes_clear(&record->written_by);
     record->older = spare;
     spare = record;
 }
 
 ShortCode record_code(const Record *record, unsigned byte, bool is_write)
 {
-    const Codes *codes = is_write ? &record->written_by : &record->read_by;
-    return codes->each != NULL ? codes->each[byte / BYTES_PER_CODE] : codes->only;
+    return code_at(is_write ? &record->written_by : &record->read_by, byte);
 }
 
 Summary *records_summary(Block *block)

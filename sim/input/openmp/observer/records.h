@@ -9,12 +9,6 @@ struct Guard {
     const Guard *rest;
 };
 
-/* The code of each access of one kind. */
-typedef struct {
-    ShortCode only;
-    ShortCode *each; /* NULL if all have the one */
-} Codes;
-
 typedef struct Record {
     struct Record *older;
     Stamp stamp;
@@ -31,8 +25,8 @@ typedef struct Summary {
     Bits reduced;             /* written by several ranks, in no order that the program fixes */
 } Summary;
 
-/* Adds the newest record of the marks' block. */
-void record_add(const Marks *marks, Stamp stamp, const Guard *guard, bool is_atomic);
+/* Adds the newest record of the marks' block, and takes their codes. */
+void record_add(Marks *marks, Stamp stamp, const Guard *guard, bool is_atomic);
 
 /* Takes the record that `link` points at out of its list. */
 void record_remove(Record **link);

@@ -5,7 +5,7 @@
 #include "sim/input/openmp/observer/serial.h"
 #include "sim/input/openmp/observer/turns.h"
 
-/* A segment closes at this many blocks, which bounds the shadow at about 75 MB. */
+/* A segment closes at this many blocks, which bounds the shadow at 75 MB at most. */
 enum { MAX_MARKS = 1 << 16, BYTES_PER_OPERATION = 8 };
 
 Counters counters = {.blocks_left = BLOCKS_PER_TURN};

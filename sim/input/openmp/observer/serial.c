@@ -29,7 +29,7 @@ static ShortCode reader_of(uintptr_t address)
     const Block *block = shadow_block(address);
     const Marks *plain = block->marks[false];
     const Marks *marks = plain != NULL && bits_have(&plain->read, address % BLOCK_BYTES) ? plain : block->marks[true];
-    return marks->read_by[address % BLOCK_BYTES / BYTES_PER_CODE];
+    return code_at(&marks->read_by, address % BLOCK_BYTES);
 }
 
 void serial_fold(void)

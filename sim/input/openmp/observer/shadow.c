@@ -1,7 +1,5 @@
 #include "sim/input/openmp/observer/shadow.h"
 
-#include <string.h>
-
 enum { CHUNK_BLOCKS = 128, CHUNK_BYTES = CHUNK_BLOCKS * BLOCK_BYTES, RECENT_CHUNKS = 1024 };
 
 ShadowSlot shadow_slots[1 << SHADOW_SLOT_BITS];
@@ -9,7 +7,8 @@ ShadowSlot shadow_slots[1 << SHADOW_SLOT_BITS];
 static struct {
     GHashTable *chunks; /* number -> CHUNK_BLOCKS blocks */
     Block *recent[RECENT_CHUNKS];
-    GPtrArray *used, *spare; /* Marks; the spare ones are all zeros */
+    GPtrArray *used, *spare; /* Marks; the spare ones are empty */
+    GPtrArray *spare_codes;
 } shadow;
 
 __attribute__((constructor(101))) static void shadow_start(void)
@@ -17,6 +16,32 @@ __attribute__((constructor(101))) static void shadow_start(void)
     shadow.chunks = g_hash_table_new(NULL, NULL);
     shadow.used = g_ptr_array_new();
     shadow.spare = g_ptr_array_new();
+    shadow.spare_codes = g_ptr_array_new();
+}
+
+static ShortCode *codes_spread(ShortCode code)
+{
+    IN_OBSERVER;
+    GPtrArray *spare = shadow.spare_codes;
+    ShortCode *each = spare->len > 0 ? spare->pdata[--spare->len] : g_new(ShortCode, CODES_PER_BLOCK);
+    for (int i = 0; i < CODES_PER_BLOCK; i++)
+        each[i] = code;
+    return each;
+}
+
+void codes_add(Codes *codes, size_t byte, size_t size, ShortCode code)
+{
+    if (codes->each == NULL)
+        *codes = codes->only == 0 ? (Codes){.only = code} : (Codes){.each = codes_spread(codes->only)};
+    for (size_t i = byte / BYTES_PER_CODE; codes->each != NULL && i <= (byte + size - 1) / BYTES_PER_CODE; i++)
+        codes->each[i] = code;
+}
+
+void codes_clear(Codes *codes)
+{
+    if (codes->each != NULL)
+        g_ptr_array_add(shadow.spare_codes, codes->each);
+    *codes = (Codes){0};
 }
 
 static Block *chunk_at(uintptr_t number)
@@ -55,15 +80,17 @@ Marks *shadow_mark(uintptr_t address, size_t size, bool is_write, bool is_atomic
 {
     Marks *marks = marks_of(shadow_block(address), is_atomic);
     Bits *bits = is_write ? &marks->written : &marks->read;
-    ShortCode *codes = is_write ? marks->written_by : marks->read_by;
     const size_t first = address % BLOCK_BYTES;
     const size_t end = first + size;
+    uint64_t news = 0;
     for (size_t at = first, next = 0; at < end; at = next) {
         next = MIN(end, (at | 63) + 1);
-        bits->word[at / 64] |= UINT64_MAX >> (64 - (next - at)) << at % 64 & ~marks->written.word[at / 64];
+        const uint64_t fresh = UINT64_MAX >> (64 - (next - at)) << at % 64 & ~marks->written.word[at / 64];
+        news |= fresh & ~bits->word[at / 64];
+        bits->word[at / 64] |= fresh;
     }
-    for (size_t i = first / BYTES_PER_CODE; i <= (end - 1) / BYTES_PER_CODE; i++)
-        codes[i] = codes[i] != 0 ? codes[i] : (ShortCode)code;
+    if (news != 0)
+        codes_set(is_write ? &marks->written_by : &marks->read_by, first, size, (ShortCode)code);
     return marks;
 }
 
@@ -102,7 +129,9 @@ void shadow_clear(void)
         Marks *marks = shadow.used->pdata[i];
         shadow_slot(marks->block->base)->base = 0;
         marks->block->marks[marks->is_atomic] = NULL;
-        memset(marks, 0, sizeof *marks);
+        codes_clear(&marks->read_by);
+        codes_clear(&marks->written_by);
+        marks->read = marks->written = (Bits){{0}};
         g_ptr_array_add(shadow.spare, marks);
     }
     shadow.used->len = 0;
@@ -112,5 +141,5 @@ ShortCode marks_some_code(const Marks *marks)
 {
     const bool writes = bits_any(marks->written);
     const unsigned byte = bits_next(writes ? &marks->written : &marks->read, 0, true);
-    return byte < BLOCK_BYTES ? (writes ? marks->written_by : marks->read_by)[byte / BYTES_PER_CODE] : 0;
+    return byte < BLOCK_BYTES ? code_at(writes ? &marks->written_by : &marks->read_by, byte) : 0;
 }

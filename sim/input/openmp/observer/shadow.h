@@ -11,13 +11,38 @@ enum { BYTES_PER_CODE = 4, CODES_PER_BLOCK = BLOCK_BYTES / BYTES_PER_CODE };
 
 typedef struct Block Block;
 
+/* Most blocks are touched by one instruction. Only once there is a second does each place get a code of its own. */
+typedef struct {
+    ShortCode only; /* 0 if there are several, or none */
+    ShortCode *each;
+} Codes;
+
 typedef struct {
     Bits read; /* before the segment wrote it */
     Bits written;
-    ShortCode read_by[CODES_PER_BLOCK], written_by[CODES_PER_BLOCK]; /* the first access of each kind */
+    Codes read_by, written_by; /* the first access of each kind */
     Block *block;
     bool is_atomic;
 } Marks;
+
+static inline ShortCode code_at(const Codes *codes, unsigned byte)
+{
+    return codes->each != NULL ? codes->each[byte / BYTES_PER_CODE] : codes->only;
+}
+
+void codes_add(Codes *codes, size_t byte, size_t size, ShortCode code);
+void codes_clear(Codes *codes);
+
+/* With no call but at its end, so that the hooks need save no registers. */
+static inline void codes_set(Codes *codes, size_t byte, size_t size, ShortCode code)
+{
+    if (G_LIKELY(codes->only == code))
+        return;
+    if (codes->each != NULL && size <= (size_t)2 * BYTES_PER_CODE && byte % BYTES_PER_CODE == 0)
+        codes->each[byte / BYTES_PER_CODE] = codes->each[(byte + size - 1) / BYTES_PER_CODE] = code;
+    else
+        codes_add(codes, byte, size, code);
+}
 
 /* One for each block that was ever touched. */
 struct Block {

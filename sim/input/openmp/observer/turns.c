@@ -197,7 +197,7 @@ void turns_poll(uintptr_t what, uintptr_t code)
     if (turns.idle_polls > MAX_IDLE_POLLS)
         findings_deadlock();
     if (++poller->count % POLLS_PER_TURN == 0 || poller->repeats >= poller->patience ||
-        (repeats && now - poller->turn_start > OPERATIONS_PER_POLLED_TURN)) {
+        (repeats && has_written && now - poller->turn_start > OPERATIONS_PER_POLLED_TURN)) {
         poller->turn_start = now;
         poller->patience = MIN(2 * poller->patience, POLLS_PER_TURN);
         poller->repeats = 0;
