@@ -23,10 +23,13 @@ CostModel *cost_model_new(const RunOptions *options, const int *host_of, Core co
                          .host_of = host_of,
                          .core = core,
                          .caches = g_new0(RankCache, (size_t)options->ranks),
+                         .of_rank = g_new0(RankCosts, (size_t)options->ranks),
                          .buses = g_new(MemoryBus, (size_t)options->ranks)};
     for (int host = 0; host < options->ranks; host++)
         model->buses[host] =
             (MemoryBus){.bandwidth = options->host_memory_bandwidth, .most_for_one = memory_bandwidth_alone(options)};
+    for (int rank = 0; rank < options->ranks; rank++)
+        model->first_host_ranks += host_of[rank] == host_of[0];
     return model;
 }
 
@@ -39,6 +42,7 @@ void cost_model_free(CostModel *model)
         memory_bus_clear(&model->buses[i]);
     }
     g_free(model->caches);
+    g_free(model->of_rank);
     g_free(model->buses);
     g_free(model);
 }
@@ -55,22 +59,38 @@ bool cost_charges_memory(const CostModel *model)
     return model != NULL && isfinite(memory_bandwidth_alone(model->options));
 }
 
+bool cost_wants_touches(const CostModel *model, int rank, const WorkRecord *work)
+{
+    return cost_charges_memory(model) || (model != NULL && omissions_want_sample(rank, work));
+}
+
 double cost_memory_bytes(CostModel *model, int rank, Touches touches)
 {
-    if (!cost_charges_memory(model))
+    if (model == NULL)
         return 0;
-    if (model->options->given.cache)
-        return rank_cache_touch(&model->caches[rank], model->options, touches);
     double bytes = 0;
     for (guint i = 0; i < touches.count; i++)
         bytes += touches.arrays[i].bytes;
-    return bytes;
+    if (model->options->given.cache && cost_charges_memory(model))
+        bytes = rank_cache_touch(&model->caches[rank], model->options, touches);
+    omissions_note_memory(model, rank, bytes);
+    return cost_charges_memory(model) ? bytes : 0;
+}
+
+static double counted_of(const CostModel *model, const WorkRecord *work)
+{
+    return model->options->counted == COUNT_OPERATIONS ? work->operations : work->flops;
+}
+
+bool cost_takes_time(const CostModel *model, const WorkRecord *work)
+{
+    return model != NULL && counted_of(model, work) + work->seconds + work->memory_bytes > 0;
 }
 
 /* In flops, so that work without other costs takes exactly what SimGrid makes of its count. */
 static double flops_alone(const CostModel *model, const WorkRecord *work)
 {
-    const double counted = model->options->counted == COUNT_OPERATIONS ? work->operations : work->flops;
+    const double counted = counted_of(model, work);
     if (work->seconds == 0 && work->memory_bytes == 0)
         return counted;
     const double speed = model->core.speed();
@@ -94,13 +114,16 @@ static void await_memory(const Core *core, MemoryBus *bus, double end)
 
 void cost_spend_work(CostModel *model, int rank, const WorkRecord *work)
 {
-    const double flops = model != NULL ? flops_alone(model, work) : 0;
-    if (!(flops > 0))
+    if (model == NULL)
+        return;
+    model->of_rank[rank].flops += work->flops;
+    model->of_rank[rank].operations += work->operations;
+    if (!cost_takes_time(model, work))
         return;
     const bool contends = work->memory_bytes > 0 && model->options->host_memory_bandwidth > 0;
     MemoryBus *bus = &model->buses[model->host_of[rank]];
     const double end = contends ? memory_bus_open(bus, model->core.now(), work->memory_bytes) : 0;
-    model->core.compute(flops);
+    model->core.compute(flops_alone(model, work));
     if (contends)
         await_memory(&model->core, bus, end);
 }

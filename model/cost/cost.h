@@ -11,6 +11,7 @@ typedef struct {
     double (*now)(void);
     void (*compute)(double flops);
     double (*speed)(void); /* flops a second */
+    size_t detached_below; /* SimGrid charges overheads in full only for smaller messages */
 } Core;
 
 /* What a rank did between two exchanges. */
@@ -50,8 +51,13 @@ WorkRecord cost_of_compiled_code(double basic_blocks, double loads, double store
 /* If not, there is no need to find out what work touches. */
 bool cost_charges_memory(const CostModel *model);
 
+/* Also true for a few pieces of work where memory is not charged, to learn whether that deserves a warning. */
+bool cost_wants_touches(const CostModel *model, int rank, const WorkRecord *work);
+
 /* The bytes that have to come from memory. Call it once for each piece of work: it follows the rank's cache. */
 double cost_memory_bytes(CostModel *model, int rank, Touches touches);
+
+bool cost_takes_time(const CostModel *model, const WorkRecord *work);
 
 /* The time that it takes on the calling rank's core, if no other rank is in the way. */
 double cost_seconds_alone(const CostModel *model, const WorkRecord *work);

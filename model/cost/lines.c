@@ -53,3 +53,16 @@ ArrayTouch touch_of_boxes(guint array, const Layout *layout, const Box *boxes, g
     touch.line_bytes = fmin(touch.line_bytes, line_bytes(layout, &hull));
     return touch;
 }
+
+ArrayTouch touch_of_offsets(guint array, const Layout *layout, const GArray *offsets, double *runs)
+{
+    const int64_t *offset = (const int64_t *)offsets->data;
+    const int64_t size = (int64_t)layout->element_size;
+    ArrayTouch touch = {.array = array, .bytes = (double)offsets->len * (double)size};
+    for (guint i = 0; i < offsets->len; i++) {
+        *runs += i == 0 || offset[i] != offset[i - 1] + 1;
+        if (i == 0 || offset[i] * size / CACHE_LINE_BYTES != offset[i - 1] * size / CACHE_LINE_BYTES)
+            touch.line_bytes += CACHE_LINE_BYTES;
+    }
+    return touch;
+}

@@ -22,6 +22,11 @@ Evaluator *evaluator_new_partial(const Instance *instance, const bool *has_value
     return evaluator;
 }
 
+void evaluator_weigh_operations(Evaluator *evaluator, OperationWeights weights)
+{
+    evaluator->weights = weights;
+}
+
 void evaluator_free(Evaluator *evaluator)
 {
     g_hash_table_unref(evaluator->compiled);
@@ -103,6 +108,7 @@ Outcome eval_statement(Evaluator *evaluator, const Frame *frame, const Stmt *stm
     Action *action = g_hash_table_lookup(evaluator->compiled, stmt);
     if (action == NULL) {
         action = compile_statement(&(ActionCompiler){.evaluator = evaluator, .outermost = stmt->parallel}, stmt);
+        action->operations = stmt_operations(stmt, &evaluator->weights);
         g_hash_table_insert(evaluator->compiled, (gpointer)stmt, action);
     }
     Outcome outcome = {0};
@@ -110,6 +116,7 @@ Outcome eval_statement(Evaluator *evaluator, const Frame *frame, const Stmt *stm
     machine.share = share;
     run_guarded(action, &machine, &outcome);
     outcome.flops = machine.flops;
+    outcome.operations = action->operations + machine.operations;
     return outcome;
 }
 

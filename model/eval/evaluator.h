@@ -1,6 +1,7 @@
 /* Runs statements on a frame. Each is compiled on first use; one evaluator serves any number of frames in turn. */
 #pragma once
 
+#include "model/cost/fine_costs.h"
 #include "model/eval/fault.h"
 #include "model/eval/frame.h"
 
@@ -24,7 +25,7 @@ typedef struct {
 } Observer;
 
 typedef struct {
-    double flops;
+    double flops, operations;
     bool broke; /* left by `break` */
     Fault fault;
 } Outcome;
@@ -37,6 +38,9 @@ Evaluator *evaluator_new(const Instance *instance);
  * Where a condition can't be evaluated it goes both ways, and charges for the first.
  */
 Evaluator *evaluator_new_partial(const Instance *instance, const bool *has_values);
+
+/* Before it has run anything. Without this, each operation counts as one. */
+void evaluator_weigh_operations(Evaluator *evaluator, OperationWeights weights);
 void evaluator_free(Evaluator *evaluator);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Evaluator, evaluator_free)
 

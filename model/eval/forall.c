@@ -25,6 +25,7 @@ typedef struct {
     const Gate *mask;
     Action *assignment;
     EvalNode *left;
+    double trip_operations;
     bool stores_late;
     bool like_trips[BOX_MAX_DIMS];
     const ForallProbe *probes; /* compiled so far */
@@ -76,8 +77,10 @@ static Compiled *compiled_forall(Evaluator *evaluator, const Stmt *stmt)
         compiled->like_trips[d] = has_like_trips(&outside, stmt, loop->range[d].index);
     }
     compiled->mask = compile_gates(&compiled->compiler, &(Guard){stmt->value, true}, stmt->value != NULL);
+    compiled->trip_operations = trip_operations(stmt, &evaluator->weights).each;
     if (stmt->body != NULL) {
         compiled->assignment = compile_statement(&compiled->compiler, stmt->body);
+        compiled->assignment->operations = stmt_operations(stmt->body, &evaluator->weights);
         compiled->left = compile_reference(&compiled->compiler, forall_left(stmt), true);
         compiled->stores_late = has_values(&outside, forall_left(stmt)->variable) && forall_reads_left_elsewhere(stmt);
     }
@@ -142,6 +145,7 @@ static void run_strip(ForallSweep *sweep, Lanes lanes)
     const ForallJob *job = (const ForallJob *)sweep;
     GroupMember *member = current(job);
     sweep->machine->left = member->compiled->left;
+    sweep->machine->operations += member->compiled->trip_operations * (double)lanes.count;
     if (member->saved_mask == NULL) {
         pass_gates(job, member->gates, lanes);
         return;
@@ -159,6 +163,7 @@ static void save_strip(ForallSweep *sweep, Lanes lanes)
 {
     EvalNode *mask = current((const ForallJob *)sweep)->gates->condition;
     const int64_t *truth = node_run(mask, sweep->machine, lanes);
+    sweep->machine->operations += current((const ForallJob *)sweep)->compiled->trip_operations * (double)lanes.count;
     GByteArray *saved = g_hash_table_lookup(sweep->machine->frame->masks, sweep->works[0].stmt);
     for (size_t lane = 0; lane < lanes.count; lane++)
         g_byte_array_append(saved, &(guint8){truth[mask->shape == SHAPE_VARYING ? lane : 0] != 0}, 1);
@@ -167,6 +172,7 @@ static void save_strip(ForallSweep *sweep, Lanes lanes)
 static void store_now(const ForallJob *job, Lanes lanes)
 {
     Action *assignment = current(job)->compiled->assignment;
+    job->sweep.machine->operations += assignment->operations * (double)lanes.count;
     assignment->run(assignment, job->sweep.machine, lanes);
 }
 
@@ -184,6 +190,7 @@ static void store_later(const ForallJob *job, Lanes lanes)
     const Action *assignment = current(job)->compiled->assignment;
     const char *values = node_run(assignment->value, machine, lanes);
     machine_charge(machine, assignment->value, lanes);
+    machine->operations += assignment->operations * (double)lanes.count;
     const LanePlace place = locate_lanes(assignment->target, machine, lanes, true);
     trace_access(assignment->target, machine, place, true);
     append_offsets(job->offsets, place, lanes.count);
@@ -238,6 +245,7 @@ Outcome eval_forall(Evaluator *evaluator, const Frame *frame, const ForallWork *
         sweep_run(&job.sweep, portion);
     *faulted = job.sweep.current;
     outcome.flops = machine.flops;
+    outcome.operations = machine.operations;
     return outcome;
 }
 

@@ -32,7 +32,7 @@ static void run_trips(ForallSweep *sweep, const Share *share, int d, Trips trips
 {
     LaneMachine *machine = sweep->machine;
     const bool innermost = d == sweep->works[0].stmt->parallel->dims - 1;
-    const double before = machine->flops;
+    const WorkCounts before = machine_counts(machine);
     const int64_t times = machine_merge_trips(machine, sweep->like_trips != NULL && sweep->like_trips[d], &trips);
     if (innermost)
         run_strips(sweep, trips);
@@ -40,7 +40,7 @@ static void run_trips(ForallSweep *sweep, const Share *share, int d, Trips trips
         set_index(sweep, d, trips_index(&trips, counter));
         run_range(sweep, share, d + 1);
     }
-    machine_repeat_flops(machine, before, times);
+    machine_repeat_counts(machine, before, times);
 }
 
 /* The trips of an ascending range whose index lies in lo..hi. */

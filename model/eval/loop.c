@@ -31,7 +31,8 @@ void machine_announce_iteration(const LaneMachine *machine, const Stmt *stmt, bo
     observer->iteration(observer->data, stmt, over ? NULL : indices);
 }
 
-static void run_innermost(Action *action, LaneMachine *machine, const Variable *index, Trips trips)
+/* Returns how many trips it began. */
+static int64_t run_innermost(Action *action, LaneMachine *machine, const Variable *index, Trips trips)
 {
     int64_t *value = frame_control(machine->frame, index);
     size_t width = 1;
@@ -46,18 +47,20 @@ static void run_innermost(Action *action, LaneMachine *machine, const Variable *
         machine_announce_iteration(machine, action->stmt, false);
         if (action->body->run(action->body, machine, (Lanes){0, MIN(width, (size_t)(trips.count - done))}) ==
             FLOW_BREAK)
-            break;
+            trips.count = done + 1;
     }
     machine->strip_index = NULL;
+    return trips.count;
 }
 
 static ActionFlow run_for(Action *action, LaneMachine *machine, G_GNUC_UNUSED Lanes lanes)
 {
     Trips trips = machine_trips(machine, action->bound[0]);
-    const double before = machine->flops;
+    const WorkCounts before = machine_counts(machine);
     const int64_t times = machine_merge_trips(machine, action->like_trips[0], &trips);
-    run_innermost(action, machine, action->stmt->range.index, trips);
-    machine_repeat_flops(machine, before, times);
+    const int64_t begun = run_innermost(action, machine, action->stmt->range.index, trips);
+    machine_repeat_counts(machine, before, times);
+    machine->operations += loop_operations(action->trip, (double)(begun * times));
     return FLOW_NEXT;
 }
 
@@ -66,7 +69,7 @@ static void run_share(Action *action, LaneMachine *machine, const Share *share, 
 static void run_range(Action *action, LaneMachine *machine, const Share *share, const Trips *whole, int d, Trips trips)
 {
     const Variable *index = action->stmt->parallel->range[d].index;
-    const double before = machine->flops;
+    const WorkCounts before = machine_counts(machine);
     const int64_t times = machine_merge_trips(machine, action->like_trips[d], &trips);
     if (d == share->dims - 1)
         run_innermost(action, machine, index, trips);
@@ -74,7 +77,9 @@ static void run_range(Action *action, LaneMachine *machine, const Share *share, 
         *frame_control(machine->frame, index) = trips_index(&trips, counter);
         run_share(action, machine, share, whole, d + 1);
     }
-    machine_repeat_flops(machine, before, times);
+    machine_repeat_counts(machine, before, times);
+    if (d == share->dims - 1)
+        machine->operations += loop_operations(action->trip, (double)(trips.count * times));
 }
 
 int64_t slice_blocks(const Slice *slice)
@@ -145,6 +150,7 @@ void compile_loop(const ActionCompiler *compiler, Action *action)
         compile_bounds(compiler, &ranges[d], action->bound[d]);
         action->like_trips[d] = has_like_trips(compiler, stmt, ranges[d].index);
     }
+    action->trip = trip_operations(stmt, &compiler->evaluator->weights);
     action->run = stmt->parallel != NULL ? run_parallel : run_for;
     if (can_run_in_strips(stmt->body))
         compile_body_for_strips(compiler, action, ranges[dims - 1].index);

@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "model/cost/operations.h"
 #include "model/eval/forall.h"
 #include "model/eval/kernels.h"
 #include "model/eval/recurrence.h"
@@ -36,7 +37,7 @@ typedef struct {
     EvalNode *left;              /* of its assignment */
     const Variable *strip_index; /* its place in the frame holds its value in lane 0 */
     int64_t strip_step;
-    double flops;
+    double flops, operations;
     Fault *fault;
     jmp_buf *on_fault;
 } LaneMachine;
@@ -118,6 +119,8 @@ struct Action {
     Kernel kernel;
     void *scratch[2];
     Recurrence *recurrence; /* of a `while` */
+    double operations;      /* of one run, where it is a whole phase or a branch */
+    TripOperations trip;
     bool reports_terms;
     bool keeps_values;             /* of a FILL */
     bool like_trips[BOX_MAX_DIMS]; /* of each range */
@@ -126,7 +129,8 @@ struct Action {
 struct Evaluator {
     const Instance *instance;
     const bool *has_values; /* by variable id; NULL if all do */
-    GHashTable *compiled;   /* Expr -> EvalNode, Stmt -> Action */
+    OperationWeights weights;
+    GHashTable *compiled; /* Expr -> EvalNode, Stmt -> Action */
     GPtrArray *blocks, *lists, *arrays, *recurrences;
 };
 
@@ -257,9 +261,19 @@ static inline int64_t machine_merge_trips(const LaneMachine *machine, bool alike
     return times;
 }
 
-static inline void machine_repeat_flops(LaneMachine *machine, double before, int64_t times)
+typedef struct {
+    double flops, operations;
+} WorkCounts;
+
+static inline WorkCounts machine_counts(const LaneMachine *machine)
 {
-    machine->flops += (machine->flops - before) * (double)(times - 1);
+    return (WorkCounts){machine->flops, machine->operations};
+}
+
+static inline void machine_repeat_counts(LaneMachine *machine, WorkCounts before, int64_t times)
+{
+    machine->flops += (machine->flops - before.flops) * (double)(times - 1);
+    machine->operations += (machine->operations - before.operations) * (double)(times - 1);
 }
 
 static inline void machine_charge(LaneMachine *machine, const EvalNode *node, Lanes lanes)

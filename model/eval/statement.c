@@ -24,6 +24,7 @@ static ActionFlow run_if(Action *action, LaneMachine *machine, Lanes lanes)
     for (size_t done = 0; done < lanes.count;) {
         const Lanes run = next_branch_run(action->value, truth, lanes, done);
         Action *branch = truth[done] != 0 ? action->body : action->otherwise;
+        machine->operations += branch != NULL ? branch->operations * (double)run.count : 0;
         if (branch != NULL && branch->run(branch, machine, run) == FLOW_BREAK)
             return FLOW_BREAK;
         done += run.count;
@@ -42,6 +43,7 @@ static ActionFlow run_while(Action *action, LaneMachine *machine, Lanes lanes)
         if (trips % RECURRENCE_STRIDE == 0 && trips > 0 && recurrence_found(action->recurrence, machine->frame, trips))
             machine_fail(machine, FAULT_LIMIT, action->stmt->span,
                          "this while loop repeats itself, and so would reach the limit of 100,000,000 trips");
+        machine->operations += action->trip.each;
         if (action->body->run(action->body, machine, lanes) == FLOW_BREAK)
             break;
     }
@@ -61,6 +63,7 @@ static ActionFlow run_work(Action *action, LaneMachine *machine, Lanes lanes)
         if (!(amount >= 0 && amount <= 1e30))
             machine_fail(machine, FAULT_ERROR, action->stmt->value->span, "'work' takes from 0 to 1e30 flops");
         machine->flops += amount;
+        machine->operations += amount;
     }
     return FLOW_NEXT;
 }
@@ -158,6 +161,17 @@ static void compile_parts(const ActionCompiler *compiler, Action *action, Action
         compile_items(compiler, action);
 }
 
+static void compile_if(const ActionCompiler *compiler, Action *action)
+{
+    const Stmt *stmt = action->stmt;
+    compile_parts(compiler, action, run_if);
+    action->scratch[0] = compiler_allocate(compiler, STRIP_LANES * sizeof(int64_t));
+    if (action->body != NULL)
+        action->body->operations = branch_operations(stmt, stmt->body, &compiler->evaluator->weights);
+    if (action->otherwise != NULL)
+        action->otherwise->operations = branch_operations(stmt, stmt->otherwise, &compiler->evaluator->weights);
+}
+
 Action *compile_statement(const ActionCompiler *compiler, const Stmt *stmt)
 {
     if (stmt == NULL)
@@ -187,6 +201,7 @@ Action *compile_statement(const ActionCompiler *compiler, const Stmt *stmt)
         break;
     case STMT_WHILE:
         compile_parts(compiler, action, run_while);
+        action->trip = trip_operations(stmt, &compiler->evaluator->weights);
         action->recurrence = recurrence_new(compiler->evaluator->instance, compiler->evaluator->has_values, stmt);
         g_ptr_array_add(compiler->evaluator->recurrences, action->recurrence);
         break;
@@ -200,8 +215,7 @@ Action *compile_statement(const ActionCompiler *compiler, const Stmt *stmt)
         compile_parts(compiler, action, run_print);
         break;
     case STMT_IF:
-        compile_parts(compiler, action, run_if);
-        action->scratch[0] = compiler_allocate(compiler, STRIP_LANES * sizeof(int64_t));
+        compile_if(compiler, action);
         break;
     case STMT_LOAD:
     case STMT_MASTER:

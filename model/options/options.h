@@ -17,7 +17,7 @@ enum { CLUSTER_MAX_RANKS = 16384 };
 typedef enum { PROTOCOL_AUTO, PROTOCOL_STEP, PROTOCOL_STEP_FULL } Protocol;
 typedef enum { REGIONS_EXACT, REGIONS_BOX } RegionMode;
 typedef enum { COUNT_FLOPS, COUNT_OPERATIONS } Counted;
-typedef enum { NETWORK_SMPI, NETWORK_LINEAR } NetworkModel;
+typedef enum { NETWORK_SMPI, NETWORK_LINEAR, NETWORK_OTHER /* from settings, without a name */ } NetworkModel;
 typedef enum { ALLTOALL_DIRECT, ALLTOALL_PAIRWISE, ALLTOALL_BRUCK } AllToAll;
 typedef enum { SCALING_AUTO, SCALING_STRONG, SCALING_WEAK } Scaling;
 

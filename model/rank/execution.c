@@ -9,6 +9,8 @@ Execution *execution_new(const Instance *instance, const Frame *initial, RunOpti
     const CommOptions commopt = {on_demand ? 0 : options.passes, on_demand, options.reckless_passes | 1U << broken};
     Execution *execution = g_new(Execution, 1);
     Evaluator *evaluator = evaluator_new(instance);
+    if (options.fine_costs != NULL)
+        evaluator_weigh_operations(evaluator, options.fine_costs->weights);
     *execution = (Execution){.instance = instance,
                              .options = options,
                              .evaluator = evaluator,

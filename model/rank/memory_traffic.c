@@ -127,7 +127,8 @@ static const GArray *touches_of_first(const Rank *rank, const Work *work, int ra
 double memory_traffic(const Rank *rank, const Work *work)
 {
     const int own = step_rank(rank->step);
-    const int ranks = work->partition->first != NULL ? rank->execution->instance->ranks : 1;
+    const int ranks =
+        work->partition->first != NULL && cost_charges_memory(rank->host->cost) ? rank->execution->instance->ranks : 1;
     const GArray *all = touches_of_first(rank, work, ranks);
     const guint count = all->len / (guint)ranks;
     g_autofree ArrayTouch *touches = g_new(ArrayTouch, count);

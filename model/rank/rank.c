@@ -48,7 +48,8 @@ static void run_local(Rank *rank, const Phase *phase)
     rank->fault = outcome.fault;
     /* Other ranks would run into the same limit while this one took its time. */
     if (outcome.fault.kind != FAULT_LIMIT)
-        rank_spend(rank, phase, (Portion){NULL, 0}, &(WorkRecord){.flops = outcome.flops, .operations = outcome.flops});
+        rank_spend(rank, phase, (Portion){NULL, 0},
+                   &(WorkRecord){.flops = outcome.flops, .operations = outcome.operations});
     if (rank_has_fault(rank))
         rank_announce_work_end(rank, (WorkEvent){0});
 }

@@ -65,7 +65,7 @@ void rank_count_flops(const Rank *rank, const Phase *phase, double flops)
 
 void rank_spend(const Rank *rank, const Phase *phase, Portion portion, const WorkRecord *work)
 {
-    if (portion.count > 0 || work->flops > 0 || cost_seconds_alone(rank->host->cost, work) > 0)
+    if (portion.count > 0 || work->flops > 0 || cost_takes_time(rank->host->cost, work))
         rank_announce(rank, (Event){EVENT_WORK, .work = {.phase = phase, .portion = portion}});
     cost_spend_work(rank->host->cost, step_rank(rank->step), work);
 }

@@ -83,6 +83,7 @@ static Outcome evaluate(Rank *rank, Portion portion, gpointer data)
         const Outcome outcome =
             rank_evaluate(rank, phase, phase->kind == PHASE_PARALLEL ? &portion.shares[i] : NULL, &observer);
         all.flops += outcome.flops;
+        all.operations += outcome.operations;
         all.fault = outcome.fault;
     }
     return all;

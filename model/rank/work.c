@@ -104,8 +104,8 @@ static Fault run_part(Rank *rank, const Work *work, Portion part, Portion whole,
     if (outcome.fault.kind == FAULT_LIMIT)
         return outcome.fault;
     rank_count_flops(rank, phase, outcome.flops);
-    WorkRecord record = {.flops = outcome.flops, .operations = outcome.flops};
-    if (cost_charges_memory(rank->host->cost) && part.count > 0) {
+    WorkRecord record = {.flops = outcome.flops, .operations = outcome.operations};
+    if (part.count > 0 && cost_wants_touches(rank->host->cost, step_rank(rank->step), &record)) {
         if (part.shares == whole.shares)
             *memory_bytes = memory_traffic(rank, work);
         record.memory_bytes = *memory_bytes * (count_iterations(part) / count_iterations(whole));

@@ -1,6 +1,7 @@
 /* Built-in platforms, sized to fit the ranks, and users' own files. */
 #include "model/support/text_file.h"
 #include "sim/launch/cluster.h"
+#include "sim/launch/presets.h"
 
 #include <math.h>
 #include <string.h>
@@ -63,7 +64,7 @@ static Topology find_topology(const char *name)
         Topology build;
     } topologies[] = {{"flat", flat}, {"fattree", fat_tree}, {"torus", torus}, {"dragonfly", dragonfly}};
     for (size_t i = 0; i < G_N_ELEMENTS(topologies); i++)
-        if (strcmp(name, topologies[i].name) == 0)
+        if (strcmp(preset_topology(name), topologies[i].name) == 0)
             return topologies[i].build;
     return NULL;
 }
@@ -82,6 +83,7 @@ void platform_fill_in(RunOptions *options)
 {
     if (!platform_is_built_in(options->platform))
         return;
+    preset_fill_in(options);
     options->speed = options->given.speed ? options->speed : 10e9;
     options->bandwidth = options->given.bandwidth ? options->bandwidth : 12.5e9;
     options->latency = options->given.latency ? options->latency : 1e-6;
@@ -119,12 +121,12 @@ char *platform_xml(const RunOptions *options, GError **error)
         return built_in_xml(*options, topology);
     if (strpbrk(options->platform, "./") == NULL && !g_file_test(options->platform, G_FILE_TEST_EXISTS))
         g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE,
-                    "there is no platform '%s'; give flat, fattree, torus, dragonfly or a SimGrid XML file",
+                    "there is no platform '%s'; give flat, fattree, torus, dragonfly, ethernet-cluster, "
+                    "infiniband-cluster, slingshot-cluster or a SimGrid XML file",
                     options->platform);
-    else if (options->given.bandwidth || options->given.latency || options->given.speed || options->given.cores)
+    else if (options->given.bandwidth || options->given.latency || options->given.cores)
         g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE,
-                    "--bandwidth, --latency, --speed and --cores apply to built-in platforms, not to '%s'",
-                    options->platform);
+                    "--bandwidth, --latency and --cores apply to built-in platforms, not to '%s'", options->platform);
     else
         return platform_is_compiled(options->platform) ? g_strdup("") : read_xml(options->platform, error);
     return NULL;

@@ -60,7 +60,16 @@ static void start_element(GMarkupParseContext *context, const char *element, con
     g_markup_parse_context_get_position(context, &line, NULL);
     check_decimal_commas(scan, line, names, values, error);
 
-    if (strcmp(element, "prop") == 0 && parent != NULL && strcmp(parent->data, "config") == 0) {
+    const bool is_setting = strcmp(element, "prop") == 0 && parent != NULL && strcmp(parent->data, "config") == 0;
+    if (strcmp(element, "prop") == 0 && g_str_has_prefix(id, PROPERTY_PREFIX)) {
+        if (is_setting && *error == NULL)
+            g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_IN_FILE,
+                        "%s:%d: error: SimGrid refuses '%s' in <config>; put it in a <zone>, <cluster> or <host>",
+                        scan->path, line, id);
+        const FileProperty property = {
+            .key = g_strdup(id), .value = g_strstrip(g_strdup(attribute("value", names, values))), .line = line};
+        g_array_append_val(scan->outline->properties, property);
+    } else if (is_setting) {
         const FileSetting setting = {.text = g_strconcat(id, ":", attribute("value", names, values), NULL),
                                      .line = line};
         g_array_append_val(scan->outline->settings, setting);
@@ -86,6 +95,12 @@ static void clear_setting(gpointer setting)
     g_free(((FileSetting *)setting)->text);
 }
 
+static void clear_property(gpointer property)
+{
+    g_free(((FileProperty *)property)->key);
+    g_free(((FileProperty *)property)->value);
+}
+
 static void free_zone(gpointer zone)
 {
     g_free(((LinklessZone *)zone)->name);
@@ -96,9 +111,11 @@ PlatformOutline *platform_outline_read(const char *path, const char *xml, GError
 {
     g_autoptr(PlatformOutline) outline = g_new(PlatformOutline, 1);
     *outline = (PlatformOutline){.settings = g_array_new(FALSE, FALSE, sizeof(FileSetting)),
+                                 .properties = g_array_new(FALSE, FALSE, sizeof(FileProperty)),
                                  .linkless_hosts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                                  .linkless_zones = g_ptr_array_new_with_free_func(free_zone)};
     g_array_set_clear_func(outline->settings, clear_setting);
+    g_array_set_clear_func(outline->properties, clear_property);
 
     g_autoptr(GPtrArray) open_zones = g_ptr_array_new();
     Scan scan = {.path = path, .outline = outline, .open_zones = open_zones};
@@ -114,6 +131,7 @@ PlatformOutline *platform_outline_read(const char *path, const char *xml, GError
 void platform_outline_free(PlatformOutline *outline)
 {
     g_array_unref(outline->settings);
+    g_array_unref(outline->properties);
     g_hash_table_unref(outline->linkless_hosts);
     g_ptr_array_unref(outline->linkless_zones);
     g_free(outline);

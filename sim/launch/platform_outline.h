@@ -8,6 +8,14 @@ typedef struct {
     int line;
 } FileSetting;
 
+/* A <prop> that only regsim reads. */
+#define PROPERTY_PREFIX "regsim/"
+
+typedef struct {
+    char *key, *value;
+    int line;
+} FileProperty;
+
 /* A zone that gives some of its hosts no link at all. */
 typedef struct {
     char *name;
@@ -16,6 +24,7 @@ typedef struct {
 
 typedef struct {
     GArray *settings;           /* FileSetting, from <config> */
+    GArray *properties;         /* FileProperty */
     GHashTable *linkless_hosts; /* a host's name to its LinklessZone */
     GPtrArray *linkless_zones;
 } PlatformOutline;

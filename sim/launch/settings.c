@@ -93,6 +93,50 @@ static void add_default(GPtrArray *arguments, const char *given, const DefaultSe
         g_ptr_array_add(arguments, g_strdup_printf("--cfg=%s:%s", setting->key, setting->value));
 }
 
+/* "KEY:VALUE" for the options that are SimGrid's to carry out. */
+static GPtrArray *settings_of_options(const RunOptions *options)
+{
+    static const char *const networks[][7] = {
+        [NETWORK_SMPI] = {"network/model:SMPI", "network/TCP-gamma:4194304", "network/crosstraffic:1"},
+        [NETWORK_LINEAR] = {"network/model:CM02", "network/TCP-gamma:0", "network/crosstraffic:0",
+                            "network/latency-factor:1", "network/bandwidth-factor:1", "network/weight-S:0"},
+        [NETWORK_OTHER] = {NULL}};
+    GPtrArray *settings = g_ptr_array_new_with_free_func(g_free);
+    for (const char *const *setting = networks[options->network]; options->given.network && *setting != NULL; setting++)
+        g_ptr_array_add(settings, g_strdup(*setting));
+    static const char *const overheads[] = {"smpi/os", "smpi/ois", "smpi/or"};
+    for (size_t i = 0; options->given.overhead && i < G_N_ELEMENTS(overheads); i++)
+        g_ptr_array_add(settings, g_strdup_printf("%s:0:%.17g:0", overheads[i], options->overhead));
+    static const char *const thresholds[] = {"smpi/async-small-thresh", "smpi/send-is-detached-thresh"};
+    for (size_t i = 0; options->given.eager && i < G_N_ELEMENTS(thresholds); i++)
+        g_ptr_array_add(settings, g_strdup_printf("%s:%zu", thresholds[i], MIN(options->eager, (size_t)G_MAXINT)));
+    return settings;
+}
+
+static void take_value(const char *settings, const char *key, char **value)
+{
+    g_auto(GStrv) words = g_strsplit_set(settings, " \t\n,", -1);
+    for (char **word = words; *word != NULL; word++) {
+        if (g_str_has_prefix(*word, key) && (*word)[strlen(key)] == ':') {
+            g_free(*value);
+            *value = g_strdup(*word + strlen(key) + 1);
+        }
+    }
+}
+
+char *settings_value(const RunOptions *options, const PlatformOutline *outline, const char *key)
+{
+    char *value = NULL;
+    for (guint i = 0; i < outline->settings->len; i++)
+        take_value(g_array_index(outline->settings, FileSetting, i).text, key, &value);
+    g_autoptr(GPtrArray) of_options = settings_of_options(options);
+    for (guint i = 0; i < of_options->len; i++)
+        take_value(of_options->pdata[i], key, &value);
+    for (const char *const *setting = options->settings; setting != NULL && *setting != NULL; setting++)
+        take_value(*setting, key, &value);
+    return value;
+}
+
 GPtrArray *settings_as_arguments(const Cluster *cluster, const PlatformOutline *outline, GError **error)
 {
     g_autofree char *given = given_settings(cluster, outline, error);
@@ -102,6 +146,9 @@ GPtrArray *settings_as_arguments(const Cluster *cluster, const PlatformOutline *
     for (size_t i = 0; i < G_N_ELEMENTS(default_settings); i++)
         add_default(arguments, given, &default_settings[i]);
     add_default(arguments, given, &(DefaultSetting){.key = "contexts/stack-size", .value = stack_kib(cluster)});
+    g_autoptr(GPtrArray) of_options = settings_of_options(cluster->options);
+    for (guint i = 0; i < of_options->len; i++)
+        g_ptr_array_add(arguments, g_strconcat("--cfg=", of_options->pdata[i], NULL));
     for (const char *const *setting = cluster->options->settings; setting != NULL && *setting != NULL; setting++)
         g_ptr_array_add(arguments, g_strconcat("--cfg=", *setting, NULL));
     return arguments;

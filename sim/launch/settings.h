@@ -1,4 +1,4 @@
-/* SimGrid's settings for a run. The command line comes first, then the platform's <config>, then regsim's defaults. */
+/* SimGrid's settings for a run. --cfg comes first, then options, the platform's <config> and regsim's defaults. */
 #pragma once
 
 #include "sim/launch/cluster.h"
@@ -9,6 +9,9 @@
  * set the key, so these leave out the defaults that the file replaces.
  */
 GPtrArray *settings_as_arguments(const Cluster *cluster, const PlatformOutline *outline, GError **error);
+
+/* What the user has set the key to, in any of those ways; NULL if nothing. */
+char *settings_value(const RunOptions *options, const PlatformOutline *outline, const char *key);
 
 /* Whether the user or regsim makes a setting whose start matches `pattern`. */
 bool settings_include(const Cluster *cluster, const PlatformOutline *outline, const char *pattern);

@@ -29,6 +29,8 @@ static struct {
     gpointer data;
     sg_bar_t meeting;
     int finished;
+    double speed; /* of every core, in place of the platform's; or 0 */
+    bool jitters;
     const char *platform;
     GHashTable *started_hosts;
 } launch;
@@ -38,9 +40,21 @@ double smpi_launch_clock(void)
     return simgrid_get_clock();
 }
 
+CostModel *smpi_launch_costs(void)
+{
+    return launch.host.cost;
+}
+
 static double own_speed(void)
 {
-    return sg_host_get_speed(sg_host_self());
+    return launch.speed > 0 ? launch.speed : sg_host_get_speed(sg_host_self());
+}
+
+/* SimGrid's C interface can't change a host's speed, so the flops are changed instead. */
+static void compute(double flops)
+{
+    const double scaled = launch.speed > 0 ? flops * (sg_host_get_speed(sg_host_self()) / launch.speed) : flops;
+    (launch.jitters ? jitter_compute : smpi_execute_flops)(scaled);
 }
 
 static void meet(void)
@@ -176,12 +190,17 @@ bool smpi_launch(const Cluster *cluster, RankMain rank_main, gpointer data, GPtr
     deploy(hosts);
     if (cluster->options->given.jitter)
         jitter_start(cluster->options->jitter, hosts);
-    message_time_start(hosts, settings_include(cluster, outline, "network/model:(SMPI|IB)"),
-                       cluster->options->overhead);
+    const bool has_usual_factors = cluster->options->network != NETWORK_LINEAR &&
+                                   settings_include(cluster, outline, "network/model:(SMPI|IB)") &&
+                                   !settings_choose(cluster, outline, "smpi/lat-factor:");
+    message_time_start(hosts, has_usual_factors, cluster->options->overhead);
     const Nodes *nodes = nodes_new(hosts);
     const Core core = {.now = smpi_launch_clock,
-                       .compute = cluster->options->given.jitter ? jitter_compute : smpi_execute_flops,
-                       .speed = own_speed};
+                       .compute = compute,
+                       .speed = own_speed,
+                       .detached_below = (size_t)sg_cfg_get_int("smpi/send-is-detached-thresh")};
+    launch.speed = platform_is_built_in(cluster->options->platform) ? 0 : cluster->options->speed;
+    launch.jitters = cluster->options->given.jitter;
     launch.host = (Host){.now = smpi_launch_clock,
                          .cost = cost_model_new(cluster->options, nodes->node_of, core),
                          .meet = meet,

@@ -16,3 +16,6 @@ bool smpi_launch(const Cluster *cluster, RankMain rank_main, gpointer data, GPtr
 
 /* The simulated time, also from outside a rank. */
 double smpi_launch_clock(void);
+
+/* That of the ranks' Host, once they have started. */
+CostModel *smpi_launch_costs(void);

@@ -175,7 +175,7 @@ static json_t *describe(const Option *option, const RunOptions *options)
     case OPTION_BYTES:
         return describe_whole((json_int_t)(*(const size_t *)field), is_given);
     case OPTION_ONE_OF:
-        return json_string(option->choices[*(const unsigned *)field]);
+        return describe_text(option->choices[*(const unsigned *)field]);
     case OPTION_SUBSET:
         return describe_subset(option->choices, *(const unsigned *)field);
     case OPTION_SECONDS:

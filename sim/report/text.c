@@ -1,5 +1,6 @@
 /* The report as people read it. */
 #include "sim/report/breakdown.h"
+#include "sim/report/machine_words.h"
 #include "sim/report/report.h"
 #include "sim/report/words.h"
 
@@ -66,6 +67,13 @@ static void append_time(GString *text, const json_t *report)
     g_autofree char *shares = breakdown_of_time(report);
     g_string_append_printf(text, "  time      %s %s%s%s\n", time, is_real ? "measured" : "simulated",
                            shares != NULL ? ": " : "", shares != NULL ? shares : "");
+}
+
+static void append_machine(GString *text, const json_t *report)
+{
+    g_autofree char *machine = machine_words(report, "\n            ");
+    if (machine != NULL)
+        g_string_append_printf(text, "  machine   %s\n", machine);
 }
 
 static void append_window(GString *text, const json_t *report)
@@ -198,6 +206,7 @@ char *report_summary(const json_t *report, bool colour)
     const Page page = {g_string_new(NULL), colour};
     append_heading(&page, report);
     if (text_of(report, "unfinished") == NULL) {
+        append_machine(page.text, report);
         append_window(page.text, report);
         append_time(page.text, report);
         append_traffic(page.text, json_object_get(report, "traffic"));

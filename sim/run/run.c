@@ -39,7 +39,6 @@ json_t *run_scenario(const Scenario *scenario, const RunOptions *given, GError *
     if (options.platform == NULL)
         options.platform = platform;
     g_autoptr(Instance) instance = instance_new(scenario, options.ranks, options.definitions, error);
-    platform_fill_in(&options);
     if (instance == NULL || (options.without_values && !instance_drop_values(instance, error)) ||
         !check_options(&options, error))
         return NULL;

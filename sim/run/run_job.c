@@ -1,7 +1,10 @@
 #include "sim/run/run_job.h"
 
+#include "model/cost/omissions.h"
+#include "model/cost/runtime_costs.h"
 #include "sim/launch/gate.h"
 #include "sim/launch/jitter.h"
+#include "sim/launch/platform_costs.h"
 #include "sim/run/tools.h"
 
 #include <signal.h>
@@ -46,7 +49,7 @@ static char *isolate_monitored(IsolatedJob run, RunJob *job, GError **error)
     return answer;
 }
 
-json_t *run_isolated(IsolatedJob run, RunJob *job, GError **error)
+static json_t *run_on_settled_machine(IsolatedJob run, RunJob *job, GError **error)
 {
     g_autoptr(GError) failure = NULL;
     g_autofree char *answer = isolate_monitored(run, job, &failure);
@@ -61,6 +64,26 @@ json_t *run_isolated(IsolatedJob run, RunJob *job, GError **error)
                                   .options = job->options,
                                   .minimum_bytes = -1,
                                   .unfinished = failure->message});
+}
+
+json_t *run_isolated(IsolatedJob run, RunJob *job, GError **error)
+{
+    const RunJob given = *job;
+    RunOptions options = *job->options;
+    FineCosts fine_costs;
+    if (!platform_settle_costs(&options, &fine_costs, error))
+        return NULL;
+    Cluster cluster = *job->cluster;
+    cluster.options = job->options = &options;
+    job->cluster = &cluster;
+    json_t *report = run_on_settled_machine(run, job, error);
+    *job = given;
+    return report;
+}
+
+static void charge_runtime(const Event *event, void *wiring)
+{
+    cost_spend_on_event(smpi_launch_costs(), ((const Wiring *)wiring)->listing, event);
 }
 
 static void delay_messages(const Event *event, G_GNUC_UNUSED void *data)
@@ -108,7 +131,8 @@ bool run_launch(FrontEnd *front_end, bool *deadlocked, GError **error)
         events_listen(wiring->events, front_end->watch, front_end->data);
     if (front_end->tracker != NULL)
         events_listen_in_detail(wiring->events, track_and_stop_in_time, front_end);
-    /* This one lets other ranks run, so it comes last. */
+    /* These let other ranks run, so they come last. */
+    events_listen(wiring->events, charge_runtime, &front_end->wiring);
     if (wiring->options->given.jitter)
         events_listen(wiring->events, delay_messages, NULL);
     const bool launched =
@@ -146,6 +170,8 @@ char *run_conclude(const FrontEnd *front_end, bool finished, const GError *failu
         findings.checks |= front_end->final_checks;
         findings.minimum_bytes = verifier_minimum_bytes(verifier);
     }
+    if (findings.unfinished == NULL && !violated)
+        cost_warn_of_omissions(smpi_launch_costs(), wiring->warnings);
     g_autoptr(json_t) report = wiring_report(wiring, findings, error);
     return report != NULL ? report_to_json(report) : NULL;
 }
