@@ -49,7 +49,7 @@ static const struct {
     {"sim/wiring", "sim/(record|report)/|model/(events|commopt|rank|support)/|verify/|jansson.h"},
     {"sim/monitor", "model/(events|listing)/|model/scenario/source.h"},
     {"sim/run", "sim/(files|launch|monitor|record|report|tools|wiring)/|model/"
-                "(scenario|element|eval|events|commopt|rank|support)/|model/step/"
+                "(cost|listing|scenario|element|eval|events|commopt|rank|support)/|model/step/"
                 "faults.h|verify/|jansson.h"},
     {"sim/study",
      "sim/(files|options|report|run)/|sim/launch/platform.h|model/(listing|scenario|element|support)/|jansson.h"},

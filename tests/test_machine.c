@@ -91,11 +91,11 @@ TEST(only_what_is_not_contiguous_is_packed)
 
 TEST(snapshots_and_merges_are_copies)
 {
-    /* Each rank copies C and compares it. Then rank 0 applies the changes of both to all 80 bytes. */
+    /* Each rank copies C and compares it. Then rank 0 applies rank 1's changes to its own 80 bytes. */
     static const char declarations[] = "long C[10]; double x[10]; init x[i] = i\n"
                                        "parallel for i in 0 .. 9 send C[0 .. 9] { if x[i] >= 0 { C[i] = i + 1 } }";
     assert_timing(declarations, &(Timing){"", "", 2 * 80}, "-n 2 --pack-bandwidth 1Bps " FAST);
-    assert_timing(declarations, &(Timing){"long s; master { for i in 0 .. 9 { s += C[i] } }", "", 2 * 80 + 2 * 80},
+    assert_timing(declarations, &(Timing){"long s; master { for i in 0 .. 9 { s += C[i] } }", "", 2 * 80 + 80},
                   "-n 2 --pack-bandwidth 1Bps " FAST);
 }
 
@@ -195,13 +195,15 @@ TEST(a_file_states_simgrid_s_costs_and_an_option_wins)
     static const Timing timings[] = {
         {FROM_THE_LEFT, "", 3 + 1 + 3},
         {FROM_THE_LEFT, "--overhead 2s", 2 + 1 + 2},
-        {FROM_THE_LEFT, "--overhead 0s --network smpi", 2.01467},
         {BUSY_SENDER, "--overhead 0s", 20},
         {BUSY_SENDER, "--overhead 0s --eager 0", 10 + 1 + 20},
         {BUSY_SENDER, "--overhead 0s --speed 4f", 20 / 4.0},
     };
     FOR_EACH (timing, timings)
         assert_timing(RING, timing, "-n 2 -p p.xml");
+    g_auto(Command) built_in = run_text(RING "\n" FROM_THE_LEFT, "-n 2 --latency 0.5s --bandwidth 1EBps");
+    assert_timing(RING, &(Timing){FROM_THE_LEFT, "--network smpi", 3 + report_real(&built_in, "simulated_time") + 3},
+                  "-n 2 -p p.xml");
     g_auto(Command) run = run_text("barrier", "-n 2 -p p.xml");
     assert_close(report_real(&run, "machine.overhead"), 3);
     assert_int_equal(report_integer(&run, "machine.eager"), 64);

@@ -73,7 +73,7 @@ static void append_machine(GString *text, const json_t *report)
 {
     g_autofree char *machine = machine_words(report, "\n            ");
     if (machine != NULL)
-        g_string_append_printf(text, "  machine   %s\n", machine);
+        g_string_append_printf(text, "  machine   %s\n\n", machine);
 }
 
 static void append_window(GString *text, const json_t *report)
@@ -204,9 +204,10 @@ static void append_verdict(const Page *page, const json_t *report)
 char *report_summary(const json_t *report, bool colour)
 {
     const Page page = {g_string_new(NULL), colour};
+    if (report_exit_status(report) == 0)
+        append_machine(page.text, report);
     append_heading(&page, report);
     if (text_of(report, "unfinished") == NULL) {
-        append_machine(page.text, report);
         append_window(page.text, report);
         append_time(page.text, report);
         append_traffic(page.text, json_object_get(report, "traffic"));

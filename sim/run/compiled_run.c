@@ -34,7 +34,6 @@ json_t *run_compiled(IsolatedJob host, char *const *arguments, const RunOptions 
     options.platform = options.platform != NULL ? options.platform : "flat";
     if (!check_options(&options, error))
         return NULL;
-    platform_fill_in(&options);
     const Cluster cluster = {.options = &options,
                              .runs_program = runs_on_ranks,
                              .shares_output = runs_on_ranks,
