@@ -1,6 +1,6 @@
 #include "sim/input/openmp/inbox.h"
 
-enum { REMEMBERED_BYTES = 128 << 20, LARGEST_ELEMENT = 1 << 16 };
+enum { REMEMBERED_BYTES = 128 << 20 };
 
 struct Inbox {
     const ObservedProcess *process;
@@ -77,10 +77,12 @@ static void take_array(Inbox *inbox, GVariant *message)
 {
     ListedArray array = {.type = TYPE_UINT8, .is_shared = true};
     guint site = 0;
-    guint element_size = 0;
-    g_variant_get(message, "(&suu)", &array.name, &site, &element_size);
+    g_autoptr(GVariant) list = NULL;
+    g_variant_get(message, "(&su*)", &array.name, &site, &list);
+    gsize count = 0;
+    const int64_t *extents = g_variant_get_fixed_array(list, &count, sizeof *extents);
     array.span = site_numbered(inbox, site)->span;
-    array.layout = parts_layout(CLAMP(element_size, 1, LARGEST_ELEMENT));
+    array.layout = parts_layout(extents, count);
     g_ptr_array_add(inbox->arrays, (gpointer)listing_add_array(inbox->listing, array));
 }
 

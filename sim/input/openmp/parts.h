@@ -13,8 +13,9 @@ typedef struct {
     guint runs;
 } Touched;
 
-/* An array has a row for each element and a column for each byte of that, so that a member or a stride is one box. */
-Layout parts_layout(size_t element_size);
+/* An array of bytes in the program's own shape, with an element's bytes for a last dimension. So a plane, a stride or a
+ * member is one box. Any shape would give the same traffic. */
+Layout parts_layout(const int64_t *inner_extents, gsize count);
 
 /* A new reference; NULL if the runs are not as the stream promises. */
 Touched *touched_of_runs(Memo *known, RegionTables *tables, int ranks, const Layout *layout, const StreamRun *runs,

@@ -17,7 +17,7 @@
 typedef enum {
     MESSAGE_START, /* the library's version */
     MESSAGE_SITE,  /* file, line, text */
-    MESSAGE_ARRAY, /* name, site, the size of its elements */
+    MESSAGE_ARRAY, /* name, site, and the extents of all its dimensions but the slowest; the last counts bytes */
     MESSAGE_STEP,  /* site, whether serial, each rank's StreamWork (or one for all); array, role and StreamRuns */
     MESSAGE_RACE, /* array, element, its StreamSubscripts, and for the earlier and later access: site, rank, is write */
     MESSAGE_WARNING,  /* site, text */
@@ -33,7 +33,7 @@ static inline const char *message_type(MessageKind kind)
     static const char *const types[] = {
         [MESSAGE_START] = "s",
         [MESSAGE_SITE] = "(sis)",
-        [MESSAGE_ARRAY] = "(suu)",
+        [MESSAGE_ARRAY] = "(suax)",
         [MESSAGE_STEP] = "(uba(ddddd)a(uua(xxx)))",
         [MESSAGE_RACE] = "(ssa(xxx)(uib)(uib))",
         [MESSAGE_WARNING] = "(us)",

@@ -151,3 +151,24 @@ char *shape_describe(const Shape *shape, const char *name, size_t offset, size_t
     describe_within(description, own.type, each > 0 ? offset % each : offset);
     return g_string_free(description.text, FALSE);
 }
+
+static void add_extents(GArray *extents, const Subscript *bounds, int dims, bool is_fortran)
+{
+    for (int d = 0; d < dims; d++) {
+        const Subscript *bound = &bounds[is_fortran ? dims - 1 - d : d];
+        g_array_append_vals(extents, &(int64_t){MAX(bound->hi - bound->lo + 1, 1)}, 1);
+    }
+}
+
+GArray *shape_inner_extents(const Shape *shape)
+{
+    GArray *extents = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    add_extents(extents, shape->bounds, shape->dims, shape->is_fortran);
+    Dwarf_Die type = shape->type;
+    for (bool is_known = shape->has_type; is_known && dwarf_tag(&type) == DW_TAG_array_type;
+         is_known = type_of(&type, &type)) {
+        Subscript bounds[SHAPE_MAX_DIMS];
+        add_extents(extents, bounds, read_bounds(&type, shape->is_fortran, bounds), shape->is_fortran);
+    }
+    return extents->len > 0 && (!shape->is_sequence || shape->dims > 0) ? g_array_remove_index(extents, 0) : extents;
+}

@@ -47,5 +47,8 @@ GArray *type_members(Dwarf_Die *structure);
 /* Of what its innermost array holds; 0 if unknown. */
 size_t shape_element_size(const Shape *shape);
 
+/* int64_t: those of its dimensions but the slowest, as far as they are known. The fastest comes last. */
+GArray *shape_inner_extents(const Shape *shape);
+
 /* The element at `offset` of `size` bytes, as "a[3][4].x" or "a(4,3)%x". Appends the Subscripts before any member. */
 char *shape_describe(const Shape *shape, const char *name, size_t offset, size_t size, GArray *subscripts);

@@ -11,7 +11,7 @@ enum { LARGEST_ELEMENT = 512 };
 typedef struct {
     guint id;
     int64_t size;
-    size_t element_size;
+    int64_t row_bytes;  /* places are multiples of this */
     GHashTable *vacant; /* size -> a list of the starts of freed places */
 } NamedArray;
 
@@ -37,19 +37,27 @@ __attribute__((constructor(101))) static void extents_start(void)
     known.by_id = g_ptr_array_new();
 }
 
+static NamedArray *array_new(const NamedMemory *named)
+{
+    const bool has_elements = named->element_size > 0 && named->element_size <= LARGEST_ELEMENT;
+    g_autoptr(GArray) extents = shape_inner_extents(has_elements ? &named->shape : &(Shape){0});
+    g_array_append_vals(extents, &(int64_t){(int64_t)(has_elements ? named->element_size : sizeof(double))}, 1);
+    NamedArray *array = g_new(NamedArray, 1);
+    *array = (NamedArray){.id = known.by_id->len, .row_bytes = 1, .vacant = g_hash_table_new(NULL, NULL)};
+    for (guint i = 0; i < extents->len; i++)
+        array->row_bytes *= g_array_index(extents, int64_t, i);
+    outbox_send(MESSAGE_ARRAY, g_variant_new("(@su*)", outbox_text(named->name), sites_of_line(named->declared),
+                                             g_variant_new_fixed_array(G_VARIANT_TYPE_INT64, extents->data,
+                                                                       extents->len, sizeof(int64_t))));
+    return array;
+}
+
 static NamedArray *array_named(const NamedMemory *named)
 {
     NamedArray *array = g_hash_table_lookup(known.by_name, named->name);
     if (array == NULL) {
-        array = g_new(NamedArray, 1);
-        const bool has_elements = named->element_size > 0 && named->element_size <= LARGEST_ELEMENT;
-        *array = (NamedArray){.id = known.by_id->len,
-                              .element_size = has_elements ? named->element_size : sizeof(double),
-                              .vacant = g_hash_table_new(NULL, NULL)};
-        g_hash_table_insert(known.by_name, (gpointer)named->name, array);
+        g_hash_table_insert(known.by_name, (gpointer)named->name, array = array_new(named));
         g_ptr_array_add(known.by_id, array);
-        outbox_send(MESSAGE_ARRAY, g_variant_new("(@suu)", outbox_text(named->name), sites_of_line(named->declared),
-                                                 (guint)array->element_size));
     }
     return array;
 }
@@ -61,7 +69,7 @@ static ArrayBytes take_place(NamedArray *array, size_t size)
     if (vacant != NULL)
         g_hash_table_insert(array->vacant, GSIZE_TO_POINTER(size), g_slist_delete_link(vacant, vacant));
     else
-        array->size += (int64_t)((size + array->element_size - 1) / array->element_size * array->element_size);
+        array->size += ((int64_t)size + array->row_bytes - 1) / array->row_bytes * array->row_bytes;
     return (ArrayBytes){array->id, start, start + (int64_t)size};
 }
 
