@@ -1,34 +1,25 @@
-/* Heat flow on a square plate, in plain OpenMP. Its arguments are the side and the number of steps. */
+/* Heat in a plate with one hot edge, as an ordinary OpenMP program: an input for `regsim import`. */
 #include <stdio.h>
-#include <stdlib.h>
 
-int main(int argc, char **argv)
+#define N 256
+#define STEPS 10
+
+static double now[N][N], later[N][N];
+
+int main(void)
 {
-    const long n = argc > 1 ? strtol(argv[1], NULL, 10) : 256;
-    const long steps = argc > 2 ? strtol(argv[2], NULL, 10) : 10;
-    double(*plate)[n] = calloc((size_t)n, sizeof *plate);
-    double(*next)[n] = calloc((size_t)n, sizeof *next);
-    for (long j = 0; j < n; j++)
-        plate[0][j] = 100;
-
-    for (long step = 0; step < steps; step++) {
+    for (int j = 0; j < N; j++)
+        now[0][j] = 100;
+    for (int t = 0; t < STEPS; t++) {
 #pragma omp parallel for
-        for (long i = 1; i < n - 1; i++)
-            for (long j = 1; j < n - 1; j++)
-                next[i][j] = (plate[i - 1][j] + plate[i + 1][j] + plate[i][j - 1] + plate[i][j + 1]) / 4;
+        for (int i = 1; i < N - 1; i++)
+            for (int j = 1; j < N - 1; j++)
+                later[i][j] = (now[i - 1][j] + now[i + 1][j] + now[i][j - 1] + now[i][j + 1]) / 4;
 #pragma omp parallel for
-        for (long i = 1; i < n - 1; i++)
-            for (long j = 1; j < n - 1; j++)
-                plate[i][j] = next[i][j];
+        for (int i = 1; i < N - 1; i++)
+            for (int j = 1; j < N - 1; j++)
+                now[i][j] = later[i][j];
     }
-
-    double heat = 0;
-#pragma omp parallel for reduction(+ : heat)
-    for (long i = 1; i < n - 1; i++)
-        for (long j = 1; j < n - 1; j++)
-            heat += plate[i][j];
-    printf("heat %.6g\n", heat);
-    free(plate);
-    free(next);
+    printf("near the edge: %g\n", now[2][N / 2]);
     return 0;
 }

@@ -1,4 +1,4 @@
-// examples/heat.c with a class, std::vector and std::copy.
+// examples/plate.c with a class, std::vector and std::copy.
 #include <algorithm>
 #include <cstdio>
 #include <mutex>

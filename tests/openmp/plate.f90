@@ -1,5 +1,5 @@
-! examples/heat.c by columns, with array syntax, intrinsics that the library runs, and a packed section.
-program heat
+! examples/plate.c by columns, with array syntax, intrinsics that the library runs, and a packed section.
+program flow
   implicit none
   real(8), allocatable :: plate(:, :), next(:, :), sums(:)
   real(8) :: total
