@@ -1,83 +1,150 @@
-/* A bounding-volume tree, halved at the median of the dimension along which the boxes spread most. */
+/*
+ * A bounding-volume tree, halved at the median of the dimension along which the boxes spread most. Strided boxes can
+ * lie over one another in every dimension and yet be disjoint, as cyclic parts do. Those are halved by their stride and
+ * their residue in it, and a node bounds its boxes' residues as it does their coordinates.
+ */
 #include "regions/box_index.h"
 
 enum { LEAF_BOXES = 8 };
 
+/* The index has its own copy of each box, with no room for dimensions that it lacks. */
 typedef struct {
-    Box bounds;
-    guint first, count; /* its part of `order` */
+    guint position;
+    Range range[];
+} IndexedBox;
+
+/* Along one dimension, all coordinates lie in lo..hi, and if the modulus is over 1 their residues in least..greatest.
+ */
+typedef struct {
+    int64_t lo, hi;
+    int64_t modulus, least, greatest;
+} IndexExtent;
+
+typedef struct {
+    guint first, count; /* its boxes */
     guint right;        /* 0 in a leaf; the left child is the next node */
+    IndexExtent extent[];
 } IndexNode;
 
 struct BoxIndex {
-    const Box *boxes;
-    guint *order;
+    int dims;
+    size_t box_size, node_size;
+    char *boxes;
     GArray *nodes;
     GArray *found;
 };
 
 typedef struct {
-    const Box *boxes;
     int dim;
+    bool by_residue;
 } SplitOrder;
 
-static int64_t centre(const Box *box, int dim)
+static IndexedBox *indexed_box(const BoxIndex *index, guint i)
 {
-    return (box->range[dim].lo + box->range[dim].hi) / 2;
+    return (IndexedBox *)(index->boxes + i * index->box_size);
+}
+
+static IndexNode *index_node(const BoxIndex *index, guint i)
+{
+    return (IndexNode *)(index->nodes->data + i * index->node_size);
+}
+
+static int64_t residue(int64_t value, int64_t modulus)
+{
+    const int64_t rest = modulus > 1 ? value % modulus : 0;
+    return rest < 0 ? rest + modulus : rest;
 }
 
 static gint compare_along(gconstpointer a, gconstpointer b, gpointer data)
 {
-    const SplitOrder *axis = data;
-    const int64_t left = centre(&axis->boxes[*(const guint *)a], axis->dim);
-    const int64_t right = centre(&axis->boxes[*(const guint *)b], axis->dim);
+    const SplitOrder *order = data;
+    const Range *x = &((const IndexedBox *)a)->range[order->dim];
+    const Range *y = &((const IndexedBox *)b)->range[order->dim];
+    if (order->by_residue && x->step != y->step)
+        return x->step < y->step ? -1 : 1;
+    const int64_t left = order->by_residue ? residue(x->lo, x->step) : x->lo + x->hi;
+    const int64_t right = order->by_residue ? residue(y->lo, y->step) : y->lo + y->hi;
     return (left > right) - (left < right);
 }
 
-/* Spread is measured in box widths: boxes that span a dimension can't be told apart along it. */
-static int most_spread_dimension(const BoxIndex *index, const IndexNode *node)
+/* Returns the boxes' spread, measured in their widths: boxes that span a dimension can't be told apart along it. */
+static double measure(const BoxIndex *index, IndexNode *node, int d)
 {
-    int best = 0;
-    double best_spread = 0;
-    for (int d = 0; d < node->bounds.dims; d++) {
-        double widths = 0;
-        for (guint i = 0; i < node->count; i++) {
-            const Range *range = &index->boxes[index->order[node->first + i]].range[d];
-            widths += (double)(range->hi - range->lo + 1);
-        }
-        const double spread = (double)range_count(&node->bounds.range[d]) / widths;
-        if (spread > best_spread) {
-            best = d;
-            best_spread = spread;
-        }
+    IndexExtent extent = {.lo = INT64_MAX, .hi = INT64_MIN, .least = INT64_MAX};
+    double widths = 0;
+    for (guint i = node->first; i < node->first + node->count; i++) {
+        const Range *range = &indexed_box(index, i)->range[d];
+        extent.lo = MIN(extent.lo, range->lo);
+        extent.hi = MAX(extent.hi, range->hi);
+        if (range->lo < range->hi && extent.modulus != 1 && extent.modulus != range->step)
+            extent.modulus = step_in_common(extent.modulus, range->step);
+        widths += (double)(range->hi - range->lo + 1);
     }
-    return best;
+    for (guint i = node->first; extent.modulus > 1 && i < node->first + node->count; i++) {
+        const int64_t rest = residue(indexed_box(index, i)->range[d].lo, extent.modulus);
+        extent.least = MIN(extent.least, rest);
+        extent.greatest = MAX(extent.greatest, rest);
+    }
+    node->extent[d] = extent;
+    return (double)(extent.hi - extent.lo + 1) / widths * node->count;
+}
+
+static bool differ_in(const BoxIndex *index, const IndexNode *node, SplitOrder order)
+{
+    for (guint i = node->first + 1; i < node->first + node->count; i++)
+        if (compare_along(indexed_box(index, node->first), indexed_box(index, i), &order) != 0)
+            return true;
+    return false;
+}
+
+static void sort_boxes(const BoxIndex *index, guint first, guint count, SplitOrder order)
+{
+    guint end = first + 1;
+    while (end < first + count && compare_along(indexed_box(index, end - 1), indexed_box(index, end), &order) <= 0)
+        end++;
+    if (end < first + count)
+        g_qsort_with_data(indexed_box(index, first), (gint)count, index->box_size, compare_along, &order);
 }
 
 static void build(BoxIndex *index, guint first, guint count)
 {
-    IndexNode node = {.bounds = index->boxes[index->order[first]], .first = first, .count = count};
-    for (guint i = 0; i < count; i++)
-        box_enclose(&node.bounds, &index->boxes[index->order[first + i]]);
     const guint self = index->nodes->len;
-    g_array_append_val(index->nodes, node);
-    if (count <= LEAF_BOXES || node.bounds.dims == 0)
+    g_array_set_size(index->nodes, self + 1);
+    IndexNode *node = index_node(index, self);
+    *node = (IndexNode){.first = first, .count = count};
+    SplitOrder order = {0, false};
+    double best_spread = 0;
+    for (int d = 0; d < index->dims; d++) {
+        const double spread = measure(index, node, d);
+        order.dim = spread > best_spread ? d : order.dim;
+        best_spread = MAX(spread, best_spread);
+    }
+    if (count <= LEAF_BOXES || index->dims == 0)
         return;
+    for (int d = 0; best_spread < 2 && !order.by_residue && d < index->dims; d++)
+        if (differ_in(index, node, (SplitOrder){d, true}))
+            order = (SplitOrder){d, true};
 
-    SplitOrder axis = {index->boxes, most_spread_dimension(index, &node)};
-    g_qsort_with_data(index->order + first, (gint)count, sizeof(guint), compare_along, &axis);
+    sort_boxes(index, first, count, order);
     build(index, first, count / 2);
-    g_array_index(index->nodes, IndexNode, self).right = index->nodes->len;
+    index_node(index, self)->right = index->nodes->len;
     build(index, first + count / 2, count - count / 2);
 }
 
 BoxIndex *box_index_new(const Box *boxes, guint count)
 {
+    const int dims = count > 0 ? boxes[0].dims : 0;
     BoxIndex *index = g_new(BoxIndex, 1);
-    *index = (BoxIndex){boxes, g_new(guint, count), g_array_new(FALSE, FALSE, sizeof(IndexNode)),
-                        g_array_new(FALSE, FALSE, sizeof(guint))};
-    for (guint i = 0; i < count; i++)
-        index->order[i] = i;
+    *index = (BoxIndex){.dims = dims,
+                        .box_size = sizeof(IndexedBox) + (size_t)dims * sizeof(Range),
+                        .node_size = sizeof(IndexNode) + (size_t)dims * sizeof(IndexExtent),
+                        .found = g_array_new(FALSE, FALSE, sizeof(guint))};
+    index->boxes = g_malloc_n(count, index->box_size);
+    index->nodes = g_array_new(FALSE, FALSE, (guint)index->node_size);
+    for (guint i = 0; i < count; i++) {
+        indexed_box(index, i)->position = i;
+        memcpy(indexed_box(index, i)->range, boxes[i].range, (size_t)dims * sizeof(Range));
+    }
     if (count > 0)
         build(index, 0, count);
     return index;
@@ -85,26 +152,52 @@ BoxIndex *box_index_new(const Box *boxes, guint count)
 
 void box_index_free(BoxIndex *index)
 {
-    g_free(index->order);
+    g_free(index->boxes);
     g_array_unref(index->nodes);
     g_array_unref(index->found);
     g_free(index);
 }
 
-static void search(BoxIndex *index, guint at, const Box *query)
+/* Whether one of least..greatest is among the `count` residues from `first` on. */
+static bool residues_meet(const IndexExtent *extent, int64_t first, int64_t count, int64_t modulus)
 {
-    const IndexNode *node = &g_array_index(index->nodes, IndexNode, at);
+    const int64_t ahead = residue(first - extent->least, modulus);
+    return ahead <= extent->greatest - extent->least || count > modulus - ahead;
+}
+
+/* A range has only the residues that it spans, and of those only the ones that its stride leads to. */
+static bool may_meet(const IndexExtent *extent, const Range *range)
+{
+    if (range->hi < extent->lo || range->lo > extent->hi)
+        return false;
+    return extent->modulus <= 1 ||
+           (residues_meet(extent, range->lo, range->hi - range->lo + 1, extent->modulus) &&
+            (range->step == 1 || residues_meet(extent, range->lo, 1, step_in_common(range->step, extent->modulus))));
+}
+
+static bool meets(const IndexedBox *box, const Box *query)
+{
+    Range common;
     for (int d = 0; d < query->dims; d++)
-        if (query->range[d].hi < node->bounds.range[d].lo || query->range[d].lo > node->bounds.range[d].hi)
+        if (!range_intersect(&box->range[d], &query->range[d], &common))
+            return false;
+    return true;
+}
+
+static void search(BoxIndex *index, guint at, const Box *query, guint enough)
+{
+    const IndexNode *node = index_node(index, at);
+    for (int d = 0; d < query->dims; d++)
+        if (index->found->len >= enough || !may_meet(&node->extent[d], &query->range[d]))
             return;
     if (node->right != 0) {
-        search(index, at + 1, query);
-        search(index, node->right, query);
+        search(index, at + 1, query, enough);
+        search(index, node->right, query, enough);
         return;
     }
-    for (guint i = node->first; i < node->first + node->count; i++)
-        if (box_meets(&index->boxes[index->order[i]], query))
-            g_array_append_val(index->found, index->order[i]);
+    for (guint i = node->first; i < node->first + node->count && index->found->len < enough; i++)
+        if (meets(indexed_box(index, i), query))
+            g_array_append_val(index->found, indexed_box(index, i)->position);
 }
 
 static gint compare_positions(gconstpointer a, gconstpointer b)
@@ -114,11 +207,17 @@ static gint compare_positions(gconstpointer a, gconstpointer b)
     return (left > right) - (left < right);
 }
 
-const GArray *box_index_search(BoxIndex *index, const Box *query)
+const GArray *box_index_search_some(BoxIndex *index, const Box *query, guint enough)
 {
     g_array_set_size(index->found, 0);
     if (index->nodes->len > 0)
-        search(index, 0, query);
-    g_array_sort(index->found, compare_positions);
+        search(index, 0, query, enough);
+    if (index->found->len > 1)
+        g_array_sort(index->found, compare_positions);
     return index->found;
+}
+
+const GArray *box_index_search(BoxIndex *index, const Box *query)
+{
+    return box_index_search_some(index, query, G_MAXUINT);
 }

@@ -42,6 +42,14 @@ bool range_intersect(const Range *a, const Range *b, Range *common)
         *common = (Range){lo, hi, 1};
         return true;
     }
+    if (a->step == b->step || a->step == 1 || b->step == 1) {
+        const Range *strided = a->step > b->step ? a : b;
+        const int64_t first = lo + (strided->hi - lo) % strided->step;
+        if (first > hi || (a->step == b->step && (a->lo - b->lo) % a->step != 0))
+            return false;
+        *common = range_make(first, hi, strided->step);
+        return true;
+    }
     int64_t factor = 0;
     const int64_t gcd = extended_gcd(a->step, b->step, &factor);
     if ((b->lo - a->lo) % gcd != 0)
@@ -182,6 +190,20 @@ int box_compare(const Box *a, const Box *b)
             return order;
     }
     return 0;
+}
+
+void boxes_sort(GArray *boxes, GCompareDataFunc compare, gpointer data)
+{
+    guint end = 1;
+    while (end < boxes->len && compare(box_at(boxes, end - 1), box_at(boxes, end), data) <= 0)
+        end++;
+    if (end < boxes->len)
+        g_array_sort_with_data(boxes, compare, data);
+}
+
+gint box_order(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointer data)
+{
+    return box_compare(a, b);
 }
 
 guint box_hash(const Box *box)

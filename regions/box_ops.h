@@ -41,3 +41,7 @@ Range slice_run(const Slice *slice, int64_t run);
 int range_compare(const Range *a, const Range *b);
 int box_compare(const Box *a, const Box *b);
 guint box_hash(const Box *box);
+
+/* Most lists are in order already, which this finds out in one pass. `box_order` is that of box_compare. */
+void boxes_sort(GArray *boxes, GCompareDataFunc compare, gpointer data);
+gint box_order(gconstpointer a, gconstpointer b, gpointer data);

@@ -55,9 +55,11 @@ static guint join_interleaved(const Box *boxes, guint count, int dim, Range *joi
 {
     const Range *first = &boxes[0].range[dim];
     const int64_t step = boxes[1].range[dim].lo - first->lo;
-    if (step <= 0 || first->step % step != 0 || first->step / step > count || first->step == step)
+    if (step <= 0 || first->step <= step || first->step % step != 0 || first->step / step > count)
         return 1;
     const guint classes = (guint)(first->step / step);
+    if (boxes[classes - 1].range[dim].lo != first->lo + first->step - step)
+        return 1;
     int64_t members = 0;
     *joined = (Range){first->lo, first->hi, step};
     for (guint k = 0; k < classes; k++) {
@@ -77,12 +79,13 @@ static void join_along(GArray *boxes, int dim, Joiner join)
     for (guint i = 0; i < boxes->len;) {
         while (line_end < boxes->len && compare_across(box_at(boxes, i), box_at(boxes, line_end), dim) == 0)
             line_end++;
-        Box box = *box_at(boxes, i);
-        Range joined = box.range[dim];
+        Range joined;
         const guint taken = line_end - i > 1 ? join(box_at(boxes, i), line_end - i, dim, &joined) : 1;
+        if (kept < i)
+            *box_at(boxes, kept) = *box_at(boxes, i);
         if (taken > 1)
-            box.range[dim] = joined;
-        *box_at(boxes, kept++) = box;
+            box_at(boxes, kept)->range[dim] = joined;
+        kept++;
         i += taken;
     }
     g_array_set_size(boxes, kept);
@@ -94,7 +97,7 @@ static void join_while_possible(GArray *boxes, bool make_strides)
     while (boxes->len > 1 && boxes->len != before) {
         before = boxes->len;
         for (int dim = box_at(boxes, 0)->dims - 1; dim >= 0; dim--) {
-            g_array_sort_with_data(boxes, compare_lined_up, &dim);
+            boxes_sort(boxes, compare_lined_up, &dim);
             join_along(boxes, dim, join_interleaved);
             join_along(boxes, dim, join_touching);
             if (make_strides)
@@ -107,5 +110,5 @@ void boxes_coalesce(GArray *boxes)
 {
     join_while_possible(boxes, false);
     join_while_possible(boxes, true);
-    g_array_sort(boxes, (GCompareFunc)box_compare);
+    boxes_sort(boxes, box_order, NULL);
 }

@@ -31,11 +31,32 @@ static void drop_repeats(GArray *sorted)
     g_array_set_size(sorted, kept);
 }
 
+/* Of ranges in one dimension: joins those that overlap. False, having joined only some, if one with a stride does. */
+static bool join_overlapping_runs(GArray *boxes)
+{
+    boxes_sort(boxes, box_order, NULL);
+    guint kept = 1;
+    for (guint i = 1; i < boxes->len; i++) {
+        Range *last = &box_at(boxes, kept - 1)->range[0];
+        const Range *next = &box_at(boxes, i)->range[0];
+        if (next->lo > last->hi) {
+            box_at(boxes, kept++)->range[0] = *next;
+        } else if (last->step == 1 && next->step == 1) {
+            last->hi = MAX(last->hi, next->hi);
+        } else {
+            g_array_remove_range(boxes, kept, i - kept);
+            return false;
+        }
+    }
+    g_array_set_size(boxes, kept);
+    return true;
+}
+
 /* Each box gives up what larger ones hold, so that the large ones stay whole. */
 Region *region_new(const Box *boxes, guint count)
 {
     g_autoptr(GArray) sorted = g_array_append_vals(box_array_new(), boxes, count);
-    if (count <= 1)
+    if (count <= 1 || (boxes[0].dims == 1 && join_overlapping_runs(sorted)))
         return region_from_disjoint(sorted);
     g_array_sort(sorted, compare_largest_first);
     drop_repeats(sorted);

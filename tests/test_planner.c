@@ -148,7 +148,32 @@ TEST(a_sweep_over_rows_leaves_one_entry_a_rank)
     assert_int_equal(directory->entries->len, 8);
 }
 
-RUN_TESTS(cmocka_unit_test(grids_have_the_smallest_factors), cmocka_unit_test(slices_deal_out_the_iterations),
+TEST(a_history_with_copies_is_joined_and_still_says_who_has_what)
+{
+    enum { ROWS = 500 };
+    g_autoptr(Planner) planner = planner_new(8);
+    g_autoptr(Directory) directory = planner_initial(planner);
+    for (int64_t row = 0; row < ROWS; row++) {
+        g_autoptr(RegionTable) written = column_blocks(planner, (Range){row, row, 1}, 0);
+        g_autoptr(RegionTable) read = column_blocks(planner, (Range){row, row, 1}, row == 100 ? 0 : 1);
+        g_autoptr(WritePlan) writes = planner_writes(planner, written, written);
+        g_autoptr(Directory) before = directory;
+        g_autoptr(Directory) committed = planner_commit(planner, before, writes);
+        g_autoptr(FetchPlan) plan = planner_fetch(planner, committed, read);
+        directory = directory_ref(plan->next);
+    }
+    assert_in_range(directory->entries->len, 8, 128);
+    g_autoptr(RegionTable) all = column_blocks(planner, (Range){0, ROWS - 1, 1}, 1);
+    g_autoptr(FetchPlan) plan = planner_fetch(planner, directory, all);
+    assert_int_equal(plan->transfers->len, 2 * 7);
+    for (guint i = 0; i < plan->transfers->len; i++) {
+        const Box *box = &g_array_index(plan->transfers, Transfer, i).box;
+        assert_true(box_volume(box) == 1 && box->range[0].lo == 100);
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(a_history_with_copies_is_joined_and_still_says_who_has_what),
+          cmocka_unit_test(grids_have_the_smallest_factors), cmocka_unit_test(slices_deal_out_the_iterations),
           cmocka_unit_test(each_rank_gets_just_what_it_lacks_from_the_last_writers),
           cmocka_unit_test(a_time_loop_comes_back_to_the_same_plan),
           cmocka_unit_test(a_sweep_over_rows_leaves_one_entry_a_rank))

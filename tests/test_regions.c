@@ -92,6 +92,89 @@ TEST(the_index_finds_exactly_the_boxes_that_meet)
     }
 }
 
+static Box random_comb(GRand *random, int dims)
+{
+    static const int steps[] = {1, 12, 12, 12, 8, 24, 7};
+    Box box = {.dims = dims};
+    for (int d = 0; d < dims; d++) {
+        const int lo = g_rand_int_range(random, -30, 30);
+        const int step = steps[g_rand_int_range(random, 0, G_N_ELEMENTS(steps))];
+        box.range[d] = range_make(lo, lo + g_rand_int_range(random, 0, step == 1 ? 5 : 400), step);
+    }
+    return box;
+}
+
+TEST(the_index_tells_strided_boxes_apart_by_their_residues)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(3);
+    Box boxes[300];
+    for (int dims = 1; dims <= 2; dims++) {
+        for (size_t i = 0; i < G_N_ELEMENTS(boxes); i++)
+            boxes[i] = random_comb(random, dims);
+        g_autoptr(BoxIndex) index = box_index_new(boxes, G_N_ELEMENTS(boxes));
+        for (int round = 0; round < 300; round++) {
+            const Box query = random_comb(random, dims);
+            guint meeting = 0;
+            for (guint i = 0; i < G_N_ELEMENTS(boxes); i++)
+                meeting += box_meets(&boxes[i], &query);
+            assert_int_equal(box_index_search(index, &query)->len, meeting);
+        }
+    }
+}
+
+enum { LINE = 6000 };
+
+static Region *many_runs(GRand *random, int longest_step, bool *holds)
+{
+    g_autoptr(GArray) boxes = box_array_new();
+    memset(holds, false, LINE);
+    for (int i = 0; i < 150; i++) {
+        const int lo = g_rand_int_range(random, 0, LINE);
+        const int step = g_rand_boolean(random) ? 1 : g_rand_boolean(random) ? longest_step : (longest_step + 1) / 2;
+        const int hi = lo + step * g_rand_int_range(random, 0, 40);
+        const Box run = {1, {range_make(lo, MIN(hi, LINE - 1), step)}};
+        g_array_append_val(boxes, run);
+        for (int64_t at = lo; at <= run.range[0].hi; at += step)
+            holds[at] = true;
+    }
+    return region_from_array(boxes);
+}
+
+/* Takes the region. */
+static void assert_holds(Region *taken, const bool *expected)
+{
+    g_autoptr(Region) region = taken;
+    bool holds[LINE] = {false};
+    for (const Box *box = region->boxes; box < region->boxes + region->count; box++) {
+        for (int64_t at = box->range[0].lo; at <= box->range[0].hi; at += box->range[0].step) {
+            assert_false(holds[at]);
+            holds[at] = true;
+        }
+    }
+    assert_memory_equal(holds, expected, LINE);
+}
+
+TEST(operations_on_many_runs_are_exact)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(5);
+    for (int longest_step = 1; longest_step < 200; longest_step += 13) {
+        bool in_a[LINE];
+        bool in_b[LINE];
+        bool expected[3][LINE];
+        g_autoptr(Region) a = many_runs(random, longest_step, in_a);
+        g_autoptr(Region) b = many_runs(random, longest_step, in_b);
+        for (int at = 0; at < LINE; at++) {
+            expected[0][at] = in_a[at] || in_b[at];
+            expected[1][at] = in_a[at] && in_b[at];
+            expected[2][at] = !in_b[at];
+        }
+        g_autoptr(Region) all = region_new(&(Box){1, {{0, LINE - 1, 1}}}, 1);
+        assert_holds(region_union(a, b), expected[0]);
+        assert_holds(region_intersect(a, b), expected[1]);
+        assert_holds(region_subtract(all, b), expected[2]);
+    }
+}
+
 TEST(packing_follows_the_storage_order)
 {
     static const struct {
@@ -116,7 +199,8 @@ TEST(packing_follows_the_storage_order)
     }
 }
 
-RUN_TESTS(cmocka_unit_test(operations_agree_with_isl), cmocka_unit_test(huge_strides_meet_without_overflow),
-          cmocka_unit_test(pieces_of_a_box_coalesce_into_it),
+RUN_TESTS(cmocka_unit_test(the_index_tells_strided_boxes_apart_by_their_residues),
+          cmocka_unit_test(operations_on_many_runs_are_exact), cmocka_unit_test(operations_agree_with_isl),
+          cmocka_unit_test(huge_strides_meet_without_overflow), cmocka_unit_test(pieces_of_a_box_coalesce_into_it),
           cmocka_unit_test(the_index_finds_exactly_the_boxes_that_meet),
           cmocka_unit_test(packing_follows_the_storage_order))

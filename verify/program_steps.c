@@ -4,6 +4,7 @@
  */
 #include "verify/checks/compiled.h"
 #include "verify/sets/hull_index.h"
+#include "verify/sets/set_index.h"
 
 typedef struct {
     isl_ctx *isl;
@@ -96,6 +97,8 @@ static void check_need(const Judgement *judgement, const Note *need, int rank)
 /* The elements that two ranks' sets have in common; NULL if no two do. */
 static ElementSet *find_overlap(const GPtrArray *sets, int *one, int *other)
 {
+    if (sets_plainly_apart((const ElementSet *const *)sets->pdata, sets->len))
+        return NULL;
     g_autoptr(GPtrArray) hulls = g_ptr_array_new();
     g_autoptr(GArray) ranks = g_array_new(FALSE, FALSE, sizeof(int));
     for (int rank = 0; rank < (int)sets->len; rank++) {

@@ -122,7 +122,7 @@ void entry_list_add(GPtrArray *entries, int ranks, const Box *box, GArray *write
     g_ptr_array_add(entries, entry);
 }
 
-void entry_append_missing(const DirectoryEntry *entry, int rank, const Box *box, GArray *missing)
+void entry_append_all_missing(const DirectoryEntry *entry, int rank, const Box *boxes, guint count, GArray *missing)
 {
     if (entry->writers->len == 1 && entry_writer(entry, 0) == rank)
         return;
@@ -135,7 +135,7 @@ void entry_append_missing(const DirectoryEntry *entry, int rank, const Box *box,
             end = middle;
     }
     if (first == entry->copy_count || entry->copies[first].rank != rank) {
-        g_array_append_vals(missing, box, 1);
+        g_array_append_vals(missing, boxes, count);
         return;
     }
     g_autoptr(GArray) held = box_array_new();
@@ -144,7 +144,15 @@ void entry_append_missing(const DirectoryEntry *entry, int rank, const Box *box,
         g_array_append_val(positions, held->len);
         g_array_append_vals(held, &entry->copies[i].box, 1);
     }
-    overlay_subtract(box, box_at(held, 0), positions, missing);
+    g_autoptr(BoxIndex) index = count > 1 ? box_index_new(box_at(held, 0), held->len) : NULL;
+    for (guint i = 0; i < count; i++)
+        overlay_subtract(&boxes[i], box_at(held, 0), index != NULL ? box_index_search(index, &boxes[i]) : positions,
+                         missing);
+}
+
+void entry_append_missing(const DirectoryEntry *entry, int rank, const Box *box, GArray *missing)
+{
+    entry_append_all_missing(entry, rank, box, 1, missing);
 }
 
 Directory *directory_new(Directories *directories, GPtrArray *entries)

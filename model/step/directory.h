@@ -48,6 +48,7 @@ void entry_list_add(GPtrArray *entries, int ranks, const Box *box, GArray *write
 
 /* Appends the parts of `box`, which lies within the entry, that `rank` lacks. */
 void entry_append_missing(const DirectoryEntry *entry, int rank, const Box *box, GArray *missing);
+void entry_append_all_missing(const DirectoryEntry *entry, int rank, const Box *boxes, guint count, GArray *missing);
 
 /* Takes `entries`, and returns a new reference. */
 Directory *directory_new(Directories *directories, GPtrArray *entries);

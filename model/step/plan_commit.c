@@ -3,6 +3,8 @@
 #include "regions/coalesce.h"
 #include "regions/overlay.h"
 
+enum { FEW_ENTRIES = 64, FEW_ENTRIES_A_RANK = 4 };
+
 typedef struct {
     int ranks;
     Box neighbourhood; /* of the write */
@@ -32,13 +34,21 @@ static void keep_unwritten(const Committing *committing, const DirectoryEntry *e
     g_autoptr(GArray) rest = box_array_new();
     overlay_subtract(&entry->box, written, met, rest);
     boxes_coalesce(rest);
+    if (rest->len == 0)
+        return;
+    g_autoptr(GArray) held = box_array_new();
+    for (guint k = 0; k < entry->copy_count; k++)
+        g_array_append_vals(held, &entry->copies[k].box, 1);
+    g_autoptr(BoxIndex) index = box_index_new((const Box *)held->data, held->len);
     g_autoptr(GArray) copies = g_array_new(FALSE, FALSE, sizeof(HeldCopy));
     for (guint i = 0; i < rest->len; i++) {
-        g_array_set_size(copies, 0);
-        for (guint k = 0; k < entry->copy_count; k++) {
-            HeldCopy copy = {.rank = entry->copies[k].rank};
-            if (box_intersect(&entry->copies[k].box, box_at(rest, i), &copy.box))
-                g_array_append_val(copies, copy);
+        const GArray *within = box_index_search(index, box_at(rest, i));
+        g_array_set_size(copies, within->len);
+        for (guint k = 0; k < within->len; k++) {
+            const HeldCopy *whole = &entry->copies[g_array_index(within, guint, k)];
+            HeldCopy *copy = &g_array_index(copies, HeldCopy, k);
+            copy->rank = whole->rank;
+            box_intersect(&whole->box, box_at(rest, i), &copy->box);
         }
         add_entry(committing, box_at(rest, i), entry->writers, copies);
     }
@@ -82,5 +92,10 @@ Directory *plan_overwrite(Planner *planner, const Directory *state, const Region
     for (guint i = 0; entries != NULL && i < entries->len; i++)
         keep_entry(&committing, entries->pdata[i]);
     join_neighbours(&committing);
-    return directory_new(planner->directories, committing.entries);
+    /* Each time the entries double, so that it costs a constant for each. */
+    if (committing.entries->len < MAX(FEW_ENTRIES, FEW_ENTRIES_A_RANK * (guint)planner->ranks) ||
+        g_bit_storage(committing.entries->len) <= g_bit_storage(state->entries->len))
+        return directory_new(planner->directories, committing.entries);
+    g_autoptr(GPtrArray) long_list = committing.entries;
+    return directory_new(planner->directories, history_joined(long_list, planner->ranks));
 }

@@ -8,6 +8,7 @@ typedef struct {
     GArray *transfers;
     GHashTable *new_copies; /* entry -> array of HeldCopy */
     guint merges;
+    GArray *encounters, *wanted, *missing; /* room to work in */
 } Fetching;
 
 static Transfer *transfer_at(const GArray *transfers, guint i)
@@ -41,17 +42,42 @@ static void note_copy(const Fetching *fetching, const DirectoryEntry *entry, int
     g_array_append_val(copies, copy);
 }
 
-static void fetch_box(Fetching *fetching, int rank, const Box *needed, GArray *missing)
+/* A box of a rank's region, and an entry of the window that it meets. */
+typedef struct {
+    guint entry, box;
+} Encounter;
+
+static gint compare_entries(gconstpointer a, gconstpointer b)
 {
-    const GArray *met = box_index_search(fetching->window->index, needed);
-    for (guint k = 0; k < met->len; k++) {
-        const DirectoryEntry *entry = entry_in_window(fetching->state, fetching->window, met, k);
-        Box common;
-        box_intersect(&entry->box, needed, &common);
-        entry_append_missing(entry, rank, &common, g_array_set_size(missing, 0));
-        for (guint i = 0; i < missing->len; i++) {
-            add_transfers(fetching, entry, rank, box_at(missing, i));
-            note_copy(fetching, entry, rank, box_at(missing, i));
+    const Encounter *left = a;
+    const Encounter *right = b;
+    return (left->entry > right->entry) - (left->entry < right->entry);
+}
+
+/* An entry at a time, since the rank may hold as many parts of one as it needs. */
+static void fetch_region(Fetching *fetching, int rank, const Region *needed)
+{
+    GArray *encounters = g_array_set_size(fetching->encounters, 0);
+    for (guint i = 0; i < needed->count; i++) {
+        const GArray *met = box_index_search(fetching->window->index, &needed->boxes[i]);
+        for (guint k = 0; k < met->len; k++)
+            g_array_append_vals(encounters, &(Encounter){g_array_index(met, guint, k), i}, 1);
+    }
+    if (needed->count > 1)
+        g_array_sort(encounters, compare_entries);
+    const Encounter *all = (const Encounter *)encounters->data;
+    for (guint i = 0; i < encounters->len;) {
+        const guint position = all[i].entry;
+        const DirectoryEntry *entry =
+            directory_entry(fetching->state, g_array_index(fetching->window->positions, guint, position));
+        GArray *wanted = g_array_set_size(fetching->wanted, 0);
+        for (Box common; i < encounters->len && all[i].entry == position; i++)
+            if (box_intersect(&entry->box, &needed->boxes[all[i].box], &common))
+                g_array_append_val(wanted, common);
+        entry_append_all_missing(entry, rank, box_at(wanted, 0), wanted->len, g_array_set_size(fetching->missing, 0));
+        for (guint k = 0; k < fetching->missing->len; k++) {
+            add_transfers(fetching, entry, rank, box_at(fetching->missing, k));
+            note_copy(fetching, entry, rank, box_at(fetching->missing, k));
         }
     }
 }
@@ -143,13 +169,18 @@ FetchPlan *plan_fetch(Planner *planner, const Directory *state, const RegionTabl
     g_auto(DirectoryWindow) window = directory_window(state, &needed->bounds);
     g_autoptr(GHashTable) new_copies = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     g_autoptr(GArray) missing = box_array_new();
-    Fetching fetching = {
-        .state = state, .window = &window, .transfers = plan->transfers, .new_copies = new_copies, .merges = 0};
-    for (int rank = 0; window.boxes->len > 0 && rank < planner->ranks; rank++) {
-        const Region *region = region_table_at(needed, rank);
-        for (guint i = 0; i < region->count; i++)
-            fetch_box(&fetching, rank, &region->boxes[i], missing);
-    }
+    g_autoptr(GArray) wanted = box_array_new();
+    g_autoptr(GArray) encounters = g_array_new(FALSE, FALSE, sizeof(Encounter));
+    Fetching fetching = {.state = state,
+                         .window = &window,
+                         .transfers = plan->transfers,
+                         .new_copies = new_copies,
+                         .encounters = encounters,
+                         .wanted = wanted,
+                         .missing = missing};
+    for (int rank = 0; window.boxes->len > 0 && rank < planner->ranks; rank++)
+        if (region_table_at(needed, rank)->count > 0)
+            fetch_region(&fetching, rank, region_table_at(needed, rank));
     if (plan->transfers->len == 0) {
         plan->next = directory_ref(state);
         return plan;

@@ -30,7 +30,7 @@ static void split_by_writers(Writing *writing, const Box *bounds)
     g_autoptr(BoxIndex) index = box_index_new((const Box *)writing->boxes->data, writing->boxes->len);
     g_autoptr(GArray) overlapping = g_array_new(FALSE, FALSE, sizeof(guint));
     for (guint i = 0; i < writing->boxes->len; i++) {
-        const GArray *met = box_index_search(index, box_at(writing->boxes, i));
+        const GArray *met = box_index_search_some(index, box_at(writing->boxes, i), 2);
         if (met->len == 1)
             add_cell(box_at(writing->boxes, i), met, writing);
         else

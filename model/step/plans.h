@@ -26,6 +26,9 @@ WritePlan *plan_writes(Planner *planner, const RegionTable *may_write, const Reg
 Directory *plan_overwrite(Planner *planner, const Directory *state, const RegionTable *written,
                           const GPtrArray *entries);
 
+/* history.c: entries that say the same, in fewer boxes */
+GPtrArray *history_joined(const GPtrArray *entries, int ranks);
+
 /* Boxes gathered rank by rank: an array of box arrays, NULL where a rank has none. */
 typedef GPtrArray RankBoxes;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RankBoxes, g_ptr_array_unref)

@@ -1,6 +1,7 @@
 /* What ranks sent was current where it came from, and lands where nothing else does. Then the receivers hold it. */
 #include "verify/checker.h"
 #include "verify/sets/hull_index.h"
+#include "verify/sets/set_index.h"
 
 /* Held back until the whole exchange is judged, since every piece is traced to where it was before that. */
 typedef struct {
@@ -132,14 +133,18 @@ static void check_apart(Arrival *arrival, const Note *a, const Note *b)
 static void check_landings_of(Arrival *arrival, const Entry *entry, const ListedArray *array)
 {
     g_autoptr(GPtrArray) notes = g_ptr_array_new();
+    g_autoptr(GPtrArray) sets = g_ptr_array_new();
     g_autoptr(GPtrArray) hulls = g_ptr_array_new();
     for (guint i = 0; i < entry_note_count(entry); i++) {
         const Note *note = entry_note(entry, i);
         if (note->array == array && note->set != NULL && is_arrival(note)) {
             g_ptr_array_add(notes, (gpointer)note);
+            g_ptr_array_add(sets, note->set);
             g_ptr_array_add(hulls, &note->set->hull);
         }
     }
+    if (sets_plainly_apart((const ElementSet *const *)sets->pdata, sets->len))
+        return;
     g_autoptr(HullIndex) index = hull_index_new((const Box *const *)hulls->pdata, hulls->len);
     g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(guint));
     for (guint i = 0; i < notes->len; i++) {
