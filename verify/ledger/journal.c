@@ -7,18 +7,33 @@ typedef struct {
     const Site *site;
     const Phase *phase;
     Entry *open;
-    GQueue closed;
+    guint64 steps; /* that it has closed */
+    gpointer last_shares;
     Trace *tracing;
     GPtrArray *traces;   /* of work that has not ended; or NULL */
     GArray *ran;         /* Share: since the last step */
     GHashTable *custody; /* in this exchange; or NULL */
 } RankJournal;
 
+/* The entries of one step so far. Ranks that took no part in it share one, and cost nothing but a count. */
+typedef struct {
+    int closed;
+    Entry *of_bystanders; /* or NULL */
+    GArray *own;          /* RankEntry */
+} OpenStep;
+
+typedef struct {
+    int rank;
+    Entry *entry;
+} RankEntry;
+
 struct Journal {
     const Listing *listing;
     const GPtrArray *spaces;
     int ranks;
-    int ranks_with_closed_entries;
+    GArray *steps;      /* OpenStep */
+    guint64 first_step; /* the number of the first in that list */
+    guint taken;        /* how many at its start are gone */
     RankJournal rank[];
 };
 
@@ -34,12 +49,15 @@ static void note_clear(gpointer data)
 static void entry_free(gpointer data)
 {
     Entry *entry = data;
+    if (entry->sharers-- > 0)
+        return;
     g_clear_pointer(&entry->notes, g_array_unref);
     g_clear_pointer(&entry->trace, trace_free);
     g_clear_pointer(&entry->printed, g_ptr_array_unref);
     g_clear_pointer(&entry->ran, g_array_unref);
     g_clear_pointer(&entry->uses, g_array_unref);
-    g_free((Share *)entry->portion.shares);
+    if (entry->portion.shares != NULL)
+        g_rc_box_release((Share *)entry->portion.shares);
     g_free(entry->fault);
     g_free(entry);
 }
@@ -50,6 +68,7 @@ Journal *journal_new(const Listing *listing, int ranks, const GPtrArray *spaces)
     journal->listing = listing;
     journal->spaces = spaces;
     journal->ranks = ranks;
+    journal->steps = g_array_new(FALSE, TRUE, sizeof(OpenStep));
     return journal;
 }
 
@@ -57,11 +76,19 @@ void journal_free(Journal *journal)
 {
     for (int rank = 0; rank < journal->ranks; rank++) {
         g_clear_pointer(&journal->rank[rank].open, entry_free);
+        g_clear_pointer(&journal->rank[rank].last_shares, g_rc_box_release);
         g_clear_pointer(&journal->rank[rank].traces, g_ptr_array_unref);
         g_clear_pointer(&journal->rank[rank].ran, g_array_unref);
         g_clear_pointer(&journal->rank[rank].custody, g_hash_table_unref);
-        g_queue_clear_full(&journal->rank[rank].closed, entry_free);
     }
+    for (guint i = journal->taken; i < journal->steps->len; i++) {
+        OpenStep *step = &g_array_index(journal->steps, OpenStep, i);
+        for (guint k = 0; k < step->own->len; k++)
+            entry_free(g_array_index(step->own, RankEntry, k).entry);
+        g_array_unref(step->own);
+        g_clear_pointer(&step->of_bystanders, entry_free);
+    }
+    g_array_unref(journal->steps);
     g_free(journal);
 }
 
@@ -166,6 +193,8 @@ static void note_merge(const Journal *journal, Entry *entry, const MergeEvent *m
 
 static void note_region(const Journal *journal, Entry *entry, EventKind kind, const RegionEvent *region)
 {
+    if (kind == EVENT_MAY_WRITE && region->count == 0 && entry->phase != NULL)
+        return;
     Note *note = add_note(journal, entry, kind, region->array, region->boxes, region->count);
     note->buffer = region->buffer;
     if (region->values != NULL)
@@ -189,13 +218,26 @@ static const Stmt *loop_of(const Phase *phase)
     return phase_loop(phase) != NULL ? phase->stmt : NULL;
 }
 
+/* A rank that runs ahead through a loop mostly has the portion that it had last time. */
+static void keep_portion(RankJournal *own, Portion portion)
+{
+    const size_t bytes = portion.count * sizeof(Share);
+    if (bytes == 0)
+        return;
+    if (own->last_shares == NULL || g_rc_box_get_size(own->last_shares) != bytes ||
+        memcmp(own->last_shares, portion.shares, bytes) != 0) {
+        g_clear_pointer(&own->last_shares, g_rc_box_release);
+        own->last_shares = g_rc_box_dup(bytes, (Share *)portion.shares);
+    }
+    own->open->portion = (Portion){g_rc_box_acquire(own->last_shares), portion.count};
+}
+
 static void note_work(RankJournal *own, const WorkEvent *work)
 {
     Entry *entry = own->open;
     entry->phase = work->phase != NULL || work->fault != NULL ? work->phase : own->phase;
     entry->inputs = work->inputs;
-    entry->portion =
-        (Portion){g_memdup2(work->portion.shares, work->portion.count * sizeof(Share)), work->portion.count};
+    keep_portion(own, work->portion);
     entry->fused = work->fused;
     entry->fault = g_memdup2(work->fault, sizeof(Fault));
     if (work->use_count > 0)
@@ -310,6 +352,31 @@ static void note_event(const Journal *journal, RankJournal *own, const Event *ev
     }
 }
 
+static OpenStep *step_numbered(const Journal *journal, guint64 number)
+{
+    if (number - journal->first_step == journal->steps->len)
+        g_array_append_vals(journal->steps, &(OpenStep){.own = g_array_new(FALSE, FALSE, sizeof(RankEntry))}, 1);
+    return &g_array_index(journal->steps, OpenStep, number - journal->first_step);
+}
+
+/* The second has no portion, and all else that an entry points to is its own. So equal ones point to nothing. */
+static bool says_the_same(const Entry *a, const Entry *b)
+{
+    return memcmp((const char *)a, (const char *)b, sizeof(Entry)) == 0;
+}
+
+static void close_entry(const Journal *journal, RankJournal *own, int rank)
+{
+    OpenStep *step = step_numbered(journal, own->steps++);
+    step->closed++;
+    if (step->of_bystanders != NULL && says_the_same(own->open, step->of_bystanders))
+        memset(own->open, 0, sizeof(Entry));
+    else if (step->of_bystanders == NULL && own->open->notes == NULL && own->open->portion.count == 0)
+        step->of_bystanders = g_steal_pointer(&own->open);
+    else
+        g_array_append_vals(step->own, &(RankEntry){rank, g_steal_pointer(&own->open)}, 1);
+}
+
 void journal_record(Journal *journal, const Event *event)
 {
     RankJournal *own = &journal->rank[event->rank];
@@ -329,19 +396,28 @@ void journal_record(Journal *journal, const Event *event)
             own->open->ran = g_steal_pointer(&own->ran);
         if (own->ran != NULL)
             g_array_set_size(own->ran, 0);
-        journal->ranks_with_closed_entries += own->closed.length == 0;
-        g_queue_push_tail(&own->closed, g_steal_pointer(&own->open));
+        close_entry(journal, own, event->rank);
     }
 }
 
 GPtrArray *journal_take_step(Journal *journal)
 {
-    if (journal->ranks_with_closed_entries < journal->ranks)
+    if (journal->taken == journal->steps->len || g_array_index(journal->steps, OpenStep, journal->taken).closed < journal->ranks)
         return NULL;
+    const OpenStep step = g_array_index(journal->steps, OpenStep, journal->taken++);
     GPtrArray *entries = g_ptr_array_new_full((guint)journal->ranks, entry_free);
-    for (int rank = 0; rank < journal->ranks; rank++) {
-        g_ptr_array_add(entries, g_queue_pop_head(&journal->rank[rank].closed));
-        journal->ranks_with_closed_entries -= journal->rank[rank].closed.length == 0;
+    g_ptr_array_set_size(entries, journal->ranks);
+    for (int rank = 0; rank < journal->ranks; rank++)
+        entries->pdata[rank] = step.of_bystanders;
+    for (guint i = 0; i < step.own->len; i++)
+        entries->pdata[g_array_index(step.own, RankEntry, i).rank] = g_array_index(step.own, RankEntry, i).entry;
+    if (step.of_bystanders != NULL)
+        step.of_bystanders->sharers = (guint)journal->ranks - step.own->len - 1;
+    g_array_unref(step.own);
+    if (2 * journal->taken >= journal->steps->len) {
+        g_array_remove_range(journal->steps, 0, journal->taken);
+        journal->first_step += journal->taken;
+        journal->taken = 0;
     }
     return entries;
 }

@@ -2,7 +2,7 @@
  * Ranks drift apart, but are judged in program order: a read can be called current only once all earlier writes are
  * known, whichever rank is ahead. All ranks go through the same steps (exchanges, work, reductions). The journal copies
  * a rank's events into Notes, and those of one step into an Entry, which the event that ends the step closes. Entries
- * wait in a queue for each rank until every rank has closed one, and then leave together as one step to judge.
+ * wait until every rank has closed its own, and then leave together as one step to judge.
  */
 #pragma once
 
@@ -32,6 +32,7 @@ typedef struct {
 
 typedef struct {
     EventKind closed_by;
+    guint sharers;      /* other ranks whose entry it is too */
     const Site *site;   /* NULL once the program is over, like the next */
     const Phase *phase; /* of a scenario */
     GArray *notes;      /* NULL if there are none, like the pointers below */
