@@ -12,7 +12,8 @@ struct Analyzer {
     const Instance *instance;
     Evaluator *evaluator;
     isl_ctx *isl;
-    GPtrArray *inputs; /* by phase */
+    GPtrArray *inputs; /* by phase, like the next */
+    GPtrArray *lineages;
     Memo *relations;
     GByteArray *key;
     guint64 last_id;
@@ -26,6 +27,7 @@ Analyzer *analyzer_new(const Instance *instance, Evaluator *evaluator)
                            .evaluator = evaluator,
                            .isl = isl_ctx_alloc(),
                            .inputs = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
+                           .lineages = g_ptr_array_new_with_free_func((GDestroyNotify)lineage_free),
                            .relations = memo_new(MEMO_BYTES),
                            .key = g_byte_array_new(),
                            .last_id = 0,
@@ -36,6 +38,7 @@ Analyzer *analyzer_new(const Instance *instance, Evaluator *evaluator)
     for (guint id = 0; id < instance->scenario->phases->len; id++) {
         const Phase *phase = scenario_phase(instance->scenario, id);
         g_ptr_array_add(analyzer->inputs, phase_is_evaluated(phase) ? find_inputs(instance, phase) : g_ptr_array_new());
+        g_ptr_array_add(analyzer->lineages, lineage_new(analyzer->inputs->pdata[id]));
     }
     return analyzer;
 }
@@ -43,6 +46,7 @@ Analyzer *analyzer_new(const Instance *instance, Evaluator *evaluator)
 void analyzer_free(Analyzer *analyzer)
 {
     memo_free(analyzer->relations);
+    g_ptr_array_unref(analyzer->lineages);
     g_ptr_array_unref(analyzer->inputs);
     g_byte_array_unref(analyzer->key);
     isl_set_free(analyzer->context);
@@ -86,6 +90,8 @@ static void relations_clear(gpointer data)
     g_ptr_array_unref(relations->accesses);
     g_ptr_array_unref(relations->levels);
     g_free(relations->traced);
+    g_clear_pointer(&relations->family, family_unref);
+    g_free(relations->arguments);
     isl_set_free(relations->iterations);
     for (int d = 0; d < BOX_MAX_DIMS; d++)
         isl_pw_aff_free(relations->home[d]);
@@ -152,7 +158,7 @@ static void break_clear(gpointer leaving)
     isl_set_free(((Break *)leaving)->reach.instances);
 }
 
-static Relations *build_relations(Analyzer *analyzer, const Phase *phase, const Frame *frame, bool symbolic)
+static Relations *relations_new(Analyzer *analyzer, const Phase *phase)
 {
     Relations *relations = g_rc_box_new(Relations);
     *relations = (Relations){.id = ++analyzer->last_id,
@@ -162,6 +168,18 @@ static Relations *build_relations(Analyzer *analyzer, const Phase *phase, const 
                              .accesses = g_ptr_array_new_with_free_func(access_free),
                              .levels = g_ptr_array_new_with_free_func(level_free)};
     isl_ctx_reset_operations(analyzer->isl);
+    return relations;
+}
+
+typedef struct {
+    bool symbolic;         /* in all that the program changes */
+    const GArray *symbols; /* or NULL */
+    bool ranges_only;
+} WalkMode;
+
+static Relations *build_relations(Analyzer *analyzer, const Phase *phase, const Frame *frame, WalkMode mode)
+{
+    Relations *relations = relations_new(analyzer, phase);
     g_autoptr(isl_set) universe = isl_set_universe(isl_space_set_alloc(analyzer->isl, 0, counters_in(phase->stmt)));
     g_autoptr(GHashTable) assigned = assigned_values_new();
     g_autoptr(GArray) breaks = g_array_new(FALSE, FALSE, sizeof(Break));
@@ -175,11 +193,49 @@ static Relations *build_relations(Analyzer *analyzer, const Phase *phase, const 
                      .reach = {.instances = universe, .exact = true},
                      .assigned = assigned,
                      .breaks = breaks,
-                     .context = symbolic ? &analyzer->context : NULL};
-    collect_accesses(&walker, phase->stmt);
+                     .context = mode.symbolic ? &analyzer->context : NULL,
+                     .symbols = mode.symbols};
+    (mode.ranges_only ? collect_ranges : collect_accesses)(&walker, phase->stmt);
     apply_breaks(&walker);
-    if (!symbolic)
+    if (!mode.symbolic)
         settle_inexact_accesses(&walker);
+    return relations;
+}
+
+Relations *analyzer_relations_with_symbols(Analyzer *analyzer, const Phase *phase, const Frame *frame,
+                                           const GArray *symbols)
+{
+    return build_relations(analyzer, phase, frame, (WalkMode){.symbols = symbols});
+}
+
+/* A dependent range is dealt out between the bounds of its index, and the family's hold for all trips. */
+static void narrow_dependent_ranges(Analyzer *analyzer, const Relations *member, const Frame *frame)
+{
+    bool any = false;
+    for (int d = 0; d < member->iteration_dims; d++)
+        any |= phase_loop(member->phase)->range[d].is_dependent;
+    g_autoptr(Relations) own =
+        any ? build_relations(analyzer, member->phase, frame, (WalkMode){.ranges_only = true}) : NULL;
+    for (guint d = 0; own != NULL && d < own->levels->len; d++) {
+        LoopLevel *level = member->levels->pdata[d];
+        level->least = ((const LoopLevel *)own->levels->pdata[d])->least;
+        level->greatest = ((const LoopLevel *)own->levels->pdata[d])->greatest;
+    }
+}
+
+static Relations *analyse(Analyzer *analyzer, const Phase *phase, const Frame *frame)
+{
+    int64_t arguments[FAMILY_MAX_SYMBOLS];
+    Family *family = lineage_find_family(analyzer->lineages->pdata[phase->id], analyzer, phase, frame, arguments);
+    const bool is_filled = family != NULL && family_can_fill(family);
+    Relations *relations =
+        is_filled ? relations_new(analyzer, phase) : build_relations(analyzer, phase, frame, (WalkMode){0});
+    if (is_filled) {
+        family_fill_member(family, arguments, counters_in(phase->stmt), relations);
+        narrow_dependent_ranges(analyzer, relations, frame);
+    }
+    if (family != NULL)
+        family_adopt(family, arguments, relations);
     return relations;
 }
 
@@ -206,7 +262,7 @@ Relations *analyzer_relations(Analyzer *analyzer, const Phase *phase, const Fram
     const GByteArray *key = input_values(analyzer, phase, frame);
     Relations *relations = memo_find(analyzer->relations, key->data, key->len);
     if (relations == NULL) {
-        relations = build_relations(analyzer, phase, frame, false);
+        relations = analyse(analyzer, phase, frame);
         memo_store(analyzer->relations, key->data, key->len, relations, (GDestroyNotify)relations_unref,
                    relations_bytes(relations));
     }
@@ -216,7 +272,7 @@ Relations *analyzer_relations(Analyzer *analyzer, const Phase *phase, const Fram
 Relations *analyzer_symbolic_relations(Analyzer *analyzer, const Phase *phase, const Frame *initial)
 {
     isl_ctx_reset_error(analyzer->isl);
-    Relations *relations = build_relations(analyzer, phase, initial, true);
+    Relations *relations = build_relations(analyzer, phase, initial, (WalkMode){.symbolic = true});
     /* A failure can leave a subscript or a guard that looks unknown, which is safe, or one that looks empty. */
     for (guint i = 0; analyzer_failed(analyzer) && i < relations->accesses->len; i++) {
         Access *access = relations->accesses->pdata[i];

@@ -92,7 +92,9 @@ static void record(Walker *walker, const Expr *reference, bool is_write)
                        .exact = walker->reach.exact,
                        .level = walker->reach.level,
                        .order = walker->order++,
-                       .enumeration = walker->context == NULL ? enumeration_new(isl_set_copy(instances)) : NULL};
+                       .enumeration = walker->context == NULL && walker->symbols == NULL
+                                          ? enumeration_new(isl_set_copy(instances))
+                                          : NULL};
     access->touched = isl_map_from_domain(instances);
     for (int d = 0; d < variable->dims; d++) {
         const Range *extent = &bounds->range[d];
@@ -231,6 +233,13 @@ static void enter_ranges(Walker *walker, const Stmt *stmt)
         collect_reads(walker, range->step);
         assign(walker->assigned, range->index, enter_range(walker, stmt, range));
     }
+}
+
+void collect_ranges(Walker *walker, const Stmt *loop)
+{
+    const Reachability outer = narrow(walker, walker->universe, true);
+    enter_ranges(walker, loop);
+    widen(walker, outer);
 }
 
 static void note_iterations(const Walker *walker, const ParallelLoop *loop)

@@ -35,6 +35,8 @@ typedef struct {
     Enumeration *enumeration; /* of the same, but not cut down to the array; NULL where inputs are symbols */
 } Access;
 
+typedef struct Family Family;
+
 /*
  * All accesses of one phase, for given values of the scalars that they depend on. They don't mention ranks, so one
  * analysis serves all ranks, and every later visit with the same values.
@@ -49,6 +51,8 @@ typedef struct {
     GPtrArray *levels;              /* those of the iteration come first */
     isl_set *iterations;            /* as instances; NULL if the phase has no loop, or if its ranges depend on data */
     isl_pw_aff *home[BOX_MAX_DIMS]; /* instance -> subscript of the loop's home element; NULL if unknown */
+    Family *family;                 /* that they are a member of, with these values for its parameters; or NULL */
+    int64_t *arguments;
 } Relations;
 
 typedef struct Analyzer Analyzer;

@@ -3,9 +3,18 @@
 
 #include <isl/id.h>
 
+static const InputSymbol *listed_symbol(const Walker *walker, const Variable *input)
+{
+    for (guint i = 0; walker->symbols != NULL && i < walker->symbols->len; i++)
+        if (g_array_index(walker->symbols, InputSymbol, i).input == input)
+            return &g_array_index(walker->symbols, InputSymbol, i);
+    return NULL;
+}
+
 bool input_is_symbol(const Walker *walker, const Variable *input)
 {
-    return walker->context != NULL && (input->is_written || input->role == ROLE_CONTROL);
+    return walker->context != NULL ? input->is_written || input->role == ROLE_CONTROL
+                                   : listed_symbol(walker, input) != NULL;
 }
 
 /* For an expression that stands outside the phase, where any scalar may be read. */
@@ -25,14 +34,22 @@ static Value interval_of_index(const Walker *walker, const LoopRange *range)
     return index_interval(&first, &last, &step);
 }
 
+__isl_give isl_id *symbol_id(isl_ctx *isl, const Variable *input)
+{
+    return isl_id_alloc(isl, input->name, (void *)input);
+}
+
 static __isl_give isl_pw_aff *parameter_of(const Walker *walker, const Variable *input)
 {
-    isl_id *id = isl_id_alloc(isl_set_get_ctx(walker->universe), input->name, (void *)input);
+    isl_id *id = symbol_id(isl_set_get_ctx(walker->universe), input);
     return isl_pw_aff_param_on_domain_id(isl_set_copy(walker->universe), id);
 }
 
 Value symbol_value(const Walker *walker, const Variable *input)
 {
+    const InputSymbol *listed = listed_symbol(walker, input);
+    if (listed != NULL)
+        return (Value){parameter_of(walker, input), listed->lo, listed->hi, false};
     Value value = input->definition != NULL ? outer_value(walker, input->definition)
                   : input->range != NULL    ? interval_of_index(walker, input->range)
                                             : value_unknown(input->type);

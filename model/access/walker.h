@@ -30,6 +30,12 @@ typedef struct {
     guint order;
 } Break;
 
+/* An input that is a parameter of a family, and the values that it may take there. */
+typedef struct {
+    const Variable *input;
+    int64_t lo, hi;
+} InputSymbol;
+
 typedef struct {
     const Instance *instance;
     Evaluator *evaluator;
@@ -41,8 +47,37 @@ typedef struct {
     GHashTable *assigned; /* integer scalar -> Value; absent if unknown or never assigned */
     GArray *breaks;
     guint order;
-    isl_set **context; /* NULL unless the inputs are symbols */
+    isl_set **context;     /* NULL unless the inputs are symbols */
+    const GArray *symbols; /* InputSymbol; NULL unless just these inputs are */
 } Walker;
+
+/* analyzer.c: the inputs that are not among the symbols are read from `frame` */
+Relations *analyzer_relations_with_symbols(Analyzer *analyzer, const Phase *phase, const Frame *frame,
+                                           const GArray *symbols);
+
+/* family.c: NULL unless the relations are exact, and come easily */
+Family *family_new(Analyzer *analyzer, const Phase *phase, const Frame *frame, const GArray *symbols);
+void family_unref(Family *family);
+
+/* Not where there are divisions: isl may find those hard, and then the member's accesses need their enumerations. */
+bool family_can_fill(const Family *family);
+
+/* Makes them a member, if they have the family's accesses. */
+void family_adopt(Family *family, const int64_t *arguments, Relations *member);
+
+/* `member` has no levels and no accesses yet; its instances will have so many counters. */
+void family_fill_member(const Family *family, const int64_t *arguments, unsigned counters, Relations *member);
+
+/* lineage.c: the inputs that one phase has had, and its family. Borrows the list. */
+typedef struct Lineage Lineage;
+Lineage *lineage_new(const GPtrArray *inputs);
+void lineage_free(Lineage *lineage);
+
+enum { FAMILY_MAX_SYMBOLS = 10 };
+
+/* For inputs that have not been analysed yet: a family that covers them, borrowed, with these arguments; or NULL. */
+Family *lineage_find_family(Lineage *lineage, Analyzer *analyzer, const Phase *phase, const Frame *frame,
+                            int64_t *arguments);
 
 /* inputs.c */
 GPtrArray *find_inputs(const Instance *instance, const Phase *phase);
@@ -69,6 +104,7 @@ bool walker_has_input(const Walker *walker, const Variable *variable);
 
 /* symbols.c */
 bool input_is_symbol(const Walker *walker, const Variable *input);
+__isl_give isl_id *symbol_id(isl_ctx *isl, const Variable *input);
 Value symbol_value(const Walker *walker, const Variable *input);
 
 /* tabulate.c: false if the expression is not a function of a few known cases */
@@ -77,6 +113,9 @@ bool value_by_cases(const Walker *walker, const Expr *expr, Value *value);
 /* collect.c */
 GHashTable *assigned_values_new(void);
 void collect_accesses(Walker *walker, const Stmt *stmt);
+
+/* Only adds the levels of a loop's own ranges. */
+void collect_ranges(Walker *walker, const Stmt *loop);
 
 /* Cuts them down to their arrays' bounds, and marks the variables to trace. */
 void settle_inexact_accesses(const Walker *walker);

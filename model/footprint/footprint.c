@@ -1,14 +1,16 @@
 /*
  * A footprint is the union of a variable's accesses, as a relation from iterations to elements, and a rank's region is
- * the image of its shares under that. Each convex part that is separable is worked out in integers. The others cost a
- * call to isl for each share, whose result is scanned into boxes; or, where that would take longer, a pass through the
- * share's instances. A region of too many boxes gives way to one that is safe: its hull, or nothing if it stands for
- * certain writes.
+ * the image of its shares under that. Each convex part that is separable is worked out in integers. So are the others,
+ * by elimination, if that comes to few cases. Else they cost a call to isl for each share, whose result is scanned into
+ * boxes; or, where that would take longer, a pass through the share's instances. A region of too many boxes gives way
+ * to one that is safe: its hull, or nothing if it stands for certain writes.
  */
 #include "model/footprint/footprint.h"
 
+#include "model/access/family.h"
 #include "model/footprint/needed.h"
 #include "model/footprint/separable.h"
+#include "model/polyhedra/integer_relation.h"
 #include "model/polyhedra/scan.h"
 
 /* Before coalescing. */
@@ -16,8 +18,9 @@ enum { MAX_RAW_BOXES = 16 * FOOTPRINT_MAX_BOXES };
 
 /* An access that is not all separable. */
 typedef struct {
-    GPtrArray *accesses; /* it, and the writes that it need not have the elements of */
-    isl_map *rest;       /* its parts that are not; NULL if its relation is beyond isl's allowance */
+    GPtrArray *accesses;          /* it, and the writes that it need not have the elements of */
+    isl_map *rest;                /* its parts that are not; NULL if its relation is beyond isl's allowance */
+    IntegerRelation *in_integers; /* the same; or NULL */
     double shortfall;
 } IntricateAccess;
 
@@ -49,6 +52,7 @@ static void intricate_clear(gpointer data)
     IntricateAccess *intricate = data;
     g_ptr_array_unref(intricate->accesses);
     isl_map_free(intricate->rest);
+    g_clear_pointer(&intricate->in_integers, integer_relation_free);
 }
 
 /* `relation` may be NULL. */
@@ -68,6 +72,7 @@ static void add_relation(const Footprint *footprint, GPtrArray *accesses, __isl_
     }
     if (relation != NULL && intricate.rest == NULL)
         return;
+    intricate.in_integers = intricate.rest != NULL ? integer_relation_new(intricate.rest) : NULL;
     g_ptr_array_ref(accesses);
     g_array_append_val(footprint->intricate, intricate);
 }
@@ -91,6 +96,18 @@ static GPtrArray *access_alone(const Access *access)
     return accesses;
 }
 
+static __isl_give isl_map *touched_by_iteration(const Relations *relations, guint number)
+{
+    g_autoptr(GPtrArray) accesses = access_alone(relations_access(relations, number));
+    return unwritten_by_iteration(relations, accesses);
+}
+
+static __isl_give isl_map *needed_by_iteration(const Relations *relations, guint number)
+{
+    g_autoptr(GPtrArray) accesses = read_and_earlier_writes(relations, relations_access(relations, number));
+    return unwritten_by_iteration(relations, accesses);
+}
+
 Footprint *footprint_new(const Relations *relations, const Variable *variable, const Expr *only, const Box *bounds,
                          FootprintKind kind)
 {
@@ -105,7 +122,8 @@ Footprint *footprint_new(const Relations *relations, const Variable *variable, c
         GPtrArray *accesses =
             kind == FOOTPRINT_NEEDED ? read_and_earlier_writes(relations, access) : access_alone(access);
         g_ptr_array_add(footprint->accesses, accesses);
-        isl_map *relation = unwritten_by_iteration(relations, accesses);
+        isl_map *relation = family_derive(relations, accesses->len > 1 ? needed_by_iteration : touched_by_iteration, i);
+        relation = relation != NULL ? relation : unwritten_by_iteration(relations, accesses);
         add_relation(footprint, accesses, relation);
         is_whole &= relation != NULL;
         unite(&footprint->whole, relation);
@@ -177,6 +195,9 @@ static void append_enumerated(const Footprint *footprint, const GPtrArray *acces
 
 static bool append_intricate(const Footprint *footprint, IntricateAccess *intricate, const Share *share, GArray *boxes)
 {
+    if (intricate->in_integers != NULL &&
+        integer_relation_image(intricate->in_integers, NULL, share, &footprint->bounds, boxes))
+        return true;
     const double cost = unwritten_cost(intricate->accesses, share);
     if (intricate->rest != NULL && !allowance_is_futile(cost, intricate->shortfall)) {
         const guint before = boxes->len;

@@ -1,5 +1,8 @@
 /* Each subscript stays within its own dimension. isl shows it for exact accesses; the evaluator stops at the others. */
+#include "model/access/family.h"
 #include "verify/checker.h"
+
+#include <isl/space.h>
 
 void report_out_of_bounds(const Judgement *judgement, const Witness *witness, const Point *element)
 {
@@ -54,9 +57,25 @@ static void find_stray(isl_ctx *isl, const Access *access, Stray *stray)
     enumeration_visit(access->enumeration, NULL, keep_least_stray, stray);
 }
 
+static __isl_give isl_set *trips_with_strays(const Relations *family, gconstpointer data)
+{
+    const ScenarioChecks *checks = data;
+    isl_ctx *isl = analyzer_isl(checks->analyzer);
+    isl_set *straying = isl_set_empty(isl_space_params_alloc(isl, 0));
+    for (guint i = 0; i < family->accesses->len; i++) {
+        const Access *access = relations_access(family, i);
+        isl_set *inside = set_from_box(isl, &checks->instance->layout[access->reference->variable->id].bounds);
+        straying =
+            isl_set_union(straying, isl_map_params(isl_map_subtract_range(isl_map_copy(access->touched), inside)));
+    }
+    return straying;
+}
+
 bool check_bounds(const Judgement *judgement)
 {
     const ScenarioChecks *checks = judgement->verifier->scenario;
+    if (family_rules_out(judgement->relations, trips_with_strays, checks))
+        return true;
     bool within = true;
     for (guint i = 0; i < judgement->relations->accesses->len; i++) {
         const Access *access = relations_access(judgement->relations, i);

@@ -1,5 +1,6 @@
 /* No two iterations of a parallel loop, nested or not, touch one element if either writes it. Of a
  * forall, no two write one. */
+#include "model/access/family.h"
 #include "verify/checker.h"
 
 #include <isl/space.h>
@@ -73,14 +74,19 @@ static int outer_counters(const RaceSearch *search)
  * One relation composed with the other's inverse gives the pairs of instances that touch one element. Of those it keeps
  * the pairs that agree on the counters outside the loop and are in order on the loop's own.
  */
-static void search_with_isl(RaceSearch *search)
+static __isl_give isl_set *racing_pairs(const RaceSearch *search)
 {
     isl_map *pairs =
         isl_map_apply_range(isl_map_copy(search->early->touched), isl_map_reverse(isl_map_copy(search->late->touched)));
     for (int d = 0; d < outer_counters(search); d++)
         pairs = isl_map_equate(pairs, isl_dim_in, d, isl_dim_out, d);
     isl_map *ordered = isl_map_lex_lt_first(isl_map_get_space(pairs), (unsigned)search->level->depth);
-    g_autoptr(isl_set) racing = isl_map_wrap(isl_map_intersect(pairs, ordered));
+    return isl_map_wrap(isl_map_intersect(pairs, ordered));
+}
+
+static void search_with_isl(RaceSearch *search)
+{
+    g_autoptr(isl_set) racing = racing_pairs(search);
     search->is_found = set_least_point(racing, search->counters);
     if (!search->is_found)
         return;
@@ -161,13 +167,42 @@ static void check_variable(const Judgement *judgement, const LoopLevel *level, c
     }
 }
 
+static bool ends_parallel_loop(const LoopLevel *level)
+{
+    const ParallelLoop *loop = level->loop->parallel;
+    return loop != NULL && level->index == loop->range[loop->dims - 1].index;
+}
+
+static bool may_race(const LoopLevel *level, const Access *a, const Access *b)
+{
+    const Variable *variable = a->reference->variable;
+    return ends_parallel_loop(level) && variable == b->reference->variable && is_within(b, level) &&
+           parallel_shares(level->loop, variable) &&
+           (level->loop->kind == STMT_FORALL ? a->is_write && b->is_write : a->is_write || b->is_write);
+}
+
+static __isl_give isl_set *trips_with_races(const Relations *family, gconstpointer isl)
+{
+    isl_set *racing = isl_set_empty(isl_space_params_alloc((isl_ctx *)isl, 0));
+    const guint count = family->accesses->len;
+    for (guint pair = 0; pair < count * count; pair++) {
+        RaceSearch search = {.early = relations_access(family, pair / count),
+                             .late = relations_access(family, pair % count)};
+        for (search.level = search.early->level; search.level != NULL; search.level = search.level->outer)
+            if (may_race(search.level, search.early, search.late))
+                racing = isl_set_union(racing, isl_set_params(racing_pairs(&search)));
+    }
+    return racing;
+}
+
 void check_affine_races(const Judgement *judgement)
 {
+    if (family_rules_out(judgement->relations, trips_with_races, analyzer_isl(judgement->verifier->scenario->analyzer)))
+        return;
     const GPtrArray *levels = judgement->relations->levels;
     for (guint i = 0; i < levels->len; i++) {
         const LoopLevel *level = levels->pdata[i];
-        const ParallelLoop *loop = level->loop->parallel;
-        if (loop == NULL || level->index != loop->range[loop->dims - 1].index)
+        if (!ends_parallel_loop(level))
             continue;
         for (guint k = 0; k < judgement->phase->uses->len; k++) {
             const VariableUse *use = phase_use(judgement->phase, k);

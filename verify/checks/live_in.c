@@ -1,5 +1,6 @@
 #include "verify/checks/live_in.h"
 
+#include "model/access/family.h"
 #include "verify/sets/set_image.h"
 
 #include <isl/flow.h>
@@ -13,24 +14,28 @@ typedef struct {
 
 struct LiveIn {
     Relations *relations;
-    Flow flows[]; /* by access */
+    isl_map **of_family; /* by access: iteration -> element, if it was asked for and the family has it */
+    Flow flows[];        /* by access */
 };
 
 LiveIn *live_in_new(const Relations *relations)
 {
     LiveIn *live_in = g_malloc0(sizeof(LiveIn) + relations->accesses->len * sizeof(Flow));
     live_in->relations = relations_ref(relations);
+    live_in->of_family = g_new0(isl_map *, relations->accesses->len);
     return live_in;
 }
 
 void live_in_free(LiveIn *live_in)
 {
     for (guint i = 0; i < live_in->relations->accesses->len; i++) {
+        isl_map_free(live_in->of_family[i]);
         isl_map_free(live_in->flows[i].by_instance);
         isl_map_free(live_in->flows[i].by_iteration);
         g_clear_pointer(&live_in->flows[i].involved, g_ptr_array_unref);
     }
     relations_unref(live_in->relations);
+    g_free(live_in->of_family);
     g_free(live_in);
 }
 
@@ -111,6 +116,19 @@ static __isl_give isl_map *reads_without_source(const Relations *relations, cons
     return isl_map_project_out(unfed, isl_dim_out, 0, (unsigned)relations->iteration_dims);
 }
 
+static __isl_give isl_map *by_iteration(const Relations *relations, __isl_take isl_map *by_instance)
+{
+    const unsigned outer = (unsigned)relations->iteration_dims;
+    const unsigned inner = (unsigned)isl_map_dim(by_instance, isl_dim_in) - outer;
+    return isl_map_remove_redundancies(isl_map_project_out(by_instance, isl_dim_in, outer, inner));
+}
+
+static __isl_give isl_map *derive_live_in(const Relations *relations, guint number)
+{
+    g_autoptr(GPtrArray) involved = involved_in(relations, relations_access(relations, number));
+    return by_iteration(relations, reads_without_source(relations, involved));
+}
+
 static const Flow *flow_of(LiveIn *live_in, guint number)
 {
     Flow *flow = &live_in->flows[number];
@@ -121,10 +139,7 @@ static const Flow *flow_of(LiveIn *live_in, guint number)
     *flow = (Flow){.is_asked = true, .involved = involved_in(relations, access)};
     const Allowance allowance = allowance_open(isl_map_get_ctx(access->touched), accesses_cost(flow->involved));
     flow->by_instance = reads_without_source(relations, flow->involved);
-    const unsigned outer = (unsigned)relations->iteration_dims;
-    const unsigned inner = (unsigned)isl_map_dim(access->touched, isl_dim_in) - outer;
-    flow->by_iteration =
-        isl_map_remove_redundancies(isl_map_project_out(isl_map_copy(flow->by_instance), isl_dim_in, outer, inner));
+    flow->by_iteration = by_iteration(relations, isl_map_copy(flow->by_instance));
     if (!allowance_close(allowance)) {
         flow->by_instance = isl_map_free(flow->by_instance);
         flow->by_iteration = isl_map_free(flow->by_iteration);
@@ -139,7 +154,9 @@ isl_map *live_in_by_instance(LiveIn *live_in, guint number)
 
 isl_map *live_in_by_iteration(LiveIn *live_in, guint number)
 {
-    return flow_of(live_in, number)->by_iteration;
+    if (live_in->of_family[number] == NULL)
+        live_in->of_family[number] = family_derive(live_in->relations, derive_live_in, number);
+    return live_in->of_family[number] != NULL ? live_in->of_family[number] : flow_of(live_in, number)->by_iteration;
 }
 
 /* INFINITY if some access that is involved can't be gone through. */
@@ -196,6 +213,7 @@ ElementSet *live_in_image(LiveIn *live_in, guint number, const SetSpace *space, 
 {
     const ImageSource source = {.owner = live_in->relations->id,
                                 .number = number,
+                                .reference = relations_access(live_in->relations, number)->reference,
                                 .relation = live_in_by_iteration(live_in, number),
                                 .cost = cost_of_share,
                                 .enumerate = enumerate,

@@ -402,7 +402,8 @@ void journal_record(Journal *journal, const Event *event)
 
 GPtrArray *journal_take_step(Journal *journal)
 {
-    if (journal->taken == journal->steps->len || g_array_index(journal->steps, OpenStep, journal->taken).closed < journal->ranks)
+    if (journal->taken == journal->steps->len ||
+        g_array_index(journal->steps, OpenStep, journal->taken).closed < journal->ranks)
         return NULL;
     const OpenStep step = g_array_index(journal->steps, OpenStep, journal->taken++);
     GPtrArray *entries = g_ptr_array_new_full((guint)journal->ranks, entry_free);

@@ -1,15 +1,19 @@
 /*
- * The cheapest way that will do: a few integer operations if the relation takes boxes to boxes; else going through the
- * instances if they are few; else isl, within its allowance; and else going through them after all.
+ * The cheapest way that will do: a few integer operations if the relation takes boxes to boxes; else elimination in
+ * integers; else going through the instances if they are few; else isl, within its allowance; and else going through
+ * them after all.
  */
 #include "verify/sets/set_image.h"
 
+#include "model/polyhedra/integer_relation.h"
 #include "verify/sets/box_relation.h"
 #include "verify/sets/set_pool.h"
 
 /* What has been learnt about a relation. */
 typedef struct {
     GArray *parts; /* BoxRelation; NULL unless they make it up */
+    bool is_copied;
+    IntegerRelation *in_integers; /* NULL until then, or if it can't be */
     int calls_to_isl;
     double shortfall;
 } RelationForm;
@@ -17,10 +21,13 @@ typedef struct {
 /* Having isl find a box relation that its constraints don't show costs about as much as this many images. */
 enum { CALLS_BEFORE_GUESSING = 4 };
 
+enum { BYTES_IN_INTEGERS = 4096 };
+
 static void form_clear(gpointer data)
 {
     RelationForm *form = data;
     g_clear_pointer(&form->parts, g_array_unref);
+    g_clear_pointer(&form->in_integers, integer_relation_free);
 }
 
 static void form_unref(gpointer form)
@@ -51,7 +58,7 @@ static RelationForm *form_of(SetPool *pool, const ImageSource *source)
         isl_ctx_reset_operations(pool->isl);
         form->parts = source->relation != NULL ? read_parts(source->relation) : NULL;
         memo_store(pool->memo, key, sizeof key, form, form_unref,
-                   sizeof *form + (form->parts != NULL ? form->parts->len * sizeof(BoxRelation) : 0));
+                   sizeof *form + (form->parts != NULL ? form->parts->len * sizeof(BoxRelation) : BYTES_IN_INTEGERS));
     }
     return g_rc_box_acquire(form);
 }
@@ -129,6 +136,35 @@ static ElementSet *intricate_image(const SetSpace *space, const ImageSource *sou
     return isfinite(cost) ? listed_image(space, source, share) : set_give_up(space);
 }
 
+/* The planner eliminates in the same way, so a reference's images 1, 2, 4, 8 and so on are found without that too. */
+static bool is_due_for_comparison(SetPool *pool, const ImageSource *source)
+{
+    const guint64 key[] = {KEY_ELIMINATIONS, (guintptr)source->reference};
+    guint64 *count = memo_find(pool->memo, key, sizeof key);
+    if (count == NULL)
+        memo_store(pool->memo, key, sizeof key, count = g_new0(guint64, 1), g_free, sizeof *count);
+    ++*count;
+    return (*count & (*count - 1)) == 0;
+}
+
+static ElementSet *other_image(const SetSpace *space, const ImageSource *source, RelationForm *form, const Share *share)
+{
+    if (!form->is_copied && source->relation != NULL)
+        form->in_integers = integer_relation_new(source->relation);
+    form->is_copied = true;
+    g_autoptr(GArray) boxes = g_array_new(FALSE, FALSE, sizeof(Box));
+    if (form->in_integers == NULL ||
+        !integer_relation_image(form->in_integers, NULL, share, &space->layout.bounds, boxes))
+        return intricate_image(space, source, form, share);
+    g_autoptr(ElementSet) image = set_of_boxes(space, (const Box *)boxes->data, boxes->len);
+    if (!is_due_for_comparison(space->pool, source))
+        return g_steal_pointer(&image);
+    g_autoptr(ElementSet) second = intricate_image(space, source, form, share);
+    g_autoptr(ElementSet) missing = set_subtract(second, image);
+    g_autoptr(ElementSet) surplus = set_subtract(image, second);
+    return missing == NULL && surplus == NULL ? g_steal_pointer(&image) : set_give_up(space);
+}
+
 static ElementSet *image_of_share(const SetSpace *space, const ImageSource *source, RelationForm *form,
                                   const Share *share)
 {
@@ -143,7 +179,7 @@ static ElementSet *image_of_share(const SetSpace *space, const ImageSource *sour
     memcpy(key.slice, share->slice, (size_t)share->dims * sizeof(Slice));
     if (set_recall(space->pool, &key, size, &set))
         return set;
-    return set_remember(space->pool, &key, size, intricate_image(space, source, form, share));
+    return set_remember(space->pool, &key, size, other_image(space, source, form, share));
 }
 
 ElementSet *set_of_image(const SetSpace *space, const ImageSource *source, Portion portion)

@@ -7,7 +7,8 @@
 typedef struct {
     guint64 owner; /* with `number`, it names the access for good */
     guint number;
-    isl_map *relation; /* iteration -> element; NULL if isl could not work it out */
+    gconstpointer reference; /* the same for the access in all trips of a loop */
+    isl_map *relation;       /* iteration -> element; NULL if isl could not work it out */
 
     /* Visits the instances of a share that the relation holds, or would hold. */
     void (*enumerate)(gpointer data, guint number, const Share *share, InstanceVisitor visit, gpointer visitor_data);

@@ -12,6 +12,7 @@ typedef enum {
     KEY_BANDS,
     KEY_IMAGE,
     KEY_RELATION,
+    KEY_ELIMINATIONS,
     KEY_MAP,
     KEY_SPLIT
 } SetKeyKind;
