@@ -42,17 +42,18 @@ static const struct {
     {"sim/mpi", "sim/(cli|files|options|report|wiring)/|sim/launch/cluster.h|verify/|mpi.h|jansson.h|model/"
                 "(scenario|eval|events|rank|support)/|model/step/(launcher|nodes).h"},
     {"sim/launch", "model/(cost|options|support)/|model/step/(host|nodes).h|simgrid/|xbt/|mpi.h"},
-    {"sim/record",
-     "model/(listing|scenario|element|eval|events|polyhedra|support)/|verify/(violation|checks/picture).h|jansson.h"},
+    {"sim/record", "model/(listing|scenario|element|eval|events|polyhedra|support)/|model/step/host.h|verify/"
+                   "(violation|checks/picture).h|jansson.h"},
     {"sim/report", "sim/(options|record)/|model/(options|listing|scenario|element|eval|commopt|support)/|verify/"
                    "violation.h|jansson.h"},
-    {"sim/wiring", "sim/(record|report)/|model/(events|commopt|rank|support)/|verify/|jansson.h"},
+    {"sim/advice", "sim/(record|report)/|model/(options|listing|scenario)/|jansson.h"},
+    {"sim/wiring", "sim/(advice|record|report)/|model/(events|commopt|rank|support)/|verify/|jansson.h"},
     {"sim/monitor", "model/(events|listing)/|model/scenario/source.h"},
     {"sim/run", "sim/(files|launch|monitor|record|report|tools|wiring)/|model/"
                 "(cost|listing|scenario|element|eval|events|commopt|rank|support)/|model/step/"
                 "faults.h|verify/|jansson.h"},
-    {"sim/study",
-     "sim/(files|options|report|run)/|sim/launch/platform.h|model/(listing|scenario|element|support)/|jansson.h"},
+    {"sim/study", "sim/(files|options|report|run)/|sim/record/(cause|json).h|sim/launch/"
+                  "(platform|message_time).h|model/(listing|scenario|element|support)/|jansson.h"},
     {"sim/prove", "sim/(monitor|study|report|record)/|model/(options|scenario|eval|support)/|verify/proof/|jansson.h"},
     {"sim/cli",
      "sim/(study|run|report|prove|input|files|options)/|model/(scenario|eval|support)/|verify/proof/|jansson.h"},

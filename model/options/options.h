@@ -29,6 +29,12 @@ typedef enum { SCALING_AUTO, SCALING_STRONG, SCALING_WEAK } Scaling;
     /* A study's own. */                                                                                               \
     OPTION(junit, PATH, .name = "junit", .value = "FILE", .commands = IN_TEST,                                         \
            .help = "Write the results as JUnit XML")                                                                   \
+    OPTION(baseline, PATH, .name = "baseline", .value = "FILE", .commands = IN_TEST,                                   \
+           .help = "Fail a run whose time, bytes or messages have grown since that file")                              \
+    OPTION(tolerance, TEXT, .name = "tolerance", .value = "PERCENT", .commands = IN_TEST, .usual = "1%",               \
+           .help = "By how much they may grow (default 1%)")                                                           \
+    OPTION(updates_baseline, FLAG, .name = "update-baseline", .commands = IN_TEST,                                     \
+           .help = "Write the figures of the runs that pass to the baseline")                                          \
     REWORDED(as_json, FLAG, .name = "json", .commands = IN_TEST, .help = "Print the results as one line of JSON")      \
     REWORDED(as_json, FLAG, .name = "json", .commands = IN_SWEEP,                                                      \
              .help = "Print each run's report as one line of JSON")                                                    \
@@ -38,6 +44,8 @@ typedef enum { SCALING_AUTO, SCALING_STRONG, SCALING_WEAK } Scaling;
     OPTION(scaling, CHOICE(Scaling), .name = "scaling", .value = "S", .commands = IN_SWEEP,                            \
            .choices = NAMES("auto", "strong", "weak"),                                                                 \
            .help = "strong, weak, or auto (default): weak if the work grows with P")                                   \
+    OPTION(extrapolate, TEXT, .name = "extrapolate", .value = "LIST", .commands = IN_SWEEP,                            \
+           .help = "Add rows for these numbers of ranks, from laws fitted to the runs")                                \
     OPTION(resume, PATH, .name = "resume", .value = "FILE", .commands = IN_SWEEP,                                      \
            .help = "Keep finished runs here, and skip those that it has")                                              \
     OPTION(shard, TEXT, .name = "shard", .value = "I/N", .commands = IN_SWEEP,                                         \

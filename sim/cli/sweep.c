@@ -2,6 +2,8 @@
 #include "sim/cli/cli.h"
 #include "sim/files/output_file.h"
 #include "sim/report/words.h"
+#include "sim/study/extrapolation.h"
+#include "sim/study/number_list.h"
 #include "sim/study/point_key.h"
 #include "sim/study/row_log.h"
 #include "sim/study/scaling.h"
@@ -19,6 +21,7 @@ typedef struct {
     GArray *to_run; /* positions (guint) of points */
     RowLog *log;    /* or NULL */
     GError *log_error;
+    GArray *targets; /* int64_t: the ranks to extrapolate to */
 } Sweep;
 
 static void sweep_clear(Sweep *sweep)
@@ -27,6 +30,7 @@ static void sweep_clear(Sweep *sweep)
     g_ptr_array_unref(sweep->keys);
     g_ptr_array_unref(sweep->dated_keys);
     g_array_unref(sweep->to_run);
+    g_array_unref(sweep->targets);
     json_decref(sweep->rows);
     g_clear_pointer(&sweep->log, row_log_free);
     g_clear_error(&sweep->log_error);
@@ -57,6 +61,22 @@ static bool list_points(const Sweep *sweep, RunLists *lists, GError **error)
             return false;
     }
     return run_lists_check_parameters(lists, error) && outputs_spare_inputs(error);
+}
+
+static bool read_targets(const Sweep *sweep, GError **error)
+{
+    if (sweep->options->extrapolate == NULL)
+        return true;
+    g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < sweep->points->len; i++)
+        g_hash_table_add(counts, GINT_TO_POINTER(((const RunPoint *)sweep->points->pdata[i])->ranks));
+    g_hash_table_remove(counts, GINT_TO_POINTER(1));
+    if (g_hash_table_size(counts) >= EXTRAPOLATION_LEAST_RUNS)
+        return number_list_read("--extrapolate", sweep->options->extrapolate, 2, G_MAXINT, sweep->targets, error);
+    g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE,
+                "--extrapolate needs runs on at least %d numbers of ranks above 1, such as -n 8,16,32,...,256",
+                EXTRAPOLATION_LEAST_RUNS);
+    return false;
 }
 
 /* Job arrays count from 0 or from 1. Either way the N shards are all different. */
@@ -174,6 +194,18 @@ static const char *common_refusal(const json_t *rows)
     return reason;
 }
 
+/* A new reference. */
+static json_t *with_extrapolated(const Sweep *sweep, json_t *rows)
+{
+    if (sweep->targets->len == 0)
+        return json_incref(rows);
+    json_t *all = rows_extrapolate(rows, sweep->targets);
+    rows_compare(all, sweep->options->scaling);
+    if (json_array_size(all) == json_array_size(rows))
+        cli_say("warning", "nothing was extrapolated: those ranks were run, or too few runs have figures");
+    return all;
+}
+
 static int conclude(const Sweep *sweep, bool complete)
 {
     g_autoptr(json_t) rows = json_array();
@@ -187,12 +219,13 @@ static int conclude(const Sweep *sweep, bool complete)
         status = status == EXIT_VIOLATION || report_exit_status(row) == 0 ? status : report_exit_status(row);
     }
     rows_compare(rows, sweep->options->scaling);
-    g_autofree char *text = (sweep->options->as_json ? sweep_to_json_lines : sweep_to_text)(rows);
+    g_autoptr(json_t) all = with_extrapolated(sweep, rows);
+    g_autofree char *text = (sweep->options->as_json ? sweep_to_json_lines : sweep_to_text)(all);
     status = cli_print_result(text, status);
     g_autoptr(GError) error = sweep->log_error != NULL ? g_error_copy(sweep->log_error) : NULL;
     if (error != NULL || (!complete && json_array_size(rows) > 0 && !save_for_later(sweep, rows, &error)) ||
-        (sweep->options->csv != NULL && !write_taken("--csv", sweep->options->csv, sweep_to_csv(rows), &error)) ||
-        (sweep->options->html != NULL && !write_taken("--html", sweep->options->html, sweep_page(rows), &error)))
+        (sweep->options->csv != NULL && !write_taken("--csv", sweep->options->csv, sweep_to_csv(all), &error)) ||
+        (sweep->options->html != NULL && !write_taken("--html", sweep->options->html, sweep_page(all), &error)))
         return cli_fail(error);
     return status;
 }
@@ -212,6 +245,7 @@ int command_sweep(char **arguments)
                            .keys = g_ptr_array_new_with_free_func(g_free),
                            .dated_keys = g_ptr_array_new_with_free_func(g_free),
                            .rows = json_array(),
+                           .targets = g_array_new(FALSE, FALSE, sizeof(int64_t)),
                            .to_run = g_array_new(FALSE, FALSE, sizeof(guint))};
     g_autoptr(GError) error = NULL;
     g_autoptr(RunLists) lists = run_lists_new(&syntax, arguments, &error);
@@ -220,7 +254,7 @@ int command_sweep(char **arguments)
     const RunOptions *options = sweep.options = &lists->line.options;
     if (!output_check("--csv", options->csv, &error) || !output_check("--html", options->html, &error) ||
         !output_check("--resume", options->resume, &error) || !list_points(&sweep, lists, &error) ||
-        !choose_points(&sweep, &error))
+        !read_targets(&sweep, &error) || !choose_points(&sweep, &error))
         return cli_fail(error);
     const bool complete = run_points(&sweep, lists);
     const bool may_be_refused = lists->has_program || run_lists_give(lists, "from") || run_lists_give(lists, "to");

@@ -1,6 +1,8 @@
 /* regsim test */
 #include "sim/cli/cli.h"
 #include "sim/files/output_file.h"
+#include "sim/report/words.h"
+#include "sim/study/baseline.h"
 #include "sim/study/run_lists.h"
 #include "sim/study/scenario_paths.h"
 #include "sim/study/suite_formats.h"
@@ -27,11 +29,13 @@ typedef struct {
     GArray *suites, *slots;
     GPtrArray *points, *to_run; /* the second borrows, and goes with `slots` */
     guint concluded;
+    Baseline *baseline; /* or NULL */
 } Testing;
 
 static void testing_clear(Testing *testing)
 {
     json_decref(testing->results);
+    g_clear_pointer(&testing->baseline, baseline_free);
     g_array_unref(testing->suites);
     g_array_unref(testing->slots);
     g_ptr_array_unref(testing->points);
@@ -131,8 +135,14 @@ static void keep_result(guint job, json_t *taken, double wall_seconds, gpointer 
     Testing *testing = data;
     const Slot slot = g_array_index(testing->slots, Slot, job);
     Suite *suite = suite_at(testing, slot.suite);
+    const RunPoint *point = testing->to_run->pdata[job];
+    g_autofree char *growth = NULL;
+    const TestResult compared = testing->baseline != NULL && strcmp(text_of(report, "verdict"), "ok") == 0
+                                    ? baseline_judge(testing->baseline, point, report, &growth)
+                                    : TEST_PASSED;
     json_array_set_new(json_object_get(suite->json, "tests"), slot.test,
-                       test_of_run(testing->to_run->pdata[job], report, suite->expected, wall_seconds));
+                       compared == TEST_PASSED ? test_of_run(point, report, suite->expected, wall_seconds)
+                                               : test_of_point(point, compared, growth, wall_seconds));
     suite->unfinished--;
     conclude_suites(testing, false);
 }
@@ -150,8 +160,10 @@ static int run_tests(Testing *testing, Batch batch)
     const int status = cli_print_result(text, suites_exit_status(report));
     g_autofree char *xml = testing->options->junit != NULL ? suites_to_junit(report) : NULL;
     g_autoptr(GError) error = NULL;
-    return xml == NULL || output_write("--junit", testing->options->junit, xml, strlen(xml), &error) ? status
-                                                                                                     : cli_fail(error);
+    const bool is_written =
+        (xml == NULL || output_write("--junit", testing->options->junit, xml, strlen(xml), &error)) &&
+        (testing->baseline == NULL || baseline_save(testing->baseline, &error));
+    return is_written ? status : cli_fail(error);
 }
 
 int command_test(char **arguments)
@@ -175,7 +187,8 @@ int command_test(char **arguments)
     if (lists == NULL)
         return cli_fail(error);
     testing.options = &lists->line.options;
-    if (!output_check("--junit", testing.options->junit, &error) || !add_suites(&testing, lists, &error) ||
+    if (!output_check("--junit", testing.options->junit, &error) ||
+        !baseline_open(testing.options, &testing.baseline, &error) || !add_suites(&testing, lists, &error) ||
         !outputs_spare_inputs(&error))
         return cli_fail(error);
     return run_tests(&testing, run_lists_batch(lists, USUAL_SECONDS));

@@ -11,6 +11,7 @@ static const struct {
                {732, 1.9503, 0.341987},    {257, 1.95341, 0.338112},   {0, 2.01467, 0.812084}};
 
 static struct {
+    GPtrArray *hosts;
     const_sg_host_t from, to;
     bool has_factors;
     double overhead;
@@ -22,8 +23,25 @@ void message_time_start(const GPtrArray *hosts, bool has_factors, double overhea
     route.from = route.to = hosts->pdata[0];
     for (guint rank = hosts->len / 2; route.to == route.from && rank < hosts->len; rank++)
         route.to = hosts->pdata[rank];
+    route.hosts = g_ptr_array_copy((GPtrArray *)hosts, NULL, NULL);
     route.has_factors = has_factors;
     route.overhead = overhead;
+}
+
+MessageTime message_time_factors(double bytes)
+{
+    size_t row = 0;
+    while (row + 1 < G_N_ELEMENTS(factors) && bytes <= (double)factors[row].size)
+        row++;
+    return (MessageTime){factors[row].latency, 1 / factors[row].bandwidth};
+}
+
+static MessageTime time_on_route(double latency, double bandwidth, size_t bytes)
+{
+    const MessageTime factor = route.has_factors ? message_time_factors((double)bytes) : (MessageTime){1, 1};
+    const double transfer = bandwidth > 0 ? (double)bytes / bandwidth : 0;
+    /* A sender's overheads add up as its transfers do. */
+    return (MessageTime){latency * factor.latency + route.overhead, transfer * factor.transfer + route.overhead};
 }
 
 /* One route across half of the machine stands for all. */
@@ -33,12 +51,24 @@ MessageTime message_time_estimate(size_t bytes)
         route.latency = sg_host_get_route_latency(route.from, route.to);
         route.bandwidth = sg_host_get_route_bandwidth(route.from, route.to);
     }
-    MessageTime time = {route.latency, route.bandwidth > 0 ? (double)bytes / route.bandwidth : 0};
-    size_t row = 0;
-    while (row + 1 < G_N_ELEMENTS(factors) && bytes <= factors[row].size)
-        row++;
-    if (route.has_factors)
-        time = (MessageTime){time.latency * factors[row].latency, time.transfer / factors[row].bandwidth};
-    /* A sender's overheads add up as its transfers do. */
-    return (MessageTime){time.latency + route.overhead, time.transfer + route.overhead};
+    return time_on_route(route.latency, route.bandwidth, bytes);
+}
+
+/* SimGrid works a route out anew each time, so the latest are kept. */
+MessageTime message_time_between(int from, int to, size_t bytes)
+{
+    enum { KEPT = 1 << 16 };
+    static struct {
+        const_sg_host_t from, to;
+        double latency, bandwidth;
+    } kept[KEPT];
+    const_sg_host_t source = route.hosts->pdata[from];
+    const_sg_host_t destination = route.hosts->pdata[to];
+    __typeof__(*kept) *known = &kept[((guint)from * 8 + (guint)(to - from) * 2654435761U / (G_MAXUINT / KEPT)) % KEPT];
+    if (known->from != source || known->to != destination)
+        *known = (__typeof__(*kept)){.from = source,
+                                     .to = destination,
+                                     .latency = sg_host_get_route_latency(source, destination),
+                                     .bandwidth = sg_host_get_route_bandwidth(source, destination)};
+    return time_on_route(known->latency, known->bandwidth, bytes);
 }

@@ -8,3 +8,9 @@
 void message_time_start(const GPtrArray *hosts, bool has_factors, double overhead);
 
 MessageTime message_time_estimate(size_t bytes);
+
+/* On the route between two ranks, which must exist. */
+MessageTime message_time_between(int from, int to, size_t bytes);
+
+/* What SimGrid's SMPI model multiplies each part by, for a message of that size. */
+MessageTime message_time_factors(double bytes);

@@ -1,11 +1,13 @@
 #include "sim/record/profile.h"
 
 #include "sim/record/c_line.h"
+#include "sim/record/cause.h"
 #include "sim/record/collective_log.h"
 
 /* Seconds are summed over the ranks. */
 typedef struct {
     double seconds[ACTIVITY_COUNT];
+    double causes[CAUSE_COUNT];
     double *compute; /* by rank; NULL until there is any */
     int64_t messages, bytes, reduction_bytes;
 } Costs;
@@ -84,8 +86,10 @@ void profile_free(Profile *profile)
     g_free(profile);
 }
 
-static void add_time(const Profile *profile, Costs *costs, int rank, const Stretch *stretch)
+static void add_time(const Profile *profile, Costs *costs, int rank, const Stretch *stretch, const double *causes)
 {
+    for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
+        costs->causes[cause] += causes[cause];
     costs->seconds[stretch->activity] += stretch->end - stretch->start;
     if (stretch->activity != ACTIVITY_COMPUTE)
         return;
@@ -117,7 +121,7 @@ static void add_message(const Profile *profile, const Moment *moment, Costs *lin
     }
 }
 
-void profile_record(Profile *profile, const Moment *moment)
+void profile_record(Profile *profile, const Moment *moment, const double *causes)
 {
     const Event *event = moment->event;
     const Stretch *past = &moment->past;
@@ -126,8 +130,8 @@ void profile_record(Profile *profile, const Moment *moment)
     Costs *line = &costs_of_site(profile, past->site)[moment->sums];
     const double seconds = past->end - past->start;
     if (seconds > 0) {
-        add_time(profile, &profile->all[moment->sums], event->rank, past);
-        add_time(profile, line, event->rank, past);
+        add_time(profile, &profile->all[moment->sums], event->rank, past, causes);
+        add_time(profile, line, event->rank, past, causes);
     }
     collective_log_record(profile->collectives, moment);
     if (event->kind == EVENT_SEND) {
@@ -150,6 +154,8 @@ static void confirm_costs(const Profile *profile, Costs *costs)
     const Costs *tentative = &costs[SUMS_TENTATIVE];
     for (Activity activity = 0; activity < ACTIVITY_COUNT; activity++)
         kept->seconds[activity] += tentative->seconds[activity];
+    for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
+        kept->causes[cause] += tentative->causes[cause];
     if (tentative->compute != NULL && kept->compute == NULL)
         kept->compute = g_new0(double, (size_t)profile->listing->ranks);
     for (int rank = 0; tentative->compute != NULL && rank < profile->listing->ranks; rank++)
@@ -183,6 +189,14 @@ static void set_seconds(const Profile *profile, const Costs *costs, Activity fir
     for (Activity activity = first; activity < ACTIVITY_COUNT; activity++)
         json_object_set_new(value, activity_names[activity],
                             json_real(costs->seconds[activity] / profile->listing->ranks));
+}
+
+static void set_waiting(const Profile *profile, const Costs *costs, json_t *value)
+{
+    json_t *waiting = json_object();
+    for (int cause = FIRST_CAUSE_OF_WAITING; cause < CAUSE_COUNT; cause++)
+        json_object_set_new(waiting, cause_names[cause], json_real(costs->causes[cause] / profile->listing->ranks));
+    json_object_set_new(value, "waiting", waiting);
 }
 
 static void set_imbalance(const Profile *profile, const Costs *costs, json_t *value)
@@ -220,6 +234,7 @@ static json_t *lines_value(const Profile *profile)
         set_seconds(profile, &line->costs[SUMS_KEPT], ACTIVITY_COMPUTE, value);
         set_imbalance(profile, &line->costs[SUMS_KEPT], value);
         set_traffic(&line->costs[SUMS_KEPT], value);
+        set_waiting(profile, &line->costs[SUMS_KEPT], value);
         json_array_append_new(lines, value);
     }
     return lines;
@@ -249,4 +264,5 @@ void profile_describe(const Profile *profile, const int64_t *minimum_bytes, json
     json_object_update_new(report, json_pack("{so so so so}", "time", time, "collective_paths",
                                              collective_log_describe(profile->collectives), "lines",
                                              lines_value(profile), "arrays", arrays_value(profile, minimum_bytes)));
+    set_waiting(profile, &profile->all[SUMS_KEPT], report);
 }

@@ -13,8 +13,9 @@ Profile *profile_new(const Listing *listing);
 void profile_free(Profile *profile);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
 
-void profile_record(Profile *profile, const Moment *moment);
+/* `causes` has the seconds of its stretch by Cause. */
+void profile_record(Profile *profile, const Moment *moment, const double *causes);
 void profile_confirm(Profile *profile);
 
-/* Sets "time", "collective_paths", "lines" and "arrays". `minimum_bytes` is by variable id, or NULL. */
+/* Sets "time", "waiting", "collective_paths", "lines" and "arrays". `minimum_bytes` is by variable id, or NULL. */
 void profile_describe(const Profile *profile, const int64_t *minimum_bytes, json_t *report);

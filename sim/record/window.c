@@ -151,9 +151,11 @@ void window_listen(const Event *event, void *data)
         return;
     moment.past.start -= window->start;
     moment.past.end -= window->start;
+    if (opens)
+        moment.past = (Stretch){0};
+    transit->is_inside |= opens;
     if (transit->is_inside)
         window->listener.record(&moment, window->listener.data);
-    transit->is_inside |= opens;
     if (transit->is_inside && has_end)
         follow_to_end(window, transit, event);
     else if (transit->is_inside)

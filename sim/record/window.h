@@ -11,6 +11,7 @@
  */
 #pragma once
 
+#include "model/step/host.h"
 #include "sim/record/named_line.h"
 #include "sim/record/stopwatch.h"
 
@@ -34,6 +35,8 @@ typedef struct {
 typedef struct {
     Clock clock;
     void (*gate)(int ranks); /* returns once all ranks have called it */
+    MessageTime (*message_time)(int from, int to, size_t bytes);
+    MessageTime (*usual_message_time)(size_t bytes);
 } SimulatedTime;
 
 typedef struct Window Window;
@@ -46,7 +49,7 @@ void window_free(Window *window);
 void window_mark_start(Window *window, const Site *site);
 void window_mark_end(Window *window, const Site *site);
 
-/* An EventListener, which needs the details if there is a line. It may let other ranks run. */
+/* An EventListener, which needs the details. It may let other ranks run. */
 void window_listen(const Event *event, void *window);
 
 /* When it opened, and how long it lasted. */

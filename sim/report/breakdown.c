@@ -3,20 +3,12 @@
 #include "sim/record/stopwatch.h"
 #include "sim/report/words.h"
 
-static double seconds_of(const json_t *costs)
-{
-    double seconds = 0;
-    for (Activity activity = 0; activity < ACTIVITY_COUNT; activity++)
-        seconds += real_of(costs, activity_names[activity]);
-    return seconds;
-}
-
 static bool is_among_costliest(const json_t *list, size_t position, size_t limit)
 {
-    const double own = seconds_of(json_array_get(list, position));
+    const double own = costs_seconds(json_array_get(list, position));
     size_t ahead = 0;
     for (size_t i = 0; i < json_array_size(list) && ahead < limit; i++) {
-        const double other = seconds_of(json_array_get(list, i));
+        const double other = costs_seconds(json_array_get(list, i));
         ahead += other > own || (other == own && i < position);
     }
     return ahead < limit;
@@ -32,10 +24,12 @@ static void add_costs(Table *table, const json_t *costs, Activity first)
     table_take(table, words_number(integer_of(costs, "bytes")));
 }
 
+/* Or, in a compiled program, lines of several files. */
 static bool has_c_lines(const json_t *rows)
 {
     for (size_t i = 0; i < json_array_size(rows); i++)
-        if (text_of(json_array_get(rows, i), "c_file") != NULL)
+        if (text_of(json_array_get(rows, i), "c_file") != NULL ||
+            g_strcmp0(text_of(json_array_get(rows, i), "file"), text_of(json_array_get(rows, 0), "file")) != 0)
             return true;
     return false;
 }
@@ -53,7 +47,7 @@ static Table *table_of_lines(bool is_imported, const char *alignment, const char
 static void add_line(Table *table, bool is_imported, const json_t *row)
 {
     table_add(table, "%lld", integer_of(row, "line"));
-    g_autofree char *c_line = c_line_words(row);
+    g_autofree char *c_line = text_of(row, "file") != NULL ? words_line(row) : c_line_words(row);
     if (is_imported)
         table_add(table, "%s", c_line != NULL ? c_line : "-");
 }
@@ -132,13 +126,13 @@ Table *breakdown_of_collectives(const json_t *report)
 char *breakdown_of_time(const json_t *report)
 {
     const json_t *time = json_object_get(report, "time");
-    if (seconds_of(time) == 0)
+    if (costs_seconds(time) == 0)
         return NULL;
     GString *text = g_string_new(NULL);
     for (Activity activity = 0; activity < ACTIVITY_COUNT; activity++)
         if (real_of(time, activity_names[activity]) > 0)
             g_string_append_printf(text, "%s%.0f%% %s", text->len > 0 ? ", " : "",
-                                   100 * real_of(time, activity_names[activity]) / seconds_of(time),
+                                   100 * real_of(time, activity_names[activity]) / costs_seconds(time),
                                    activity_names[activity]);
     if (real_of(time, "imbalance") >= 1.005)
         g_string_append_printf(text, "; rank %d computes %.2f times the mean", (int)integer_of(time, "busiest_rank"),

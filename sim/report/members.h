@@ -1,4 +1,4 @@
-/* Builds a JSON object with each key beside its value. */
+/* Builds a JSON object with each key beside its value, and lists of such. */
 #pragma once
 
 #include "sim/record/json.h"
@@ -17,3 +17,6 @@ static inline json_t *add_members(json_t *object, const Member *members)
 }
 
 #define ADD_MEMBERS(object, ...) add_members(object, (const Member[]){__VA_ARGS__, {0}})
+
+/* Takes a list of objects, and gives them by that key's number, the greatest first. */
+json_t *entries_sorted_by(json_t *entries, const char *key);

@@ -12,6 +12,10 @@ GString *page_begin(const char *title)
              "       margin: 24px auto; padding: 0 16px }\n"
              "h1 { font-size: 22px; overflow-wrap: anywhere } h2 { font-size: 17px; margin: 28px 0 6px }\n"
              "p { margin: 6px 0; color: #555 } svg { max-width: 100%%; height: auto }\n"
+             "h3 { font-size: 15px; margin: 18px 0 6px } dt { color: #555 } dd { margin: 0; overflow-wrap: anywhere }\n"
+             "dl { display: grid; grid-template-columns: max-content 1fr; gap: 3px 18px; background: #f5f5f5;\n"
+             "     padding: 12px 14px } footer { margin-top: 28px; color: #777; font-size: 13px }\n"
+             "td:first-child { white-space: nowrap } td { vertical-align: top }\n"
              "pre { background: #f5f5f5; padding: 10px; overflow-x: auto; font-size: 13px }\n"
              "table { border-collapse: collapse; font-size: 14px; font-variant-numeric: tabular-nums; display: block;\n"
              "        overflow-x: auto; margin-bottom: 14px }\n"
@@ -24,7 +28,9 @@ GString *page_begin(const char *title)
 
 char *page_end(GString *page)
 {
-    return g_string_free(g_string_append(page, "</body></html>\n"), FALSE);
+    return g_string_free(
+        g_string_append(page, "<footer>Simulated by regsim " REGSIM_VERSION ", on SimGrid.</footer></body></html>\n"),
+        FALSE);
 }
 
 void page_add(GString *page, const char *format, ...)
@@ -34,6 +40,21 @@ void page_add(GString *page, const char *format, ...)
     g_autofree char *markup = g_markup_vprintf_escaped(format, arguments);
     va_end(arguments);
     g_string_append(page, markup);
+}
+
+void page_begin_facts(GString *page)
+{
+    g_string_append(page, "<dl>\n");
+}
+
+void page_fact(GString *page, const char *label, const char *text)
+{
+    page_add(page, "<dt>%s</dt><dd>%s</dd>\n", label, text);
+}
+
+void page_end_facts(GString *page)
+{
+    g_string_append(page, "</dl>\n");
 }
 
 /* A picture carries its own styles, so that it can be pasted elsewhere. */

@@ -10,6 +10,11 @@ char *page_end(GString *page);
 /* The format is markup, and its arguments are text. */
 void page_add(GString *page, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* A list of labelled texts. */
+void page_begin_facts(GString *page);
+void page_fact(GString *page, const char *label, const char *text);
+void page_end_facts(GString *page);
+
 void svg_begin(GString *page, double width, double height, const char *description);
 void svg_end(GString *page);
 

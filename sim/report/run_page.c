@@ -1,10 +1,15 @@
 #include "sim/report/run_page.h"
 
+#include "sim/report/advice_words.h"
 #include "sim/report/breakdown.h"
+#include "sim/report/cause_bars.h"
 #include "sim/report/page.h"
+#include "sim/report/path_words.h"
 #include "sim/report/report.h"
 #include "sim/report/run_pictures.h"
 #include "sim/report/words.h"
+
+#include <string.h>
 
 static void add_violations(GString *page, const json_t *report, const json_t *pictures)
 {
@@ -19,12 +24,12 @@ static void add_violations(GString *page, const json_t *report, const json_t *pi
     }
 }
 
-static void add_table(GString *page, const char *heading, Table *taken)
+static void add_table(GString *page, const char *heading, const char *remark, Table *taken)
 {
     g_autoptr(Table) table = taken;
     if (table_rows(table) == 0)
         return;
-    page_add(page, "<h2>%s</h2>\n<p>Times are means over the ranks.</p>\n", heading);
+    page_add(page, "<h2>%s</h2>\n<p>%s</p>\n", heading, remark);
     table_append_html(table, page);
 }
 
@@ -39,23 +44,66 @@ static void add_lines(GString *page, const char *heading, const json_t *lines)
     page_add(page, "%s</pre>\n", json_array_size(lines) > LINES_SHOWN ? "...\n" : "");
 }
 
+static void add_labelled_lines(GString *page, char *const *lines)
+{
+    enum { LABEL_END = 12 };
+    for (; *lines != NULL && strlen(*lines) > LABEL_END; lines++) {
+        g_autofree char *label = g_strndup(*lines, LABEL_END);
+        page_fact(page, g_strstrip(label), *lines + LABEL_END);
+    }
+}
+
+/* The summary of the text has a heading, and around it lines with a label in a column of their own. */
+static GString *begin_with_summary(const json_t *report)
+{
+    g_autofree char *summary = report_summary(report, false);
+    g_auto(GStrv) lines = g_strsplit(summary, "\n", -1);
+    char **heading = lines;
+    while (heading[1] != NULL && !g_str_has_prefix(*heading, text_of(report, "scenario")))
+        heading++;
+    GString *page = page_begin(**heading != '\0' ? *heading : text_of(report, "scenario"));
+    page_begin_facts(page);
+    add_labelled_lines(page, heading + 1);
+    if (heading > lines)
+        add_labelled_lines(page, lines);
+    const json_t *warnings = json_object_get(report, "warnings");
+    for (size_t i = 0; i < json_array_size(warnings); i++)
+        page_fact(page, i == 0 ? "warning" : "", json_string_value(json_array_get(warnings, i)));
+    page_end_facts(page);
+    return page;
+}
+
+static void add_path(GString *page, const json_t *report)
+{
+    enum { ROWS_SHOWN = 12 };
+    g_autoptr(Table) table = path_table(report, ROWS_SHOWN);
+    if (table_rows(table) == 0)
+        return;
+    page_add(page, "<h2>Critical path</h2>\n<p>The chain of work and messages that the run's time consists of. Time "
+                   "that is saved anywhere else doesn't shorten the run.</p>\n");
+    draw_cause_bars(page, &(CauseBar){"", report}, 1, TRUE);
+    table_append_html(table, page);
+}
+
 char *run_page(const json_t *report, const json_t *pictures)
 {
-    enum { ROWS_SHOWN = 100, TEXT_WIDTH = 70 };
-    GString *page = page_begin(text_of(report, "scenario"));
-    g_autofree char *summary = report_summary(report, false);
-    page_add(page, "<pre>%s</pre>\n", summary);
+    enum { ROWS_SHOWN = 100, WAITS_SHOWN = 12, TEXT_WIDTH = 70 };
+    static const char means[] = "Times are means over the ranks.";
+    GString *page = begin_with_summary(report);
     if (text_of(report, "unfinished") != NULL)
         page_add(page, "<p>The run stopped early: %s</p>\n", text_of(report, "unfinished"));
     add_violations(page, report, pictures);
-    if (pictures != NULL) {
-        draw_timeline(page, json_object_get(pictures, "timeline"), (int)integer_of(report, "ranks"));
+    add_table(page, "Advice", "Each saving is for that change alone.", advice_table(report));
+    add_path(page, report);
+    if (pictures != NULL)
+        draw_timeline(page, json_object_get(pictures, "timeline"), json_object_get(pictures, "path"),
+                      (int)integer_of(report, "ranks"));
+    add_table(page, "By line", means, breakdown_by_line(report, ROWS_SHOWN, TEXT_WIDTH));
+    add_table(page, "Causes of waiting", means, waiting_table(report, WAITS_SHOWN));
+    add_table(page, "By array", means, breakdown_by_array(report, ROWS_SHOWN));
+    add_table(page, "Collectives", means, breakdown_of_collectives(report));
+    if (pictures != NULL)
         draw_matrix(page, json_object_get(pictures, "matrix"), (int)integer_of(report, "ranks"));
-    }
-    add_table(page, "By line", breakdown_by_line(report, ROWS_SHOWN, TEXT_WIDTH));
-    add_table(page, "By array", breakdown_by_array(report, ROWS_SHOWN));
-    add_table(page, "Collectives", breakdown_of_collectives(report));
     add_lines(page, "Output", json_object_get(report, "output"));
-    add_lines(page, "Warnings", json_object_get(report, "warnings"));
     return page_end(page);
 }

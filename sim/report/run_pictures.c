@@ -1,6 +1,7 @@
 #include "sim/report/run_pictures.h"
 
 #include "sim/record/stopwatch.h"
+#include "sim/report/members.h"
 #include "sim/report/page.h"
 #include "sim/report/words.h"
 #include "verify/violation.h"
@@ -52,9 +53,70 @@ static void draw_row(GString *page, const json_t *row, double y, double width, d
     g_string_append(page, "</g>\n");
 }
 
-void draw_timeline(GString *page, const json_t *timeline, int ranks)
+/* Where the timeline puts a moment and a rank. */
+typedef struct {
+    double per_sample, per_rank;
+} PathScale;
+
+static void draw_path(GString *page, const json_t *samples, PathScale scale)
 {
-    enum { WIDTH = 980 };
+    g_autoptr(GString) moves = g_string_new(NULL);
+    for (size_t i = 0; i < json_array_size(samples); i++) {
+        const double y = TOP + scale.per_rank * (real_of(json_array_get(samples, i), "rank") + 0.5);
+        g_string_append_printf(moves, i == 0 ? "M%.1f %.1f" : "H%.1fV%.1f", LEFT + scale.per_sample * (double)i, y);
+    }
+    g_string_append_printf(moves, "h%.1f", scale.per_sample);
+    page_add(page,
+             "<g fill='none' stroke-linejoin='round'><path stroke='#ffffff' stroke-width='3.5' d='%s'/>"
+             "<path stroke='#000000' stroke-width='1.5' d='%s'/></g>\n",
+             moves->str, moves->str);
+}
+
+/* The places of the lines that the path is most often at, with their "count", the most first. */
+static json_t *lines_on_path(const json_t *samples)
+{
+    json_t *lines = json_array();
+    for (size_t i = 0; i < json_array_size(samples); i++) {
+        json_t *sample = json_array_get(samples, i);
+        size_t k = 0;
+        while (k < json_array_size(lines) && !entries_share_line(json_array_get(lines, k), sample))
+            k++;
+        if (k == json_array_size(lines))
+            json_array_append_new(lines, json_copy(sample));
+        json_t *line = json_array_get(lines, k);
+        json_object_set_new(line, "count", json_integer(integer_of(line, "count") + 1));
+    }
+    return entries_sorted_by(lines, "count");
+}
+
+/* A strip that has the path's line at each time, and its key. The colours are apart from the activities'. */
+static void draw_lines_of_path(GString *page, const json_t *samples, double per_sample, double y)
+{
+    static const char *const colours[] = {"#332288", "#cc6677", "#88ccee", "#882255", "#ddcc77", "#aa4499", "#bbbbbb"};
+    enum { OTHERS = G_N_ELEMENTS(colours) - 1 };
+    g_autoptr(json_t) lines = lines_on_path(samples);
+    for (size_t first = 0, end = 0; first < json_array_size(samples); first = end) {
+        const json_t *sample = json_array_get(samples, first);
+        while (end < json_array_size(samples) && entries_share_line(json_array_get(samples, end), sample))
+            end++;
+        size_t k = 0;
+        while (k < OTHERS && !entries_share_line(json_array_get(lines, k), sample))
+            k++;
+        g_autofree char *place = words_line(sample);
+        svg_rectangle(page, LEFT + per_sample * (double)first, y, per_sample * (double)(end - first) + 0.3, 14,
+                      colours[k], place);
+    }
+    svg_text(page, LEFT - 6, y + 11, "end", "path's line");
+    double key = LEFT;
+    for (size_t k = 0; k < MIN(json_array_size(lines), OTHERS + 1); k++) {
+        g_autofree char *place = k < OTHERS ? words_line(json_array_get(lines, k)) : g_strdup("others");
+        key = svg_key(page, key, y + 76, colours[k], place);
+    }
+}
+
+void draw_timeline(GString *page, const json_t *timeline, const json_t *path, int ranks)
+{
+    enum { WIDTH = 980, STRIP = 22, KEY = 20 };
     const double seconds = real_of(timeline, "seconds");
     const json_t *rows = json_object_get(timeline, "rows");
     const int count = (int)json_array_size(rows);
@@ -65,15 +127,23 @@ void draw_timeline(GString *page, const json_t *timeline, int ranks)
     if (per_row > 1)
         page_add(page, "<p>Each row stacks the activities of %d of the %d ranks.</p>\n", per_row, ranks);
     const double pitch = CLAMP(448 / count, 7, 32);
-    const double bottom = TOP + pitch * count;
-    svg_begin(page, LEFT + WIDTH + 30, bottom + BOTTOM, "What each rank does over time");
+    const double bottom = TOP + pitch * count + STRIP;
+    svg_begin(page, LEFT + WIDTH + 30, bottom + BOTTOM + KEY, "What each rank does over time");
     double key = LEFT;
     for (Activity activity = 0; activity < ACTIVITY_COUNT; activity++)
         key = svg_key(page, key, 16, series_colour(activity), activity_names[activity]);
+    svg_line(page, key, 12, key + 13, 12, "#000000");
+    svg_text(page, key + 18, 16, "start", "critical path");
     for (int row = 0; row < count; row++) {
         draw_row(page, json_array_get(rows, (size_t)row), TOP + pitch * row, WIDTH, pitch - 1);
         if (row % label_interval(count, 16) == 0)
             label_number(page, LEFT - 6, TOP + pitch * (row + 0.5) + 4, "end", (json_int_t)row * per_row);
+    }
+    const json_t *samples = json_object_get(path, "samples");
+    const PathScale scale = {WIDTH * real_of(path, "interval") / seconds, pitch / per_row};
+    if (json_array_size(samples) > 0) {
+        draw_path(page, samples, scale);
+        draw_lines_of_path(page, samples, scale.per_sample, bottom - STRIP + 6);
     }
     const double step = round_step(seconds, 10);
     for (int tick = 0; tick * step <= seconds; tick++) {

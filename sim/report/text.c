@@ -1,6 +1,8 @@
 /* The report as people read it. */
+#include "sim/report/advice_words.h"
 #include "sim/report/breakdown.h"
 #include "sim/report/machine_words.h"
+#include "sim/report/path_words.h"
 #include "sim/report/report.h"
 #include "sim/report/words.h"
 
@@ -81,6 +83,16 @@ static void append_window(GString *text, const json_t *report)
     g_autofree char *window = words_window(report);
     if (window != NULL)
         g_string_append_printf(text, "  window    %s; the checks cover the whole run\n", window);
+}
+
+static void append_path(GString *text, const json_t *report)
+{
+    g_autofree char *path = path_summary(report);
+    g_autofree char *waiting = waiting_summary(report);
+    if (path != NULL)
+        g_string_append_printf(text, "  critical  %s\n", path);
+    if (waiting != NULL)
+        g_string_append_printf(text, "  waiting   %s\n", waiting);
 }
 
 static void append_table(GString *text, Table *taken)
@@ -204,8 +216,10 @@ static void append_verdict(const Page *page, const json_t *report)
 char *report_summary(const json_t *report, bool colour)
 {
     const Page page = {g_string_new(NULL), colour};
-    if (report_exit_status(report) == 0)
+    if (report_exit_status(report) == 0) {
+        append_path(page.text, report);
         append_machine(page.text, report);
+    }
     append_heading(&page, report);
     if (text_of(report, "unfinished") == NULL) {
         append_window(page.text, report);
@@ -245,6 +259,7 @@ char *report_to_text(const json_t *report, bool colour)
         append_table(page.text, breakdown_by_array(report, ROWS_SHOWN));
         append_table(page.text, breakdown_of_collectives(report));
     }
+    advice_append_text(report, page.text);
     g_autofree char *summary = report_summary(report, colour);
     return g_string_free(g_string_append(page.text, summary), FALSE);
 }

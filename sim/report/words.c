@@ -1,6 +1,7 @@
 #include "sim/report/words.h"
 
-#include <stdbool.h>
+#include "sim/record/stopwatch.h"
+
 #include <string.h>
 
 char *words_number(json_int_t number)
@@ -78,6 +79,36 @@ char *words_window(const json_t *report)
         return NULL;
     return g_strdup_printf("from %s%s to %s%s", before_line(from), from != NULL ? from : "the start", before_line(to),
                            to != NULL ? to : "the end");
+}
+
+bool entries_share_line(const json_t *a, const json_t *b)
+{
+    return integer_of(a, "line") == integer_of(b, "line") && g_strcmp0(text_of(a, "file"), text_of(b, "file")) == 0;
+}
+
+const json_t *report_line(const json_t *report, const json_t *place)
+{
+    size_t i = 0;
+    const json_t *line = NULL;
+    json_array_foreach (json_object_get(report, "lines"), i, line)
+        if (entries_share_line(line, place))
+            return line;
+    return NULL;
+}
+
+char *words_line(const json_t *entry)
+{
+    g_autofree char *file = text_of(entry, "file") != NULL ? g_path_get_basename(text_of(entry, "file")) : NULL;
+    return g_strdup_printf("%s%s%d", file != NULL ? file : "line", file != NULL ? ":" : " ",
+                           (int)integer_of(entry, "line"));
+}
+
+double costs_seconds(const json_t *costs)
+{
+    double seconds = 0;
+    for (Activity activity = 0; activity < ACTIVITY_COUNT; activity++)
+        seconds += real_of(costs, activity_names[activity]);
+    return seconds;
 }
 
 char *c_line_words(const json_t *entry)

@@ -3,6 +3,7 @@
 
 #include <glib.h>
 #include <jansson.h>
+#include <stdbool.h>
 
 static inline const char *text_of(const json_t *object, const char *key)
 {
@@ -35,6 +36,17 @@ char *words_parameters(const json_t *report);
 
 /* As "from line 7@2 to line 9"; NULL for the whole run. */
 char *words_window(const json_t *report);
+
+bool entries_share_line(const json_t *a, const json_t *b);
+
+/* The entry of the report's "lines" that is where `place` is; or NULL. */
+const json_t *report_line(const json_t *report, const json_t *place);
+
+/* As "line 7", or in a compiled program "heat.c:7". */
+char *words_line(const json_t *entry);
+
+/* Of a line, an array or the run: its computing, waiting and collectives together. */
+double costs_seconds(const json_t *costs);
 
 /* The C line of an entry of an imported scenario, as "heat.c:7"; NULL if it has none. */
 char *c_line_words(const json_t *entry);

@@ -4,6 +4,7 @@
 #include "model/cost/runtime_costs.h"
 #include "sim/launch/gate.h"
 #include "sim/launch/jitter.h"
+#include "sim/launch/message_time.h"
 #include "sim/launch/platform_costs.h"
 #include "sim/run/tools.h"
 
@@ -122,7 +123,12 @@ bool run_launch(FrontEnd *front_end, bool *deadlocked, GError **error)
         front_end->tracker = tracker_new(monitor_whereabouts(front_end->job->monitor), wiring->listing);
     if (front_end->tracker != NULL && wiring->verifier != NULL)
         events_listen(wiring->events, tracker_listen_first, front_end->tracker);
-    if (!wiring_connect_simulated(wiring, (SimulatedTime){.clock = smpi_launch_clock, .gate = gate_pass}, error) ||
+    if (!wiring_connect_simulated(wiring,
+                                  (SimulatedTime){.clock = smpi_launch_clock,
+                                                  .gate = gate_pass,
+                                                  .message_time = message_time_between,
+                                                  .usual_message_time = message_time_estimate},
+                                  error) ||
         !tools_start(front_end->job, front_end->arguments, wiring->events, wiring->verifier, error))
         return false;
     if (wiring->verifier != NULL)

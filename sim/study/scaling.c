@@ -1,6 +1,7 @@
 #include "sim/study/scaling.h"
 
 #include "sim/report/words.h"
+#include "sim/study/variants.h"
 
 #include <math.h>
 #include <string.h>
@@ -12,11 +13,16 @@ void row_label(json_t *report, const RunPoint *point, const char *key)
                         json_pack("{ss ss sO}", "key", key, "command", command, "settings", point->settings));
 }
 
+bool row_is_extrapolated(const json_t *row)
+{
+    return g_strcmp0(text_of(row, "verdict"), "extrapolated") == 0;
+}
+
 bool row_has_figures(const json_t *row)
 {
     const json_t *first = json_array_get(json_object_get(row, "violations"), 0);
     return first != NULL ? strcmp(text_of(first, "kind"), violation_kind_name(VIOLATION_EXPECTATION)) == 0
-                         : report_exit_status(row) == 0;
+                         : report_exit_status(row) == 0 || row_is_extrapolated(row);
 }
 
 char *row_failure(const json_t *row)
@@ -26,6 +32,8 @@ char *row_failure(const json_t *row)
     if (violation != NULL)
         return g_strdup_printf("%s at line %d%s: %s", text_of(violation, "kind"), (int)integer_of(violation, "line"),
                                remark, text_of(violation, "message"));
+    if (json_is_true(json_object_get(json_object_get(row, "extrapolation"), "is_poor")))
+        return g_strdup("a poor fit");
     const char *reason = text_of(row, "unfinished");
     return reason != NULL ? g_strndup(reason, strcspn(reason, "\n")) : NULL;
 }
@@ -113,6 +121,8 @@ static void compare_series(const json_t *series, Scaling scaling)
     size_t i = 0;
     json_t *row = NULL;
     json_array_foreach (series, i, row) {
+        if (row_is_extrapolated(row))
+            continue;
         base = integer_of(row, "ranks") < integer_of(base, "ranks") ? row : base;
         largest = integer_of(row, "ranks") > integer_of(largest, "ranks") ? row : largest;
     }
@@ -141,4 +151,5 @@ void rows_compare(const json_t *rows, Scaling scaling)
     const json_t *series = NULL;
     json_object_foreach (by_series, name, series)
         compare_series(series, scaling);
+    variants_compare(rows);
 }

@@ -6,7 +6,7 @@
 
 static const char *const result_names[TEST_RESULT_COUNT] = {"skipped", "passed", "inconclusive", "refused", "failed"};
 
-static char *name_of(const RunPoint *point)
+char *test_name(const RunPoint *point)
 {
     GString *name = g_string_new(NULL);
     append_count(name, point->ranks, "rank");
@@ -25,9 +25,9 @@ static json_t *test_new(const char *name, const char *command, TestResult result
                      (int)strcspn(details, "\n"), "details", details, "command", command, "seconds", seconds, "kinds");
 }
 
-static json_t *test_of_point(const RunPoint *point, TestResult result, const char *text, double seconds)
+json_t *test_of_point(const RunPoint *point, TestResult result, const char *text, double seconds)
 {
-    g_autofree char *name = name_of(point);
+    g_autofree char *name = test_name(point);
     g_autofree char *command = run_point_command(point);
     return test_new(name, command, result, text, seconds);
 }

@@ -9,6 +9,12 @@
 /* The later, the worse. */
 typedef enum { TEST_SKIPPED, TEST_PASSED, TEST_INCONCLUSIVE, TEST_REFUSED, TEST_FAILED, TEST_RESULT_COUNT } TestResult;
 
+/* As "4 ranks, N=8". */
+char *test_name(const RunPoint *point);
+
+/* Its message is the first line of the text. */
+json_t *test_of_point(const RunPoint *point, TestResult result, const char *text, double seconds);
+
 /* `expected` has a bit for each ViolationKind that the scenario is meant to show. */
 json_t *test_of_run(const RunPoint *point, const json_t *report, unsigned expected, double seconds);
 

@@ -2,5 +2,5 @@
 
 #include <jansson.h>
 
-/* Compared rows as HTML: curves against the ideal, and the tables. */
+/* Compared rows as HTML: the machine, curves against the ideal or over a parameter, and the tables. */
 char *sweep_page(const json_t *rows);

@@ -1,7 +1,10 @@
 #include "sim/study/sweep_tables.h"
 
 #include "sim/report/words.h"
+#include "sim/study/extrapolation.h"
+#include "sim/study/row_words.h"
 #include "sim/study/scaling.h"
+#include "sim/study/variants.h"
 
 #include <string.h>
 
@@ -29,7 +32,7 @@ static bool parameters_vary(const json_t *rows, size_t first)
     const json_t *sample = first_with_figures(rows, first);
     for (size_t i = first, end = series_end(rows, first); i < end; i++) {
         const json_t *row = json_array_get(rows, i);
-        if (row_has_figures(row) && !rows_share_problem(row, sample))
+        if (row_has_figures(row) && !row_is_extrapolated(row) && !rows_share_problem(row, sample))
             return true;
     }
     return false;
@@ -53,32 +56,22 @@ char *series_heading(const json_t *rows, size_t position)
     return g_string_free(text, FALSE);
 }
 
-static void add_figure(Table *table, const json_t *value, double factor, const char *unit)
-{
-    const double number = json_number_value(value) * factor;
-    if (json_is_number(value))
-        table_add(table, "%.*f%s", *unit != '\0' || number >= 100 ? 0 : 2, number, unit);
-    else
-        table_add(table, "-");
-}
-
 static void add_row(Table *table, const json_t *row, bool names_parameters)
 {
-    const json_t *traffic = json_object_get(row, "traffic");
-    g_autofree char *failure = row_failure(row);
+    const json_t *speedup = json_object_get(row_sweep(row), "speedup");
     table_take(table, words_number(integer_of(row, "ranks")));
-    table_take(table, row_has_figures(row) ? words_seconds(real_of(row, "simulated_time")) : g_strdup("-"));
-    add_figure(table, json_object_get(row_sweep(row), "speedup"), 1, "");
-    add_figure(table, json_object_get(row_sweep(row), "efficiency"), 100, "%");
-    add_figure(table, json_object_get(row_sweep(row), "communication_share"), 100, "%");
-    table_take(table, row_has_figures(row) ? words_number(integer_of(traffic, "bytes")) : g_strdup("-"));
-    const bool has_minimum = row_has_figures(row) && real_of(traffic, "minimum_bytes") > 0;
-    table_take(table, has_minimum
-                          ? g_strdup_printf("%.2fx", real_of(traffic, "bytes") / real_of(traffic, "minimum_bytes"))
-                          : g_strdup("-"));
+    table_take(table, row_time_words(row));
+    if (json_is_number(speedup))
+        table_add(table, "%.*f", json_number_value(speedup) >= 100 ? 0 : 2, json_number_value(speedup));
+    else
+        table_add(table, "-");
+    table_take(table, row_share_words(row, "efficiency"));
+    table_take(table, row_share_words(row, "communication_share"));
+    table_take(table, row_traffic_words(row, "bytes"));
+    table_take(table, row_excess_words(row));
+    g_autofree char *verdict = row_verdict_words(row);
     g_autofree char *parameters = names_parameters && row_has_figures(row) ? words_parameters(row) : g_strdup("");
-    table_add(table, "%s%s%s%s%s", text_of(row, "verdict"), failure != NULL ? ": " : "", failure != NULL ? failure : "",
-              *parameters != '\0' ? ", " : "", parameters);
+    table_add(table, "%s%s%s", verdict, *parameters != '\0' ? ", " : "", parameters);
 }
 
 Table *series_table(const json_t *rows, size_t *position)
@@ -91,15 +84,45 @@ Table *series_table(const json_t *rows, size_t *position)
     return table;
 }
 
+static void append_extrapolation(GString *text, const json_t *row)
+{
+    g_autoptr(Table) laws = extrapolation_table(row);
+    table_append_text(laws, "  ", g_string_append_c(text, '\n'));
+    g_auto(GStrv) remarks = extrapolation_remarks(row);
+    for (char **remark = remarks; *remark != NULL; remark++)
+        g_string_append_printf(text, "  %s\n", *remark);
+}
+
+static char *variants_to_text(const json_t *rows)
+{
+    g_autofree char *heading = variants_heading(rows);
+    g_autoptr(Table) table = variants_table(rows);
+    g_autofree char *conclusion = variants_conclusion(rows);
+    GString *text = g_string_append_c(g_string_new(heading), '\n');
+    table_append_text(table, "  ", text);
+    g_string_append_printf(text, "%s\n", conclusion);
+    return g_string_free(text, FALSE);
+}
+
 char *sweep_to_text(const json_t *rows)
 {
+    if (variants_are_all(rows))
+        return variants_to_text(rows);
     GString *text = g_string_new(NULL);
     for (size_t position = 0; position < json_array_size(rows);) {
         g_autofree char *heading = series_heading(rows, position);
         g_string_append_printf(text, "%s%s\n", position > 0 ? "\n" : "", heading);
         g_autoptr(Table) table = series_table(rows, &position);
         table_append_text(table, "  ", text);
+        if (row_is_extrapolated(json_array_get(rows, position - 1)))
+            append_extrapolation(text, json_array_get(rows, position - 1));
     }
+    g_autoptr(Table) best = variants_best_table(rows);
+    /* Different scenarios need not be rivals. */
+    const bool has_one_scenario = g_strcmp0(text_of(json_array_get(rows, 0), "scenario"),
+                                            text_of(json_array_get(rows, json_array_size(rows) - 1), "scenario")) == 0;
+    if (has_one_scenario && variants_exist(rows) && table_rows(best) > 0)
+        table_append_text(best, "  ", g_string_append(text, "\nThe best on each number of ranks\n"));
     return g_string_free(text, FALSE);
 }
 

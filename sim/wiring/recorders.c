@@ -1,5 +1,7 @@
 #include "sim/wiring/recorders.h"
 
+#include "sim/advice/advice.h"
+#include "sim/record/critical_path.h"
 #include "sim/record/paje.h"
 #include "sim/record/pictures.h"
 #include "sim/record/profile.h"
@@ -14,7 +16,9 @@ struct Recorders {
     Window *window;
     /* These hear the window. */
     WindowTotals *totals;
+    CriticalPath *path;
     Profile *profile;
+    Traits *traits;
     Pictures *pictures; /* or NULL, like the rest */
     /* These hear the whole run. */
     Samples *samples;
@@ -25,7 +29,10 @@ static void record(const Moment *moment, gpointer data)
 {
     const Recorders *recorders = data;
     window_totals_record(recorders->totals, moment);
-    profile_record(recorders->profile, moment);
+    double causes[CAUSE_COUNT] = {0};
+    critical_path_record(recorders->path, moment, causes);
+    profile_record(recorders->profile, moment, causes);
+    traits_record(recorders->traits, moment);
     if (recorders->pictures != NULL)
         pictures_record(recorders->pictures, moment);
 }
@@ -34,6 +41,7 @@ static void confirm(gpointer data)
 {
     const Recorders *recorders = data;
     window_totals_confirm(recorders->totals);
+    critical_path_confirm(recorders->path);
     profile_confirm(recorders->profile);
     if (recorders->pictures != NULL)
         pictures_confirm(recorders->pictures);
@@ -75,11 +83,13 @@ Recorders *recorders_new(const RecordedRun *run, GError **error)
     *recorders = (Recorders){.run = *run,
                              .window = window_new(listing, from, to, run->time, listener),
                              .totals = window_totals_new(listing, run->verifier),
+                             .path = critical_path_new(listing, run->time, options->html != NULL),
                              .profile = profile_new(listing),
+                             .traits = traits_new(listing),
                              .pictures = options->html != NULL ? pictures_new(listing) : NULL};
     if (run->execution != NULL && !window_mark_scenario(recorders->window, run->execution, &from, &to, error))
         return NULL;
-    (has_window(options) ? events_listen_in_detail : events_listen)(run->events, window_listen, recorders->window);
+    events_listen_in_detail(run->events, window_listen, recorders->window);
     if (options->trace_file != NULL)
         recorders->paje = listening(run->events, paje_listen, paje_new(listing, run->time.clock, options->trace_file));
     if (run->execution != NULL && options->explained_ranks != NULL)
@@ -92,6 +102,8 @@ void recorders_free(Recorders *recorders)
 {
     window_free(recorders->window);
     window_totals_free(recorders->totals);
+    critical_path_free(recorders->path);
+    traits_free(recorders->traits);
     profile_free(recorders->profile);
     g_clear_pointer(&recorders->samples, samples_free);
     g_clear_pointer(&recorders->pictures, pictures_free);
@@ -127,6 +139,20 @@ static json_t *report_of_window(const Recorders *recorders, Findings findings, c
     return report;
 }
 
+static json_t *advise(const Recorders *recorders, const json_t *report, const int64_t *minimum_bytes)
+{
+    const RecordedRun *run = &recorders->run;
+    if (report_exit_status(report) != 0)
+        return json_array();
+    return advice_new(&(AdvisedRun){.report = report,
+                                    .listing = run->listing,
+                                    .scenario = run->execution != NULL ? run->execution->instance->scenario : NULL,
+                                    .options = run->options,
+                                    .traits = recorders->traits,
+                                    .minimum_bytes = minimum_bytes,
+                                    .message_time = run->time.usual_message_time});
+}
+
 json_t *recorders_report(const Recorders *recorders, Findings findings, GError **error)
 {
     const RunOptions *options = recorders->run.options;
@@ -137,10 +163,15 @@ json_t *recorders_report(const Recorders *recorders, Findings findings, GError *
     g_autoptr(json_t) report =
         has_window(options) ? report_of_window(recorders, findings, minimum_bytes) : report_new(&findings);
     profile_describe(recorders->profile, minimum_bytes, report);
+    json_object_set_new(report, "critical_path", critical_path_describe(recorders->path));
+    json_object_set_new(report, "advice", advise(recorders, report, minimum_bytes));
     if (recorders->samples != NULL)
         json_object_set_new(report, "explanation", explain(recorders));
-    if (recorders->pictures != NULL)
-        json_object_set_new(report, "pictures", pictures_describe(recorders->pictures, findings.violations));
+    if (recorders->pictures != NULL) {
+        json_t *pictures = pictures_describe(recorders->pictures, findings.violations);
+        json_object_set_new(pictures, "path", critical_path_draw(recorders->path));
+        json_object_set_new(report, "pictures", pictures);
+    }
     if (recorders->paje == NULL || paje_finish(recorders->paje))
         return g_steal_pointer(&report);
     g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_NO_VERDICT, "the trace could not be written: %s", g_strerror(errno));

@@ -1,0 +1,198 @@
+#include "sim/study/forecast.h"
+
+#include "sim/launch/message_time.h"
+#include "sim/record/cause.h"
+#include "sim/report/members.h"
+#include "sim/report/words.h"
+#include "sim/study/law.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+    const json_t *place; /* an entry of some report that is on the line */
+    Law bytes, messages;
+} LineTraffic;
+
+typedef struct {
+    LineTraffic line;
+    Cause cause;
+    Law law;
+    double factor; /* the network's on the most ranks, which the law includes */
+} Term;
+
+struct Forecast {
+    const json_t *const *rows;
+    guint count;
+    bool has_paths, has_factors;
+    GArray *terms;
+    Law bytes, messages;
+};
+
+/* Contention grows with the bytes, as transfer does, and is too uneven for a law of its own. */
+static Cause cause_to_fit(const json_t *entry)
+{
+    Cause cause = 0;
+    while (cause + 1 < CAUSE_COUNT && g_strcmp0(text_of(entry, "kind"), cause_names[cause]) != 0)
+        cause++;
+    return cause == CAUSE_CONTENTION ? CAUSE_TRANSFER : cause;
+}
+
+/* A saved row may have no critical path, but only the ranks' mean times. */
+static double measured_seconds(const Forecast *forecast, const json_t *row, const json_t *place, Cause cause)
+{
+    if (!forecast->has_paths)
+        return real_of(report_line(row, place), cause == CAUSE_COMPUTE      ? "compute"
+                                                : cause == CAUSE_COLLECTIVE ? "collectives"
+                                                : cause == CAUSE_TRANSFER   ? "wait"
+                                                                            : "");
+    double seconds = 0;
+    size_t i = 0;
+    const json_t *entry = NULL;
+    json_array_foreach (json_object_get(row, "critical_path"), i, entry)
+        seconds += entries_share_line(entry, place) && cause_to_fit(entry) == cause ? real_of(entry, "seconds") : 0;
+    return seconds;
+}
+
+static double network_factor(const Forecast *forecast, Cause cause, double bytes, double messages)
+{
+    const MessageTime factors = message_time_factors(bytes / fmax(messages, 1));
+    return !forecast->has_factors    ? 1
+           : cause == CAUSE_LATENCY  ? factors.latency
+           : cause == CAUSE_TRANSFER ? factors.transfer
+                                     : 1;
+}
+
+static double measured_factor(const Forecast *forecast, const json_t *row, const json_t *place, Cause cause)
+{
+    const json_t *line = report_line(row, place);
+    return network_factor(forecast, cause, real_of(line, "bytes"), real_of(line, "messages"));
+}
+
+/* Of one line, or with NULL of the whole run. */
+static Law fit_traffic(const Forecast *forecast, const json_t *place, const char *key)
+{
+    g_autofree Measurement *measured = g_new(Measurement, forecast->count);
+    for (guint i = 0; i < forecast->count; i++) {
+        const json_t *row = forecast->rows[i];
+        measured[i] =
+            (Measurement){real_of(row, "ranks"),
+                          real_of(place != NULL ? report_line(row, place) : json_object_get(row, "traffic"), key)};
+    }
+    return law_fit(measured, forecast->count);
+}
+
+static void fit_line(const Forecast *forecast, const json_t *place)
+{
+    const LineTraffic line = {.place = place,
+                              .bytes = fit_traffic(forecast, place, "bytes"),
+                              .messages = fit_traffic(forecast, place, "messages")};
+    g_autofree Measurement *measured = g_new(Measurement, forecast->count);
+    for (Cause cause = 0; cause < CAUSE_COUNT; cause++) {
+        Term term = {.line = line,
+                     .cause = cause,
+                     .factor = measured_factor(forecast, forecast->rows[forecast->count - 1], place, cause)};
+        for (guint i = 0; i < forecast->count; i++) {
+            const json_t *row = forecast->rows[i];
+            measured[i] =
+                (Measurement){real_of(row, "ranks"), measured_seconds(forecast, row, place, cause) * term.factor /
+                                                         measured_factor(forecast, row, place, cause)};
+        }
+        term.law = law_fit(measured, forecast->count);
+        if (term.law.coefficient != 0)
+            g_array_append_val(forecast->terms, term);
+    }
+}
+
+Forecast *forecast_new(const json_t *const *rows, guint count)
+{
+    Forecast *forecast = g_new(Forecast, 1);
+    *forecast =
+        (Forecast){.rows = rows, .count = count, .has_paths = true, .terms = g_array_new(FALSE, FALSE, sizeof(Term))};
+    for (guint i = 0; i < count; i++)
+        forecast->has_paths &= json_object_get(rows[i], "critical_path") != NULL;
+    forecast->has_factors =
+        forecast->has_paths && g_strcmp0(text_of(json_object_get(rows[0], "machine"), "network"), "smpi") == 0;
+    forecast->bytes = fit_traffic(forecast, NULL, "bytes");
+    forecast->messages = fit_traffic(forecast, NULL, "messages");
+    for (guint i = 0; i < count; i++) {
+        size_t position = 0;
+        const json_t *line = NULL;
+        json_array_foreach (json_object_get(rows[i], "lines"), position, line) {
+            bool is_new = true;
+            for (guint earlier = 0; earlier < i; earlier++)
+                is_new &= report_line(rows[earlier], line) == NULL;
+            if (is_new && report_line(rows[i], line) == line)
+                fit_line(forecast, line);
+        }
+    }
+    return forecast;
+}
+
+void forecast_free(Forecast *forecast)
+{
+    g_array_unref(forecast->terms);
+    g_free(forecast);
+}
+
+static const Term *term_at(const Forecast *forecast, guint i)
+{
+    return &g_array_index(forecast->terms, Term, i);
+}
+
+static double term_seconds(const Forecast *forecast, const Term *term, double ranks)
+{
+    return law_value(&term->law, ranks) / term->factor *
+           network_factor(forecast, term->cause, law_value(&term->line.bytes, ranks),
+                          law_value(&term->line.messages, ranks));
+}
+
+double forecast_seconds(const Forecast *forecast, double ranks)
+{
+    double seconds = 0;
+    for (guint i = 0; i < forecast->terms->len; i++)
+        seconds += term_seconds(forecast, term_at(forecast, i), ranks);
+    return seconds;
+}
+
+static json_t *term_entry(const Forecast *forecast, const Term *term, double ranks)
+{
+    return json_pack("{sO sO* ss sf}", "line", json_object_get(term->line.place, "line"), "file",
+                     json_object_get(term->line.place, "file"), "kind", cause_names[term->cause], "seconds",
+                     term_seconds(forecast, term, ranks));
+}
+
+static json_t *count_value(const Law *law, double ranks)
+{
+    return json_integer(llround(fmin(law_value(law, ranks), 9e18)));
+}
+
+void forecast_describe(const Forecast *forecast, double ranks, json_t *row)
+{
+    double seconds[CAUSE_COUNT] = {0};
+    json_t *path = json_array();
+    for (guint i = 0; i < forecast->terms->len; i++) {
+        seconds[term_at(forecast, i)->cause] += term_seconds(forecast, term_at(forecast, i), ranks);
+        json_array_append_new(path, term_entry(forecast, term_at(forecast, i), ranks));
+    }
+    const double all = forecast_seconds(forecast, ranks);
+    const double waiting = fmax(all - seconds[CAUSE_COMPUTE] - seconds[CAUSE_COLLECTIVE], 0);
+    ADD_MEMBERS(row, {"simulated_time", json_real(all)},
+                {"time", json_pack("{sf sf sf}", "compute", seconds[CAUSE_COMPUTE], "wait", waiting, "collectives",
+                                   seconds[CAUSE_COLLECTIVE])},
+                {"traffic", json_pack("{so so sn}", "messages", count_value(&forecast->messages, ranks), "bytes",
+                                      count_value(&forecast->bytes, ranks), "minimum_bytes")},
+                {"critical_path", entries_sorted_by(path, "seconds")});
+}
+
+json_t *forecast_laws(const Forecast *forecast, double ranks)
+{
+    json_t *laws = json_array();
+    for (guint i = 0; i < forecast->terms->len; i++) {
+        const Term *term = term_at(forecast, i);
+        g_autofree char *text = law_text(&term->law);
+        json_array_append_new(laws, ADD_MEMBERS(term_entry(forecast, term, ranks), {"law", json_string(text)},
+                                                {"text", json_incref(json_object_get(term->line.place, "text"))}));
+    }
+    return entries_sorted_by(laws, "seconds");
+}
