@@ -109,18 +109,18 @@ void verifier_report_race(Verifier *verifier, const ObservedRace *race)
                   race->later.rank, race->later.is_write ? "writes" : "reads", race->element_name, race->earlier.rank,
                   race->earlier.is_write ? "writes" : "reads", other_line);
     if (race->earlier.site != race->later.site)
-        violation_note(violation, "%s: %s", other_line, other_text);
+        violation_note(violation, "%s is `%s`", other_line, other_text);
     violation->hint = g_strdup(race_hint(race));
 }
 
 void verifier_report_waiting(Verifier *verifier, int rank, const Site *site, const char *what)
 {
-    Violation *violation = violations_add(verifier->violations, VIOLATION_DEADLOCK, NULL, NULL, rank);
-    if (violation != NULL) {
-        violation_say(violation, site->statement, "rank %d waits for ever %s", rank, what);
+    if (!violations_include(verifier->violations, VIOLATION_DEADLOCK, NULL)) {
+        violation_say(violations_add(verifier->violations, VIOLATION_DEADLOCK, NULL, NULL, rank), site->statement,
+                      "rank %d waits for ever %s", rank, what);
         return;
     }
-    violation = verifier->violations->pdata[verifier->violations->len - 1];
+    Violation *violation = verifier->violations->pdata[verifier->violations->len - 1];
     if (violation->notes->len < WAITS_LISTED)
         violation_note(violation, "at %s:%d, rank %d waits %s", source_file(verifier->listing->source, site->span),
                        verifier_line(verifier, site->span), rank, what);

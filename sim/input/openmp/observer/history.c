@@ -93,7 +93,7 @@ static void add_handovers(const Record *record, const Segment *segment, uintptr_
 static Conflict conflict_at(const Marks *marks, const Segment *segment, const Record *record, unsigned byte)
 {
     const bool was_written = bits_have(&record->written, byte);
-    const bool is_written = bits_have(&marks->written, byte) && !(was_written && bits_have(&marks->read, byte));
+    const bool is_written = bits_have(&marks->written, byte);
     return (Conflict){marks->block->base + byte,
                       {record->stamp.rank, record_code(record, byte, was_written), was_written},
                       {segment->end.rank, code_of(marks, byte, is_written), is_written}};

@@ -10,6 +10,7 @@ enum {
     FIRST_PATIENCE = 3,
     POLLS_PER_TURN = 1024,
     MAX_IDLE_POLLS = 1 << 24, /* with no write by any rank; then they are taken to spin for ever */
+    POLLS_IN_A_FLUSH = 16,    /* by the time that they take here */
     OPERATIONS_IN_A_SPIN = 64,
     OPERATIONS_PER_POLLED_TURN = 20000,
     REMEMBERED_POLLS = 4
@@ -188,7 +189,9 @@ void turns_poll(uintptr_t what, uintptr_t code)
     const bool has_written = poller->writes != counters.writes;
     const bool repeats = is_repeat(poller, what);
     const bool is_idle = repeats && !has_written;
-    turns.idle_polls = is_idle && now - poller->clock <= OPERATIONS_IN_A_SPIN ? turns.idle_polls + 1 : 0;
+    turns.idle_polls = is_idle && now - poller->clock <= OPERATIONS_IN_A_SPIN
+                           ? turns.idle_polls + (what == code ? POLLS_IN_A_FLUSH : 1)
+                           : 0;
     poller->clock = own->clock;
     poller->repeats = has_written ? 0 : poller->repeats + is_idle;
     poller->patience = has_written ? FIRST_PATIENCE : MAX(poller->patience, FIRST_PATIENCE);

@@ -15,7 +15,8 @@ void turns_yield(void);
 void turns_wait(const void *awaited, const char *what, uintptr_t code);
 void turns_wake(const void *awaited);
 
-/* The thread looks at something that another might change. If it does so over and over, it yields. */
+/* The thread looks at something that another might change. If it does so over and over, it yields. For a
+ * `flush` or a sleep, `what` is its code. */
 void turns_poll(uintptr_t what, uintptr_t code);
 
 /* For a program that exits within a region: ends the stretch where it stands. */

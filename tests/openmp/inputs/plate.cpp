@@ -6,8 +6,13 @@
 #include <vector>
 
 struct Grid {
-    explicit Grid(long side) : side(side), cells(side * side) {}
-    double &at(long i, long j) { return cells[i * side + j]; }
+    explicit Grid(long side) : side(side), cells(side * side)
+    {
+    }
+    double &at(long i, long j)
+    {
+        return cells[i * side + j];
+    }
     long side;
     std::vector<double> cells;
 };
@@ -29,7 +34,8 @@ int main(int, char **argv)
         for (long i = 1; i < n - 1; i++) {
             std::vector<double> row(n);
             for (long j = 1; j < n - 1; j++)
-                row[j] = (plate.at(i - 1, j) + plate.at(i + 1, j) + plate.at(i, j - 1) + plate.at(i, j + 1)) * weights()[0];
+                row[j] =
+                    (plate.at(i - 1, j) + plate.at(i + 1, j) + plate.at(i, j - 1) + plate.at(i, j + 1)) * weights()[0];
             std::copy(row.begin() + 1, row.end() - 1, &next.at(i, 1));
         }
 #pragma omp parallel for
