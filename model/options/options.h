@@ -163,7 +163,7 @@ typedef enum { SCALING_AUTO, SCALING_STRONG, SCALING_WEAK } Scaling;
            .only_for = FOR_SCENARIOS, .help = "Write each variable's final value as DIR/NAME.npy")                     \
     OPTION(times_work, FLAG, .name = "time-work", .commands = IN_SIMULATIONS, .only_for = FOR_PROGRAMS,                \
            .help = "Count the processor time that the program takes here")                                             \
-    OPTION(sequential_time, SECONDS, .name = "sequential-time", .value = "S", .commands = IN_SIMULATIONS,              \
+    OPTION(sequential_time, WALL_SECONDS, .name = "sequential-time", .value = "S", .commands = IN_SIMULATIONS,         \
            .only_for = FOR_PROGRAMS, .help = "Scale an OpenMP program's work so that one rank takes S")                \
     OPTION(allows_dead_writes, FLAG, .name = "allow-dead-writes", .commands = IN_SIMULATIONS,                          \
            .only_for = FOR_PROGRAMS, .help = "Take writes outside SEND to be of values that nothing reads")            \

@@ -49,6 +49,12 @@ bool quantity_read_seconds(const char *option, const char *text, double *seconds
     return read_quantity(&time, option, text, seconds, error);
 }
 
+bool quantity_read_duration(const char *option, const char *text, double *seconds, GError **error)
+{
+    static const Quantity duration = {"^([mun]?s)?$", "seconds, or 0 for none", 0, INFINITY};
+    return read_quantity(&duration, option, text, seconds, error);
+}
+
 bool quantity_read_bytes(const char *option, const char *text, size_t *bytes, GError **error)
 {
     static const Quantity size = {"^(([kMGT]?|[KMGT]i)B)?$", "a number of bytes, such as 256 or 4KiB", 0, 1e18};

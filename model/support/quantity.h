@@ -9,5 +9,6 @@ bool quantity_read_speed(const char *option, const char *text, double *flops_a_s
 bool quantity_read_bandwidth(const char *option, const char *text, double *bytes_a_second, GError **error);
 bool quantity_read_seconds(const char *option, const char *text, double *seconds, GError **error);
 
-/* The unit may be left out. */
+/* For these the unit may be left out. */
+bool quantity_read_duration(const char *option, const char *text, double *seconds, GError **error);
 bool quantity_read_bytes(const char *option, const char *text, size_t *bytes, GError **error);

@@ -56,6 +56,9 @@ static void add_compile_flags(GStrvBuilder *command, const GPtrArray *wrapped, b
     g_autofree char *header = g_strconcat(folder, "/calls.h", NULL);
     arguments_add(command, specs, "-B", folder, "-g", "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls",
                   "-fstack-reuse=none", "-fno-inline-atomics", "-fno-plt", "-mstringop-strategy=libcall");
+    /* These would make accesses that the source doesn't, or take their lines away. */
+    arguments_add(command, "-fno-allow-store-data-races", "-fno-tree-loop-im", "-fno-hoist-adjacent-loads",
+                  "-fno-tree-cselim", "-fno-tree-sink");
     if (is_fortran)
         return;
     arguments_add(command, "-include", header);

@@ -69,16 +69,6 @@ static bool read_subset(const char *label, const char *text, const char *const *
     return true;
 }
 
-static bool read_wall_seconds(const char *label, const char *text, double *seconds, GError **error)
-{
-    char *unit = NULL;
-    *seconds = g_ascii_strtod(text, &unit);
-    if (unit != text && *seconds >= 0 && (*unit == '\0' || strcmp(unit, "s") == 0))
-        return true;
-    g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "%s takes seconds, or 0 for none, not '%s'", label, text);
-    return false;
-}
-
 static bool read_preset(const char *preset, RunOptions *options, GError **error)
 {
     g_auto(GStrv) words = g_strsplit_set(preset, " =", -1);
@@ -117,7 +107,7 @@ bool option_read(const Option *option, const char *const *texts, RunOptions *opt
     case OPTION_SECONDS:
         return quantity_read_seconds(label, text, field, error);
     case OPTION_WALL_SECONDS:
-        return read_wall_seconds(label, text, field, error);
+        return quantity_read_duration(label, text, field, error);
     case OPTION_BANDWIDTH:
         return quantity_read_bandwidth(label, text, field, error);
     case OPTION_SPEED:

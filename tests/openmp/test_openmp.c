@@ -19,7 +19,8 @@ static void assert_prints_as(const Command *run, const char *program, const char
     g_autofree char *path = g_build_filename(scratch_folder(), program, NULL);
     g_auto(Command) native = command_line(path, "%s", arguments);
     assert_int_equal(native.status, 0);
-    assert_printed(run, g_strchomp(native.out));
+    assert_int_equal(json_array_size(report_at(run, "output")), 1);
+    assert_string_equal(report_text(run, "output.0"), g_strchomp(native.out));
 }
 
 static void assert_same_traffic(const Command *run, const Command *twin)
@@ -152,9 +153,12 @@ TEST(sequential_time_scales_the_work)
 
 TEST(the_checker_catches_a_broken_runtime)
 {
-    g_auto(Command) run = regsim("exec --inject skip-fetch --json ./plate 30 3");
-    assert_string_equal(report_text(&run, "violations.0.kind"), "stale-read");
-    assert_string_equal(report_text(&run, "violations.0.array"), "plate");
+    static const char *const faults[] = {"drop-message", "shrink-region", "skip-invalidation"};
+    FOR_EACH (fault, faults) {
+        g_auto(Command) run = regsim("exec --inject %s --json ./plate 30 3", *fault);
+        assert_string_equal(report_text(&run, "violations.0.kind"), "stale-read");
+        assert_string_equal(report_text(&run, "violations.0.array"), "plate");
+    }
 }
 
 TEST(studies_and_windows_take_a_program)

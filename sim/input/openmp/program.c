@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#define LONGEST_SECONDS 1e12
 #define STANDING_NOTE "races within one rank, as between two of its iterations or simd lanes, are not seen"
 
 static void run_rank(int rank, const Host *host, gpointer replay)
@@ -97,7 +98,7 @@ static char *observe_program(gpointer data, GError **error)
     const Cluster *cluster = program->job.cluster;
     double operations = 0;
     ObservedProcess process;
-    if ((options->given.sequential_time && !count_sequential_work(program, &operations, error)) ||
+    if ((options->sequential_time > 0 && !count_sequential_work(program, &operations, error)) ||
         !process_start(&process, program->arguments, options->ranks, cluster->output, cluster->errors, error))
         return NULL;
     Planner *planner = planner_new(options->ranks);
@@ -109,7 +110,8 @@ static char *observe_program(gpointer data, GError **error)
                      .planner = planner,
                      .events = events,
                      .is_checked = verifier != NULL,
-                     .seconds_per_operation = operations > 0 ? options->sequential_time / operations : 0};
+                     .seconds_per_operation =
+                         operations > 0 ? MIN(options->sequential_time, LONGEST_SECONDS) / operations : 0};
     const Testimony *testimony = inbox_testimony(replay.inbox);
     FrontEnd front_end = {.job = &program->job,
                           .wiring = {.listing = program->listing,

@@ -2,7 +2,7 @@
 program flow
   implicit none
   real(8), allocatable :: plate(:, :), next(:, :), sums(:)
-  real(8) :: total
+  real(8) :: heat
   character(16) :: word
   integer :: n, steps, step, j
 
@@ -26,12 +26,12 @@ program flow
     end do
   end do
 
-  total = 0
-  !$omp parallel do reduction(+:total)
+  heat = 0
+  !$omp parallel do reduction(+:heat)
   do j = 2, n - 1
-    total = total + sum(sum(plate(2:n-1, j:j), dim=1))
+    heat = heat + sum(sum(plate(2:n-1, j:j), dim=1))
   end do
-  print '(a, f0.2)', 'heat ', total
+  print '(a, f0.2)', 'heat ', heat
 
 contains
   subroutine copy(count, from, to)
