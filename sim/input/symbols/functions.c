@@ -29,7 +29,8 @@ static void add_object(GArray *objects, Dwarf_Die *variable, VariablePlace place
     object.offset = place.offset;
     object.is_indirect = place.is_indirect;
     object.size = dwarf_hasattr(&object.type, DW_AT_data_location) ? SMALLEST_DESCRIPTOR : object.size;
-    if (object.size > 0 || object.is_indirect)
+    if (object.size > 0 || object.is_indirect ||
+        (objects != known.statics && dwarf_tag(&object.type) == DW_TAG_array_type))
         g_array_insert_val(objects, place.is_lasting && objects != known.statics ? 0 : objects->len, object);
 }
 
@@ -193,4 +194,24 @@ const DataObject *statics_from(uintptr_t address)
             past = middle;
     }
     return first < known.statics->len ? &g_array_index(known.statics, DataObject, first) : NULL;
+}
+
+static void add_variables_at(Dwarf_Die *scope, Dwarf_Addr code, const uintptr_t *registers, GArray *objects)
+{
+    Dwarf_Die entry;
+    for (int last = dwarf_child(scope, &entry); last == 0; last = dwarf_siblingof(&entry, &entry)) {
+        VariablePlace place;
+        if (place_at(&entry, code, registers, &place))
+            add_object(objects, &entry, place);
+    }
+    Dwarf_Die inner = *scope;
+    if (enter_scope(&inner, code))
+        add_variables_at(&inner, code, registers, objects);
+}
+
+void function_add_variables_at(uintptr_t code, const uintptr_t *registers, GArray *objects)
+{
+    CodeRange *range = range_at(code);
+    if (range != NULL)
+        add_variables_at(&range->entry, code - range->bias, registers, objects);
 }

@@ -13,6 +13,9 @@ typedef struct {
 /* One with no variables if it is unknown. */
 const Function *function_at(uintptr_t code);
 
+/* Appends a DataObject, with its address, for each variable that has one at this call. See place_at. */
+void function_add_variables_at(uintptr_t code, const uintptr_t *registers, GArray *objects);
+
 typedef struct {
     CodeLine line;
     int function_line; /* where the function around it begins; 0 if unknown */

@@ -86,3 +86,27 @@ bool place_behind(Dwarf_Die *variable, Dwarf_Die *pointer, VariablePlace *place)
 {
     return find_place(variable, read_pointer_value, pointer, place);
 }
+
+static bool is_preserved(unsigned number)
+{
+    return number < REGISTER_COUNT && (PRESERVED_REGISTERS >> number & 1) != 0;
+}
+
+bool place_at(Dwarf_Die *variable, Dwarf_Addr code, const uintptr_t *registers, VariablePlace *place)
+{
+    Dwarf_Attribute attribute;
+    Location location;
+    if (dwarf_getlocation_addr(dwarf_attr(variable, DW_AT_location, &attribute), code, &location.operations,
+                               &location.count, 1) != 1 ||
+        location.count == 0)
+        return false;
+    const Dwarf_Op *first = location.operations;
+    *place = (VariablePlace){.is_indirect = location.count == 2 && first[1].atom == DW_OP_deref};
+    if (first->atom == DW_OP_fbreg)
+        place->offset = (int64_t)(registers[FRAME_REGISTER] + FRAME_POINTER_TO_BASE + first->number);
+    else if (is_preserved((unsigned)first->atom - DW_OP_reg0))
+        place->offset = (int64_t)(uintptr_t)&registers[first->atom - DW_OP_reg0];
+    else if (is_preserved((unsigned)first->atom - DW_OP_breg0))
+        place->offset = (int64_t)(registers[first->atom - DW_OP_breg0] + first->number);
+    return place->offset != 0 && location.count == 1U + place->is_indirect;
+}

@@ -5,6 +5,7 @@
  */
 #include "sim/input/openmp/observer/names.h"
 
+#include "sim/input/openmp/observer/callers.h"
 #include "sim/input/openmp/observer/directives.h"
 #include "sim/input/openmp/observer/heap.h"
 #include "sim/input/openmp/observer/sites.h"
@@ -26,6 +27,15 @@ void names_set_region(uintptr_t code, const void *data)
 {
     region.code = code;
     region.data = (uintptr_t)data;
+    /* Unwinding takes microseconds, and a region's first run names most of what it uses. */
+    static GHashTable *seen;
+    if (seen == NULL)
+        seen = g_hash_table_new(NULL, NULL);
+    if (code != 0 &&
+        g_hash_table_add(seen, GSIZE_TO_POINTER(code ^ observer.threads[0].frames[observer.threads[0].depth].path)))
+        callers_capture();
+    else
+        callers_forget();
 }
 
 static NamedMemory named_object(const DataObject *object, uintptr_t base)
@@ -52,6 +62,8 @@ static const DataObject *object_at(const GArray *objects, uintptr_t base, uintpt
 
 static bool is_readable(uintptr_t address, size_t size)
 {
+    if (callers_hold(address))
+        return true;
     const Allocation *allocation = heap_at(address);
     const Thread *holder = stacks_holder(address);
     return allocation != NULL ? address + size <= allocation->end
@@ -74,6 +86,8 @@ static bool search_program(PointerSearch *search)
     const Thread *first = &observer.threads[0];
     for (search->max_pointers = 1; search->max_pointers <= MAX_POINTERS_FOLLOWED; search->max_pointers++) {
         if (region.data != 0 && search_objects(search, function_at(region.code)->shared, region.data))
+            return true;
+        if (search_objects(search, callers_variables(), 0))
             return true;
         for (guint depth = first->depth; depth > 0; depth--)
             if (search_objects(search, function_at(first->frames[depth].code)->locals,
@@ -137,14 +151,16 @@ static NamedMemory name_by_clauses(void)
 static bool name_variable_length(const Activation *frame, uintptr_t address, NamedMemory *named)
 {
     const Function *body = function_at(region.code);
-    const GArray *const lists[] = {function_at(frame->code)->locals, body->shared};
-    const uintptr_t bases[] = {frame->pointer + SAVED_POINTER_AND_RETURN, region.data};
+    const GArray *const lists[] = {function_at(frame->code)->locals, body->shared, callers_variables()};
+    const uintptr_t bases[] = {frame->pointer + SAVED_POINTER_AND_RETURN, region.data, 0};
     uintptr_t end = region.data > address ? MIN(region.data, frame->pointer) : frame->pointer;
     *named = (NamedMemory){0};
     for (size_t list = 0; list < G_N_ELEMENTS(lists); list++) {
         for (guint i = 0; i < lists[list]->len; i++) {
             DataObject object = g_array_index(lists[list], DataObject, i);
             const uintptr_t place = bases[list] + (uintptr_t)object.offset;
+            if (stacks_holder(place) == NULL)
+                continue;
             const uintptr_t start = object.is_indirect ? *(const uintptr_t *)place : place;
             object.offset = 0;
             if (start > address)

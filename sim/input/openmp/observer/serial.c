@@ -32,6 +32,18 @@ static ShortCode reader_of(uintptr_t address)
     return code_at(&marks->read_by, address % BLOCK_BYTES);
 }
 
+/* One in the program's own source, if a few samples show any. */
+static ShortCode typical_code(const GPtrArray *all)
+{
+    enum { SAMPLES = 4 };
+    for (guint i = 0; i < MIN(all->len, SAMPLES); i++) {
+        const ShortCode code = marks_some_code(all->pdata[(all->len / 2 + i * all->len / SAMPLES) % all->len]);
+        if (code != 0 && sites_is_own(code))
+            return code;
+    }
+    return 0;
+}
+
 void serial_fold(void)
 {
     const GPtrArray *all = shadow_marks();
@@ -45,8 +57,6 @@ void serial_fold(void)
         steps_carry(work);
         return;
     }
-    const guint site = sites_of_access(fetched != 0   ? reader_of(fetched)
-                                       : all->len > 0 ? marks_some_code(all->pdata[all->len / 2])
-                                                      : 0);
+    const guint site = sites_of_access(fetched != 0 ? reader_of(fetched) : typical_code(all));
     steps_send(site, true, &work);
 }

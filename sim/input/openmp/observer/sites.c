@@ -10,11 +10,13 @@
 
 static struct {
     GHashTable *by_line, *by_code, *by_stretch; /* each -> the site's number */
+    GHashTable *own;
 } sites;
 
 __attribute__((constructor(101))) static void sites_start(void)
 {
     sites.by_line = g_hash_table_new(g_str_hash, g_str_equal);
+    sites.own = g_hash_table_new(NULL, NULL);
     sites.by_code = g_hash_table_new(NULL, NULL);
     sites.by_stretch = g_hash_table_new(NULL, NULL);
 }
@@ -63,10 +65,22 @@ guint sites_of_code(uintptr_t code)
     return remember(sites.by_code, GSIZE_TO_POINTER(code), sites_of_line(sites_line_of(code)));
 }
 
+bool sites_is_own(ShortCode code)
+{
+    guint is_own = false;
+    return recall(sites.own, GUINT_TO_POINTER(code), &is_own)
+               ? is_own
+               : remember(sites.own, GUINT_TO_POINTER(code),
+                          !source_file_is_system(sites_line_of(modules_widen(code)).file));
+}
+
 guint sites_of_access(ShortCode code)
 {
     const Thread *thread = observer.running;
-    return sites_of_code(code != 0 ? modules_widen(code) : thread->frames[MAX(thread->depth, 1)].code);
+    guint depth = MAX(thread->depth, 1);
+    while (code == 0 && depth > 1 && !sites_is_own((ShortCode)thread->frames[depth].code))
+        depth--;
+    return sites_of_code(code != 0 ? modules_widen(code) : thread->frames[depth].code);
 }
 
 /* gcc gives a barrier no dependable line. The work tells more, or the calls that have just returned from it. */

@@ -10,6 +10,9 @@ guint sites_of_line(CodeLine line);
 CodeLine sites_line_of(uintptr_t code);
 guint sites_of_code(uintptr_t code);
 
+/* Whether it has a line outside the system's headers. */
+bool sites_is_own(ShortCode code);
+
 /* For 0, a line of the running function. */
 guint sites_of_access(ShortCode code);
 
