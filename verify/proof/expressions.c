@@ -19,7 +19,10 @@ static SymbolicValue touch(Prover *prover, const Expr *reference, bool is_write,
 {
     const Variable *variable = reference->variable;
     SymbolicValue subscripts[BOX_MAX_DIMS] = {{0}};
-    for (int d = 0; d < reference->count; d++)
+    /* The search for an invariant walks nested loops many times over, and makes no claim that a subscript is part of.
+     */
+    const bool is_located = prover->silent == 0 || (wants_value && prover_sees_initial_value(prover, variable));
+    for (int d = 0; is_located && d < reference->count; d++)
         subscripts[d] = symbolic_settled_value(prover, reference->operand[d]);
     claim_access(prover, reference, subscripts, is_write);
     const SymbolicValue *bound = wants_value ? g_hash_table_lookup(prover->path.values, variable) : NULL;

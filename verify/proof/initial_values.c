@@ -58,13 +58,17 @@ static SymbolicValue from_table(Prover *prover, const Stmt *fill, const Expr *re
     return value;
 }
 
+bool prover_sees_initial_value(const Prover *prover, const Variable *variable)
+{
+    return !variable->is_written || prover->initial_depth > 0 || prover->initial == NULL;
+}
+
 bool symbolic_initial_value(Prover *prover, const Expr *reference, const SymbolicValue *subscripts,
                             SymbolicValue *value)
 {
     const Variable *variable = reference->variable;
     const Stmt *initializer = prover->initializer[variable->id];
-    const bool is_initial = !variable->is_written || prover->initial_depth > 0 || prover->initial == NULL;
-    if (variable->dims == 0 || !is_initial || prover->initial_depth == MAX_DEPTH ||
+    if (variable->dims == 0 || !prover_sees_initial_value(prover, variable) || prover->initial_depth == MAX_DEPTH ||
         (initializer != NULL && initializer->kind == STMT_LOAD))
         return false;
     GHashTable *present = prover->path.values;

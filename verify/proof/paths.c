@@ -6,6 +6,7 @@
  */
 #include "verify/proof/prover.h"
 
+#include <isl/mat.h>
 #include <isl/space.h>
 
 enum { MAX_DISJUNCTS = 32 };
@@ -87,6 +88,33 @@ void outcomes_clear(Outcomes *outcomes)
     isl_set_free(outcomes->tuples);
 }
 
+static bool has_wide_factor(__isl_take isl_mat *constraints, int columns)
+{
+    bool is_wide = false;
+    for (int row = 0; row < isl_mat_rows(constraints); row++) {
+        for (int column = 0; column < columns; column++) {
+            g_autoptr(isl_val) factor = isl_val_abs(isl_mat_get_element_val(constraints, row, column));
+            is_wide |= isl_val_cmp_si(factor, INT32_MAX) > 0;
+        }
+    }
+    isl_mat_free(constraints);
+    return is_wide;
+}
+
+/* A sum that may wrap round brings one. isl takes minutes to compare a few such sets. */
+static bool has_wide_division(__isl_keep isl_set *set)
+{
+    g_autoptr(isl_basic_set_list) parts = isl_set_get_basic_set_list(set);
+    for (int i = 0; i < isl_basic_set_list_size(parts); i++) {
+        g_autoptr(isl_basic_set) part = isl_basic_set_list_get_at(parts, i);
+        if (has_wide_factor(
+                isl_basic_set_inequalities_matrix(part, isl_dim_div, isl_dim_param, isl_dim_set, isl_dim_cst),
+                isl_basic_set_dim(part, isl_dim_div)))
+            return true;
+    }
+    return false;
+}
+
 bool outcomes_add(const Prover *prover, Outcomes *outcomes)
 {
     isl_set *tuples = isl_set_intersect(isl_set_copy(prover->path.known), isl_set_copy(prover->context));
@@ -97,6 +125,8 @@ bool outcomes_add(const Prover *prover, Outcomes *outcomes)
         outcomes->doubt = either_doubt(value->doubt, outcomes->doubt);
     }
     tuples = forget_symbols_after(tuples, outcomes->mark);
+    if (outcomes->doubt.why != NULL && has_wide_division(tuples))
+        tuples = set_coalesced(isl_set_remove_divs(tuples));
     const bool is_new = isl_set_is_subset(tuples, outcomes->tuples) != isl_bool_true;
     outcomes->tuples = set_coalesced(isl_set_union(outcomes->tuples, tuples));
     if (isl_set_n_basic_set(outcomes->tuples) > MAX_DISJUNCTS)

@@ -118,7 +118,10 @@ void claim_store(Prover *prover, const Expr *target);
 void claim_reads(Prover *prover, const Expr *expr);
 void claim_operand_reads(Prover *prover, const Expr *expr);
 
-/* initial_values.c: false if they are not known */
+/* initial_values.c */
+bool prover_sees_initial_value(const Prover *prover, const Variable *variable);
+
+/* False if it is not known. */
 bool symbolic_initial_value(Prover *prover, const Expr *reference, const SymbolicValue *subscripts,
                             SymbolicValue *value);
 
