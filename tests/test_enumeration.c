@@ -89,8 +89,8 @@ static void compare_access(const Program *program, SetPool *pool, const Relation
     assert_same_pairs(all, access->touched, &share, body);
     if (access->is_write || !access->exact)
         return;
-    g_autoptr(GPtrArray) accesses = read_and_earlier_writes(relations, access);
-    g_autoptr(isl_map) needed = unwritten_by_iteration(relations, accesses);
+    g_autoptr(GPtrArray) accesses = read_and_earlier_writes(relations, access, relations->iteration_dims);
+    g_autoptr(isl_map) needed = unwritten_by_iteration(relations, accesses, relations->iteration_dims);
     Rows unwritten = rows_new(1);
     unwritten_visit(accesses, &share, add_instance, &unwritten);
     assert_same_pairs(unwritten, needed, &share, body);

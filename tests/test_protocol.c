@@ -1,7 +1,8 @@
 /* Scenarios that a runtime of this kind easily gets wrong, with the right values and traffic. */
 #include "tests/support/command.h"
 
-#define SCATTERED(type) "param N = 12; " type " A[N]; int to[N]; init to[i] = i * 5 % N\n"
+/* The indices are computed, so that no inspection can tell the writers. */
+#define SCATTERED(type) "param N = 12; " type " A[N]; int to[N]; for i in 0 .. N-1 { to[i] = i * 5 % N }\n"
 
 TEST(hard_cases_give_the_sequential_values)
 {

@@ -177,7 +177,13 @@ int rank_of_iteration(const Judgement *judgement, const int64_t *counters);
 bool check_bounds(const Judgement *judgement);
 void report_out_of_bounds(const Judgement *judgement, const Witness *witness, const Point *element);
 
+/* check_pipeline.c: `is_new` unless these relations have been cleared before */
+void check_pipeline(const Judgement *judgement, bool is_new, bool has_fault);
+
 /* check_races.c */
+/* Without a hint. NULL if it is one too many to report. */
+Violation *report_race(const Judgement *judgement, const Stmt *loop, const Point *element, const Witness *first,
+                       const Witness *second);
 void check_affine_races(const Judgement *judgement);
 void check_traced_races(const Judgement *judgement, const Variable *variable);
 
@@ -185,6 +191,9 @@ void check_traced_races(const Judgement *judgement, const Variable *variable);
 void check_reads(const Judgement *judgement, const Variable *variable);
 void check_snapshots(const Judgement *judgement);
 void check_and_record_writes(const Judgement *judgement, const Variable *variable);
+
+/* That of the variable's writes, if they are all on one; else that of the phase; 0 if there are none. */
+int line_of_writes(const Judgement *judgement, const Variable *variable);
 
 /* check_buffers.c */
 void follow_buffers(const Judgement *judgement);

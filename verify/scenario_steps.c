@@ -43,10 +43,12 @@ static bool any_fault(const Judgement *judgement)
     return false;
 }
 
+/* But for those that a pipeline carries, which have checks of their own. */
 static void for_each_use(const Judgement *judgement, void (*check)(const Judgement *, const Variable *))
 {
     for (guint i = 0; i < judgement->phase->uses->len; i++)
-        check(judgement, phase_use(judgement->phase, i)->variable);
+        if (!phase_carries(judgement->phase, phase_use(judgement->phase, i)->variable))
+            check(judgement, phase_use(judgement->phase, i)->variable);
 }
 
 static bool count_iterations(Judgement *judgement)
@@ -102,6 +104,8 @@ static void check_accesses(Judgement *judgement)
     check_snapshots(judgement);
     for_each_use(judgement, check_reads);
     for_each_use(judgement, check_traced_races);
+    if (phase_is_pipeline(judgement->phase))
+        check_pipeline(judgement, is_new, any_fault(judgement));
     if (!stop_on_ranks_fault(judgement))
         for_each_use(judgement, check_and_record_writes);
 }

@@ -132,8 +132,10 @@ static void search_clauses(InputSearch *search, const ParallelLoop *loop)
     shadow_clause_visit_references(loop->expand, want_scalar, search);
     for (int d = 0; loop->home != NULL && d < loop->home->count; d++)
         want_known_parts(search, loop->home->operand[d]);
-    for (int d = 0; d < loop->dims; d++)
+    for (int d = 0; d < loop->dims; d++) {
         expr_visit_references(loop->grid[d], want_scalar, search);
+        expr_visit_references(loop->tile[d], want_scalar, search);
+    }
     for (guint i = 0; i < loop->regions->len; i++) {
         const RegionClause *clause = loop->regions->pdata[i];
         for (int d = 0; d < clause->variable->dims; d++) {

@@ -37,7 +37,8 @@ struct Footprint {
 static bool belongs(const Access *access, const Variable *variable, FootprintKind kind)
 {
     return access->reference->variable == variable &&
-           (kind == FOOTPRINT_TOUCHED || access->is_write == (kind != FOOTPRINT_NEEDED)) &&
+           (kind == FOOTPRINT_TOUCHED ||
+            access->is_write == (kind != FOOTPRINT_NEEDED && kind != FOOTPRINT_INHERITED)) &&
            (access->exact || kind != FOOTPRINT_MUST_WRITE);
 }
 
@@ -99,13 +100,14 @@ static GPtrArray *access_alone(const Access *access)
 static __isl_give isl_map *touched_by_iteration(const Relations *relations, guint number)
 {
     g_autoptr(GPtrArray) accesses = access_alone(relations_access(relations, number));
-    return unwritten_by_iteration(relations, accesses);
+    return unwritten_by_iteration(relations, accesses, relations->iteration_dims);
 }
 
 static __isl_give isl_map *needed_by_iteration(const Relations *relations, guint number)
 {
-    g_autoptr(GPtrArray) accesses = read_and_earlier_writes(relations, relations_access(relations, number));
-    return unwritten_by_iteration(relations, accesses);
+    g_autoptr(GPtrArray) accesses =
+        read_and_earlier_writes(relations, relations_access(relations, number), relations->iteration_dims);
+    return unwritten_by_iteration(relations, accesses, relations->iteration_dims);
 }
 
 Footprint *footprint_new(const Relations *relations, const Variable *variable, const Expr *only, const Box *bounds,
@@ -114,16 +116,21 @@ Footprint *footprint_new(const Relations *relations, const Variable *variable, c
     Footprint *footprint = footprint_of_nothing(bounds);
     footprint->kind = kind;
     footprint->relations = relations_ref(relations);
+    const int shared = kind == FOOTPRINT_INHERITED ? 0 : relations->iteration_dims;
     bool is_whole = true;
     for (guint i = 0; i < relations->accesses->len; i++) {
         const Access *access = relations_access(relations, i);
         if (!belongs(access, variable, kind) || (only != NULL && access->reference != only))
             continue;
-        GPtrArray *accesses =
-            kind == FOOTPRINT_NEEDED ? read_and_earlier_writes(relations, access) : access_alone(access);
+        GPtrArray *accesses = kind == FOOTPRINT_NEEDED || kind == FOOTPRINT_INHERITED
+                                  ? read_and_earlier_writes(relations, access, shared)
+                                  : access_alone(access);
         g_ptr_array_add(footprint->accesses, accesses);
-        isl_map *relation = family_derive(relations, accesses->len > 1 ? needed_by_iteration : touched_by_iteration, i);
-        relation = relation != NULL ? relation : unwritten_by_iteration(relations, accesses);
+        isl_map *relation =
+            kind != FOOTPRINT_INHERITED
+                ? family_derive(relations, accesses->len > 1 ? needed_by_iteration : touched_by_iteration, i)
+                : NULL;
+        relation = relation != NULL ? relation : unwritten_by_iteration(relations, accesses, shared);
         add_relation(footprint, accesses, relation);
         is_whole &= relation != NULL;
         unite(&footprint->whole, relation);
@@ -198,7 +205,8 @@ static bool append_intricate(const Footprint *footprint, IntricateAccess *intric
     if (intricate->in_integers != NULL &&
         integer_relation_image(intricate->in_integers, NULL, share, &footprint->bounds, boxes))
         return true;
-    const double cost = unwritten_cost(intricate->accesses, share);
+    /* Going through a share shows only what its own iterations write. */
+    const double cost = footprint->kind == FOOTPRINT_INHERITED ? INFINITY : unwritten_cost(intricate->accesses, share);
     if (intricate->rest != NULL && !allowance_is_futile(cost, intricate->shortfall)) {
         const guint before = boxes->len;
         const Allowance allowance = allowance_open(isl_map_get_ctx(intricate->rest), cost);

@@ -8,8 +8,9 @@
 enum { FOOTPRINT_MAX_BOXES = 16384 };
 
 typedef enum {
-    FOOTPRINT_NEEDED,  /* may be read before the iteration writes it */
-    FOOTPRINT_TOUCHED, /* may be read or written; also of a variable that is not tracked */
+    FOOTPRINT_NEEDED,    /* may be read before the iteration writes it */
+    FOOTPRINT_INHERITED, /* of a pipeline: may be read before any iteration writes it */
+    FOOTPRINT_TOUCHED,   /* may be read or written; also of a variable that is not tracked */
     FOOTPRINT_MAY_WRITE,
     FOOTPRINT_MUST_WRITE /* never widened: it may only be too small */
 } FootprintKind;

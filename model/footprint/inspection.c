@@ -11,7 +11,7 @@ struct Inspector {
 
 typedef struct {
     GArray *offsets;
-    bool with_writes;
+    bool with_reads, with_writes;
 } InspectedOffsets;
 
 Inspector *inspector_new(const Instance *instance, Analyzer *analyzer, const Phase *phase)
@@ -72,7 +72,7 @@ static bool breaks_on_computed(const Stmt *stmt, gpointer computed)
 static void on_access(void *data, G_GNUC_UNUSED const Expr *reference, int64_t offset, bool is_write)
 {
     const InspectedOffsets *findings = data;
-    if (!is_write || findings->with_writes)
+    if (is_write ? findings->with_writes : findings->with_reads)
         g_array_append_val(findings->offsets, offset);
 }
 
@@ -80,8 +80,8 @@ static void on_iteration(G_GNUC_UNUSED void *data, G_GNUC_UNUSED const Stmt *loo
 {
 }
 
-Region *inspector_region(Inspector *inspector, const Frame *frame, const Variable *variable, Portion portion,
-                         bool with_writes)
+static Region *inspect(Inspector *inspector, const Frame *frame, const Variable *variable, Portion portion,
+                       InspectedOffsets findings)
 {
     const Stmt *stmt = inspector->phase->stmt;
     if (stmt_visit_steering(stmt, is_obstacle, &(VariableQuestion){inspector->computed, variable}) ||
@@ -91,10 +91,34 @@ Region *inspector_region(Inspector *inspector, const Frame *frame, const Variabl
     g_autofree bool *traced = g_new0(bool, inspector->instance->scenario->variables->len);
     traced[variable->id] = true;
     g_autoptr(GArray) offsets = g_array_new(FALSE, FALSE, sizeof(int64_t));
-    const Observer observer = {traced, on_access, on_iteration, .data = &(InspectedOffsets){offsets, with_writes},
-                               .locates = true};
+    findings.offsets = offsets;
+    const Observer observer = {traced, on_access, on_iteration, .data = &findings, .locates = true};
     for (guint i = 0; i < portion.count; i++)
         if (eval_statement(inspector->evaluator, frame, stmt, &portion.shares[i], &observer).fault.kind != FAULT_NONE)
             return NULL;
     return region_from_offsets(&inspector->instance->layout[variable->id], offsets);
+}
+
+Region *inspector_region(Inspector *inspector, const Frame *frame, const Variable *variable, Portion portion,
+                         bool with_writes)
+{
+    return inspect(inspector, frame, variable, portion,
+                   (InspectedOffsets){.with_reads = true, .with_writes = with_writes});
+}
+
+Region *inspector_writes(Inspector *inspector, const Frame *frame, const Variable *variable, Portion portion)
+{
+    return inspect(inspector, frame, variable, portion, (InspectedOffsets){.with_writes = true});
+}
+
+static bool writes_on_computed(const Stmt *stmt, gpointer data)
+{
+    const VariableQuestion *question = data;
+    return stmt->kind == STMT_IF && expr_find_member(stmt->value, question->computed, true) != NULL &&
+           stmt_writes(stmt, question->variable);
+}
+
+bool inspector_is_sure_of_writes(const Inspector *inspector, const Variable *variable)
+{
+    return !stmt_visit(inspector->phase->stmt, writes_on_computed, &(VariableQuestion){inspector->computed, variable});
 }

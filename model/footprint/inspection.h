@@ -17,3 +17,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inspector, inspector_free)
  */
 Region *inspector_region(Inspector *inspector, const Frame *frame, const Variable *variable, Portion portion,
                          bool with_writes);
+
+/* Likewise, what it may write. */
+Region *inspector_writes(Inspector *inspector, const Frame *frame, const Variable *variable, Portion portion);
+
+/* Whether all of that is certain to be written: no branch on computed data leads to a write. */
+bool inspector_is_sure_of_writes(const Inspector *inspector, const Variable *variable);

@@ -1,14 +1,14 @@
 #include "model/footprint/needed.h"
 
 /* A write that only may happen takes nothing away. */
-GPtrArray *read_and_earlier_writes(const Relations *relations, const Access *read)
+GPtrArray *read_and_earlier_writes(const Relations *relations, const Access *read, int shared)
 {
     GPtrArray *accesses = g_ptr_array_new();
     g_ptr_array_add(accesses, (gpointer)read);
     for (guint i = 0; i < relations->accesses->len; i++) {
         const Access *write = relations_access(relations, i);
         if (write->is_write && write->exact && write->reference->variable == read->reference->variable &&
-            (write->order < read->order || levels_in_common(write->level, read->level) > relations->iteration_dims))
+            (write->order < read->order || levels_in_common(write->level, read->level) > shared))
             g_ptr_array_add(accesses, (gpointer)write);
     }
     return accesses;
@@ -19,14 +19,15 @@ GPtrArray *read_and_earlier_writes(const Relations *relations, const Access *rea
  * relation, gives the elements that W has stored before that instance. Those pairs are taken away from the read's
  * relation. Projecting out the inner counters then unites, for each iteration, what all its instances touch.
  */
-__isl_give isl_map *unwritten_by_iteration(const Relations *relations, const GPtrArray *accesses)
+__isl_give isl_map *unwritten_by_iteration(const Relations *relations, const GPtrArray *accesses, int shared)
 {
     const Access *read = accesses->pdata[0];
-    const Allowance allowance = allowance_open(isl_map_get_ctx(read->touched), accesses_cost(accesses));
+    const Allowance allowance = allowance_open(isl_map_get_ctx(read->touched),
+                                               shared < relations->iteration_dims ? INFINITY : accesses_cost(accesses));
     isl_map *needed = isl_map_copy(read->touched);
     for (guint i = 1; i < accesses->len; i++) {
         const Access *write = accesses->pdata[i];
-        isl_map *earlier = earlier_instances(read, write->level, write->order, relations->iteration_dims);
+        isl_map *earlier = earlier_instances(read, write->level, write->order, shared);
         isl_map *covered = isl_map_apply_range(earlier, isl_map_copy(write->touched));
         /* Subtracting cuts a relation into pieces even where it removes nothing. */
         if (isl_map_is_disjoint(needed, covered) == isl_bool_true)

@@ -1,24 +1,10 @@
 #include "model/rank/injection.h"
 
-const char *const injection_names[] = {"none",
-                                       "drop-message",
-                                       "shrink-region",
-                                       "skip-invalidation",
-                                       "stale-holder",
-                                       "skip-merge",
-                                       "old-snapshot",
-                                       "compare-values",
-                                       "wrong-identity",
-                                       "withhold-message",
-                                       "early-forward",
-                                       "skip-round",
-                                       "skip-gather",
-                                       "skip-iteration",
-                                       "miss-read",
-                                       "illegal-hoist",
-                                       "illegal-fuse",
-                                       "illegal-start",
-                                       NULL};
+const char *const injection_names[] = {"none",           "drop-message",     "shrink-region",  "skip-invalidation",
+                                       "stale-holder",   "skip-merge",       "old-snapshot",   "compare-values",
+                                       "wrong-identity", "withhold-message", "early-forward",  "skip-round",
+                                       "skip-gather",    "late-tile",        "skip-iteration", "miss-read",
+                                       "illegal-hoist",  "illegal-fuse",     "illegal-start",  NULL};
 G_STATIC_ASSERT(G_N_ELEMENTS(injection_names) == INJECT_ILLEGAL_START + 2);
 
 const StepSeams *injection_seams(Injection injection)

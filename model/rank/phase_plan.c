@@ -1,5 +1,6 @@
 /* The first rank to reach a phase plans it for all. */
-#include "model/footprint/inspection.h"
+#include "model/rank/inferred_regions.h"
+#include "model/rank/phase_pipeline.h"
 #include "model/rank/regions_of_share.h"
 
 typedef struct {
@@ -16,35 +17,22 @@ static GPtrArray *regions_by_rank(const Planning *planning, const Variable *vari
     Execution *execution = planning->execution;
     const ParallelLoop *loop = phase_loop(planning->phase);
     const RegionClauseKind clause = kind == FOOTPRINT_NEEDED ? CLAUSE_RECV : CLAUSE_SEND;
-    const bool may_be_larger = kind != FOOTPRINT_MUST_WRITE;
-    const bool declared = may_be_larger && loop != NULL && parallel_declares_region(loop, clause, variable);
-    g_autoptr(Footprint) footprint =
-        declared ? NULL : execution_footprint(execution, planning->plan->relations, variable, NULL, kind);
-
-    const bool inspects = kind == FOOTPRINT_NEEDED && !declared && !footprint_is_exact(footprint);
-    g_autoptr(Inspector) inspector =
-        inspects ? inspector_new(execution->instance, execution->analyzer, planning->phase) : NULL;
-
-    GPtrArray *regions = region_list_new(planning->phase->kind == PHASE_SERIAL ? 1 : execution->instance->ranks);
-    bool widened = false;
-    for (guint rank = 0; rank < regions->len && planning->fault->kind == FAULT_NONE; rank++) {
-        const Portion portion = partition_portion(planning->plan->partition, (int)rank);
-        if (portion.count == 0)
-            continue;
-        g_autoptr(Region) inspected =
-            inspects ? inspector_region(inspector, planning->frame, variable, portion, false) : NULL;
-        if (inspected != NULL)
-            regions->pdata[rank] = (execution->options.regions == REGIONS_BOX ? region_bounds : region_ref)(inspected);
-        else if (declared)
-            regions->pdata[rank] =
-                declared_region(execution, planning->plan, planning->frame, variable, clause, portion, planning->fault);
-        else if (may_be_larger && execution->options.regions == REGIONS_BOX)
-            regions->pdata[rank] = boxed_region(footprint, portion, &widened);
-        else
-            regions->pdata[rank] = footprint_region(footprint, portion, &widened);
-    }
-    if (widened)
-        execution_warn_of_widening(execution, planning->phase, variable);
+    const int ranks = planning->phase->kind == PHASE_SERIAL ? 1 : execution->instance->ranks;
+    g_autofree Portion *portions = g_new(Portion, (size_t)ranks);
+    for (int rank = 0; rank < ranks; rank++)
+        portions[rank] = partition_portion(planning->plan->partition, rank);
+    if (kind == FOOTPRINT_MUST_WRITE || loop == NULL || !parallel_declares_region(loop, clause, variable))
+        return infer_regions(&(Inference){.execution = execution,
+                                          .relations = planning->plan->relations,
+                                          .frame = planning->frame,
+                                          .portions = portions,
+                                          .count = (guint)ranks},
+                             variable, kind);
+    GPtrArray *regions = region_list_new(ranks);
+    for (int rank = 0; rank < ranks && planning->fault->kind == FAULT_NONE; rank++)
+        if (portions[rank].count > 0)
+            regions->pdata[rank] = declared_region(execution, planning->plan, planning->frame, variable, clause,
+                                                   portions[rank], planning->fault);
     return regions;
 }
 
@@ -68,6 +56,10 @@ static VariableRegions plan_variable(const Planning *planning, const VariableUse
 {
     const Variable *variable = use->variable;
     const ParallelLoop *loop = phase_loop(planning->phase);
+    if (phase_carries(planning->phase, variable))
+        return (VariableRegions){.variable = variable,
+                                 .is_carried = true,
+                                 .needed = table_of(planning, variable, FOOTPRINT_INHERITED, false)};
     VariableRegions regions = {.variable = variable,
                                .reduction = loop != NULL ? parallel_find_reduction(loop, variable) : NULL,
                                .needed = table_of(planning, variable, FOOTPRINT_NEEDED, false),
@@ -94,6 +86,8 @@ static void plan_clear(gpointer data)
     relations_unref(plan->relations);
     g_clear_pointer(&plan->partition, partition_unref);
     g_array_unref(plan->variables);
+    g_clear_pointer(&plan->tiling, tiling_free);
+    g_clear_pointer(&plan->pipeline, pipeline_plan_free);
 }
 
 void phase_plan_unref(PhasePlan *plan)
@@ -108,7 +102,8 @@ static size_t plan_bytes(const PhasePlan *plan)
         const VariableRegions *regions = phase_plan_regions(plan, i);
         bytes += regions->needed->bytes + (regions->may_write != NULL ? regions->may_write->bytes : 0);
     }
-    return bytes;
+    return bytes +
+           (plan->pipeline != NULL ? pipeline_plan_bytes(plan->pipeline) + plan->tiling->count * sizeof(Share) : 0);
 }
 
 static PhasePlan *plan_phase(Execution *execution, const Relations *relations, const Frame *frame, Fault *fault)
@@ -128,6 +123,8 @@ static PhasePlan *plan_phase(Execution *execution, const Relations *relations, c
         const VariableRegions regions = plan_variable(&planning, phase_use(phase, i));
         g_array_append_val(plan->variables, regions);
     }
+    if (phase_is_pipeline(phase) && fault->kind == FAULT_NONE)
+        phase_plan_add_pipeline(execution, plan, frame, fault);
     return fault->kind == FAULT_NONE ? g_steal_pointer(&plan) : NULL;
 }
 

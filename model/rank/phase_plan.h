@@ -1,11 +1,13 @@
 /* For one phase and its inputs: who runs which iterations, and every rank's regions of every tracked variable. */
 #pragma once
 
-#include "model/rank/partition.h"
+#include "model/rank/tiling.h"
+#include "model/step/pipeline_plan.h"
 
 typedef struct {
     const Variable *variable;
     const Reduction *reduction;
+    bool is_carried; /* by a pipeline, whose plan then tells of its writes */
     RegionTable *needed;
     RegionTable *may_write; /* NULL if it is only read; of a reduction, all ranks' together */
     RegionTable *must_write;
@@ -19,6 +21,8 @@ typedef struct {
     Relations *relations;
     Partition *partition;
     GArray *variables; /* VariableRegions */
+    Tiling *tiling;    /* NULL unless it is a pipeline, like the next */
+    PipelinePlan *pipeline;
 } PhasePlan;
 
 /* The phase's inputs must be current in `frame`. A new reference; NULL after setting `fault`. */

@@ -63,7 +63,7 @@ static void publish_writes(const Rank *rank, const PhasePlan *plan)
     for (guint i = 0; i < plan->variables->len; i++) {
         const VariableRegions *regions = phase_plan_regions(plan, i);
         StepArray *array = rank->arrays[regions->variable->id];
-        if (regions->may_write == NULL)
+        if (regions->may_write == NULL && !regions->is_carried)
             continue;
         if (plan->relations->phase->kind == PHASE_SERIAL)
             step_replicated_write(rank->step, array, regions->must_write);
@@ -107,7 +107,7 @@ void run_construct(Rank *rank, const Phase *phase)
                        .evaluate = evaluate,
                        .finish_exchange = step_start_work,
                        .data = plan->relations};
-    g_auto(WorkDone) done = work_run(rank, &work);
+    g_auto(WorkDone) done = plan->pipeline != NULL ? work_run_pipeline(rank, &work, plan) : work_run(rank, &work);
     rank->fault = done.fault;
     rank_announce_work_end(rank, (WorkEvent){.phase = phase, .portion = done.portion, .trips = plan->partition->trips});
     if (rank_has_fault(rank))

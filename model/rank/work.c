@@ -96,7 +96,7 @@ static Outcome evaluate_within_memory(Rank *rank, const Work *work, const Phase 
 }
 
 /* A part of the work takes its share of the memory traffic, which the first part finds out for them all. */
-static Fault run_part(Rank *rank, const Work *work, Portion part, Portion whole, double *memory_bytes)
+Fault work_run_part(Rank *rank, const Work *work, Portion part, Portion whole, double *memory_bytes)
 {
     const Phase *phase = work->relations[0]->phase;
     const Outcome outcome = evaluate_within_memory(rank, work, phase, part);
@@ -123,16 +123,16 @@ WorkDone work_run(Rank *rank, const Work *work)
     if (late == NULL ||
         !step_start_early_work(rank->step, hold_back_iterations, &(Incoming){rank->execution, work, late})) {
         work->finish_exchange(rank->step);
-        return (WorkDone){NULL, portion, run_part(rank, work, portion, portion, &memory_bytes)};
+        return (WorkDone){NULL, portion, work_run_part(rank, work, portion, portion, &memory_bytes)};
     }
     GArray *shares = g_array_new(FALSE, FALSE, sizeof(Share));
     const guint early = split_portion(portion, late, shares);
     WorkDone done = {shares, {(const Share *)shares->data, shares->len}, {0}};
-    done.fault = run_part(rank, work, (Portion){done.portion.shares, early}, done.portion, &memory_bytes);
+    done.fault = work_run_part(rank, work, (Portion){done.portion.shares, early}, done.portion, &memory_bytes);
     work->finish_exchange(rank->step);
     if (done.fault.kind == FAULT_NONE && early < shares->len)
-        done.fault = run_part(rank, work, (Portion){done.portion.shares + early, shares->len - early}, done.portion,
-                              &memory_bytes);
+        done.fault = work_run_part(rank, work, (Portion){done.portion.shares + early, shares->len - early},
+                                   done.portion, &memory_bytes);
     return done;
 }
 

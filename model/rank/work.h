@@ -1,6 +1,7 @@
 /* A rank's work in one phase, or in a group of foralls: in one go, or part of it while the exchange is in flight. */
 #pragma once
 
+#include "model/rank/phase_plan.h"
 #include "model/rank/rank.h"
 
 typedef struct Work Work;
@@ -22,6 +23,14 @@ typedef struct {
 } WorkDone;
 
 WorkDone work_run(Rank *rank, const Work *work);
+
+/* Evaluates that part of the rank's portion, and lets its time pass. The first part of `whole` sets `memory_bytes`,
+ * which starts at -1. */
+Fault work_run_part(Rank *rank, const Work *work, Portion part, Portion whole, double *memory_bytes);
+
+/* run_pipeline.c: in place of work_run */
+WorkDone work_run_pipeline(Rank *rank, const Work *work, const PhasePlan *plan);
+
 void work_done_clear(WorkDone *done);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WorkDone, work_done_clear)
 

@@ -1,4 +1,4 @@
-/* `parallel for`: its ranges and clauses. */
+/* `parallel for` and `pipeline for`: their ranges and clauses. */
 #include "model/scenario/parser.h"
 
 /* A loop being parsed. Its header evaluates the bounds and the schedule once, into hidden scalars. */
@@ -6,7 +6,7 @@ typedef struct {
     Parser *parser;
     ParallelLoop *loop;
     Stmt *header;
-    bool scheduled;
+    bool scheduled, tiled;
 } LoopDraft;
 
 static void refuse_own_indices(const LoopDraft *draft, const Expr *expr, const char *message)
@@ -76,6 +76,27 @@ static void parse_onto(LoopDraft *draft)
     if (count != draft->loop->dims || token_is(&parser->token, ","))
         parser_fail(parser, parser_span_from(parser, start), "'onto' takes one size for each of the loop's %d range%s",
                     draft->loop->dims, draft->loop->dims == 1 ? "" : "s");
+    parser_expect(parser, ")");
+}
+
+static void parse_tile(LoopDraft *draft)
+{
+    Parser *parser = draft->parser;
+    const Span start = parser->previous;
+    if (!draft->loop->is_pipeline)
+        parser_fail(parser, start, "'tile' belongs to a 'pipeline for'");
+    if (draft->tiled)
+        parser_fail(parser, start, "this loop already has a 'tile'");
+    draft->tiled = true;
+    parser_expect(parser, "(");
+    int count = 0;
+    do
+        draft->loop->tile[count++] = parser_accept(parser, "*") ? NULL : parse_header_value(draft, "a tile's size");
+    while (count < draft->loop->dims && parser_accept(parser, ","));
+    if (count != draft->loop->dims || token_is(&parser->token, ","))
+        parser_fail(parser, parser_span_from(parser, start),
+                    "'tile' takes a size or '*' for each of the loop's %d range%s", draft->loop->dims,
+                    draft->loop->dims == 1 ? "" : "s");
     parser_expect(parser, ")");
 }
 
@@ -149,6 +170,8 @@ static RegionDimension parse_region_dimension(const LoopDraft *draft)
 static void parse_regions(const LoopDraft *draft, RegionClauseKind kind)
 {
     Parser *parser = draft->parser;
+    if (draft->loop->is_pipeline)
+        parser_fail(parser, parser->previous, "a pipeline's regions are inferred, tile by tile, and can't be declared");
     if (parser->around.in_parallel)
         parser_fail(parser, parser->previous, "a nested parallel loop runs on one rank, so it has no regions");
     parser->around.region_clause_of = draft->loop;
@@ -221,9 +244,9 @@ static void parse_expand(LoopDraft *draft)
 
 static void parse_clause(LoopDraft *draft)
 {
-    static const char *const keywords[] = {"schedule", "onto", "reduction", "recv", "send", "on", "expand"};
+    static const char *const keywords[] = {"schedule", "onto", "reduction", "recv", "send", "on", "expand", "tile"};
     static void (*const parse[])(LoopDraft *) = {parse_schedule, parse_onto, parse_reduction, parse_recv,
-                                                 parse_send,     parse_on,   parse_expand};
+                                                 parse_send,     parse_on,   parse_expand,    parse_tile};
     Parser *parser = draft->parser;
     for (size_t i = 0; i < G_N_ELEMENTS(keywords); i++) {
         if (parser_accept(parser, keywords[i])) {
@@ -247,12 +270,32 @@ static void check_regions_are_fixed(Parser *parser, const Stmt *stmt, guint firs
     }
 }
 
-void parse_parallel(Parser *parser, Span start, Stmt *block)
+static bool find_shadowed_write(const Expr *reference, bool is_write, gpointer found)
+{
+    *(const Expr **)found = reference;
+    return is_write && reference->variable->shadow != NULL;
+}
+
+static void check_pipeline(Parser *parser, const Stmt *stmt)
+{
+    const Expr *found = NULL;
+    if (stmt->parallel->expand != NULL)
+        parser_fail(parser, stmt->span, "a pipeline runs each iteration once, so it can't go with 'expand'");
+    if (stmt_visit_references(stmt, find_shadowed_write, (gpointer)&found))
+        parser_fail(parser, found->span, "a pipeline sends its own results, so it can't write '%s', which has a shadow",
+                    found->variable->name);
+}
+
+static void parse_loop(Parser *parser, Span start, Stmt *block, bool is_pipeline)
 {
     Scenario *scenario = parser->scenario;
     parser_expect(parser, "for");
-    LoopDraft draft = {parser, build_block(scenario, sizeof(ParallelLoop)), build_stmt(scenario, STMT_BLOCK, start),
-                       false};
+    if (parser->around.in_pipeline)
+        parser_fail(parser, start, "'parallel' can't stand inside a pipeline\n  hint: write a plain 'for'");
+    LoopDraft draft = {.parser = parser,
+                       .loop = build_block(scenario, sizeof(ParallelLoop)),
+                       .header = build_stmt(scenario, STMT_BLOCK, start)};
+    draft.loop->is_pipeline = is_pipeline;
     draft.loop->regions = build_list(scenario);
     draft.loop->reductions = build_list(scenario);
 
@@ -268,14 +311,27 @@ void parse_parallel(Parser *parser, Span start, Stmt *block)
         parser_fail(parser, draft.loop->home->span, "'on' places the iterations, so it can't go with '%s'",
                     draft.scheduled ? "schedule" : "onto");
     parser->around.in_parallel = true;
+    parser->around.in_pipeline = is_pipeline;
     parser->around.loop = NULL;
     stmt->body = parse_block(parser);
     parser_close_scope(parser, outer);
     parser->around = around;
 
+    if (is_pipeline)
+        check_pipeline(parser, stmt);
     parser_check_reductions(parser, stmt);
     parser_check_expansion(parser, stmt);
     check_regions_are_fixed(parser, stmt, first_read);
     g_ptr_array_add(block->items, draft.header);
     g_ptr_array_add(block->items, stmt);
+}
+
+void parse_parallel(Parser *parser, Span start, Stmt *block)
+{
+    parse_loop(parser, start, block, false);
+}
+
+void parse_pipeline(Parser *parser, Span start, Stmt *block)
+{
+    parse_loop(parser, start, block, true);
 }

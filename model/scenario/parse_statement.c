@@ -202,6 +202,7 @@ static const struct {
     {"break", parse_break, ANYWHERE},
     {"work", parse_work, ANYWHERE},
     {"parallel", parse_parallel, NOT_IN_MASTER},
+    {"pipeline", parse_pipeline, NOT_IN_PARALLEL | NOT_IN_MASTER},
     {"master", parse_master, NOT_IN_PARALLEL},
     {"print", parse_print, NOT_IN_PARALLEL},
     {"swap", parse_swap, NOT_IN_PARALLEL | NOT_IN_MASTER},

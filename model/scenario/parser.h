@@ -21,7 +21,7 @@ typedef struct {
     const Variable *inner_index;
     const ParallelLoop *region_clause_of;
     int loop_depth;
-    bool in_block, in_parallel, in_master;
+    bool in_block, in_parallel, in_pipeline, in_master;
 } Surroundings;
 
 typedef struct {
@@ -98,6 +98,7 @@ Token parse_range_index(Parser *parser);
 
 /* parse_parallel.c */
 void parse_parallel(Parser *parser, Span start, Stmt *block);
+void parse_pipeline(Parser *parser, Span start, Stmt *block);
 
 /* parse_forall.c */
 void parse_forall(Parser *parser, Span start, Stmt *block);

@@ -168,6 +168,17 @@ static inline const ParallelLoop *phase_loop(const Phase *phase)
     return NULL;
 }
 
+static inline bool phase_is_pipeline(const Phase *phase)
+{
+    return phase_loop(phase) != NULL && phase_loop(phase)->is_pipeline;
+}
+
+/* Whether values of the variable may flow from one of the phase's iterations to another. */
+static inline bool phase_carries(const Phase *phase, const Variable *variable)
+{
+    return phase_is_pipeline(phase) && parallel_shares(phase->stmt, variable) && stmt_writes(phase->stmt, variable);
+}
+
 /* Where a report puts it: each assignment of a forall has its own place. */
 static inline Span phase_span(const Phase *phase)
 {

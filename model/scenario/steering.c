@@ -117,7 +117,8 @@ static bool walk_parallel(const SteeringWalk *walk, const ParallelLoop *loop)
     bool stopped =
         walk_clause(walk, loop->chunk_size) || walk_expr(walk, loop->home) || walk_ghosts(walk, loop->expand);
     for (int d = 0; !stopped && d < loop->dims; d++)
-        stopped = walk_range(walk, &loop->range[d], NULL) || walk_clause(walk, loop->grid[d]);
+        stopped = walk_range(walk, &loop->range[d], NULL) || walk_clause(walk, loop->grid[d]) ||
+                  walk_clause(walk, loop->tile[d]);
     for (guint i = 0; i < loop->regions->len; i++) {
         const RegionClause *clause = loop->regions->pdata[i];
         for (int d = 0; !stopped && d < clause->variable->dims; d++)

@@ -117,9 +117,11 @@ typedef struct {
     const Expr *grid[BOX_MAX_DIMS];                                  /* NULL without `onto` */
     GPtrArray *regions;                                              /* RegionClause */
     GPtrArray *reductions;                                           /* Reduction */
-    const Expr *home;           /* an iteration runs on the owner of this element; NULL if it is placed otherwise */
-    bool everywhere;            /* of a forall: every rank runs every iteration */
-    const ShadowClause *expand; /* a rank repeats the iterations whose home is this near its block; or NULL */
+    const Expr *home;               /* an iteration runs on the owner of this element; NULL if it is placed otherwise */
+    bool is_pipeline;               /* its iterations keep their order where they depend on one another */
+    const Expr *tile[BOX_MAX_DIMS]; /* of a pipeline; NULL for a rank's whole extent */
+    bool everywhere;                /* of a forall: every rank runs every iteration */
+    const ShadowClause *expand;     /* a rank repeats the iterations whose home is this near its block; or NULL */
 } ParallelLoop;
 
 typedef enum {

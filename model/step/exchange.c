@@ -89,9 +89,7 @@ void exchange_free(Exchange *exchange)
 
 static guint first_open_round(const Traffic *traffic)
 {
-    return traffic->completed < traffic->messages->len
-               ? item_round(item_at(traffic, message_at(traffic, traffic->completed)->first))
-               : G_MAXUINT;
+    return traffic->completed < traffic->messages->len ? message_at(traffic, traffic->completed)->round : G_MAXUINT;
 }
 
 /* Posts the first round in which this rank has something left to do. False if there is none. */
@@ -137,6 +135,17 @@ void exchange_finish(const Step *step, Exchange *exchange)
     merge_all(step, &exchange->in);
     exchange_free(exchange);
     step_announce(step, (Event){.kind = EVENT_EXCHANGE_END});
+}
+
+bool exchange_finish_receiving(const Step *step, Exchange *exchange)
+{
+    if (exchange->timetable->is_broadcast || exchange->in.posted < exchange->in.messages->len ||
+        exchange->out.posted < exchange->out.messages->len)
+        return false;
+    exchange_await_receives(exchange, G_MAXUINT);
+    merge_all(step, &exchange->in);
+    step_announce(step, (Event){.kind = EVENT_EXCHANGE_END});
+    return true;
 }
 
 void exchange_enqueue(Step *step, const PendingFetch *fetch, const Piece *local, guint count)

@@ -15,6 +15,9 @@ struct Exchange {
 Exchange *exchange_new(const Step *step, const GArray *fetches, Timetable *timetable, int tag);
 void exchange_free(Exchange *exchange);
 
+/* Ends a posted exchange but for its sends, which are left to await. False, doing nothing, if it has rounds to go. */
+bool exchange_finish_receiving(const Step *step, Exchange *exchange);
+
 /* messages.c: each moves on the messages, up to those of that round, that have not come so far. */
 void exchange_post_receives(Exchange *exchange, guint round);
 void exchange_post_sends(Exchange *exchange, guint round);

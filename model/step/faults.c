@@ -1,5 +1,6 @@
 #include "model/step/faults.h"
 
+#include "model/step/pipeline_plan.h"
 #include "model/step/plans.h"
 #include "model/step/runtime.h"
 
@@ -198,9 +199,7 @@ static bool withhold_message(int source, int destination)
 static GArray *early_forward(const Routing *routing)
 {
     GArray *hops = route_transfers(routing);
-    bool forwards = false;
-    for (guint i = 0; i < hops->len; i++)
-        forwards |= hop_at(hops, i)->from != hop_transfer(routing, hop_at(hops, i))->source;
+    const bool forwards = hops_forward(routing, hops);
     for (guint i = 0; forwards && i < hops->len; i++)
         hop_at(hops, i)->round = 0;
     strikes += forwards;
@@ -219,6 +218,15 @@ static GArray *skip_round(const Routing *routing)
             *hop_at(hops, kept++) = *hop_at(hops, i);
     strikes += last > 0;
     return g_array_set_size(hops, kept);
+}
+
+/* A tile runs before the results that it needs have come. */
+static void late_tile(GArray *hops)
+{
+    pipeline_set_delays(hops);
+    for (guint i = 0; i < hops->len; i++)
+        hop_at(hops, i)->delay++;
+    strikes += hops->len > 0;
 }
 
 static int skip_gather(int ranks)
@@ -242,6 +250,7 @@ const StepSeams *step_fault_seams(StepFault fault)
         [STEP_FAULT_EARLY_FORWARD] = {.route = early_forward},
         [STEP_FAULT_SKIP_ROUND] = {.route = skip_round},
         [STEP_FAULT_SKIP_GATHER] = {.rounds_of_gathering = skip_gather},
+        [STEP_FAULT_LATE_TILE] = {.set_delays = late_tile},
     };
     static StepSeams seams;
     const StepSeams *faulty = &replaced[fault];
@@ -249,6 +258,7 @@ const StepSeams *step_fault_seams(StepFault fault)
                         .overwrite = faulty->overwrite ?: step_sound_seams.overwrite,
                         .route = faulty->route ?: step_sound_seams.route,
                         .rounds_of_gathering = faulty->rounds_of_gathering ?: step_sound_seams.rounds_of_gathering,
+                        .set_delays = faulty->set_delays ?: step_sound_seams.set_delays,
                         .flush_and_snapshot = faulty->flush_and_snapshot ?: step_sound_seams.flush_and_snapshot,
                         .compare = faulty->compare ?: step_sound_seams.compare,
                         .identity = faulty->identity ?: step_sound_seams.identity,

@@ -90,7 +90,7 @@ static void broadcast(const Exchange *exchange, const Traffic *traffic)
 static Message *take(const Traffic *traffic, guint *next, guint round)
 {
     Message *message = *next < traffic->messages->len ? message_at(traffic, *next) : NULL;
-    if (message == NULL || item_round(item_at(traffic, message->first)) > round)
+    if (message == NULL || message->round > round)
         return NULL;
     ++*next;
     return message;

@@ -9,7 +9,7 @@
 /* MPI counts in int, and SMPI mishandles sends of 2 GiB. */
 #define MAX_BYTES_PER_CALL ((size_t)1 << 30)
 
-enum { STEP_MESSAGE_TAG = 0x5354, STEP_COLLECTIVE_TAG };
+enum { STEP_MESSAGE_TAG = 0x5354, STEP_COLLECTIVE_TAG, STEP_PIPELINE_TAG };
 
 struct StepArray {
     guint id;

@@ -10,6 +10,7 @@ struct StepSeams {
                             const GPtrArray *entries);
     GArray *(*route)(const Routing *routing);
     int (*rounds_of_gathering)(int ranks); /* in a large reduction */
+    void (*set_delays)(GArray *hops);      /* of a pipeline */
     void (*flush_and_snapshot)(Step *step);
     void (*compare)(ElementType type, const char *before, const char *after, size_t count, guint8 *changed);
     Scalar (*identity)(ReduceOp op, ElementType type);

@@ -27,12 +27,22 @@ GArray *route_transfers(const Routing *routing)
     return hops;
 }
 
+bool hops_forward(const Routing *routing, const GArray *hops)
+{
+    for (guint i = 0; i < hops->len; i++)
+        if (hop_at(hops, i)->from != hop_transfer(routing, hop_at(hops, i))->source)
+            return true;
+    return false;
+}
+
 static gint compare_hops(gconstpointer a, gconstpointer b)
 {
     const Hop *left = a;
     const Hop *right = b;
     if (left->to != right->to)
         return left->to - right->to;
+    if (left->round + left->delay != right->round + right->delay)
+        return (int)(left->round + left->delay) - (int)(right->round + right->delay);
     return left->round != right->round ? (int)left->round - (int)right->round : left->from - right->from;
 }
 
@@ -44,22 +54,19 @@ static gint compare_sent(gconstpointer a, gconstpointer b, gpointer hops)
 }
 
 /* Both sorts are stable, so the two ends of a message see its pieces in one order. */
-static Timetable *timetable_new(const Routing *routing, GArray *hops)
+Timetable *timetable_new(GArray *hops, int ranks)
 {
-    const int ranks = routing->ranks;
     Timetable *timetable = g_rc_box_new(Timetable);
     *timetable = (Timetable){.hops = hops,
                              .first_received = g_new0(guint, (size_t)ranks + 1),
                              .by_sender = g_array_sized_new(FALSE, FALSE, sizeof(guint), hops->len),
-                             .first_sent = g_new0(guint, (size_t)ranks + 1),
-                             .is_broadcast = routing->is_broadcast};
+                             .first_sent = g_new0(guint, (size_t)ranks + 1)};
     g_array_sort(hops, compare_hops);
     for (guint i = 0; i < hops->len; i++) {
         const Hop *hop = hop_at(hops, i);
         g_array_append_val(timetable->by_sender, i);
         timetable->first_received[hop->to + 1]++;
         timetable->first_sent[hop->from + 1]++;
-        timetable->forwards |= hop->from != hop_transfer(routing, hop)->source;
     }
     g_array_sort_with_data(timetable->by_sender, compare_sent, hops);
     for (int rank = 1; rank <= ranks; rank++) {
@@ -67,6 +74,11 @@ static Timetable *timetable_new(const Routing *routing, GArray *hops)
         timetable->first_sent[rank] += timetable->first_sent[rank - 1];
     }
     return timetable;
+}
+
+size_t timetable_bytes(const Timetable *timetable)
+{
+    return timetable->hops->len * (sizeof(Hop) + sizeof(guint));
 }
 
 static void timetable_clear(gpointer data)
@@ -100,8 +112,10 @@ Timetable *planner_timetable(Planner *planner, const Load *loads, guint count, c
         .ranks = planner->ranks, .loads = loads, .count = count, .host = host, .alltoall = planner->options.alltoall};
     /* If messages are to be held back one by one, they have to travel so. */
     routing.is_broadcast = planner->seams->lets_through == NULL && is_one_broadcast(&routing);
-    timetable = timetable_new(&routing, planner->seams->route(&routing));
+    timetable = timetable_new(planner->seams->route(&routing), planner->ranks);
+    timetable->is_broadcast = routing.is_broadcast;
+    timetable->forwards = hops_forward(&routing, timetable->hops);
     memo_store(planner->timetables, key, key_size, timetable, (GDestroyNotify)timetable_unref,
-               timetable->hops->len * (sizeof(Hop) + sizeof(guint)) + 2 * sizeof(guint) * (size_t)planner->ranks);
+               timetable_bytes(timetable) + 2 * sizeof(guint) * (size_t)planner->ranks);
     return g_rc_box_acquire(timetable);
 }

@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     int from, to;
     guint round;
+    guint delay;          /* its receiver waits for it so many rounds later; only in a pipeline */
     guint load, transfer; /* positions. The piece is for `to` if that is the transfer's destination, else passing. */
     guint held;           /* unless `from` is the source: the transfer by which the piece came there */
 } Hop;
@@ -26,7 +27,7 @@ typedef struct {
  * can pass on in one round what it got in an earlier one. Ranks take the rounds in one order, and so can't deadlock.
  */
 typedef struct {
-    GArray *hops;          /* by receiver, round, then sender */
+    GArray *hops;          /* by receiver, the round in which it is awaited, its own round, then sender */
     guint *first_received; /* rank -> position in `hops`, with an end mark */
     GArray *by_sender;     /* positions (guint) in `hops`, by sender, round, then receiver */
     guint *first_sent;     /* rank -> position in `by_sender`, with an end mark */
@@ -36,6 +37,10 @@ typedef struct {
 
 /* `host` may be NULL. A new reference. */
 Timetable *planner_timetable(Planner *planner, const Load *loads, guint count, const Host *host);
+
+/* Takes `hops`. */
+Timetable *timetable_new(GArray *hops, int ranks);
+size_t timetable_bytes(const Timetable *timetable);
 void timetable_unref(Timetable *timetable);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Timetable, timetable_unref)
 
@@ -51,6 +56,9 @@ typedef struct {
 
 /* An array of Hop, in any order. */
 GArray *route_transfers(const Routing *routing);
+
+/* Whether any piece takes more than one. */
+bool hops_forward(const Routing *routing, const GArray *hops);
 
 /* These two are given a straight hop in round 0 for each transfer, in order, and send some by other ways. */
 bool route_all_to_alls(const Routing *routing, GArray *hops); /* false if it leaves them alone */

@@ -93,9 +93,10 @@ static void add_listed(const PendingFetch *fetch, const GArray *lists, GArray *i
     g_array_sort(items, compare_messages);
 }
 
-static Message lay_out_message(const Traffic *traffic, guint first)
+static Message lay_out_message(const Traffic *traffic, guint first, bool sending)
 {
-    Message message = {.first = first};
+    const Hop *hop = item_at(traffic, first)->hop;
+    Message message = {.first = first, .round = hop == NULL ? 0 : hop->round + (sending ? 0 : hop->delay)};
     for (guint i = first;
          i < traffic->items->len && compare_messages(item_at(traffic, i), item_at(traffic, first)) == 0; i++) {
         message.count++;
@@ -131,7 +132,7 @@ Traffic traffic_of(const GArray *fetches, const Timetable *timetable, int rank, 
             add_listed(fetch, sending ? fetch->sent : fetch->received, traffic.items);
     }
     for (guint first = 0; first < traffic.items->len;) {
-        const Message message = lay_out_message(&traffic, first);
+        const Message message = lay_out_message(&traffic, first, sending);
         g_array_append_val(traffic.messages, message);
         first += message.count;
     }

@@ -16,6 +16,7 @@ typedef struct {
 
 typedef struct {
     guint first, count; /* its items */
+    guint round;        /* in which this end deals with it */
     size_t bytes, control_bytes;
     char *buffer;   /* NULL if it carries no values, or has none yet */
     bool is_packed; /* but for what it forwards */

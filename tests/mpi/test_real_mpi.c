@@ -100,12 +100,13 @@ TEST(the_compiler_is_that_of_libstep_whatever_comes_first_on_the_path)
     assert_int_equal(built.status, 0);
 }
 
-TEST(trees_all_to_alls_and_large_reductions_give_the_sequential_values)
+TEST(exchanges_of_several_rounds_give_the_sequential_values)
 {
     static const char *const cases[][2] = {{SOME_READERS, "-D R=4"},
                                            {TRANSPOSE, "--alltoall pairwise"},
                                            {TRANSPOSE, "--alltoall bruck"},
-                                           {LARGE_REDUCTION, ""}};
+                                           {LARGE_REDUCTION, ""},
+                                           {GAUSS_SEIDEL, ""}};
     FOR_EACH (row, cases) {
         scratch_write("s.scn", (*row)[0]);
         g_auto(Command) run = mpirun(5, REGSIM_MPI "run s.scn --json %s", (*row)[1]);
@@ -182,7 +183,7 @@ int main(void)
         cmocka_unit_test(a_program_receives_from_any_source_beside_the_runtime),
         cmocka_unit_test(another_launcher_is_refused),
         cmocka_unit_test(the_compiler_is_that_of_libstep_whatever_comes_first_on_the_path),
-        cmocka_unit_test(trees_all_to_alls_and_large_reductions_give_the_sequential_values),
+        cmocka_unit_test(exchanges_of_several_rounds_give_the_sequential_values),
         cmocka_unit_test(misuse_names_the_call),
 
         cmocka_unit_test(scenarios_have_the_sequential_values_and_the_simulated_traffic),

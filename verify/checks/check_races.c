@@ -27,22 +27,31 @@ static void note_side(const Judgement *judgement, Violation *violation, const Wi
                    source_line(source, span));
 }
 
-static void report(const Judgement *judgement, const Stmt *loop, const Point *element, const Witness *first,
-                   const Witness *second)
+Violation *report_race(const Judgement *judgement, const Stmt *loop, const Point *element, const Witness *first,
+                       const Witness *second)
 {
     const Witness *writer = second->is_write ? second : first;
     const Variable *variable = writer->reference->variable;
     Violation *violation =
         judgement_violation(judgement, VIOLATION_RACE, listed(judgement->verifier, variable), writer->rank);
     if (violation == NULL)
-        return;
+        return NULL;
     g_autofree char *name = violation_name_element(violation, element);
     g_autofree char *one = describe_iteration(judgement, loop, first);
     g_autofree char *other = describe_iteration(judgement, loop, second);
     violation_say(violation, writer->reference->span, "iterations %s and %s race on %s", one, other, name);
     note_side(judgement, violation, first);
     note_side(judgement, violation, second);
-    violation->hint = suggest_against_race(judgement, loop, variable, first->is_write && second->is_write);
+    return violation;
+}
+
+static void report(const Judgement *judgement, const Stmt *loop, const Point *element, const Witness *first,
+                   const Witness *second)
+{
+    Violation *violation = report_race(judgement, loop, element, first, second);
+    if (violation != NULL)
+        violation->hint =
+            suggest_against_race(judgement, loop, first->reference->variable, first->is_write && second->is_write);
 }
 
 static bool is_within(const Access *access, const LoopLevel *level)
@@ -202,7 +211,7 @@ void check_affine_races(const Judgement *judgement)
     const GPtrArray *levels = judgement->relations->levels;
     for (guint i = 0; i < levels->len; i++) {
         const LoopLevel *level = levels->pdata[i];
-        if (!ends_parallel_loop(level))
+        if (!ends_parallel_loop(level) || level->loop->parallel->is_pipeline)
             continue;
         for (guint k = 0; k < judgement->phase->uses->len; k++) {
             const VariableUse *use = phase_use(judgement->phase, k);

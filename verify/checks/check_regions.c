@@ -134,8 +134,7 @@ static void check_declared(const Judgement *judgement, const Variable *variable,
     draw_violation(violation, written->space, declared, written, outside);
 }
 
-/* That of the writes, if they are all on one; else that of the phase. */
-static int line_of_writes(const Judgement *judgement, const Variable *variable)
+int line_of_writes(const Judgement *judgement, const Variable *variable)
 {
     int line = 0;
     for (guint i = 0; i < judgement->relations->accesses->len; i++) {

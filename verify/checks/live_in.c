@@ -15,12 +15,12 @@ typedef struct {
 struct LiveIn {
     Relations *relations;
     isl_map **of_family; /* by access: iteration -> element, if it was asked for and the family has it */
-    Flow flows[];        /* by access */
+    Flow flows[];        /* by access, within an iteration; then likewise across all */
 };
 
 LiveIn *live_in_new(const Relations *relations)
 {
-    LiveIn *live_in = g_malloc0(sizeof(LiveIn) + relations->accesses->len * sizeof(Flow));
+    LiveIn *live_in = g_malloc0(sizeof(LiveIn) + 2 * sizeof(Flow) * relations->accesses->len);
     live_in->relations = relations_ref(relations);
     live_in->of_family = g_new0(isl_map *, relations->accesses->len);
     return live_in;
@@ -28,8 +28,9 @@ LiveIn *live_in_new(const Relations *relations)
 
 void live_in_free(LiveIn *live_in)
 {
-    for (guint i = 0; i < live_in->relations->accesses->len; i++) {
+    for (guint i = 0; i < live_in->relations->accesses->len; i++)
         isl_map_free(live_in->of_family[i]);
+    for (guint i = 0; i < 2 * live_in->relations->accesses->len; i++) {
         isl_map_free(live_in->flows[i].by_instance);
         isl_map_free(live_in->flows[i].by_iteration);
         g_clear_pointer(&live_in->flows[i].involved, g_ptr_array_unref);
@@ -51,18 +52,18 @@ static int nesting_and_order(void *first_access, void *second_access)
     return first->order < second->order;
 }
 
-/* Instance -> (iteration, element): each iteration gets a copy of the array, so that no value flows between two. */
-static __isl_give isl_map *on_private_copy(const Relations *relations, const Access *access)
+/* Instance -> (first `dims` counters, element): each value of those gets a copy of the array, so that nothing flows
+ * between two. They are the iteration's, or none. */
+static __isl_give isl_map *on_private_copy(int dims, const Access *access)
 {
-    const unsigned dims = (unsigned)relations->iteration_dims;
-    isl_map *touched = isl_map_insert_dims(isl_map_copy(access->touched), isl_dim_out, 0, dims);
-    for (int d = 0; d < relations->iteration_dims; d++)
+    isl_map *touched = isl_map_insert_dims(isl_map_copy(access->touched), isl_dim_out, 0, (unsigned)dims);
+    for (int d = 0; d < dims; d++)
         touched = isl_map_equate(touched, isl_dim_in, d, isl_dim_out, d);
     return touched;
 }
 
 /* Most writes follow the read in its only instance. */
-static GPtrArray *involved_in(const Relations *relations, const Access *access)
+static GPtrArray *involved_in(const Relations *relations, const Access *access, int dims)
 {
     GPtrArray *involved = g_ptr_array_new();
     g_ptr_array_add(involved, (gpointer)access);
@@ -71,18 +72,17 @@ static GPtrArray *involved_in(const Relations *relations, const Access *access)
         if (!write->is_write || !write->exact || write->reference->variable != access->reference->variable)
             continue;
         const int position = nesting_and_order((void *)write, (void *)access);
-        if (position % 2 == 1 || position / 2 > relations->iteration_dims)
+        if (position % 2 == 1 || position / 2 > dims)
             g_ptr_array_add(involved, (gpointer)write);
     }
     return involved;
 }
 
 /* The flow analysis is dear, and most of the other writes never meet the read. */
-static bool may_feed(const Relations *relations, const Access *write, const Access *read)
+static bool may_feed(int dims, const Access *write, const Access *read)
 {
     const int position = nesting_and_order((void *)write, (void *)read);
-    isl_map *meeting =
-        isl_map_apply_range(on_private_copy(relations, write), isl_map_reverse(on_private_copy(relations, read)));
+    isl_map *meeting = isl_map_apply_range(on_private_copy(dims, write), isl_map_reverse(on_private_copy(dims, read)));
     isl_space *pairs = isl_map_get_space(meeting);
     const unsigned common = (unsigned)position / 2;
     g_autoptr(isl_map) feeding = isl_map_intersect(meeting, position % 2 == 1 ? isl_map_lex_le_first(pairs, common)
@@ -95,25 +95,25 @@ static bool may_feed(const Relations *relations, const Access *write, const Acce
  * a certain write that stored the same element. The instances left without such a source are those whose value comes
  * from outside the iteration. A write that only may happen is no source, so the answer errs towards more reads.
  */
-static __isl_give isl_map *reads_without_source(const Relations *relations, const GPtrArray *involved)
+static __isl_give isl_map *reads_without_source(const Relations *relations, const GPtrArray *involved, int dims)
 {
     const Access *read = involved->pdata[0];
     isl_access_info *question = NULL;
     for (guint i = 1; i < involved->len; i++) {
         const Access *write = involved->pdata[i];
-        if (!may_feed(relations, write, read))
+        if (!may_feed(dims, write, read))
             continue;
         if (question == NULL)
-            question = isl_access_info_alloc(on_private_copy(relations, read), (void *)read, nesting_and_order,
+            question = isl_access_info_alloc(on_private_copy(dims, read), (void *)read, nesting_and_order,
                                              (int)relations->accesses->len);
-        question = isl_access_info_add_source(question, on_private_copy(relations, write), true, (void *)write);
+        question = isl_access_info_add_source(question, on_private_copy(dims, write), true, (void *)write);
     }
     if (question == NULL)
         return isl_map_copy(read->touched);
     isl_flow *flow = isl_access_info_compute_flow(question);
     isl_map *unfed = isl_flow_get_no_source(flow, true);
     isl_flow_free(flow);
-    return isl_map_project_out(unfed, isl_dim_out, 0, (unsigned)relations->iteration_dims);
+    return isl_map_project_out(unfed, isl_dim_out, 0, (unsigned)dims);
 }
 
 static __isl_give isl_map *by_iteration(const Relations *relations, __isl_take isl_map *by_instance)
@@ -125,26 +125,32 @@ static __isl_give isl_map *by_iteration(const Relations *relations, __isl_take i
 
 static __isl_give isl_map *derive_live_in(const Relations *relations, guint number)
 {
-    g_autoptr(GPtrArray) involved = involved_in(relations, relations_access(relations, number));
-    return by_iteration(relations, reads_without_source(relations, involved));
+    g_autoptr(GPtrArray) involved =
+        involved_in(relations, relations_access(relations, number), relations->iteration_dims);
+    return by_iteration(relations, reads_without_source(relations, involved, relations->iteration_dims));
 }
 
-static const Flow *flow_of(LiveIn *live_in, guint number)
+/* Within the scope of the first `dims` counters. */
+static const Flow *work_out(Flow *flow, const Relations *relations, guint number, int dims)
 {
-    Flow *flow = &live_in->flows[number];
     if (flow->is_asked)
         return flow;
-    const Relations *relations = live_in->relations;
     const Access *access = relations_access(relations, number);
-    *flow = (Flow){.is_asked = true, .involved = involved_in(relations, access)};
-    const Allowance allowance = allowance_open(isl_map_get_ctx(access->touched), accesses_cost(flow->involved));
-    flow->by_instance = reads_without_source(relations, flow->involved);
+    *flow = (Flow){.is_asked = true, .involved = involved_in(relations, access, dims)};
+    const Allowance allowance = allowance_open(
+        isl_map_get_ctx(access->touched), dims < relations->iteration_dims ? INFINITY : accesses_cost(flow->involved));
+    flow->by_instance = reads_without_source(relations, flow->involved, dims);
     flow->by_iteration = by_iteration(relations, isl_map_copy(flow->by_instance));
     if (!allowance_close(allowance)) {
         flow->by_instance = isl_map_free(flow->by_instance);
         flow->by_iteration = isl_map_free(flow->by_iteration);
     }
     return flow;
+}
+
+static const Flow *flow_of(LiveIn *live_in, guint number)
+{
+    return work_out(&live_in->flows[number], live_in->relations, number, live_in->relations->iteration_dims);
 }
 
 isl_map *live_in_by_instance(LiveIn *live_in, guint number)
@@ -218,6 +224,24 @@ ElementSet *live_in_image(LiveIn *live_in, guint number, const SetSpace *space, 
                                 .cost = cost_of_share,
                                 .enumerate = enumerate,
                                 .data = live_in};
+    return set_of_image(space, &source, portion);
+}
+
+/* Going through a share shows only what its own iterations write. */
+static double cannot_enumerate(G_GNUC_UNUSED gpointer data, G_GNUC_UNUSED guint number,
+                               G_GNUC_UNUSED const Share *share)
+{
+    return INFINITY;
+}
+
+ElementSet *live_in_of_nest(LiveIn *live_in, guint number, const SetSpace *space, Portion portion)
+{
+    const Relations *relations = live_in->relations;
+    const guint position = relations->accesses->len + number;
+    const ImageSource source = {.owner = relations->id,
+                                .number = position,
+                                .relation = work_out(&live_in->flows[position], relations, number, 0)->by_iteration,
+                                .cost = cannot_enumerate};
     return set_of_image(space, &source, portion);
 }
 

@@ -27,3 +27,6 @@ ElementSet *live_in_image(LiveIn *live_in, guint access, const SetSpace *space, 
 
 /* Writes the counters of its first instance in the share that has the element. False if there is none. */
 bool live_in_find_instance(LiveIn *live_in, guint access, const Share *share, const Point *element, int64_t *counters);
+
+/* For a read in a pipeline: what the portion touches where no write of any iteration came first. */
+ElementSet *live_in_of_nest(LiveIn *live_in, guint access, const SetSpace *space, Portion portion);

@@ -53,6 +53,7 @@ static void entry_free(gpointer data)
         return;
     g_clear_pointer(&entry->notes, g_array_unref);
     g_clear_pointer(&entry->trace, trace_free);
+    g_clear_pointer(&entry->tiles, tile_log_free);
     g_clear_pointer(&entry->printed, g_ptr_array_unref);
     g_clear_pointer(&entry->ran, g_array_unref);
     g_clear_pointer(&entry->uses, g_array_unref);
@@ -390,6 +391,8 @@ void journal_record(Journal *journal, const Event *event)
     own->open->site = own->site;
     own->open->phase = own->phase;
     note_event(journal, own, event);
+    if (own->phase != NULL && phase_is_pipeline(own->phase))
+        tile_log_record(&own->open->tiles, own->phase, event, entry_note_count(own->open));
     if (kind == EVENT_EXCHANGE_END || kind == EVENT_WORK_END || kind == EVENT_REDUCTION_END || kind == EVENT_FINISH) {
         own->open->closed_by = kind;
         if (kind == EVENT_EXCHANGE_END && own->ran != NULL && own->ran->len > 0)

@@ -9,6 +9,7 @@
 #include "model/eval/fault.h"
 #include "model/events/events.h"
 #include "model/listing/listing.h"
+#include "verify/ledger/tile_log.h"
 #include "verify/ledger/trace.h"
 #include "verify/sets/element_set.h"
 
@@ -43,6 +44,7 @@ typedef struct {
     guint fused;
     Fault *fault;
     Trace *trace;
+    TileLog *tiles; /* of a pipeline */
     GPtrArray *printed;
 } Entry;
 

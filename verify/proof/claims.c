@@ -178,6 +178,26 @@ static __isl_give isl_map *different_iterations(const Prover *prover, const Open
 }
 
 /*
+ * Pairs of iterations of which each is ahead of the other in some range. Tiles are cells of a grid, so whatever their
+ * sizes and the number of ranks, a pipeline runs all other pairs in the nest's order.
+ */
+static __isl_give isl_map *crossing_iterations(const Prover *prover, const OpenLoop *loop)
+{
+    const unsigned dims = (unsigned)loop->stmt->parallel->dims;
+    isl_map *ahead = isl_map_empty(isl_space_alloc(prover->proof->isl, 0, dims, dims));
+    for (unsigned d = 0; d < dims; d++) {
+        g_autoptr(isl_set) ascends = isl_set_params(isl_pw_aff_pos_set(isl_pw_aff_copy(loop->step[d])));
+        g_autoptr(isl_map) all = isl_map_universe(isl_map_get_space(ahead));
+        isl_map *greater = isl_map_order_gt(isl_map_copy(all), isl_dim_in, (int)d, isl_dim_out, (int)d);
+        isl_map *less = isl_map_order_lt(isl_map_copy(all), isl_dim_in, (int)d, isl_dim_out, (int)d);
+        ahead = isl_map_union(ahead, isl_map_intersect_params(greater, isl_set_copy(ascends)));
+        ahead = isl_map_union(ahead, isl_map_intersect_params(less, isl_set_complement(isl_set_copy(ascends))));
+    }
+    isl_map *behind = isl_map_reverse(isl_map_copy(ahead));
+    return isl_map_intersect(ahead, behind);
+}
+
+/*
  * Bernstein's conditions. Each touch is a relation from an iteration to the elements that it may touch, with the
  * iteration's own symbols projected out, so that two iterations choose their unknowns independently. A write composed
  * with the inverse of another touch gives the pairs of iterations that meet at an element; none may be two different
@@ -186,6 +206,8 @@ static __isl_give isl_map *different_iterations(const Prover *prover, const Open
 void claim_no_races(Prover *prover, OpenLoop *loop)
 {
     g_autoptr(isl_map) different = loop->touches->len > 0 ? different_iterations(prover, loop) : NULL;
+    if (different != NULL && loop->stmt->parallel->is_pipeline)
+        different = isl_map_intersect(different, crossing_iterations(prover, loop));
     for (guint i = 0; i < loop->touches->len; i++) {
         const Touch *write = &g_array_index(loop->touches, Touch, i);
         for (guint k = 0; write->is_write && k < loop->touches->len; k++) {

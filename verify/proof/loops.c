@@ -160,18 +160,26 @@ static void enter_iteration(Prover *prover, OpenLoop *open)
         /* A forall's step may have symbols of this iteration's own. */
         open->pitch[d] =
             open->stmt->kind == STMT_PARALLEL ? magnitude(symbolic_number(&bounds.step)) : prover_constant(prover, 1);
+        open->step[d] = loop->is_pipeline ? symbolic_number(&bounds.step) : NULL;
         prover_bind_scalar(prover, loop->range[d].index, (SymbolicValue){.number = isl_pw_aff_copy(open->index[d])});
         if (loop->regions->len > 0)
             enter_chunk(prover, open, d, &bounds);
     }
 }
 
+static void note_bad_size(Prover *prover, const Expr *expr)
+{
+    if (expr == NULL)
+        return;
+    const SymbolicValue size = symbolic_settled_value(prover, expr);
+    prover_note_run_error(prover, isl_pw_aff_le_set(size.number, prover_constant(prover, 0)), size.doubt);
+}
+
 static void note_bad_schedule(Prover *prover, const ParallelLoop *loop)
 {
-    if (loop->chunk_size != NULL) {
-        const SymbolicValue size = symbolic_settled_value(prover, loop->chunk_size);
-        prover_note_run_error(prover, isl_pw_aff_le_set(size.number, prover_constant(prover, 0)), size.doubt);
-    }
+    note_bad_size(prover, loop->chunk_size);
+    for (int d = 0; d < loop->dims; d++)
+        note_bad_size(prover, loop->tile[d]);
     prover_note_bad_grid(prover, loop->grid, loop->dims);
 }
 
@@ -211,5 +219,6 @@ void prove_parallel_loop(Prover *prover, const Stmt *stmt)
     for (int d = 0; d < stmt->parallel->dims; d++) {
         isl_pw_aff_free(loop.index[d]);
         isl_pw_aff_free(loop.pitch[d]);
+        isl_pw_aff_free(loop.step[d]);
     }
 }

@@ -38,8 +38,9 @@ typedef struct OpenLoop {
     guint mark;
     Outcomes *after_break;
     isl_pw_aff *index[BOX_MAX_DIMS], *pitch[BOX_MAX_DIMS];
-    GArray *touches; /* of a parallel loop or a forall */
-    GArray *regions; /* those that it declares */
+    isl_pw_aff *step[BOX_MAX_DIMS]; /* of a pipeline; else NULL */
+    GArray *touches;                /* of a parallel loop or a forall */
+    GArray *regions;                /* those that it declares */
 } OpenLoop;
 
 typedef struct {
