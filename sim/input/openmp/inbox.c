@@ -109,14 +109,15 @@ static bool read_part(const Inbox *inbox, GVariant *value, StepPart *part)
 static void take_step(Inbox *inbox, GVariant *message)
 {
     guint site = 0;
-    gboolean is_serial = false;
+    StepKind kind = STEP_OF_SERIAL_CODE;
     g_autoptr(GVariant) work = NULL;
     g_autoptr(GVariant) parts = NULL;
-    g_variant_get(message, "(ub**)", &site, &is_serial, &work, &parts);
+    g_variant_get(message, "(uu**)", &site, &kind, &work, &parts);
+    const bool is_serial = kind == STEP_OF_SERIAL_CODE;
     gsize count = 0;
     const StreamWork *counts = g_variant_get_fixed_array(work, &count, sizeof *counts);
     const ObservedStep step = {.site = site_numbered(inbox, site),
-                               .is_serial = is_serial,
+                               .kind = kind,
                                .work = g_memdup2(counts, count * sizeof *counts),
                                .parts = g_array_new(FALSE, FALSE, sizeof(StepPart)),
                                .absent = inbox->listing->ranks};

@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     const Site *site;
-    bool is_serial;
+    StepKind kind;
     StreamWork *work; /* by rank; if it is serial, one for all */
     GArray *parts;    /* StepPart, by role */
     int absent;       /* the ranks that have not finished it */

@@ -96,9 +96,11 @@ static void spend(const ReplayedRank *own, const StreamWork *work)
 
 static void run_step(const ReplayedRank *own, const ObservedStep *observed)
 {
-    const ConstructKind kind = observed->is_serial ? CONSTRUCT_SERIAL : CONSTRUCT_LOOP;
-    const StreamWork *work = &observed->work[observed->is_serial ? 0 : own->rank];
-    announce(own, (Event){EVENT_PHASE_BEGIN, .site = observed->site});
+    const bool is_serial = observed->kind == STEP_OF_SERIAL_CODE;
+    const ConstructKind kind = is_serial ? CONSTRUCT_SERIAL : CONSTRUCT_LOOP;
+    const StreamWork *work = &observed->work[is_serial ? 0 : own->rank];
+    if (observed->kind != STEP_OF_LATER_ROUND)
+        announce(own, (Event){EVENT_PHASE_BEGIN, .site = observed->site});
     announce(own, (Event){EVENT_CONSTRUCT_BEGIN, .site = observed->site, .construct = {.kind = kind}});
     step_construct_begin(own->step, kind);
     for (guint i = 0; i < observed->parts->len; i++)

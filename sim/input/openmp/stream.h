@@ -18,7 +18,7 @@ typedef enum {
     MESSAGE_START, /* the library's version */
     MESSAGE_SITE,  /* file, line, text */
     MESSAGE_ARRAY, /* name, site, and the extents of all its dimensions but the slowest; the last counts bytes */
-    MESSAGE_STEP,  /* site, whether serial, each rank's StreamWork (or one for all); array, role and StreamRuns */
+    MESSAGE_STEP,  /* site, StepKind, each rank's StreamWork (or one for all); array, role and StreamRuns */
     MESSAGE_RACE, /* array, element, its StreamSubscripts, and for the earlier and later access: site, rank, is write */
     MESSAGE_WARNING,  /* site, text */
     MESSAGE_NOTE,     /* text */
@@ -34,7 +34,7 @@ static inline const char *message_type(MessageKind kind)
         [MESSAGE_START] = "s",
         [MESSAGE_SITE] = "(sis)",
         [MESSAGE_ARRAY] = "(suax)",
-        [MESSAGE_STEP] = "(uba(ddddd)a(uua(xxx)))",
+        [MESSAGE_STEP] = "(uua(ddddd)a(uua(xxx)))",
         [MESSAGE_RACE] = "(ssa(xxx)(uib)(uib))",
         [MESSAGE_WARNING] = "(us)",
         [MESSAGE_NOTE] = "s",
@@ -49,6 +49,12 @@ static inline const char *message_type(MessageKind kind)
 typedef struct {
     uint64_t kind, size;
 } MessageHeader;
+
+typedef enum {
+    STEP_OF_SERIAL_CODE,
+    STEP_OF_STRETCH,
+    STEP_OF_LATER_ROUND /* of a stretch in which ranks hand data over */
+} StepKind;
 
 /* What a step does to some bytes of an array, in the order in which that takes effect. */
 typedef enum {

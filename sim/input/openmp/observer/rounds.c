@@ -229,7 +229,7 @@ static void send_steps(const Rounds *rounds, guint site)
                                          (double)operations / (double)MAX(thread->clock - thread->stretch_start, 1));
             next[rank] += is_due;
         }
-        steps_send(site, false, work);
+        steps_send(site, round == 0 ? STEP_OF_STRETCH : STEP_OF_LATER_ROUND, work);
     }
 }
 

@@ -58,5 +58,5 @@ void serial_fold(void)
         return;
     }
     const guint site = sites_of_access(fetched != 0 ? reader_of(fetched) : typical_code(all));
-    steps_send(site, true, &work);
+    steps_send(site, STEP_OF_SERIAL_CODE, &work);
 }

@@ -82,13 +82,13 @@ static GVariant *parts_of(GArray *items)
     return g_variant_builder_end(&parts);
 }
 
-void steps_send(guint site, bool is_serial, const StreamWork *work)
+void steps_send(guint site, StepKind kind, const StreamWork *work)
 {
     g_autoptr(GArray) items =
         coming.next < coming.rounds->len ? g_steal_pointer(&coming.rounds->pdata[coming.next]) : NULL;
     if (++coming.next >= coming.rounds->len)
         coming.rounds->len = coming.next = 0;
-    const size_t count = is_serial ? 1 : (size_t)observer.ranks;
+    const size_t count = kind == STEP_OF_SERIAL_CODE ? 1 : (size_t)observer.ranks;
     g_autofree StreamWork *totals = g_new(StreamWork, count);
     for (size_t i = 0; i < count; i++)
         totals[i] = stream_work_add(coming.carried, work[i], 1);
@@ -97,7 +97,7 @@ void steps_send(guint site, bool is_serial, const StreamWork *work)
     coming.has_sent = true;
     if (outbox_is_open())
         outbox_send(MESSAGE_STEP,
-                    g_variant_new("(ub**)", site, is_serial,
+                    g_variant_new("(uu**)", site, kind,
                                   g_variant_new_fixed_array(G_VARIANT_TYPE("(ddddd)"), totals, count, sizeof *totals),
                                   parts_of(items)));
 }
@@ -105,5 +105,5 @@ void steps_send(guint site, bool is_serial, const StreamWork *work)
 void steps_finish(void)
 {
     if (coming.has_sent)
-        steps_send(coming.last_site, true, &(StreamWork){0});
+        steps_send(coming.last_site, STEP_OF_SERIAL_CODE, &(StreamWork){0});
 }

@@ -19,7 +19,7 @@ void steps_add(guint round, PartRole role, int rank, ArrayBytes bytes);
 void steps_carry(StreamWork work);
 
 /* Sends the next step. `work` has an item for each rank, or if it is serial one for all. */
-void steps_send(guint site, bool is_serial, const StreamWork *work);
+void steps_send(guint site, StepKind kind, const StreamWork *work);
 
 /* At the program's end: what has been carried counts for the last step's line. */
 void steps_finish(void);
