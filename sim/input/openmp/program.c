@@ -48,7 +48,7 @@ static char *describe_breakdown(const Testimony *testimony, int status)
     if (testimony->is_deadlocked)
         return g_strdup("the program's threads wait for ever");
     if (WIFSIGNALED(status))
-        return g_strdup_printf("the program was ended by a signal: %s", strsignal(WTERMSIG(status)));
+        return g_strdup_printf("the program crashed, or was ended by a signal: %s", strsignal(WTERMSIG(status)));
     if (!testimony->has_started)
         return g_strdup("the program could not be loaded");
     return testimony->has_ended ? NULL

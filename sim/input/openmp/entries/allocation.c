@@ -27,31 +27,47 @@ static void *known(void *start, size_t size, uintptr_t code)
     return start;
 }
 
+/* Programs that write a little past an allocation often get away with it. Here the observer's own data would lie there.
+ */
+static size_t padded(size_t size)
+{
+    enum { LEAST = 16, MOST = 512 };
+    return is_in_program && size < SIZE_MAX - MOST ? size + CLAMP(size / 4, LEAST, MOST) : size;
+}
+
+static void *zeroed(size_t count, size_t size, uintptr_t code)
+{
+    size_t bytes = 0;
+    if (__builtin_mul_overflow(count, size, &bytes))
+        bytes = SIZE_MAX;
+    return known(__libc_calloc(1, padded(bytes)), bytes, code);
+}
+
 EXPORTED void *malloc(size_t size)
 {
-    return known(__libc_malloc(size), size, CALLER);
+    return known(__libc_malloc(padded(size)), size, CALLER);
 }
 
 EXPORTED void *calloc(size_t count, size_t size)
 {
-    return known(__libc_calloc(count, size), count * size, CALLER);
+    return zeroed(count, size, CALLER);
 }
 
 EXPORTED void *memalign(size_t alignment, size_t size)
 {
-    return known(__libc_memalign(alignment, size), size, CALLER);
+    return known(__libc_memalign(alignment, padded(size)), size, CALLER);
 }
 
 EXPORTED void *aligned_alloc(size_t alignment, size_t size)
 {
-    return known(__libc_memalign(alignment, size), size, CALLER);
+    return known(__libc_memalign(alignment, padded(size)), size, CALLER);
 }
 
 EXPORTED int posix_memalign(void **start, size_t alignment, size_t size)
 {
     if (alignment < sizeof(void *) || (alignment & (alignment - 1)) != 0)
         return EINVAL;
-    void *made = known(__libc_memalign(alignment, size), size, CALLER);
+    void *made = known(__libc_memalign(alignment, padded(size)), size, CALLER);
     if (made != NULL)
         *start = made;
     return made != NULL ? 0 : ENOMEM;
@@ -80,8 +96,8 @@ EXPORTED void *realloc(void *start, size_t size)
 {
     const size_t held = release_unless_shared(start);
     if (held == 0)
-        return known(__libc_realloc(start, size), size, CALLER);
-    void *moved = known(__libc_malloc(size), size, CALLER);
+        return known(__libc_realloc(start, size > 0 ? padded(size) : 0), size, CALLER);
+    void *moved = known(__libc_malloc(padded(size)), size, CALLER);
     if (moved == NULL)
         return NULL;
     READS(start, MIN(held, size));
@@ -94,19 +110,19 @@ EXPORTED void *realloc(void *start, size_t size)
 /* OpenMP's allocators all take from the one heap. */
 ENTRY(void *, GOMP_alloc, size_t alignment, size_t size, G_GNUC_UNUSED uintptr_t allocator)
 {
-    return known(__libc_memalign(alignment, size), size, CALLER);
+    return known(__libc_memalign(alignment, padded(size)), size, CALLER);
 }
 ENTRY_ALIAS(omp_aligned_alloc, GOMP_alloc);
 
 ENTRY(void *, omp_alloc, size_t size, G_GNUC_UNUSED uintptr_t allocator)
 {
-    return known(__libc_malloc(size), size, CALLER);
+    return known(__libc_malloc(padded(size)), size, CALLER);
 }
 ENTRY_ALIAS(omp_target_alloc, omp_alloc);
 
 ENTRY(void *, omp_calloc, size_t count, size_t size, G_GNUC_UNUSED uintptr_t allocator)
 {
-    return known(__libc_calloc(count, size), count * size, CALLER);
+    return zeroed(count, size, CALLER);
 }
 
 ENTRY(void, GOMP_free, void *start, G_GNUC_UNUSED uintptr_t allocator)

@@ -53,10 +53,18 @@ QUERY(get_supported_active_levels, 1);
 QUERY(get_num_teams, 1);
 QUERY(get_max_teams, 1);
 QUERY(is_initial_device, 1);
-QUERY(get_default_allocator, 1);
 QUERY(get_place_num, -1);
 QUERY_OF_LEVEL(get_ancestor_thread_num, member->number);
 QUERY_OF_LEVEL(get_team_size, member->team->size);
+
+/* There is one allocator. */
+ENTRY(uintptr_t, omp_get_default_allocator, void)
+{
+    return 1;
+}
+ENTRY_ALIAS(omp_get_default_allocator_, omp_get_default_allocator);
+ENTRY_ALIAS(omp_init_allocator, omp_get_default_allocator);
+ENTRY_ALIAS(omp_init_allocator_, omp_get_default_allocator);
 
 /* These answer 0, or no. */
 IGNORED(get_dynamic);
@@ -86,6 +94,7 @@ IGNORED(set_num_teams);
 IGNORED(set_teams_thread_limit);
 IGNORED(set_default_device);
 IGNORED(set_default_allocator);
+IGNORED(destroy_allocator);
 IGNORED(pause_resource);
 IGNORED(pause_resource_all);
 IGNORED(display_env);

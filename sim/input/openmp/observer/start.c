@@ -18,7 +18,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { FIRST_FRAMES = 16, HANDLER_STACK = 256 << 10, EXIT_GIVEN_UP = 70 };
+enum { FIRST_FRAMES = 16, HANDLER_STACK = 256 << 10, EXIT_GIVEN_UP = 70, PATIENCE_SECONDS = 3 };
 
 Observer observer;
 __thread bool is_in_program;
@@ -58,11 +58,21 @@ static uintptr_t programs_code(void)
     return 0;
 }
 
-/* None of this is safe in a handler. If it fails, or the alarm ends it, regsim still learns of the signal. */
+static volatile sig_atomic_t crash_signal;
+
+static void crash_again(G_GNUC_UNUSED int number)
+{
+    (void)raise(crash_signal);
+}
+
+/* None of this is safe in a handler. If it fails or hangs, as it does within malloc, regsim still learns of the signal.
+ */
 static void on_crash(int number)
 {
     is_in_program = false;
-    alarm(5);
+    crash_signal = number;
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = crash_again}, NULL);
+    alarm(PATIENCE_SECONDS);
     g_autofree char *text = observer.is_parallel
                                 ? g_strdup_printf("rank %d crashed: %s", observer.running->rank, strsignal(number))
                                 : g_strdup_printf("the program crashed: %s", strsignal(number));
@@ -75,8 +85,10 @@ static void catch_crashes(void)
 {
     static const int signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
     for (size_t i = 0; i < G_N_ELEMENTS(signals); i++)
-        sigaction(signals[i], &(struct sigaction){.sa_handler = on_crash, .sa_flags = (int)(SA_ONSTACK | SA_RESETHAND)},
-                  NULL);
+        sigaction(
+            signals[i],
+            &(struct sigaction){.sa_handler = on_crash, .sa_flags = (int)(SA_ONSTACK | SA_RESETHAND | SA_NODEFER)},
+            NULL);
 }
 
 /* One thread runs at a time, so one stack serves the handlers of all. */
