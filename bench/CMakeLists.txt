@@ -5,3 +5,10 @@ add_executable(jacobi jacobi.c)
 target_compile_options(jacobi PRIVATE -O2)
 
 add_custom_target(benchmarks DEPENDS regsim halo jacobi)
+
+if(MPI_FOUND)
+    add_executable(kernels prediction/main.c prediction/kernels.c)
+    target_compile_options(kernels PRIVATE -O2)
+    target_link_libraries(kernels PRIVATE MPI::MPI_C m)
+    add_custom_target(prediction DEPENDS regsim regsim-mpi kernels)
+endif()

@@ -40,7 +40,7 @@ static const struct {
     {"sim/options", "model/(options|commopt|support)/|model/rank/injection.h|model/events/collective.h|jansson.h"},
     {"sim/files", "model/(options|scenario|support)/|sim/report/dump.h"},
     {"sim/mpi", "sim/(cli|files|options|report|wiring)/|sim/launch/cluster.h|verify/|mpi.h|jansson.h|model/"
-                "(scenario|eval|events|rank|support)/|model/step/(launcher|nodes).h"},
+                "(cost|scenario|eval|events|rank|support)/|model/step/(launcher|nodes).h"},
     {"sim/launch", "model/(cost|options|support)/|model/step/(host|nodes).h|simgrid/|xbt/|mpi.h"},
     {"sim/record", "model/(listing|scenario|element|eval|events|polyhedra|support)/|model/step/host.h|verify/"
                    "(violation|checks/picture).h|jansson.h"},

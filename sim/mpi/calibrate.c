@@ -1,78 +1,94 @@
 /* regsim-mpi calibrate */
 #include "sim/files/output_file.h"
 #include "sim/launch/cluster.h"
+#include "sim/mpi/calibrated_platform.h"
 #include "sim/mpi/commands.h"
 #include "sim/report/words.h"
 
-#include <mpi.h>
-#include <stdlib.h>
 #include <string.h>
 
-enum { SMALL_BYTES = 8, LARGE_BYTES = 4 << 20, BATCHES = 21, USUAL_HOSTS = 1024 };
+enum { USUAL_HOSTS = 1024, USUAL_SECONDS = 10, MOST_SECONDS = 3600, FEWEST_TRUSTED_ROUNDS = 5 };
 
-/* SimGrid's own factors stand for a TCP network, and would be laid over what was measured. */
-#define PLATFORM                                                                                          \
-    "<?xml version='1.0'?>\n" DOCTYPE "\n"                                                                \
-    "<platform version='4.1'>\n"                                                                          \
-    "  <config>\n"                                                                                        \
-    "    <prop id='smpi/lat-factor' value='0:1'/>\n"                                                      \
-    "    <prop id='smpi/bw-factor' value='0:1'/>\n"                                                       \
-    "    <prop id='network/TCP-gamma' value='1e30'/>\n"                                                   \
-    "    <prop id='network/crosstraffic' value='0'/>\n"                                                   \
-    "  </config>\n"                                                                                       \
-    "  <!-- A route has two links, so each has half the latency. The hosts' speed is not measured. -->\n" \
-    "  <cluster id='cluster' prefix='node-' suffix='' radical='0-%d' speed='10Gf'\n"                      \
-    "           bw='%.4gBps' lat='%.4gs' sharing_policy='SPLITDUPLEX'/>\n"                                \
-    "</platform>\n"
+/* Beyond this, another calibration would give other predictions. */
+#define MOST_TRUSTED_SPREAD 0.15
 
-static int compare_times(const void *a, const void *b)
+static char *words_operations(double a_second)
 {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+    return g_strdup_printf("%.3g billion operations a second", a_second / 1e9);
 }
 
-/* Half a round trip between the first and the last rank: the median over batches. */
-static double one_way_seconds(char *buffer, int bytes, int trips)
+static double mean_spread(const Measurement *measurements, int count)
 {
-    const bool starts = own_rank() == 0;
-    const int peer = starts ? rank_count() - 1 : 0;
-    double seconds[BATCHES];
-    for (int batch = 0; batch < BATCHES; batch++) {
-        const double start = MPI_Wtime();
-        for (int turn = 0; turn < 2 * trips; turn++) {
-            if ((turn % 2 == 0) == starts)
-                MPI_Send(buffer, bytes, MPI_BYTE, peer, 0, MPI_COMM_WORLD);
-            else
-                MPI_Recv(buffer, bytes, MPI_BYTE, peer, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-        }
-        seconds[batch] = (MPI_Wtime() - start) / (2 * trips);
+    double sum = 0;
+    for (int i = 0; i < count; i++)
+        sum += measurements[i].spread;
+    return sum / count;
+}
+
+static void report(const Calibration *found)
+{
+    enum { FEW = 4 };
+    const RouteFigures *network = &found->network;
+    const struct {
+        const char *name;
+        char *(*words)(double value);
+        Measurement measured;
+    } figures[] = {
+        {"speed", words_operations, found->speed},
+        {"memory bandwidth", words_rate, found->memory_bandwidth},
+        {"host's memory bandwidth", words_rate, found->host_memory_bandwidth},
+        {"pack bandwidth", words_rate, found->pack_bandwidth},
+        {"overhead", words_seconds, found->overhead},
+        {"latency", words_seconds, {network->latency, mean_spread(network->exchanges, FEW)}},
+        {"bandwidth", words_rate, {network->bandwidth, mean_spread(network->exchanges + MESSAGE_SIZES - FEW, FEW)}},
+    };
+    g_autoptr(GString) noisy = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
+        g_autofree char *value = figures[i].words(figures[i].measured.median);
+        g_autofree char *line =
+            g_strdup_printf("%s %s, spread %.0f%%", figures[i].name, value, 100 * figures[i].measured.spread);
+        cli_say("measured", line);
+        if (figures[i].measured.spread > MOST_TRUSTED_SPREAD)
+            g_string_append_printf(noisy, "%s%s", noisy->len > 0 ? ", " : "", figures[i].name);
     }
-    qsort(seconds, BATCHES, sizeof *seconds, compare_times);
-    return seconds[BATCHES / 2];
+    g_autofree char *cache = words_bytes((double)found->cache), *eager = words_number((json_int_t)found->eager);
+    g_autofree char *rest = g_strdup_printf("cache %s, eager below %s bytes; %d rounds", cache, eager, found->rounds);
+    cli_say("measured", rest);
+
+    g_autofree char *warning =
+        g_strdup_printf("the machine is too noisy to trust these figures: the spread is above %.0f%% for %s",
+                        100 * MOST_TRUSTED_SPREAD, noisy->str);
+    if (noisy->len > 0)
+        cli_say("warning", warning);
+    else if (found->rounds < FEWEST_TRUSTED_ROUNDS)
+        cli_say("warning",
+                "the machine is too noisy or too slow for the time given: so few rounds can't tell the spread");
+    if (!found->spans_hosts)
+        cli_say("note", "all ranks share a host, so the platform's links have the figures of its shared memory");
 }
 
-static int calibrate(const char *path, int hosts)
+static int calibrate(const char *path, int hosts, double seconds)
 {
-    if (own_rank() != 0 && own_rank() != rank_count() - 1)
-        return 0;
-    g_autofree char *buffer = memset(g_malloc(LARGE_BYTES), 1, LARGE_BYTES);
-    const double latency = one_way_seconds(buffer, SMALL_BYTES, 50);
-    const double large = one_way_seconds(buffer, LARGE_BYTES, 2);
+    const Calibration found = calibration_measure(seconds);
     if (own_rank() != 0)
         return 0;
-    if (large <= latency) {
-        cli_say("no verdict", "a large message took no longer than a small one; the machine is too busy to measure");
-        return EXIT_NO_VERDICT;
-    }
-    const double bandwidth = LARGE_BYTES / (large - latency);
-    g_autofree char *platform = g_strdup_printf(PLATFORM, hosts - 1, bandwidth, latency / 2);
-    g_autofree char *time = words_seconds(latency);
-    g_autofree char *rate = words_bytes(bandwidth);
-    g_autofree char *summary = g_strdup_printf("latency %s, bandwidth %s/s", time, rate);
-    cli_say("measured", summary);
+    report(&found);
+    g_autofree char *platform = calibrated_platform(&found, hosts);
     g_autoptr(GError) error = NULL;
     if (path == NULL)
         return cli_print_result(platform, 0);
     return output_write("-o", path, platform, strlen(platform), &error) ? 0 : cli_fail(error);
+}
+
+static const char *find_problem(bool has_operands, int hosts, double seconds)
+{
+    if (rank_count() < 2)
+        return "it takes two ranks: mpirun -n 2 regsim-mpi calibrate";
+    if (has_operands)
+        return "the platform's file is named with -o";
+    if (hosts < 1 || hosts > CLUSTER_MAX_RANKS)
+        return "--hosts takes a whole number from 1 to 16384";
+    return seconds >= 0 && seconds <= MOST_SECONDS ? NULL : "--seconds takes a number from 0 to 3600";
 }
 
 int command_calibrate(char **arguments)
@@ -80,27 +96,26 @@ int command_calibrate(char **arguments)
     g_autofree char *path = NULL;
     g_auto(GStrv) rest = NULL;
     int hosts = USUAL_HOSTS;
+    double seconds = USUAL_SECONDS;
     const GOptionEntry entries[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &path, "Write the platform here (default: standard output)", "FILE"},
         {"hosts", 0, 0, G_OPTION_ARG_INT, &hosts, "Hosts in the platform (default 1024)", "N"},
+        {"seconds", 0, 0, G_OPTION_ARG_DOUBLE, &seconds, "Measure for about this long (default 10)", "S"},
         {G_OPTION_REMAINING, 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME_ARRAY, &rest, NULL, NULL},
         {0},
     };
     g_set_prgname("regsim-mpi calibrate");
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
-    g_option_context_set_summary(
-        context, "Measures latency and bandwidth between the first and the last rank, and writes a SimGrid platform.");
+    g_option_context_set_summary(context,
+                                 "Measures the cores, their memory and the network, and writes a SimGrid platform.");
     g_autoptr(GError) error = NULL;
     if (command_line_parse_entries(context, entries, arguments, &error)) {
-        const char *problem = rank_count() < 2 ? "it takes two ranks: mpirun -n 2 regsim-mpi calibrate"
-                              : rest != NULL   ? "the platform's file is named with -o"
-                              : hosts < 1 || hosts > CLUSTER_MAX_RANKS ? "--hosts takes a whole number from 1 to 16384"
-                                                                       : NULL;
+        const char *problem = find_problem(rest != NULL, hosts, seconds);
         if (problem != NULL)
             g_set_error_literal(&error, REGSIM_ERROR, REGSIM_ERROR_USAGE, problem);
         else if (own_rank() == 0)
             output_check("-o", path, &error);
     }
     const int status = agree_on_failure(error);
-    return status != 0 ? status : calibrate(path, hosts);
+    return status != 0 ? status : calibrate(path, hosts, seconds);
 }

@@ -6,11 +6,11 @@
 #include <mpi.h>
 #include <string.h>
 
-#define HELP                                                                                \
-    "Usage: mpirun -n RANKS regsim-mpi COMMAND [OPTION...]\n\n"                             \
-    "Commands:\n"                                                                           \
-    "  run FILE    Run a scenario on a real MPI, and compare its values\n"                  \
-    "  calibrate   Measure the network between two ranks, and write a SimGrid platform\n\n" \
+#define HELP                                                                                        \
+    "Usage: mpirun -n RANKS regsim-mpi COMMAND [OPTION...]\n\n"                                     \
+    "Commands:\n"                                                                                   \
+    "  run FILE    Run a scenario on a real MPI, and compare its values\n"                          \
+    "  calibrate   Measure the cores, the memory and the network, and write a SimGrid platform\n\n" \
     "After a command, --help shows its options.\n"
 
 int own_rank(void)

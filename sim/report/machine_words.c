@@ -4,12 +4,6 @@
 
 #include <stdbool.h>
 
-static char *words_rate(double bytes_a_second)
-{
-    g_autofree char *bytes = words_bytes(bytes_a_second);
-    return g_strconcat(bytes, "/s", NULL);
-}
-
 static char *words_speed(double flops)
 {
     static const char *const units[] = {"f", "kf", "Mf", "Gf", "Tf", "Pf"};

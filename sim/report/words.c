@@ -122,3 +122,9 @@ char *c_line_remark(const json_t *entry)
     g_autofree char *words = c_line_words(entry);
     return words != NULL ? g_strdup_printf(" (from %s)", words) : g_strdup("");
 }
+
+char *words_rate(double bytes_a_second)
+{
+    g_autofree char *bytes = words_bytes(bytes_a_second);
+    return g_strconcat(bytes, "/s", NULL);
+}

@@ -27,6 +27,7 @@ static inline double real_of(const json_t *object, const char *key)
 char *words_number(json_int_t number);
 char *words_seconds(double seconds);
 char *words_bytes(double bytes);
+char *words_rate(double bytes_a_second);
 
 /* Quoted if it has to be. */
 char *words_for_shell(const char *argument);

@@ -1,0 +1,27 @@
+/* Loops that measure a core and its memory. Each goes over the probe's `size` bytes of doubles between 1 and 2. */
+#pragma once
+
+#include "sim/mpi/sampling.h"
+
+typedef struct {
+    void (*run)(const Probe *probe);
+    size_t bytes_a_trip;
+    double
+        operations; /* of a trip, as model/cost/operations.c counts them; without the one that it is there to weigh */
+} CoreLoop;
+
+enum { PLAIN_LOOPS = 4 };
+
+/* From few operators for each load to many. */
+extern const CoreLoop plain_loops[PLAIN_LOOPS];
+
+extern const CoreLoop division_loop, function_loop, chain_loop, stride_loop;
+
+/* Does little but load and store. */
+extern const CoreLoop memory_loop;
+
+/* Each gathers runs into the memory past `size`, and scatters them again. Long runs are as far apart as they are long.
+ */
+enum { SHORT_RUN_BYTES = 8, SHORT_RUN_PITCH = 200, LONG_RUN_BYTES = 1024 };
+void pack_short_runs(const Probe *probe);
+void pack_long_runs(const Probe *probe);
