@@ -1,15 +1,20 @@
-/* kernels NAME N M: prints the quartiles of a step's time, in seconds. */
+/*
+ * kernels NAME N M: prints the quartiles of a step's time in seconds, and the share of its batches that were
+ * undisturbed. A batch in which a rank lost its core is left out, unless all did.
+ */
 #include "kernel.h"
 
+#include <math.h>
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
 enum { MOST_BATCHES = 401, FEWEST_BATCHES = 9, WARM_UP_STEPS = 3 };
 
-#define BATCH_SECONDS 1e-3
-#define ALL_SECONDS 0.4
+#define BATCH_SECONDS 0.5e-3
+#define ALL_SECONDS 0.3
 
 static double *new_array(long elements)
 {
@@ -19,37 +24,57 @@ static double *new_array(long elements)
     return array;
 }
 
-/* Of a step, on the slowest rank. */
-static double time_steps(const Kernel *kernel, Problem *problem, int steps)
+static long times_preempted(void)
 {
+    struct rusage usage;
+    getrusage(RUSAGE_THREAD, &usage);
+    return usage.ru_nivcsw;
+}
+
+typedef struct {
+    double seconds; /* of a step, on the slowest rank */
+    int is_disturbed;
+} Batch;
+
+static Batch time_steps(const Kernel *kernel, Problem *problem, int steps)
+{
+    const long preempted = times_preempted();
     MPI_Barrier(MPI_COMM_WORLD);
     const double start = MPI_Wtime();
     for (int i = 0; i < steps; i++)
         kernel->step(problem);
-    const double own = (MPI_Wtime() - start) / steps;
-    double slowest = 0;
-    MPI_Allreduce(&own, &slowest, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
-    return slowest;
+    const double seconds = (MPI_Wtime() - start) / steps;
+    const double own[] = {seconds, times_preempted() != preempted};
+    double most[2] = {0};
+    MPI_Allreduce(own, most, 2, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+    return (Batch){most[0], most[1] > 0};
 }
 
-static int compare_times(const void *a, const void *b)
+static int compare_batches(const void *a, const void *b)
 {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+    const Batch *left = a, *right = b;
+    if (left->is_disturbed != right->is_disturbed)
+        return left->is_disturbed - right->is_disturbed;
+    return (left->seconds > right->seconds) - (left->seconds < right->seconds);
 }
 
 static void measure(const Kernel *kernel, Problem *problem)
 {
-    double seconds[MOST_BATCHES], spent = 0;
-    double last = time_steps(kernel, problem, WARM_UP_STEPS);
-    int count = 0;
-    while (count < MOST_BATCHES && (count < FEWEST_BATCHES || spent < ALL_SECONDS)) {
-        const int steps = 1 + (int)(BATCH_SECONDS / last);
-        seconds[count++] = last = time_steps(kernel, problem, steps);
-        spent += last * steps;
+    Batch batches[MOST_BATCHES];
+    double fastest = time_steps(kernel, problem, WARM_UP_STEPS).seconds, spent = 0;
+    int count = 0, undisturbed = 0;
+    for (; count < MOST_BATCHES && (count < FEWEST_BATCHES || spent < ALL_SECONDS); count++) {
+        const int steps = 1 + (int)(BATCH_SECONDS / fastest);
+        batches[count] = time_steps(kernel, problem, steps);
+        fastest = fmin(fastest, batches[count].seconds);
+        spent += batches[count].seconds * steps;
+        undisturbed += !batches[count].is_disturbed;
     }
-    qsort(seconds, (size_t)count, sizeof *seconds, compare_times);
+    qsort(batches, (size_t)count, sizeof *batches, compare_batches);
+    const int used = undisturbed > 0 ? undisturbed : count;
     if (problem->rank == 0)
-        printf("%g %g %g\n", seconds[count / 4], seconds[count / 2], seconds[3 * count / 4]);
+        printf("%g %g %g %g\n", batches[used / 4].seconds, batches[used / 2].seconds, batches[3 * used / 4].seconds,
+               (double)undisturbed / count);
 }
 
 int main(int argc, char **argv)

@@ -11,6 +11,7 @@ enum { USUAL_HOSTS = 1024, USUAL_SECONDS = 10, MOST_SECONDS = 3600, FEWEST_TRUST
 
 /* Beyond this, another calibration would give other predictions. */
 #define MOST_TRUSTED_SPREAD 0.15
+#define MOST_TRUSTED_SHARE_OFF_CORE 0.1
 
 static char *words_operations(double a_second)
 {
@@ -23,6 +24,21 @@ static double mean_spread(const Measurement *measurements, int count)
     for (int i = 0; i < count; i++)
         sum += measurements[i].spread;
     return sum / count;
+}
+
+/* `scattered` names the figures whose spread is too large. */
+static void warn_of_noise(const Sampling *sampling, const char *scattered)
+{
+    g_autofree char *cause = NULL;
+    if (sampling->share_off_core > MOST_TRUSTED_SHARE_OFF_CORE)
+        cause = g_strdup_printf("a rank was kept off its core for %.0f%% of the time", 100 * sampling->share_off_core);
+    else if (*scattered != '\0')
+        cause = g_strdup_printf("the spread is above %.0f%% for %s", 100 * MOST_TRUSTED_SPREAD, scattered);
+    g_autofree char *warning = g_strconcat("the machine is too noisy to trust these figures: ", cause, NULL);
+    if (cause != NULL)
+        cli_say("warning", warning);
+    else if (sampling->rounds < FEWEST_TRUSTED_ROUNDS)
+        cli_say("warning", "so few rounds can't tell how noisy the machine is; give more --seconds");
 }
 
 static void report(const Calibration *found)
@@ -52,17 +68,11 @@ static void report(const Calibration *found)
             g_string_append_printf(noisy, "%s%s", noisy->len > 0 ? ", " : "", figures[i].name);
     }
     g_autofree char *cache = words_bytes((double)found->cache), *eager = words_number((json_int_t)found->eager);
-    g_autofree char *rest = g_strdup_printf("cache %s, eager below %s bytes; %d rounds", cache, eager, found->rounds);
+    g_autofree char *rest =
+        g_strdup_printf("cache %s, eager below %s bytes; %d rounds", cache, eager, found->sampling.rounds);
     cli_say("measured", rest);
 
-    g_autofree char *warning =
-        g_strdup_printf("the machine is too noisy to trust these figures: the spread is above %.0f%% for %s",
-                        100 * MOST_TRUSTED_SPREAD, noisy->str);
-    if (noisy->len > 0)
-        cli_say("warning", warning);
-    else if (found->rounds < FEWEST_TRUSTED_ROUNDS)
-        cli_say("warning",
-                "the machine is too noisy or too slow for the time given: so few rounds can't tell the spread");
+    warn_of_noise(&found->sampling, noisy->str);
     if (!found->spans_hosts)
         cli_say("note", "all ranks share a host, so the platform's links have the figures of its shared memory");
 }

@@ -55,7 +55,7 @@ static FirstHost find_first_host(void)
 
 static const Probe *add_loop(const Probes *probes, void (*run)(const Probe *probe), size_t size)
 {
-    return probe_add(probes->all, (Probe){.run = run, .size = size, .memory = probes->memory});
+    return probe_add(probes->all, (Probe){.run = run, .size = size, .memory = probes->memory, .is_local = true});
 }
 
 /* All ranks run them at once, as they would a program: cores share units, caches and a power budget. */
@@ -82,7 +82,8 @@ static Probe between_first_and(const Probes *probes, int other, void (*run)(cons
     return (Probe){.run = own_rank() == 0 || own_rank() == other ? run : NULL,
                    .size = size,
                    .peer = own_rank() == 0 ? other : 0,
-                   .memory = probes->messages};
+                   .memory = probes->messages,
+                   .is_local = run == touch_messages};
 }
 
 static void add_for_each_size(const Probes *probes, int other, void (*run)(const Probe *probe), const Probe **added)
@@ -218,10 +219,9 @@ Calibration calibration_measure(double seconds)
     probes.loopback = probes.network;
     if (host.neighbour != 0 && host.neighbour != last)
         add_for_each_size(&probes, host.neighbour, exchange_once, probes.loopback.exchanges);
-    probes_sample(all, seconds);
+    const Sampling sampling = probes_sample(all, seconds);
 
-    Calibration found = {
-        .rounds = (int)probes.burst->seconds->len, .cores = host.cores, .spans_hosts = host.cores < rank_count()};
+    Calibration found = {.sampling = sampling, .cores = host.cores, .spans_hosts = host.cores < rank_count()};
     const Probe eager = between_first_and(&probes, last, exchange_once, LARGEST_EAGER);
     found.eager = eager.run != NULL ? find_eager_limit(&eager, own_rank() == 0) : 0;
     fit_core(&probes, &found);

@@ -13,7 +13,8 @@ typedef struct {
 } RouteFigures;
 
 typedef struct {
-    int rounds, cores;
+    Sampling sampling;
+    int cores;
     Measurement speed, memory_bandwidth, host_memory_bandwidth, pack_bandwidth, overhead;
     size_t cache, eager;
     FineCosts fine;

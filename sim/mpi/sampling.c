@@ -1,6 +1,8 @@
 #include "sim/mpi/sampling.h"
 
 #include <mpi.h>
+#include <sys/resource.h>
+#include <time.h>
 
 /* Long enough for the clock and the barrier, and short enough that most samples escape the scheduler. */
 #define SAMPLE_SECONDS 0.5e-3
@@ -8,12 +10,13 @@
 /* On a machine so busy that ranks take turns on a core, a round takes seconds. */
 #define PATIENCE_SECONDS 15.0
 
-enum { FEWEST_ROUNDS = 3, MOST_REPETITIONS = 1 << 16, WARM_UP_RUNS = 2 };
+enum { FEWEST_ROUNDS = 3, MOST_REPETITIONS = 1 << 16, WARM_UP_RUNS = 2, MOST_TRIES = 3 };
 
 Probe *probe_add(GPtrArray *probes, Probe probe)
 {
     probe.repetitions = 1;
     probe.seconds = g_array_new(FALSE, FALSE, sizeof(double));
+    probe.disturbed = g_array_new(FALSE, FALSE, sizeof(double));
     g_ptr_array_add(probes, g_memdup2(&probe, sizeof probe));
     return probes->pdata[probes->len - 1];
 }
@@ -21,6 +24,7 @@ Probe *probe_add(GPtrArray *probes, Probe probe)
 void probe_free(Probe *probe)
 {
     g_array_unref(probe->seconds);
+    g_array_unref(probe->disturbed);
     g_free(probe);
 }
 
@@ -37,35 +41,71 @@ static void repeat(const Probe *probe, int times)
         probe->run(probe);
 }
 
-static void sample(Probe *probe)
+static double processor_seconds(void)
 {
-    repeat(probe, WARM_UP_RUNS);
-    MPI_Barrier(MPI_COMM_WORLD);
-    const double start = MPI_Wtime();
-    repeat(probe, probe->repetitions);
-    const double each = slowest(MPI_Wtime() - start) / probe->repetitions;
-    g_array_append_val(probe->seconds, each);
-    probe->repetitions = (int)CLAMP(SAMPLE_SECONDS / MAX(each, 1e-9), 1, MOST_REPETITIONS);
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
-static void sample_each(const GPtrArray *probes)
+static long times_preempted(void)
 {
-    for (guint i = 0; i < probes->len; i++)
-        sample(probes->pdata[i]);
+    struct rusage usage;
+    getrusage(RUSAGE_THREAD, &usage);
+    return usage.ru_nivcsw;
+}
+
+/* Of this rank's local probes. */
+typedef struct {
+    double elapsed, on_core;
+} CoreTime;
+
+/* False if a rank lost its core, and may have kept another waiting. */
+static bool try_sample(Probe *probe, CoreTime *all)
+{
+    const long preempted = times_preempted();
+    MPI_Barrier(MPI_COMM_WORLD);
+    const CoreTime start = {.on_core = processor_seconds(), .elapsed = MPI_Wtime()};
+    repeat(probe, probe->repetitions);
+    const double elapsed = MPI_Wtime() - start.elapsed, on_core = processor_seconds() - start.on_core;
+    const bool was_preempted = probe->run != NULL && times_preempted() != preempted;
+    if (probe->is_local)
+        *all = (CoreTime){all->elapsed + elapsed, all->on_core + MIN(on_core, elapsed)};
+    const double own[] = {probe->is_local && was_preempted ? on_core : elapsed, was_preempted && !probe->is_local};
+    double most[2] = {0};
+    MPI_Allreduce(own, most, 2, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+    const double each = most[0] / probe->repetitions;
+    g_array_append_val(most[1] > 0 ? probe->disturbed : probe->seconds, each);
+    probe->repetitions = (int)CLAMP(SAMPLE_SECONDS / MAX(each, 1e-9), 1, MOST_REPETITIONS);
+    return most[1] == 0;
+}
+
+static void sample_each(const GPtrArray *probes, CoreTime *all)
+{
+    for (guint i = 0; i < probes->len; i++) {
+        repeat(probes->pdata[i], WARM_UP_RUNS);
+        for (int tries = 1; !try_sample(probes->pdata[i], all) && tries < MOST_TRIES;)
+            tries++;
+    }
 }
 
 /* The first round only touches the memory, and finds how many runs make a sample. */
-void probes_sample(const GPtrArray *probes, double seconds)
+Sampling probes_sample(const GPtrArray *probes, double seconds)
 {
     const double start = MPI_Wtime();
-    sample_each(probes);
-    for (guint i = 0; i < probes->len; i++)
-        g_array_set_size(((Probe *)probes->pdata[i])->seconds, 0);
-    double spent = 0;
-    for (int round = 0; spent < (round < FEWEST_ROUNDS ? MAX(seconds, PATIENCE_SECONDS) : seconds); round++) {
-        sample_each(probes);
+    sample_each(probes, &(CoreTime){0});
+    for (guint i = 0; i < probes->len; i++) {
+        const Probe *probe = probes->pdata[i];
+        g_array_set_size(probe->seconds, 0);
+        g_array_set_size(probe->disturbed, 0);
+    }
+    CoreTime all = {0};
+    int rounds = 0;
+    for (double spent = 0; spent <= (rounds < FEWEST_ROUNDS ? MAX(seconds, PATIENCE_SECONDS) : seconds); rounds++) {
+        sample_each(probes, &all);
         spent = slowest(MPI_Wtime() - start);
     }
+    return (Sampling){rounds, slowest(1 - all.on_core / all.elapsed)};
 }
 
 static gint compare_times(gconstpointer a, gconstpointer b)
@@ -83,7 +123,8 @@ static double quantile(const GArray *sorted, double share)
 
 Measurement probe_measurement(const Probe *probe)
 {
-    g_array_sort(probe->seconds, compare_times);
-    const double median = MAX(quantile(probe->seconds, 0.5), 1e-12);
-    return (Measurement){median, (quantile(probe->seconds, 0.75) - quantile(probe->seconds, 0.25)) / 2 / median};
+    GArray *seconds = probe->seconds->len > 0 ? probe->seconds : probe->disturbed;
+    g_array_sort(seconds, compare_times);
+    const double median = MAX(quantile(seconds, 0.5), 1e-12);
+    return (Measurement){median, (quantile(seconds, 0.75) - quantile(seconds, 0.25)) / 2 / median};
 }
