@@ -228,7 +228,7 @@ TEST(a_file_states_the_costs_of_memory_and_an_option_wins)
 
 TEST(a_file_weighs_operations_and_packing)
 {
-    write_platform(LINEAR, PROP("regsim/count", "operations") PROP("regsim/division-operations", "10")
+    write_platform(LINEAR, PROP("regsim/count", "operations") PROP("regsim/integer-division-operations", "20") PROP("regsim/division-operations", "10")
                                PROP("regsim/function-operations", "50") PROP("regsim/chain-operations", "12")
                                    PROP("regsim/stride-operations", "3") PROP("regsim/pack-bandwidth", "8Bps")
                                        PROP("regsim/pack-run-time", "2s"));
@@ -237,6 +237,8 @@ TEST(a_file_weighs_operations_and_packing)
         {"parallel for i in 1 .. 10 { B[i] = exp(abs(A[i])) }", "", 10 * (1 + 1 + 1 + 50 + 1)},
         {"parallel for i in 1 .. 10 { B[i] = exp(abs(A[i])) }", "--count flops", 10 * 2},
         {"parallel for i in 1 .. 10 { B[i] = M[i][0] + M[0][i] }", "", 10 * (1 + 3 + 1 + 1 + 1)},
+        {"parallel for i in 1 .. 10 { B[i] = A[i] / 4 + 99 % i + A[10 % P] * sqrt(P) }", "",
+         10 * (1 + 2 + 1 + 20 + 1 + 3 + 1)},
         /* The first 16 trips don't wait. */
         {"for i in 0 .. 99 { s += A[i] }", "", 16 * 3 + 84 * 12},
         {"for i in 1 .. 99 { A[i] = 2 * A[i-1] + 1 }", "", 16 * 5 + 83 * 2 * 12},
@@ -246,6 +248,9 @@ TEST(a_file_weighs_operations_and_packing)
     };
     FOR_EACH (timing, timings)
         assert_timing(COUNTED, timing, "-n 1 -p p.xml");
+    write_platform(LINEAR, PROP("regsim/count", "operations") PROP("regsim/loop-operations", "7"));
+    assert_timing(COUNTED, &(Timing){"for i in 1 .. 10 { for j in 1 .. 3 { s = 0 } }", "", 7 + 10 * (1 + 7 + 3)},
+                  "-n 1 -p p.xml");
 }
 
 TEST(a_bad_property_is_refused_with_its_line)

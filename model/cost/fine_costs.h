@@ -3,7 +3,9 @@
 
 /* How many plain operations each is worth. */
 typedef struct {
-    double division; /* also a remainder or a square root */
+    double division; /* also a square root */
+    double integer_division; /* also a remainder */
+    double loop; /* the start of one */
     double function; /* such as exp or sin */
     double chain;    /* the least for a trip that waits for the last one's floating-point result */
     double stride;   /* a load or store that goes to another row with each trip */

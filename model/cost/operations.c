@@ -1,6 +1,8 @@
 /*
  * The counts follow scalar code as an optimising compiler makes it. Scalars live in registers, an element that one
- * statement reads twice is loaded once, and a subscript's sums and products of scalars become the step of a pointer.
+ * statement reads twice is loaded once, and a subscript's sums and products of scalars become the step of a pointer. What
+ * doesn't change in the innermost loop is worked out ahead of it: in a subscript it is free, and elsewhere its operators
+ * count as plain ones, so that there are never fewer operations than flops.
  */
 #include "model/cost/operations.h"
 
@@ -23,15 +25,25 @@ static bool is_division(Operator op)
     return op == OP_DIV || op == OP_REM || op == OP_MOD;
 }
 
-/* A compiler multiplies in place of dividing by an integer literal. */
+/* A compiler multiplies in place of dividing by an integer literal, or by a power of two. */
+static double division_operations(const Expr *divisor, const OperationWeights *weights)
+{
+    const Expr *written = expr_unconverted(divisor);
+    if (element_is_integer(divisor->type))
+        return written->kind == EXPR_CONSTANT ? 1 : at_least_one(weights->integer_division);
+    const double literal = written->kind != EXPR_CONSTANT  ? 0
+                           : written->type == TYPE_DOUBLE ? written->constant.real64
+                           : written->type == TYPE_INT64  ? (double)written->constant.int64
+                                                          : 0;
+    return frexp(literal, &(int){0}) == 0.5 ? 1 : at_least_one(weights->division);
+}
+
 static double operator_operations(Operator op, const Expr *right, const OperationWeights *weights)
 {
     if (op == OP_NONE || op == OP_TRUTH)
         return 0;
     if (is_division(op))
-        return element_is_integer(right->type) && expr_unconverted(right)->kind == EXPR_CONSTANT
-                   ? 1
-                   : at_least_one(weights->division);
+        return division_operations(right, weights);
     if (op == OP_SQRT)
         return at_least_one(weights->division);
     static const Operator cheap[] = {OP_MIN,   OP_MAX,   OP_ABS,     OP_FLOOR, OP_CEIL,
@@ -42,11 +54,23 @@ static double operator_operations(Operator op, const Expr *right, const Operatio
     return is_call ? at_least_one(weights->function) : 1;
 }
 
+static bool may_change(const Expr *reference, G_GNUC_UNUSED bool is_write, G_GNUC_UNUSED gpointer data)
+{
+    const Variable *variable = reference->variable;
+    return variable_is_data(variable) ? variable->dims > 0 || variable->is_written : variable == reference->inner_index;
+}
+
+static bool is_invariant(const Expr *expr)
+{
+    return !expr_visit_references(expr, may_change, NULL);
+}
+
 static double own_operations(const Expr *operation, const OperationWeights *weights)
 {
     if (operation->op == OP_NEG && expr_own_flops(operation) == 0)
         return 0;
-    return operator_operations(operation->op, operation->operand[operation->count - 1], weights);
+    return operator_operations(operation->op, operation->operand[operation->count - 1],
+ is_invariant(operation) ? &(OperationWeights){0} : weights);
 }
 
 static bool uses_index(const Expr *expr, const Variable *index)
@@ -67,6 +91,8 @@ static double expr_operations(const OperationCounter *counter, const Expr *expr)
 
 static double subscript_operations(const OperationCounter *counter, const Expr *expr)
 {
+    if (is_invariant(expr))
+        return 0;
     const bool is_free =
         expr->kind == EXPR_CONVERT ||
         (expr->kind == EXPR_OPERATION && (expr->op == OP_ADD || expr->op == OP_SUB || expr->op == OP_MUL));
@@ -265,5 +291,5 @@ TripOperations trip_operations(const Stmt *loop, const OperationWeights *weights
                               loop->parallel != NULL ? &loop->parallel->range[loop->parallel->dims - 1] : &loop->range};
     if (weights->chain > 0 && !stmt_visit(loop->body, is_loop, NULL))
         stmt_visit(loop->body, note_chain, &search);
-    return (TripOperations){.each = 1 + body, .waiting = fmax(search.longest * weights->chain - 1 - body, 0)};
+    return (TripOperations){.start = weights->loop, .each = 1 + body, .waiting = fmax(search.longest * weights->chain - 1 - body, 0)};
 }

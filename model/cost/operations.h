@@ -14,7 +14,7 @@ double stmt_operations(const Stmt *stmt, const OperationWeights *weights);
 double branch_operations(const Stmt *stmt, const Stmt *branch, const OperationWeights *weights);
 
 typedef struct {
-    double each;
+    double start, each;
     double waiting; /* what a trip of a long loop adds, for the result of the one before */
 } TripOperations;
 
@@ -26,5 +26,5 @@ enum { TRIPS_IN_FLIGHT = 16 };
 
 static inline double loop_operations(TripOperations trip, double trips)
 {
-    return trips * trip.each + (trips > TRIPS_IN_FLIGHT ? (trips - TRIPS_IN_FLIGHT) * trip.waiting : 0);
+    return trip.start + trips * trip.each + (trips > TRIPS_IN_FLIGHT ? (trips - TRIPS_IN_FLIGHT) * trip.waiting : 0);
 }

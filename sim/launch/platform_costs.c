@@ -61,7 +61,9 @@ static bool read_property(const FileProperty *property, RunOptions *stated, Fine
                    {"pack-bandwidth", quantity_read_bandwidth, &stated->pack_bandwidth},
                    {"pack-run-time", quantity_read_seconds, &fine->pack_run_seconds},
                    {"division-operations", read_weight, &fine->weights.division},
-                   {"function-operations", read_weight, &fine->weights.function},
+                   {"integer-division-operations", read_weight, &fine->weights.integer_division},
+{"loop-operations", read_weight, &fine->weights.loop},
+{"function-operations", read_weight, &fine->weights.function},
                    {"chain-operations", read_weight, &fine->weights.chain},
                    {"stride-operations", read_weight, &fine->weights.stride}};
     g_autoptr(GString) names = g_string_new("count, cache, cache-misses");

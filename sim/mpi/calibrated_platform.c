@@ -76,6 +76,8 @@ static void add_costs(GString *xml, const Calibration *found)
     const FineCosts *fine = &found->fine;
     add_property(xml, "regsim/count", "operations");
     add_property(xml, "regsim/division-operations", "%.3g", fine->weights.division);
+    add_property(xml, "regsim/integer-division-operations", "%.3g", fine->weights.integer_division);
+    add_property(xml, "regsim/loop-operations", "%.3g", fine->weights.loop);
     add_property(xml, "regsim/function-operations", "%.3g", fine->weights.function);
     add_property(xml, "regsim/chain-operations", "%.3g", fine->weights.chain);
     add_property(xml, "regsim/stride-operations", "%.3g", fine->weights.stride);

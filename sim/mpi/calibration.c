@@ -12,7 +12,7 @@ enum {
     CORE_BYTES = 96000, /* beyond the innermost cache and within the next, as most work that fits is */
     STRIDED_BYTES = 4 * CORE_BYTES,
     LEAST_WORKING_SET = 128 << 10,
-    FINE_WORKING_SETS = 8 << 20, /* below this they grow by half an octave */
+    FINE_WORKING_SETS = 32 << 20, /* below this they grow by half an octave */
     HOST_BYTES = 512 << 20,      /* far beyond a host's caches */
     LEAST_RANK_BYTES = 32 << 20,
     MOST_RANK_BYTES = 256 << 20,
@@ -28,7 +28,7 @@ typedef struct {
 typedef struct {
     GPtrArray *all;
     char *memory, *messages;
-    const Probe *plain[PLAIN_LOOPS], *division, *function, *chain, *stride, *short_runs, *long_runs;
+    const Probe *plain[PLAIN_LOOPS], *weighing[WEIGHING_LOOPS], *stride, *short_runs, *long_runs;
     const Probe *working_sets[MISS_CURVE_POINTS], *memory_alone;
     unsigned working_set_count;
     const Probe *touches[MESSAGE_SIZES], *burst;
@@ -63,9 +63,8 @@ static void add_core_probes(Probes *probes, size_t largest)
 {
     for (int i = 0; i < PLAIN_LOOPS; i++)
         probes->plain[i] = add_loop(probes, plain_loops[i].run, CORE_BYTES);
-    probes->division = add_loop(probes, division_loop.run, CORE_BYTES);
-    probes->function = add_loop(probes, function_loop.run, CORE_BYTES);
-    probes->chain = add_loop(probes, chain_loop.run, CORE_BYTES);
+    for (int i = 0; i < WEIGHING_LOOPS; i++)
+        probes->weighing[i] = add_loop(probes, weighing_loops[i].run, CORE_BYTES);
     probes->stride = add_loop(probes, stride_loop.run, STRIDED_BYTES);
     probes->short_runs = add_loop(probes, pack_short_runs, STRIDED_BYTES);
     probes->long_runs = add_loop(probes, pack_long_runs, CORE_BYTES);
@@ -118,9 +117,14 @@ static void fit_core(const Probes *probes, Calibration *found)
         found->speed.spread += speed.spread / PLAIN_LOOPS;
     }
     const double speed = found->speed.median;
-    found->fine.weights = (OperationWeights){.division = weight_of(&division_loop, probes->division, speed),
-                                             .function = weight_of(&function_loop, probes->function, speed),
-                                             .chain = weight_of(&chain_loop, probes->chain, speed),
+    double weights[WEIGHING_LOOPS];
+    for (int i = 0; i < WEIGHING_LOOPS; i++)
+        weights[i] = weight_of(&weighing_loops[i], probes->weighing[i], speed);
+    found->fine.weights = (OperationWeights){.division = weights[OF_DIVISION],
+                                             .integer_division = weights[OF_INTEGER_DIVISION],
+                                             .loop = weights[OF_SHORT_LOOP],
+                                             .function = weights[OF_FUNCTION],
+                                             .chain = weights[OF_CHAIN],
                                              .stride = weight_of(&stride_loop, probes->stride, speed)};
 }
 
@@ -136,7 +140,7 @@ static void fit_packing(const Probes *probes, Calibration *found)
 /* The cache ends where the loop slows down for good. Beyond it, each working set pays a share of the largest's time. */
 static void fit_memory(const Probes *probes, Calibration *found)
 {
-    const double noticeable = 1.25;
+    const double noticeable = 1.15;
     const unsigned count = probes->working_set_count;
     const Measurement together = rate((double)probes->working_sets[count - 1]->size, probes->working_sets[count - 1]);
     const Measurement alone = rate((double)probes->memory_alone->size, probes->memory_alone);

@@ -68,6 +68,29 @@ static void divide(const Probe *probe)
         x[i] = 2.1 / y[i];
 }
 
+static void take_remainders(const Probe *probe)
+{
+    const volatile int hidden = 1000003;
+    const int trips = (int)(probe->size / sizeof(double)), dividend = hidden;
+    int sum = 0;
+    for (int i = 1; i <= trips; i++)
+        sum ^= dividend % i;
+    *(double *)probe->memory = 1 + (sum & 1) / 2.0;
+}
+
+enum { SHORT_LOOP_TRIPS = 6 };
+
+static void run_short_loops(const Probe *probe)
+{
+    const volatile size_t hidden = SHORT_LOOP_TRIPS;
+    const size_t trips = hidden;
+    const ProbeArrays arrays = arrays_of(probe, 2);
+    double *x = arrays.at[0], *y = arrays.at[1];
+    for (size_t row = 0; row < arrays.length / trips; row++)
+        for (size_t i = 0; i < trips; i++)
+            x[row * trips + i] = 0.5 * (y[row * trips + i] + y[(row + 1) * trips + i]);
+}
+
 static void call(const Probe *probe)
 {
     const ProbeArrays arrays = arrays_of(probe, 2);
@@ -98,8 +121,14 @@ static void walk_columns(const Probe *probe)
             x[column * rows + row] = y[row * COLUMNS + column];
 }
 
-const CoreLoop division_loop = {divide, 16, 3}, function_loop = {call, 16, 3.5}, chain_loop = {add_up, 8, 0},
-               stride_loop = {walk_columns, 16, 2};
+const CoreLoop weighing_loops[WEIGHING_LOOPS] = {
+    [OF_DIVISION] = {divide, 16, 3},
+    [OF_INTEGER_DIVISION] = {take_remainders, 8, 2},
+    [OF_SHORT_LOOP] = {run_short_loops, (size_t)16 * SHORT_LOOP_TRIPS, 1 + 6 * SHORT_LOOP_TRIPS},
+    [OF_FUNCTION] = {call, 16, 3.5},
+    [OF_CHAIN] = {add_up, 8, 0}};
+
+const CoreLoop stride_loop = {walk_columns, 16, 2};
 
 /* Three arrays are read for two that are written, two or three at a time. */
 static void move(const Probe *probe)

@@ -15,7 +15,12 @@ enum { PLAIN_LOOPS = 4 };
 /* From few operators for each load to many. */
 extern const CoreLoop plain_loops[PLAIN_LOOPS];
 
-extern const CoreLoop division_loop, function_loop, chain_loop, stride_loop;
+/* Each measures one of the OperationWeights. */
+typedef enum { OF_DIVISION, OF_INTEGER_DIVISION, OF_SHORT_LOOP, OF_FUNCTION, OF_CHAIN, WEIGHING_LOOPS } WeighingLoop;
+extern const CoreLoop weighing_loops[WEIGHING_LOOPS];
+
+/* Does so too, but needs a matrix. */
+extern const CoreLoop stride_loop;
 
 /* Does little but load and store. */
 extern const CoreLoop memory_loop;

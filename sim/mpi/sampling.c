@@ -7,10 +7,7 @@
 /* Long enough for the clock and the barrier, and short enough that most samples escape the scheduler. */
 #define SAMPLE_SECONDS 0.5e-3
 
-/* On a machine so busy that ranks take turns on a core, a round takes seconds. */
-#define PATIENCE_SECONDS 15.0
-
-enum { FEWEST_ROUNDS = 3, MOST_REPETITIONS = 1 << 16, WARM_UP_RUNS = 2, MOST_TRIES = 3 };
+enum { MOST_REPETITIONS = 1 << 16, WARM_UP_RUNS = 2, MOST_TRIES = 3 };
 
 Probe *probe_add(GPtrArray *probes, Probe probe)
 {
@@ -101,10 +98,10 @@ Sampling probes_sample(const GPtrArray *probes, double seconds)
     }
     CoreTime all = {0};
     int rounds = 0;
-    for (double spent = 0; spent <= (rounds < FEWEST_ROUNDS ? MAX(seconds, PATIENCE_SECONDS) : seconds); rounds++) {
+    do {
         sample_each(probes, &all);
-        spent = slowest(MPI_Wtime() - start);
-    }
+        rounds++;
+    } while (slowest(MPI_Wtime() - start) < seconds);
     return (Sampling){rounds, slowest(1 - all.on_core / all.elapsed)};
 }
 

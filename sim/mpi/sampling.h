@@ -26,7 +26,7 @@ typedef struct {
     double share_off_core; /* of the time of local probes, on the rank that lost most */
 } Sampling;
 
-/* On all ranks, with the same list. Goes on for about that long, but makes three rounds unless they take too long. */
+/* On all ranks, with the same list. Goes on for about that long, and for one round at least. */
 Sampling probes_sample(const GPtrArray *probes, double seconds);
 
 typedef struct {

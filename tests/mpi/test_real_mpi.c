@@ -158,17 +158,37 @@ TEST(a_wrong_scenario_fails)
     assert_refused(&missing, "cannot read scenario");
 }
 
-TEST(a_calibrated_platform_gives_the_time_of_its_figures)
+/* The figure that follows `before` in the text. */
+static double number_after(const char *text, const char *before)
 {
-    g_auto(Command) calibrated = mpirun(2, REGSIM_MPI "calibrate -o here.xml --hosts 2");
+    assert_contains(text, before);
+    return g_ascii_strtod(strstr(text, before) + strlen(before), NULL);
+}
+
+/* Whatever the load has made of the measurements, the platform has to give them back. */
+TEST(a_calibrated_platform_gives_the_times_that_were_measured)
+{
+    g_auto(Command) calibrated = mpirun(2, REGSIM_MPI "calibrate -o here.xml --hosts 2 --seconds 0");
     assert_int_equal(calibrated.status, 0);
+    assert_contains(calibrated.err, "billion operations a second, spread ");
+    assert_contains(calibrated.err, "warning: ");
     g_autofree char *platform = scratch_read_text("here.xml");
-    const double bandwidth = g_ascii_strtod(strstr(platform, " bw='") + strlen(" bw='"), NULL);
-    const double latency = 2 * g_ascii_strtod(strstr(platform, " lat='") + strlen(" lat='"), NULL);
-    g_auto(Command) run = run_text("param N = 1000000; double A[N], s; master { for i in 0 .. N-1 { A[i] = 1 } }\n"
-                                   "for i in 0 .. N-1 { s = A[i] }",
-                                   "-n 2 -p here.xml --no-values");
-    assert_true(fabs(report_real(&run, "simulated_time") / (latency + 8e6 / bandwidth) - 1) < 0.01);
+    static const char both_send[] = "param L = 1; double A[2*L], B[2*L]; distribute(block) A, B\n"
+                                    "parallel for i in 0 .. 2*L-1 { B[i] = A[2*L-1-i] }";
+    static const int sizes[] = {64, 1024, 262144};
+    FOR_EACH (size, sizes) {
+        g_autofree char *low = g_strdup_printf(" %d  ", *size), *high = g_strdup_printf(" %d  ", 2 * *size);
+        const double between = (number_after(platform, low) + number_after(platform, high)) / 2;
+        /* SimGrid leaves out the receiver's overhead above the eager limit. */
+        const bool is_eager = *size * 1.5 < number_after(platform, "async-small-thresh' value='");
+        const double expected = between - (is_eager ? 0 : number_after(platform, "'smpi/or' value='0:"));
+        g_auto(Command) run =
+            run_text(both_send, "-n 2 -D L=%d -p here.xml --no-values --count flops --cache 1GB", *size * 3 / 16);
+        assert_true(fabs(report_real(&run, "simulated_time") / expected - 1) < 0.02);
+    }
+    g_auto(Command) work = run_text("work 1e9", "-n 1 -p here.xml");
+    assert_true(fabs(report_real(&work, "simulated_time") * number_after(platform, " speed='") / 1e9 - 1) < 1e-6);
+    assert_string_equal(report_text(&work, "machine.count"), "operations");
     g_auto(Command) alone = mpirun(1, REGSIM_MPI "calibrate");
     assert_refused(&alone, "it takes two ranks");
 }
@@ -188,6 +208,6 @@ int main(void)
 
         cmocka_unit_test(scenarios_have_the_sequential_values_and_the_simulated_traffic),
         cmocka_unit_test(a_wrong_scenario_fails),
-        cmocka_unit_test(a_calibrated_platform_gives_the_time_of_its_figures)};
+        cmocka_unit_test(a_calibrated_platform_gives_the_times_that_were_measured)};
     return cmocka_run_group_tests(tests, stay_on_this_machine, NULL);
 }
