@@ -224,14 +224,25 @@ TEST(a_file_states_the_costs_of_memory_and_an_option_wins)
     };
     FOR_EACH (timing, timings)
         assert_timing("double A[1024]", timing, "-n 1 -p p.xml");
+
+    write_platform(LINEAR, PROP("regsim/memory-bandwidth", "1Bps") PROP("regsim/cache", "1KiB")
+                               PROP("regsim/unhidden-share", "0.25") PROP("regsim/scatter-factor", "3"));
+    static const Timing finer[] = {
+        {"parallel for i in 0 .. 99 { for j in 0 .. 99 { M[i][j] += 1 } }", "", 80000 + 0.25 * 10000},
+        {"parallel for i in 0 .. 99 { for j in 0 .. 99 { M[i][j] += 1 } }", "--host-memory-bandwidth 1Bps --speed 0.1f",
+         100000 + 0.25 * 80000},
+        {"parallel for i in 0 .. 99 { for j in 0 .. 99 { M[j][i] = 1 } }", "", 3 * 80000},
+    };
+    FOR_EACH (timing, finer)
+        assert_timing("double M[100][100]", timing, "-n 1 -p p.xml");
 }
 
 TEST(a_file_weighs_operations_and_packing)
 {
-    write_platform(LINEAR, PROP("regsim/count", "operations") PROP("regsim/integer-division-operations", "20") PROP("regsim/division-operations", "10")
-                               PROP("regsim/function-operations", "50") PROP("regsim/chain-operations", "12")
-                                   PROP("regsim/stride-operations", "3") PROP("regsim/pack-bandwidth", "8Bps")
-                                       PROP("regsim/pack-run-time", "2s"));
+    write_platform(LINEAR, PROP("regsim/count", "operations") PROP("regsim/integer-division-operations", "20")
+                               PROP("regsim/division-operations", "10") PROP("regsim/function-operations", "50")
+                                   PROP("regsim/chain-operations", "12") PROP("regsim/stride-operations", "3")
+                                       PROP("regsim/pack-bandwidth", "8Bps") PROP("regsim/pack-run-time", "2s"));
     static const Timing timings[] = {
         {"parallel for i in 1 .. 10 { B[i] = sqrt(A[i]) / 3 + i / 3 }", "", 10 * (1 + 1 + 10 + 10 + 1 + 1 + 1)},
         {"parallel for i in 1 .. 10 { B[i] = exp(abs(A[i])) }", "", 10 * (1 + 1 + 1 + 50 + 1)},

@@ -42,6 +42,17 @@ static double miss_share(const RunOptions *options, double working_set)
     return 1;
 }
 
+/* What a byte of it weighs against one of a stream. */
+static double weight_of(const RunOptions *options, const ArrayTouch *touch)
+{
+    return touch->is_scattered && options->fine_costs != NULL ? fmax(options->fine_costs->scatter_factor, 1) : 1;
+}
+
+static double bytes_missed_of(const RunOptions *options, const ArrayTouch *touch, double working_set)
+{
+    return touch->line_bytes * weight_of(options, touch) * miss_share(options, working_set);
+}
+
 /* Returns by how much that grows the set, in which an array counts with its largest use. */
 static double add_to_set(GArray *set, CacheUse use)
 {
@@ -72,13 +83,13 @@ static double bytes_missed(const GArray *uses, const RunOptions *options, Touche
         for (guint i = unfound->len; i-- > 0;) {
             const ArrayTouch touch = g_array_index(unfound, ArrayTouch, i);
             if (touch.array == use.array && touch.line_bytes <= 2 * use.bytes) {
-                missed += touch.line_bytes * miss_share(options, working_set);
+                missed += bytes_missed_of(options, &touch, working_set);
                 g_array_remove_index_fast(unfound, i);
             }
         }
     }
     for (guint i = 0; i < unfound->len; i++)
-        missed += g_array_index(unfound, ArrayTouch, i).line_bytes * miss_share(options, working_set);
+        missed += bytes_missed_of(options, &g_array_index(unfound, ArrayTouch, i), working_set);
     return missed;
 }
 
@@ -94,10 +105,12 @@ static void remember(GArray *uses, CacheUse use)
 /* If one trip's data don't fit, each trip fetches them anew: a matrix product reads its right matrix for each row. */
 static double bytes_missed_by_trips(const RunOptions *options, Touches touches)
 {
-    double bytes = 0;
-    for (guint i = 0; i < touches.count; i++)
+    double bytes = 0, weighed = 0;
+    for (guint i = 0; i < touches.count; i++) {
         bytes += touches.arrays[i].trip_bytes;
-    return bytes > INNERMOST_CACHE_BYTES ? touches.trips * bytes * miss_share(options, bytes) : 0;
+        weighed += touches.arrays[i].trip_bytes * weight_of(options, &touches.arrays[i]);
+    }
+    return bytes > INNERMOST_CACHE_BYTES ? touches.trips * weighed * miss_share(options, bytes) : 0;
 }
 
 double rank_cache_touch(RankCache *cache, const RunOptions *options, Touches touches)

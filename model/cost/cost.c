@@ -1,4 +1,5 @@
 /* Work takes the longer of its counts' time on the core and its bytes' time in memory. */
+#include "model/cost/fine_costs.h"
 #include "model/cost/model.h"
 
 #include <math.h>
@@ -88,18 +89,29 @@ bool cost_takes_time(const CostModel *model, const WorkRecord *work)
 }
 
 /* In flops, so that work without other costs takes exactly what SimGrid makes of its count. */
-static double flops_alone(const CostModel *model, const WorkRecord *work)
+typedef struct {
+    double longer;   /* of the core's time and the memory's */
+    double unhidden; /* of the shorter */
+} FlopsAlone;
+
+static FlopsAlone flops_alone(const CostModel *model, const WorkRecord *work)
 {
-    const double counted = counted_of(model, work);
+    const RunOptions *options = model->options;
     if (work->seconds == 0 && work->memory_bytes == 0)
-        return counted;
+        return (FlopsAlone){.longer = counted_of(model, work)};
     const double speed = model->core.speed();
-    return fmax(counted + work->seconds * speed, work->memory_bytes / memory_bandwidth_alone(model->options) * speed);
+    const double core = counted_of(model, work) + work->seconds * speed;
+    const double memory = work->memory_bytes / memory_bandwidth_alone(options) * speed;
+    return (FlopsAlone){fmax(core, memory),
+                        options->fine_costs != NULL ? options->fine_costs->unhidden_share * fmin(core, memory) : 0};
 }
 
 double cost_seconds_alone(const CostModel *model, const WorkRecord *work)
 {
-    return model != NULL ? flops_alone(model, work) / model->core.speed() : 0;
+    if (model == NULL)
+        return 0;
+    const FlopsAlone flops = flops_alone(model, work);
+    return (flops.longer + flops.unhidden) / model->core.speed();
 }
 
 static void await_memory(const Core *core, MemoryBus *bus, double end)
@@ -120,10 +132,15 @@ void cost_spend_work(CostModel *model, int rank, const WorkRecord *work)
     model->of_rank[rank].operations += work->operations;
     if (!cost_takes_time(model, work))
         return;
-    const bool contends = work->memory_bytes > 0 && model->options->host_memory_bandwidth > 0;
+    const FlopsAlone flops = flops_alone(model, work);
+    if (work->memory_bytes == 0 || model->options->host_memory_bandwidth == 0) {
+        model->core.compute(flops.longer + flops.unhidden);
+        return;
+    }
+    if (flops.unhidden > 0)
+        model->core.compute(flops.unhidden);
     MemoryBus *bus = &model->buses[model->host_of[rank]];
-    const double end = contends ? memory_bus_open(bus, model->core.now(), work->memory_bytes) : 0;
-    model->core.compute(flops_alone(model, work));
-    if (contends)
-        await_memory(&model->core, bus, end);
+    const double end = memory_bus_open(bus, model->core.now(), work->memory_bytes);
+    model->core.compute(flops.longer);
+    await_memory(&model->core, bus, end);
 }

@@ -28,6 +28,7 @@ typedef struct {
     double bytes;      /* distinct ones */
     double line_bytes; /* those of the cache lines that they lie in */
     double trip_bytes; /* likewise, for one trip of the outermost loop; 0 if that isn't known */
+    bool is_scattered; /* it goes from line to distant line, as down a column */
 } ArrayTouch;
 
 typedef struct {

@@ -36,6 +36,13 @@ static double line_bytes(const Layout *layout, const Box *box)
     return stretches.count * ceil(stretches.bytes / CACHE_LINE_BYTES) * CACHE_LINE_BYTES;
 }
 
+static bool is_scattered(const Layout *layout, const Box *box)
+{
+    enum { PREFETCHED_GAP = 8 * CACHE_LINE_BYTES };
+    const Stretches stretches = stretches_of(layout, box, PREFETCHED_GAP);
+    return stretches.count > 1 && stretches.bytes <= CACHE_LINE_BYTES;
+}
+
 /* Boxes may share lines, so the box around them all is a limit. */
 ArrayTouch touch_of_boxes(guint array, const Layout *layout, const Box *boxes, guint count)
 {
@@ -43,13 +50,16 @@ ArrayTouch touch_of_boxes(guint array, const Layout *layout, const Box *boxes, g
     if (count == 0)
         return touch;
     Box hull = boxes[0];
+    double scattered_bytes = 0;
     for (guint i = 0; i < count; i++) {
         touch.bytes += (double)box_volume(&boxes[i]) * (double)layout->element_size;
         touch.line_bytes += line_bytes(layout, &boxes[i]);
+        scattered_bytes += is_scattered(layout, &boxes[i]) ? line_bytes(layout, &boxes[i]) : 0;
         for (int d = 0; d < hull.dims; d++)
             hull.range[d] =
                 (Range){MIN(hull.range[d].lo, boxes[i].range[d].lo), MAX(hull.range[d].hi, boxes[i].range[d].hi), 1};
     }
+    touch.is_scattered = scattered_bytes > touch.line_bytes / 2;
     touch.line_bytes = fmin(touch.line_bytes, line_bytes(layout, &hull));
     return touch;
 }

@@ -1,8 +1,8 @@
 /*
  * The counts follow scalar code as an optimising compiler makes it. Scalars live in registers, an element that one
- * statement reads twice is loaded once, and a subscript's sums and products of scalars become the step of a pointer. What
- * doesn't change in the innermost loop is worked out ahead of it: in a subscript it is free, and elsewhere its operators
- * count as plain ones, so that there are never fewer operations than flops.
+ * statement reads twice is loaded once, and a subscript's sums and products of scalars become the step of a pointer.
+ * What doesn't change in the innermost loop is worked out ahead of it: in a subscript it is free, and elsewhere its
+ * operators count as plain ones, so that there are never fewer operations than flops.
  */
 #include "model/cost/operations.h"
 
@@ -31,7 +31,7 @@ static double division_operations(const Expr *divisor, const OperationWeights *w
     const Expr *written = expr_unconverted(divisor);
     if (element_is_integer(divisor->type))
         return written->kind == EXPR_CONSTANT ? 1 : at_least_one(weights->integer_division);
-    const double literal = written->kind != EXPR_CONSTANT  ? 0
+    const double literal = written->kind != EXPR_CONSTANT ? 0
                            : written->type == TYPE_DOUBLE ? written->constant.real64
                            : written->type == TYPE_INT64  ? (double)written->constant.int64
                                                           : 0;
@@ -70,7 +70,7 @@ static double own_operations(const Expr *operation, const OperationWeights *weig
     if (operation->op == OP_NEG && expr_own_flops(operation) == 0)
         return 0;
     return operator_operations(operation->op, operation->operand[operation->count - 1],
- is_invariant(operation) ? &(OperationWeights){0} : weights);
+                               is_invariant(operation) ? &(OperationWeights){0} : weights);
 }
 
 static bool uses_index(const Expr *expr, const Variable *index)
@@ -291,5 +291,6 @@ TripOperations trip_operations(const Stmt *loop, const OperationWeights *weights
                               loop->parallel != NULL ? &loop->parallel->range[loop->parallel->dims - 1] : &loop->range};
     if (weights->chain > 0 && !stmt_visit(loop->body, is_loop, NULL))
         stmt_visit(loop->body, note_chain, &search);
-    return (TripOperations){.start = weights->loop, .each = 1 + body, .waiting = fmax(search.longest * weights->chain - 1 - body, 0)};
+    return (TripOperations){
+        .start = weights->loop, .each = 1 + body, .waiting = fmax(search.longest * weights->chain - 1 - body, 0)};
 }

@@ -100,7 +100,9 @@ static GArray *find_touches(const Rank *rank, const Work *work, int ranks)
                 add_regions(rank, work, work->relations[i], variable, (TouchedRegions){whole, of_trip});
         for (int other = 0; other < ranks && whole->pdata[other] != NULL; other++) {
             ArrayTouch touch = touch_of(rank, id, whole->pdata[other]);
-            touch.trip_bytes = touch_of(rank, id, of_trip->pdata[other]).line_bytes;
+            const ArrayTouch trip = touch_of(rank, id, of_trip->pdata[other]);
+            touch.trip_bytes = trip.line_bytes;
+            touch.is_scattered |= trip.is_scattered;
             g_array_append_val(touches, touch);
         }
     }

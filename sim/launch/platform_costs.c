@@ -23,6 +23,16 @@ static bool read_weight(const char *key, const char *text, double *weight, GErro
     return is_number_within(text, 0, 1e6, weight) || refuse(key, "a number of operations", text, error);
 }
 
+static bool read_share(const char *key, const char *text, double *share, GError **error)
+{
+    return is_number_within(text, 0, 1, share) || refuse(key, "a number from 0 to 1", text, error);
+}
+
+static bool read_factor(const char *key, const char *text, double *factor, GError **error)
+{
+    return is_number_within(text, 1, 1e6, factor) || refuse(key, "a factor of 1 or more", text, error);
+}
+
 static bool read_count(const char *key, const char *text, Counted *counted, GError **error)
 {
     *counted = strcmp(text, "operations") == 0 ? COUNT_OPERATIONS : COUNT_FLOPS;
@@ -59,11 +69,13 @@ static bool read_property(const FileProperty *property, RunOptions *stated, Fine
     } figures[] = {{"memory-bandwidth", quantity_read_bandwidth, &stated->memory_bandwidth},
                    {"host-memory-bandwidth", quantity_read_bandwidth, &stated->host_memory_bandwidth},
                    {"pack-bandwidth", quantity_read_bandwidth, &stated->pack_bandwidth},
-                   {"pack-run-time", quantity_read_seconds, &fine->pack_run_seconds},
+                   {"unhidden-share", read_share, &fine->unhidden_share},
+{"scatter-factor", read_factor, &fine->scatter_factor},
+{"pack-run-time", quantity_read_seconds, &fine->pack_run_seconds},
                    {"division-operations", read_weight, &fine->weights.division},
                    {"integer-division-operations", read_weight, &fine->weights.integer_division},
-{"loop-operations", read_weight, &fine->weights.loop},
-{"function-operations", read_weight, &fine->weights.function},
+                   {"loop-operations", read_weight, &fine->weights.loop},
+                   {"function-operations", read_weight, &fine->weights.function},
                    {"chain-operations", read_weight, &fine->weights.chain},
                    {"stride-operations", read_weight, &fine->weights.stride}};
     g_autoptr(GString) names = g_string_new("count, cache, cache-misses");

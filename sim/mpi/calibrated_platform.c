@@ -89,6 +89,8 @@ static void add_costs(GString *xml, const Calibration *found)
         g_string_append_printf(misses, "%s%.0fKiB:%.3g", i > 0 ? ";" : "", fine->misses[i].working_set / 1024,
                                fine->misses[i].share);
     add_property(xml, "regsim/cache-misses", "%s", misses->str);
+    add_property(xml, "regsim/unhidden-share", "%.3g", fine->unhidden_share);
+    add_property(xml, "regsim/scatter-factor", "%.3g", fine->scatter_factor);
     add_property(xml, "regsim/pack-bandwidth", "%.4gBps", found->pack_bandwidth.median);
     add_property(xml, "regsim/pack-run-time", "%.3gs", fine->pack_run_seconds);
 }

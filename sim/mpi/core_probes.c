@@ -58,7 +58,7 @@ static void rotate(const Probe *probe)
     }
 }
 
-const CoreLoop plain_loops[PLAIN_LOOPS] = {{average, 16, 6}, {blend, 32, 9}, {filter, 16, 16}, {rotate, 32, 13}};
+const CoreLoop plain_loops[PLAIN_LOOPS] = {{blend, 32, 9}, {average, 16, 6}, {rotate, 32, 13}, {filter, 16, 16}};
 
 static void divide(const Probe *probe)
 {
@@ -112,13 +112,13 @@ static void add_up(const Probe *probe)
 
 static void walk_columns(const Probe *probe)
 {
-    enum { COLUMNS = 200 };
     const ProbeArrays arrays = arrays_of(probe, 2);
     double *x = arrays.at[0], *y = arrays.at[1];
-    const size_t rows = arrays.length / COLUMNS;
-    for (size_t column = 0; column < COLUMNS; column++)
+    /* An odd number, since a power of two would crowd a column into a few of the cache's sets. */
+    const size_t columns = (size_t)sqrt((double)arrays.length) | 1, rows = arrays.length / columns;
+    for (size_t column = 0; column < columns; column++)
         for (size_t row = 0; row < rows; row++)
-            x[column * rows + row] = y[row * COLUMNS + column];
+            x[column * rows + row] = y[row * columns + column];
 }
 
 const CoreLoop weighing_loops[WEIGHING_LOOPS] = {

@@ -12,7 +12,7 @@ typedef struct {
 
 enum { PLAIN_LOOPS = 4 };
 
-/* From few operators for each load to many. */
+/* From few operations for each byte to many. */
 extern const CoreLoop plain_loops[PLAIN_LOOPS];
 
 /* Each measures one of the OperationWeights. */
