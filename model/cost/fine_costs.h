@@ -19,8 +19,8 @@ typedef struct {
 
 typedef struct FineCosts {
     OperationWeights weights;
-    double unhidden_share; /* of the shorter of the core's time and the memory's, which the longer fails to hide */
-    double scatter_factor; /* on the memory time of lines that lie far apart, which no prefetcher foresees */
+    double unhidden_share;   /* of the shorter of the core's time and the memory's, which the longer fails to hide */
+    double scatter_factor;   /* on the memory time of lines that lie far apart, which no prefetcher foresees */
     double pack_run_seconds; /* for each contiguous run that is packed or unpacked */
 
     /* Outer caches: the share of the memory time that a working set pays. They ascend, from above `--cache`. */

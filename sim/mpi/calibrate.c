@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { USUAL_HOSTS = 1024, USUAL_SECONDS = 10, MOST_SECONDS = 3600, FEWEST_TRUSTED_ROUNDS = 5 };
+enum { USUAL_HOSTS = 1024, USUAL_SECONDS = 15, MOST_SECONDS = 3600, FEWEST_TRUSTED_ROUNDS = 9 };
 
 /* Beyond this, another calibration would give other predictions. */
 #define MOST_TRUSTED_SPREAD 0.15
@@ -110,7 +110,7 @@ int command_calibrate(char **arguments)
     const GOptionEntry entries[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &path, "Write the platform here (default: standard output)", "FILE"},
         {"hosts", 0, 0, G_OPTION_ARG_INT, &hosts, "Hosts in the platform (default 1024)", "N"},
-        {"seconds", 0, 0, G_OPTION_ARG_DOUBLE, &seconds, "Measure for about this long (default 10)", "S"},
+        {"seconds", 0, 0, G_OPTION_ARG_DOUBLE, &seconds, "Measure for about this long (default 15)", "S"},
         {G_OPTION_REMAINING, 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME_ARRAY, &rest, NULL, NULL},
         {0},
     };

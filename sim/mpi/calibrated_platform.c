@@ -97,8 +97,7 @@ static void add_costs(GString *xml, const Calibration *found)
 
 static void add_measurements(GString *xml, const Calibration *found)
 {
-    g_string_append_printf(xml, "  <!-- Exchanges: bytes each way, median seconds of %d rounds, and spread.\n",
-                           found->sampling.rounds);
+    g_string_append(xml, "  <!-- Exchanges: bytes each way, median seconds, and spread.\n");
     for (int size = 0; size < MESSAGE_SIZES; size++)
         g_string_append_printf(xml, "    %8d  %.3e  %.0f%%\n", SMALLEST_MESSAGE << size,
                                found->network.exchanges[size].median, 100 * found->network.exchanges[size].spread);

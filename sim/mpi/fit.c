@@ -55,6 +55,13 @@ static double byte_seconds(const Probe *probe)
     return probe_measurement(probe).median / (double)probe->size;
 }
 
+/* Of the memory loop. Much follows from it, so it is the best of the smallest working sets. */
+static double byte_seconds_in_cache(const Probes *probes)
+{
+    const Probe *const *sets = probes->working_sets;
+    return fmin(byte_seconds(sets[0]), fmin(byte_seconds(sets[1]), byte_seconds(sets[2])));
+}
+
 /* The memory's part of a time that is the longer of it and the core's, and an unhidden share of the shorter. */
 static double memory_part(double whole, double core, double unhidden_share)
 {
@@ -67,7 +74,7 @@ static double find_unhidden_share(const Probes *probes)
 {
     enum { STEPS = 90 }; /* up to 0.9 */
     const double idle = byte_seconds(probes->working_sets[probes->working_set_count - 1]);
-    const double idle_core = byte_seconds(probes->working_sets[0]);
+    const double idle_core = byte_seconds_in_cache(probes);
     const double busy = byte_seconds(probes->busy_in_memory), busy_core = byte_seconds(probes->plain[PLAIN_LOOPS - 1]);
     int step = 0;
     for (; step < STEPS; step++) {
@@ -82,7 +89,7 @@ static double find_unhidden_share(const Probes *probes)
 static Measurement memory_rate(const Probes *probes, const Probe *probe, double unhidden_share)
 {
     const double whole = byte_seconds(probe);
-    const double memory = memory_part(whole, byte_seconds(probes->working_sets[0]), unhidden_share);
+    const double memory = memory_part(whole, byte_seconds_in_cache(probes), unhidden_share);
     return (Measurement){1 / fmax(memory, whole / 10), probe_measurement(probe).spread};
 }
 
@@ -94,7 +101,7 @@ static void fit_caches(const Probes *probes, double largest_rate, Calibration *f
     double seconds[MISS_CURVE_POINTS] = {0};
     for (unsigned i = count; i-- > 0;)
         seconds[i] = fmin(byte_seconds(probes->working_sets[i]), i + 1 < count ? seconds[i + 1] : INFINITY);
-    const double core = byte_seconds(probes->working_sets[0]);
+    const double core = byte_seconds_in_cache(probes);
     unsigned fitting = 1;
     while (fitting + 1 < count && seconds[fitting] < noticeable * core)
         fitting++;

@@ -6,8 +6,9 @@
 
 /* Long enough for the clock and the barrier, and short enough that most samples escape the scheduler. */
 #define SAMPLE_SECONDS 0.5e-3
+#define LONG_RUN_SECONDS 3e-3
 
-enum { MOST_REPETITIONS = 1 << 16, WARM_UP_RUNS = 2, MOST_TRIES = 3 };
+enum { MOST_REPETITIONS = 1 << 16, WARM_UP_RUNS = 2, MOST_TRIES = 3, ROUNDS_A_LONG_RUN = 4 };
 
 Probe *probe_add(GPtrArray *probes, Probe probe)
 {
@@ -77,11 +78,21 @@ static bool try_sample(Probe *probe, CoreTime *all)
     return most[1] == 0;
 }
 
-static void sample_each(const GPtrArray *probes, CoreTime *all)
+static bool is_long(const Probe *probe)
+{
+    const GArray *seconds = probe->seconds->len > 0 ? probe->seconds : probe->disturbed;
+    return seconds->len > 0 && g_array_index(seconds, double, seconds->len - 1) > LONG_RUN_SECONDS;
+}
+
+/* A long run evens out by itself, so most rounds leave it out and give the short ones more samples. */
+static void sample_each(const GPtrArray *probes, int round, CoreTime *all)
 {
     for (guint i = 0; i < probes->len; i++) {
-        repeat(probes->pdata[i], WARM_UP_RUNS);
-        for (int tries = 1; !try_sample(probes->pdata[i], all) && tries < MOST_TRIES;)
+        Probe *probe = probes->pdata[i];
+        if (is_long(probe) && round % ROUNDS_A_LONG_RUN != 0)
+            continue;
+        repeat(probe, is_long(probe) ? 1 : WARM_UP_RUNS);
+        for (int tries = 1; !try_sample(probe, all) && tries < MOST_TRIES;)
             tries++;
     }
 }
@@ -90,7 +101,7 @@ static void sample_each(const GPtrArray *probes, CoreTime *all)
 Sampling probes_sample(const GPtrArray *probes, double seconds)
 {
     const double start = MPI_Wtime();
-    sample_each(probes, &(CoreTime){0});
+    sample_each(probes, 0, &(CoreTime){0});
     for (guint i = 0; i < probes->len; i++) {
         const Probe *probe = probes->pdata[i];
         g_array_set_size(probe->seconds, 0);
@@ -99,8 +110,7 @@ Sampling probes_sample(const GPtrArray *probes, double seconds)
     CoreTime all = {0};
     int rounds = 0;
     do {
-        sample_each(probes, &all);
-        rounds++;
+        sample_each(probes, rounds++, &all);
     } while (slowest(MPI_Wtime() - start) < seconds);
     return (Sampling){rounds, slowest(1 - all.on_core / all.elapsed)};
 }
