@@ -33,7 +33,7 @@ static const struct {
     {"sim/input/symbols", "sim/input/symbols/"},
     {"sim/input/openmp", "regions/|model/(cost|events|listing|step|support)/|model/scenario/source.h|model/rank/"
                          "injection.h|verify/|sim/(input/symbols|files|launch|run)/"},
-    {"sim/input/openmp/observer", "sim/input/openmp/stream.h|sim/input/symbols/|model/support/digest.h"},
+    {"sim/input/openmp/observer", "sim/input/openmp/(stream|plugin/mark).h|sim/input/symbols/|model/support/digest.h"},
     {"sim/input/openmp/entries", "sim/input/(openmp/observer|symbols)/"},
     {"sim/input/import", "model/(scenario|element|support|polyhedra)/|model/eval/kernels.h|isl/"},
     {"sim/input/import/clang", "sim/input/import/|model/element/|model/scenario/operator.h|clang-c/"},

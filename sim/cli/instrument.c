@@ -52,10 +52,11 @@ static bool names_a_file(char *const *arguments)
 static void add_compile_flags(GStrvBuilder *command, const GPtrArray *wrapped, bool is_fortran)
 {
     g_autofree char *folder = resource_path("share/regsim/instrument");
-    g_autofree char *specs = g_strconcat("-specs=", folder, "/hooks.specs", NULL);
+    g_autofree char *plugins = resource_path(OBSERVER_FOLDER "/gcc");
     g_autofree char *header = g_strconcat(folder, "/calls.h", NULL);
-    arguments_add(command, specs, "-B", folder, "-g", "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls",
-                  "-fstack-reuse=none", "-fno-inline-atomics", "-fno-plt", "-mstringop-strategy=libcall");
+    arguments_add(command, "-B", plugins, "-B", folder, "-specs=regsim-hooks.specs", "-specs=regsim-plugin.specs", "-g",
+                  "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls", "-fstack-reuse=none", "-fno-inline-atomics",
+                  "-fno-plt", "-mstringop-strategy=libcall");
     /* These would make accesses that the source doesn't, or take their lines away. */
     arguments_add(command, "-fno-allow-store-data-races", "-fno-tree-loop-im", "-fno-hoist-adjacent-loads",
                   "-fno-tree-cselim", "-fno-tree-sink");

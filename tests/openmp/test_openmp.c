@@ -115,6 +115,15 @@ TEST(each_construct_gives_its_result_and_its_traffic)
     }
 }
 
+TEST(structures_by_value_are_seen_or_said_not_to_be)
+{
+    g_auto(Command) run = regsim("exec --json ./constructs by_value");
+    assert_prints_as(&run, "constructs-gomp", "by_value");
+    assert_int_equal(lists(&run, "notes", "by value are not seen"), !HAS_PLUGIN);
+    if (HAS_PLUGIN)
+        assert_int_equal(report_integer(&run, "traffic.bytes"), 48 * 16);
+}
+
 TEST(a_pipeline_by_flags_is_timed_as_one)
 {
     static const char machine[] = "--speed 1Mf --latency 1ns --json ./constructs flags";
@@ -186,6 +195,7 @@ int main(void)
     const struct CMUnitTest tests[] = {cmocka_unit_test(three_languages_move_what_the_scenario_moves),
                                        cmocka_unit_test(schedules_and_copies_move_what_their_scenarios_move),
                                        cmocka_unit_test(each_construct_gives_its_result_and_its_traffic),
+                                       cmocka_unit_test(structures_by_value_are_seen_or_said_not_to_be),
                                        cmocka_unit_test(a_pipeline_by_flags_is_timed_as_one),
                                        cmocka_unit_test(tasks_give_their_result_but_no_verdict),
                                        cmocka_unit_test(runs_repeat_though_the_program_times_itself),

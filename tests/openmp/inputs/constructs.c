@@ -67,6 +67,31 @@ static long copies(void)
     return sum_of(b);
 }
 
+typedef struct {
+    long low, high;
+} Pair;
+
+static __attribute__((noinline)) Pair swapped(Pair pair)
+{
+    return (Pair){pair.high, pair.low};
+}
+
+static long by_value(void)
+{
+    static Pair pairs[N];
+    long total = 0;
+#pragma omp parallel
+    {
+#pragma omp for
+        for (int i = 0; i < N; i++)
+            pairs[i] = swapped((Pair){i, 1});
+#pragma omp for reduction(+ : total)
+        for (int i = 0; i < N; i++)
+            total += swapped(pairs[N - 1 - i]).low;
+    }
+    return total;
+}
+
 static long privates(void)
 {
     long total = 0;
@@ -226,9 +251,9 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         long (*run)(void);
-    } all[] = {NAMED(blocks),   NAMED(cyclic),   NAMED(dynamic),      NAMED(guided),  NAMED(runtime),  NAMED(downward),
-               NAMED(copies),   NAMED(privates), NAMED(locks),        NAMED(ordered), NAMED(doacross), NAMED(flags),
-               NAMED(sections), NAMED(scratch),  NAMED(atomic_flags), NAMED(tasks),   NAMED(timed)};
+    } all[] = {NAMED(blocks), NAMED(cyclic),   NAMED(dynamic),  NAMED(guided),       NAMED(runtime), NAMED(downward),
+               NAMED(copies), NAMED(by_value), NAMED(privates), NAMED(locks),        NAMED(ordered), NAMED(doacross),
+               NAMED(flags),  NAMED(sections), NAMED(scratch),  NAMED(atomic_flags), NAMED(tasks),   NAMED(timed)};
     for (size_t i = 0; i < sizeof all / sizeof *all; i++)
         if (argc > 1 && strcmp(argv[1], all[i].name) == 0)
             return printf("%ld\n", all[i].run()) < 0;

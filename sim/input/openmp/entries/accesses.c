@@ -81,3 +81,4 @@ ENTRY(void, __sanitizer_cov_trace_pc, void)
 ENTRY(void, __tsan_init, void)
 {
 }
+ENTRY_ALIAS(__tsan_call_operands, __tsan_init); /* PLUGIN_MARK */

@@ -3,7 +3,6 @@
  * Each calls the library's own, and marks its arguments.
  */
 #include "sim/input/openmp/entries/entry.h"
-#include "sim/input/openmp/observer/findings.h"
 #include "sim/input/symbols/fortran_array.h"
 
 #include <dlfcn.h>
@@ -21,13 +20,6 @@ static Routine library_routine(Routine *known, const char *name)
     if (*known == NULL)
         observer_give_up(0, "%s is called, but libgfortran is not a shared library of the program", name);
     return *known;
-}
-
-static void note_short_copies(void)
-{
-    IN_OBSERVER;
-    findings_note(false,
-                  "gfortran's short copies of a fixed length, as of a string or a small dummy array, are not seen");
 }
 
 static size_t extent(const FortranArray *array, int dim)
@@ -137,9 +129,6 @@ static void touch_copy(const FortranArray *section, const void *copy, bool is_pa
 ROUTINE(internal_pack, NOTHING, touch_copy(a, result, true, CALLER))
 ROUTINE(internal_unpack, NOTHING, touch_copy(a, b, false, CALLER))
 ROUTINE(random_r4, NOTHING, WRITES(a, 4)) ROUTINE(random_r8, NOTHING, WRITES(a, 8))
-
-/* gfortran's main calls this first. */
-ROUTINE(set_args, note_short_copies(), NOTHING)
 
 /* A statement holds a real lock on its unit, so its rank must keep its turn. */
 #define STATEMENT(name) \

@@ -2,6 +2,7 @@
 #include "sim/input/openmp/observer/blind_spots.h"
 
 #include "sim/input/openmp/observer/findings.h"
+#include "sim/input/openmp/plugin/mark.h"
 #include "sim/input/openmp/stream.h"
 #include "sim/input/symbols/calls.h"
 #include "sim/input/symbols/elf_file.h"
@@ -117,6 +118,9 @@ void blind_spots_report(void)
 {
     report(true);
     report(false);
+    if (!elf_file_has("/proc/self/exe", ELF_IMPORTS, PLUGIN_MARK))
+        findings_note(false, "regsim has no plugin for the compiler that built this, so structures that calls take or "
+                             "return by value are not seen, nor Fortran's short copies");
     if (observer.has_stray_code)
         findings_note(
             true, "some of the program's code ran on a library's thread, or in a signal handler, and was not followed");
