@@ -1,5 +1,6 @@
 /* The machine's options, each against a time that is worked out by hand. */
 #include "tests/support/command.h"
+#include "tests/support/programs.h"
 
 /* A message takes 1 s in the network whatever its size, and a flop takes 1 s. */
 #define SLOW "--network linear --latency 0.5s --bandwidth 1EBps --speed 1f"
@@ -324,7 +325,35 @@ TEST(a_cost_that_is_off_and_large_is_warned_of_until_it_is_on)
     }
 }
 
-RUN_TESTS(cmocka_unit_test(each_end_of_a_message_pays_the_overhead),
+TEST(a_sweep_states_what_its_machines_share_and_warns_once)
+{
+    scratch_write("s.scn", "parallel for i in 1 .. 999 { for j in 1 .. 999 { if j == i { break } } }");
+    g_auto(Command) sweep = regsim("sweep s.scn -n 1,2 --speed 1Gf,2Gf --eager 1kB --no-values");
+    assert_contains(sweep.out, "\n  machine   cores 1, links 12.5 GB/s, latency 1 us, network smpi, counting flops\n"
+                               "            eager below 1 kB\n");
+    assert_contains(sweep.err, "see --count operations");
+    assert_ptr_equal(strstr(sweep.err, "far too low"), g_strrstr(sweep.err, "far too low"));
+}
+
+/* In each of 201 rounds a rank writes 100 bytes, meets the other in a barrier, and swaps the bytes with it. */
+TEST(a_compiled_program_pays_for_messages_and_for_the_memory_that_it_declares)
+{
+    build_program("", "bench/exchange.c", "exchange");
+    static const Timing timings[] = {
+        {"", "--overhead 1s", 201 * 2 * 2},
+        {"", "--host-memory-bandwidth 100Bps", 201},
+        {"", "--memory-bandwidth 100Bps --cache 1KiB", 0},
+    };
+    FOR_EACH (timing, timings) {
+        g_auto(Command) run = regsim("exec -n 2 --json " FAST " %s ./exchange 100", timing->options);
+        assert_ok(&run);
+        assert_true(fabs(report_real(&run, "simulated_time") - timing->seconds) < 1e-3);
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(a_sweep_states_what_its_machines_share_and_warns_once),
+          cmocka_unit_test(a_compiled_program_pays_for_messages_and_for_the_memory_that_it_declares),
+          cmocka_unit_test(each_end_of_a_message_pays_the_overhead),
           cmocka_unit_test(a_message_below_the_eager_limit_waits_for_no_receiver),
           cmocka_unit_test(the_linear_network_takes_latency_plus_size_over_shared_bandwidth),
           cmocka_unit_test(only_what_is_not_contiguous_is_packed), cmocka_unit_test(snapshots_and_merges_are_copies),

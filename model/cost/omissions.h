@@ -3,5 +3,7 @@
 
 #include "model/cost/cost.h"
 
-/* Once all ranks have finished. Adds texts to `warnings`. */
+#define OMISSION_WARNING "the time may be far too low: "
+
+/* Once all ranks have finished. Adds texts that start so to `warnings`. */
 void cost_warn_of_omissions(const CostModel *model, GPtrArray *warnings);

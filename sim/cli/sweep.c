@@ -1,6 +1,8 @@
 /* regsim sweep */
+#include "model/cost/omissions.h"
 #include "sim/cli/cli.h"
 #include "sim/files/output_file.h"
+#include "sim/report/machine_words.h"
 #include "sim/report/words.h"
 #include "sim/study/extrapolation.h"
 #include "sim/study/number_list.h"
@@ -206,6 +208,28 @@ static json_t *with_extrapolated(const Sweep *sweep, json_t *rows)
     return all;
 }
 
+/* Once each, however many runs they concern. */
+static void warn_of_omitted_costs(const json_t *rows)
+{
+    g_autoptr(GHashTable) said = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const json_t *warnings = json_object_get(json_array_get(rows, i), "warnings");
+        for (size_t k = 0; k < json_array_size(warnings); k++) {
+            const char *warning = json_string_value(json_array_get(warnings, k));
+            if (warning != NULL && g_str_has_prefix(warning, OMISSION_WARNING) &&
+                g_hash_table_add(said, (gpointer)warning))
+                cli_say("warning", warning);
+        }
+    }
+}
+
+static char *text_with_machine(const json_t *rows)
+{
+    g_autofree char *tables = sweep_to_text(rows);
+    g_autofree char *machine = machine_words_in_common(rows, "\n            ");
+    return g_strconcat(tables, machine != NULL && *machine != '\0' ? "\n  machine   " : NULL, machine, "\n", NULL);
+}
+
 static int conclude(const Sweep *sweep, bool complete)
 {
     g_autoptr(json_t) rows = json_array();
@@ -220,7 +244,8 @@ static int conclude(const Sweep *sweep, bool complete)
     }
     rows_compare(rows, sweep->options->scaling);
     g_autoptr(json_t) all = with_extrapolated(sweep, rows);
-    g_autofree char *text = (sweep->options->as_json ? sweep_to_json_lines : sweep_to_text)(all);
+    g_autofree char *text = (sweep->options->as_json ? sweep_to_json_lines : text_with_machine)(all);
+    warn_of_omitted_costs(rows);
     status = cli_print_result(text, status);
     g_autoptr(GError) error = sweep->log_error != NULL ? g_error_copy(sweep->log_error) : NULL;
     if (error != NULL || (!complete && json_array_size(rows) > 0 && !save_for_later(sweep, rows, &error)) ||

@@ -2,6 +2,7 @@
 
 #include "include/step_api.h"
 #include "model/step/api/supervisor.h"
+#include "sim/input/api/declared_work.h"
 #include "sim/input/api/loader.h"
 #include "sim/input/api/sharing.h"
 #include "sim/input/api/watch.h"
@@ -14,6 +15,7 @@ typedef struct {
     const Site *place;    /* of its last call; NULL before the first */
     guint followed;
     double resumed; /* processor seconds */
+    DeclaredWork work;
     bool is_finalized;
 } HostedRank;
 
@@ -79,6 +81,7 @@ static void enter(int rank, const char *call, const void *caller)
     if (own->is_finalized)
         refuse(rank, call, caller, "the runtime can't be started again after STEP_FINALIZE");
     own->place = harness_place(call, caller);
+    own->work.timed_seconds += worked;
     if (worked > 0) {
         announce(rank, (Event){EVENT_WORK, .site = own->place});
         cost_spend_work(harness.supervisor.host->cost, rank, &(WorkRecord){.seconds = worked});
@@ -115,6 +118,22 @@ static void on_free(int rank, const void *start, size_t size)
         watchlist_release(harness.ranks[rank].watchlist, start, size);
 }
 
+/* A commit is the first sign that the work is over, and comes before its results are sent. */
+static void charge_memory(const Event *event)
+{
+    HostedRank *own = &harness.ranks[event->rank];
+    CostModel *cost = harness.supervisor.host->cost;
+    if (event->kind == EVENT_NEED || event->kind == EVENT_MAY_WRITE)
+        declared_work_add(&own->work, harness.setup.listing, &event->region);
+    if (event->kind != EVENT_COMMIT)
+        return;
+    const WorkRecord work = declared_work_take(&own->work, cost, event->rank);
+    if (work.memory_bytes > 0) {
+        announce(event->rank, (Event){EVENT_WORK, .site = own->place});
+        cost_spend_work(cost, event->rank, &work);
+    }
+}
+
 static void listen_to_runtime(const Event *event, G_GNUC_UNUSED void *data)
 {
     const HostedRank *own = &harness.ranks[event->rank];
@@ -124,6 +143,8 @@ static void listen_to_runtime(const Event *event, G_GNUC_UNUSED void *data)
                            harness.setup.data);
     if (own->watchlist != NULL)
         watchlist_follow(own->watchlist, event);
+    if (cost_charges_memory(harness.supervisor.host->cost))
+        charge_memory(event);
 }
 
 bool harness_start(const HarnessSetup *setup, GError **error)

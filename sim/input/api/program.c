@@ -73,7 +73,9 @@ static char *host_program(gpointer data, GError **error)
     if (verifier != NULL)
         *next++ = "reads outside RECV are not seen, and values are not compared with a sequential run";
     if (!options->times_work)
-        *next = "the time is that of communication alone; --time-work adds the program's own";
+        *next = options->memory_bandwidth > 0 || options->host_memory_bandwidth > 0
+                    ? "the time is that of communication and of memory alone; --time-work adds the program's own"
+                    : "the time is that of communication alone; --time-work adds the program's own";
     FrontEnd *front_end = &hosting->front_end;
     *front_end = (FrontEnd){.job = &program->job,
                             .wiring = {.listing = listing,
