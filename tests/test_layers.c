@@ -55,8 +55,8 @@ static const struct {
     {"sim/study", "sim/(files|options|report|run)/|sim/record/(cause|json).h|sim/launch/"
                   "(platform|message_time).h|model/(listing|scenario|element|support)/|jansson.h"},
     {"sim/prove", "sim/(monitor|study|report|record)/|model/(options|scenario|eval|support)/|verify/proof/|jansson.h"},
-    {"sim/cli",
-     "sim/(study|run|report|prove|input|files|options)/|model/(scenario|eval|support)/|verify/proof/|jansson.h"},
+    {"sim/cli", "sim/(study|run|report|prove|input|files|options)/|model/(scenario|eval|support)/|model/cost/"
+                "omissions.h|verify/proof/|jansson.h"},
 };
 
 #define GOVERNED "^(regions|model|verify|sim|isl|simgrid|smpi|xbt|clang-c)/|^(mpi|jansson).h"
