@@ -15,7 +15,10 @@ TEST(the_library_costs_the_same_without_values)
     g_autoptr(GPtrArray) files = scenario_files("scenarios");
     guint refused = 0;
     for (guint i = 0; i < files->len; i++) {
-        const char *options = i % 2 == 0 ? "-n 5 --speed 1Mf" : "-n 4 --speed 1Mf --overlap --memory-bandwidth 20MBps";
+        static const char *const machines[] = {"-n 5 --speed 1Mf",
+                                               "-n 4 --speed 1Mf --overlap --memory-bandwidth 20MBps",
+                                               "-n 5 -p ethernet-cluster --cores 2 --cache 1KiB"};
+        const char *options = machines[i % G_N_ELEMENTS(machines)];
         g_auto(Command) without = regsim("run '%s' --json %s --no-values", (const char *)files->pdata[i], options);
         refused += without.status == 2;
         if (without.status == 2) {
