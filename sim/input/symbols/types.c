@@ -109,11 +109,12 @@ static int read_bounds(Dwarf_Die *array, bool is_fortran, Subscript *bounds)
 static void describe_within(Description description, Dwarf_Die type, size_t offset)
 {
     Dwarf_Die element;
-    if (dwarf_tag(&type) == DW_TAG_array_type && type_of(&type, &element) && type_size(&element) > 0) {
+    const size_t each = dwarf_tag(&type) == DW_TAG_array_type && type_of(&type, &element) ? type_size(&element) : 0;
+    if (each > 0) {
         Subscript bounds[SHAPE_MAX_DIMS];
         describe_subscripts(&description, bounds, read_bounds(&type, description.is_fortran, bounds),
-                            (int64_t)(offset / type_size(&element)));
-        describe_within(description, element, offset % type_size(&element));
+                            (int64_t)(offset / each));
+        describe_within(description, element, offset % each);
         return;
     }
     g_autoptr(GArray) members = type_members(&type);

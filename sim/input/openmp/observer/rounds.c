@@ -92,8 +92,6 @@ static void join_stages(Timeline *timeline)
 
 static void cut_stages(const Rounds *rounds)
 {
-    for (int rank = 0; rank < observer.ranks; rank++)
-        rounds->timelines[rank].stages = g_array_new(FALSE, FALSE, sizeof(Stage));
     for (guint i = 0; i < rounds->outcome->handovers->len; i++) {
         cut_at(rounds, handover_at(rounds, i)->producer, false);
         cut_at(rounds, handover_at(rounds, i)->consumer, true);
@@ -241,9 +239,12 @@ static void give_back(gpointer bytes)
 
 void rounds_send(Outcome *outcome, guint site)
 {
-    g_autofree Timeline *timelines = g_new(Timeline, (size_t)observer.ranks);
+    g_assert(observer.ranks > 0);
+    g_autofree Timeline *timelines = g_new0(Timeline, (size_t)observer.ranks);
     g_autoptr(GHashTable) borrowed = g_hash_table_new_full(NULL, NULL, NULL, give_back);
     Rounds rounds = {outcome, timelines, 0, borrowed};
+    for (int rank = 0; rank < observer.ranks; rank++)
+        timelines[rank].stages = g_array_new(FALSE, FALSE, sizeof(Stage));
     hand_over_private_data(outcome);
     cut_stages(&rounds);
     place_stages(&rounds);
