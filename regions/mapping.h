@@ -3,11 +3,21 @@
 
 #include "regions/box.h"
 
+/* Who owns each position, counted from 0, of a dimension that is dealt out by a table. */
+typedef struct {
+    int64_t count;
+    int *owner;
+    Range *runs;    /* of consecutive positions: by owner, ascending */
+    int64_t *first; /* owner -> position in `runs`, with an end mark */
+} OwnerTable;
+
 /* Blocks of one dimension go round the `parts` in turn. HPF's `block` has blocks so long that they go round once. */
 typedef struct {
     int parts; /* 0 if the dimension is not distributed */
     int64_t block;
     bool cyclic;
+    const OwnerTable *table; /* in place of blocks, unless NULL; equal tables are one object. No other dimension is then
+                                distributed. */
 } Axis;
 
 /* Ranks are numbered row-major over the distributed dimensions. */
@@ -67,7 +77,7 @@ static inline int mapping_coordinate(const Mapping *mapping, int rank, int dim)
     return rank % mapping->axis[dim].parts;
 }
 
-/* The subscripts that a rank owns. */
+/* The subscripts that a rank owns, unless a table tells them. */
 static inline Share mapping_part(const Mapping *mapping, int rank)
 {
     Share part = {.dims = mapping->bounds.dims};
@@ -81,8 +91,38 @@ static inline Share mapping_part(const Mapping *mapping, int rank)
     return part;
 }
 
+/* The dimension that a table deals out; -1 if there is none. */
+static inline int mapping_table_dimension(const Mapping *mapping)
+{
+    int d = mapping->bounds.dims - 1;
+    while (d >= 0 && mapping->axis[d].table == NULL)
+        d--;
+    return d;
+}
+
+/* Under any mapping, a rank's subscripts are this many disjoint pieces. */
+static inline int64_t mapping_piece_count(const Mapping *mapping, int rank)
+{
+    const int d = mapping_table_dimension(mapping);
+    return d < 0 ? 1 : mapping->axis[d].table->first[rank + 1] - mapping->axis[d].table->first[rank];
+}
+
+static inline Share mapping_piece(const Mapping *mapping, int rank, int64_t i)
+{
+    const int d = mapping_table_dimension(mapping);
+    if (d < 0)
+        return mapping_part(mapping, rank);
+    const Range *run = &mapping->axis[d].table->runs[mapping->axis[d].table->first[rank] + i];
+    Share piece = share_of_box(&mapping->bounds);
+    piece.slice[d] = (Slice){mapping->bounds.range[d].lo + run->lo, mapping->bounds.range[d].lo + run->hi, 1, 1};
+    return piece;
+}
+
 static inline int mapping_owner(const Mapping *mapping, const Point *element)
 {
+    const int by_table = mapping_table_dimension(mapping);
+    if (by_table >= 0)
+        return mapping->axis[by_table].table->owner[element->at[by_table] - mapping->bounds.range[by_table].lo];
     int64_t rank = 0;
     for (int d = 0; d < mapping->bounds.dims; d++) {
         const Axis *axis = &mapping->axis[d];
@@ -94,7 +134,7 @@ static inline int mapping_owner(const Mapping *mapping, const Point *element)
 
 static inline bool axis_equal(const Axis *a, const Axis *b)
 {
-    return a->parts == b->parts && a->block == b->block && a->cyclic == b->cyclic;
+    return a->parts == b->parts && a->block == b->block && a->cyclic == b->cyclic && a->table == b->table;
 }
 
 static inline bool mapping_equal(const Mapping *a, const Mapping *b)

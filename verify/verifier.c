@@ -4,13 +4,21 @@
 /* Enough to remember a few phases of a stencil. */
 enum { SET_MEMO_BYTES = 48 << 20, SET_MEMO_BYTES_PER_RANK = 32 << 10 };
 
+static ElementSet *owned_by(const SetSpace *space, const Mapping *mapping, int rank)
+{
+    g_autoptr(GPtrArray) pieces = g_ptr_array_new_with_free_func((GDestroyNotify)set_unref);
+    for (int64_t i = 0; i < mapping_piece_count(mapping, rank); i++) {
+        const Share piece = mapping_piece(mapping, rank, i);
+        g_ptr_array_add(pieces, set_of_part(space, &piece));
+    }
+    return set_union_of((const ElementSet *const *)pieces->pdata, pieces->len);
+}
+
 static Account *initial_account(const SetSpace *space, const Mapping *mapping, int ranks)
 {
     g_autoptr(GPtrArray) owned = mapping != NULL && mapping->is_distributed ? set_list_new(ranks) : NULL;
-    for (int rank = 0; owned != NULL && rank < ranks; rank++) {
-        const Share part = mapping_part(mapping, rank);
-        owned->pdata[rank] = set_of_part(space, &part);
-    }
+    for (int rank = 0; owned != NULL && rank < ranks; rank++)
+        owned->pdata[rank] = owned_by(space, mapping, rank);
     return account_new(space, owned);
 }
 

@@ -24,6 +24,12 @@ struct Ownership {
     isl_map *runner; /* NULL if the positions tell */
 };
 
+static bool is_irregular(const Mapping *mapping)
+{
+    const int d = mapping_table_dimension(mapping);
+    return d >= 0 && mapping->axis[d].parts > 1;
+}
+
 static __isl_give isl_pw_aff *rank_after(__isl_take isl_pw_aff *rank, __isl_take isl_pw_aff *subscript,
                                          const Mapping *mapping, int d)
 {
@@ -43,6 +49,8 @@ static __isl_give isl_pw_aff *rank_after(__isl_take isl_pw_aff *rank, __isl_take
  */
 __isl_give isl_map *owner_map(isl_ctx *isl, const Mapping *mapping)
 {
+    if (is_irregular(mapping))
+        return NULL;
     isl_local_space *elements = isl_local_space_from_space(isl_space_set_alloc(isl, 0, (unsigned)mapping->bounds.dims));
     isl_pw_aff *rank = isl_pw_aff_zero_on_domain(isl_local_space_copy(elements));
     for (int d = 0; d < mapping->bounds.dims; d++)
@@ -55,6 +63,8 @@ __isl_give isl_map *owner_map(isl_ctx *isl, const Mapping *mapping)
 
 __isl_give isl_map *runner_map(const Relations *relations, const Mapping *mapping)
 {
+    if (is_irregular(mapping))
+        return NULL;
     const LoopLevel *level = relations->levels->pdata[0];
     isl_pw_aff *rank =
         isl_pw_aff_zero_on_domain(isl_local_space_from_space(isl_pw_aff_get_domain_space(level->index_value)));
@@ -104,6 +114,41 @@ void narrow_to_owner(const Slice *range, int64_t first, int64_t pitch, const Axi
             append_periodic(slices, counter, length, period, range->last);
         counter += length;
     }
+}
+
+static Wide divide_down(Wide a, Wide b)
+{
+    return a / b - (a % b < 0);
+}
+
+/*
+ * Each run of positions that the rank owns gives the counters that lead into it. Positions outside the table wrap
+ * round. False if they would do so very often.
+ */
+static bool narrow_by_table(const Slice *range, const Position *position, const OwnerTable *table, int rank,
+                            GArray *slices)
+{
+    enum { MOST_LAPS = 64 };
+    const Wide stride = ABS((Wide)position->pitch);
+    const Wide ends[] = {position->first + (Wide)position->pitch * range->first,
+                         position->first + (Wide)position->pitch * range->last};
+    const Wide first_lap = divide_down(MIN(ends[0], ends[1]), table->count);
+    const Wide last_lap = divide_down(MAX(ends[0], ends[1]), table->count);
+    for (Wide lap = first_lap; lap <= last_lap && last_lap - first_lap < MOST_LAPS; lap++) {
+        for (int64_t i = table->first[rank]; i < table->first[rank + 1]; i++) {
+            const Wide lo = lap * table->count + table->runs[i].lo - position->first;
+            const Wide hi = lap * table->count + table->runs[i].hi - position->first;
+            if (stride == 0 && lo <= 0 && hi >= 0)
+                g_array_append_vals(slices, range, 1);
+            if (stride == 0)
+                continue;
+            const Wide first = MAX(-divide_down(position->pitch > 0 ? -lo : hi, stride), range->first);
+            const Wide last = MIN(divide_down(position->pitch > 0 ? hi : -lo, stride), range->last);
+            if (first <= last)
+                g_array_append_vals(slices, (&(Slice){(int64_t)first, (int64_t)last, 1, 1}), 1);
+        }
+    }
+    return last_lap - first_lap < MOST_LAPS;
 }
 
 static bool read_position(__isl_keep isl_pw_aff *subscript, int64_t lower_bound, Position *position)
@@ -167,10 +212,10 @@ void ownership_free(Ownership *ownership)
 }
 
 /* Replaces each share from `first` on by one for each of the slices. */
-static bool multiply_shares(GArray *shares, guint first, int counter, const GArray *slices)
+static bool multiply_shares(GArray *shares, guint first, int counter, const GArray *slices, int64_t limit)
 {
     const guint count = shares->len - first;
-    if ((guint64)count * slices->len > MAX_SHARES_OF_A_RANK)
+    if ((int64_t)count * slices->len > limit)
         return false;
     for (guint i = 0; i < count; i++) {
         Share share = g_array_index(shares, Share, first + i);
@@ -196,9 +241,15 @@ static bool append_narrowed(const Ownership *ownership, int rank, GArray *shares
             continue;
         const Slice *range =
             position->counter >= 0 ? &ownership->extent.slice[position->counter] : &(Slice){0, 0, 1, 1};
-        narrow_to_owner(range, position->first, position->pitch, &mapping->axis[d],
-                        mapping_coordinate(mapping, rank, d), g_array_set_size(slices, 0));
-        if (!multiply_shares(shares, first, position->counter, slices))
+        const Axis *axis = &mapping->axis[d];
+        g_array_set_size(slices, 0);
+        if (axis->table == NULL)
+            narrow_to_owner(range, position->first, position->pitch, axis, mapping_coordinate(mapping, rank, d),
+                            slices);
+        else if (!narrow_by_table(range, position, axis->table, rank, slices))
+            return false;
+        if (!multiply_shares(shares, first, position->counter, slices,
+                             MAX_SHARES_OF_A_RANK + mapping_piece_count(mapping, rank) - 1))
             return false;
     }
     return true;

@@ -162,3 +162,10 @@ char *npy_decode(const char *file, size_t size, ElementType type, const Layout *
     fault = fault != NULL ? fault : check_size(size - start, stored.type, type, layout);
     return fault != NULL ? fault : copy_values(&stored, type, layout, values);
 }
+
+bool npy_is_meant(const char *path, const char *file, size_t size)
+{
+    static const char magic[] = "\x93NUMPY";
+    return g_str_has_suffix(path, ".npy") || g_str_has_suffix(path, ".npz") ||
+           (size >= strlen(magic) && memcmp(file, magic, strlen(magic)) == 0);
+}

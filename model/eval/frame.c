@@ -1,7 +1,9 @@
 #include "model/eval/frame.h"
 
 #include "model/element/npy.h"
+#include "model/element/number_file.h"
 #include "model/eval/evaluator.h"
+#include "model/scenario/data_file.h"
 
 #include <errno.h>
 #include <sys/mman.h>
@@ -47,20 +49,24 @@ static Frame *map_frame(const Image *image, int sharing, GError **error)
 static bool load(const Instance *instance, const Frame *frame, const Stmt *stmt, GError **error)
 {
     const Variable *variable = stmt->target->variable;
-    g_autofree char *path = scenario_resolve_path(instance->scenario, stmt->value->text);
-    g_autoptr(GError) failure = NULL;
-    g_autoptr(GMappedFile) file =
-        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, FALSE, &failure) : NULL;
-    g_autofree char *fault =
-        failure != NULL ? g_strconcat("can't be read: ", failure->message, NULL)
-        : file == NULL  ? g_strdup(g_file_test(path, G_FILE_TEST_EXISTS) ? "is not a file" : "doesn't exist")
-                        : npy_decode(g_mapped_file_get_contents(file), g_mapped_file_get_length(file), variable->type,
-                                     &instance->layout[variable->id], frame->base[variable->id]);
-    g_autofree char *name = g_filename_display_name(path);
-    g_autofree char *message = g_strdup_printf("'%s' %s", name, fault != NULL ? fault : "");
-    if (fault != NULL)
-        source_set_error(instance->scenario->source, stmt->span, message, error);
-    return fault == NULL;
+    const Layout *layout = &instance->layout[variable->id];
+    void *values = frame->base[variable->id];
+    if (stmt->contents != NULL) {
+        if (values != NULL)
+            memcpy(values, stmt->contents, layout_bytes(layout));
+        return true;
+    }
+    g_autoptr(GMappedFile) file = data_file_open(instance->scenario, stmt->value, error);
+    if (file == NULL)
+        return false;
+    const char *contents = g_mapped_file_get_contents(file);
+    const size_t size = g_mapped_file_get_length(file);
+    TextFlaw flaw = {0};
+    if (npy_is_meant(stmt->value->text, contents, size))
+        flaw.cause = npy_decode(contents, size, variable->type, layout, values);
+    else
+        number_file_decode(contents, size, variable->type, layout, values, &flaw);
+    return flaw.cause == NULL || data_file_refuse(instance->scenario, stmt->value, flaw, error);
 }
 
 static bool run_initializer(const Instance *instance, Evaluator *evaluator, const Frame *frame, const Stmt *stmt,

@@ -1,6 +1,7 @@
 #include "model/eval/instance.h"
 
 #include "model/eval/evaluator.h"
+#include "model/eval/owner_tables.h"
 #include "model/scenario/without_values.h"
 
 #include <errno.h>
@@ -106,6 +107,9 @@ static bool bind_parameter(const Binder *binder, const Variable *parameter, cons
             continue;
         if (!read_definition(*definitions, parameter, binder->instance->ranks, value, binder->error))
             return false;
+        if (parameter->is_from_file && value->int64 != parameter->default_value->constant.int64)
+            return refuse(binder, parameter->span, "'%s' comes from the matrix's file, so -D can't set it",
+                          parameter->name);
         defined = true;
     }
     return defined || evaluate(binder, parameter->default_value, value);
@@ -190,7 +194,7 @@ static bool bind_mapping(const Binder *binder, const Variable *variable)
             return false;
         if (block.int64 < 1)
             return refuse(binder, distribution->block[d]->span, "a block's size is at least 1");
-        mapping->axis[d] = (Axis){parts, MIN(block.int64, extent), cyclic};
+        mapping->axis[d] = (Axis){.parts = parts, .block = MIN(block.int64, extent), .cyclic = cyclic};
         used++;
     }
     return true;
@@ -241,6 +245,18 @@ static void place_variables(Instance *instance)
     }
 }
 
+static bool bind_owner_tables(const Binder *binder)
+{
+    Instance *instance = binder->instance;
+    instance->has_values = owner_tables_sources(instance->scenario);
+    if (instance->has_values == NULL)
+        return true;
+    place_variables(instance);
+    const bool is_bound = owner_tables_bind(instance, binder->error);
+    g_clear_pointer(&instance->has_values, g_free);
+    return is_bound;
+}
+
 static bool bind(const Binder *binder, const char *const *definitions)
 {
     const Scenario *scenario = binder->instance->scenario;
@@ -262,6 +278,7 @@ static bool bind(const Binder *binder, const char *const *definitions)
         ok = refuse(binder, (Span){0, 0}, "'expect same' can't be checked yet");
     for (guint i = 0; ok && i < scenario->tables->len; i++)
         ok = check_table(binder, scenario->tables->pdata[i]);
+    ok = ok && bind_owner_tables(binder);
     for (guint id = 0; ok && id < scenario->phases->len; id++)
         if (scenario_phase(scenario, id)->kind == PHASE_SWAP)
             ok = check_swap(binder, scenario_phase(scenario, id)->stmt);
@@ -279,6 +296,7 @@ Instance *instance_new(const Scenario *scenario, int ranks, const char *const *d
                            .mapping = g_new0(Mapping, count),
                            .offset = g_new0(size_t, count),
                            .frame_size = 0,
+                           .owner_tables = g_ptr_array_new_with_free_func((GDestroyNotify)owner_table_free),
                            .has_values = NULL};
     instance->parameter[0].int64 = ranks;
     g_autoptr(Evaluator) evaluator = evaluator_new(instance);
@@ -302,6 +320,7 @@ void instance_free(Instance *instance)
     g_free(instance->layout);
     g_free(instance->mapping);
     g_free(instance->offset);
+    g_ptr_array_unref(instance->owner_tables);
     g_free(instance->has_values);
     g_clear_pointer(&instance->listing, listing_free);
     g_free(instance);

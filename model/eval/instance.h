@@ -17,7 +17,8 @@ typedef struct {
     Mapping *mapping;
     size_t *offset; /* in a frame */
     size_t frame_size;
-    bool *has_values; /* by variable id; NULL if all do */
+    GPtrArray *owner_tables; /* that the mappings point to */
+    bool *has_values;        /* by variable id; NULL if all do */
     Listing *listing;
 } Instance;
 

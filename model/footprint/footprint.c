@@ -16,6 +16,9 @@
 /* Before coalescing. */
 enum { MAX_RAW_BOXES = 16 * FOOTPRINT_MAX_BOXES };
 
+/* A portion of many shares, as a mesh gives, is allowed so many more for each. */
+enum { BOXES_PER_SHARE = 16 };
+
 /* An access that is not all separable. */
 typedef struct {
     GPtrArray *accesses;          /* it, and the writes that it need not have the elements of */
@@ -281,10 +284,14 @@ Region *footprint_region(const Footprint *footprint, Portion portion, bool *wide
 {
     g_autoptr(GArray) boxes = box_array_new();
     bool complete = true;
-    for (guint i = 0; complete && i < portion.count; i++)
-        complete = append_exactly(footprint, &portion.shares[i], boxes);
+    g_autoptr(GArray) of_share = box_array_new();
+    const guint64 spare = (guint64)BOXES_PER_SHARE * (MAX(portion.count, 1) - 1);
+    for (guint i = 0; complete && i < portion.count; i++) {
+        complete = append_exactly(footprint, &portion.shares[i], g_array_set_size(of_share, 0)) &&
+                   g_array_append_vals(boxes, of_share->data, of_share->len)->len <= MAX_RAW_BOXES + spare;
+    }
     g_autoptr(Region) region = complete ? region_from_array(boxes) : NULL;
-    if (region != NULL && region->count <= FOOTPRINT_MAX_BOXES)
+    if (region != NULL && region->count <= FOOTPRINT_MAX_BOXES + spare)
         return g_steal_pointer(&region);
     if (footprint->kind == FOOTPRINT_MUST_WRITE)
         return region_new(NULL, 0);

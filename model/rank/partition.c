@@ -73,6 +73,9 @@ static bool deal_by_owner(const Execution *execution, const Partition *partition
     if (fails && !is_forall)
         return false;
     g_autoptr(Ownership) ownership = ownership_new(relations, &instance->mapping[home->variable->id], extent, fails);
+    if (ownership == NULL && mapping_table_dimension(&instance->mapping[home->variable->id]) >= 0)
+        return fault_set(fault, FAULT_LIMIT, home->span,
+                         "this element's owner comes from a table, so its subscript must be written a * i + b");
     if (ownership == NULL)
         return fault_set(fault, FAULT_LIMIT, home->span,
                          "this element's owner can't be worked out: a subscript may overflow or divide by zero");

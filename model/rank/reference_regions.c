@@ -41,8 +41,7 @@ static Region *region_of_rank(const Execution *execution, const Footprint *footp
         execution_warn_of_widening(execution, ref->forall->phase, ref->expr->variable);
     if (!widened || ref->class != CLASS_LOCAL)
         return g_steal_pointer(&region);
-    const Share part = mapping_part(&execution->instance->mapping[ref->expr->variable->id], rank);
-    g_autoptr(Region) owned = share_region(&part);
+    g_autoptr(Region) owned = mapping_region(&execution->instance->mapping[ref->expr->variable->id], rank);
     return region_intersect(region, owned);
 }
 

@@ -139,17 +139,22 @@ static void check_initialisable(Parser *parser, const Token *name, const Variabl
                     name->text);
 }
 
-static void parse_load(Parser *parser, const Token *name, const Variable *variable)
+const Expr *parse_path(Parser *parser, const char *expected)
 {
-    Scenario *scenario = parser->scenario;
-    const Token path = parser_expect_kind(parser, TOKEN_STRING, "a NumPy file's path in double quotes");
-    Expr *text = build_expr(scenario, EXPR_TEXT, path.span, TYPE_INT64, NULL, 0);
+    const Token path = parser_expect_kind(parser, TOKEN_STRING, expected);
+    Expr *text = build_expr(parser->scenario, EXPR_TEXT, path.span, TYPE_INT64, NULL, 0);
     text->text = path.text;
-    Stmt *load = build_stmt(scenario, STMT_LOAD, path.span);
-    load->target = build_reference(scenario, name->span, variable, NULL, 0);
-    load->value = text;
+    return text;
+}
+
+Stmt *parser_add_load(Parser *parser, Span name, const Variable *variable, const Expr *path)
+{
+    Stmt *load = build_stmt(parser->scenario, STMT_LOAD, path->span);
+    load->target = build_reference(parser->scenario, name, variable, NULL, 0);
+    load->value = path;
     g_hash_table_add(parser->used, (gpointer)variable);
-    g_ptr_array_add(scenario->initializers, load);
+    g_ptr_array_add(parser->scenario->initializers, load);
+    return load;
 }
 
 /* An `init` becomes a nest of loops, in storage order. */
@@ -179,7 +184,7 @@ void parse_init(Parser *parser)
     const Variable *variable = parser_resolve(parser, &name);
     check_initialisable(parser, &name, variable);
     if (parser_accept(parser, "from")) {
-        parse_load(parser, &name, variable);
+        parser_add_load(parser, name.span, variable, parse_path(parser, "a file's path in double quotes"));
         return;
     }
 

@@ -8,6 +8,21 @@ static const Expr *parse_size(Parser *parser, const char *what)
     return size;
 }
 
+static void parse_tables(Parser *parser, Distribution *distribution, int count)
+{
+    parser_expect(parser, "(");
+    for (int i = 0; i < count; i++) {
+        if (i > 0)
+            parser_expect(parser, ",");
+        const Token name = parser_expect_kind(parser, TOKEN_NAME, "an array's name");
+        const Variable *table = parser_resolve(parser, &name);
+        if (table->dims != 1 || !element_is_integer(table->type))
+            parser_fail(parser, name.span, "'%s' must be an array of integers with one dimension", name.text);
+        distribution->tables[i] = build_reference(parser->scenario, name.span, table, NULL, 0);
+    }
+    parser_expect(parser, ")");
+}
+
 static void parse_format(Parser *parser, Distribution *distribution, int d)
 {
     if (d == BOX_MAX_DIMS)
@@ -21,8 +36,14 @@ static void parse_format(Parser *parser, Distribution *distribution, int d)
             parser_fail(parser, parser->token.span, "'block' takes no size\n  hint: cyclic(k) deals blocks of k");
         return;
     }
+    const bool is_graph = parser_accept(parser, "graph");
+    if (is_graph || parser_accept(parser, "indirect")) {
+        distribution->format[d] = is_graph ? FORMAT_GRAPH : FORMAT_INDIRECT;
+        parse_tables(parser, distribution, is_graph ? 2 : 1);
+        return;
+    }
     if (!parser_accept(parser, "cyclic"))
-        parser_fail_expecting(parser, "'block', 'cyclic' or '*'");
+        parser_fail_expecting(parser, "'block', 'cyclic', 'indirect', 'graph' or '*'");
     distribution->format[d] = FORMAT_CYCLIC;
     distribution->block[d] = build_integer(parser->scenario, parser->previous, 1);
     if (parser_accept(parser, "(")) {
@@ -84,6 +105,9 @@ void parse_distribute(Parser *parser, Span start, Stmt *block)
     while (parser_accept(parser, ","));
     parser_expect(parser, ")");
     distribution->span = parser_span_from(parser, start);
+    if (distribution->tables[0] != NULL && distribution->grid_dims > 1)
+        parser_fail(parser, distribution->span,
+                    "'indirect' and 'graph' name whole ranks, so the other dimensions must be '*'");
     if (token_is(&parser->token, "onto") && token_is(&parser->next, "("))
         parse_grid(parser, distribution);
     do

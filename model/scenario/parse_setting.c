@@ -135,8 +135,8 @@ bool parse_setting(Parser *parser)
         const char *keyword;
         void (*parse)(Parser *parser);
     } settings[] = {
-        {"param", parse_param},       {"assume", parse_assume}, {"ranks", parse_ranks},
-        {"platform", parse_platform}, {"expect", parse_expect}, {"init", parse_init},
+        {"param", parse_param},   {"assume", parse_assume}, {"ranks", parse_ranks},   {"platform", parse_platform},
+        {"expect", parse_expect}, {"init", parse_init},     {"matrix", parse_matrix},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
         if (!parser_at_keyword(parser, settings[i].keyword))

@@ -84,6 +84,11 @@ void parser_check_subscript_count(Parser *parser, Span span, const Variable *var
 /* parse_declaration.c */
 void parse_variables(Parser *parser, ElementType type, Stmt *block);
 void parse_init(Parser *parser);
+const Expr *parse_path(Parser *parser, const char *expected);
+Stmt *parser_add_load(Parser *parser, Span name, const Variable *variable, const Expr *path);
+
+/* parse_matrix.c */
+void parse_matrix(Parser *parser);
 
 /* parse_setting.c: false if the current token starts none */
 bool parse_setting(Parser *parser);

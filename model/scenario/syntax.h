@@ -24,12 +24,13 @@ typedef struct {
     bool is_dependent; /* of a forall: uses an earlier index */
 } LoopRange;
 
-typedef enum { FORMAT_WHOLE, FORMAT_BLOCK, FORMAT_CYCLIC } DistributionFormat;
+typedef enum { FORMAT_WHOLE, FORMAT_BLOCK, FORMAT_CYCLIC, FORMAT_INDIRECT, FORMAT_GRAPH } DistributionFormat;
 
 typedef struct {
     Span span;
     DistributionFormat format[BOX_MAX_DIMS];
     const Expr *block[BOX_MAX_DIMS]; /* of a cyclic dimension */
+    const Expr *tables[2];           /* whole arrays: the parts of `indirect`, or the starts and columns of `graph` */
     int grid_dims;
     const Expr *grid[BOX_MAX_DIMS]; /* NULL without `onto` */
 } Distribution;
@@ -62,9 +63,10 @@ struct Variable {
     const ShadowClause *shadow;       /* NULL if loops fetch what they read of it */
     bool top_level;
     bool starts_unset;
-    bool is_table;   /* has a list of values */
-    bool is_written; /* by a statement; initial values don't count */
-    bool is_tracked; /* ranks can hold different versions of it */
+    bool is_from_file; /* a parameter that a matrix gives */
+    bool is_table;     /* has a list of values */
+    bool is_written;   /* by a statement; initial values don't count */
+    bool is_tracked;   /* ranks can hold different versions of it */
 };
 
 typedef enum {
@@ -158,6 +160,7 @@ struct Stmt {
     const Stmt *origin;    /* the first of the statements that one forall of the text became */
     GPtrArray *items;
     const GArray *nesting; /* of a FILL with inner braces: the length (guint) of the lists at each depth */
+    const void *contents;  /* of a LOAD whose file the parser has read */
     LoopRange range;
     const ParallelLoop *parallel;
     const ShadowClause *ghosts;

@@ -5,10 +5,8 @@
 RegionTable *plan_owned(Planner *planner, const Mapping *mapping)
 {
     g_autoptr(GPtrArray) regions = region_list_new(planner->ranks);
-    for (int rank = 0; rank < planner->ranks; rank++) {
-        const Share part = mapping_part(mapping, rank);
-        regions->pdata[rank] = share_region(&part);
-    }
+    for (int rank = 0; rank < planner->ranks; rank++)
+        regions->pdata[rank] = mapping_region(mapping, rank);
     return region_table_new(planner->tables, regions);
 }
 

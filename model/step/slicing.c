@@ -59,3 +59,14 @@ Region *share_region(const Share *share)
     } while (layout_next_point(&choices, &choices.bounds, 0, &choice));
     return region_from_array(boxes);
 }
+
+Region *mapping_region(const Mapping *mapping, int rank)
+{
+    g_autoptr(GArray) boxes = box_array_new();
+    for (int64_t i = 0; i < mapping_piece_count(mapping, rank); i++) {
+        const Share piece = mapping_piece(mapping, rank, i);
+        g_autoptr(Region) region = share_region(&piece);
+        g_array_append_vals(boxes, region->boxes, region->count);
+    }
+    return region_from_array(boxes);
+}

@@ -22,3 +22,6 @@ Share share_chunk(const Share *share, const Point *number);
 
 /* The same points as a union of boxes. */
 Region *share_region(const Share *share);
+
+/* The elements that a rank owns. */
+Region *mapping_region(const Mapping *mapping, int rank);

@@ -14,7 +14,7 @@ static TileLog *opened(TileLog **log)
 void tile_log_record(TileLog **log, const Phase *pipeline, const Event *event, guint notes)
 {
     const guint dims = (guint)phase_loop(pipeline)->dims;
-    if (event->kind == EVENT_WORK) {
+    if (event->kind == EVENT_WORK && event->work.phase == pipeline) {
         const TileMark mark = {notes, opened(log)->accesses->len};
         g_array_append_val((*log)->marks, mark);
     } else if (event->kind == EVENT_ITERATION && event->iteration.indices != NULL) {
