@@ -158,21 +158,33 @@ void box_index_free(BoxIndex *index)
     g_free(index);
 }
 
-/* Whether one of least..greatest is among the `count` residues from `first` on. */
-static bool residues_meet(const IndexExtent *extent, int64_t first, int64_t count, int64_t modulus)
+/*
+ * The least k for which k * step mod modulus lies in lo..hi, where 0 < lo <= hi < modulus; -1 if there is none. If no
+ * multiple lands there in the first round, the round that does solves the same problem for (modulus mod step, step),
+ * as in Euclid's algorithm.
+ */
+static int64_t steps_to_reach(int64_t step, int64_t modulus, int64_t lo, int64_t hi)
 {
-    const int64_t ahead = residue(first - extent->least, modulus);
-    return ahead <= extent->greatest - extent->least || count > modulus - ahead;
+    if (step == 0)
+        return -1;
+    if (lo % step == 0 || lo / step < hi / step)
+        return (lo - 1) / step + 1;
+    const int64_t rounds = steps_to_reach(modulus % step, step, step - hi % step, step - lo % step);
+    return rounds < 0 ? -1 : (int64_t)(((__int128)modulus * rounds + lo - 1) / step + 1);
 }
 
-/* A range has only the residues that it spans, and of those only the ones that its stride leads to. */
 static bool may_meet(const IndexExtent *extent, const Range *range)
 {
     if (range->hi < extent->lo || range->lo > extent->hi)
         return false;
-    return extent->modulus <= 1 ||
-           (residues_meet(extent, range->lo, range->hi - range->lo + 1, extent->modulus) &&
-            (range->step == 1 || residues_meet(extent, range->lo, 1, step_in_common(range->step, extent->modulus))));
+    if (extent->modulus <= 1)
+        return true;
+    const int64_t behind = residue(extent->least - range->lo, extent->modulus);
+    const int64_t width = extent->greatest - extent->least;
+    if (behind == 0 || width >= extent->modulus - behind)
+        return true;
+    const int64_t steps = steps_to_reach(range->step % extent->modulus, extent->modulus, behind, behind + width);
+    return steps >= 0 && steps < range_count(range);
 }
 
 static bool meets(const IndexedBox *box, const Box *query)

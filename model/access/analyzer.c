@@ -59,6 +59,11 @@ isl_ctx *analyzer_isl(const Analyzer *analyzer)
     return analyzer->isl;
 }
 
+void analyzer_forgo_allowances(const Analyzer *analyzer)
+{
+    isl_ctx_set_max_operations(analyzer->isl, 0);
+}
+
 bool analyzer_failed(const Analyzer *analyzer)
 {
     return isl_ctx_last_error(analyzer->isl) != isl_error_none;
@@ -274,9 +279,10 @@ Relations *analyzer_symbolic_relations(Analyzer *analyzer, const Phase *phase, c
     isl_ctx_reset_error(analyzer->isl);
     Relations *relations = build_relations(analyzer, phase, initial, (WalkMode){.symbolic = true});
     /* A failure can leave a subscript or a guard that looks unknown, which is safe, or one that looks empty. */
-    for (guint i = 0; analyzer_failed(analyzer) && i < relations->accesses->len; i++) {
+    for (guint i = 0; i < relations->accesses->len; i++) {
         Access *access = relations->accesses->pdata[i];
-        access->touched = isl_map_free(access->touched);
+        if (analyzer_failed(analyzer) || map_is_tangled(access->touched))
+            access->touched = isl_map_free(access->touched);
     }
     return relations;
 }

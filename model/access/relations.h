@@ -64,6 +64,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Analyzer, analyzer_free)
 
 isl_ctx *analyzer_isl(const Analyzer *analyzer);
 
+/* isl then takes as long as it needs, so that no answer's form depends on what else it has been asked. */
+void analyzer_forgo_allowances(const Analyzer *analyzer);
+
 /* Whether isl has failed or run out of effort; nothing computed since then can be trusted. */
 bool analyzer_failed(const Analyzer *analyzer);
 #define ANALYZER_FAILURE "the accesses here are too intricate for isl's limit of effort"
@@ -78,7 +81,7 @@ Relations *analyzer_relations(Analyzer *analyzer, const Phase *phase, const Fram
 /*
  * The relations for any values of the inputs, which become isl parameters; each has its Variable as user pointer.
  * `initial` gives what is never written. They mean something only within the analyzer's context. An access's
- * relation is NULL if isl failed; it may reach out of bounds.
+ * relation is NULL if isl failed or if it is tangled; it may reach out of bounds.
  */
 Relations *analyzer_symbolic_relations(Analyzer *analyzer, const Phase *phase, const Frame *initial);
 

@@ -112,6 +112,8 @@ CommForall *forall_new(const CommProgram *program, const Phase *phase)
                            .group = g_ptr_array_new()};
     g_ptr_array_add(forall->group, forall);
     forall->runner = runner_of(program, forall);
+    if (map_is_tangled(forall->runner))
+        forall->runner = isl_map_free(forall->runner);
     g_autoptr(GPtrArray) placing = forall_range_references(stmt);
     list_subscripts(stmt->parallel->home, placing);
     add_scalars(program, forall, placing, false, forall->scalars);

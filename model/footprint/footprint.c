@@ -212,7 +212,7 @@ static bool append_intricate(const Footprint *footprint, IntricateAccess *intric
     const double cost = footprint->kind == FOOTPRINT_INHERITED ? INFINITY : unwritten_cost(intricate->accesses, share);
     if (intricate->rest != NULL && !allowance_is_futile(cost, intricate->shortfall)) {
         const guint before = boxes->len;
-        const Allowance allowance = allowance_open(isl_map_get_ctx(intricate->rest), cost);
+        const Allowance allowance = allowance_open_on(intricate->rest, cost);
         g_autoptr(isl_set) image = image_of(footprint, intricate->rest, share);
         const bool is_scanned = scan_boxes_within(image, 4 * cost, append_box, boxes);
         if (allowance_close(allowance) && (is_scanned || boxes->len > MAX_RAW_BOXES))
@@ -264,7 +264,7 @@ static bool hull_of_share(const Footprint *footprint, const Share *share, Box *h
     for (guint i = 0; isfinite(cost) && i < footprint->accesses->len; i++)
         cost += unwritten_cost(footprint->accesses->pdata[i], share);
     if (footprint->whole != NULL) {
-        const Allowance allowance = allowance_open(isl_map_get_ctx(footprint->whole), cost);
+        const Allowance allowance = allowance_open_on(footprint->whole, cost);
         g_autoptr(isl_set) image = image_of(footprint, footprint->whole, share);
         bool is_box = false;
         const bool is_empty = isl_set_is_empty(image) == isl_bool_true;
@@ -328,7 +328,7 @@ static bool counters_touching(const Footprint *footprint, IntricateAccess *intri
     enum { ELEMENTS_ALLOWED = 100000 };
     if (intricate->rest != NULL && intricate->shortfall == 0) {
         isl_ctx *ctx = isl_map_get_ctx(intricate->rest);
-        const Allowance allowance = allowance_open(ctx, ELEMENTS_ALLOWED);
+        const Allowance allowance = allowance_open_on(intricate->rest, ELEMENTS_ALLOWED);
         g_autoptr(isl_set) touching =
             isl_map_domain(isl_map_intersect_range(isl_map_copy(intricate->rest), set_from_box(ctx, box)));
         bool is_box = false;

@@ -22,8 +22,8 @@ GPtrArray *read_and_earlier_writes(const Relations *relations, const Access *rea
 __isl_give isl_map *unwritten_by_iteration(const Relations *relations, const GPtrArray *accesses, int shared)
 {
     const Access *read = accesses->pdata[0];
-    const Allowance allowance = allowance_open(isl_map_get_ctx(read->touched),
-                                               shared < relations->iteration_dims ? INFINITY : accesses_cost(accesses));
+    const Allowance allowance =
+        allowance_open_on(read->touched, shared < relations->iteration_dims ? INFINITY : accesses_cost(accesses));
     isl_map *needed = isl_map_copy(read->touched);
     for (guint i = 1; i < accesses->len; i++) {
         const Access *write = accesses->pdata[i];

@@ -1,5 +1,7 @@
 #include "model/polyhedra/allowance.h"
 
+#include "model/polyhedra/polyhedra.h"
+
 /* A question about plain accesses takes less than the least allowance, which lasts about a millisecond. */
 enum { LEAST_OPERATIONS = 10000, OPERATIONS_PER_ELEMENT = 1, ELEMENTS_WORTH_ASKING = 256 };
 
@@ -13,6 +15,18 @@ Allowance allowance_open(isl_ctx *isl, double elements)
     isl_ctx_reset_operations(isl);
     if (allowance.is_binding)
         isl_ctx_set_max_operations(isl, LEAST_OPERATIONS + (unsigned long)elements * OPERATIONS_PER_ELEMENT);
+    return allowance;
+}
+
+Allowance allowance_open_on(__isl_keep isl_map *relation, double elements)
+{
+    isl_ctx *isl = isl_map_get_ctx(relation);
+    isl_ctx_reset_operations(isl);
+    const bool is_refused = isfinite(elements) && isl_ctx_last_error(isl) == isl_error_none && map_is_tangled(relation);
+    Allowance allowance = allowance_open(isl, elements);
+    allowance.is_binding |= is_refused;
+    if (is_refused)
+        isl_ctx_set_max_operations(isl, 1);
     return allowance;
 }
 

@@ -126,6 +126,25 @@ static int64_t uniform_stride(__isl_keep isl_set *set, int d)
     return MAX(stride, 1);
 }
 
+enum { DIVISIONS_IN_A_TANGLE = 8 };
+
+bool set_is_tangled(__isl_keep isl_set *set)
+{
+    g_autoptr(isl_basic_set_list) parts = isl_set_get_basic_set_list(set);
+    bool is_tangled = false;
+    for (int i = 0; !is_tangled && i < isl_basic_set_list_size(parts); i++) {
+        g_autoptr(isl_basic_set) part = isl_basic_set_list_get_at(parts, i);
+        is_tangled = isl_basic_set_dim(part, isl_dim_div) >= DIVISIONS_IN_A_TANGLE;
+    }
+    return is_tangled;
+}
+
+bool map_is_tangled(__isl_keep isl_map *map)
+{
+    g_autoptr(isl_set) pairs = isl_map_wrap(isl_map_copy(map));
+    return set_is_tangled(pairs);
+}
+
 /*
  * isl's fault needs divisions, so a set without them is simply coalesced. With them, the result is kept only if it has
  * fewer parts and isl finds it equal to what it came from.
@@ -134,6 +153,8 @@ __isl_give isl_set *set_coalesced(__isl_take isl_set *taken)
 {
     if (isl_set_n_basic_set(taken) <= 1 || isl_set_involves_locals(taken) == isl_bool_false)
         return isl_set_coalesce(taken);
+    if (set_is_tangled(taken))
+        return taken;
     g_autoptr(isl_set) set = taken;
     g_autoptr(isl_set) fewer = isl_set_coalesce(isl_set_copy(set));
     const bool is_better =

@@ -32,6 +32,13 @@ Execution *execution_new(const Instance *instance, const Frame *initial, RunOpti
     return execution;
 }
 
+/* To overlap an exchange, each rank asks isl its own questions. That changes what isl's later answers cost it. */
+void execution_stand_alone(const Execution *execution)
+{
+    if (execution->options.overlaps)
+        analyzer_forgo_allowances(execution->analyzer);
+}
+
 void execution_free(Execution *execution)
 {
     memo_free(execution->plans);

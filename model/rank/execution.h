@@ -32,6 +32,8 @@ typedef struct {
 
 /* `initial` is read for the variables that are never written. Borrows both. */
 Execution *execution_new(const Instance *instance, const Frame *initial, RunOptions options);
+/* For a rank with a process to itself, which has to come to the very plans that the others do. */
+void execution_stand_alone(const Execution *execution);
 void execution_free(Execution *execution);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Execution, execution_free)
 

@@ -83,6 +83,7 @@ static int run_instance(const Instance *instance, const RunOptions *options)
     if (status != 0)
         return status;
     g_autoptr(Execution) execution = execution_new(instance, initial, *options);
+    execution_stand_alone(execution);
     g_autoptr(Verifier) verifier = verifies ? verifier_new_for_values(instance, execution->evaluator,
                                                                       execution->analyzer, g_steal_pointer(&sequential))
                                             : NULL;

@@ -46,7 +46,7 @@ static void find_stray(isl_ctx *isl, const Access *access, Stray *stray)
     g_ptr_array_add(alone, (gpointer)access);
     const double cost = accesses_cost(alone);
     if (!allowance_is_futile(cost, 0)) {
-        const Allowance allowance = allowance_open(isl, cost);
+        const Allowance allowance = allowance_open_on(access->touched, cost);
         g_autoptr(isl_set) outside =
             isl_map_wrap(isl_map_subtract_range(isl_map_copy(access->touched), set_from_box(isl, stray->bounds)));
         stray->is_found = set_least_point(outside, stray->coordinates);

@@ -127,7 +127,8 @@ static void search_pair(RaceSearch *search)
     g_ptr_array_add(pair, (gpointer)search->late);
     const double cost = accesses_cost(pair);
     if (!allowance_is_futile(cost, search->shortfall)) {
-        const Allowance allowance = allowance_open(isl_map_get_ctx(search->early->touched), cost);
+        const Allowance allowance =
+            allowance_open_on((map_is_tangled(search->early->touched) ? search->early : search->late)->touched, cost);
         search_with_isl(search);
         if (allowance_close(allowance))
             return;

@@ -137,8 +137,8 @@ static const Flow *work_out(Flow *flow, const Relations *relations, guint number
         return flow;
     const Access *access = relations_access(relations, number);
     *flow = (Flow){.is_asked = true, .involved = involved_in(relations, access, dims)};
-    const Allowance allowance = allowance_open(
-        isl_map_get_ctx(access->touched), dims < relations->iteration_dims ? INFINITY : accesses_cost(flow->involved));
+    const Allowance allowance =
+        allowance_open_on(access->touched, dims < relations->iteration_dims ? INFINITY : accesses_cost(flow->involved));
     flow->by_instance = reads_without_source(relations, flow->involved, dims);
     flow->by_iteration = by_iteration(relations, isl_map_copy(flow->by_instance));
     if (!allowance_close(allowance)) {
@@ -280,7 +280,7 @@ bool live_in_find_instance(LiveIn *live_in, guint number, const Share *share, co
     isl_map *touched = live_in_by_instance(live_in, number);
     const double cost = cost_of_share(live_in, number, share);
     if (touched != NULL) {
-        const Allowance allowance = allowance_open(isl_map_get_ctx(touched), cost);
+        const Allowance allowance = allowance_open_on(touched, cost);
         const bool is_found = find_with_isl(touched, share, element, counters);
         if (allowance_close(allowance))
             return is_found;

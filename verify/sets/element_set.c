@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 /* isl's time grows with the cube of a set's pieces, and that of bands with its rows. */
-enum { MAX_PIECES_FOR_ISL = 16, ROWS_WORTH_ISL = 4096, BYTES_PER_PIECE = 1024 };
+enum { MAX_PIECES_FOR_ISL = 16, ROWS_WORTH_ISL = 4096, ROWS_WORTH_DIVISIONS = 65536, BYTES_PER_PIECE = 1024 };
 
 /* The memo has no other way to remember that a result was empty. */
 static char remembered_empty;
@@ -197,7 +197,9 @@ bool set_from_isl(const SetSpace *space, __isl_take isl_set *taken, double runs,
 {
     g_autoptr(isl_set) affine = isl_set_compute_divs(taken);
     Bands *bands = NULL;
-    bool is_listed = list_affine(space, affine, ROWS_WORTH_ISL, &bands);
+    bool is_listed =
+        list_affine(space, affine,
+                    isl_set_involves_locals(affine) == isl_bool_true ? ROWS_WORTH_DIVISIONS : ROWS_WORTH_ISL, &bands);
     if (!is_listed && isl_set_n_basic_set(affine) > 1)
         affine = set_coalesced(affine);
     if (!is_listed && isl_set_n_basic_set(affine) > MAX_PIECES_FOR_ISL &&

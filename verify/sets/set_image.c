@@ -122,7 +122,7 @@ static ElementSet *intricate_image(const SetSpace *space, const ImageSource *sou
     const double cost = source->cost(source->data, source->number, share);
     if (source->relation != NULL && !allowance_is_futile(cost, form->shortfall)) {
         isl_ctx *isl = space->pool->isl;
-        const Allowance allowance = allowance_open(isl, cost);
+        const Allowance allowance = allowance_open_on(source->relation, cost);
         g_autoptr(ElementSet) image = NULL;
         const bool is_found = set_from_isl(
             space, isl_set_apply(set_from_share(isl, share), isl_map_copy(source->relation)), cost, &image);
