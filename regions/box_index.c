@@ -177,6 +177,8 @@ static bool may_meet(const IndexExtent *extent, const Range *range)
 {
     if (range->hi < extent->lo || range->lo > extent->hi)
         return false;
+    if (range->step > 1 && extent->lo > range->lo && (range->hi - extent->lo) % range->step > extent->hi - extent->lo)
+        return false;
     if (extent->modulus <= 1)
         return true;
     const int64_t behind = residue(extent->least - range->lo, extent->modulus);

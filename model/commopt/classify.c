@@ -80,6 +80,8 @@ static bool is_shifted_along(const CommProgram *program, CommRef *ref, int d, in
     const Expr *subscript = ref->expr->operand[d];
     if (is_spelt_like_home(program, ref, d, partner))
         return true;
+    if (ref->forall->runner == NULL)
+        return false;
     g_autoptr(isl_set) offsets = offsets_along(program, ref, d, partner);
     Box hull;
     bool is_box = false;

@@ -1,6 +1,8 @@
-/* A subscript `a * counter + b` is narrowed in closed form. Any other costs a call to isl for each rank. */
+/* A subscript `a * counter + b` is narrowed in closed form. Any other costs a call to isl for each rank, or one
+ * pass through the iterations if that is quicker. */
 #include "model/commopt/ownership.h"
 
+#include "model/commopt/homes.h"
 #include "model/polyhedra/scan.h"
 #include "regions/region.h"
 
@@ -20,6 +22,7 @@ typedef struct {
 struct Ownership {
     const Mapping *mapping;
     Share extent;
+    Homes *homes; /* NULL if the positions tell */
     Position position[BOX_MAX_DIMS];
     isl_map *runner; /* NULL if the positions tell */
 };
@@ -202,12 +205,15 @@ Ownership *ownership_new(const Relations *relations, const Mapping *mapping, con
         ownership->runner = isl_map_intersect_domain(runner, set_from_share(isl_map_get_ctx(runner), extent));
     if (ownership->runner == NULL)
         g_clear_pointer(&ownership, g_free);
+    else
+        ownership->homes = homes_new(relations, mapping, extent);
     return ownership;
 }
 
 void ownership_free(Ownership *ownership)
 {
     isl_map_free(ownership->runner);
+    g_clear_pointer(&ownership->homes, homes_free);
     g_free(ownership);
 }
 
@@ -264,15 +270,26 @@ static bool append_box(const Box *box, gpointer boxes)
  * The rank's iterations are the preimage of its number under the runner. The scan's boxes may overlap, and no
  * iteration may run twice, so they go through a region.
  */
-static bool append_scanned(const Ownership *ownership, int rank, GArray *shares)
+static Region *iterations_of_rank(const Ownership *ownership, int rank)
 {
-    isl_ctx_reset_operations(isl_map_get_ctx(ownership->runner));
+    const double cost = homes_cost(ownership->homes);
+    if (allowance_is_futile(cost, 0))
+        return homes_of_rank(ownership->homes, rank);
+    const Allowance allowance = allowance_open_on(ownership->runner, cost);
     g_autoptr(isl_set) iterations =
         isl_map_domain(isl_map_fix_si(isl_map_copy(ownership->runner), isl_dim_out, 0, rank));
     g_autoptr(GArray) boxes = box_array_new();
-    if (!scan_boxes(iterations, append_box, boxes))
+    const bool is_scanned = scan_boxes_within(iterations, 4 * cost, append_box, boxes);
+    if (allowance_close(allowance) && is_scanned)
+        return region_from_array(boxes);
+    return isfinite(cost) ? homes_of_rank(ownership->homes, rank) : NULL;
+}
+
+static bool append_scanned(const Ownership *ownership, int rank, GArray *shares)
+{
+    g_autoptr(Region) disjoint = iterations_of_rank(ownership, rank);
+    if (disjoint == NULL || disjoint->count > MAX_SHARES_OF_A_RANK)
         return false;
-    g_autoptr(Region) disjoint = region_from_array(boxes);
     for (guint i = 0; i < disjoint->count; i++) {
         const Share share = share_of_box(&disjoint->boxes[i]);
         g_array_append_val(shares, share);

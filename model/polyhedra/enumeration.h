@@ -15,6 +15,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Enumeration, enumeration_free)
 void enumeration_add_subscript(Enumeration *enumeration, __isl_take isl_pw_aff *function, int64_t lo, int64_t hi);
 void enumeration_leave_out(Enumeration *enumeration, __isl_take isl_set *instances);
 
+int enumeration_counters(const Enumeration *enumeration);
+int enumeration_subscripts(const Enumeration *enumeration);
+
 /* Whether an instance touches one element. */
 bool enumeration_is_pointwise(const Enumeration *enumeration);
 
@@ -28,12 +31,14 @@ double enumeration_cost(Enumeration *enumeration, const Share *share);
 typedef void (*InstanceVisitor)(const int64_t *counters, const Box *touched, gpointer data);
 void enumeration_visit(Enumeration *enumeration, const Share *share, InstanceVisitor visit, gpointer data);
 
-/* The instances of a pointwise enumeration, sorted by their element and then by their counters. */
+/* instance_table.c: the instances of a pointwise enumeration, sorted by their element and then by their counters. */
 typedef struct InstanceTable InstanceTable;
 
 InstanceTable *instance_table_new(Enumeration *enumeration, const Share *share);
 void instance_table_free(InstanceTable *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(InstanceTable, instance_table_free)
+
+void instance_table_visit(const InstanceTable *table, InstanceVisitor visit, gpointer data);
 
 /*
  * The counters of the first instance that touches the element and whose first `count` counters come after those of

@@ -45,9 +45,11 @@ static inline bool range_is_open(const Range *range)
 
 static inline __int128 quotient_rounded_down(__int128 a, __int128 positive)
 {
-    if (a == (int64_t)a && positive == (int64_t)positive)
-        return (int64_t)a / (int64_t)positive - ((int64_t)a % (int64_t)positive < 0);
-    return a / positive - (a % positive < 0);
+    if (a != (int64_t)a || positive != (int64_t)positive)
+        return a / positive - (a % positive < 0);
+    if ((positive & (positive - 1)) == 0)
+        return (int64_t)a >> __builtin_ctzll((uint64_t)positive);
+    return (int64_t)a / (int64_t)positive - ((int64_t)a % (int64_t)positive < 0);
 }
 
 static inline __int128 form_value(const LinearForm *form, const __int128 *terms, int count)

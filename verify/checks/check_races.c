@@ -68,6 +68,7 @@ typedef struct {
     const Access *early, *late;
     int dims;           /* of an instance */
     GHashTable *tables; /* Access -> InstanceTable, once it has been gone through */
+    const InstanceTable *later;
     double shortfall;
     bool is_found;
     int64_t counters[MAX_PAIR_COORDINATES]; /* of the least such pair */
@@ -110,14 +111,20 @@ static void search_after(const int64_t *counters, const Box *touched, gpointer d
     RaceSearch *search = data;
     if (search->is_found && counters_compare(counters, search->counters, search->dims) >= 0)
         return;
-    const int64_t *later = instance_table_next(g_hash_table_lookup(search->tables, search->late), touched, counters,
-                                               search->level->depth, false);
+    const int64_t *later = instance_table_next(search->later, touched, counters, search->level->depth, false);
     if (later == NULL || counters_compare(later, counters, outer_counters(search)) != 0)
         return;
     search->is_found = true;
     memcpy(search->counters, counters, (size_t)search->dims * sizeof *counters);
     memcpy(search->counters + search->dims, later, (size_t)search->dims * sizeof *counters);
     search->element = box_first_point(touched);
+}
+
+static const InstanceTable *table_of(const RaceSearch *search, const Access *access)
+{
+    if (!g_hash_table_contains(search->tables, access))
+        g_hash_table_insert(search->tables, (gpointer)access, instance_table_new(access->enumeration, NULL));
+    return g_hash_table_lookup(search->tables, access);
 }
 
 static void search_pair(RaceSearch *search)
@@ -134,11 +141,9 @@ static void search_pair(RaceSearch *search)
             return;
         search->shortfall = cost;
     }
-    if (!g_hash_table_contains(search->tables, search->late))
-        g_hash_table_insert(search->tables, (gpointer)search->late,
-                            instance_table_new(search->late->enumeration, NULL));
     search->is_found = false;
-    enumeration_visit(search->early->enumeration, NULL, search_after, search);
+    search->later = table_of(search, search->late);
+    instance_table_visit(table_of(search, search->early), search_after, search);
 }
 
 static bool find_race(const Judgement *judgement, RaceSearch *search, const Access *early, const Access *late)

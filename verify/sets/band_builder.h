@@ -74,6 +74,9 @@ static inline int64_t common_divisor(int64_t a, int64_t b)
     return b == 0 ? a : common_divisor(b, a % b);
 }
 
+/* The least member that is not below `at`, of a pattern repeated without end. */
+int64_t pattern_member_from(const Bands *pattern, int64_t period, int64_t at);
+
 /* Visits the pattern's bands one by one, moved and cut to where a periodic band has them. False if stopped. */
 typedef bool (*BandVisitor)(Band band, gpointer data);
 bool band_unroll(const Band *band, BandVisitor visit, gpointer data);

@@ -66,8 +66,7 @@ GPtrArray *bands_list_new(void)
     return g_ptr_array_new_with_free_func((GDestroyNotify)bands_unref);
 }
 
-/* The least member that is not below `at`, of a pattern repeated without end. */
-static int64_t member_from(const Bands *pattern, int64_t period, int64_t at)
+int64_t pattern_member_from(const Bands *pattern, int64_t period, int64_t at)
 {
     const int64_t place = place_in_period(at, period);
     const Band *band = band_reaching(pattern->band, pattern->band + pattern->count, place);
@@ -75,10 +74,10 @@ static int64_t member_from(const Bands *pattern, int64_t period, int64_t at)
         return at - place + period + pattern->band[0].lo;
     if (place <= band->lo)
         return at - place + band->lo;
-    return band->period == 0 ? at : member_from(band->inner, band->period, at);
+    return band->period == 0 ? at : pattern_member_from(band->inner, band->period, at);
 }
 
-/* The greatest that is not above it. */
+/* The greatest member that is not above `at`. */
 static int64_t member_until(const Bands *pattern, int64_t period, int64_t at)
 {
     const int64_t place = place_in_period(at, period);
@@ -119,7 +118,8 @@ static Band with_shortest_period(Band band)
 static bool continues(const Band *last, const Band *band)
 {
     return last->inner == band->inner && last->period == band->period &&
-           (last->period == 0 ? last->hi + 1 : member_from(last->inner, last->period, last->hi + 1)) >= band->lo;
+           (last->period == 0 ? last->hi + 1 : pattern_member_from(last->inner, last->period, last->hi + 1)) >=
+               band->lo;
 }
 
 static void push(BandBuilder builder, Band band)
@@ -152,7 +152,7 @@ void band_builder_add(BandBuilder builder, Band band)
         return;
     band = with_shortest_period(band);
     if (band.period > 0) {
-        band.lo = member_from(band.inner, band.period, band.lo);
+        band.lo = pattern_member_from(band.inner, band.period, band.lo);
         band.hi = member_until(band.inner, band.period, band.hi);
     }
     if (band.period == 0 || band.hi - band.lo >= band.period)

@@ -44,6 +44,12 @@ static Band band_between(const Band *band, int64_t lo, int64_t hi)
     return (Band){lo, hi, band->period, band->inner};
 }
 
+/* A sparse pattern passes over many bands of the other list. */
+static int64_t member_of(const Band *band, int64_t from)
+{
+    return band->period > 0 ? pattern_member_from(band->inner, band->period, from) : from;
+}
+
 static void sweep(SetOperation operation, BandBuilder builder, BandCursor a, BandCursor b, int64_t at, int64_t last)
 {
     while (at <= last && !builder.store->failed) {
@@ -55,6 +61,12 @@ static void sweep(SetOperation operation, BandBuilder builder, BandCursor a, Ban
         const int64_t a_end = a_lo == at ? a.next->hi + a.shift : a_lo - 1;
         const int64_t b_end = b_lo == at ? b.next->hi + b.shift : b_lo - 1;
         const int64_t end = MIN(last, MIN(a_end, b_end));
+        const int64_t member =
+            a_lo == b_lo ? first_of_interest(operation, member_of(a.next, at), member_of(b.next, at)) : at;
+        if (member > end) {
+            at = member;
+            continue;
+        }
         if (a_lo == b_lo)
             meet(operation, builder, band_between(a.next, at, end), band_between(b.next, at, end));
         else
