@@ -72,6 +72,7 @@ static double measure(const BoxIndex *index, IndexNode *node, int d)
 {
     IndexExtent extent = {.lo = INT64_MAX, .hi = INT64_MIN, .least = INT64_MAX};
     double widths = 0;
+    int64_t widest_strided = 1;
     for (guint i = node->first; i < node->first + node->count; i++) {
         const Range *range = &indexed_box(index, i)->range[d];
         extent.lo = MIN(extent.lo, range->lo);
@@ -79,6 +80,7 @@ static double measure(const BoxIndex *index, IndexNode *node, int d)
         if (range->lo < range->hi && extent.modulus != 1 && extent.modulus != range->step)
             extent.modulus = step_in_common(extent.modulus, range->step);
         widths += (double)(range->hi - range->lo + 1);
+        widest_strided = MAX(widest_strided, range->step > 1 ? range->hi - range->lo + 1 : 1);
     }
     for (guint i = node->first; extent.modulus > 1 && i < node->first + node->count; i++) {
         const int64_t rest = residue(indexed_box(index, i)->range[d].lo, extent.modulus);
@@ -86,7 +88,7 @@ static double measure(const BoxIndex *index, IndexNode *node, int d)
         extent.greatest = MAX(extent.greatest, rest);
     }
     node->extent[d] = extent;
-    return (double)(extent.hi - extent.lo + 1) / widths * node->count;
+    return (double)(extent.hi - extent.lo + 1) / MAX(widths / node->count, (double)widest_strided);
 }
 
 static bool differ_in(const BoxIndex *index, const IndexNode *node, SplitOrder order)

@@ -2,6 +2,9 @@
 #include "model/commopt/ownership.h"
 #include "model/commopt/passes.h"
 
+/* Many times what isl needs to find a shift. What takes it longer is none. */
+enum { SHIFT_EFFORT = 200000 };
+
 static const ParallelLoop *loop_of(const CommRef *ref)
 {
     return ref->forall->phase->stmt->parallel;
@@ -110,9 +113,12 @@ static bool is_shift(const CommProgram *program, CommRef *ref)
     }
     int partner[BOX_MAX_DIMS] = {0};
     bool shifted = has_mapping_of_home(program, ref, partner) && ref->touched != NULL;
+    if (!shifted)
+        return false;
+    const Allowance allowance = allowance_open(isl_map_get_ctx(ref->touched), SHIFT_EFFORT);
     for (int d = 0; shifted && d < ref->expr->count; d++)
         shifted = ref_mapping(program, ref)->axis[d].parts == 0 || is_shifted_along(program, ref, d, partner[d]);
-    return shifted;
+    return allowance_close(allowance) && shifted;
 }
 
 static RefClass class_of(const CommProgram *program, CommRef *ref)

@@ -131,10 +131,12 @@ enum { DIVISIONS_IN_A_TANGLE = 8 };
 bool set_is_tangled(__isl_keep isl_set *set)
 {
     g_autoptr(isl_basic_set_list) parts = isl_set_get_basic_set_list(set);
+    /* A quotient with few values is written as cases, and each such doubles the parts. */
+    const int as_cases = g_bit_nth_msf((gulong)MAX(isl_basic_set_list_size(parts), 1), -1);
     bool is_tangled = false;
     for (int i = 0; !is_tangled && i < isl_basic_set_list_size(parts); i++) {
         g_autoptr(isl_basic_set) part = isl_basic_set_list_get_at(parts, i);
-        is_tangled = isl_basic_set_dim(part, isl_dim_div) >= DIVISIONS_IN_A_TANGLE;
+        is_tangled = isl_basic_set_dim(part, isl_dim_div) >= DIVISIONS_IN_A_TANGLE - MIN(as_cases, 2);
     }
     return is_tangled;
 }
