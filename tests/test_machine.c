@@ -323,6 +323,8 @@ TEST(a_cost_that_is_off_and_large_is_warned_of_until_it_is_on)
         g_auto(Command) on = run_text(row->text, "--no-values %s %s", row->options, row->remedy);
         assert_int_equal(json_array_size(report_at(&on, "warnings")), 0);
     }
+    g_auto(Command) idle_cache = run_text("barrier", "--cache 1MiB");
+    assert_contains(report_text(&idle_cache, "warnings.0"), "--cache does nothing without");
 }
 
 TEST(a_sweep_states_what_its_machines_share_and_warns_once)

@@ -147,10 +147,18 @@ static void follow_event(RuntimeWork *runtime, RankCosts *costs, const Event *ev
     }
 }
 
+/* Most events cost nothing, and on many ranks even a look at the rank's own figures would miss the cache. */
+static bool may_cost(EventKind kind)
+{
+    return kind == EVENT_SEND || kind == EVENT_RECEIVE || kind == EVENT_WAIT || kind == EVENT_EXCHANGE_END ||
+           kind == EVENT_LOCAL_COPY || kind == EVENT_SNAPSHOT || kind == EVENT_MERGE || kind == EVENT_REDUCTION_END ||
+           kind == EVENT_FINISH;
+}
+
 void cost_spend_on_event(CostModel *model, const Listing *listing, const Event *event)
 {
     RankCosts *costs = &model->of_rank[event->rank];
-    if (costs->has_finished || event->kind == EVENT_ACCESS || event->kind == EVENT_ITERATION)
+    if (!may_cost(event->kind) || costs->has_finished)
         return;
     RuntimeWork runtime = {.model = model, .listing = listing, .rank = event->rank};
     follow_event(&runtime, costs, event);
