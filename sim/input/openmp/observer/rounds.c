@@ -237,19 +237,22 @@ static void give_back(gpointer bytes)
     g_free(bytes);
 }
 
+static void timeline_clear(gpointer timeline)
+{
+    g_array_unref(((Timeline *)timeline)->stages);
+}
+
 void rounds_send(Outcome *outcome, guint site)
 {
-    g_assert(observer.ranks > 0);
-    g_autofree Timeline *timelines = g_new0(Timeline, (size_t)observer.ranks);
-    g_autoptr(GHashTable) borrowed = g_hash_table_new_full(NULL, NULL, NULL, give_back);
-    Rounds rounds = {outcome, timelines, 0, borrowed};
+    g_autoptr(GArray) timelines = g_array_sized_new(FALSE, FALSE, sizeof(Timeline), (guint)observer.ranks);
+    g_array_set_clear_func(timelines, timeline_clear);
     for (int rank = 0; rank < observer.ranks; rank++)
-        timelines[rank].stages = g_array_new(FALSE, FALSE, sizeof(Stage));
+        g_array_append_vals(timelines, &(Timeline){.stages = g_array_new(FALSE, FALSE, sizeof(Stage))}, 1);
+    g_autoptr(GHashTable) borrowed = g_hash_table_new_full(NULL, NULL, NULL, give_back);
+    Rounds rounds = {.outcome = outcome, .timelines = (Timeline *)timelines->data, .borrowed = borrowed};
     hand_over_private_data(outcome);
     cut_stages(&rounds);
     place_stages(&rounds);
     add_parts(&rounds);
     send_steps(&rounds, site);
-    for (int rank = 0; rank < observer.ranks; rank++)
-        g_array_unref(timelines[rank].stages);
 }
