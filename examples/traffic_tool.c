@@ -11,7 +11,7 @@
 
 enum { MAX_LINES = 4096, MATRIX_SIDE = 16 };
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier): the standard's name
+// NOLINTNEXTLINE(clang-diagnostic-reserved-identifier): the standard's name
 struct _gasp_context_S {
     int rank, is_on, open_waits;
     unsigned next_tag, handover_tag;

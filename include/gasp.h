@@ -14,7 +14,7 @@ typedef enum { GASP_MODEL_UPC, GASP_MODEL_TITANIUM, GASP_MODEL_CAF, GASP_MODEL_M
 typedef enum { GASP_START, GASP_END, GASP_ATOMIC } gasp_evttype_t;
 
 /* The tool defines this. */
-// NOLINTNEXTLINE(bugprone-reserved-identifier): the standard's name
+// NOLINTNEXTLINE(clang-diagnostic-reserved-identifier): the standard's name
 typedef struct _gasp_context_S *gasp_context_t;
 
 /* Once for each rank, with GASP_MODEL_UPC. */

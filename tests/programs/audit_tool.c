@@ -5,7 +5,7 @@
 
 enum { MAX_DEPTH = 32 };
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier): the standard's name
+// NOLINTNEXTLINE(clang-diagnostic-reserved-identifier): the standard's name
 struct _gasp_context_S {
     int rank, is_on, depth;
     unsigned open[MAX_DEPTH], next_tag;

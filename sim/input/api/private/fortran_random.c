@@ -8,7 +8,7 @@
 
 /* Only the linker knows these names. */
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
-// NOLINTBEGIN(bugprone-reserved-identifier)
+// NOLINTBEGIN(clang-diagnostic-reserved-identifier)
 
 /* gfortran's descriptor of an array of one dimension, since version 8. */
 typedef struct {
@@ -95,4 +95,4 @@ float __wrap__gfortran_rand(const int32_t *flag)
     return __real__gfortran_rand(flag);
 }
 
-// NOLINTEND(bugprone-reserved-identifier)
+// NOLINTEND(clang-diagnostic-reserved-identifier)

@@ -130,6 +130,9 @@ ROUTINE(internal_pack, NOTHING, touch_copy(a, result, true, CALLER))
 ROUTINE(internal_unpack, NOTHING, touch_copy(a, b, false, CALLER))
 ROUTINE(random_r4, NOTHING, WRITES(a, 4)) ROUTINE(random_r8, NOTHING, WRITES(a, 8))
 
+/* gfortran's main asks for handlers that print a backtrace, in place of ours. */
+ROUTINE(set_options, NOTHING, observer_catch_crashes())
+
 /* A statement holds a real lock on its unit, so its rank must keep its turn. */
 #define STATEMENT(name) \
     ROUTINE(name, observer.running->unyielding++, NOTHING) ROUTINE(name##_done, NOTHING, observer.running->unyielding--)

@@ -97,3 +97,4 @@ _Noreturn void observer_give_up(uintptr_t code, const char *format, ...) G_GNUC_
 
 /* Lets the calling thread report a crash, even if that is of its stack. */
 void observer_prepare_thread(void);
+void observer_catch_crashes(void);

@@ -9,7 +9,6 @@
 #include "sim/input/openmp/observer/turns.h"
 #include "sim/input/symbols/elf_file.h"
 
-#include <dlfcn.h>
 #include <execinfo.h>
 #include <malloc.h>
 #include <pthread.h>
@@ -81,8 +80,10 @@ static void on_crash(int number)
     _exit(EXIT_GIVEN_UP);
 }
 
-static void catch_crashes(void)
+void observer_catch_crashes(void)
 {
+    if (!outbox_is_open())
+        return;
     static const int signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
     for (size_t i = 0; i < G_N_ELEMENTS(signals); i++)
         sigaction(
@@ -96,15 +97,6 @@ void observer_prepare_thread(void)
 {
     static char stack[HANDLER_STACK];
     sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
-}
-
-/* gfortran's main asks for handlers that print a backtrace, in place of ours. */
-EXPORTED void _gfortran_set_options(int count, int *options); // NOLINT(bugprone-reserved-identifier)
-void _gfortran_set_options(int count, int *options)           // NOLINT(bugprone-reserved-identifier)
-{
-    ((void (*)(int, int *))dlsym(RTLD_NEXT, __func__))(count, options);
-    if (outbox_is_open())
-        catch_crashes();
 }
 
 static void leave_to_parent(void)
@@ -125,7 +117,7 @@ static void connect_to_regsim(void)
     g_unsetenv(STREAM_VARIABLE);
     pthread_atfork(NULL, NULL, leave_to_parent);
     observer_prepare_thread();
-    catch_crashes();
+    observer_catch_crashes();
 }
 
 __attribute__((constructor(102))) static void start(void)
