@@ -57,7 +57,7 @@ function(regsim_library name folders)
     add_library(regsim_${name} STATIC ${sources})
     target_include_directories(regsim_${name} PUBLIC ${PROJECT_SOURCE_DIR})
     target_link_libraries(regsim_${name} PUBLIC PkgConfig::GLIB m ${ARGN})
-    if(folders MATCHES "^(regions|model|sim/(tools|launch|monitor|options|files|wiring|run|study|prove))")
+    if(folders MATCHES "^(regions|model|sim/(tools|launch|monitor|options|files|wiring|run|study|tune|advice|prove))")
         target_compile_options(regsim_${name} PRIVATE -Wswitch-enum) # No `default` may stand in for a kind.
     endif()
 endfunction()
@@ -116,11 +116,12 @@ regsim_library(input_api sim/input/api regsim_symbols regsim_api regsim_run)
 regsim_part(sim/input/openmp regsim_symbols regsim_run)
 regsim_part(sim/input regsim_input_api regsim_openmp)
 regsim_part(sim/study regsim_run)
+regsim_part(sim/tune regsim_study)
 regsim_part(sim/prove regsim_proof regsim_study)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS sim/cli/*.c)
 add_executable(regsim ${cli_sources})
-target_link_libraries(regsim PRIVATE regsim_input regsim_prove)
+target_link_libraries(regsim PRIVATE regsim_input regsim_prove regsim_tune)
 # Under `regsim exec` a program's calls reach regsim's own runtime, and not libstep's.
 target_link_options(regsim PRIVATE ${WHOLE_API} -Wl,--undefined=pupc_control
                     -Wl,--dynamic-list=${PROJECT_SOURCE_DIR}/sim/input/api/exports.list)

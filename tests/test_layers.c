@@ -55,7 +55,10 @@ static const struct {
     {"sim/study", "sim/(files|options|report|run)/|sim/record/(cause|json).h|sim/launch/"
                   "(platform|message_time).h|model/(listing|scenario|element|support)/|jansson.h"},
     {"sim/prove", "sim/(monitor|study|report|record)/|model/(options|scenario|eval|support)/|verify/proof/|jansson.h"},
-    {"sim/cli", "sim/(study|run|report|prove|input|files|options)/|model/(scenario|eval|support)/|model/cost/"
+    {"sim/tune",
+     "sim/(study|run|report|files)/|sim/record/json.h|sim/launch/(message_time|platform|platform_costs).h|model/"
+     "(options|scenario|eval|rank|step|support)/|jansson.h"},
+    {"sim/cli", "sim/(study|tune|run|report|prove|input|files|options)/|model/(scenario|eval|support)/|model/cost/"
                 "omissions.h|verify/proof/|jansson.h"},
 };
 

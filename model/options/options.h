@@ -50,6 +50,9 @@ typedef enum { SCALING_AUTO, SCALING_STRONG, SCALING_WEAK } Scaling;
            .help = "Keep finished runs here, and skip those that it has")                                              \
     OPTION(shard, TEXT, .name = "shard", .value = "I/N", .commands = IN_SWEEP,                                         \
            .help = "Make only the I-th of N parts of the runs")                                                        \
+    OPTION(output, PATH, .name = "output", .letter = 'o', .value = "FILE", .commands = IN_TUNE,                        \
+           .help = "Write the best scenario there")                                                                    \
+    REWORDED(as_json, FLAG, .name = "json", .commands = IN_TUNE, .help = "Print the result as one line of JSON")       \
     OPTION(jobs, COUNT, .name = "jobs", .letter = 'j', .value = "N", .commands = IN_STUDIES, .usual = "1",             \
            .most = 256, .help = "Runs to make side by side (default 1)")                                               \
     OPTION(time_limit, WALL_SECONDS, .name = "time-limit", .value = "S", .commands = IN_STUDIES,                       \

@@ -68,6 +68,9 @@ static bool can_join(const Stmt *parallel, const Stmt *loop)
 int nest_splittable_loops(const Stmt *parallel, const Stmt **inner)
 {
     int count = 0;
+    /* Declared regions and tiles speak of the ranges that the loop has. */
+    if (parallel->parallel->regions->len > 0 || parallel->parallel->is_pipeline)
+        return 0;
     for (const Stmt *outer = parallel; parallel->parallel->dims + count < BOX_MAX_DIMS; outer = inner[count++]) {
         const Stmt *only = outer->body->items->len == 1 ? outer->body->items->pdata[0] : NULL;
         if (only == NULL || only->kind != STMT_FOR || !can_join(parallel, only))

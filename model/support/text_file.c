@@ -25,12 +25,26 @@ static bool is_fleeting(const char *path)
            g_regex_match_simple("^/(dev/stdin|dev/fd/|proc/self/)", path, G_REGEX_RAW, 0);
 }
 
+/* Where other processes find it; NULL if it couldn't be written. */
+static char *write_copy(int file, const char *text, size_t size)
+{
+    return write(file, text, size) == (ssize_t)size ? g_strdup_printf("/proc/%d/fd/%d", (int)getpid(), file) : NULL;
+}
+
 static void keep_copy(const char *variable, const GString *text)
 {
-    const int file = memfd_create("regsim-input", 0);
-    g_autofree char *place = g_strdup_printf("/proc/%d/fd/%d", (int)getpid(), file);
-    if (write(file, text->str, text->len) == (ssize_t)text->len)
+    g_autofree char *place = write_copy(memfd_create("regsim-input", 0), text->str, text->len);
+    if (place != NULL)
         g_setenv(variable, place, TRUE);
+}
+
+GStrv text_file_environment_with(const char *path, const char *text, int *file)
+{
+    *file = memfd_create("regsim-input", MFD_CLOEXEC);
+    g_autofree char *variable = variable_of_copy(path);
+    g_autofree char *place = write_copy(*file, text, strlen(text));
+    /* The child must fail rather than read the file itself. */
+    return g_environ_setenv(g_get_environ(), variable, place != NULL ? place : "", TRUE);
 }
 
 /* g_file_get_contents has no size limit, and would read an endless device for ever. */

@@ -10,3 +10,6 @@ char *text_file_read(const char *path, const char *what, GError **error);
 
 /* All that was written to an open file, as UTF-8. */
 char *text_file_in_memory(int file);
+
+/* An environment for a child in which `path` reads as `text`, for as long as `*file` is open here. */
+GStrv text_file_environment_with(const char *path, const char *text, int *file);

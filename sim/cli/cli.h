@@ -38,6 +38,8 @@ int command_explain(char **arguments);
 int command_test(char **arguments);
 int command_prove(char **arguments);
 int command_sweep(char **arguments);
+int command_tune(char **arguments);
+int command_estimate(char **arguments); /* which only `tune` starts */
 int command_exec(char **arguments);
 int command_instrument(char **arguments);
 int command_cc(char **arguments);

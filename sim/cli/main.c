@@ -1,4 +1,5 @@
 #include "sim/cli/cli.h"
+#include "sim/tune/estimate.h"
 
 #include <fcntl.h>
 #include <locale.h>
@@ -15,6 +16,7 @@ static const struct {
     {"test", "test PATH...", "Run files or folders over several rank counts, to gate CI", command_test},
     {"prove", "prove FILE", "Prove a scenario for all sizes and ranks, or give a failing run", command_prove},
     {"sweep", "sweep FILE...", "Study scaling over ranks, parameters, platforms and protocols", command_sweep},
+    {"tune", "tune FILE", "Search for the fastest grid, mapping, tiles and parameters", command_tune},
     {"instrument", "instrument CC...", "Compile and link an OpenMP program, in C, C++ or Fortran", command_instrument},
     {"exec", "exec PROGRAM", "Simulate and verify a program that instrument, cc or fc has built", command_exec},
     {"cc", "cc ARGUMENT...", "Compile and link C that is written against the STEP API", command_cc},
@@ -75,6 +77,8 @@ int main(int argc, char **argv)
         return print_help();
     if (strcmp(first, "--version") == 0)
         return cli_print_result("regsim " REGSIM_VERSION "\n", 0);
+    if (strcmp(first, ESTIMATE_COMMAND) == 0)
+        return command_estimate(argv + 1);
     if (strcmp(first, "--choices") == 0 && argc == 3)
         return print_choices(argv[2]);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)

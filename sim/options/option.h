@@ -14,8 +14,9 @@ typedef enum {
     IN_TEST = 1 << 4,
     IN_PROVE = 1 << 5,
     IN_REAL_RUN = 1 << 6, /* regsim-mpi run */
+    IN_TUNE = 1 << 7,
     IN_SINGLE_RUNS = IN_RUN | IN_EXPLAIN | IN_EXEC,
-    IN_STUDIES = IN_SWEEP | IN_TEST,
+    IN_STUDIES = IN_SWEEP | IN_TEST | IN_TUNE,
     IN_SIMULATIONS = IN_SINGLE_RUNS | IN_STUDIES
 } CommandSet;
 

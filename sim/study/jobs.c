@@ -25,7 +25,7 @@ typedef struct {
     Pool *pool;
     guint position;
     GPid process;
-    int out, err; /* files in memory */
+    int out, err, text; /* files in memory; the last is -1 unless the point has one */
     gint64 started;
     bool timed_out;
 } Job;
@@ -61,7 +61,7 @@ void run_point_free(RunPoint *point)
 
 static const char *command_of(const RunPoint *point)
 {
-    return point->program != NULL ? "exec" : "run";
+    return point->command != NULL ? point->command : point->program != NULL ? "exec" : "run";
 }
 
 char *run_point_command(const RunPoint *point)
@@ -147,6 +147,14 @@ static int open_input(const RunPoint *point)
                : -1;
 }
 
+static void job_free(Job *job)
+{
+    if (job->text >= 0)
+        close(job->text);
+    g_free(job);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Job, job_free)
+
 static void start(Pool *pool, guint position)
 {
     const RunPoint *point = pool->points->pdata[position];
@@ -154,16 +162,19 @@ static void start(Pool *pool, guint position)
     arguments_add(builder, "/proc/self/exe", "regsim", "--json-errors", command_of(point), "--json");
     arguments_add_list(builder, (const char **)point->arguments);
     g_auto(GStrv) argv = g_strv_builder_end(builder);
-    g_autofree Job *job = g_new(Job, 1);
+    g_autoptr(Job) job = g_new(Job, 1);
     *job = (Job){.pool = pool,
                  .position = position,
                  .out = memfd_create("out", MFD_CLOEXEC),
                  .err = memfd_create("err", MFD_CLOEXEC),
+                 .text = -1,
                  .started = g_get_monotonic_time()};
     g_autoptr(GError) error = NULL;
     const int input = open_input(point);
-    g_spawn_async_with_fds(NULL, argv, NULL, G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_FILE_AND_ARGV_ZERO, prepare_child,
-                           NULL, &job->process, input, job->out, job->err, &error);
+    g_auto(GStrv) environment =
+        point->text != NULL ? text_file_environment_with(point->scenario, point->text, &job->text) : NULL;
+    g_spawn_async_with_fds(NULL, argv, environment, G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_FILE_AND_ARGV_ZERO,
+                           prepare_child, NULL, &job->process, input, job->out, job->err, &error);
     if (input >= 0)
         close(input);
     if (error != NULL) {
@@ -198,7 +209,7 @@ static gboolean on_signal(gpointer pool)
 bool batch_run(const Batch *batch, const GPtrArray *points)
 {
     enum { TICK_MILLISECONDS = 100 };
-    g_autoptr(GPtrArray) running = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) running = g_ptr_array_new_with_free_func((GDestroyNotify)job_free);
     Pool pool = {.batch = batch, .points = points, .running = running, .progress = {.started = g_get_monotonic_time()}};
     for (guint i = 0; i < points->len && !batch->is_quiet; i++)
         progress_expect(&pool.progress, ((const RunPoint *)points->pdata[i])->ranks);

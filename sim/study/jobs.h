@@ -8,10 +8,12 @@
 typedef struct {
     char *scenario; /* its path, or the program's */
     int ranks;
-    GStrv arguments;    /* for `regsim run` or `regsim exec`, the path included */
-    char **program;     /* the last of those: its path and its own arguments; NULL for a scenario */
-    json_t *settings;   /* the other options that had lists, as typed: "platform" -> "torus", "N" -> "512" */
-    json_t *parameters; /* the values of the names in a program's arguments; NULL for a scenario */
+    GStrv arguments;     /* for `regsim run` or `regsim exec`, the path included */
+    char **program;      /* the last of those: its path and its own arguments; NULL for a scenario */
+    json_t *settings;    /* the other options that had lists, as typed: "platform" -> "torus", "N" -> "512" */
+    json_t *parameters;  /* the values of the names in a program's arguments; NULL for a scenario */
+    const char *text;    /* stands in for the scenario's file; or NULL. Like the next, it is borrowed. */
+    const char *command; /* stands in for "run"; or NULL */
 } RunPoint;
 
 /* A parameter's key in `settings`, and its column: "param.speed" where an option or a figure has its name. */

@@ -42,6 +42,10 @@ Scenario *run_lists_load(const RunLists *lists, const char *path, GError **error
 bool run_lists_expand(RunLists *lists, const Scenario *scenario, const char *usual_ranks, GPtrArray *points,
                       GError **error);
 
+/* Likewise, leaving out each option that was given more than one value. */
+bool run_lists_expand_fixed(RunLists *lists, const Scenario *scenario, const char *usual_ranks, GPtrArray *points,
+                            GError **error);
+
 /* Once all scenarios are expanded: fails if no scenario had one of the parameters. */
 bool run_lists_check_parameters(const RunLists *lists, GError **error);
 

@@ -130,8 +130,8 @@ static bool is_repeat(const GArray *numbers, guint position)
     return false;
 }
 
-bool run_lists_expand(RunLists *lists, const Scenario *scenario, const char *usual_ranks, GPtrArray *points,
-                      GError **error)
+static bool expand(const RunLists *lists, const Scenario *scenario, const char *usual_ranks, bool takes_lists,
+                   GPtrArray *points, GError **error)
 {
     g_autoptr(GArray) ranks = g_array_new(FALSE, FALSE, sizeof(int64_t));
     char **given = (char **)lists->line.options.rank_lists;
@@ -145,6 +145,8 @@ bool run_lists_expand(RunLists *lists, const Scenario *scenario, const char *usu
         if (axis->option == NULL && !has_parameter(lists, scenario, axis->name))
             continue;
         axis->is_used = true;
+        if (axis->values->len > 1 && !takes_lists)
+            continue;
         g_ptr_array_add(axes, axis);
         count *= axis->values->len;
     }
@@ -165,6 +167,18 @@ bool run_lists_expand(RunLists *lists, const Scenario *scenario, const char *usu
             return false;
     }
     return true;
+}
+
+bool run_lists_expand(RunLists *lists, const Scenario *scenario, const char *usual_ranks, GPtrArray *points,
+                      GError **error)
+{
+    return expand(lists, scenario, usual_ranks, true, points, error);
+}
+
+bool run_lists_expand_fixed(RunLists *lists, const Scenario *scenario, const char *usual_ranks, GPtrArray *points,
+                            GError **error)
+{
+    return expand(lists, scenario, usual_ranks, false, points, error);
 }
 
 bool run_lists_check_parameters(const RunLists *lists, GError **error)
