@@ -62,7 +62,7 @@ endif()
 
 # The tests build these with `regsim cc`. This target tells clang-tidy how.
 file(GLOB programs programs/*.c ../examples/jacobi.c ../examples/heat.c ../examples/plate.c
-     ../bench/primes.c ../bench/exchange.c)
+     ../bench/primes.c ../bench/runs.c ../bench/exchange.c)
 add_library(programs OBJECT EXCLUDE_FROM_ALL ${programs})
 target_include_directories(programs PRIVATE ../include)
 target_link_libraries(programs PRIVATE smpi)
