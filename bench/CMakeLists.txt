@@ -8,7 +8,7 @@ add_custom_target(benchmarks DEPENDS regsim halo jacobi)
 
 if(MPI_FOUND)
     add_executable(kernels prediction/main.c prediction/kernels.c)
-    target_compile_options(kernels PRIVATE -O2)
+    target_compile_options(kernels PRIVATE -O2 -fmath-errno -fstrict-aliasing) # As a user's plain -O2.
     target_link_libraries(kernels PRIVATE MPI::MPI_C m)
     add_custom_target(prediction DEPENDS regsim regsim-mpi kernels)
 endif()

@@ -3,6 +3,7 @@
 #include "sim/mpi/message_probes.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 static Measurement rate(double amount, const Probe *probe)
 {
@@ -20,15 +21,26 @@ static double weight_of(const CoreLoop *loop, const Probe *probe, double speed)
     return fmax(probe_measurement(probe).median * speed / trips_of(loop, probe) - loop->operations, 1);
 }
 
+static int compare_measurements(const void *a, const void *b)
+{
+    const double left = ((const Measurement *)a)->median, right = ((const Measurement *)b)->median;
+    return (left > right) - (left < right);
+}
+
+/* The median of the loops, since on any core one of them meets a limit that most code doesn't. */
+static Measurement plain_speed(const Probes *probes)
+{
+    Measurement speeds[PLAIN_LOOPS];
+    for (int i = 0; i < PLAIN_LOOPS; i++)
+        speeds[i] = rate(plain_loops[i].operations * trips_of(&plain_loops[i], probes->plain[i]), probes->plain[i]);
+    qsort(speeds, PLAIN_LOOPS, sizeof *speeds, compare_measurements);
+    const Measurement low = speeds[(PLAIN_LOOPS - 1) / 2], high = speeds[PLAIN_LOOPS / 2];
+    return (Measurement){(low.median + high.median) / 2, (low.spread + high.spread) / 2};
+}
+
 static void fit_core(const Probes *probes, Calibration *found)
 {
-    found->speed = (Measurement){.median = 1};
-    for (int i = 0; i < PLAIN_LOOPS; i++) {
-        const Measurement speed =
-            rate(plain_loops[i].operations * trips_of(&plain_loops[i], probes->plain[i]), probes->plain[i]);
-        found->speed.median *= pow(speed.median, 1.0 / PLAIN_LOOPS);
-        found->speed.spread += speed.spread / PLAIN_LOOPS;
-    }
+    found->speed = plain_speed(probes);
     const double speed = found->speed.median;
     double weights[WEIGHING_LOOPS];
     for (int i = 0; i < WEIGHING_LOOPS; i++)
