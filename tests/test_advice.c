@@ -43,6 +43,16 @@ TEST(messages_that_share_a_link_contend)
     assert_true(fabs(on_path(&run, 3, "contention") / 160e-6 - 1) < 1e-3);
 }
 
+/* Rank 0's earlier messages keep it waiting too, but it is the last one that it has to wait for. */
+TEST(a_wait_for_several_messages_is_blamed_on_the_last)
+{
+    g_auto(Command) run = run_text("double a[4][10000], s\n"
+                                   "parallel for r in 0 .. 3 { for i in 0 .. 9999 { a[r][i] = 1 }; work 100000 * r }\n"
+                                   "master { for r in 0 .. 3 { for i in 0 .. 9999 { s = a[r][i] } } }",
+                                   PLAIN_NETWORK);
+    assert_close(report_real(&run, "waiting.late_sender"), 300e-6 / 4);
+}
+
 TEST(the_path_and_the_causes_add_up)
 {
     static const char *const runs[] = {LIBRARY("cg") " -n 5 --jitter 1", LIBRARY("lu") " -n 7 --overlap",
@@ -109,7 +119,6 @@ TEST(advice_saves_what_it_says_within_a_factor_of_two)
         assert_int_equal(json_integer_value(json_object_get(advice, "line")), 3);
         const double saved = report_real(&before, "simulated_time") - report_real(&after, "simulated_time");
         const double estimate = json_real_value(json_object_get(advice, "saving"));
-        print_message("%s: estimated %g s, saved %g s\n", row->kind, estimate, saved);
         assert_true(saved > estimate / 2 && saved < estimate * 2);
         assert_null(advice_of_kind(&after, row->kind));
     }
@@ -127,6 +136,8 @@ TEST(a_well_tuned_stencil_gets_none)
 }
 
 RUN_TESTS(cmocka_unit_test(the_path_follows_a_message_to_its_late_sender),
-          cmocka_unit_test(messages_that_share_a_link_contend), cmocka_unit_test(the_path_and_the_causes_add_up),
+          cmocka_unit_test(messages_that_share_a_link_contend),
+          cmocka_unit_test(a_wait_for_several_messages_is_blamed_on_the_last),
+          cmocka_unit_test(the_path_and_the_causes_add_up),
           cmocka_unit_test(advice_saves_what_it_says_within_a_factor_of_two),
           cmocka_unit_test(a_well_tuned_stencil_gets_none))

@@ -25,6 +25,14 @@ static int splittable_dims(const AdvisedLine *line)
     return stmt->parallel->dims + (line->phase->kind == PHASE_PARALLEL ? nest_splittable_loops(stmt, inner) : 0);
 }
 
+/* The last dimension of an observed program's array is the bytes of an element. */
+static Box in_elements(const AdvisedLine *line, Box box)
+{
+    const Layout *layout = &listing_array(line->run->listing, line->traits->largest.array)->layout;
+    box.dims -= line->phase == NULL && layout->element_size == 1 && box.dims > 1;
+    return box;
+}
+
 /* A compiled program's array may have no known shape; it is then taken for a square. False unless the pieces are
  * layers. */
 static bool find_slabs(const AdvisedLine *line, Slabs *slabs)
@@ -32,8 +40,10 @@ static bool find_slabs(const AdvisedLine *line, Slabs *slabs)
     const LineTraits *traits = line->traits;
     if (!line_is_shared_out(line) || traits->largest.box.dims == 0 || traits->neighbour_bytes < 0.9 * traits->bytes)
         return false;
-    const Box *piece = &traits->largest.box;
-    const Box *bounds = &listing_array(line->run->listing, traits->largest.array)->layout.bounds;
+    const Box largest = in_elements(line, traits->largest.box);
+    const Box *piece = &largest;
+    const Box whole = in_elements(line, line_traits_bounds(traits, line->run->listing, traits->largest.array));
+    const Box *bounds = &whole;
     if (bounds->dims == 1) {
         const double layers = (double)box_volume(bounds) / (double)box_volume(piece);
         *slabs = (Slabs){2, {layers, layers}};

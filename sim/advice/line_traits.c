@@ -1,5 +1,10 @@
 #include "sim/advice/line_traits.h"
 
+typedef struct {
+    double bytes;
+    int64_t first, last; /* along the array's first dimension */
+} Received;
+
 struct Traits {
     const Listing *listing;
     GPtrArray *lines;
@@ -11,7 +16,7 @@ struct Traits {
 static void line_free(gpointer data)
 {
     LineTraits *line = data;
-    g_hash_table_unref(line->array_bytes);
+    g_hash_table_unref(line->arrays);
     g_free(line->has_worked);
     g_free(line);
 }
@@ -46,7 +51,7 @@ static LineTraits *line_of(const Traits *traits, const Site *site)
     gpointer row = GINT_TO_POINTER(source_row(traits->listing->source, site->span));
     if (!g_hash_table_contains(traits->of_row, row)) {
         const LineTraits fresh = {.site = site,
-                                  .array_bytes = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                                  .arrays = g_hash_table_new_full(NULL, NULL, NULL, g_free),
                                   .has_worked = g_new0(guint8, (size_t)traits->listing->ranks)};
         g_ptr_array_add(traits->lines, g_memdup2(&fresh, sizeof fresh));
         g_hash_table_insert(traits->of_row, row, traits->lines->pdata[traits->lines->len - 1]);
@@ -57,10 +62,16 @@ static LineTraits *line_of(const Traits *traits, const Site *site)
 static void add_piece(const Traits *traits, LineTraits *line, const Piece *piece)
 {
     const int64_t elements = piece->offsets != NULL ? piece->offsets->len : box_volume(&piece->box);
-    double *bytes = g_hash_table_lookup(line->array_bytes, GUINT_TO_POINTER(piece->array));
-    if (bytes == NULL)
-        g_hash_table_insert(line->array_bytes, GUINT_TO_POINTER(piece->array), bytes = g_new0(double, 1));
-    *bytes += (double)elements * (double)listing_array(traits->listing, piece->array)->layout.element_size;
+    Received *received = g_hash_table_lookup(line->arrays, GUINT_TO_POINTER(piece->array));
+    if (received == NULL) {
+        received = g_memdup2(&(Received){.first = INT64_MAX, .last = INT64_MIN}, sizeof(Received));
+        g_hash_table_insert(line->arrays, GUINT_TO_POINTER(piece->array), received);
+    }
+    received->bytes += (double)elements * (double)listing_array(traits->listing, piece->array)->layout.element_size;
+    if (piece->offsets == NULL && piece->box.dims > 0) {
+        received->first = MIN(received->first, piece->box.range[0].lo);
+        received->last = MAX(received->last, piece->box.range[0].hi);
+    }
     line->must_wait |= piece->offsets != NULL;
     if (piece->offsets == NULL && (line->largest.box.dims == 0 || elements > box_volume(&line->largest.box)))
         line->largest = *piece;
@@ -121,6 +132,19 @@ const GPtrArray *traits_by_line(const Traits *traits)
 
 double line_traits_bytes(const LineTraits *line, guint array)
 {
-    const double *bytes = g_hash_table_lookup(line->array_bytes, GUINT_TO_POINTER(array));
-    return bytes != NULL ? *bytes : 0;
+    const Received *received = g_hash_table_lookup(line->arrays, GUINT_TO_POINTER(array));
+    return received != NULL ? received->bytes : 0;
+}
+
+/* Halos lie between the ranks' parts, so the first and the last part are outside what has moved. */
+Box line_traits_bounds(const LineTraits *line, const Listing *listing, guint array)
+{
+    Box bounds = listing_array(listing, array)->layout.bounds;
+    const Received *received = g_hash_table_lookup(line->arrays, GUINT_TO_POINTER(array));
+    if (!listing->is_compiled || received->first > received->last)
+        return bounds;
+    const int64_t moved = received->last - received->first + 1;
+    const int64_t extent = moved + 2 * moved / MAX(listing->ranks - 2, 1);
+    bounds.range[0].hi = MIN(bounds.range[0].hi, bounds.range[0].lo + extent - 1);
+    return bounds;
 }

@@ -13,7 +13,7 @@ typedef struct {
     double runs;                             /* stretches of computing, over all ranks */
     double exchanges;                        /* in which a rank received anything, over all ranks */
     double messages, bytes, neighbour_bytes; /* received; the last from the ranks before and after */
-    GHashTable *array_bytes;                 /* id -> double */
+    GHashTable *arrays;                      /* id -> what it received of that */
     Piece largest;                           /* of the boxes received; without dimensions if there was none */
     guint8 *has_worked;                      /* by rank */
 } LineTraits;
@@ -31,3 +31,6 @@ void traits_record(Traits *traits, const Moment *moment);
 const GPtrArray *traits_by_line(const Traits *traits);
 
 double line_traits_bytes(const LineTraits *line, guint array);
+
+/* Those of an array that it received. An observed program's has no known end, so that is judged by what has moved. */
+Box line_traits_bounds(const LineTraits *line, const Listing *listing, guint array);

@@ -132,7 +132,8 @@ double advise_overlap(const AdvisedLine *line, GString *message)
     if (run->options->overlaps || array == NULL || !line_is_shared_out(line) || traits->must_wait ||
         (line->phase != NULL && stmt_visit_references(line->phase->stmt, is_received_indirectly, (gpointer)traits)))
         return 0;
-    const double part = (double)layout_bytes(&array->layout) / run->listing->ranks;
+    const Box bounds = line_traits_bounds(traits, run->listing, array->id);
+    const double part = (double)box_volume(&bounds) * (double)array->layout.element_size / run->listing->ranks;
     const double late = line_traits_bytes(traits, array->id) / traits->exchanges / part;
     /* Only the runs that have an exchange can hide one. */
     const double runs = fmax(traits->runs / traits->working_ranks, 1);

@@ -4,6 +4,7 @@
 #include "sim/record/trail.h"
 
 #include <math.h>
+#include <string.h>
 
 /* A message, with the trail of each end as it was when that end posted it. */
 typedef struct Flight {
@@ -27,6 +28,9 @@ typedef struct {
     gsize collectives;
     bool is_waiting;
     WaitEvent wait;
+    size_t collective_bytes;
+    double waiting_since;       /* for one message after another; negative if it has done anything else since */
+    double blamed[CAUSE_COUNT]; /* for that time */
 } Walker;
 
 struct CriticalPath {
@@ -66,6 +70,8 @@ CriticalPath *critical_path_new(const Listing *listing, SimulatedTime time, bool
                            .walkers = g_new0(Walker, (size_t)listing->ranks),
                            .routes = g_hash_table_new(NULL, NULL),
                            .gatherings = g_hash_table_new_full(NULL, NULL, NULL, gathering_free)};
+    for (int rank = 0; rank < listing->ranks; rank++)
+        path->walkers[rank].waiting_since = -1;
     return path;
 }
 
@@ -155,6 +161,12 @@ static void extend(const CriticalPath *path, const Moment *moment, Cause cause, 
     walker->trail = trail_extend(walker->trail, leg, path->is_drawn);
 }
 
+static void stop_waiting(Walker *walker)
+{
+    walker->waiting_since = -1;
+    memset(walker->blamed, 0, sizeof walker->blamed);
+}
+
 static void follow_flight(const CriticalPath *path, const Moment *moment, const Flight *flight, double *seconds)
 {
     const Stretch *past = &moment->past;
@@ -163,6 +175,7 @@ static void follow_flight(const CriticalPath *path, const Moment *moment, const 
     const Cause lateness = is_sender ? CAUSE_LATE_RECEIVER : CAUSE_LATE_SENDER;
     if (flight == NULL || !flight->is_sent) {
         seconds[lateness] += past->end - past->start;
+        stop_waiting(walker);
         extend(path, moment, lateness, past->end);
         return;
     }
@@ -179,11 +192,15 @@ static void follow_flight(const CriticalPath *path, const Moment *moment, const 
                  {CAUSE_LATENCY, departure + alone.latency},
                  {CAUSE_TRANSFER, departure + alone.latency + alone.transfer},
                  {CAUSE_CONTENTION, past->end}};
-    double counted = past->start;
+    /* Of messages that are awaited in turn, the one that ends last is the cause of the whole wait. */
+    double counted = walker->waiting_since = walker->waiting_since >= 0 ? walker->waiting_since : past->start;
+    for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
+        seconds[cause] -= walker->blamed[cause];
+    memset(walker->blamed, 0, sizeof walker->blamed);
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
         /* SimGrid rounds times to a nanosecond, which is no contention. */
         const double end = parts[i].end > past->end - 1e-9 && i > 0 ? past->end : fmin(parts[i].end, past->end);
-        seconds[parts[i].cause] += fmax(end - counted, 0);
+        seconds[parts[i].cause] += walker->blamed[parts[i].cause] = fmax(end - counted, 0);
         counted = fmax(counted, end);
         extend(path, moment, parts[i].cause, end);
     }
@@ -228,13 +245,23 @@ static void enter_collective(const CriticalPath *path, int rank)
     }
 }
 
+/* A broadcast that takes longer than its tree accounts for has waited for a late receiver. */
+static bool is_explained_by_root(const CriticalPath *path, const Moment *moment, const Gathering *gathering)
+{
+    const Walker *walker = &path->walkers[moment->event->rank];
+    if (!gathering->has_root)
+        return false;
+    const MessageTime hop = path->time.usual_message_time(walker->collective_bytes);
+    const double start = fmax(trail_end(gathering->root), trail_end(walker->trail));
+    return moment->past.end - start <= 1.1 * ceil(log2(path->listing->ranks)) * (hop.latency + hop.transfer);
+}
+
 static void leave_collective(const CriticalPath *path, const Moment *moment)
 {
     Walker *walker = &path->walkers[moment->event->rank];
     gpointer number = GSIZE_TO_POINTER(walker->collectives++);
     Gathering *gathering = g_hash_table_lookup(path->gatherings, number);
-    Trail *awaited =
-        gathering->has_root && walker->wait.peer != moment->event->rank ? gathering->root : gathering->latest;
+    Trail *awaited = is_explained_by_root(path, moment, gathering) ? gathering->root : gathering->latest;
     if (trail_end(awaited) > trail_end(walker->trail))
         take_over(&walker->trail, awaited);
     extend(path, moment, CAUSE_COLLECTIVE, moment->past.end);
@@ -267,11 +294,17 @@ void critical_path_record(CriticalPath *path, const Moment *moment, double *seco
     if (moment->past.site == NULL)
         return;
     end_stretch(path, moment, seconds);
+    const bool has_waited_for_peer = walker->is_waiting && !wait_is_collective(&walker->wait);
+    if ((event->kind != EVENT_WAIT && event->kind != EVENT_RECEIVE) ||
+        (!has_waited_for_peer && moment->past.end > moment->past.start))
+        stop_waiting(walker);
     if (trail_end(walker->trail) > trail_end(path->longest[moment->sums]))
         take_over(&path->longest[moment->sums], walker->trail);
     walker->is_waiting = event->kind == EVENT_WAIT;
-    if (walker->is_waiting)
+    if (walker->is_waiting) {
         walker->wait = event->wait;
+        walker->collective_bytes = event->wait.collective != NULL ? event->wait.collective->bytes : 0;
+    }
     if (walker->is_waiting && wait_is_collective(&event->wait))
         enter_collective(path, event->rank);
     else if (event->kind == EVENT_SEND || event->kind == EVENT_POST)

@@ -195,7 +195,8 @@ static void set_waiting(const Profile *profile, const Costs *costs, json_t *valu
 {
     json_t *waiting = json_object();
     for (int cause = FIRST_CAUSE_OF_WAITING; cause < CAUSE_COUNT; cause++)
-        json_object_set_new(waiting, cause_names[cause], json_real(costs->causes[cause] / profile->listing->ranks));
+        json_object_set_new(waiting, cause_names[cause],
+                            json_real(MAX(costs->causes[cause], 0) / profile->listing->ranks));
     json_object_set_new(value, "waiting", waiting);
 }
 

@@ -9,7 +9,7 @@ typedef struct {
     Stopwatch stopwatch;
     const Site *construct; /* the last outermost one that it began */
     gint64 starts;
-    bool is_in_start;     /* a scenario's construct announces its site several times */
+    bool is_in_start;     /* a construct may announce its site several times */
     bool is_inside;       /* past the start that opens the window */
     bool is_in_end;       /* in the construct that --to names */
     int depth, end_depth; /* of the constructs that it is in; and of that one, or 0 */
@@ -81,11 +81,23 @@ static bool is_marked(const Window *window, const Site *site, guint8 mark)
     return (*marks & mark) != 0;
 }
 
+/* Some of a parallel region's stretches are listed under its own line, and start nothing. */
+static bool is_start_in_program(const Window *window, Transit *transit, const Event *event)
+{
+    const bool is_region = event->kind == EVENT_CONSTRUCT_BEGIN && event->construct.kind == CONSTRUCT_PARALLEL;
+    transit->is_in_start &= transit->depth > 0;
+    if (transit->is_in_start || (event->kind != EVENT_PHASE_BEGIN && !is_region) ||
+        !is_marked(window, event->site, MARK_START))
+        return false;
+    transit->is_in_start = is_region;
+    return true;
+}
+
 /* An exchange that was hoisted out of a loop comes before its forall, and counts as its start. */
 static bool is_start(const Window *window, Transit *transit, const Event *event)
 {
     if (window->listing->is_compiled)
-        return event->kind == EVENT_PHASE_BEGIN && is_marked(window, event->site, MARK_START);
+        return is_start_in_program(window, transit, event);
     if (event->kind == EVENT_CONSTRUCT_BEGIN && transit->depth == 1)
         transit->construct = event->construct.kind != CONSTRUCT_SCHEDULE ? event->site : NULL;
     if (event->kind == EVENT_CONSTRUCT_END && transit->depth == 0 && is_marked(window, transit->construct, MARK_START))

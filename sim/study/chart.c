@@ -78,9 +78,9 @@ static void draw_levels(GString *page, const Chart *chart, const Plot *plot)
         draw_level(page, chart, plot, level * round_step(plot->y.greatest, 6));
 }
 
-static char *label_of_x(double x)
+static char *label_of_x(const ChartPoint *point)
 {
-    return x == round(x) && fabs(x) < 1e15 ? words_number((json_int_t)x) : g_strdup_printf("%g", x);
+    return point->name != NULL ? g_strdup(point->name) : words_number((json_int_t)point->x);
 }
 
 /* At the values that were run, as far as their labels fit. */
@@ -90,9 +90,9 @@ static void draw_x_axis(GString *page, const Chart *chart, const Plot *plot)
     g_autoptr(GArray) taken = g_array_new(FALSE, FALSE, sizeof(double));
     for (guint i = 0; i < chart->curves->len; i++) {
         for (guint k = 0; k < curve_at(chart, i)->points->len; k++) {
-            const double value = g_array_index(curve_at(chart, i)->points, ChartPoint, k).x;
-            const double x = x_of(plot, value);
-            g_autofree char *label = label_of_x(value);
+            const ChartPoint *point = &g_array_index(curve_at(chart, i)->points, ChartPoint, k);
+            const double x = x_of(plot, point->x);
+            g_autofree char *label = label_of_x(point);
             bool fits = true;
             for (guint t = 0; t < taken->len; t++)
                 fits &= fabs(g_array_index(taken, double, t) - x) >= DIGIT_WIDTH * ((double)strlen(label) + 1);
@@ -141,7 +141,7 @@ static void draw_curve(GString *page, const Chart *chart, const Plot *plot, cons
     for (guint k = 0; !curve->is_ideal && k < curve->points->len; k++) {
         const ChartPoint *point = point_at(curve, k);
         g_autofree char *label = chart->label(point->value);
-        g_autofree char *where = chart->parameter != NULL ? g_strdup_printf("with %s=%g", chart->parameter, point->x)
+        g_autofree char *where = chart->parameter != NULL ? g_strdup_printf("with %s=%s", chart->parameter, point->name)
                                                           : g_strdup_printf("on %.0f ranks", point->x);
         page_add(page, "<circle cx='%.1f' cy='%.1f' r='3' stroke='%s' fill='%s'><title>%s %s: %s%s</title></circle>\n",
                  x_of(plot, point->x), y_of(plot, point->value), colour, point->is_extrapolated ? "#ffffff" : colour,

@@ -6,6 +6,7 @@
 
 typedef struct {
     double x, value;
+    const char *name;     /* of x, as it was typed; or NULL */
     bool is_extrapolated; /* hollow, at the end of a dashed line */
 } ChartPoint;
 

@@ -156,7 +156,8 @@ Table *extrapolation_table(const json_t *row)
     for (size_t i = 0; i < MIN(json_array_size(laws), LAWS_SHOWN); i++) {
         const json_t *law = json_array_get(laws, i);
         table_take(table, words_line(law));
-        table_add(table, "%s", text_of(law, "kind"));
+        table_add(table, "%s%s", text_of(law, "kind"),
+                  strcmp(text_of(law, "kind"), "transfer") == 0 ? " and contention" : "");
         table_add(table, "%s", text_of(law, "law"));
         table_take(table, words_seconds(real_of(law, "seconds")));
     }
@@ -168,8 +169,9 @@ static char *describe_end(const json_t *extrapolation)
     g_autofree char *half = words_number(integer_of(extrapolation, "half_efficiency_ranks"));
     g_autofree char *end = words_number(integer_of(extrapolation, "scaling_ends_ranks"));
     if (integer_of(extrapolation, "scaling_ends_ranks") > 0 && integer_of(extrapolation, "half_efficiency_ranks") > 0)
-        return g_strdup_printf(
-            "Efficiency is below 50%% from about %s ranks, and scaling ends near %s: more gain under 5%%.", half, end);
+        return g_strdup_printf("Efficiency is below 50%% from about %s ranks, and scaling ends near %s, past which the "
+                               "time falls by less than 5%%.",
+                               half, end);
     return integer_of(extrapolation, "half_efficiency_ranks") > 0
                ? g_strdup_printf("Scaling ends near %s ranks, where efficiency is below 50%%.", half)
                : g_strdup("By these laws scaling never ends: efficiency stays above 50% up to a billion ranks.");
@@ -183,7 +185,7 @@ GStrv extrapolation_remarks(const json_t *row)
     GStrv remarks = g_new0(char *, 4);
     remarks[0] = describe_end(extrapolation);
     remarks[1] = g_strdup_printf("Fitted without the run on %s ranks, the laws have an error of %+.1f%% there.",
-                                 largest, 100 * real_of(extrapolation, "error"));
+                                 largest, round(1000 * real_of(extrapolation, "error")) / 10 + 0.0);
     if (json_is_true(json_object_get(extrapolation, "is_poor")))
         remarks[2] =
             g_strdup_printf("This is a poor fit, which is off by up to %.0f%%: don't rely on these rows.",

@@ -69,7 +69,7 @@ static double demerit(const Sample *sample, bool has_constant, Law *law)
     }
     if (!solve(sample, sample->count, has_constant, law) || signed_value(law, far_out) < 0)
         return INFINITY;
-    return (sqrt(squares / sample->count) + noise) * (has_constant ? 2 : 1) * pow(1.5, law->logarithms) *
+    return (sqrt(squares / sample->count) + noise) * (has_constant ? 2 : 1) * pow(2, law->logarithms) *
            (law->sixths % 6 != 0 ? 1.1 : 1) * (law->leaves_one_out ? 1.2 : 1) * (law->sixths > 0 ? 1.5 : 1);
 }
 

@@ -54,8 +54,9 @@ static GArray *curves_of(const json_t *rows, Figure figure)
                                  .points = g_array_new(FALSE, FALSE, sizeof(ChartPoint))};
             g_array_append_val(curves, curve);
         }
-        const ChartPoint points[] = {{real_of(row, "ranks"), ideal(row, figure), false},
-                                     {real_of(row, "ranks"), measured(row, figure), row_is_extrapolated(row)}};
+        const ChartPoint points[] = {
+            {.x = real_of(row, "ranks"), .value = ideal(row, figure)},
+            {.x = real_of(row, "ranks"), .value = measured(row, figure), .is_extrapolated = row_is_extrapolated(row)}};
         for (guint k = 0; k < G_N_ELEMENTS(points); k++)
             g_array_append_vals(g_array_index(curves, Curve, curves->len - 2 + k).points, &points[k], 1);
     }
@@ -150,8 +151,12 @@ void draw_variant_charts(GString *page, const json_t *rows)
             continue;
         const char *name = name_beside(row, keys, axis, names);
         const double x = json_number_value(number_of(row, axis));
-        add_to_curve(times, name, (ChartPoint){.x = x, .value = real_of(row, "simulated_time")});
-        add_to_curve(bytes, name, (ChartPoint){.x = x, .value = real_of(json_object_get(row, "traffic"), "bytes")});
+        add_to_curve(times, name,
+                     (ChartPoint){.x = x, .name = variant_setting(row, axis), .value = real_of(row, "simulated_time")});
+        add_to_curve(bytes, name,
+                     (ChartPoint){.x = x,
+                                  .name = variant_setting(row, axis),
+                                  .value = real_of(json_object_get(row, "traffic"), "bytes")});
     }
     chart_draw(page, &(Chart){.title = "Simulated time", .label = words_seconds, .parameter = axis, .curves = times});
     chart_draw(page, &(Chart){.title = "Bytes sent", .label = words_bytes, .parameter = axis, .curves = bytes});

@@ -13,6 +13,7 @@ struct Inbox {
     GHashTable *raced_on;      /* name and shape -> ListedArray */
     GPtrArray *steps;          /* from `first_step` on; NULL for one that all have left */
     guint64 first_step;
+    const Site *begun_region; /* for the next step */
     bool is_over;
 };
 
@@ -117,6 +118,7 @@ static void take_step(Inbox *inbox, GVariant *message)
     gsize count = 0;
     const StreamWork *counts = g_variant_get_fixed_array(work, &count, sizeof *counts);
     const ObservedStep step = {.site = site_numbered(inbox, site),
+                               .begun_region = is_serial ? NULL : g_steal_pointer(&inbox->begun_region),
                                .kind = kind,
                                .work = g_memdup2(counts, count * sizeof *counts),
                                .parts = g_array_new(FALSE, FALSE, sizeof(StepPart)),
@@ -196,6 +198,9 @@ static void take_message(Inbox *inbox, MessageKind kind, GVariant *message)
         break;
     case MESSAGE_ARRAY:
         take_array(inbox, message);
+        break;
+    case MESSAGE_REGION:
+        inbox->begun_region = site_numbered(inbox, g_variant_get_uint32(message));
         break;
     case MESSAGE_STEP:
         take_step(inbox, message);

@@ -13,6 +13,7 @@ typedef struct {
 
 typedef struct {
     const Site *site;
+    const Site *begun_region; /* NULL unless it is the first step of a parallel region */
     StepKind kind;
     StreamWork *work; /* by rank; if it is serial, one for all */
     GArray *parts;    /* StepPart, by role */

@@ -117,6 +117,19 @@ static void run_step(const ReplayedRank *own, const ObservedStep *observed)
     announce(own, (Event){EVENT_CONSTRUCT_END, .site = observed->site, .construct = {.kind = kind}});
 }
 
+/* A region is a construct around its stretches, so that a window can start and end with it. `next` is NULL at the end.
+ */
+static bool pass_region_bounds(const ReplayedRank *own, const ObservedStep *next, bool is_in_region)
+{
+    const Site *begun = next != NULL ? next->begun_region : NULL;
+    const bool goes_on = is_in_region && next != NULL && begun == NULL && next->kind != STEP_OF_SERIAL_CODE;
+    if (is_in_region && !goes_on)
+        announce(own, (Event){EVENT_CONSTRUCT_END, .construct = {.kind = CONSTRUCT_PARALLEL}});
+    if (begun != NULL)
+        announce(own, (Event){EVENT_CONSTRUCT_BEGIN, .site = begun, .construct = {.kind = CONSTRUCT_PARALLEL}});
+    return goes_on || begun != NULL;
+}
+
 void replay_rank(const Replay *replay, int rank, const Host *host)
 {
     g_autoptr(GPtrArray) arrays = g_ptr_array_new();
@@ -126,10 +139,13 @@ void replay_rank(const Replay *replay, int rank, const Host *host)
                               .step = step_new(replay->planner, replay->events, host),
                               .arrays = arrays};
     const ObservedStep *observed = NULL;
+    bool is_in_region = false;
     for (guint64 number = 0; (observed = inbox_step(replay->inbox, number)) != NULL; number++) {
+        is_in_region = pass_region_bounds(&own, observed, is_in_region);
         run_step(&own, observed);
         inbox_leave_step(replay->inbox, number);
     }
+    pass_region_bounds(&own, NULL, is_in_region);
     announce(&own, (Event){EVENT_FINISH, .time = host->now()});
     host->meet();
     step_free(own.step);

@@ -15,10 +15,11 @@
 #define MISSING_ENTRY_POINT "the program calls %s, which regsim's OpenMP runtime lacks"
 
 typedef enum {
-    MESSAGE_START, /* the library's version */
-    MESSAGE_SITE,  /* file, line, text */
-    MESSAGE_ARRAY, /* name, site, and the extents of all its dimensions but the slowest; the last counts bytes */
-    MESSAGE_STEP,  /* site, StepKind, each rank's StreamWork (or one for all); array, role and StreamRuns */
+    MESSAGE_START,  /* the library's version */
+    MESSAGE_SITE,   /* file, line, text */
+    MESSAGE_ARRAY,  /* name, site, and the extents of all its dimensions but the slowest; the last counts bytes */
+    MESSAGE_REGION, /* site: a parallel region begins, and lasts until the next serial step or region */
+    MESSAGE_STEP,   /* site, StepKind, each rank's StreamWork (or one for all); array, role and StreamRuns */
     MESSAGE_RACE, /* array, element, its StreamSubscripts, and for the earlier and later access: site, rank, is write */
     MESSAGE_WARNING,  /* site, text */
     MESSAGE_NOTE,     /* text */
@@ -34,6 +35,7 @@ static inline const char *message_type(MessageKind kind)
         [MESSAGE_START] = "s",
         [MESSAGE_SITE] = "(sis)",
         [MESSAGE_ARRAY] = "(suax)",
+        [MESSAGE_REGION] = "u",
         [MESSAGE_STEP] = "(uua(ddddd)a(uua(xxx)))",
         [MESSAGE_RACE] = "(ssa(xxx)(uib)(uib))",
         [MESSAGE_WARNING] = "(us)",

@@ -4,6 +4,7 @@
 #include "sim/input/openmp/observer/heap.h"
 #include "sim/input/openmp/observer/names.h"
 #include "sim/input/openmp/observer/ordering.h"
+#include "sim/input/openmp/observer/outbox.h"
 #include "sim/input/openmp/observer/rounds.h"
 #include "sim/input/openmp/observer/segment.h"
 #include "sim/input/openmp/observer/sites.h"
@@ -30,6 +31,8 @@ static void restart_clocks(void)
 void stretch_begin_region(uintptr_t code, const void *data)
 {
     segment_close();
+    if (outbox_is_open())
+        outbox_send(MESSAGE_REGION, g_variant_new_uint32(sites_of_code(code)));
     names_set_region(code, data);
     /* The regions of one function may have their data at one place. */
     extents_forget((uintptr_t)data, (uintptr_t)data + function_at(code)->shared_size);
