@@ -192,7 +192,28 @@ TEST(a_hashed_subscript_s_first_race_and_first_stray_are_found)
     assert_string_equal(report_text(&stray, "violations.0.notes.0"), at);
 }
 
-RUN_TESTS(cmocka_unit_test(the_instances_give_isl_s_answers),
+TEST(a_hashed_home_element_decides_who_runs_an_iteration)
+{
+    int64_t bytes = 0;
+    for (int64_t i = 0; i < 4000; i++)
+        bytes += (hashed(i) - 20 + 24) / 3 % 4 != i / 1000 ? 8 : 0;
+    g_auto(Command) run = run_text("double A[1000], B[4000]; distribute(cyclic(3)) A; distribute(block) B\n"
+                                   "parallel for i in 0 .. 3999 on A[" HASHED " - 20] { double v = B[i] }",
+                                   "%s", "-n 4");
+    assert_ok(&run);
+    assert_int_equal(report_integer(&run, "traffic.bytes"), bytes);
+}
+
+TEST(a_bit_reversal_moves_the_least_that_it_can)
+{
+    g_auto(Command) run = regsim("run --json -n 4 '%s/bench/hard/fft.scn'", REGSIM_SOURCE);
+    assert_ok(&run);
+    assert_int_equal(report_integer(&run, "traffic.bytes"), report_integer(&run, "traffic.minimum_bytes"));
+}
+
+RUN_TESTS(cmocka_unit_test(a_hashed_home_element_decides_who_runs_an_iteration),
+          cmocka_unit_test(a_bit_reversal_moves_the_least_that_it_can),
+          cmocka_unit_test(the_instances_give_isl_s_answers),
           cmocka_unit_test(isl_goes_on_after_its_allowance_has_run_out),
           cmocka_unit_test(a_hashed_subscript_moves_just_what_it_reads),
           cmocka_unit_test(a_hashed_subscript_s_first_race_and_first_stray_are_found))
