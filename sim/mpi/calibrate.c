@@ -69,7 +69,7 @@ static void report(const Calibration *found)
     }
     g_autofree char *cache = words_bytes((double)found->cache), *eager = words_number((json_int_t)found->eager);
     g_autofree char *rest =
-        g_strdup_printf("cache %s, eager below %s bytes; %d rounds", cache, eager, found->sampling.rounds);
+        g_strdup_printf("cache %s, eager below %s bytes; rounds: %d", cache, eager, found->sampling.rounds);
     cli_say("measured", rest);
 
     warn_of_noise(&found->sampling, noisy->str);
