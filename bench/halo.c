@@ -1,6 +1,7 @@
 /*
  * The baseline for runs without values: a stencil's messages and flops written by hand, on the same simulated cluster.
- * "rows" does what jacobi2d.scn does, and "tiles" what tiles-star.scn does. Prints the simulated time.
+ * "rows" does what jacobi2d.scn does, and "tiles" what tiles-star.scn does. "wave" does what skewed-rows.scn does
+ * with M = N and T columns after the first. Prints the simulated time.
  */
 #include "sim/launch/isolate.h"
 #include "sim/launch/smpi_launch.h"
@@ -14,6 +15,7 @@ typedef struct {
     int rows, columns; /* of the grid of ranks */
     int size, sweeps;
     double flops_a_point;
+    bool is_wave;
     double end;
 } Stencil;
 
@@ -55,6 +57,20 @@ static void run_rank(int rank, const Host *host, gpointer data)
     stencil->end = fmax(stencil->end, host->now());
 }
 
+static void run_wave(int rank, const Host *host, gpointer data)
+{
+    Stencil *stencil = data;
+    const int height = stencil->size / stencil->rows - (rank == 0);
+    for (int column = 0; column < stencil->sweeps; column++) {
+        if (rank > 0)
+            MPI_Recv(host->nowhere, 1, MPI_DOUBLE, rank - 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        host->compute(stencil->flops_a_point * height);
+        if (rank < stencil->rows - 1)
+            MPI_Send(host->nowhere, 1, MPI_DOUBLE, rank + 1, 0, MPI_COMM_WORLD);
+    }
+    stencil->end = fmax(stencil->end, host->now());
+}
+
 static char *simulate(gpointer data, GError **error)
 {
     const Stencil *stencil = data;
@@ -62,7 +78,7 @@ static char *simulate(gpointer data, GError **error)
         .options =
             &(RunOptions){.ranks = stencil->rows * stencil->columns, .platform = "flat", .without_values = true}};
     bool deadlocked = false;
-    if (!smpi_launch(&cluster, run_rank, data, NULL, &deadlocked, error))
+    if (!smpi_launch(&cluster, stencil->is_wave ? run_wave : run_rank, data, NULL, &deadlocked, error))
         return NULL;
     return g_strdup_printf("{\"simulated_time\": %.17g}", stencil->end);
 }
@@ -70,15 +86,18 @@ static char *simulate(gpointer data, GError **error)
 int main(int argc, char **argv)
 {
     if (argc != 5) {
-        g_printerr("usage: halo rows|tiles RANKS N T, with a square number of ranks for tiles\n");
+        g_printerr("usage: halo rows|tiles|wave RANKS N T, with a square number of ranks for tiles\n");
         return 2;
     }
     const int ranks = (int)g_ascii_strtoll(argv[2], NULL, 10);
     const int size = (int)g_ascii_strtoll(argv[3], NULL, 10);
     const int steps = (int)g_ascii_strtoll(argv[4], NULL, 10);
     const int side = (int)lround(sqrt(ranks));
-    Stencil stencil = strcmp(argv[1], "rows") == 0 ? (Stencil){ranks, 1, size, 2 * steps, 5, 0}
-                                                   : (Stencil){side, side, size, steps, 4, 0};
+    Stencil stencil = {.rows = side, .columns = side, .size = size, .sweeps = steps, .flops_a_point = 4};
+    if (strcmp(argv[1], "rows") == 0)
+        stencil = (Stencil){.rows = ranks, .columns = 1, .size = size, .sweeps = 2 * steps, .flops_a_point = 5};
+    else if (strcmp(argv[1], "wave") == 0)
+        stencil = (Stencil){.rows = ranks, .size = size, .sweeps = steps, .flops_a_point = 2, .is_wave = true};
     g_autoptr(GError) error = NULL;
     g_autofree char *answer = isolate(simulate, &stencil, &error);
     g_print("%s\n", answer != NULL ? answer : error->message);

@@ -194,9 +194,15 @@ static bool may_meet(const IndexExtent *extent, const Range *range)
 static bool meets(const IndexedBox *box, const Box *query)
 {
     Range common;
-    for (int d = 0; d < query->dims; d++)
-        if (!range_intersect(&box->range[d], &query->range[d], &common))
+    for (int d = 0; d < query->dims; d++) {
+        const Range *a = &box->range[d];
+        const Range *b = &query->range[d];
+        if (a->hi < b->lo || b->hi < a->lo)
             return false;
+        /* Ends are members, so two ranges of one step that overlap meet if they are in phase. */
+        if (a->step == b->step ? a->step > 1 && (a->lo - b->lo) % a->step != 0 : !range_intersect(a, b, &common))
+            return false;
+    }
     return true;
 }
 

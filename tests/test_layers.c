@@ -19,7 +19,7 @@ static const struct {
     {"model/events", "model/element/"},
     {"model/step", "regions/|model/cost/cost.h|model/(element|events|options|support)/|mpi.h"},
     {"model/step/api", "regions/|model/(element|events|step|support)/|mpi.h"},
-    {"model/rank", "model/|regions/"},
+    {"model/rank", "model/|regions/|isl/"},
     {"verify/sets", "model/(polyhedra|support)/|isl/"},
     {"verify/ledger", "verify/sets/|model/(listing|scenario|element|eval|events|support)/"},
     {"verify/checks", "verify/|model/(listing|access|polyhedra|scenario|element|eval|support)/|isl/"},

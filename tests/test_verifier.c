@@ -211,7 +211,8 @@ static void work_too_early(Event event, Verifier *verifier)
 
 #define FILL "int A[9], B[9], K[9]; init K[i] = 8 - i; parallel for i in 0 .. 8 { A[i] = 1 }\n"
 #define HALO FILL "parallel for i in 0 .. 7 { B[i] = A[i+1] }"
-#define SCATTER FILL "parallel for i in 0 .. 8 { A[K[i]] = i + 2 } master { B[0] = A[0] }"
+/* An index array that is computed can't be inspected, so the writes are interlaced. */
+#define SCATTER FILL "K[0] = 8; parallel for i in 0 .. 8 { A[K[i]] = i + 2 } master { B[0] = A[0] }"
 #define SUM "double s; master { s = 1 } parallel for i in 1 .. 9 reduction(+: s) { s += 1.0 / i } print s"
 
 TEST(each_kind_of_fault_is_caught)

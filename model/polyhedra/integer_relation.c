@@ -135,6 +135,28 @@ static bool append_runs(Imaging *imaging, LinearSystem *system, int d)
     return true;
 }
 
+/* Most ranks of a wavefront are outside it, which the ranges or a row on the inputs alone show at once. */
+static bool plainly_misses(const LinearSystem *part, int first_input, const Share *share)
+{
+    for (int d = 0; d < share->dims; d++)
+        if (share->slice[d].last < part->range[first_input + d].lo ||
+            share->slice[d].first > part->range[first_input + d].hi)
+            return true;
+    const guint32 inputs = ((1U << share->dims) - 1) << first_input;
+    for (const SystemRow *row = part->rows; row < part->rows + part->row_count; row++) {
+        if ((row->terms & ~inputs) != 0)
+            continue;
+        __int128 most = row->constant;
+        for (int d = 0; d < share->dims; d++) {
+            const __int128 coefficient = row->terms >> (first_input + d) & 1 ? row->coefficient[first_input + d] : 0;
+            most += coefficient * (coefficient > 0 ? share->slice[d].last : share->slice[d].first);
+        }
+        if (most < 0)
+            return true;
+    }
+    return false;
+}
+
 bool integer_relation_image(const IntegerRelation *relation, const int64_t *arguments, const Share *share,
                             const Box *bounds, GArray *boxes)
 {
@@ -142,6 +164,8 @@ bool integer_relation_image(const IntegerRelation *relation, const int64_t *argu
     Imaging imaging = {
         .share = share, .first_input = bounds->dims + relation->parameters, .budget = relation->budget, .boxes = boxes};
     for (guint i = 0; i < relation->parts->len && !share_is_empty(share); i++) {
+        if (plainly_misses(relation->parts->pdata[i], imaging.first_input, share))
+            continue;
         LinearSystem system;
         system_copy(&system, relation->parts->pdata[i]);
         SystemState state = SYSTEM_OPEN;

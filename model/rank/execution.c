@@ -1,6 +1,6 @@
 #include "model/rank/execution.h"
 
-enum { PLAN_BYTES = 128 << 20 };
+enum { PLAN_BYTES = 128 << 20, OUTLINE_BYTES = 32 << 20, OUTLINE_BYTES_A_RANK = 96 << 10 };
 
 Execution *execution_new(const Instance *instance, const Frame *initial, RunOptions options)
 {
@@ -19,8 +19,13 @@ Execution *execution_new(const Instance *instance, const Frame *initial, RunOpti
                              .events = events_new(),
                              .commopt = comm_program_new(instance, evaluator, initial, commopt),
                              .plans = memo_new(PLAN_BYTES),
+                             .outlines = memo_new(OUTLINE_BYTES + (size_t)instance->ranks * OUTLINE_BYTES_A_RANK),
+                             .has_outlines = g_new0(bool, instance->scenario->phases->len),
+                             .last_shares = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
                              .warnings = g_ptr_array_new_with_free_func(g_free),
                              .had_two_iterations = g_new0(bool, instance->scenario->phases->len)};
+    for (guint id = 0; id < instance->scenario->phases->len; id++)
+        g_ptr_array_add(execution->last_shares, g_array_new(FALSE, FALSE, sizeof(Share)));
     execution->planner->seams = injection_seams(options.injection);
     execution->planner->options = options;
     if (broken != PASS_COUNT) {
@@ -41,6 +46,9 @@ void execution_stand_alone(const Execution *execution)
 
 void execution_free(Execution *execution)
 {
+    memo_free(execution->outlines);
+    g_free(execution->has_outlines);
+    g_ptr_array_unref(execution->last_shares);
     memo_free(execution->plans);
     comm_program_free(execution->commopt);
     planner_free(execution->planner);
@@ -65,8 +73,9 @@ Footprint *execution_footprint(Execution *execution, const Relations *relations,
     return footprint_of_nothing(bounds);
 }
 
-void execution_warn_of_widening(const Execution *execution, const Phase *phase, const Variable *variable)
+void execution_warn_of_widening(Execution *execution, const Phase *phase, const Variable *variable)
 {
+    execution->has_widened = true;
     const Source *source = execution->instance->scenario->source;
     char *warning = g_strdup_printf(
         "%s:%d: a region of %s has too many pieces and is widened to its bounding box, so more may move than must",

@@ -21,7 +21,11 @@ typedef struct {
     Events *events;
     CommProgram *commopt;
     Memo *plans;
+    Memo *outlines;
+    bool *has_outlines;     /* by phase id, like the next */
+    GPtrArray *last_shares; /* those of its last partition */
     GPtrArray *warnings;
+    bool has_widened;         /* any region */
     bool *had_two_iterations; /* by phase id */
     int64_t strikes;          /* of a fault that is injected outside the runtime */
     double flops;             /* of all ranks, counting once what each of them does alike */
@@ -52,7 +56,7 @@ typedef enum {
 Footprint *execution_footprint(Execution *execution, const Relations *relations, const Variable *variable,
                                const Expr *only, FootprintKind kind);
 
-void execution_warn_of_widening(const Execution *execution, const Phase *phase, const Variable *variable);
+void execution_warn_of_widening(Execution *execution, const Phase *phase, const Variable *variable);
 
 /* After a run: such a loop can't have shown a race. */
 void execution_warn_of_idle_loops(const Execution *execution);

@@ -129,6 +129,30 @@ static Partition *partition_new(Execution *execution, const Relations *relations
     return dealt ? g_steal_pointer(&partition) : NULL;
 }
 
+static bool same_shares(const GArray *a, const GArray *b)
+{
+    bool same = a->len == b->len;
+    for (guint i = 0; same && i < a->len; i++) {
+        const Share *share = &g_array_index(a, Share, i);
+        same = memcmp(share->slice, g_array_index(b, Share, i).slice, (size_t)share->dims * sizeof(Slice)) == 0;
+    }
+    return same;
+}
+
+/* A loop whose accesses move is often dealt out alike in every trip. Returns the bytes that it has to itself. */
+static size_t pool_shares(const Execution *execution, const Phase *phase, Partition *partition)
+{
+    gpointer *last = &execution->last_shares->pdata[phase->id];
+    g_autoptr(GArray) before = *last;
+    const bool is_same = same_shares(before, partition->shares);
+    if (is_same) {
+        g_array_unref(partition->shares);
+        partition->shares = g_array_ref(before);
+    }
+    *last = g_array_ref(partition->shares);
+    return is_same ? 0 : partition->shares->len * sizeof(Share);
+}
+
 Partition *partition_for(Execution *execution, const Relations *relations, const Frame *frame, Fault *fault)
 {
     const guint64 key[] = {PLAN_PARTITION, relations->id};
@@ -137,8 +161,9 @@ Partition *partition_for(Execution *execution, const Relations *relations, const
         partition = partition_new(execution, relations, frame, fault);
         if (partition == NULL)
             return NULL;
-        memo_store(execution->plans, key, sizeof key, partition, (GDestroyNotify)partition_unref,
-                   partition->shares->len * sizeof(Share) + (size_t)execution->instance->ranks * sizeof(guint));
+        partition->bytes =
+            pool_shares(execution, relations->phase, partition) + (size_t)execution->instance->ranks * sizeof(guint);
+        memo_store(execution->plans, key, sizeof key, partition, (GDestroyNotify)partition_unref, partition->bytes);
     }
     return g_rc_box_acquire(partition);
 }

@@ -10,6 +10,7 @@
 typedef struct {
     guint64 id;
     Trips trips[BOX_MAX_DIMS];
+    size_t bytes;
     GArray *shares;
     guint *first; /* rank -> position in `shares`, with an end mark; NULL if every rank runs them all */
 } Partition;

@@ -52,6 +52,15 @@ static RegionTable *table_of(const Planning *planning, const Variable *variable,
     return region_table_uniform(tables, all);
 }
 
+/* Whether what ranks may write was inferred, and exactly. */
+static bool must_write_all(const Planning *planning, const VariableRegions *regions)
+{
+    const ParallelLoop *loop = phase_loop(planning->phase);
+    return planning->plan->relations->exact && regions->reduction == NULL && !planning->execution->has_widened &&
+           planning->execution->options.regions != REGIONS_BOX &&
+           (loop == NULL || !parallel_declares_region(loop, CLAUSE_SEND, regions->variable));
+}
+
 static VariableRegions plan_variable(const Planning *planning, const VariableUse *use)
 {
     const Variable *variable = use->variable;
@@ -67,7 +76,9 @@ static VariableRegions plan_variable(const Planning *planning, const VariableUse
                                .must_write = NULL};
     if (use->written || (loop != NULL && parallel_declares_region(loop, CLAUSE_SEND, variable))) {
         regions.may_write = table_of(planning, variable, FOOTPRINT_MAY_WRITE, regions.reduction != NULL);
-        regions.must_write = table_of(planning, variable, FOOTPRINT_MUST_WRITE, false);
+        regions.must_write = must_write_all(planning, &regions)
+                                 ? region_table_ref(regions.may_write)
+                                 : table_of(planning, variable, FOOTPRINT_MUST_WRITE, false);
     }
     return regions;
 }
@@ -97,7 +108,7 @@ void phase_plan_unref(PhasePlan *plan)
 
 static size_t plan_bytes(const PhasePlan *plan)
 {
-    size_t bytes = sizeof *plan + relations_bytes(plan->relations) + plan->partition->shares->len * sizeof(Share);
+    size_t bytes = sizeof *plan + relations_bytes(plan->relations) + plan->partition->bytes;
     for (guint i = 0; i < plan->variables->len; i++) {
         const VariableRegions *regions = phase_plan_regions(plan, i);
         bytes += regions->needed->bytes + (regions->may_write != NULL ? regions->may_write->bytes : 0);

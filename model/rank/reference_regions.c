@@ -30,8 +30,8 @@ RegionTable *box_regions(Execution *execution, const Box *box)
 }
 
 /* A local reference stays within the rank's own part, even if its region has to be widened. */
-static Region *region_of_rank(const Execution *execution, const Footprint *footprint, const CommRef *ref,
-                              Portion portion, int rank)
+static Region *region_of_rank(Execution *execution, const Footprint *footprint, const CommRef *ref, Portion portion,
+                              int rank)
 {
     const bool boxed = execution->options.regions == REGIONS_BOX && ref->mover == NULL && ref->class != CLASS_LOCAL &&
                        ref != ref->forall->left;
@@ -45,6 +45,26 @@ static Region *region_of_rank(const Execution *execution, const Footprint *footp
     return region_intersect(region, owned);
 }
 
+/* Whether these are all the elements that the forall stores to: as its certain writes, or as those that it updates. */
+static bool is_all_of_left(const Execution *execution, const Relations *relations, const CommRef *ref,
+                           FootprintKind kind)
+{
+    const CommRef *left = ref->forall->left;
+    if (!relations->exact || left == NULL || kind == FOOTPRINT_MAY_WRITE ||
+        execution->options.injection != INJECT_NOTHING)
+        return false;
+    if (ref == left || ref->class != CLASS_LOCAL || !expr_equal(ref->expr, left->expr))
+        return ref == left;
+    const Access *read = NULL;
+    const Access *write = NULL;
+    for (guint i = 0; i < relations->accesses->len; i++) {
+        const Access *access = relations_access(relations, i);
+        read = access->reference == ref->expr && !access->is_write ? access : read;
+        write = access->is_write ? access : write;
+    }
+    return read != NULL && write != NULL && isl_map_plain_is_equal(read->touched, write->touched) == isl_bool_true;
+}
+
 RegionTable *reference_regions(Execution *execution, const Relations *relations, const Partition *partition,
                                const CommRef *ref, FootprintKind kind)
 {
@@ -54,6 +74,12 @@ RegionTable *reference_regions(Execution *execution, const Relations *relations,
     const RegionTable *known = memo_find(execution->plans, key, sizeof key);
     if (known != NULL)
         return region_table_ref(known);
+    g_autoptr(RegionTable) left =
+        is_all_of_left(execution, relations, ref, kind)
+            ? reference_regions(execution, relations, partition, ref->forall->left, FOOTPRINT_MAY_WRITE)
+            : NULL;
+    if (left != NULL && !execution->has_widened)
+        return remember(execution, key, sizeof key, g_steal_pointer(&left));
     g_autoptr(Footprint) footprint = execution_footprint(execution, relations, ref->expr->variable, ref->expr, kind);
     g_autoptr(GPtrArray) regions = region_list_new(partition->first != NULL ? execution->instance->ranks : 1);
     for (int rank = 0; rank < (int)regions->len; rank++)

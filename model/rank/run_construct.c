@@ -1,5 +1,5 @@
 /* A serial statement, `master` or a parallel loop: what a rank asks of the runtime before and after its own work. */
-#include "model/rank/phase_plan.h"
+#include "model/rank/bystanders.h"
 #include "model/rank/work.h"
 
 /* Every rank plans for all, so all need the scalars that decide the regions, and before the regions themselves. */
@@ -89,14 +89,27 @@ static Outcome evaluate(Rank *rank, Portion portion, gpointer data)
     return all;
 }
 
-void run_construct(Rank *rank, const Phase *phase)
+/* It may still have iterations, in which a guard keeps it from touching anything. */
+static void stand_by(Rank *rank, const Outline *outline)
 {
-    fetch_scalars(rank, analyzer_inputs(rank->execution->analyzer, phase));
-    g_autoptr(PhasePlan) plan = phase_plan_for(rank->execution, phase, rank->frame, &rank->fault);
-    if (plan == NULL || !has_memory_for(rank, plan)) {
-        rank_announce_work_end(rank, (WorkEvent){.phase = phase});
-        return;
+    const Relations *relations = outline->relations;
+    const Partition *partition = outline->partition;
+    outline_follow(outline, rank);
+    const Portion portion = partition_portion(partition, step_rank(rank->step));
+    rank_announce(rank, (Event){EVENT_SHARE, .work = {.portion = portion, .trips = partition->trips}});
+    if (portion.count > 0) {
+        const Work work = {.relations = &relations,
+                           .phase_count = 1,
+                           .partition = partition,
+                           .evaluate = evaluate,
+                           .data = outline->relations};
+        rank->fault = work_run_part(rank, &work, portion, portion, &(double){-1});
     }
+    rank_announce_work_end(rank, (WorkEvent){.phase = relations->phase, .portion = portion, .trips = partition->trips});
+}
+
+static void take_part(Rank *rank, const Phase *phase, PhasePlan *plan)
+{
     step_construct_begin(rank->step, construct_of(phase));
     declare_regions(rank, plan);
     const Relations *relations = plan->relations;
@@ -114,4 +127,23 @@ void run_construct(Rank *rank, const Phase *phase)
         return;
     step_construct_end(rank->step, construct_of(phase));
     publish_writes(rank, plan);
+}
+
+void run_construct(Rank *rank, const Phase *phase)
+{
+    fetch_scalars(rank, analyzer_inputs(rank->execution->analyzer, phase));
+    g_autoptr(Outline) outline = outline_for_bystander(rank, phase);
+    if (outline != NULL) {
+        stand_by(rank, outline);
+        return;
+    }
+    g_autoptr(PhasePlan) plan = phase_plan_for(rank->execution, phase, rank->frame, &rank->fault);
+    if (plan == NULL || !has_memory_for(rank, plan)) {
+        rank_announce_work_end(rank, (WorkEvent){.phase = phase});
+        return;
+    }
+    g_autoptr(GByteArray) key = outline_begin(rank, plan);
+    take_part(rank, phase, plan);
+    if (key != NULL)
+        outline_end(rank, plan, key);
 }

@@ -1,13 +1,10 @@
 /* Starts whose regions every rank knows. Those that need an inspector are in inspector.c. */
 #include "model/step/runtime.h"
 
-#include <sys/mman.h>
-
 StepBuffer *step_buffer_new(Step *step, guint id, size_t size)
 {
-    char *memory =
-        size == 0 ? NULL : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (memory == MAP_FAILED)
+    char *memory = size > 0 ? spare_memory_take(step->planner->spare, size) : NULL;
+    if (size > 0 && memory == NULL)
         return NULL;
     step_announce(step, (Event){EVENT_BUFFER_RESET, .buffer = {id, true, size}});
     return g_memdup2(&(StepBuffer){id, memory, size}, sizeof(StepBuffer));
@@ -17,14 +14,14 @@ void step_buffer_free(Step *step, StepBuffer *buffer)
 {
     step_announce(step, (Event){EVENT_BUFFER_RESET, .buffer = {buffer->id, false, buffer->size}});
     if (buffer->memory != NULL)
-        munmap(buffer->memory, buffer->size);
+        spare_memory_return(step->planner->spare, buffer->memory, buffer->size);
     g_free(buffer);
 }
 
 void step_buffer_land(Step *step, StepBuffer *buffer, const StepArray *array, const Region *region)
 {
     if (array->base != NULL)
-        munmap(g_steal_pointer(&buffer->memory), buffer->size);
+        spare_memory_return(step->planner->spare, g_steal_pointer(&buffer->memory), buffer->size);
     step_announce(step,
                   (Event){EVENT_LANDING, .region = {array->id, region->boxes, region->count, .buffer = buffer->id}});
 }

@@ -109,6 +109,8 @@ Exchange *exchange_post(const Step *step, bool is_overlapped)
         loads[i] = (Load){fetch->plan, fetch->array->layout.element_size};
     }
     Timetable *timetable = planner_timetable(step->planner, loads, step->pending->len, step->host);
+    if (step->timetables != NULL)
+        g_ptr_array_add(step->timetables, g_rc_box_acquire(timetable));
     Exchange *exchange = exchange_new(step, step->pending, timetable, STEP_MESSAGE_TAG);
     /* Work in the meantime may change what a later round is to send. */
     if (is_overlapped)

@@ -9,7 +9,8 @@ typedef struct {
     int ranks;
     Box neighbourhood; /* of the write */
     GPtrArray *entries;
-    RankBoxes *joinable; /* plain boxes in the neighbourhood, by writer */
+    RankBoxes *joinable;         /* plain boxes in the neighbourhood, by writer */
+    const DirectoryEntry **sole; /* by writer: the first entry among those, which is kept if it stays alone */
 } Committing;
 
 static void add_entry(const Committing *committing, const Box *box, GArray *writers, GArray *copies)
@@ -22,10 +23,12 @@ static void add_entry(const Committing *committing, const Box *box, GArray *writ
 
 static void keep_entry(const Committing *committing, const DirectoryEntry *entry)
 {
-    if (entry->writers->len == 1 && entry->copy_count == 0 && box_meets(&committing->neighbourhood, &entry->box))
-        rank_boxes_add(committing->joinable, entry_writer(entry, 0), &entry->box);
-    else
+    if (entry->writers->len > 1 || entry->copy_count > 0 || !box_meets(&committing->neighbourhood, &entry->box))
         entry_list_keep(committing->entries, entry);
+    else if (committing->sole[entry_writer(entry, 0)] == NULL)
+        committing->sole[entry_writer(entry, 0)] = entry;
+    else
+        rank_boxes_add(committing->joinable, entry_writer(entry, 0), &entry->box);
 }
 
 static void keep_unwritten(const Committing *committing, const DirectoryEntry *entry, const Box *written,
@@ -59,13 +62,46 @@ static void join_neighbours(const Committing *committing)
 {
     for (int rank = 0; rank < committing->ranks; rank++) {
         GArray *boxes = committing->joinable->pdata[rank];
+        const DirectoryEntry *sole = committing->sole[rank];
+        if (boxes == NULL && sole != NULL)
+            entry_list_keep(committing->entries, sole);
         if (boxes == NULL)
             continue;
+        if (sole != NULL)
+            g_array_append_vals(boxes, &sole->box, 1);
         boxes_coalesce(boxes);
         g_autoptr(GArray) writers = writers_new(&rank, 1);
         for (guint i = 0; i < boxes->len; i++)
             entry_list_add(committing->entries, committing->ranks, box_at(boxes, i), writers, NULL);
     }
+}
+
+/* Whether each written box has an entry of its own, at the same position: so no two ranks write one element. */
+static bool has_entry_for_each(const GArray *boxes, const GPtrArray *entries)
+{
+    bool has = entries != NULL && entries->len == boxes->len;
+    for (guint i = 0; has && i < boxes->len; i++) {
+        const DirectoryEntry *entry = entries->pdata[i];
+        has = entry->writers->len == 1 && box_equal(&entry->box, box_at(boxes, i));
+    }
+    return has;
+}
+
+/*
+ * An entry stays true if only its own writer writes in it, and none of its copies. So a rank that sweeps through its
+ * own part leaves that in one piece. An entry with many copies is cut all the same, since each fetch goes through them.
+ */
+static bool stays_true(const DirectoryEntry *entry, const GPtrArray *written, const GArray *met)
+{
+    enum { FEW_COPIES = 8 };
+    bool stays = entry->writers->len == 1 && entry->copy_count <= FEW_COPIES;
+    for (guint i = 0; stays && i < met->len; i++) {
+        const DirectoryEntry *write = written->pdata[g_array_index(met, guint, i)];
+        stays = entry_writer(write, 0) == entry_writer(entry, 0) && box_contains(&entry->box, &write->box);
+        for (guint k = 0; stays && k < entry->copy_count; k++)
+            stays = !box_meets(&entry->copies[k].box, &write->box);
+    }
+    return stays;
 }
 
 Directory *plan_overwrite(Planner *planner, const Directory *state, const RegionTable *written,
@@ -76,21 +112,33 @@ Directory *plan_overwrite(Planner *planner, const Directory *state, const Region
         g_array_append_vals(boxes, written->regions[rank]->boxes, written->regions[rank]->count);
     g_autoptr(BoxIndex) index = box_index_new((const Box *)boxes->data, boxes->len);
     g_autoptr(RankBoxes) joinable = rank_boxes_new(planner->ranks);
-    Committing committing = {planner->ranks, written->bounds, entry_list_new(), joinable};
+    g_autofree const DirectoryEntry **sole = g_new0(const DirectoryEntry *, (size_t)planner->ranks);
+    Committing committing = {.ranks = planner->ranks,
+                             .neighbourhood = written->bounds,
+                             .entries = entry_list_new(),
+                             .joinable = joinable,
+                             .sole = sole};
     for (int d = 0; d < written->bounds.dims; d++)
         committing.neighbourhood.range[d] =
             (Range){written->bounds.range[d].lo - 1, written->bounds.range[d].hi + 1, 1};
 
+    g_autofree bool *is_covered = has_entry_for_each(boxes, entries) ? g_new0(bool, boxes->len) : NULL;
     for (guint i = 0; i < state->entries->len; i++) {
         const DirectoryEntry *entry = directory_entry(state, i);
         const GArray *met = box_meets(&written->bounds, &entry->box) ? box_index_search(index, &entry->box) : NULL;
-        if (met == NULL || met->len == 0)
+        if (met == NULL || met->len == 0) {
             keep_entry(&committing, entry);
-        else
+        } else if (is_covered != NULL && stays_true(entry, entries, met)) {
+            keep_entry(&committing, entry);
+            for (guint k = 0; k < met->len; k++)
+                is_covered[g_array_index(met, guint, k)] = true;
+        } else {
             keep_unwritten(&committing, entry, box_at(boxes, 0), met);
+        }
     }
     for (guint i = 0; entries != NULL && i < entries->len; i++)
-        keep_entry(&committing, entries->pdata[i]);
+        if (is_covered == NULL || !is_covered[i])
+            keep_entry(&committing, entries->pdata[i]);
     join_neighbours(&committing);
     /* Each time the entries double, so that it costs a constant for each. */
     if (committing.entries->len < MAX(FEW_ENTRIES, FEW_ENTRIES_A_RANK * (guint)planner->ranks) ||

@@ -30,6 +30,7 @@ Planner *planner_new(int ranks)
                          .directories = directories_new(),
                          .results = memo_new(MEMO_BYTES),
                          .timetables = memo_new(TIMETABLE_BYTES),
+                         .spare = spare_memory_new(),
                          .last_id = 0,
                          .initial = NULL,
                          .seams = &step_sound_seams};
@@ -41,6 +42,7 @@ void planner_free(Planner *planner)
 {
     memo_free(planner->results);
     memo_free(planner->timetables);
+    spare_memory_free(planner->spare);
     directory_unref(planner->initial);
     directories_free(planner->directories);
     region_tables_free(planner->tables);

@@ -8,6 +8,7 @@
 #include "model/options/options.h"
 #include "model/step/directory.h"
 #include "model/step/region_table.h"
+#include "model/step/spare_memory.h"
 #include "model/support/memo.h"
 #include "regions/mapping.h"
 
@@ -18,6 +19,7 @@ typedef struct {
     RegionTables *tables;
     Directories *directories;
     Memo *results, *timetables;
+    SpareMemory *spare;
     guint64 last_id;
     Directory *initial; /* kept, so that its id stays the same */
     const StepSeams *seams;

@@ -73,6 +73,7 @@ struct Step {
     GArray *constructs;  /* a stack; each owns the end of the next two */
     GArray *writes;
     GArray *reductions;
+    GPtrArray *timetables; /* NULL unless they are being kept */
 };
 
 /* step.c */

@@ -1,5 +1,6 @@
 /* A rank's handle, its arrays and their pending exchanges. */
 #include "model/step/runtime.h"
+#include "model/step/timetable.h"
 #include "regions/pack.h"
 
 static void array_free(gpointer data)
@@ -133,6 +134,26 @@ void step_swap(StepArray *a, StepArray *b)
     second.id = a->id;
     *a = second;
     *b = first;
+}
+
+const Directory *step_state(const StepArray *array)
+{
+    return array->state;
+}
+
+void step_adopt_state(StepArray *array, const Directory *state)
+{
+    array_set_state(array, directory_ref(state));
+}
+
+void step_keep_timetables(Step *step)
+{
+    step->timetables = g_ptr_array_new_with_free_func((GDestroyNotify)timetable_unref);
+}
+
+GPtrArray *step_take_timetables(Step *step)
+{
+    return g_steal_pointer(&step->timetables);
 }
 
 void step_move(StepArray *array, void *base)

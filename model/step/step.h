@@ -36,6 +36,16 @@ void step_mark_fortran(StepArray *array);
 /* Each takes over the other's memory and state. They have one layout and type. */
 void step_swap(StepArray *a, StepArray *b);
 
+/* Borrowed. */
+const Directory *step_state(const StepArray *array);
+
+/* For a rank that has left out exchanges and writes that it had no part in: the state that they led to. */
+void step_adopt_state(StepArray *array, const Directory *state);
+
+/* The second gives the Timetable of each exchange since the first. */
+void step_keep_timetables(Step *step);
+GPtrArray *step_take_timetables(Step *step);
+
 /* The array lies there from now on, in the same state. */
 void step_move(StepArray *array, void *base);
 

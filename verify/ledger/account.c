@@ -81,8 +81,36 @@ static void visit_version(guint position, const ElementSet *near, const ElementS
         search->visit(version, part, search->data);
 }
 
+static gint compare_to_writer(gconstpointer writer, gconstpointer version)
+{
+    return *(const int *)writer - ((const Version *)version)->writer;
+}
+
+/*
+ * The generation in which one version by `writer` holds all of the set, with that version's position; NULL if none is
+ * found. An owner mostly updates what it wrote last, and no other version need then be searched for.
+ */
+static Generation *find_own_version(const Account *account, const ElementSet *set, int writer, guint *position)
+{
+    for (guint g = account->generations->len; set != NULL && g-- > 0;) {
+        Generation *generation = account->generations->pdata[g];
+        if (!set_index_is_crowded(generation->index) || !hull_within(&set->hull, &generation->bounds))
+            continue;
+        const Version *own =
+            bsearch(&writer, generation->versions->data, generation->versions->len, sizeof(Version), compare_to_writer);
+        g_autoptr(ElementSet) rest = own != NULL && own->in_array ? set_subtract(set, own->live) : set_ref(set);
+        if (rest == NULL) {
+            *position = (guint)(own - version_at(generation, 0));
+            return generation;
+        }
+    }
+    return NULL;
+}
+
 void account_visit(Account *account, const ElementSet *set, int writer, VersionVisitor visit, gpointer data)
 {
+    if (writer != NO_RANK && account->is_distributed && find_own_version(account, set, writer, &(guint){0}) != NULL)
+        return;
     for (guint g = 0; set != NULL && g < account->generations->len; g++) {
         const Generation *generation = account->generations->pdata[g];
         if (hulls_may_meet(&generation->bounds, &set->hull))
@@ -257,6 +285,12 @@ static void overwrite_all(const Account *account, const GPtrArray *written)
     bool any = false;
     for (guint rank = 0; account->generations->len > 0 && rank < written->len; rank++) {
         const ElementSet *set = written->pdata[rank];
+        guint position = 0;
+        Generation *own = account->is_distributed ? find_own_version(account, set, (int)rank, &position) : NULL;
+        if (own != NULL) {
+            overwrite_version(position, set, NULL, own);
+            continue;
+        }
         if (set == NULL || set->affine != NULL) {
             overwrite(account, set);
             continue;

@@ -147,15 +147,19 @@ static bool is_due_for_comparison(SetPool *pool, const ImageSource *source)
     return (*count & (*count - 1)) == 0;
 }
 
-static ElementSet *other_image(const SetSpace *space, const ImageSource *source, RelationForm *form, const Share *share)
+static bool append_eliminated(const SetSpace *space, const ImageSource *source, RelationForm *form, const Share *share,
+                              GArray *boxes)
 {
     if (!form->is_copied && source->relation != NULL)
         form->in_integers = integer_relation_new(source->relation);
     form->is_copied = true;
-    g_autoptr(GArray) boxes = g_array_new(FALSE, FALSE, sizeof(Box));
-    if (form->in_integers == NULL ||
-        !integer_relation_image(form->in_integers, NULL, share, &space->layout.bounds, boxes))
-        return intricate_image(space, source, form, share);
+    return form->in_integers != NULL &&
+           integer_relation_image(form->in_integers, NULL, share, &space->layout.bounds, boxes);
+}
+
+static ElementSet *compared_image(const SetSpace *space, const ImageSource *source, RelationForm *form,
+                                  const Share *share, const GArray *boxes)
+{
     g_autoptr(ElementSet) image = set_of_boxes(space, (const Box *)boxes->data, boxes->len);
     if (!is_due_for_comparison(space->pool, source))
         return g_steal_pointer(&image);
@@ -179,7 +183,12 @@ static ElementSet *image_of_share(const SetSpace *space, const ImageSource *sour
     memcpy(key.slice, share->slice, (size_t)share->dims * sizeof(Slice));
     if (set_recall(space->pool, &key, size, &set))
         return set;
-    return set_remember(space->pool, &key, size, other_image(space, source, form, share));
+    g_autoptr(GArray) boxes = g_array_new(FALSE, FALSE, sizeof(Box));
+    const bool is_eliminated = append_eliminated(space, source, form, share, boxes);
+    set =
+        is_eliminated ? compared_image(space, source, form, share, boxes) : intricate_image(space, source, form, share);
+    /* One box or none is found again about as soon as it is looked up. */
+    return is_eliminated && boxes->len <= 1 ? set : set_remember(space->pool, &key, size, set);
 }
 
 ElementSet *set_of_image(const SetSpace *space, const ImageSource *source, Portion portion)

@@ -51,6 +51,11 @@ SetIndex *set_index_new(const ElementSet *const *sets, guint count)
     return index;
 }
 
+bool set_index_is_crowded(const SetIndex *index)
+{
+    return index->may_use_map;
+}
+
 void set_index_free(SetIndex *index)
 {
     g_ptr_array_unref(index->sets);

@@ -7,6 +7,9 @@ typedef struct SetIndex SetIndex;
 
 /* Of sets that are not empty. It keeps a reference to each. */
 SetIndex *set_index_new(const ElementSet *const *sets, guint count);
+
+/* Whether the sets' hulls pile up, so that a search is dear. */
+bool set_index_is_crowded(const SetIndex *index);
 void set_index_free(SetIndex *index);
 
 /*
