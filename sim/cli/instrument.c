@@ -57,9 +57,9 @@ static void add_compile_flags(GStrvBuilder *command, const GPtrArray *wrapped, b
     arguments_add(command, "-B", plugins, "-B", folder, "-specs=regsim-hooks.specs", "-specs=regsim-plugin.specs", "-g",
                   "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls", "-fstack-reuse=none", "-fno-inline-atomics",
                   "-fno-plt", "-mstringop-strategy=libcall");
-    /* These would make accesses that the source doesn't, or take their lines away. */
+    /* These would make accesses that the source doesn't, or drop them, or take their lines away. */
     arguments_add(command, "-fno-allow-store-data-races", "-fno-tree-loop-im", "-fno-hoist-adjacent-loads",
-                  "-fno-tree-cselim", "-fno-tree-sink");
+                  "-fno-tree-cselim", "-fno-tree-sink", "-fno-ipa-reference-addressable", "-U_FORTIFY_SOURCE");
     if (is_fortran)
         return;
     arguments_add(command, "-include", header);
@@ -150,8 +150,7 @@ int command_instrument(char **arguments)
     }
     if (lacks_observer)
         add_link_flags(command, library, wrapped);
-    add_compile_flags(command, wrapped,
-                      any_matches(FORTRAN_SOURCE "|^(-x)?f(77|95)", arguments) && !any_matches(C_SOURCE, arguments));
+    add_compile_flags(command, wrapped, any_matches(FORTRAN_SOURCE "|^(-x)?f(77|95)", arguments));
     g_auto(GStrv) argv = g_strv_builder_end(command);
     return links ? link_program(argv) : cli_become(argv);
 }

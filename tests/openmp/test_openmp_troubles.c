@@ -19,6 +19,10 @@ TEST(a_race_names_its_element_and_both_lines)
                  {"copied", "grid", "grid[16][2],", "memcpy", ""},
                  {"variable_length", "cells", "element 0 of cells,", "cells[i % 16] = i", ""},
                  {"no_wait", "grid", "grid[0][1],", "grid[0][i] = i", "count = grid[0][1]"},
+                 {"claimed_work", "count", "count,", "count += item", ""},
+                 {"static_temporary", "kept", "kept,", "kept = i", ""},
+                 {"two_singles", "count", "count,", "count = 1", "ready = count"},
+                 {"two_deals", "grid", "grid[0][", "grid[0][i] = i", "= grid[0][i]"},
                  {"two_locks", "count", "count,", "count++", ""},
                  {"lucky_lock", "count", "count,", "count = 1", "grid[1][1] = count"},
                  {"relaxed_flag", "count", "count,", "count = 1", "[0] = count"}};
@@ -36,6 +40,16 @@ TEST(a_race_names_its_element_and_both_lines)
     g_auto(Command) run = regsim("exec --json --html race.html ./troubles neighbour");
     assert_int_equal(report_integer(&run, "violations.0.element.0"), 16);
     assert_int_equal(report_integer(&run, "violations.0.element.1"), 5);
+}
+
+TEST(fortran_input_and_output_touch_their_strings)
+{
+    scratch_write("name.f90",
+                  "character(20) :: name\n!$omp parallel do\ndo i = 1, 8\nwrite (name, '(i0)') i\nend do\nend");
+    assert_succeeds(regsim("instrument gfortran -fopenmp -O2 -Werror name.f90 elsewhere.c -Wl,--gc-sections -o name"));
+    g_auto(Command) run = regsim("exec --json ./name");
+    assert_string_equal(report_text(&run, "violations.0.array"), "name");
+    assert_int_equal(report_integer(&run, "violations.0.line"), 4);
 }
 
 TEST(a_deadlock_says_who_waits_for_what)
@@ -57,11 +71,12 @@ TEST(what_is_not_seen_to_its_end_is_never_ok)
 {
     static const struct {
         const char *name, *why;
-    } cases[] = {{"crash", "troubles.c:150: rank 2 crashed: Segmentation fault"},
+    } cases[] = {{"crash", ": rank 2 crashed: Segmentation fault"},
                  {"exit_in_region", "exits inside a parallel region"},
                  {"vanish", "without calling exit"},
                  {"unseen_callee", "without 'regsim instrument' (elsewhere)"},
                  {"own_thread", "starts a thread of its own"},
+                 {"posix_barrier", "calls pthread_barrier_wait"},
                  {"serial", "no parallel region"}};
     FOR_EACH (row, cases) {
         g_auto(Command) run = regsim("exec --json ./troubles %s", row->name);
@@ -122,6 +137,7 @@ TEST(instrument_refuses_what_it_cannot_do)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_race_names_its_element_and_both_lines),
+                                       cmocka_unit_test(fortran_input_and_output_touch_their_strings),
                                        cmocka_unit_test(a_deadlock_says_who_waits_for_what),
                                        cmocka_unit_test(what_is_not_seen_to_its_end_is_never_ok),
                                        cmocka_unit_test(a_program_that_is_not_instrumented_is_refused_or_not_ok),

@@ -114,6 +114,59 @@ static void relaxed_flag(void)
     }
 }
 
+static void claimed_work(void)
+{
+#pragma omp parallel
+    for (int item = 0; item < N;) {
+#pragma omp critical
+        item = ready++;
+        count += item;
+    }
+}
+
+static void static_temporary(void)
+{
+#pragma omp parallel for
+    for (int i = 0; i < N; i++) {
+        static int kept;
+        kept = i;
+        grid[i][0] = kept;
+    }
+}
+
+static void two_singles(void)
+{
+#pragma omp parallel
+    {
+        grid[omp_get_thread_num()][0] = 1;
+#pragma omp single nowait
+        count = 1;
+#pragma omp single
+        ready = count;
+    }
+}
+
+static void two_deals(void)
+{
+#pragma omp parallel
+    {
+#pragma omp for schedule(dynamic) nowait
+        for (int i = 0; i < N; i++)
+            grid[0][i] = i;
+#pragma omp for schedule(dynamic)
+        for (int i = 0; i < N; i++)
+            grid[1][i] = grid[0][i];
+    }
+}
+
+static void posix_barrier(void)
+{
+    pthread_barrier_t barrier;
+    pthread_barrier_init(&barrier, NULL, (unsigned)omp_get_max_threads());
+#pragma omp parallel
+    pthread_barrier_wait(&barrier);
+}
+
 static void lone_barrier(void)
 {
 #pragma omp parallel
@@ -197,11 +250,12 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } all[] = {NAMED(neighbour),       NAMED(temporary),    NAMED(member),         NAMED(copied),
-               NAMED(variable_length), NAMED(no_wait),      NAMED(two_locks),      NAMED(lucky_lock),
-               NAMED(relaxed_flag),    NAMED(lone_barrier), NAMED(crossed_locks),  NAMED(endless_wait),
-               NAMED(crash),           NAMED(fail),         NAMED(exit_in_region), NAMED(vanish),
-               NAMED(unseen_callee),   NAMED(own_thread),   NAMED(serial)};
+    } all[] = {
+        NAMED(neighbour),        NAMED(temporary),     NAMED(member),     NAMED(copied),       NAMED(variable_length),
+        NAMED(no_wait),          NAMED(two_locks),     NAMED(lucky_lock), NAMED(relaxed_flag), NAMED(lone_barrier),
+        NAMED(crossed_locks),    NAMED(endless_wait),  NAMED(crash),      NAMED(fail),         NAMED(exit_in_region),
+        NAMED(vanish),           NAMED(unseen_callee), NAMED(own_thread), NAMED(serial),       NAMED(claimed_work),
+        NAMED(static_temporary), NAMED(two_singles),   NAMED(two_deals),  NAMED(posix_barrier)};
     omp_init_lock(&first);
     omp_init_lock(&second);
     for (size_t i = 0; i < sizeof all / sizeof *all; i++)

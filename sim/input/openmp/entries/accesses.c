@@ -1,6 +1,7 @@
 /* The hooks for loads, stores and basic blocks. Nearly all of a run's time is spent here. */
 #include "sim/input/openmp/entries/entry.h"
-#include "sim/input/openmp/observer/shadow.h"
+#include "sim/input/openmp/observer/findings.h"
+#include "sim/input/openmp/observer/sites.h"
 #include "sim/input/openmp/observer/turns.h"
 
 #include <string.h>
@@ -82,3 +83,16 @@ ENTRY(void, __tsan_init, void)
 {
 }
 ENTRY_ALIAS(__tsan_call_operands, __tsan_init); /* PLUGIN_MARK */
+
+/* The plugin calls this before an intrinsic whose accesses it can't tell. */
+ENTRY(void, __tsan_unknown_access, void)
+{
+    static bool is_noted[2];
+    IN_OBSERVER;
+    if (was_in_program && !is_noted[observer.is_parallel]) {
+        const CodeLine line = sites_line_of(CALLER);
+        is_noted[observer.is_parallel] = true;
+        findings_note(observer.is_parallel, "what the intrinsic at %s:%d reads or writes is not seen", line.file ?: "?",
+                      line.line);
+    }
+}

@@ -1,10 +1,7 @@
 /* The C library's functions that touch the program's data. `regsim instrument` sends the program's calls here. */
 #include "sim/input/openmp/entries/entry.h"
-#include "sim/input/symbols/elf_file.h"
-#include "sim/input/symbols/modules.h"
 
-#include <dlfcn.h>
-#include <pthread.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -178,12 +175,50 @@ GENERATOR(int, rand_r, unsigned, 1)
 GENERATOR(double, erand48, unsigned short, 3)
 GENERATOR(long, nrand48, unsigned short, 3)
 
-/* A library may have threads of its own, but the program's code runs only on the ranks'. */
-EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*serve)(void *), void *data)
+#define WITH_RESULT(name, Real, Result)                    \
+    ENTRY(Real, __wrap_##name, Real value, Result *result) \
+    {                                                      \
+        WRITES(result, sizeof *result);                    \
+        return name(value, result);                        \
+    }
+
+WITH_RESULT(modf, double, double)
+WITH_RESULT(modff, float, float)
+WITH_RESULT(frexp, double, int)
+WITH_RESULT(frexpf, float, int)
+
+#define SINE_AND_COSINE(name, Real)                                  \
+    ENTRY(void, __wrap_##name, Real angle, Real *sine, Real *cosine) \
+    {                                                                \
+        WRITES(sine, sizeof angle);                                  \
+        WRITES(cosine, sizeof angle);                                \
+        name(angle, sine, cosine);                                   \
+    }
+
+SINE_AND_COSINE(sincos, double)
+SINE_AND_COSINE(sincosf, float)
+
+static void note_number(const char *text, char *end, char **wanted_end, uintptr_t code)
 {
-    IN_OBSERVER;
-    const char *path = was_in_program ? module_path((uintptr_t)serve) : NULL;
-    if (path != NULL && (strstr(path, "libstdc++") != NULL || elf_file_has(path, ELF_IMPORTS, "__tsan_init")))
-        observer_give_up(0, "the program starts a thread of its own, and only OpenMP's can be followed");
-    return ((__typeof__(pthread_create) *)dlsym(RTLD_NEXT, __func__))(thread, attributes, serve, data);
+    segment_access_range(text, (size_t)(end - text) + 1, false, code);
+    if (wanted_end != NULL) {
+        segment_access_range(wanted_end, sizeof end, true, code);
+        *wanted_end = end;
+    }
+}
+
+ENTRY(double, __wrap_strtod, const char *text, char **wanted_end)
+{
+    char *end = NULL;
+    const double value = strtod(text, &end);
+    note_number(text, end, wanted_end, CALLER);
+    return value;
+}
+
+ENTRY(long, __wrap_strtol, const char *text, char **wanted_end, int base)
+{
+    char *end = (char *)text;
+    const long value = strtol(text, &end, base);
+    note_number(text, end, wanted_end, CALLER);
+    return value;
 }

@@ -128,18 +128,40 @@ static void touch_copy(const FortranArray *section, const void *copy, bool is_pa
 
 ROUTINE(internal_pack, NOTHING, touch_copy(a, result, true, CALLER))
 ROUTINE(internal_unpack, NOTHING, touch_copy(a, b, false, CALLER))
+ROUTINE(cpu_time_4, NOTHING, WRITES(a, 4)) ROUTINE(cpu_time_8, NOTHING, WRITES(a, 8))
+ROUTINE(system_clock_4, NOTHING, WRITES(a, a != NULL ? 4 : 0)) ROUTINE(system_clock_8, NOTHING, WRITES(a, a != NULL ? 8 : 0))
 ROUTINE(random_r4, NOTHING, WRITES(a, 4)) ROUTINE(random_r8, NOTHING, WRITES(a, 8))
 
 /* gfortran's main asks for handlers that print a backtrace, in place of ours. */
 ROUTINE(set_options, NOTHING, observer_catch_crashes())
 
+/* The head of libgfortran's st_parameter_dt. */
+typedef struct {
+    uint32_t flags;
+    char others[68];
+    const FortranArray *strings;
+    char format_and_advance[32];
+    const char *string;
+    size_t length;
+} IoStatement;
+
+static void end_statement(const IoStatement *transfer, bool is_write, uintptr_t code)
+{
+    enum { HAS_INTERNAL_UNIT = 1 << 14 };
+    observer.running->unyielding--;
+    if ((transfer->flags & HAS_INTERNAL_UNIT) != 0 && transfer->strings != NULL)
+        touch_array(transfer->strings, is_write, code);
+    else if ((transfer->flags & HAS_INTERNAL_UNIT) != 0)
+        segment_access_range(transfer->string, transfer->length, is_write, code);
+}
+
 /* A statement holds a real lock on its unit, so its rank must keep its turn. */
-#define STATEMENT(name) \
-    ROUTINE(name, observer.running->unyielding++, NOTHING) ROUTINE(name##_done, NOTHING, observer.running->unyielding--)
+#define STATEMENT(name, is_write) \
+    ROUTINE(name, observer.running->unyielding++, NOTHING) ROUTINE(name##_done, NOTHING, end_statement(a, is_write, CALLER))
 #define ITEM(name, size) \
     ROUTINE(transfer_##name, NOTHING, WRITES(b, size)) ROUTINE(transfer_##name##_write, NOTHING, READS(b, size))
 
-STATEMENT(st_read) STATEMENT(st_write)
+STATEMENT(st_read, false) STATEMENT(st_write, true)
 ITEM(integer, (uint32_t)(uintptr_t)c) ITEM(logical, (uint32_t)(uintptr_t)c) ITEM(real, (uint32_t)(uintptr_t)c)
 ITEM(complex, (size_t)2 * (uint32_t)(uintptr_t)c) ITEM(character, (size_t)c)
 INTRINSIC(transfer_array, ".w") INTRINSIC(transfer_array_write, ".r")

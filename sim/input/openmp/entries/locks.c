@@ -1,15 +1,13 @@
 /*
- * Locks, `critical` and mutexes. Taking a lock orders nothing by itself (see history.c), unless it can't have gone the
+ * Locks and `critical`. Taking a lock orders nothing by itself (see history.c), unless it can't have gone the
  * other way: because its last holder is known to have taken it first, or has passed it on like a semaphore.
  */
-#include "sim/input/openmp/entries/atomics.h"
+#include "sim/input/openmp/entries/locks.h"
+
 #include "sim/input/openmp/entries/entry.h"
 #include "sim/input/openmp/observer/history.h"
 #include "sim/input/openmp/observer/ordering.h"
 #include "sim/input/openmp/observer/turns.h"
-
-#include <errno.h>
-#include <pthread.h>
 
 typedef struct {
     Thread *holder; /* or NULL */
@@ -64,8 +62,7 @@ static Stamp close_segment(void)
     return observer.compares ? segment_close() : (Stamp){0};
 }
 
-/* Returns its depth; 0 if it is busy and `what` is NULL. Else that says what the thread waits for. */
-static int take(const void *address, bool nests, const char *what, uintptr_t code)
+int lock_take(const void *address, bool nests, const char *what, uintptr_t code)
 {
     IN_OBSERVER;
     Thread *own = observer.running;
@@ -90,7 +87,7 @@ static int take(const void *address, bool nests, const char *what, uintptr_t cod
     return lock->depth = 1;
 }
 
-static void release(const void *address)
+void lock_release(const void *address)
 {
     IN_OBSERVER;
     Lock *lock = lock_at(address);
@@ -104,7 +101,12 @@ static void release(const void *address)
     turns_wake(address);
 }
 
-#define FOR_A_LOCK "for this lock"
+void lock_pass_on(const void *address)
+{
+    lock_release(address);
+    IN_OBSERVER;
+    lock_at(address)->passed_on = lock_at(address)->released;
+}
 
 ENTRY(void, omp_init_lock, const void *address)
 {
@@ -117,27 +119,27 @@ ENTRY(void, omp_init_lock, const void *address)
 
 ENTRY(void, omp_set_lock, const void *address)
 {
-    take(address, false, FOR_A_LOCK, CALLER);
+    lock_take(address, false, FOR_A_LOCK, CALLER);
 }
 
 ENTRY(void, omp_set_nest_lock, const void *address)
 {
-    take(address, true, FOR_A_LOCK, CALLER);
+    lock_take(address, true, FOR_A_LOCK, CALLER);
 }
 
 ENTRY(int, omp_test_lock, const void *address)
 {
-    return take(address, false, NULL, CALLER);
+    return lock_take(address, false, NULL, CALLER);
 }
 
 ENTRY(int, omp_test_nest_lock, const void *address)
 {
-    return take(address, true, NULL, CALLER);
+    return lock_take(address, true, NULL, CALLER);
 }
 
 ENTRY(void, omp_unset_lock, const void *address)
 {
-    release(address);
+    lock_release(address);
 }
 
 #define IN_BOTH_LANGUAGES(alias_name, name) \
@@ -162,68 +164,26 @@ static const char unnamed_critical;
 
 ENTRY(void, GOMP_critical_start, void)
 {
-    take(&unnamed_critical, false, FOR_CRITICAL, CALLER);
+    lock_take(&unnamed_critical, false, FOR_CRITICAL, CALLER);
 }
 
 ENTRY(void, GOMP_critical_end, void)
 {
-    release(&unnamed_critical);
+    lock_release(&unnamed_critical);
 }
 
 ENTRY(void, GOMP_critical_name_start, const void *name)
 {
-    take(name, false, FOR_CRITICAL, CALLER);
+    lock_take(name, false, FOR_CRITICAL, CALLER);
 }
 ENTRY_ALIAS(GOMP_critical_name_end, omp_unset_lock);
 
 ENTRY(void, GOMP_atomic_start, void)
 {
-    take(&history_atomic_lock, false, "to make this update", CALLER);
+    lock_take(&history_atomic_lock, false, "to make this update", CALLER);
 }
 
 ENTRY(void, GOMP_atomic_end, void)
 {
-    release(&history_atomic_lock);
+    lock_release(&history_atomic_lock);
 }
-
-static bool is_recursive(const pthread_mutex_t *mutex)
-{
-    enum { KIND_MASK = 3 };
-    return (mutex->__data.__kind & KIND_MASK) == PTHREAD_MUTEX_RECURSIVE;
-}
-
-ENTRY(int, __wrap_pthread_mutex_lock, const pthread_mutex_t *mutex)
-{
-    take(mutex, is_recursive(mutex), FOR_A_LOCK, CALLER);
-    return 0;
-}
-
-ENTRY(int, __wrap_pthread_mutex_trylock, const pthread_mutex_t *mutex)
-{
-    return take(mutex, is_recursive(mutex), NULL, CALLER) > 0 ? 0 : EBUSY;
-}
-
-ENTRY(int, __wrap_pthread_mutex_unlock, const pthread_mutex_t *mutex)
-{
-    release(mutex);
-    return 0;
-}
-
-/* A C++ function's static variable. Its guard's first byte says that it is made, and the caller has acquired that. */
-ENTRY(int, __wrap___cxa_guard_acquire, const char *guard)
-{
-    take(guard, false, "for this variable to be made", CALLER);
-    if (*guard == 0)
-        return 1;
-    release(guard);
-    return 0;
-}
-
-ENTRY(void, __wrap___cxa_guard_release, char *guard)
-{
-    atomics_note_store(guard, 1, __ATOMIC_RELEASE, CALLER);
-    *guard = 1;
-    release(guard);
-    lock_at(guard)->passed_on = lock_at(guard)->released;
-}
-ENTRY_ALIAS(__wrap___cxa_guard_abort, omp_unset_lock);

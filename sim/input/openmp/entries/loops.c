@@ -35,6 +35,8 @@ void loop_enter(Membership *member, LoopDeal loop)
     loop.chunk = MIN(loop.chunk, loop.count);
     team_enter_workshare(member);
     member->loop = loop;
+    const int turn = loop.kind == DEAL_DYNAMIC || loop.kind == DEAL_GUIDED ? team_count_free_deal(member) : 0;
+    member->seat = (member->number + member->team->size - turn) % member->team->size;
     member->chunks = member->undealt = member->begin = member->end = 0;
 }
 
@@ -78,7 +80,7 @@ static bool take_chunk(uint64_t *first, uint64_t *end, uintptr_t code)
     const LoopDeal *loop = &member->loop;
     if (loop->is_ordered)
         order_finish_chunk(member, code);
-    const uint64_t others = (uint64_t)(member->chunks == 0 ? member->number : member->team->size - 1);
+    const uint64_t others = (uint64_t)(member->chunks == 0 ? member->seat : member->team->size - 1);
     if (loop->chunk != 0 && loop->kind != DEAL_GUIDED) {
         member->undealt += MIN(others * loop->chunk, loop->count - member->undealt);
     } else {

@@ -148,6 +148,13 @@ void team_leave_workshare(Membership *member)
     member->workshare = NULL;
 }
 
+int team_count_free_deal(Membership *member)
+{
+    member->free_deals = member->stretch == observer.stretches ? member->free_deals : 0;
+    member->stretch = observer.stretches;
+    return member->free_deals++ % member->team->size;
+}
+
 static bool has_written_shared_data(void)
 {
     const GPtrArray *all = shadow_marks();
@@ -166,8 +173,12 @@ static bool is_executor(void)
 {
     Membership *member = team_membership();
     Workshare *workshare = team_enter_workshare(member);
+    const int earlier = team_count_free_deal(member);
     if (workshare->executor == 0)
-        workshare->executor = has_written_shared_data() ? member->team->size : 1;
+        workshare->executor = member->team->last_single = earlier > 0 && member->team->last_single > 0
+                                                              ? member->team->last_single % member->team->size + 1
+                                                          : has_written_shared_data() ? member->team->size
+                                                                                      : 1;
     const bool is_own = workshare->executor == member->number + 1;
     team_leave_workshare(member);
     return is_own;

@@ -28,6 +28,7 @@ typedef struct {
     int size;
     bool is_of_all_ranks;
     GHashTable *workshares; /* by their number in the region */
+    int last_single;        /* its executor */
     void *copied;           /* by `copyprivate` */
     uintptr_t *reductions;  /* that its tasks may join; or NULL */
 } Team;
@@ -38,6 +39,9 @@ struct Membership {
     int number, level;
     gsize workshares; /* that it has come to */
     Workshare *workshare;
+    uint64_t stretch;
+    int free_deals; /* in that stretch */
+    int seat;       /* in the deal of its loop */
     LoopDeal loop;
     uint64_t chunks, undealt; /* how many have been dealt to anyone, and the counter after those */
     uint64_t begin, end;      /* of its own last chunk */
@@ -55,6 +59,12 @@ void team_barrier(uintptr_t code);
 /* The member's next construct. All come to the same ones, in one order. */
 Workshare *team_enter_workshare(Membership *member);
 void team_leave_workshare(Membership *member);
+
+/*
+ * For a construct whose work may go to any member: how many such have come since the barrier. Each starts one member
+ * further on, so that what one makes and the next uses is not on one rank by luck.
+ */
+int team_count_free_deal(Membership *member);
 
 /* loops.c */
 void loop_enter(Membership *member, LoopDeal loop);

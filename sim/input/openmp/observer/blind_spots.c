@@ -14,14 +14,14 @@
 
 /* These touch none of the program's data, or only to print it. */
 #define HARMLESS_LIBRARIES "^(libm|libmvec|libquadmath|libgcc_s|ld-linux.*)\\.so|^" OBSERVER_LIBRARY
-#define HARMLESS_FUNCTIONS                                                                                         \
-    "^(_*(v?f?printf|f?put[sc]|putchar|fflush|perror|fopen|fclose|exit|Exit|abort|assert_fail|errno_location|"     \
-    "stack_chk_fail|l*abs|l*div|ldexp|frexp|modf|isnan|isinf|finite|copysign|ato(i|l+|f)|strto(u?l+|d)|sysconf|"   \
-    "getenv|getpid|tolower|"                                                                                       \
-    "toupper|ctype_\\w+|tls_get_addr|dynamic_cast|gxx_personality_v0|cxa_\\w+|sched_getcpu)f?(_chk)?|"             \
-    "_Z(n[wa]|d[la]|St\\d+__throw|St9terminate|NSo|NSt8ios_base|St4endl|St5flush|Stls|St16__ostream_insert|"       \
-    "NKSt5ctype|NSt9basic_ios|NSt6chrono|NSaI).*|"                                                                 \
-    "_gfortran_(.*stop_.*|(os|runtime)_error.*|pow_.*|exit_.*|abort|size\\d|associated|system_clock.*|cpu_time.*|" \
+#define HARMLESS_FUNCTIONS                                                                                     \
+    "^(_*(v?f?printf|f?put[sc]|putchar|fflush|perror|fopen|fclose|exit|Exit|abort|assert_fail|errno_location|" \
+    "stack_chk_fail|l*abs|l*div|ldexp|isnan|isinf|finite|copysign|ato(i|l+|f)|sysconf|"                        \
+    "getenv|getpid|tolower|"                                                                                   \
+    "toupper|ctype_\\w+|tls_get_addr|dynamic_cast|gxx_personality_v0|cxa_\\w+|sched_getcpu)f?(_chk)?|"         \
+    "_Z(n[wa]|d[la]|St\\d+__throw|St9terminate|NSt8ios_base|"                                                  \
+    "NKSt5ctype|NSt9basic_ios|NSt6chrono|NSaI).*|"                                                             \
+    "_gfortran_(.*stop_.*|(os|runtime)_error.*|pow_.*|exit_.*|abort|size\\d|associated|"                       \
     "flush_.*|ieee_.*|selected_.*))$"
 #define SYSTEM_LIBRARIES "^(libc|libstdc\\+\\+|libgfortran)\\.so"
 
@@ -66,6 +66,18 @@ static const char *unseen_in(const LinkedFunction *callee)
                : g_intern_string(library);
 }
 
+/* Without its parameters and its templates' arguments. */
+static char *readable_name(const char *symbol)
+{
+    char *(*demangle)(const char *, char *, size_t *, int *) = dlsym(RTLD_DEFAULT, "__cxa_demangle");
+    g_autofree char *whole =
+        demangle != NULL && g_str_has_prefix(symbol, "_Z") ? demangle(symbol, NULL, NULL, NULL) : NULL;
+    g_autoptr(GRegex) details =
+        g_regex_new("(?<!operator|operator<)<(?:[^<>]++|(?R))*+> ?|\\(.*|__cxx11::|^_gfortran_", G_REGEX_RAW, 0, NULL);
+    g_autofree char *name = g_regex_replace_literal(details, whole ?: symbol, -1, 0, "", 0, NULL);
+    return g_strdup(strstr(name, "& ") != NULL ? strstr(name, "& ") + 2 : name);
+}
+
 static gboolean report_place(gpointer place, gpointer names, gpointer is_parallel)
 {
     const bool is_system = g_regex_match_simple(SYSTEM_LIBRARIES, place, 0, 0);
@@ -89,7 +101,7 @@ static void add_unseen(GTree *by_place, const LinkedFunction *function)
         return;
     if (g_tree_lookup(by_place, place) == NULL)
         g_tree_insert(by_place, (gpointer)place, g_hash_table_new(g_str_hash, g_str_equal));
-    g_hash_table_add(g_tree_lookup(by_place, place), (gpointer)function->name);
+    g_hash_table_add(g_tree_lookup(by_place, place), readable_name(function->name));
 }
 
 static void report(bool is_parallel)

@@ -207,7 +207,19 @@ NamedMemory names_find(uintptr_t address)
     const DataObject *object = statics_from(address);
     if (object != NULL && (uintptr_t)object->offset <= address)
         return named_object(object, 0);
-    return (NamedMemory){.name = g_intern_static_string("other memory")};
+    /* The executable has its own copy of a library's variable, where no debug information places that. */
+    Dwfl_Module *module = module_at(address);
+    GElf_Off offset = 0;
+    GElf_Sym symbol;
+    const char *name =
+        module != NULL ? dwfl_module_addrinfo(module, address, &offset, &symbol, NULL, NULL, NULL) : NULL;
+    if (name == NULL || offset >= symbol.st_size)
+        return (NamedMemory){.name = g_intern_static_string("other memory")};
+    g_autofree char *plain = g_strndup(name, strcspn(name, "@."));
+    return (NamedMemory){.name = g_intern_string(plain),
+                         .start = address - offset,
+                         .end = address - offset + symbol.st_size,
+                         .is_variable = true};
 }
 
 uintptr_t names_next_start(uintptr_t address)
@@ -224,7 +236,8 @@ char *names_describe(const NamedMemory *named, uintptr_t address, GArray *subscr
     if (named->shape.has_type)
         return shape_describe(&named->shape, named->name, address - named->start, named->end - named->start,
                               subscripts);
-    return named->end > named->start
-               ? g_strdup_printf("byte %zu of the %s", (size_t)(address - named->start), named->name)
+    return named->end > named->start + (named->is_variable ? sizeof(double) : 0)
+               ? g_strdup_printf("byte %zu of %s%s", (size_t)(address - named->start), named->is_variable ? "" : "the ",
+                                 named->name)
                : g_strconcat(named->is_variable ? "" : "the ", named->name, NULL);
 }

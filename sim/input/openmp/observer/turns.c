@@ -12,7 +12,7 @@ enum {
     MAX_IDLE_POLLS = 1 << 24, /* with no write by any rank; then they are taken to spin for ever */
     POLLS_IN_A_FLUSH = 16,    /* by the time that they take here */
     OPERATIONS_IN_A_SPIN = 64,
-    OPERATIONS_PER_POLLED_TURN = 20000,
+    TURNS_PER_ELAPSED = 8,
     REMEMBERED_POLLS = 4
 };
 
@@ -176,7 +176,8 @@ static bool is_repeat(Poller *poller, uintptr_t what)
 }
 
 /* A loop that only glances at a flag as it works looks like a wait too, so a thread's patience grows with each yield.
- * One that comes back to a lock or a counter for more work yields too, so that all get some. */
+ * One that comes back to a lock or a counter for more work yields too, so that all get some: at once, and then
+ * ever more seldom. */
 void turns_poll(uintptr_t what, uintptr_t code)
 {
     if (!observer.is_parallel)
@@ -200,7 +201,7 @@ void turns_poll(uintptr_t what, uintptr_t code)
     if (turns.idle_polls > MAX_IDLE_POLLS)
         findings_deadlock();
     if (++poller->count % POLLS_PER_TURN == 0 || poller->repeats >= poller->patience ||
-        (repeats && has_written && now - poller->turn_start > OPERATIONS_PER_POLLED_TURN)) {
+        (repeats && has_written && now - poller->turn_start > (now - own->stretch_start) / TURNS_PER_ELAPSED)) {
         poller->turn_start = now;
         poller->patience = MIN(2 * poller->patience, POLLS_PER_TURN);
         poller->repeats = 0;

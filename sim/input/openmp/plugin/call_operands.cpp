@@ -1,6 +1,7 @@
 /*
  * A pass for gcc, whose plugins are C++. The thread sanitizer passes over calls, and so misses a structure that one
- * takes or returns by value, and the short copies that gcc later expands in place. This pass adds the hooks for those.
+ * takes or returns by value, the short copies that gcc later expands in place, and some intrinsics. This pass adds the
+ * hooks for those.
  */
 // clang-format off
 #include <gcc-plugin.h>
@@ -67,8 +68,31 @@ void keep_copy_as_call(gcall *call)
     }
 }
 
+/* Most intrinsics are plain loads and stores by now. Of those that still take a pointer, streaming stores are known. */
+void hook_intrinsic(gimple_stmt_iterator *at, const gcall *call)
+{
+    const char *name = IDENTIFIER_POINTER(DECL_NAME(gimple_call_fndecl(call)));
+    for (unsigned i = 0; i < gimple_call_num_args(call) && strstr(name, "prefetch") == nullptr; i++) {
+        if (!POINTER_TYPE_P(TREE_TYPE(gimple_call_arg(call, i))))
+            continue;
+        gcall *added =
+            strstr(name, "movnt") != nullptr && gimple_call_num_args(call) == 2
+                ? gimple_build_call(
+                      builtin_decl_implicit(BUILT_IN_TSAN_WRITE_RANGE), 2, unshare_expr(gimple_call_arg(call, 0)),
+                      build_int_cst(size_type_node, int_size_in_bytes(TREE_TYPE(gimple_call_arg(call, 1)))))
+                : gimple_build_call(
+                      build_fn_decl("__tsan_unknown_access", build_function_type_list(void_type_node, NULL_TREE)), 0);
+        gimple_set_location(added, gimple_location(call));
+        gimple_set_block(added, gimple_block(call));
+        gsi_insert_before(at, added, GSI_SAME_STMT);
+        return;
+    }
+}
+
 void hook_call(gimple_stmt_iterator *at, gcall *call)
 {
+    if (gimple_call_fndecl(call) != NULL_TREE && fndecl_built_in_p(gimple_call_fndecl(call), BUILT_IN_MD))
+        hook_intrinsic(at, call);
     keep_copy_as_call(call);
     for (unsigned i = 0; i < gimple_call_num_args(call); i++)
         if (may_be_shared(gimple_call_arg(call, i)))
@@ -120,10 +144,12 @@ class CallOperands : public gimple_opt_pass
     const bool is_for_optimised;
 };
 
+/* As a constructor, which no link drops. */
 void leave_mark(void *, void *)
 {
     if (asm_out_file != nullptr)
-        (void)fputs("\t.globl " PLUGIN_MARK "\n", asm_out_file);
+        (void)fputs("\t.pushsection .init_array,\"aw\"\n\t.balign 8\n\t.quad " PLUGIN_MARK "\n\t.popsection\n",
+                    asm_out_file);
 }
 
 } // namespace
