@@ -231,8 +231,9 @@ static double nest_cost(const LoopNest *nest, const Share *share)
     double cost = 1;
     for (int d = 0; d < nest->polyhedron->dims; d++) {
         double trips = (double)ranges[d].hi - (double)ranges[d].lo + 1;
-        if (share != NULL && d < share->dims)
-            trips = MIN(trips, (double)share_count(&(Share){1, {share->slice[d]}}));
+        const Slice *slice = share != NULL && d < share->dims ? &share->slice[d] : NULL;
+        if (slice != NULL && slice->length < slice->period)
+            trips = MIN(trips, (ceil(trips / (double)slice->period) + 1) * (double)slice->length);
         cost *= range_is_open(&ranges[d]) ? INFINITY : trips;
     }
     return cost;
@@ -255,7 +256,7 @@ typedef struct {
     InstanceVisitor visit;
     gpointer data;
     Range ranges[POLYHEDRON_MAX_TERMS];
-    Wide terms[POLYHEDRON_MAX_TERMS];
+    Wide terms[POLYHEDRON_MAX_TERMS], subscript_terms[POLYHEDRON_MAX_TERMS];
     int64_t counters[POLYHEDRON_MAX_TERMS];
 } NestRun;
 
@@ -267,10 +268,9 @@ static void fill_terms(const Polyhedron *polyhedron, const int64_t *counters, Wi
         polyhedron_divide(polyhedron, k, terms);
 }
 
-/* False where the function is not defined. */
-static bool evaluate_subscript(EnumeratedSubscript *subscript, const int64_t *counters, int64_t *value)
+/* `terms` is room to work in. False where the function is not defined. */
+static bool evaluate_subscript(EnumeratedSubscript *subscript, const int64_t *counters, Wide *terms, int64_t *value)
 {
-    Wide terms[POLYHEDRON_MAX_TERMS];
     for (guint tried = 0; tried < subscript->cases->len; tried++) {
         const FunctionCase *candidate = &g_array_index(subscript->cases, FunctionCase, subscript->last_case);
         const Polyhedron *domain = candidate->domain;
@@ -290,14 +290,14 @@ static bool evaluate_subscript(EnumeratedSubscript *subscript, const int64_t *co
     return false;
 }
 
-static void visit_instance(const NestRun *run)
+static void visit_instance(NestRun *run)
 {
     Box *touched = &run->enumeration->touched;
     for (int d = 0; d < touched->dims; d++) {
         EnumeratedSubscript *subscript = &run->enumeration->subscript[d];
         if (subscript->function == NULL)
             continue;
-        if (!evaluate_subscript(subscript, run->counters, &touched->range[d].lo))
+        if (!evaluate_subscript(subscript, run->counters, run->subscript_terms, &touched->range[d].lo))
             return;
         touched->range[d].hi = touched->range[d].lo;
     }

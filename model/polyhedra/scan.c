@@ -22,6 +22,7 @@ typedef struct {
     int64_t period[BOX_MAX_DIMS]; /* 0 where the values are taken one by one */
     Box starts;                   /* the first values of the ranges and runs to try */
     int row;
+    Wide here[POLYHEDRON_MAX_TERMS], next[POLYHEDRON_MAX_TERMS]; /* the terms at a run's start, and a period on */
 } RowScan;
 
 static Wide gcd(Wide a, Wide b)
@@ -41,6 +42,7 @@ static int64_t find_period(const RowScan *scan, int d, Wide *gain)
         const int term = polyhedron->dims + k;
         const Wide numerator = form_value(division->numerator, gain, term) - division->numerator->constant;
         const Wide common = gcd(ABS(numerator), division->denominator);
+        g_assert(common > 0);
         const Wide factor = division->denominator / common;
         if (gain[d] * factor > range->hi - range->lo)
             return 0;
@@ -105,13 +107,13 @@ static void fill_terms(const RowScan *scan, const Point *point, int64_t along_ro
 }
 
 /* The members among `start` and the points whole periods further along the row. False if there are none. */
-static bool solve_run(const RowScan *scan, const Point *start, Range *run)
+static bool solve_run(RowScan *scan, const Point *start, Range *run)
 {
     const int64_t origin = start->at[scan->row];
     const int64_t period = scan->period[scan->row];
     const int terms = polyhedron_terms(scan->polyhedron);
-    Wide here[POLYHEDRON_MAX_TERMS];
-    Wide next[POLYHEDRON_MAX_TERMS];
+    Wide *here = scan->here;
+    Wide *next = scan->next;
     Wide first = 0;
     Wide last = period > 0 ? (scan->hull.range[scan->row].hi - origin) / period : 0;
     fill_terms(scan, start, 0, here);
@@ -131,7 +133,7 @@ static bool solve_run(const RowScan *scan, const Point *start, Range *run)
     return first <= last;
 }
 
-static bool scan_rows(const RowScan *scan, BoxVisitor visit, gpointer data)
+static bool scan_rows(RowScan *scan, BoxVisitor visit, gpointer data)
 {
     const Layout order = {.bounds = scan->starts};
     Point start = box_first_point(&scan->starts);

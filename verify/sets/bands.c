@@ -193,6 +193,7 @@ static BandTally tally_below(const Bands *pattern, int64_t end)
 
 static BandTally tally_of(Band band)
 {
+    g_assert(band.inner != NULL);
     const uint64_t length = (uint64_t)(band.hi - band.lo) + 1;
     if (band.period == 0)
         return (BandTally){length, length * band.inner->size};
