@@ -99,6 +99,7 @@ TEST(a_baseline_fails_what_has_grown_and_names_the_line)
     }
     scratch_write("b.scn", "# a comment\n" HALO(2, 10000));
     g_auto(Command) again = regsim("test b.scn -n 2 --baseline b.json --update-baseline");
+    assert_int_equal(again.status, 0);
     g_autofree char *rewritten = scratch_read_text("b.json");
     assert_string_equal(rewritten, written);
 }

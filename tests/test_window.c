@@ -118,6 +118,7 @@ TEST(a_sweep_takes_a_program)
     assert_contains(saved, "\"regsim exec -n 4 ./jacobi 34 1\"");
     assert_contains(saved, "\"output\": [\"sum ");
     g_auto(Command) again = regsim("sweep -n 1,4 --resume w.rows --time-limit 0.001 -- ./jacobi '{8*P+2}' 1");
+    assert_int_equal(again.status, 0);
     g_autofree char *after = scratch_read_text("w.rows");
     assert_string_equal(after, saved);
     g_auto(Command) named = regsim("sweep -n 4 -D N=5,10 --time-work --csv n.csv -- ./jacobi '{N*sqrt(P)}' 1 '{x}'");

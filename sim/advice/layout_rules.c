@@ -88,7 +88,7 @@ double advise_tiling(const AdvisedLine *line, GString *message)
     if (!find_slabs(line, &slabs))
         return 0;
     const LineTraits *traits = line->traits;
-    int grid[BOX_MAX_DIMS];
+    int grid[BOX_MAX_DIMS] = {0};
     grid_default(line->run->listing->ranks, slabs.dims, grid);
     if (grid[1] == 1)
         return 0;

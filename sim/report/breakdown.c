@@ -47,7 +47,8 @@ static Table *table_of_lines(bool is_imported, const char *alignment, const char
 static void add_line(Table *table, bool is_imported, const json_t *row)
 {
     table_add(table, "%lld", integer_of(row, "line"));
-    g_autofree char *c_line = text_of(row, "file") != NULL ? words_line(row) : c_line_words(row);
+    g_autofree char *c_line =
+        text_of(row, "file") != NULL ? g_path_get_basename(text_of(row, "file")) : c_line_words(row);
     if (is_imported)
         table_add(table, "%s", c_line != NULL ? c_line : "-");
 }

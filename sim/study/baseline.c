@@ -73,7 +73,7 @@ static bool read_contents(Baseline *baseline, GError **error)
     g_autofree char *text = exists ? text_file_read(baseline->path, "baseline", error) : g_strdup("");
     if (text == NULL)
         return false;
-    json_error_t fault;
+    json_error_t fault = {0};
     baseline->contents = baseline->is_updated && *text == '\0'
                              ? json_pack("{si s{}}", "baseline_format", 1, "scenarios")
                              : json_loads(text, 0, &fault);

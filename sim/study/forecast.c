@@ -11,11 +11,7 @@
 
 typedef struct {
     const json_t *place; /* an entry of some report that is on the line */
-    Law bytes, messages;
-} LineTraffic;
-
-typedef struct {
-    LineTraffic line;
+    Law size;            /* of the line's messages */
     Cause cause;
     Law law;
     double factor; /* the network's on the most ranks, which the law includes */
@@ -54,42 +50,44 @@ static double measured_seconds(const Forecast *forecast, const json_t *row, cons
     return seconds;
 }
 
-static double network_factor(const Forecast *forecast, Cause cause, double bytes, double messages)
+static double network_factor(const Forecast *forecast, Cause cause, double size)
 {
-    const MessageTime factors = message_time_factors(bytes / fmax(messages, 1));
+    const MessageTime factors = message_time_factors(size);
     return !forecast->has_factors    ? 1
            : cause == CAUSE_LATENCY  ? factors.latency
            : cause == CAUSE_TRANSFER ? factors.transfer
                                      : 1;
 }
 
-static double measured_factor(const Forecast *forecast, const json_t *row, const json_t *place, Cause cause)
+static double measured_size(const json_t *row, const json_t *place)
 {
     const json_t *line = report_line(row, place);
-    return network_factor(forecast, cause, real_of(line, "bytes"), real_of(line, "messages"));
+    return real_of(line, "bytes") / fmax(real_of(line, "messages"), 1);
 }
 
-/* Of one line, or with NULL of the whole run. */
-static Law fit_traffic(const Forecast *forecast, const json_t *place, const char *key)
+static double measured_factor(const Forecast *forecast, const json_t *row, const json_t *place, Cause cause)
+{
+    return network_factor(forecast, cause, measured_size(row, place));
+}
+
+static Law fit_traffic(const Forecast *forecast, const char *key)
 {
     g_autofree Measurement *measured = g_new(Measurement, forecast->count);
-    for (guint i = 0; i < forecast->count; i++) {
-        const json_t *row = forecast->rows[i];
-        measured[i] =
-            (Measurement){real_of(row, "ranks"),
-                          real_of(place != NULL ? report_line(row, place) : json_object_get(row, "traffic"), key)};
-    }
+    for (guint i = 0; i < forecast->count; i++)
+        measured[i] = (Measurement){real_of(forecast->rows[i], "ranks"),
+                                    real_of(json_object_get(forecast->rows[i], "traffic"), key)};
     return law_fit(measured, forecast->count);
 }
 
 static void fit_line(const Forecast *forecast, const json_t *place)
 {
-    const LineTraffic line = {.place = place,
-                              .bytes = fit_traffic(forecast, place, "bytes"),
-                              .messages = fit_traffic(forecast, place, "messages")};
     g_autofree Measurement *measured = g_new(Measurement, forecast->count);
+    for (guint i = 0; i < forecast->count; i++)
+        measured[i] = (Measurement){real_of(forecast->rows[i], "ranks"), measured_size(forecast->rows[i], place)};
+    const Law size = law_fit(measured, forecast->count);
     for (Cause cause = 0; cause < CAUSE_COUNT; cause++) {
-        Term term = {.line = line,
+        Term term = {.place = place,
+                     .size = size,
                      .cause = cause,
                      .factor = measured_factor(forecast, forecast->rows[forecast->count - 1], place, cause)};
         for (guint i = 0; i < forecast->count; i++) {
@@ -113,8 +111,8 @@ Forecast *forecast_new(const json_t *const *rows, guint count)
         forecast->has_paths &= json_object_get(rows[i], "critical_path") != NULL;
     forecast->has_factors =
         forecast->has_paths && g_strcmp0(text_of(json_object_get(rows[0], "machine"), "network"), "smpi") == 0;
-    forecast->bytes = fit_traffic(forecast, NULL, "bytes");
-    forecast->messages = fit_traffic(forecast, NULL, "messages");
+    forecast->bytes = fit_traffic(forecast, "bytes");
+    forecast->messages = fit_traffic(forecast, "messages");
     for (guint i = 0; i < count; i++) {
         size_t position = 0;
         const json_t *line = NULL;
@@ -143,8 +141,7 @@ static const Term *term_at(const Forecast *forecast, guint i)
 static double term_seconds(const Forecast *forecast, const Term *term, double ranks)
 {
     return law_value(&term->law, ranks) / term->factor *
-           network_factor(forecast, term->cause, law_value(&term->line.bytes, ranks),
-                          law_value(&term->line.messages, ranks));
+           network_factor(forecast, term->cause, law_value(&term->size, ranks));
 }
 
 double forecast_seconds(const Forecast *forecast, double ranks)
@@ -157,8 +154,8 @@ double forecast_seconds(const Forecast *forecast, double ranks)
 
 static json_t *term_entry(const Forecast *forecast, const Term *term, double ranks)
 {
-    return json_pack("{sO sO* ss sf}", "line", json_object_get(term->line.place, "line"), "file",
-                     json_object_get(term->line.place, "file"), "kind", cause_names[term->cause], "seconds",
+    return json_pack("{sO sO* ss sf}", "line", json_object_get(term->place, "line"), "file",
+                     json_object_get(term->place, "file"), "kind", cause_names[term->cause], "seconds",
                      term_seconds(forecast, term, ranks));
 }
 
@@ -192,7 +189,7 @@ json_t *forecast_laws(const Forecast *forecast, double ranks)
         const Term *term = term_at(forecast, i);
         g_autofree char *text = law_text(&term->law);
         json_array_append_new(laws, ADD_MEMBERS(term_entry(forecast, term, ranks), {"law", json_string(text)},
-                                                {"text", json_incref(json_object_get(term->line.place, "text"))}));
+                                                {"text", json_incref(json_object_get(term->place, "text"))}));
     }
     return entries_sorted_by(laws, "seconds");
 }

@@ -2,7 +2,7 @@
  * A series' time on any number of ranks, as the sum of a law for each line and each kind of cost on its critical path.
  *
  * SimGrid's SMPI model multiplies latency and transfer by factors that jump with a message's size, which no such law
- * follows. So each line's messages and bytes get laws too. Those give the size, and its factors are taken out of the
+ * follows. So the size of each line's messages gets a law too, and its factors are taken out of the
  * measurements and put back into the forecast.
  */
 #pragma once

@@ -1,6 +1,7 @@
 #include "sim/study/run_lists.h"
 
 #include "model/support/arguments.h"
+#include "sim/files/output_file.h"
 #include "sim/study/number_list.h"
 
 #include <inttypes.h>
@@ -137,6 +138,8 @@ RunLists *run_lists_new(const Syntax *syntax, char **arguments, GError **error)
     if (!command_line_parse(&lists->line, &chosen, arguments, error) ||
         !check_operands(lists->line.operands, program, syntax, error))
         return NULL;
+    for (; program != NULL && *program != NULL; program++)
+        output_note_input(*program);
     return sort_given(lists, error) ? g_steal_pointer(&lists) : NULL;
 }
 

@@ -1,5 +1,4 @@
 #include "model/support/arguments.h"
-#include "sim/files/output_file.h"
 #include "sim/files/scenario_file.h"
 #include "sim/run/program_arguments.h"
 #include "sim/run/run_inputs.h"
@@ -156,8 +155,6 @@ static bool expand(const RunLists *lists, const Scenario *scenario, const char *
         return false;
     }
     const char *path = scenario != NULL ? scenario->source->path : lists->line.operands[0];
-    for (char **argument = lists->line.operands; lists->has_program && *argument != NULL; argument++)
-        output_note_input(*argument);
     for (guint number = 0; number < count; number++) {
         for (guint k = 0; k < ranks->len; k++)
             if (!is_repeat(ranks, k) && !add_point(lists, path, axes, number, (guint)count,

@@ -81,6 +81,7 @@ json_t *tuning_report_new(const Trials *trials, const Winner *winner, const char
                        {"original_is_best", json_boolean(strcmp(best->text, original->text) == 0 &&
                                                          json_equal(best->point->settings, original->point->settings))},
                        {"original", candidate_value(trials, original)}, {"best", candidate_value(trials, best)},
+                       {"imbalance", json_incref(json_object_get(json_object_get(best->report, "time"), "imbalance"))},
                        {"needs_overlap", json_boolean(best->adds_overlap)}, {"edit", json_string(winner->changes)},
                        {"dropped_expectations", json_integer(winner->dropped_expectations)},
                        {"text", json_string(winner->text)}, {"command", command_value(best, output)},
@@ -133,6 +134,10 @@ static void append_best(GString *text, const json_t *report)
             real_of(best, "speedup"));
     else
         g_string_append(text, "  best      the original is best\n");
+    if (real_of(report, "imbalance") >= 1.9)
+        g_string_append_printf(
+            text, "  note      one rank computes %.1f times the mean; is the problem too small for these ranks?\n",
+            real_of(report, "imbalance"));
     if (integer_of(report, "dropped_expectations") > 0)
         g_string_append_printf(text, "  note      %d of its 'expect' lines don't hold, and are now comments\n",
                                (int)integer_of(report, "dropped_expectations"));
