@@ -34,6 +34,7 @@ foreach(source ${test_sources})
 endforeach()
 
 target_link_libraries(test_random_proofs PRIVATE regsim_proof)
+target_link_libraries(test_random_halos PRIVATE regsim_proof)
 
 # CTest lists what a missing part leaves untested.
 function(regsim_untested)

@@ -23,6 +23,7 @@ static const struct {
     {"verify/sets", "model/(polyhedra|support)/|isl/"},
     {"verify/ledger", "verify/sets/|model/(listing|scenario|element|eval|events|support)/"},
     {"verify/checks", "verify/|model/(listing|access|polyhedra|scenario|element|eval|support)/|isl/"},
+    {"verify/shadows", "verify/|model/(listing|scenario|element|eval|support)/"},
     {"verify/hints", "verify/|model/(listing|scenario|element|eval|polyhedra|support)/|isl/"},
     {"verify", "model/(listing|access|polyhedra|scenario|element|eval|events|support)/|isl/"},
     {"verify/proof", "model/(scenario|element|polyhedra)/|isl/"},

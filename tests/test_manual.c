@@ -74,10 +74,15 @@ TEST(the_page_on_openmp_can_be_followed)
     assert_true(check_page("docs/openmp.md") >= 2);
 }
 
+TEST(the_page_on_halos_can_be_followed)
+{
+    assert_true(check_page("docs/halos.md") >= 6);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(the_readme_shows_what_regsim_prints),
-                                       cmocka_unit_test(the_tutorial_can_be_followed),
-                                       cmocka_unit_test(the_page_on_openmp_can_be_followed)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_readme_shows_what_regsim_prints), cmocka_unit_test(the_tutorial_can_be_followed),
+        cmocka_unit_test(the_page_on_openmp_can_be_followed), cmocka_unit_test(the_page_on_halos_can_be_followed)};
     return cmocka_run_group_tests(tests, look_like_a_checkout, NULL);
 }

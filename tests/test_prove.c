@@ -133,8 +133,10 @@ TEST(the_library_is_proved_and_its_bugs_are_refuted)
                                  "pencils|particles)\\.scn$",
                                  path, 0, 0))
             continue;
-        g_auto(Command) proof =
-            regsim("prove '%s' --json %s", path, g_str_has_suffix(path, "/multigrid.scn") ? "-D LEVELS=4" : "");
+        const char *fixed = g_str_has_suffix(path, "/multigrid.scn")      ? "-D LEVELS=4"
+                            : g_str_has_suffix(path, "/shadow-depth.scn") ? "-D D=2"
+                                                                          : "";
+        g_auto(Command) proof = regsim("prove '%s' --json %s", path, fixed);
         assert_verdict(&proof, path, "proved", 0);
     }
     g_autoptr(GPtrArray) bugs = scenario_files("scenarios/bugs");

@@ -19,7 +19,7 @@ static const ClaimKind claim_against[FLAW_COUNT] = {[FLAW_RACE] = CLAIM_NO_RACE,
 static Script *script_for(guint32 seed)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-    Script *script = random_script(random, (Flaw)(seed % FLAW_COUNT));
+    Script *script = random_script(random, (Flaw)(seed % PLANTABLE_FLAWS));
     script_resize(script, script->size, script->ranks);
     return script;
 }
@@ -99,7 +99,7 @@ TEST(no_proof_rules_out_a_flaw_at_any_size_or_number_of_ranks)
         check_proof(first_seed() + trial, &coverage);
     print_message("%u proofs were finished, and %u left no claim open\n", coverage.finished, coverage.proved);
     assert_true(coverage.finished > trials(USUAL_PROOFS) / 2 && coverage.proved > 0);
-    for (int flaw = 0; flaw < FLAW_COUNT; flaw++)
+    for (int flaw = 0; flaw < PLANTABLE_FLAWS; flaw++)
         assert_true(coverage.flaws[flaw] > 0);
 }
 

@@ -130,7 +130,31 @@ TEST(an_expected_violation_excuses_no_failed_expectation)
     assert_contains(fails.out, "this expectation fails with bytes = 0");
 }
 
-RUN_TESTS(cmocka_unit_test(an_expected_violation_excuses_no_failed_expectation),
+TEST(expect_same_compares_the_numbers_of_ranks)
+{
+    static const struct {
+        const char *text, *options;
+        int status;
+        const char *shown;
+    } cases[] = {
+        {GOOD "expect same A", "", 0, "passed"},
+        {GOOD "A[5] = P; expect same A", "", 1, "A[5] is 1 on 1 rank, but 2 on 2 ranks"},
+        {GOOD "double s = 1 + P * 1e-9; expect same s", "", 1, "[expectation]"},
+        {GOOD "double s = 1 + P * 1e-9; expect same s within 1e-8", "", 0, "passed"},
+        {GOOD "double s = 1 + P * 1e-9; expect same s within 1e-10", "", 1, "'within' allows 1e-10"},
+        {GOOD "expect same A", "-D N=8,9", 0, "passed"},
+        {GOOD "expect same A", "--no-values", 3, "inconclusive"},
+    };
+    FOR_EACH (row, cases) {
+        scratch_write("s.scn", row->text);
+        g_auto(Command) run = regsim("test s.scn -n 1,2 %s", row->options);
+        assert_int_equal(run.status, row->status);
+        assert_contains(run.out, row->shown);
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(expect_same_compares_the_numbers_of_ranks),
+          cmocka_unit_test(an_expected_violation_excuses_no_failed_expectation),
           cmocka_unit_test(the_status_follows_the_runs_and_what_the_scenario_expects),
           cmocka_unit_test(folders_are_searched_and_must_hold_a_scenario),
           cmocka_unit_test(junit_keeps_any_text_as_text), cmocka_unit_test(an_interrupt_leaves_no_child_running))

@@ -26,6 +26,8 @@ typedef struct {
     GPtrArray *in_array; /* Access: those that went to no temporary */
 } FusedStatement;
 
+typedef struct Shadows Shadows;
+
 /* What only the checks of a scenario need. */
 typedef struct {
     const Instance *instance;
@@ -38,6 +40,9 @@ typedef struct {
     GPtrArray *overlapped; /* the entries of an exchange during which the coming work began; or NULL */
     const Phase *last_work;
     const Phase *scattered; /* that phase, if it wrote to temporaries */
+    Shadows *shadows;
+    GPtrArray *unset; /* by variable id: the elements that nothing has written */
+    Journal *owners;  /* on a real MPI: all ranks' results of reductions onto owners */
 } ScenarioChecks;
 
 typedef struct Judgement Judgement;
@@ -46,6 +51,7 @@ typedef struct Judgement Judgement;
 typedef struct {
     void (*step)(Verifier *verifier, GPtrArray *entries);                   /* once all ranks have made it */
     void (*merge)(const Judgement *judgement, const Note *merge, int rank); /* NULL where values are unknown */
+    GDestroyNotify drop_sets; /* of its state, while their pool is still there; or NULL */
     GDestroyNotify free_state;
 } Judge;
 
@@ -78,7 +84,8 @@ struct Judgement {
     const Phase *phase; /* a scenario's at that site */
     int ranks;
     const Entry *const *entries;
-    const Relations *relations; /* of a phase's work */
+    const Entry *const *sent_in; /* the step in which its messages left, unless that is this one */
+    const Relations *relations;  /* of a phase's work */
     LiveIn *live_in;
     Share extent; /* of the work of a parallel loop or forall, like the next */
     Trips trips[BOX_MAX_DIMS];
@@ -141,6 +148,9 @@ __isl_give isl_set *access_elements_at(const Access *access, const int64_t *coun
 /* An access by `rank` to the element, which must have one; through `only`, unless that is NULL. */
 Witness witness_of_element(const Judgement *judgement, const Variable *variable, const Expr *only, int rank,
                            const Point *element, bool is_write);
+
+/* Where to point for it. */
+Span witness_span(const Judgement *judgement, const Witness *witness);
 
 /* "i = 3, j = 4": from the witness's `first` index on, or with the loops around the phase too if that is -1. */
 char *witness_describe(const Judgement *judgement, const Witness *witness, int first);
@@ -220,7 +230,41 @@ void check_fusion(const Judgement *judgement);
 /* check_exchange.c */
 void check_exchange(const Judgement *judgement);
 
+/* Digest -> the Note of its send. */
+GHashTable *posted_messages(const Judgement *judgement);
+
 /* check_values.c */
 void check_printed(const Judgement *judgement);
 void check_merged_values(const Judgement *judgement, const Note *merge, int rank);
 void check_reduction(const Judgement *judgement);
+
+/* check_unset.c */
+GPtrArray *unset_sets_new(const Verifier *verifier);
+void check_unset_shared(const Judgement *judgement, const Variable *variable);
+void check_unset_private(const Judgement *judgement);
+
+/* Checks, in the sequential run, the private variables whose accesses depend on data. NULL if there are none. */
+typedef struct UnsetWatch UnsetWatch;
+UnsetWatch *unset_watch_new(const Judgement *judgement);
+Watcher unset_watch_watcher(UnsetWatch *watch);
+void unset_watch_free(UnsetWatch *watch);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(UnsetWatch, unset_watch_free)
+
+/* shadows/ */
+Shadows *shadows_new(const Scenario *scenario);
+void shadows_free(Shadows *shadows);
+
+/* False, doing nothing, unless the step's messages carry ghost cells or contributions. */
+bool check_shadow_messages(const Judgement *judgement);
+void follow_exchange(const Judgement *judgement, GPtrArray *entries);
+void follow_wait(const Judgement *judgement);
+void check_ghost_reads(const Judgement *judgement, const Variable *array);
+
+/* True if they are contributions, which the account learns of once their owners have them. */
+bool check_shadowed_writes(const Judgement *judgement, const Variable *array);
+void record_owners_results(const Judgement *judgement, const Variable *array);
+
+/* An Entry for each rank, with all the iterations that it ran and the trace of the redundant ones. NULL without
+ * `expand`. */
+GPtrArray *expanded_entries(const Judgement *judgement);
+void record_redundant_writes(const Judgement *expanded, const Variable *array);

@@ -74,6 +74,38 @@ static bool relations_hold_up(const Judgement *judgement)
     return !verifier->stopped;
 }
 
+static void check_current(const Judgement *judgement, const Variable *variable)
+{
+    check_ghost_reads(judgement, variable);
+    check_reads(judgement, variable);
+}
+
+/* The expanded step has all of a rank's iterations, but the trace of only the redundant ones. */
+static void check_reads_and_writes(const Judgement *judgement, bool is_new)
+{
+    g_autoptr(GPtrArray) entries = expanded_entries(judgement);
+    Judgement expanded = *judgement;
+    expanded.entries = entries != NULL ? (const Entry *const *)entries->pdata : NULL;
+    for_each_use(judgement, check_unset_shared);
+    for (guint i = 0; i < judgement->phase->uses->len; i++) {
+        const Variable *variable = phase_use(judgement->phase, i)->variable;
+        if (phase_carries(judgement->phase, variable))
+            continue;
+        if (entries == NULL || relations_trace(judgement->relations, variable))
+            check_current(judgement, variable);
+        if (entries != NULL)
+            check_current(&expanded, variable);
+    }
+    for_each_use(judgement, check_traced_races);
+    if (phase_is_pipeline(judgement->phase))
+        check_pipeline(judgement, is_new, any_fault(judgement));
+    if (stop_on_ranks_fault(judgement))
+        return;
+    for_each_use(judgement, check_and_record_writes);
+    if (entries != NULL)
+        for_each_use(&expanded, record_redundant_writes);
+}
+
 /* A stale index can send a data-dependent access anywhere, so those are judged after the reads. */
 static void check_accesses(Judgement *judgement)
 {
@@ -98,23 +130,19 @@ static void check_accesses(Judgement *judgement)
             return;
         }
         check_affine_races(judgement);
+        check_unset_private(judgement);
     }
     check_fusion(judgement);
     check_overlap(judgement);
     check_snapshots(judgement);
-    for_each_use(judgement, check_reads);
-    for_each_use(judgement, check_traced_races);
-    if (phase_is_pipeline(judgement->phase))
-        check_pipeline(judgement, is_new, any_fault(judgement));
-    if (!stop_on_ranks_fault(judgement))
-        for_each_use(judgement, check_and_record_writes);
+    check_reads_and_writes(judgement, is_new);
 }
 
-static void swap_accounts(const Verifier *verifier, const Stmt *swap)
+static void swap_items(const GPtrArray *by_variable, const Stmt *swap)
 {
-    gpointer *a = &verifier->accounts->pdata[swap->target->variable->id];
-    gpointer *b = &verifier->accounts->pdata[swap->value->variable->id];
-    Account *first = *a;
+    gpointer *a = &by_variable->pdata[swap->target->variable->id];
+    gpointer *b = &by_variable->pdata[swap->value->variable->id];
+    gpointer first = *a;
     *a = *b;
     *b = first;
 }
@@ -146,16 +174,17 @@ static bool ranks_follow_reference(Judgement *judgement, EventKind expected_end)
     return true;
 }
 
-static void run_reference(const Judgement *judgement)
+static void run_reference(const Judgement *judgement, UnsetWatch *watch)
 {
     Fault fault;
-    if (reference_run(judgement->verifier->scenario->reference, judgement->phase, &fault))
+    if (reference_run(judgement->verifier->scenario->reference, judgement->phase, unset_watch_watcher(watch), &fault))
         check_printed(judgement);
     else
         stop_on_fault(judgement, &fault, 0);
 }
 
-static void judge_accesses(Judgement *judgement)
+/* Returns what is left to check in the sequential run, or NULL. */
+static UnsetWatch *judge_accesses(Judgement *judgement)
 {
     const ScenarioChecks *checks = judgement->verifier->scenario;
     g_autoptr(Relations) relations =
@@ -163,11 +192,14 @@ static void judge_accesses(Judgement *judgement)
     judgement->relations = relations;
     if (relations != NULL)
         check_accesses(judgement);
+    UnsetWatch *watch = relations != NULL ? unset_watch_new(judgement) : NULL;
     judgement->relations = NULL;
+    return watch;
 }
 
-static void judge_work(Judgement *judgement)
+static void judge_work(Judgement *judgement, GPtrArray *entries)
 {
+    g_autoptr(UnsetWatch) watch = NULL;
     Verifier *verifier = judgement->verifier;
     const Phase *phase = verifier->scenario->last_work = judgement->phase;
     switch (phase->kind) {
@@ -175,25 +207,32 @@ static void judge_work(Judgement *judgement)
     case PHASE_MASTER:
     case PHASE_FORALL:
     case PHASE_PARALLEL:
-        judge_accesses(judgement);
+        watch = judge_accesses(judgement);
         break;
     case PHASE_SWAP:
-        swap_accounts(verifier, phase->stmt);
+        swap_items(verifier->accounts, phase->stmt);
+        swap_items(verifier->scenario->unset, phase->stmt);
+        break;
+    case PHASE_EXCHANGE:
+        follow_exchange(judgement, entries);
+        break;
+    case PHASE_WAIT:
+        follow_wait(judgement);
         break;
     case PHASE_BARRIER:
-    case PHASE_EXCHANGE:
-    case PHASE_WAIT:
     case PHASE_JUMP:
     case PHASE_LOOP_ENTER:
     case PHASE_LOOP_REPEAT:
         break;
     }
     if (!verifier->stopped && !set_pool_failed(verifier->sets))
-        run_reference(judgement);
+        run_reference(judgement, watch);
 }
 
 static void judge_exchange(const Judgement *judgement, GPtrArray *entries)
 {
+    if (check_shadow_messages(judgement))
+        return;
     check_exchange(judgement);
     for (int rank = 0; rank < judgement->ranks && judgement->verifier->scenario->overlapped == NULL; rank++)
         if (judgement->entries[rank]->ran != NULL)
@@ -220,9 +259,24 @@ static void judge(Verifier *verifier, GPtrArray *entries)
     else if (first->closed_by == EVENT_FINISH)
         verifier->complete = ranks_follow_reference(&judgement, EVENT_FINISH);
     else if (first->closed_by == EVENT_WORK_END && ranks_follow_reference(&judgement, EVENT_WORK_END))
-        judge_work(&judgement);
+        judge_work(&judgement, entries);
 
     stop_if_too_intricate(&judgement);
+}
+
+/* Each owner has its own part of the result of a reduction into a shadow. */
+static void check_kept_reduction(const Judgement *judgement)
+{
+    const Verifier *verifier = judgement->verifier;
+    const Note *result = entry_note(judgement->entries[0], entry_note_count(judgement->entries[0]) - 1);
+    g_autoptr(GPtrArray) owners =
+        variable_of(verifier, result->array)->shadow != NULL ? journal_take_step(verifier->scenario->owners) : NULL;
+    Judgement whole = *judgement;
+    if (owners != NULL) {
+        whole.ranks = (int)owners->len;
+        whole.entries = (const Entry *const *)owners->pdata;
+    }
+    check_reduction(&whole);
 }
 
 /* What one rank of a real run announced: it shows the path, the printed lines and the reductions. */
@@ -231,11 +285,19 @@ static void judge_values(Verifier *verifier, GPtrArray *entries)
     Judgement judgement = judgement_of(verifier, entries);
     const EventKind kind = judgement.entries[0]->closed_by;
     if (kind == EVENT_REDUCTION_END)
-        check_reduction(&judgement);
+        check_kept_reduction(&judgement);
     else if (kind == EVENT_FINISH)
         verifier->complete = ranks_follow_reference(&judgement, kind);
     else if (ranks_follow_reference(&judgement, kind))
-        run_reference(&judgement);
+        run_reference(&judgement, NULL);
+}
+
+static void checks_drop_sets(gpointer data)
+{
+    ScenarioChecks *checks = data;
+    shadows_free(checks->shadows);
+    g_ptr_array_unref(checks->unset);
+    g_clear_pointer(&checks->owners, journal_free);
 }
 
 static void checks_free(gpointer data)
@@ -262,26 +324,30 @@ static Verifier *verifier_with_reference(const Instance *instance, Evaluator *ev
                                .spot_checker = spot_checker_new(instance),
                                .reference = reference_new(instance, evaluator, frame),
                                .cleared = g_new0(Cleared, scenario->phases->len),
-                               .fused = fused_list_new()};
+                               .fused = fused_list_new(),
+                               .shadows = shadows_new(scenario)};
     Verifier *verifier = verifier_new_empty(instance->listing, ranks, analyzer_isl(analyzer), how, checks);
     for (guint id = 0; id < scenario->variables->len; id++)
         if (scenario_variable(scenario, id)->is_tracked)
             verifier_track(verifier, id, &instance->mapping[id]);
+    checks->unset = unset_sets_new(verifier);
     return verifier;
 }
 
 Verifier *verifier_new(const Instance *instance, Evaluator *evaluator, Analyzer *analyzer, Frame *frame)
 {
-    static const Judge whole = {.step = judge, .merge = check_merged_values, .free_state = checks_free};
+    static const Judge whole = {
+        .step = judge, .merge = check_merged_values, .drop_sets = checks_drop_sets, .free_state = checks_free};
     return verifier_with_reference(instance, evaluator, analyzer, frame, &whole, instance->ranks);
 }
 
 Verifier *verifier_new_for_values(const Instance *instance, Evaluator *evaluator, Analyzer *analyzer, Frame *frame)
 {
-    static const Judge values_alone = {.step = judge_values, .free_state = checks_free};
+    static const Judge values_alone = {.step = judge_values, .drop_sets = checks_drop_sets, .free_state = checks_free};
     Verifier *verifier = verifier_with_reference(instance, evaluator, analyzer, frame, &values_alone, 1);
     for (guint id = 0; id < verifier->accounts->len; id++)
         g_clear_pointer(&verifier->accounts->pdata[id], account_free);
+    verifier->scenario->owners = journal_new(instance->listing, instance->ranks, verifier->spaces);
     return verifier;
 }
 
@@ -291,6 +357,11 @@ void verifier_keep(const Event *event, void *verifier)
     if (kind == EVENT_PHASE_BEGIN || kind == EVENT_WORK_END || kind == EVENT_PRINT || kind == EVENT_REDUCTION_END ||
         kind == EVENT_FINISH)
         journal_record(((Verifier *)verifier)->journal, event);
+}
+
+void verifier_keep_owners_result(Verifier *verifier, const Event *event)
+{
+    journal_record(verifier->scenario->owners, event);
 }
 
 void verifier_catch_up(Verifier *verifier)

@@ -69,6 +69,8 @@ void verifier_free(Verifier *verifier)
         g_clear_pointer(&verifier->accounts->pdata[id], account_free);
     journal_free(verifier->journal);
     buffers_free(verifier->buffers);
+    if (verifier->judge->drop_sets != NULL)
+        verifier->judge->drop_sets(verifier->state);
     set_pool_free(verifier->sets);
     verifier->judge->free_state(verifier->state);
     g_ptr_array_unref(verifier->violations);

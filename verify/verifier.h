@@ -21,6 +21,9 @@ Verifier *verifier_new_for_values(const Instance *instance, Evaluator *evaluator
 void verifier_keep(const Event *event, void *verifier);
 void verifier_catch_up(Verifier *verifier);
 
+/* Before that, it needs each rank's end of every reduction onto owners, in that rank's order. */
+void verifier_keep_owners_result(Verifier *verifier, const Event *event);
+
 /* For a program of the STEP API, of which only the declared regions and the changes to memory are known. */
 Verifier *verifier_new_for_program(const Listing *listing, bool allows_dead_writes);
 
@@ -65,6 +68,9 @@ bool verifier_is_complete(const Verifier *verifier);
 
 /* Compares the variables, as assembled from the ranks' copies, with the sequential results. */
 void verifier_check_result(Verifier *verifier, const Frame *result);
+
+/* Appends to `warnings` what the run shows of needless exchanges. It must be complete, and free of violations. */
+void verifier_warn_of_waste(const Verifier *verifier, GPtrArray *warnings);
 
 /* For when the simulation has ended with ranks still waiting. */
 void verifier_report_deadlock(Verifier *verifier);

@@ -76,7 +76,8 @@ static bool is_worth_recording(const Walker *walker, const Variable *variable, b
     const ParallelLoop *loop = phase_loop(walker->relations->phase);
     if (!is_write && loop != NULL && parallel_find_reduction(loop, variable) != NULL)
         return false;
-    return variable->dims > 0 || can_go_wrong_between_iterations(variable, walker->reach.level);
+    return variable->dims > 0 || variable->starts_unset ||
+           can_go_wrong_between_iterations(variable, walker->reach.level);
 }
 
 static void record(Walker *walker, const Expr *reference, bool is_write)

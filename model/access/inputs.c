@@ -45,7 +45,7 @@ static void want_known_parts(InputSearch *search, const Expr *expr)
 static bool is_of_interest(const Expr *reference, bool is_write, G_GNUC_UNUSED gpointer data)
 {
     const Variable *variable = reference->variable;
-    return variable->is_tracked || variable->dims > 0 || is_write;
+    return variable->is_tracked || variable->dims > 0 || variable->starts_unset || is_write;
 }
 
 static bool leaves_inner_loop(const Stmt *stmt, gpointer data)

@@ -100,7 +100,12 @@ static __isl_give isl_set *elements_of(const CommProgram *program, const Inputs 
     return elements;
 }
 
-/* These take the whole array out of the directory's copies, whatever they really write. */
+static bool names_array(const Expr *reference, G_GNUC_UNUSED bool is_write, gpointer array)
+{
+    return reference->variable == array;
+}
+
+/* These change which of the array's copies are current, whatever they really write. */
 static bool claims_whole_array(const Phase *phase, const Variable *array)
 {
     switch (phase->kind) {
@@ -110,11 +115,12 @@ static bool claims_whole_array(const Phase *phase, const Variable *array)
         return forall_scatters(phase->stmt) && stmt_writes(phase->stmt, array);
     case PHASE_SWAP:
         return stmt_writes(phase->stmt, array);
+    case PHASE_EXCHANGE:
+    case PHASE_WAIT:
+        return stmt_visit_references(phase->stmt, names_array, (gpointer)array);
     case PHASE_SERIAL:
     case PHASE_MASTER:
     case PHASE_BARRIER:
-    case PHASE_EXCHANGE:
-    case PHASE_WAIT:
     case PHASE_JUMP:
     case PHASE_LOOP_ENTER:
     case PHASE_LOOP_REPEAT:

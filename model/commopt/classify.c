@@ -125,6 +125,8 @@ static RefClass class_of(const CommProgram *program, CommRef *ref)
 {
     if (is_local(program, ref))
         return CLASS_LOCAL;
+    if (ref->expr->variable->shadow != NULL)
+        return CLASS_SHADOW;
     if (!expr_uses_index(ref->expr, loop_of(ref)))
         return CLASS_GET_SCALAR;
     for (int d = 0; d < ref->expr->count; d++)
@@ -140,7 +142,8 @@ static void broadcast_subscripts(const CommForall *forall, const CommRef *scalar
     expr_list_references(scalar->expr, references);
     for (guint i = 0; i < forall->reads->len; i++) {
         CommRef *ref = forall->reads->pdata[i];
-        if (ref->class == CLASS_LOCAL && g_ptr_array_find(references, ref->expr, NULL))
+        if (ref->class == CLASS_LOCAL && ref->expr->variable->shadow == NULL &&
+            g_ptr_array_find(references, ref->expr, NULL))
             ref->class = CLASS_GET_SCALAR;
     }
 }

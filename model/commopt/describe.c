@@ -22,6 +22,8 @@ const char *describe_class(const CommRef *ref)
         return "local";
     case CLASS_IN_RANGE:
         return "read by a range";
+    case CLASS_SHADOW:
+        return "shadow";
     case CLASS_GET_SCALAR:
         return "get scalar";
     case CLASS_SHIFT:

@@ -71,6 +71,7 @@ static bool needs_operations(const CommProgram *program, const CommRef *ref)
     case CLASS_REPLICATED:
     case CLASS_LOCAL:
     case CLASS_IN_RANGE:
+    case CLASS_SHADOW:
         break;
     }
     return false;

@@ -235,7 +235,38 @@ static bool multiply_shares(GArray *shares, guint first, int counter, const GArr
     return true;
 }
 
-static bool append_narrowed(const Ownership *ownership, int rank, GArray *shares)
+static Wide floor_divide(Wide a, Wide b)
+{
+    return a / b - (a % b != 0 && (a < 0) != (b < 0));
+}
+
+static void narrow_to_stretch(const Slice *range, const Position *position, Wide lo, Wide hi, GArray *slices)
+{
+    Wide first = range->first;
+    Wide last = range->last;
+    if (position->pitch != 0) {
+        first = MAX(first, -floor_divide(position->first - (position->pitch > 0 ? lo : hi), position->pitch));
+        last = MIN(last, floor_divide((position->pitch > 0 ? hi : lo) - position->first, position->pitch));
+    }
+    if (first <= last && (position->pitch != 0 || (lo <= position->first && position->first <= hi)))
+        g_array_append_vals(slices, &(Slice){(int64_t)first, (int64_t)last, 1, 1}, 1);
+}
+
+static void narrow_to_nearby(const Ownership *ownership, const Slice *range, int rank, int d,
+                             const ShadowShape *distance, GArray *slices)
+{
+    const Range *bounds = &ownership->mapping->bounds.range[d];
+    const Slice block = mapping_part(ownership->mapping, rank).slice[d];
+    const int rounds = distance->periodic[d];
+    for (int round = -rounds; round <= rounds; round++) {
+        const Wide shift = (Wide)round * range_count(bounds) - bounds->lo;
+        narrow_to_stretch(range, &ownership->position[d], shift + block.first - distance->below[d],
+                          shift + block.last + distance->above[d], slices);
+    }
+}
+
+/* `distance` is NULL for the rank's own iterations. */
+static bool append_narrowed(const Ownership *ownership, int rank, const ShadowShape *distance, GArray *shares)
 {
     const Mapping *mapping = ownership->mapping;
     const guint first = shares->len;
@@ -254,6 +285,8 @@ static bool append_narrowed(const Ownership *ownership, int rank, GArray *shares
                             slices);
         else if (!narrow_by_table(range, position, axis->table, rank, slices))
             return false;
+        if (distance != NULL && !axis->cyclic && axis->table == NULL)
+            narrow_to_nearby(ownership, range, rank, d, distance, slices);
         if (!multiply_shares(shares, first, position->counter, slices,
                              MAX_SHARES_OF_A_RANK + mapping_piece_count(mapping, rank) - 1))
             return false;
@@ -300,5 +333,17 @@ static bool append_scanned(const Ownership *ownership, int rank, GArray *shares)
 bool ownership_append_shares(const Ownership *ownership, int rank, GArray *shares)
 {
     return share_is_empty(&ownership->extent) ||
-           (ownership->runner == NULL ? append_narrowed : append_scanned)(ownership, rank, shares);
+           (ownership->runner == NULL ? append_narrowed(ownership, rank, NULL, shares)
+                                      : append_scanned(ownership, rank, shares));
+}
+
+bool ownership_is_linear(const Ownership *ownership)
+{
+    return ownership->runner == NULL;
+}
+
+bool ownership_append_nearby(const Ownership *ownership, int rank, const ShadowShape *distance, GArray *shares)
+{
+    const Share block = mapping_part(ownership->mapping, rank);
+    return share_is_empty(&block) || append_narrowed(ownership, rank, distance, shares);
 }

@@ -27,3 +27,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ownership, ownership_free)
 
 /* Appends the rank's shares of the extent. False if they are too many, or too intricate for isl. */
 bool ownership_append_shares(const Ownership *ownership, int rank, GArray *shares);
+
+/* Whether each subscript is `a * index + b`, with an index of its own. Only then does the next apply. */
+bool ownership_is_linear(const Ownership *ownership);
+
+/* Appends the shares whose home lies in the rank's block or that near it, with corners. They may overlap. */
+bool ownership_append_nearby(const Ownership *ownership, int rank, const ShadowShape *distance, GArray *shares);

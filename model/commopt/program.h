@@ -11,6 +11,7 @@ typedef enum {
     CLASS_REPLICATED,
     CLASS_LOCAL,
     CLASS_IN_RANGE, /* distributed, and read by a range: fetched on demand */
+    CLASS_SHADOW,   /* may read ghost cells, which only the program's own exchanges fill */
     CLASS_GET_SCALAR,
     CLASS_SHIFT,
     CLASS_COPY,
@@ -121,6 +122,7 @@ static inline bool ref_may_be_remote(const CommRef *ref)
         return true;
     case CLASS_REPLICATED:
     case CLASS_LOCAL:
+    case CLASS_SHADOW:
         break;
     }
     return false;

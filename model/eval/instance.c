@@ -1,7 +1,7 @@
 #include "model/eval/instance.h"
 
-#include "model/eval/evaluator.h"
 #include "model/eval/owner_tables.h"
+#include "model/eval/shadow_shape.h"
 #include "model/scenario/without_values.h"
 
 #include <errno.h>
@@ -200,6 +200,23 @@ static bool bind_mapping(const Binder *binder, const Variable *variable)
     return true;
 }
 
+static bool bind_shadow(const Binder *binder, const Variable *variable)
+{
+    Fault fault;
+    return variable->shadow == NULL ||
+           shadow_shape_declared(binder->evaluator, variable, &binder->instance->shadow[variable->id], &fault) ||
+           refuse(binder, fault.span, "%s", fault.message);
+}
+
+static bool have_like_shadows(const Instance *instance, const Variable *a, const Variable *b)
+{
+    const ShadowShape *first = &instance->shadow[a->id];
+    const ShadowShape *second = &instance->shadow[b->id];
+    return (a->shadow == NULL) == (b->shadow == NULL) &&
+           memcmp(first->below, second->below, sizeof first->below) == 0 &&
+           memcmp(first->above, second->above, sizeof first->above) == 0;
+}
+
 static bool check_table(const Binder *binder, const Stmt *fill)
 {
     const Variable *variable = fill->target->variable;
@@ -224,6 +241,8 @@ static bool check_swap(const Binder *binder, const Stmt *swap)
         return refuse(binder, swap->span, "can't swap '%s' and '%s': their shapes differ", a->name, b->name);
     if (!mapping_equal(&binder->instance->mapping[a->id], &binder->instance->mapping[b->id]))
         return refuse(binder, swap->span, "can't swap '%s' and '%s': their distributions differ", a->name, b->name);
+    if (!have_like_shadows(binder->instance, a, b))
+        return refuse(binder, swap->span, "can't swap '%s' and '%s': their shadows differ", a->name, b->name);
     return a->column_major == b->column_major ||
            refuse(binder, swap->span, "can't swap '%s' and '%s': their storage orders differ", a->name, b->name);
 }
@@ -270,12 +289,8 @@ static bool bind(const Binder *binder, const char *const *definitions)
         ok = check_assumption(binder, scenario->assumptions->pdata[i]);
     for (guint id = 0; ok && id < scenario->variables->len; id++)
         ok = bind_shape(binder, scenario_variable(scenario, id)) &&
-             bind_mapping(binder, scenario_variable(scenario, id));
-    for (guint id = 0; ok && id < scenario->variables->len; id++)
-        if (scenario_variable(scenario, id)->shadow != NULL || scenario_variable(scenario, id)->starts_unset)
-            ok = refuse(binder, scenario_variable(scenario, id)->span, "'shadow' and 'unset' can't be run yet");
-    if (ok && scenario->same_values->len > 0)
-        ok = refuse(binder, (Span){0, 0}, "'expect same' can't be checked yet");
+             bind_mapping(binder, scenario_variable(scenario, id)) &&
+             bind_shadow(binder, scenario_variable(scenario, id));
     for (guint i = 0; ok && i < scenario->tables->len; i++)
         ok = check_table(binder, scenario->tables->pdata[i]);
     ok = ok && bind_owner_tables(binder);
@@ -294,6 +309,7 @@ Instance *instance_new(const Scenario *scenario, int ranks, const char *const *d
                            .parameter = g_new0(Scalar, count),
                            .layout = g_new0(Layout, count),
                            .mapping = g_new0(Mapping, count),
+                           .shadow = g_new0(ShadowShape, count),
                            .offset = g_new0(size_t, count),
                            .frame_size = 0,
                            .owner_tables = g_ptr_array_new_with_free_func((GDestroyNotify)owner_table_free),
@@ -319,6 +335,7 @@ void instance_free(Instance *instance)
     g_free(instance->parameter);
     g_free(instance->layout);
     g_free(instance->mapping);
+    g_free(instance->shadow);
     g_free(instance->offset);
     g_ptr_array_unref(instance->owner_tables);
     g_free(instance->has_values);

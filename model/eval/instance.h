@@ -5,6 +5,13 @@
 #include "model/scenario/scenario.h"
 #include "regions/mapping.h"
 
+/* Ghost cells around a rank's block: the faces, which lie off it in one dimension, and perhaps the corners. */
+typedef struct {
+    int64_t below[BOX_MAX_DIMS], above[BOX_MAX_DIMS];
+    bool periodic[BOX_MAX_DIMS];
+    bool corners;
+} ShadowShape;
+
 /*
  * What the parameters and the number of ranks fix for a whole run: where each variable lies and who owns its elements.
  * All ranks and the checker share one.
@@ -12,9 +19,10 @@
 typedef struct {
     const Scenario *scenario;
     int ranks;
-    Scalar *parameter; /* by variable id, like the next three */
+    Scalar *parameter; /* by variable id, like the next four */
     Layout *layout;
     Mapping *mapping;
+    ShadowShape *shadow;
     size_t *offset; /* in a frame */
     size_t frame_size;
     GPtrArray *owner_tables; /* that the mappings point to */

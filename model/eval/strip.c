@@ -5,7 +5,8 @@ static bool breaks_strips(const Stmt *stmt, G_GNUC_UNUSED gpointer data)
 {
     switch (stmt->kind) {
     case STMT_ASSIGN:
-        return stmt->target->variable->role == ROLE_CONTROL;
+        /* A scalar that is declared in a strip lies in its lanes, where no observer sees it. */
+        return stmt->target->variable->role == ROLE_CONTROL || (stmt->declares && stmt->target->variable->starts_unset);
     case STMT_BLOCK:
     case STMT_IF:
     case STMT_WORK:

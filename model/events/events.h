@@ -23,7 +23,7 @@ typedef enum {
     EVENT_MAY_WRITE,      /* region: what the runtime takes the coming work to write at most */
     EVENT_SNAPSHOT,       /* region */
     EVENT_REDUCTION_SEED, /* region: where this rank starts from the old value */
-    EVENT_REDUCTION_END,  /* region, with its values */
+    EVENT_REDUCTION_END,  /* region, with its values; and with no bytes if messages took them to their owners */
     EVENT_BARRIER,
     EVENT_INSPECTION,   /* message, with only the control bytes that this rank sent */
     EVENT_BUFFER_RESET, /* buffer: a temporary */
@@ -174,7 +174,8 @@ typedef struct {
     const Trips *trips;        /* the indices that the portion's counters stand for */
     const BufferUse *uses;     /* the references that went to a temporary */
     guint use_count;
-    guint fused; /* how many phases ran as one loop with this one, itself included; 0 if it ran alone and whole */
+    guint fused;       /* how many phases ran as one loop with this one, itself included; 0 if it ran alone and whole */
+    bool is_redundant; /* other ranks run these iterations too, and count as having run them */
 } WorkEvent;
 
 typedef struct {

@@ -164,6 +164,8 @@ typedef enum { SCALING_AUTO, SCALING_STRONG, SCALING_WEAK } Scaling;
            .report = "jitter", .help = "Perturb the ranks' speeds and the messages' timing")                           \
     OPTION(dump_folder, PATH, .name = "dump", .value = "DIR", .commands = IN_SINGLE_RUNS | IN_REAL_RUN,                \
            .only_for = FOR_SCENARIOS, .help = "Write each variable's final value as DIR/NAME.npy")                     \
+    OPTION(lists_final_values, FLAG, .name = "final-values", .commands = IN_SINGLE_RUNS, .only_for = FOR_SCENARIOS,    \
+           .help = "With --json: add the final values that 'expect same' names")                                       \
     OPTION(times_work, FLAG, .name = "time-work", .commands = IN_SIMULATIONS, .only_for = FOR_PROGRAMS,                \
            .help = "Count the processor time that the program takes here")                                             \
     OPTION(sequential_time, WALL_SECONDS, .name = "sequential-time", .value = "S", .commands = IN_SIMULATIONS,         \

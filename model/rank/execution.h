@@ -49,6 +49,7 @@ typedef enum {
     PLAN_SECTION,
     PLAN_OF_BOX,
     PLAN_TOUCHED,
+    PLAN_GHOSTS,
     PLAN_MEMORY_TRAFFIC
 } PlanKind;
 

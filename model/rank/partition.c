@@ -1,6 +1,7 @@
 #include "model/rank/partition.h"
 
 #include "model/commopt/ownership.h"
+#include "model/eval/shadow_shape.h"
 #include "model/scenario/forall.h"
 #include "model/step/slicing.h"
 
@@ -61,8 +62,51 @@ static bool has_failing_part(Evaluator *evaluator, const Frame *frame, const Par
     return false;
 }
 
+static Region *region_of_shares(const Share *shares, guint count)
+{
+    g_autoptr(GArray) boxes = box_array_new();
+    for (guint i = 0; i < count; i++) {
+        g_autoptr(Region) region = share_region(&shares[i]);
+        g_array_append_vals(boxes, region->boxes, region->count);
+    }
+    return region_from_array(boxes);
+}
+
+static void append_redundant(const GArray *nearby, Portion own, GArray *shares)
+{
+    g_autoptr(Region) all = region_of_shares((const Share *)nearby->data, nearby->len);
+    g_autoptr(Region) owned = region_of_shares(own.shares, own.count);
+    g_autoptr(Region) others = region_subtract(all, owned);
+    for (guint i = 0; i < others->count; i++) {
+        const Share share = share_of_box(&others->boxes[i]);
+        g_array_append_val(shares, share);
+    }
+}
+
+static bool deal_redundant(const Execution *execution, Partition *partition, const Stmt *loop,
+                           const Ownership *ownership, const Frame *frame, Fault *fault)
+{
+    const Instance *instance = execution->instance;
+    ShadowShape distance;
+    if (!shadow_shape_expanded(execution->evaluator, instance, frame, loop, &distance, fault))
+        return false;
+    Partition *redundant = partition->redundant = g_rc_box_new0(Partition);
+    redundant->shares = g_array_new(FALSE, FALSE, sizeof(Share));
+    redundant->first = g_new0(guint, (size_t)instance->ranks + 1);
+    g_autoptr(GArray) nearby = g_array_new(FALSE, FALSE, sizeof(Share));
+    for (int rank = 0; rank < instance->ranks; rank++) {
+        if (!ownership_is_linear(ownership) ||
+            !ownership_append_nearby(ownership, rank, &distance, g_array_set_size(nearby, 0)))
+            return fault_set(fault, FAULT_ERROR, loop->parallel->home->span,
+                             "with 'expand', each subscript of 'on' is written a * i + b, with an index of its own");
+        append_redundant(nearby, partition_portion(partition, rank), redundant->shares);
+        redundant->first[rank + 1] = redundant->shares->len;
+    }
+    return true;
+}
+
 /* A forall meets a failing subscript by itself, unless its mask keeps it from that. */
-static bool deal_by_owner(const Execution *execution, const Partition *partition, const Relations *relations,
+static bool deal_by_owner(const Execution *execution, Partition *partition, const Relations *relations,
                           const Share *extent, const Frame *frame, Fault *fault)
 {
     const Instance *instance = execution->instance;
@@ -86,7 +130,8 @@ static bool deal_by_owner(const Execution *execution, const Partition *partition
                 "the iterations that own this element fall into more than the limit of 262,144 pieces a rank");
         partition->first[rank + 1] = partition->shares->len;
     }
-    return true;
+    return loop->expand == NULL ||
+           deal_redundant(execution, partition, relations->phase->stmt, ownership, frame, fault);
 }
 
 /* A share in the middle loses its first row. */
@@ -163,6 +208,8 @@ Partition *partition_for(Execution *execution, const Relations *relations, const
             return NULL;
         partition->bytes =
             pool_shares(execution, relations->phase, partition) + (size_t)execution->instance->ranks * sizeof(guint);
+        if (partition->redundant != NULL)
+            partition->bytes += partition->redundant->shares->len * sizeof(Share);
         memo_store(execution->plans, key, sizeof key, partition, (GDestroyNotify)partition_unref, partition->bytes);
     }
     return g_rc_box_acquire(partition);
@@ -173,6 +220,7 @@ static void partition_clear(gpointer data)
     Partition *partition = data;
     g_array_unref(partition->shares);
     g_free(partition->first);
+    g_clear_pointer(&partition->redundant, partition_unref);
 }
 
 void partition_unref(Partition *partition)

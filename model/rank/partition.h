@@ -7,12 +7,13 @@
  * Every rank's portion of one phase, in one list. Each rank needs all of them, since it plans what it sends from what
  * the others will read.
  */
-typedef struct {
+typedef struct Partition {
     guint64 id;
     Trips trips[BOX_MAX_DIMS];
     size_t bytes;
     GArray *shares;
-    guint *first; /* rank -> position in `shares`, with an end mark; NULL if every rank runs them all */
+    guint *first;                /* rank -> position in `shares`, with an end mark; NULL if every rank runs them all */
+    struct Partition *redundant; /* what `expand` has each rank run besides; NULL without that clause */
 } Partition;
 
 /* The phase's inputs must be current in `frame`. A new reference; NULL after setting `fault`. */

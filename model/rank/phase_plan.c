@@ -1,4 +1,5 @@
 /* The first rank to reach a phase plans it for all. */
+#include "model/rank/ghost_regions.h"
 #include "model/rank/inferred_regions.h"
 #include "model/rank/phase_pipeline.h"
 #include "model/rank/regions_of_share.h"
@@ -8,6 +9,7 @@ typedef struct {
     const Phase *phase;
     const Frame *frame;
     PhasePlan *plan;
+    const Partition *partition; /* the plan's, or its redundant one */
     Fault *fault;
 } Planning;
 
@@ -20,7 +22,7 @@ static GPtrArray *regions_by_rank(const Planning *planning, const Variable *vari
     const int ranks = planning->phase->kind == PHASE_SERIAL ? 1 : execution->instance->ranks;
     g_autofree Portion *portions = g_new(Portion, (size_t)ranks);
     for (int rank = 0; rank < ranks; rank++)
-        portions[rank] = partition_portion(planning->plan->partition, rank);
+        portions[rank] = partition_portion(planning->partition, rank);
     if (kind == FOOTPRINT_MUST_WRITE || loop == NULL || !parallel_declares_region(loop, clause, variable))
         return infer_regions(&(Inference){.execution = execution,
                                           .relations = planning->plan->relations,
@@ -61,25 +63,49 @@ static bool must_write_all(const Planning *planning, const VariableRegions *regi
            (loop == NULL || !parallel_declares_region(loop, CLAUSE_SEND, regions->variable));
 }
 
+static void replace_table(RegionTable **table, RegionTable *taken)
+{
+    region_table_unref(*table);
+    *table = taken;
+}
+
+static void add_redundant_iterations(const Planning *planning, VariableRegions *regions)
+{
+    Planning redundant = *planning;
+    redundant.partition = planning->partition->redundant;
+    g_autoptr(RegionTable) needed = table_of(&redundant, regions->variable, FOOTPRINT_NEEDED, false);
+    replace_table(&regions->needed, planner_unite(planning->execution->planner, regions->needed, needed));
+    if (regions->reduction != NULL)
+        regions->redundant = table_of(&redundant, regions->variable, FOOTPRINT_MAY_WRITE, false);
+}
+
 static VariableRegions plan_variable(const Planning *planning, const VariableUse *use)
 {
     const Variable *variable = use->variable;
     const ParallelLoop *loop = phase_loop(planning->phase);
-    if (phase_carries(planning->phase, variable))
-        return (VariableRegions){.variable = variable,
-                                 .is_carried = true,
-                                 .needed = table_of(planning, variable, FOOTPRINT_INHERITED, false)};
+    if (phase_carries(planning->phase, variable)) {
+        RegionTable *inherited = table_of(planning, variable, FOOTPRINT_INHERITED, false);
+        return (VariableRegions){
+            .variable = variable, .is_carried = true, .needed = inherited, .fetched = region_table_ref(inherited)};
+    }
     VariableRegions regions = {.variable = variable,
                                .reduction = loop != NULL ? parallel_find_reduction(loop, variable) : NULL,
                                .needed = table_of(planning, variable, FOOTPRINT_NEEDED, false),
                                .may_write = NULL,
                                .must_write = NULL};
     if (use->written || (loop != NULL && parallel_declares_region(loop, CLAUSE_SEND, variable))) {
-        regions.may_write = table_of(planning, variable, FOOTPRINT_MAY_WRITE, regions.reduction != NULL);
+        regions.may_write =
+            table_of(planning, variable, FOOTPRINT_MAY_WRITE, regions.reduction != NULL && variable->shadow == NULL);
+        if (regions.reduction != NULL && variable->shadow != NULL)
+            replace_table(&regions.may_write, regions_within_shadow(planning->execution, variable, regions.may_write));
         regions.must_write = must_write_all(planning, &regions)
                                  ? region_table_ref(regions.may_write)
                                  : table_of(planning, variable, FOOTPRINT_MUST_WRITE, false);
     }
+    if (planning->partition->redundant != NULL)
+        add_redundant_iterations(planning, &regions);
+    regions.fetched = loop != NULL ? regions_to_fetch(planning->execution, variable, regions.needed)
+                                   : region_table_ref(regions.needed);
     return regions;
 }
 
@@ -87,6 +113,8 @@ static void regions_clear(gpointer data)
 {
     VariableRegions *regions = data;
     g_clear_pointer(&regions->needed, region_table_unref);
+    g_clear_pointer(&regions->fetched, region_table_unref);
+    g_clear_pointer(&regions->redundant, region_table_unref);
     g_clear_pointer(&regions->may_write, region_table_unref);
     g_clear_pointer(&regions->must_write, region_table_unref);
 }
@@ -124,10 +152,11 @@ static PhasePlan *plan_phase(Execution *execution, const Relations *relations, c
     plan->relations = relations_ref(relations);
     plan->variables = g_array_new(FALSE, FALSE, sizeof(VariableRegions));
     g_array_set_clear_func(plan->variables, regions_clear);
-    const Planning planning = {.execution = execution, .phase = phase, .frame = frame, .plan = plan, .fault = fault};
+    Planning planning = {.execution = execution, .phase = phase, .frame = frame, .plan = plan, .fault = fault};
     plan->partition = partition_for(execution, relations, frame, fault);
     if (plan->partition == NULL)
         return NULL;
+    planning.partition = plan->partition;
     for (guint i = 0; i < phase->uses->len; i++) {
         if (!phase_use(phase, i)->variable->is_tracked)
             continue;

@@ -9,8 +9,10 @@ typedef struct {
     const Reduction *reduction;
     bool is_carried; /* by a pipeline, whose plan then tells of its writes */
     RegionTable *needed;
-    RegionTable *may_write; /* NULL if it is only read; of a reduction, all ranks' together */
+    RegionTable *fetched;   /* the part of that which the runtime brings */
+    RegionTable *may_write; /* NULL if it is only read; of a reduction without a shadow, all ranks' together */
     RegionTable *must_write;
+    RegionTable *redundant; /* of a reduction: what the iterations that `expand` adds may update; else NULL */
 } VariableRegions;
 
 /*

@@ -1,6 +1,8 @@
 /* One rank's way through the phases. */
 #include "model/rank/rank.h"
 
+#include "model/step/shadows.h"
+
 Outcome rank_evaluate(Rank *rank, const Phase *phase, const Share *share, const Observer *observer)
 {
     const Prologue *prologue = rank->execution->prologue;
@@ -28,9 +30,13 @@ static void run_other_phase(Rank *rank, const Phase *phase)
         swap_arrays(rank, phase->stmt->target->variable, phase->stmt->value->variable);
         break;
     case PHASE_BARRIER:
-    case PHASE_EXCHANGE:
-    case PHASE_WAIT:
         step_barrier(rank->step);
+        break;
+    case PHASE_EXCHANGE:
+        run_exchange(rank, phase->stmt);
+        break;
+    case PHASE_WAIT:
+        run_wait(rank, phase->stmt);
         break;
     case PHASE_FORALL:
     case PHASE_JUMP:
@@ -178,10 +184,12 @@ bool execution_run_rank(Execution *execution, const Host *host, Frame *frame)
     for (guint id = 0; id < operations->len; id++)
         free_result(&rank, operations->pdata[id]);
     /* SMPI aborts on a message to a rank that has gone, so one that has failed waits to be stopped. */
-    if (rank_has_fault(&rank))
+    if (rank_has_fault(&rank)) {
         host->meet();
-    else
+    } else {
         rank_announce(&rank, (Event){EVENT_FINISH, .time = host->now()});
+        step_await_ghosts(rank.step, NULL);
+    }
     if (!rank_has_fault(&rank) && execution->options.collects_result)
         collect_result(&rank);
     step_free(rank.step);

@@ -54,6 +54,10 @@ void run_construct(Rank *rank, const Phase *phase);
 /* Makes the tracked ones among the scalars (Variable) current on all ranks. */
 void fetch_scalars(const Rank *rank, const GPtrArray *scalars);
 
+/* run_exchange.c */
+void run_exchange(Rank *rank, const Stmt *exchange);
+void run_wait(const Rank *rank, const Stmt *wait);
+
 /* run_operations.c */
 /* A start into ghost cells, or a get scalar, stays pending until a flush. */
 void run_operation(Rank *rank, const CommOp *operation);

@@ -1,6 +1,7 @@
 /* A serial statement, `master` or a parallel loop: what a rank asks of the runtime before and after its own work. */
 #include "model/rank/bystanders.h"
 #include "model/rank/work.h"
+#include "model/step/shadows.h"
 
 /* Every rank plans for all, so all need the scalars that decide the regions, and before the regions themselves. */
 void fetch_scalars(const Rank *rank, const GPtrArray *scalars)
@@ -16,7 +17,7 @@ void fetch_scalars(const Rank *rank, const GPtrArray *scalars)
 /* Of one variable, over all ranks: what the exchange brings, and the partial results of a reduction. */
 static double elements_to_store(const Rank *rank, const VariableRegions *regions)
 {
-    const double received = step_count_lacking(rank->step, rank->arrays[regions->variable->id], regions->needed);
+    const double received = step_count_lacking(rank->step, rank->arrays[regions->variable->id], regions->fetched);
     const Region *reduced =
         regions->reduction != NULL && regions->may_write != NULL ? region_table_at(regions->may_write, 0) : NULL;
     double partial = 0;
@@ -45,12 +46,14 @@ static void declare_regions(const Rank *rank, const PhasePlan *plan)
     for (guint i = 0; i < plan->variables->len; i++) {
         const VariableRegions *regions = phase_plan_regions(plan, i);
         StepArray *array = rank->arrays[regions->variable->id];
-        step_request(rank->step, array, regions->needed);
+        step_request(rank->step, array, regions->fetched);
         if (rank->execution->options.announces_needs)
             rank_announce_region(rank, EVENT_NEED, regions->variable, regions->needed);
         if (regions->may_write == NULL || plan->relations->phase->kind == PHASE_SERIAL)
             continue;
-        if (regions->reduction != NULL)
+        if (regions->reduction != NULL && regions->variable->shadow != NULL)
+            step_declare_contributions(rank->step, array, regions->reduction->op, regions->may_write);
+        else if (regions->reduction != NULL)
             step_declare_reduction(rank->step, array, regions->reduction->op, regions->may_write);
         else
             step_declare_writes(rank->step, array, regions->may_write, regions->must_write);
@@ -67,7 +70,7 @@ static void publish_writes(const Rank *rank, const PhasePlan *plan)
             continue;
         if (plan->relations->phase->kind == PHASE_SERIAL)
             step_replicated_write(rank->step, array, regions->must_write);
-        else if (rank->execution->options.protocol == PROTOCOL_STEP_FULL)
+        else if (rank->execution->options.protocol == PROTOCOL_STEP_FULL && regions->variable->shadow == NULL)
             step_request_all(rank->step, array);
     }
     step_flush(rank->step);
@@ -87,6 +90,30 @@ static Outcome evaluate(Rank *rank, Portion portion, gpointer data)
         all.fault = outcome.fault;
     }
     return all;
+}
+
+static Outcome evaluate_planned(Rank *rank, Portion portion, gpointer plan)
+{
+    return evaluate(rank, portion, ((PhasePlan *)plan)->relations);
+}
+
+/* A reduction counts each iteration once, so what these add to its variables is taken back. */
+static Outcome evaluate_redundant(Rank *rank, Portion portion, gpointer data)
+{
+    const PhasePlan *plan = data;
+    g_autofree char **kept = g_new0(char *, plan->variables->len);
+    for (guint i = 0; i < plan->variables->len; i++) {
+        const VariableRegions *regions = phase_plan_regions(plan, i);
+        if (regions->redundant != NULL)
+            kept[i] = step_keep_values(rank->step, rank->arrays[regions->variable->id], regions->redundant);
+    }
+    const Outcome outcome = evaluate_planned(rank, portion, data);
+    for (guint i = 0; i < plan->variables->len; i++) {
+        const VariableRegions *regions = phase_plan_regions(plan, i);
+        if (kept[i] != NULL)
+            step_restore_values(rank->step, rank->arrays[regions->variable->id], regions->redundant, kept[i]);
+    }
+    return outcome;
 }
 
 /* It may still have iterations, in which a guard keeps it from touching anything. */
@@ -117,9 +144,10 @@ static void take_part(Rank *rank, const Phase *phase, PhasePlan *plan)
                        .phase_count = 1,
                        .partition = plan->partition,
                        .can_split = phase->kind == PHASE_PARALLEL,
-                       .evaluate = evaluate,
+                       .evaluate = evaluate_planned,
+                       .evaluate_redundant = evaluate_redundant,
                        .finish_exchange = step_start_work,
-                       .data = plan->relations};
+                       .data = plan};
     g_auto(WorkDone) done = plan->pipeline != NULL ? work_run_pipeline(rank, &work, plan) : work_run(rank, &work);
     rank->fault = done.fault;
     rank_announce_work_end(rank, (WorkEvent){.phase = phase, .portion = done.portion, .trips = plan->partition->trips});

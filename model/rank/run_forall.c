@@ -1,4 +1,5 @@
 /* A group of forall statements: its operations in turn, and the computation among them. */
+#include "model/rank/ghost_regions.h"
 #include "model/rank/reference_regions.h"
 #include "model/rank/work.h"
 #include "model/scenario/forall.h"
@@ -29,7 +30,8 @@ void request_on_demand(const Rank *rank, const GPtrArray *refs, const Relations 
         if (ref->mover != NULL || !ref->expr->variable->is_tracked)
             continue;
         g_autoptr(RegionTable) needed = reference_regions(rank->execution, relations, bounds, ref, FOOTPRINT_NEEDED);
-        step_request(rank->step, rank_array(rank, ref), needed);
+        g_autoptr(RegionTable) fetched = regions_to_fetch(rank->execution, ref->expr->variable, needed);
+        step_request(rank->step, rank_array(rank, ref), fetched);
     }
 }
 
@@ -202,7 +204,7 @@ void run_forall(Rank *rank, const CommForall *leader)
         if (((const CommOp *)operations->pdata[i])->into_left)
             free_result(rank, operations->pdata[i]);
     if (rank->execution->options.protocol == PROTOCOL_STEP_FULL && leader->left != NULL && !rank_has_fault(rank)) {
-        if (leader->left->class != CLASS_REPLICATED)
+        if (leader->left->class != CLASS_REPLICATED && leader->left->expr->variable->shadow == NULL)
             step_request_all(rank->step, rank_array(rank, leader->left));
         step_flush(rank->step);
     }

@@ -106,7 +106,7 @@ Fault work_run_part(Rank *rank, const Work *work, Portion part, Portion whole, d
     rank_count_flops(rank, phase, outcome.flops);
     WorkRecord record = {.flops = outcome.flops, .operations = outcome.operations};
     if (part.count > 0 && cost_wants_touches(rank->host->cost, step_rank(rank->step), &record)) {
-        if (part.shares == whole.shares)
+        if (*memory_bytes < 0)
             *memory_bytes = memory_traffic(rank, work);
         record.memory_bytes = *memory_bytes * (count_iterations(part) / count_iterations(whole));
     }
@@ -114,12 +114,40 @@ Fault work_run_part(Rank *rank, const Work *work, Portion part, Portion whole, d
     return outcome.fault;
 }
 
+/* The redundant iterations come first. Each takes as long as one of the rank's own, but the program's flops omit it. */
+static Fault run_expanded(Rank *rank, const Work *work, Portion own)
+{
+    const Phase *phase = work->relations[0]->phase;
+    const Portion redundant = partition_portion(work->partition->redundant, step_rank(rank->step));
+    double memory_bytes = cost_charges_memory(rank->host->cost) && own.count > 0 ? memory_traffic(rank, work) : -1;
+    if (redundant.count > 0) {
+        const Outcome outcome = work->evaluate_redundant(rank, redundant, work->data);
+        if (outcome.fault.kind == FAULT_LIMIT)
+            return outcome.fault;
+        const WorkEvent announced = {
+            .phase = phase, .portion = redundant, .trips = work->partition->trips, .is_redundant = true};
+        rank_announce(rank, (Event){EVENT_WORK, .work = announced});
+        const double share = count_iterations(redundant) / MAX(count_iterations(own), 1);
+        cost_spend_work(rank->host->cost, step_rank(rank->step),
+                        &(WorkRecord){.flops = outcome.flops,
+                                      .operations = outcome.operations,
+                                      .memory_bytes = MAX(memory_bytes, 0) * share});
+        if (outcome.fault.kind != FAULT_NONE)
+            return outcome.fault;
+    }
+    return work_run_part(rank, work, own, own, &memory_bytes);
+}
+
 WorkDone work_run(Rank *rank, const Work *work)
 {
     const Portion portion = partition_portion(work->partition, step_rank(rank->step));
     rank_announce(rank, (Event){EVENT_SHARE, .work = {.portion = portion, .trips = work->partition->trips}});
+    if (work->partition->redundant != NULL) {
+        work->finish_exchange(rank->step);
+        return (WorkDone){NULL, portion, run_expanded(rank, work, portion)};
+    }
     g_autoptr(GArray) late = work->can_split && rank->execution->options.overlaps ? box_array_new() : NULL;
-    double memory_bytes = 0;
+    double memory_bytes = -1;
     if (late == NULL ||
         !step_start_early_work(rank->step, hold_back_iterations, &(Incoming){rank->execution, work, late})) {
         work->finish_exchange(rank->step);

@@ -12,6 +12,7 @@ struct Work {
     const Partition *partition;
     bool can_split;
     Outcome (*evaluate)(Rank *rank, Portion portion, gpointer data);
+    Outcome (*evaluate_redundant)(Rank *rank, Portion portion, gpointer data); /* what `expand` adds; or NULL */
     void (*finish_exchange)(Step *step);
     gpointer data;
 };

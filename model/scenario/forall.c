@@ -80,6 +80,16 @@ bool has_regular_owner(const Expr *reference, const ParallelLoop *loop)
     return regular;
 }
 
+bool is_spelt_as_home(const Stmt *loop, const Expr *reference)
+{
+    const Expr *home = loop->parallel->home;
+    bool is_alike = parallel_shares(loop, reference->variable) && reference->count == home->count;
+    for (int d = 0; is_alike && d < home->count; d++)
+        is_alike = home->variable->distribution->format[d] == FORMAT_WHOLE ||
+                   expr_equal(reference->operand[d], home->operand[d]);
+    return is_alike;
+}
+
 /* For a scatter, an index element if one is distributed, and else an operand. */
 const Expr *forall_choose_home(const Stmt *forall)
 {

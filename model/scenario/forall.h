@@ -17,6 +17,9 @@ bool expr_is_regular(const Expr *expr, const ParallelLoop *loop);
 /* Whether that holds for the subscripts that decide the element's owner. False if the array is not distributed. */
 bool has_regular_owner(const Expr *reference, const ParallelLoop *loop);
 
+/* Whether the loop's iterations share the array, and the reference's distributed subscripts are written as in `on`. */
+bool is_spelt_as_home(const Stmt *loop, const Expr *reference);
+
 /* The element whose owner computes the assignment; NULL if no distributed array tells. */
 const Expr *forall_choose_home(const Stmt *forall);
 

@@ -86,6 +86,8 @@ const char *parser_suggest(Parser *parser, const char *name, const char *const *
 const Variable *parser_resolve(Parser *parser, const Token *name)
 {
     const Variable *variable = g_hash_table_lookup(parser->visible, name->text);
+    if (variable != NULL && !parser->around.is_aside)
+        build_edit_variable(parser->scenario, variable)->is_aside = false;
     if (variable != NULL)
         return variable;
     guint count = 0;

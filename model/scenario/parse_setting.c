@@ -29,6 +29,7 @@ static void parse_param(Parser *parser)
         const ElementType type = element_is_integer(value->type) ? TYPE_INT64 : TYPE_DOUBLE;
         Variable *parameter = build_variable(parser->scenario, name.text, name.span, ROLE_PARAMETER, type);
         parameter->default_value = build_conversion(parser->scenario, value, type);
+        parameter->is_aside = true;
         parser_declare(parser, parameter);
     } while (parser_accept(parser, ","));
 }
@@ -145,7 +146,9 @@ bool parse_setting(Parser *parser)
             parser_fail(parser, parser->token.span, "'%s' belongs at the top level, outside any block",
                         settings[i].keyword);
         parser_advance(parser);
+        parser->around.is_aside = settings[i].parse == parse_param || settings[i].parse == parse_expect;
         settings[i].parse(parser);
+        parser->around.is_aside = false;
         return true;
     }
     return false;

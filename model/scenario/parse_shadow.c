@@ -79,6 +79,13 @@ static bool names(const Expr *reference, G_GNUC_UNUSED bool is_write, gpointer v
     return reference->variable == variable;
 }
 
+static void check_has_blocks(Parser *parser, const Variable *array)
+{
+    if (array->distribution->tables[0] != NULL)
+        parser_fail(parser, parser->previous, "'%s' is dealt out by a table, so it has no blocks to lie beside",
+                    array->name);
+}
+
 void parse_shadow(Parser *parser, Span start, Stmt *block)
 {
     if (parser->around.in_block)
@@ -90,6 +97,7 @@ void parse_shadow(Parser *parser, Span start, Stmt *block)
         if (array->distribution == NULL)
             parser_fail(parser, parser->previous,
                         "'%s' is not distributed, so it has no shadow\n  hint: 'distribute' comes first", array->name);
+        check_has_blocks(parser, array);
         check_count(parser, &widths, array);
         if (array->shadow != NULL)
             parser_fail(parser, parser->previous, "'%s' already has a shadow, at line %d", array->name,
@@ -167,7 +175,7 @@ void parse_exchange(Parser *parser, Span start, Stmt *block)
     }
     refuse_unknown_clause(parser);
     for (guint i = 0; i < stmt->items->len; i++) {
-        const Variable *array = ((const Expr *)stmt->items->pdata[i])->variable;
+        const Variable *array = stmt_listed_array(stmt, i);
         if (widths.count > 0)
             check_count(parser, &widths, array);
         if (flags.count > 0)
@@ -218,6 +226,7 @@ const ShadowClause *parse_expansion(Parser *parser, const ParallelLoop *loop, St
         parser_fail(parser, parser->previous, "'expand' comes after 'on', which says whose block it expands");
     if (loop->expand != NULL)
         parser_fail(parser, parser->previous, "this loop already has an 'expand'");
+    check_has_blocks(parser, loop->home->variable);
     DimensionList widths = parse_list(parser, "a width", true, header);
     spread_over_dimensions(parser, &widths, loop->home->variable);
     ShadowClause *expand = clause_new(parser, &widths);

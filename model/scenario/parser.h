@@ -22,6 +22,7 @@ typedef struct {
     const ParallelLoop *region_clause_of;
     int loop_depth;
     bool in_block, in_parallel, in_pipeline, in_master;
+    bool is_aside; /* an `expect` line, or a parameter's default */
 } Surroundings;
 
 typedef struct {

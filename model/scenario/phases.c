@@ -213,9 +213,11 @@ static void collect_uses(Scenario *scenario, Phase *phase)
 
 static bool is_local(const Phase *phase)
 {
-    for (guint i = 0; i < phase->uses->len; i++)
-        if (phase_use(phase, i)->variable->is_tracked || phase_use(phase, i)->variable->dims > 0)
+    for (guint i = 0; i < phase->uses->len; i++) {
+        const Variable *variable = phase_use(phase, i)->variable;
+        if (variable->is_tracked || variable->dims > 0 || variable->starts_unset)
             return false;
+    }
     return phase->kind == PHASE_SERIAL;
 }
 

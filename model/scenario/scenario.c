@@ -33,6 +33,20 @@ static void check_placements(Parser *parser)
     }
 }
 
+static bool bring_into_program(const Expr *reference, G_GNUC_UNUSED bool is_write, gpointer scenario)
+{
+    build_edit_variable(scenario, reference->variable)->is_aside = false;
+    return false;
+}
+
+/* A default uses only earlier parameters. */
+static void follow_defaults(Scenario *scenario)
+{
+    for (guint id = scenario->variables->len; id-- > 0;)
+        if (!scenario_variable(scenario, id)->is_aside)
+            expr_visit_references(scenario_variable(scenario, id)->default_value, bring_into_program, scenario);
+}
+
 static bool parse_program(Parser *parser, const GArray *fixed_trips)
 {
     if (setjmp(parser->failed) != 0)
@@ -47,6 +61,7 @@ static bool parse_program(Parser *parser, const GArray *fixed_trips)
         parse_statement(parser, program);
     check_clause_reads(parser);
     check_placements(parser);
+    follow_defaults(parser->scenario);
     for (guint i = 0; fixed_trips != NULL && i < fixed_trips->len; i++)
         fix_trips(parser, program, &g_array_index(fixed_trips, FixedTrips, i));
     parser->scenario->program = program;

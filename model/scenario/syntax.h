@@ -63,6 +63,7 @@ struct Variable {
     const ShadowClause *shadow;       /* NULL if loops fetch what they read of it */
     bool top_level;
     bool starts_unset;
+    bool is_aside;     /* a parameter that only `expect` lines depend on */
     bool is_from_file; /* a parameter that a matrix gives */
     bool is_table;     /* has a list of values */
     bool is_written;   /* by a statement; initial values don't count */
@@ -206,6 +207,12 @@ static inline bool stmt_lists_expressions(const Stmt *stmt)
         break;
     }
     return false;
+}
+
+/* Of an exchange or a wait. */
+static inline const Variable *stmt_listed_array(const Stmt *stmt, guint i)
+{
+    return ((const Expr *)stmt->items->pdata[i])->variable;
 }
 
 /* How many indices it counts through. */

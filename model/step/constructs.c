@@ -121,7 +121,9 @@ static void commit_write(Step *step, guint position)
 static void end_reduction(Step *step, guint position, bool combines)
 {
     const DeclaredReduction *reduction = &g_array_index(step->reductions, DeclaredReduction, position);
-    if (combines) {
+    if (combines && reduction->goes_to_owners) {
+        contributions_combine(step, reduction);
+    } else if (combines) {
         reduction_combine(step, reduction);
         step_replicated_write(step, reduction->array, reduction->region);
     }

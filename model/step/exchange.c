@@ -106,7 +106,7 @@ Exchange *exchange_post(const Step *step, bool is_overlapped)
     g_autofree Load *loads = g_new(Load, step->pending->len);
     for (guint i = 0; i < step->pending->len; i++) {
         const PendingFetch *fetch = &g_array_index(step->pending, PendingFetch, i);
-        loads[i] = (Load){fetch->plan, fetch->array->layout.element_size};
+        loads[i] = (Load){fetch->plan, fetch->array->layout.element_size, fetch->is_direct};
     }
     Timetable *timetable = planner_timetable(step->planner, loads, step->pending->len, step->host);
     if (step->timetables != NULL)

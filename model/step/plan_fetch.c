@@ -191,6 +191,21 @@ FetchPlan *plan_fetch(Planner *planner, const Directory *state, const RegionTabl
     return plan;
 }
 
+FetchPlan *plan_reversed(Planner *planner, const FetchPlan *fetch, const Directory *next)
+{
+    FetchPlan *plan = g_rc_box_new0(FetchPlan);
+    plan->id = ++planner->last_id;
+    plan->next = directory_ref(next);
+    plan->transfers = g_array_copy(fetch->transfers);
+    for (guint i = 0; i < plan->transfers->len; i++) {
+        transfer_at(plan->transfers, i)->source = transfer_at(fetch->transfers, i)->destination;
+        transfer_at(plan->transfers, i)->destination = transfer_at(fetch->transfers, i)->source;
+    }
+    g_array_sort(plan->transfers, compare_routes);
+    fetch_plan_index(plan, planner->ranks);
+    return plan;
+}
+
 static void fetch_plan_clear(gpointer data)
 {
     FetchPlan *plan = data;

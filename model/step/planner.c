@@ -6,6 +6,7 @@ enum { MEMO_BYTES = 256 << 20, TIMETABLE_BYTES = 32 << 20 };
 
 typedef enum {
     QUESTION_FETCH,
+    QUESTION_RETURN,
     QUESTION_WRITES,
     QUESTION_COMMIT,
     QUESTION_REPLICATE,
@@ -90,6 +91,18 @@ FetchPlan *planner_fetch(Planner *planner, const Directory *state, const RegionT
     const size_t bytes = plan->transfers->len * (sizeof(Transfer) + sizeof(HeldCopy)) +
                          state_bytes(planner, plan->next) + 2 * sizeof(guint) * (size_t)planner->ranks;
     return remember(planner, &question, plan, (GDestroyNotify)fetch_plan_unref, bytes);
+}
+
+FetchPlan *planner_return(Planner *planner, const Directory *owners, const RegionTable *regions)
+{
+    const Question question = {QUESTION_RETURN, owners->id, regions->id};
+    FetchPlan *plan = recall(planner, &question);
+    if (plan != NULL)
+        return plan;
+    g_autoptr(FetchPlan) fetch = planner_fetch(planner, owners, regions);
+    plan = plan_reversed(planner, fetch, owners);
+    return remember(planner, &question, plan, (GDestroyNotify)fetch_plan_unref,
+                    plan->transfers->len * sizeof(Transfer) + 2 * sizeof(guint) * (size_t)planner->ranks);
 }
 
 WritePlan *planner_writes(Planner *planner, const RegionTable *may_write, const RegionTable *must_write)

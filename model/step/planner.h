@@ -76,6 +76,9 @@ Directory *planner_initial(Planner *planner);
 /* Brings each rank what it lacks of its region. */
 FetchPlan *planner_fetch(Planner *planner, const Directory *state, const RegionTable *needed);
 
+/* Takes what lies outside each rank's own part of its region to the owners. It leaves the directory to the caller. */
+FetchPlan *planner_return(Planner *planner, const Directory *owners, const RegionTable *regions);
+
 WritePlan *planner_writes(Planner *planner, const RegionTable *may_write, const RegionTable *must_write);
 Directory *planner_commit(Planner *planner, const Directory *state, const WritePlan *writes);
 

@@ -5,6 +5,7 @@
 
 /* plan_fetch.c */
 FetchPlan *plan_fetch(Planner *planner, const Directory *state, const RegionTable *needed);
+FetchPlan *plan_reversed(Planner *planner, const FetchPlan *fetch, const Directory *next);
 RegionTable *plan_last_writers(Planner *planner, const Directory *state, const RegionTable *wanted);
 
 /* Lists, from its transfers, each rank's. */

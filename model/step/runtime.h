@@ -13,6 +13,7 @@ enum { STEP_MESSAGE_TAG = 0x5354, STEP_COLLECTIVE_TAG, STEP_PIPELINE_TAG };
 
 struct StepArray {
     guint id;
+    guint memory_id; /* the id that it was registered under, before any swap */
     char *base;
     Layout layout;
     ElementType type;
@@ -37,6 +38,8 @@ typedef struct {
     FetchPlan *plan;               /* NULL if the lists stand in for it */
     const GArray *sent, *received; /* PeerList */
     const StepBuffer *from, *to;   /* NULL for the array itself */
+    bool is_direct;                /* no rank forwards any of it */
+    Combiner combine;              /* joins what arrives with what is there; NULL to replace that */
 } PendingFetch;
 
 typedef struct {
@@ -52,6 +55,7 @@ typedef struct {
     RegionTable *region;
     RegionTable *seeded; /* where each rank keeps the old value, in place of the identity */
     bool is_started, is_seeded;
+    bool goes_to_owners; /* each rank has a region of its own */
 } DeclaredReduction;
 
 typedef struct {
@@ -74,12 +78,16 @@ struct Step {
     GArray *writes;
     GArray *reductions;
     GPtrArray *timetables; /* NULL unless they are being kept */
+    GList *flights;        /* the exchanges of ghost cells that have been started, oldest first */
 };
 
 /* step.c */
 void step_announce(const Step *step, Event event);
 void step_announce_region(const Step *step, EventKind kind, const StepArray *array, const Region *region,
                           const void *values);
+
+/* Returns the pending fetches, which the caller has posted, and leaves none. */
+GArray *step_take_pending(Step *step);
 
 void array_set_state(StepArray *array, Directory *taken);
 size_t array_region_bytes(const StepArray *array, const Region *region);
@@ -111,6 +119,9 @@ void interlace_apply(const StepArray *array, const Box *box, char *packed, const
 /* reductions.c */
 void reduction_seed(const Step *step, const DeclaredReduction *reduction);
 void reduction_combine(const Step *step, const DeclaredReduction *reduction);
+
+/* contributions.c */
+void contributions_combine(Step *step, const DeclaredReduction *reduction);
 
 /* collectives.c */
 /* Chooses a path and runs it. `pieces` say where its data came from, the first of them in `array`; a barrier has

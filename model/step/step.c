@@ -112,6 +112,7 @@ StepArray *step_register(Step *step, guint id, void *base, const Layout *layout,
     StepArray *array = g_new(StepArray, 1);
     g_autoptr(Region) whole = region_new(&layout->bounds, 1);
     *array = (StepArray){.id = id,
+                         .memory_id = id,
                          .base = base,
                          .layout = *layout,
                          .type = type,
@@ -247,6 +248,13 @@ void step_flush(Step *step)
         return;
     exchange_finish(step, step->in_flight != NULL ? g_steal_pointer(&step->in_flight) : exchange_post(step, false));
     g_array_set_size(step->pending, 0);
+}
+
+GArray *step_take_pending(Step *step)
+{
+    GArray *taken = step->pending;
+    step->pending = list_of(sizeof(PendingFetch), pending_clear);
+    return taken;
 }
 
 void step_replicated_write(Step *step, StepArray *array, const RegionTable *region)

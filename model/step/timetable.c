@@ -22,7 +22,7 @@ GArray *route_transfers(const Routing *routing)
             g_array_append_val(hops, hop);
         }
     }
-    if (!routing->is_broadcast && !route_all_to_alls(routing, hops))
+    if (!routing->is_direct && !routing->is_broadcast && !route_all_to_alls(routing, hops))
         route_trees(routing, hops);
     return hops;
 }
@@ -103,15 +103,17 @@ Timetable *planner_timetable(Planner *planner, const Load *loads, guint count, c
     key[0] = (guintptr)planner->seams;
     for (size_t i = 0; i < count; i++) {
         key[2 * i + 1] = loads[i].plan != NULL ? loads[i].plan->id : 0;
-        key[2 * i + 2] = loads[i].element_size;
+        key[2 * i + 2] = 2 * loads[i].element_size + loads[i].is_direct;
     }
     Timetable *timetable = memo_find(planner->timetables, key, key_size);
     if (timetable != NULL)
         return g_rc_box_acquire(timetable);
     Routing routing = {
         .ranks = planner->ranks, .loads = loads, .count = count, .host = host, .alltoall = planner->options.alltoall};
+    for (size_t i = 0; i < count; i++)
+        routing.is_direct |= loads[i].is_direct;
     /* If messages are to be held back one by one, they have to travel so. */
-    routing.is_broadcast = planner->seams->lets_through == NULL && is_one_broadcast(&routing);
+    routing.is_broadcast = !routing.is_direct && planner->seams->lets_through == NULL && is_one_broadcast(&routing);
     timetable = timetable_new(planner->seams->route(&routing), planner->ranks);
     timetable->is_broadcast = routing.is_broadcast;
     timetable->forwards = hops_forward(&routing, timetable->hops);

@@ -11,6 +11,7 @@
 typedef struct {
     const FetchPlan *plan; /* NULL if only the ranks concerned know what moves */
     size_t element_size;
+    bool is_direct; /* its transfers go straight, and so do all that travel with them */
 } Load;
 
 /* One transfer's piece, on one leg of its way. */
@@ -51,7 +52,7 @@ typedef struct {
     guint count;
     const Host *host;
     AllToAll alltoall;
-    bool is_broadcast;
+    bool is_direct, is_broadcast;
 } Routing;
 
 /* An array of Hop, in any order. */

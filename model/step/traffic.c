@@ -46,6 +46,15 @@ void item_pack(const Item *item)
         interlace_pack_mask(fetch->array, item->box, (guint8 *)item->data + item_bytes(item));
 }
 
+static void combine_box(const Item *item, char *memory)
+{
+    const Layout *layout = &item->fetch->array->layout;
+    g_autofree char *values = g_malloc(item_bytes(item));
+    pack_box(layout, item->box, memory, values);
+    item->fetch->combine(values, item->data, (size_t)box_volume(item->box));
+    unpack_box(layout, item->box, memory, values);
+}
+
 void item_unpack(const Item *item)
 {
     if (!item_has_values(item))
@@ -55,6 +64,8 @@ void item_unpack(const Item *item)
     const GArray *offsets = item->offsets;
     if (offsets != NULL)
         unpack_listed(&fetch->array->layout, (const int64_t *)offsets->data, offsets->len, memory, item->data);
+    else if (fetch->combine != NULL)
+        combine_box(item, memory);
     else
         unpack_box(&fetch->array->layout, item->box, memory, item->data);
 }

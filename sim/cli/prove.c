@@ -41,7 +41,8 @@ int command_prove(char **arguments)
     static const Syntax syntax = {
         .name = "regsim prove",
         .summary = "Proves, for all the sizes and ranks that 'assume' allows, that accesses are in bounds, that no\n"
-                   "parallel loop races and that declared regions cover what is touched.\n"
+                   "parallel loop races, that declared regions and exchanges cover what is touched, and that\n"
+                   "nothing unset is read.\n"
                    "Exit status: 0 proved, 1 refuted by a run, 2 bad input, 3 unknown.",
         .operands = "FILE",
         .command = IN_PROVE,

@@ -151,6 +151,7 @@ static int run_tests(Testing *testing, Batch batch)
 {
     batch.finished = keep_result;
     batch.data = testing;
+    batch.wants_final_values = true;
     if (!batch_run(&batch, testing->to_run))
         cli_say("interrupted", "the runs that were left count as inconclusive");
     conclude_suites(testing, true);

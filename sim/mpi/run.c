@@ -2,6 +2,7 @@
 #include "model/rank/execution.h"
 #include "sim/files/scenario_file.h"
 #include "sim/mpi/commands.h"
+#include "sim/mpi/owners_results.h"
 #include "sim/report/dump.h"
 #include "sim/wiring/wiring.h"
 
@@ -96,11 +97,15 @@ static int run_instance(const Instance *instance, const RunOptions *options)
                              .execution = execution,
                              .initial = initial};
     wiring_connect_real(&wiring);
+    g_autoptr(OwnersResults) results = owners_results_new(instance);
+    if (!options->unchecked)
+        events_listen(execution->events, owners_results_listen, results);
     g_autoptr(Nodes) nodes = find_nodes();
     meet();
     started = MPI_Wtime();
     execution_run_rank(execution, &(Host){.now = seconds_so_far, .meet = meet, .nodes = nodes}, frame);
     add_up(wiring.tally);
+    owners_results_hand_over(results, verifier);
     if (own_rank() != 0)
         return 0;
     if (verifier != NULL)

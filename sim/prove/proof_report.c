@@ -15,6 +15,8 @@ static const struct {
     [CLAIM_NO_RACE] = {"races", "is free of races"},
     [CLAIM_RECV] = {"recv", "lies within the loop's recv regions"},
     [CLAIM_SEND] = {"send", "lies within the loop's send regions"},
+    [CLAIM_SHADOW] = {"shadows", "has the ghost cells that it needs"},
+    [CLAIM_WRITTEN] = {"unset", "has been written"},
 };
 
 static json_t *open_value(const Source *source, const char *kind, Span span, const char *message, const char *cause)
@@ -33,8 +35,10 @@ static json_t *claim_value(const Source *source, const OpenClaim *claim)
     g_autofree char *cause =
         claim->doubt.why != NULL
             ? g_strdup_printf("'%s' at line %d %s", construct, source_line(source, claim->doubt.span), claim->doubt.why)
-        : claim->kind >= CLAIM_RECV ? g_strdup("it doesn't for some chunk, though no run that was tried came to harm")
-                                    : g_strdup("isl has parameters for which it may not, but no run confirmed that");
+        : claim->kind == CLAIM_SHADOW ? g_strdup("it hasn't for some block, though no run that was tried came to harm")
+        : claim->kind == CLAIM_RECV || claim->kind == CLAIM_SEND
+            ? g_strdup("it doesn't for some chunk, though no run that was tried came to harm")
+            : g_strdup("isl has parameters for which it may not, but no run confirmed that");
     return open_value(source, kinds[claim->kind].key, claim->reference->span, message, cause);
 }
 
@@ -121,8 +125,16 @@ static void append_proved(GString *text, const json_t *report)
     append_count(text, integer_of(held, "races"), "pair");
     g_string_append(text, " of references checked\n  regions   ");
     append_count(text, integer_of(held, "recv") + integer_of(held, "send"), "reference");
-    g_string_append(text, " checked against recv and send\n"
-                          "  verdict   proved: in bounds, free of races, and within the declared regions\n"
+    g_string_append(text, " checked against recv and send\n");
+    if (integer_of(held, "shadows") > 0) {
+        append_count(g_string_append(text, "  shadows   "), integer_of(held, "shadows"), "claim");
+        g_string_append(text, " checked: ghost cells are there, and current when read\n");
+    }
+    if (integer_of(held, "unset") > 0) {
+        append_count(g_string_append(text, "  unset     "), integer_of(held, "unset"), "reference");
+        g_string_append(text, " checked: written before they are read\n");
+    }
+    g_string_append(text, "  verdict   proved: in bounds, free of races, and within the declared regions\n"
                           "            (at sizes past 2^30, as long as no integer overflows)\n");
 }
 

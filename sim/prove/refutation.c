@@ -2,6 +2,7 @@
 
 #include "model/options/options.h"
 #include "model/support/arguments.h"
+#include "sim/prove/same_values.h"
 #include "sim/report/error_json.h"
 #include "sim/report/words.h"
 
@@ -241,5 +242,7 @@ Refutation refutation_search(const Proof *proof, const char *const *given, int r
         search.deadline = time_limit;
         try_defaults(&search, NULL);
     }
+    if (ranks == 0 && !search.is_interrupted)
+        refute_same_values(proof->scenario, given, time_limit, &search.found);
     return search.found;
 }

@@ -131,6 +131,13 @@ static void list_iterations(json_t *list, const WorkEvent *work)
         list_once(list, g_strdup_printf("%u more", work->portion.count - PIECES_LISTED));
 }
 
+static json_t *iterations_value(const WorkEvent *work)
+{
+    json_t *list = json_array();
+    list_iterations(list, work);
+    return list;
+}
+
 static void watch(const Samples *samples, Watch *own, const Event *event)
 {
     if (event->kind == EVENT_PHASE_BEGIN && own->ended)
@@ -146,6 +153,8 @@ static void watch(const Samples *samples, Watch *own, const Event *event)
         list_region(samples, json_object_get(*kept, event->kind == EVENT_NEED ? "needs" : "writes"), &event->region);
     else if (event->kind == EVENT_RECEIVE)
         json_array_append_new(json_object_get(*kept, "receives"), message_value(samples, &event->message));
+    else if (event->kind == EVENT_WORK && event->work.is_redundant)
+        json_object_set_new(*kept, "repeats", iterations_value(&event->work));
     else if (event->kind == EVENT_WORK_END && event->work.phase != NULL)
         list_iterations(json_object_get(*kept, "iterations"), &event->work);
 }

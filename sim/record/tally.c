@@ -26,7 +26,7 @@ void tally_listen(const Event *event, void *data)
         break;
     case EVENT_REDUCTION_END:
         tally->reduction_bytes += (int64_t)event->region.bytes;
-        tally->collectives += event->rank == 0;
+        tally->collectives += event->rank == 0 && event->region.bytes > 0;
         break;
     case EVENT_INSPECTION:
         tally->control_bytes += (int64_t)event->message.control_bytes;

@@ -109,7 +109,8 @@ json_t *explanation_new(const Samples *samples, const CommProgram *lowered, cons
     json_t *entries = json_array();
     for (guint id = 0; id < scenario->phases->len; id++) {
         const Phase *phase = scenario_phase(scenario, id);
-        if (!phase_is_evaluated(phase) || (phase->kind == PHASE_SERIAL && !names_tracked_variable(phase)))
+        if (!(phase_is_evaluated(phase) || phase->kind == PHASE_EXCHANGE || phase->kind == PHASE_WAIT) ||
+            (phase->kind == PHASE_SERIAL && !names_tracked_variable(phase)))
             continue;
         const Stmt *stmt = phase->stmt;
 

@@ -55,6 +55,7 @@ static void append_rank(GString *text, const json_t *sample)
     const int rank = (int)integer_of(sample, "rank");
     g_autofree char *start = g_strdup_printf("    rank %d ", rank);
     const char *next = append_joined(text, start, "runs ", json_object_get(sample, "iterations"), " and ");
+    next = append_joined(text, next, "repeats ", json_object_get(sample, "repeats"), " and ");
     next = append_joined(text, next, "needs ", json_object_get(sample, "needs"), ", ");
     next = append_joined(text, next, "writes ", json_object_get(sample, "writes"), ", ");
     g_string_append(text, next != start ? "\n" : "");

@@ -149,6 +149,8 @@ json_t *report_new(const Findings *findings)
                     {"unfinished", text_value(findings->unfinished)}, {"scenario", json_string(source->name)},
                     {"ranks", json_integer(findings->listing->ranks)}, {"parameters", parameters(findings->instance)});
     add_options(report, findings);
+    if (findings->final_values != NULL)
+        json_object_set(report, "final_values", findings->final_values);
     return ADD_MEMBERS(report, {"simulated_time", real_value(tally->simulated_time)}, {"work", work(findings)},
                        {"checks", checks}, {"notes", notes}, {"traffic", traffic(tally, findings->minimum_bytes)},
                        {"commopt", commopt_counters(findings)}, {"violations", violations},

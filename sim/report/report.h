@@ -27,6 +27,7 @@ typedef struct {
     int64_t minimum_bytes;       /* negative if unknown */
     const char *unfinished;      /* why there is no verdict, unless a violation is one; NULL if the run finished */
     const GPtrArray *warnings;
+    json_t *final_values; /* borrowed; NULL unless asked for */
 } Findings;
 
 json_t *report_new(const Findings *findings);

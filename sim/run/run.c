@@ -45,7 +45,7 @@ json_t *run_scenario(const Scenario *scenario, const RunOptions *given, GError *
 
     options.announces_needs = options.explained_ranks != NULL;
     options.traces = !options.unchecked;
-    options.collects_result = !options.unchecked || options.dump_folder != NULL;
+    options.collects_result = !options.unchecked || options.dump_folder != NULL || options.lists_final_values;
     const Cluster cluster = {.options = &options,
                              .shares_output = options.tool != NULL,
                              .output = dup(options.as_json ? STDERR_FILENO : STDOUT_FILENO),

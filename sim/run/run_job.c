@@ -156,6 +156,7 @@ char *run_conclude(const FrontEnd *front_end, bool finished, const GError *failu
     const Wiring *wiring = &front_end->wiring;
     const Verifier *verifier = wiring->verifier;
     Findings findings = {.notes = front_end->notes,
+                         .final_values = front_end->final_values,
                          .strikes = step_fault_strikes(),
                          .has_work = finished && wiring->execution != NULL,
                          .checks = verifier != NULL ? 1U << CHECK_REGIONS : 0,

@@ -29,10 +29,11 @@ typedef struct {
     const char *const *notes; /* for the report; or NULL */
     unsigned final_checks;    /* a bit for each Check that only a finished run has made */
     RankMain run_rank;
-    EventListener watch; /* hears an event after the verifier has let it pass; or NULL */
-    void (*flush)(void); /* before the report is made; or NULL */
-    gpointer data;       /* for `run_rank` and `watch` */
-    Tracker *tracker;    /* set by run_launch; or NULL */
+    EventListener watch;  /* hears an event after the verifier has let it pass; or NULL */
+    void (*flush)(void);  /* before the report is made; or NULL */
+    gpointer data;        /* for `run_rank` and `watch` */
+    Tracker *tracker;     /* set by run_launch; or NULL */
+    json_t *final_values; /* for the report; or NULL */
 } FrontEnd;
 
 /* Connects the listeners and the tools, and runs the ranks. Doesn't return if the verifier stops. */

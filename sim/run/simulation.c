@@ -1,6 +1,7 @@
 #include "sim/run/simulation.h"
 
 #include "sim/report/dump.h"
+#include "sim/report/final_values.h"
 
 typedef struct {
     FrontEnd *front_end;
@@ -68,10 +69,17 @@ static char *simulate(Simulation *simulation, GError **error)
                  g_error_new_literal(REGSIM_ERROR, REGSIM_ERROR_NO_VERDICT, "some ranks never finished"));
 
     g_autoptr(Frame) result = simulation->result;
+    if (verifier != NULL && verifier_violations(verifier)->len == 0 && simulation->job->instance->ranks > 1)
+        verifier_warn_of_waste(verifier, simulation->execution->warnings);
     if (verifier != NULL)
         check_outcome(simulation);
     if (options->dump_folder != NULL && !dump_variables(simulation->job->instance, result, options->dump_folder, error))
         return NULL;
+    g_autoptr(json_t) final_values =
+        options->lists_final_values ? final_values_new(simulation->job->instance, result, error) : NULL;
+    if (options->lists_final_values && final_values == NULL)
+        return NULL;
+    simulation->front_end->final_values = final_values;
     if (verifier != NULL && simulation->job->instance->ranks > 1)
         execution_warn_of_idle_loops(simulation->execution);
     return run_conclude(simulation->front_end, true, verifier != NULL ? verifier_error(verifier) : NULL, error);

@@ -160,6 +160,8 @@ static void start(Pool *pool, guint position)
     const RunPoint *point = pool->points->pdata[position];
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     arguments_add(builder, "/proc/self/exe", "regsim", "--json-errors", command_of(point), "--json");
+    if (pool->batch->wants_final_values && point->program == NULL)
+        arguments_add(builder, "--final-values");
     arguments_add_list(builder, (const char **)point->arguments);
     g_auto(GStrv) argv = g_strv_builder_end(builder);
     g_autoptr(Job) job = g_new(Job, 1);

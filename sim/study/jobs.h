@@ -26,8 +26,9 @@ char *run_point_command(const RunPoint *point);
 
 typedef struct {
     int parallel;
-    double time_limit; /* wall seconds for a point; 0 for none */
-    bool is_quiet;     /* shows no progress bar */
+    double time_limit;       /* wall seconds for a point; 0 for none */
+    bool wants_final_values; /* of the scenarios' `expect same` */
+    bool is_quiet;           /* shows no progress bar */
 
     /* Takes the report. A run that gave none gets one that is inconclusive, with "refused" true for bad input
      * and an "error" as in error_json.h if it gave one. */

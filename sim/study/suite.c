@@ -1,8 +1,13 @@
 #include "sim/study/suite.h"
 
+#include "sim/report/final_values.h"
 #include "sim/report/words.h"
+#include "sim/study/scaling.h"
 
 #include <string.h>
+
+/* A test keeps its run's final values under this key until the suite concludes. */
+#define ENDING "ending"
 
 static const char *const result_names[TEST_RESULT_COUNT] = {"skipped", "passed", "inconclusive", "refused", "failed"};
 
@@ -73,6 +78,11 @@ json_t *test_of_run(const RunPoint *point, const json_t *report, unsigned expect
         if (i < json_array_size(violations))
             json_array_append_new(json_object_get(test, "kinds"), json_string(violation_kind_name(kind)));
     }
+    json_t *values = json_object_get(report, "final_values");
+    if (json_array_size(values) > 0 && row_has_figures(report))
+        json_object_set_new(
+            test, ENDING,
+            json_pack("{si sO sO}", "ranks", point->ranks, "settings", point->settings, "values", values));
     return test;
 }
 
@@ -113,9 +123,60 @@ static const char *last_command(const json_t *tests)
     return NULL;
 }
 
+/* The first that differs from this one only in its ranks, which may be this one. */
+static const json_t *first_like(const json_t *tests, const json_t *ending)
+{
+    for (size_t i = 0;; i++) {
+        const json_t *other = json_object_get(json_array_get(tests, i), ENDING);
+        if (json_equal(json_object_get(other, "settings"), json_object_get(ending, "settings")))
+            return other;
+    }
+}
+
+static void revise(json_t *test, TestResult result, char *taken)
+{
+    g_autofree char *text = taken;
+    if (test_result(test) != TEST_PASSED)
+        return;
+    json_t *revised = test_new(text_of(test, "name"), text_of(test, "command"), result, text, real_of(test, "seconds"));
+    json_object_del(revised, "kinds");
+    json_object_update_new(test, revised);
+}
+
+static void compare_endings(json_t *test, const json_t *first, const json_t *own, unsigned expected)
+{
+    const json_t *values = json_object_get(own, "values");
+    json_t *violation = final_values_compare(json_object_get(first, "values"), (int)integer_of(first, "ranks"), values,
+                                             (int)integer_of(own, "ranks"));
+    const char *unknown = final_values_find_unknown(values);
+    if (violation == NULL && unknown != NULL)
+        revise(test, TEST_INCONCLUSIVE,
+               g_strdup_printf("'expect same %s' needs values, so --no-values can't check it", unknown));
+    if (violation == NULL)
+        return;
+    g_autoptr(json_t) report = json_pack("{s[o]}", "violations", violation);
+    json_t *kinds = json_object_get(test, "kinds");
+    if (json_array_size(kinds) == 0)
+        json_array_append(kinds, json_object_get(violation, "kind"));
+    if (!is_among(violation, expected))
+        revise(test, TEST_FAILED, report_violation_text(report, 0, false));
+}
+
+static void check_same_values(const json_t *tests, unsigned expected)
+{
+    for (size_t i = 0; i < json_array_size(tests); i++) {
+        const json_t *own = json_object_get(json_array_get(tests, i), ENDING);
+        if (own != NULL && first_like(tests, own) != own)
+            compare_endings(json_array_get(tests, i), first_like(tests, own), own, expected);
+    }
+    for (size_t i = 0; i < json_array_size(tests); i++)
+        json_object_del(json_array_get(tests, i), ENDING);
+}
+
 void suite_conclude(json_t *suite, unsigned expected)
 {
     json_t *tests = json_object_get(suite, "tests");
+    check_same_values(tests, expected);
     if (suite_count(suite, TEST_SKIPPED) == json_array_size(tests)) {
         json_array_append_new(tests,
                               test_new("runs", NULL, TEST_REFUSED,

@@ -21,7 +21,8 @@ json_t *test_of_run(const RunPoint *point, const json_t *report, unsigned expect
 /* One that was not run. `point` may be NULL. */
 json_t *test_of_error(const RunPoint *point, TestResult result, const char *message);
 
-/* Adds what only all the tests together can show: that none ran, or that an expected violation never came. */
+/* Adds what only all the tests together can show: that none ran, that an expected violation never came, or that values
+ * depend on the ranks. */
 void suite_conclude(json_t *suite, unsigned expected);
 
 TestResult test_result(const json_t *test);

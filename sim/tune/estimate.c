@@ -121,9 +121,10 @@ static void request(const Estimate *estimate, const Variable *variable, const Re
     g_autoptr(FetchPlan) plan = planner_fetch(estimate->execution->planner, state, needed);
     set_state(estimate, variable, directory_ref(plan->next));
     if (plan->transfers->len > 0)
-        g_array_append_vals(
-            loads, &(Load){g_steal_pointer(&plan), estimate->execution->instance->layout[variable->id].element_size},
-            1);
+        g_array_append_vals(loads,
+                            &(Load){.plan = g_steal_pointer(&plan),
+                                    .element_size = estimate->execution->instance->layout[variable->id].element_size},
+                            1);
 }
 
 static void load_clear(gpointer load)
@@ -143,7 +144,7 @@ static void fetch(Estimate *estimate, const Phase *phase, const PhasePlan *plan)
     g_array_set_clear_func(loads, load_clear);
     for (guint i = 0; i < plan->variables->len; i++) {
         const VariableRegions *regions = phase_plan_regions(plan, i);
-        request(estimate, regions->variable, regions->needed, loads);
+        request(estimate, regions->variable, regions->fetched, loads);
         g_autoptr(WritePlan) writes =
             is_written_apart(phase, regions)
                 ? planner_writes(estimate->execution->planner, regions->may_write, regions->must_write)

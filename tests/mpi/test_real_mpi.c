@@ -135,7 +135,9 @@ TEST(scenarios_have_the_sequential_values_and_the_simulated_traffic)
                                        LIBRARY("interlaced-bits"),
                                        LIBRARY("forall-mesh"),
                                        LIBRARY("forall-lu") " --protocol step -D N=9",
-                                       LIBRARY("swap-stream")};
+                                       LIBRARY("swap-stream"),
+                                       LIBRARY("shallow-water"),
+                                       LIBRARY("shadow-deposit")};
     FOR_EACH (arguments, runs) {
         g_auto(Command) simulated = regsim("run -n 2 --json %s", *arguments);
         g_auto(Command) real = mpirun(2, REGSIM_MPI "run --json %s", *arguments);

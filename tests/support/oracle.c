@@ -6,7 +6,8 @@ const char *const flaw_kinds[FLAW_COUNT] = {[FLAW_NONE] = "none",
                                             [FLAW_RACE] = "race",
                                             [FLAW_OUT_OF_BOUNDS] = "out-of-bounds",
                                             [FLAW_STALE_READ] = "stale-read",
-                                            [FLAW_UNDECLARED_WRITE] = "undeclared-write"};
+                                            [FLAW_UNDECLARED_WRITE] = "undeclared-write",
+                                            [FLAW_UNSET_READ] = "unset-read"};
 
 /* One iteration of a parallel loop or a forall. */
 typedef struct {
@@ -143,7 +144,11 @@ static void run_parallel(Oracle *oracle, const Statement *loop)
         const Visit *visit = &g_array_index(visits, Visit, v);
         enter_visit(oracle, loop, visit);
         if (oracle->depth == 1)
-            oracle->runners = clauses->on != NULL ? find_owner(oracle, clauses->on) : 1U << visit->rank;
+            oracle->runners = oracle->home_runner =
+                clauses->on != NULL ? find_owner(oracle, clauses->on) : 1U << visit->rank;
+        if (clauses->on != NULL && clauses->ghosts.is_given && oracle->runners != 0)
+            oracle->runners =
+                oracle_ranks_near(oracle, clauses->on->symbol, oracle_locate(oracle, clauses->on), &clauses->ghosts);
         run_block(oracle, loop->body);
     }
     oracle->depth--;
@@ -151,6 +156,7 @@ static void run_parallel(Oracle *oracle, const Statement *loop)
     for (int offset = 0;
          oracle->depth == 0 && clauses->reduced != NULL && offset < script_symbol_size(clauses->reduced); offset++)
         oracle->prediction.minimum_known &=
+            clauses->reduced->shadow.is_given ||
             oracle->slots[clauses->reduced->id].cells[offset].knowers == oracle->everyone;
 }
 
@@ -237,7 +243,9 @@ static void run_construct(Oracle *oracle, const Statement *statement)
 {
     const RankBits runners = oracle->runners;
     const bool in_construct = oracle->in_construct;
+    const bool in_loop = oracle->in_loop;
     oracle->in_construct = true;
+    oracle->in_loop = statement->kind == STATEMENT_PARALLEL || statement->kind == STATEMENT_FORALL;
     if (statement->kind == STATEMENT_PARALLEL) {
         run_parallel(oracle, statement);
     } else if (statement->kind == STATEMENT_FORALL) {
@@ -250,6 +258,7 @@ static void run_construct(Oracle *oracle, const Statement *statement)
     }
     oracle->runners = runners;
     oracle->in_construct = in_construct;
+    oracle->in_loop = in_loop;
 }
 
 static void run_declaration(Oracle *oracle, const Statement *declaration)
@@ -333,6 +342,14 @@ static Flow run_statement(Oracle *oracle, const Statement *statement)
         break;
     case STATEMENT_WORK:
         oracle_evaluate(oracle, statement->value);
+        break;
+    case STATEMENT_EXCHANGE:
+        oracle_exchange(oracle, statement, statement->symbol);
+        if (statement->partner != NULL)
+            oracle_exchange(oracle, statement, statement->partner);
+        break;
+    case STATEMENT_WAIT:
+        oracle_wait(oracle, statement->symbol);
         break;
     case STATEMENT_BARRIER:
         break;

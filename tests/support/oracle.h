@@ -3,7 +3,15 @@
 
 #include "tests/support/script.h"
 
-typedef enum { FLAW_NONE, FLAW_RACE, FLAW_OUT_OF_BOUNDS, FLAW_STALE_READ, FLAW_UNDECLARED_WRITE, FLAW_COUNT } Flaw;
+typedef enum {
+    FLAW_NONE,
+    FLAW_RACE,
+    FLAW_OUT_OF_BOUNDS,
+    FLAW_STALE_READ,
+    FLAW_UNDECLARED_WRITE,
+    FLAW_UNSET_READ,
+    FLAW_COUNT
+} Flaw;
 
 /* As reports spell them. */
 extern const char *const flaw_kinds[FLAW_COUNT];
@@ -14,8 +22,9 @@ typedef struct {
     bool leaves_recv;   /* a rank reads what its `recv` doesn't name, which may or may not be stale */
     bool minimum_known; /* false where the manual doesn't say which rank reads */
     int64_t minimum_bytes;
-    GPtrArray *output;  /* the printed lines */
-    GHashTable *values; /* from each top-level variable's ScriptSymbol to its Numbers, in row-major order */
+    int64_t ghost_bytes; /* what its exchanges bring */
+    GPtrArray *output;   /* the printed lines */
+    GHashTable *values;  /* from each top-level variable's ScriptSymbol to its Numbers, in row-major order */
 } Prediction;
 
 Prediction oracle_predict(const Script *script);

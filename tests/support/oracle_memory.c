@@ -57,7 +57,11 @@ void oracle_allocate(Oracle *oracle, const ScriptSymbol *symbol)
     slot->cells = g_renew(Cell, slot->cells, (gsize)size);
     for (int offset = 0; offset < size; offset++) {
         const RankBits owner = owner_of(oracle, symbol, offset);
-        slot->cells[offset] = (Cell){.value.type = symbol->type, .owner = owner, .writers = owner, .knowers = owner};
+        slot->cells[offset] = (Cell){.value.type = symbol->type,
+                                     .owner = owner,
+                                     .writers = owner,
+                                     .knowers = owner,
+                                     .is_unset = symbol->starts_unset};
     }
 }
 
@@ -154,7 +158,11 @@ Number oracle_read(Oracle *oracle, const ScriptSymbol *symbol, Cell *cell)
         return (Number){.type = symbol->type};
     check_races(oracle, symbol, cell, false);
     check_received(oracle, symbol, cell);
+    if (cell->is_unset)
+        oracle_report(oracle, FLAW_UNSET_READ);
     const ScriptClauses *clauses = reduction_of(oracle, symbol);
+    if (clauses == NULL && symbol->shadow.is_given)
+        oracle_check_ghost_read(oracle, cell);
     if (clauses == NULL) {
         const int newcomers = __builtin_popcount(oracle->runners & ~cell->knowers);
         oracle->prediction.minimum_bytes += newcomers * (int64_t)number_types[symbol->type].size;
@@ -173,8 +181,14 @@ void oracle_write(Oracle *oracle, const ScriptSymbol *symbol, Cell *cell, Number
     check_races(oracle, symbol, cell, true);
     if (is_declared(oracle, symbol, true) && (cell->senders & oracle->runners) == 0)
         oracle_report(oracle, FLAW_UNDECLARED_WRITE);
+    const bool is_reduced = reduction_of(oracle, symbol) != NULL;
+    if (symbol->shadow.is_given)
+        oracle_note_shadowed_write(oracle, symbol, cell, is_reduced);
     cell->value = number_convert(value, symbol->type);
-    cell->writers = cell->knowers = reduction_of(oracle, symbol) != NULL ? oracle->everyone : oracle->runners;
+    cell->is_unset = false;
+    cell->writers = cell->knowers = !is_reduced               ? oracle->runners
+                                    : symbol->shadow.is_given ? cell->owner
+                                                              : oracle->everyone;
     cell->written_at = oracle->clock;
     oracle->prediction.undecided |= !number_is_finite(cell->value);
 }

@@ -20,7 +20,11 @@ typedef struct {
     RankBits writers;            /* who wrote this value, or started with it */
     RankBits knowers;            /* they, and who has read it since */
     RankBits receivers, senders; /* whose declared regions hold it */
-    int written_at;              /* by the oracle's clock */
+    RankBits refreshed;          /* whom an exchange has brought this value */
+    RankBits awaiting;           /* whom one is bringing it */
+    RankBits contributors;       /* to the reduction under way */
+    bool is_unset;
+    int written_at; /* by the oracle's clock */
     CellUse uses[ORACLE_NESTING];
 } Cell;
 
@@ -39,7 +43,9 @@ typedef struct {
     Prediction prediction;
     OracleSlot *slots; /* by symbol id */
     RankBits everyone, runners;
+    RankBits home_runner; /* the one of the runners that doesn't repeat the iteration for `expand` */
     bool in_construct;
+    bool in_loop;                     /* a parallel loop or a forall */
     int clock;                        /* counts the statements begun outside constructs */
     OracleLoop loops[ORACLE_NESTING]; /* the parallel loops under way, outermost first */
     int depth, loop_runs;
@@ -59,3 +65,14 @@ Cell *oracle_locate(Oracle *oracle, const Term *reference);
 Number oracle_read(Oracle *oracle, const ScriptSymbol *symbol, Cell *cell);
 void oracle_write(Oracle *oracle, const ScriptSymbol *symbol, Cell *cell, Number value);
 Number oracle_evaluate(Oracle *oracle, const Term *term);
+
+/* oracle_shadows.c */
+/* The ranks that own the cell, or have it among those ghost cells. */
+RankBits oracle_ranks_near(const Oracle *oracle, const ScriptSymbol *array, const Cell *cell,
+                           const ScriptGhosts *ghosts);
+void oracle_exchange(Oracle *oracle, const Statement *exchange, const ScriptSymbol *array);
+void oracle_wait(Oracle *oracle, const ScriptSymbol *array);
+void oracle_check_ghost_read(Oracle *oracle, const Cell *cell);
+
+/* Before the cell takes the new value. */
+void oracle_note_shadowed_write(Oracle *oracle, const ScriptSymbol *array, Cell *cell, bool is_reduced);

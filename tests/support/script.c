@@ -170,6 +170,35 @@ static void print_onto(GString *text, const int *onto)
     g_string_append(text, onto[0] != 0 ? ")" : "");
 }
 
+static void print_widths(GString *text, const char *keyword, const ScriptGhosts *ghosts, int dims)
+{
+    for (int d = 0; ghosts->is_given && d < dims; d++)
+        g_string_append_printf(text, "%s%s%d:%d%s", d == 0 ? keyword : "", d == 0 ? "(" : ", ", ghosts->below[d],
+                               ghosts->above[d], d == dims - 1 ? ")" : "");
+}
+
+static void print_periodic(GString *text, const ScriptGhosts *ghosts, int dims)
+{
+    int wrapping = 0;
+    for (int d = 0; d < dims; d++)
+        wrapping += ghosts->periodic[d];
+    g_string_append(text, wrapping > 0 ? " periodic" : "");
+    for (int d = 0; wrapping > 0 && wrapping < dims && d < dims; d++)
+        g_string_append_printf(text, "%s%d%s", d == 0 ? "(" : ", ", ghosts->periodic[d], d == dims - 1 ? ")" : "");
+}
+
+static void print_exchange(GString *text, const Statement *statement)
+{
+    const ScriptGhosts *ghosts = &statement->clauses.ghosts;
+    g_string_append(text, statement->symbol->name);
+    if (statement->partner != NULL)
+        g_string_append_printf(text, ", %s", statement->partner->name);
+    print_widths(text, " width", ghosts, statement->symbol->dims);
+    g_string_append(text, ghosts->corners ? " corners" : "");
+    print_periodic(text, ghosts, statement->symbol->dims);
+    g_string_append(text, statement->clauses.is_async ? " async" : "");
+}
+
 static void print_clauses(GString *text, const ScriptClauses *clauses)
 {
     print_onto(text, clauses->onto);
@@ -177,6 +206,10 @@ static void print_clauses(GString *text, const ScriptClauses *clauses)
         g_string_append_printf(text, " schedule(static, %d)", clauses->chunk);
     if (clauses->on != NULL)
         print_term(text, " on ", clauses->on);
+    if (clauses->on != NULL && clauses->ghosts.is_given) {
+        print_widths(text, " expand", &clauses->ghosts, clauses->on->symbol->dims);
+        print_periodic(text, &clauses->ghosts, clauses->on->symbol->dims);
+    }
     if (clauses->reduced != NULL)
         g_string_append_printf(text, " reduction(%s: %s)", number_spellings[clauses->reduction],
                                clauses->reduced->name);
@@ -224,8 +257,12 @@ static void print_declaration(GString *text, const Script *script, const Stateme
     for (guint i = 0; i < statement->table->len; i++)
         print_term(text, i == 0 ? " = {" : ", ", statement->table->pdata[i]);
     g_string_append(text, statement->table->len > 0 ? "}" : "");
+    g_string_append(text, symbol->starts_unset ? " = unset" : "");
     if (script_symbol_is_distributed(symbol))
         print_distribution(text, symbol);
+    print_widths(text, "; shadow", &symbol->shadow, symbol->dims);
+    if (symbol->shadow.is_given)
+        g_string_append_printf(text, " %s", symbol->name);
 }
 
 static void print_block(GString *text, const Script *script, const GPtrArray *block, int indent);
@@ -243,7 +280,8 @@ static void print_statement(GString *text, const Script *script, const Statement
         [STATEMENT_INIT] = "init ",      [STATEMENT_FOR] = "for",       [STATEMENT_WHILE] = "while",
         [STATEMENT_IF] = "if",           [STATEMENT_BREAK] = "break",   [STATEMENT_PARALLEL] = "parallel for",
         [STATEMENT_FORALL] = "forall",   [STATEMENT_MASTER] = "master", [STATEMENT_PRINT] = "print",
-        [STATEMENT_BARRIER] = "barrier", [STATEMENT_WORK] = "work",
+        [STATEMENT_BARRIER] = "barrier", [STATEMENT_WORK] = "work",     [STATEMENT_EXCHANGE] = "exchange ",
+        [STATEMENT_WAIT] = "wait ",
     };
     if (keywords[statement->kind] != NULL)
         g_string_append(text, keywords[statement->kind]);
@@ -267,6 +305,10 @@ static void print_statement(GString *text, const Script *script, const Statement
     case STATEMENT_PRINT:
     case STATEMENT_WORK:
         print_term(text, " ", statement->value);
+        break;
+    case STATEMENT_EXCHANGE:
+    case STATEMENT_WAIT:
+        print_exchange(text, statement);
         break;
     case STATEMENT_BREAK:
     case STATEMENT_BARRIER:

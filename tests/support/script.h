@@ -15,13 +15,21 @@ typedef struct {
     bool follows_size; /* its extent is the script's size plus a constant */
 } ScriptAxis;
 
+/* The ghost cells of a shadow, an exchange or an `expand`. */
+typedef struct {
+    bool is_given; /* of an exchange: it has a `width` */
+    int below[SCRIPT_DIMS], above[SCRIPT_DIMS];
+    bool periodic[SCRIPT_DIMS], corners;
+} ScriptGhosts;
+
 typedef struct {
     char name[16];
     guint id;
     NumberType type;
     bool is_index;        /* or a parameter: it has a value, but no storage */
     bool holds_positions; /* its values suit a subscript */
-    bool colmajor;
+    bool colmajor, starts_unset;
+    ScriptGhosts shadow;
     int dims;
     ScriptAxis axes[SCRIPT_DIMS];
     int onto[SCRIPT_DIMS]; /* zeros for the default grid */
@@ -63,6 +71,8 @@ typedef struct {
     int onto[SCRIPT_DIMS]; /* zeros for the default grid */
     int chunk;             /* 0 for one chunk on each rank */
     const Term *on;
+    ScriptGhosts ghosts; /* of an exchange; of a loop, its `expand` */
+    bool is_async;
     const ScriptSymbol *reduced;
     NumberOperator reduction;
     ScriptRegion regions[3];
@@ -86,11 +96,13 @@ typedef enum {
     STATEMENT_PRINT,
     STATEMENT_BARRIER,
     STATEMENT_WORK,
+    STATEMENT_EXCHANGE,
+    STATEMENT_WAIT,
 } StatementKind;
 
 typedef struct {
     StatementKind kind;
-    const ScriptSymbol *symbol, *partner; /* what is declared or swapped */
+    const ScriptSymbol *symbol, *partner; /* what is declared, swapped, exchanged or waited for */
     const Term *left, *value, *condition;
     NumberOperator op; /* of an update */
     ScriptRange ranges[SCRIPT_DIMS];

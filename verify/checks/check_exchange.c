@@ -167,14 +167,15 @@ static void check_landings(Arrival *arrival, const Entry *entry)
     }
 }
 
-static GHashTable *posted_messages(const Judgement *judgement)
+GHashTable *posted_messages(const Judgement *judgement)
 {
+    const Entry *const *entries = judgement->sent_in != NULL ? judgement->sent_in : judgement->entries;
     GHashTable *posted = g_hash_table_new(g_int64_hash, g_int64_equal);
     for (int rank = 0; rank < judgement->ranks; rank++)
-        for (guint i = 0; i < entry_note_count(judgement->entries[rank]); i++)
-            if (entry_note(judgement->entries[rank], i)->kind == EVENT_SEND)
-                g_hash_table_insert(posted, (gpointer)&entry_note(judgement->entries[rank], i)->digest,
-                                    (gpointer)entry_note(judgement->entries[rank], i));
+        for (guint i = 0; i < entry_note_count(entries[rank]); i++)
+            if (entry_note(entries[rank], i)->kind == EVENT_SEND)
+                g_hash_table_insert(posted, (gpointer)&entry_note(entries[rank], i)->digest,
+                                    (gpointer)entry_note(entries[rank], i));
     return posted;
 }
 

@@ -58,6 +58,7 @@ static void check_variable(const Judgement *judgement, const GArray *tiles, cons
     for (guint i = 0; !relations_trace(relations, variable) && i < relations->accesses->len; i++)
         if (relations_access(relations, i)->reference->variable == variable)
             take_images(judgement, tiles, i, &sets);
+    check_unset_carried(judgement, variable, &sets);
     check_flow(judgement, tiles, variable, &sets);
 }
 

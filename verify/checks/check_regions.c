@@ -34,11 +34,6 @@ static void read_set(const ElementSet *set, const Expr *reference, gpointer data
     reading->culprit = reading->stale != NULL ? reference : NULL;
 }
 
-static Span witness_span(const Judgement *judgement, const Witness *witness)
-{
-    return witness->reference != NULL ? witness->reference->span : judgement->phase->stmt->span;
-}
-
 static void report_stale_read(const Judgement *judgement, const Variable *variable, const Reading *reading)
 {
     const int rank = reading->holder.rank;
@@ -167,7 +162,7 @@ static GPtrArray *snapshots_of(const Judgement *judgement, const Variable *varia
 void check_and_record_writes(const Judgement *judgement, const Variable *variable)
 {
     const int line = variable->is_tracked ? line_of_writes(judgement, variable) : 0;
-    if (line == 0)
+    if (line == 0 || (variable->shadow != NULL && check_shadowed_writes(judgement, variable)))
         return;
     Verifier *verifier = judgement->verifier;
     Account *account = verifier_account(verifier, variable->id);

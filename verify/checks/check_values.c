@@ -136,27 +136,35 @@ static bool may_be_right(const Judgement *judgement, const Variable *variable, i
     return verdict != REDUCTION_WRONG;
 }
 
-/* The reference adopts rank 0's result, and the other ranks must then agree with that exactly. */
+static void record_common_result(const Judgement *judgement, const Note *first)
+{
+    const Verifier *verifier = judgement->verifier;
+    g_autoptr(ElementSet) everywhere = set_ref(first->set);
+    for (int rank = 0; rank < judgement->ranks; rank++) {
+        g_autoptr(ElementSet) own = entry_noted_set(judgement->entries[rank], EVENT_REDUCTION_END, first->array);
+        g_autoptr(ElementSet) so_far = everywhere;
+        everywhere = set_intersect(so_far, own);
+    }
+    account_write_everywhere(verifier_account(verifier, first->array->id), everywhere,
+                             verifier_line(verifier, judgement->phase->stmt->span));
+}
+
+/* The reference adopts each owner's result; or else rank 0's, and the other ranks must agree with that exactly. */
 void check_reduction(const Judgement *judgement)
 {
     Verifier *verifier = judgement->verifier;
     const Note *first = entry_note(judgement->entries[0], entry_note_count(judgement->entries[0]) - 1);
     const Variable *variable = variable_of(verifier, first->array);
-    g_autoptr(ElementSet) everywhere = set_ref(first->set);
-    for (int rank = 0; rank < judgement->ranks; rank++) {
-        g_autoptr(ElementSet) own =
-            entry_noted_set(judgement->entries[rank], EVENT_REDUCTION_END, listed(judgement->verifier, variable));
-        g_autoptr(ElementSet) so_far = everywhere;
-        everywhere = set_intersect(so_far, own);
-    }
-    if (verifier_account(verifier, variable->id) != NULL)
-        account_write_everywhere(verifier_account(verifier, variable->id), everywhere,
-                                 verifier_line(verifier, judgement->phase->stmt->span));
+    if (verifier_account(verifier, variable->id) != NULL && variable->shadow != NULL)
+        record_owners_results(judgement, variable);
+    else if (verifier_account(verifier, variable->id) != NULL)
+        record_common_result(judgement, first);
 
     for (int rank = 0; rank < judgement->ranks; rank++) {
         const Note *result = entry_note(judgement->entries[rank], entry_note_count(judgement->entries[rank]) - 1);
+        const bool leads = rank == 0 || variable->shadow != NULL;
         int64_t offset = 0;
-        const void *wrong = find_rejected(judgement, result, rank == 0 ? adopt : equals_reference, &offset);
+        const void *wrong = find_rejected(judgement, result, leads ? adopt : equals_reference, &offset);
         if (wrong == NULL)
             continue;
         Violation *violation =
@@ -167,7 +175,7 @@ void check_reduction(const Judgement *judgement)
         describe_difference(verifier, violation, parallel_find_reduction(phase_loop(judgement->phase), variable)->span,
                             what, offset, wrong);
         draw(violation,
-             (Values){.judgement = judgement, .accept = rank == 0 ? may_be_right : equals_reference, .note = result});
+             (Values){.judgement = judgement, .accept = leads ? may_be_right : equals_reference, .note = result});
         return;
     }
 }

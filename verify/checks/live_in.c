@@ -292,3 +292,35 @@ bool live_in_find_instance(LiveIn *live_in, guint number, const Share *share, co
         enumerate(live_in, number, share, keep_least_instance, &search);
     return search.is_found;
 }
+
+typedef struct {
+    const Access *write;
+    isl_set *instances;
+} Feeding;
+
+static isl_stat note_fed(__isl_take isl_map *dependence, G_GNUC_UNUSED int must, void *source, void *data)
+{
+    Feeding *feeding = data;
+    if (source == feeding->write)
+        feeding->instances = isl_set_union(feeding->instances, isl_map_range(isl_map_copy(dependence)));
+    isl_map_free(dependence);
+    return isl_stat_ok;
+}
+
+__isl_give isl_set *reads_of_write(const Relations *relations, const Access *write, const Access *read)
+{
+    isl_ctx_reset_operations(isl_map_get_ctx(read->touched));
+    isl_access_info *question = isl_access_info_alloc(on_private_copy(relations->iteration_dims, read), (void *)read,
+                                                      nesting_and_order, (int)relations->accesses->len);
+    for (guint i = 0; i < relations->accesses->len; i++) {
+        const Access *source = relations_access(relations, i);
+        if (source->is_write && source->reference->variable == read->reference->variable)
+            question = isl_access_info_add_source(question, on_private_copy(relations->iteration_dims, source), true,
+                                                  (void *)source);
+    }
+    isl_flow *flow = isl_access_info_compute_flow(question);
+    Feeding feeding = {write, isl_set_empty(isl_space_domain(isl_map_get_space(read->touched)))};
+    isl_flow_foreach(flow, note_fed, &feeding);
+    isl_flow_free(flow);
+    return feeding.instances;
+}

@@ -30,3 +30,6 @@ bool live_in_find_instance(LiveIn *live_in, guint access, const Share *share, co
 
 /* For a read in a pipeline: what the portion touches where no write of any iteration came first. */
 ElementSet *live_in_of_nest(LiveIn *live_in, guint access, const SetSpace *space, Portion portion);
+
+/* The instances of `read` that get a value which `write` stored. All accesses to their variable must be exact. */
+__isl_give isl_set *reads_of_write(const Relations *relations, const Access *write, const Access *read);

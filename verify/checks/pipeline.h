@@ -19,6 +19,9 @@ typedef struct {
     GPtrArray *read, *written; /* by tile. Of the first, only what earlier tiles wrote counts. */
 } TileSets;
 
+/* check_unset.c */
+void check_unset_carried(const Judgement *judgement, const Variable *variable, const TileSets *sets);
+
 /* pipeline_order.c */
 /* RunTile, in order. NULL, after giving up, unless they are cells of a grid that each rank ran in that order. */
 GArray *order_tiles(const Judgement *judgement);

@@ -14,6 +14,7 @@ struct Reference {
     Frame *frame;
     Cursor cursor;
     const Phase *phase;
+    Watcher watcher;
     GHashTable *terms; /* Variable -> Terms by offset */
     GPtrArray *printed;
 };
@@ -84,6 +85,16 @@ static void on_print(void *data, const char *line)
     g_ptr_array_add(((Reference *)data)->printed, g_strdup(line));
 }
 
+static void on_access(void *data, const Expr *accessed, int64_t offset, bool is_write)
+{
+    const Watcher *watcher = &((const Reference *)data)->watcher;
+    watcher->access(watcher->data, accessed, offset, is_write);
+}
+
+static void on_iteration(G_GNUC_UNUSED void *data, G_GNUC_UNUSED const Stmt *loop, G_GNUC_UNUSED const int64_t *indices)
+{
+}
+
 static bool computes_nothing(const Reference *reference, const Phase *phase)
 {
     for (guint i = 0; i < phase->uses->len; i++) {
@@ -96,19 +107,26 @@ static bool computes_nothing(const Reference *reference, const Phase *phase)
     return phase_loop(phase) != NULL && !saves_mask && reference->instance->has_values != NULL;
 }
 
-bool reference_run(Reference *reference, const Phase *phase, Fault *fault)
+bool reference_run(Reference *reference, const Phase *phase, Watcher watcher, Fault *fault)
 {
     reference->phase = phase;
+    reference->watcher = watcher;
     g_hash_table_remove_all(reference->terms);
     g_ptr_array_set_size(reference->printed, 0);
     fault->kind = FAULT_NONE;
-    const Observer observer = {.terms = on_terms, .print = on_print, .data = reference};
+    const Observer observer = {.traced = watcher.variables,
+                               .access = on_access,
+                               .iteration = on_iteration,
+                               .terms = on_terms,
+                               .print = on_print,
+                               .data = reference,
+                               .locates = watcher.variables != NULL};
     switch (phase->kind) {
     case PHASE_SERIAL:
     case PHASE_MASTER:
     case PHASE_FORALL:
     case PHASE_PARALLEL:
-        if (!computes_nothing(reference, phase))
+        if (watcher.variables != NULL || !computes_nothing(reference, phase))
             *fault = cursor_evaluate(&reference->cursor, phase, NULL, &observer).fault;
         break;
     case PHASE_SWAP:
@@ -142,7 +160,7 @@ const Phase *reference_advance(Reference *reference, Fault *fault)
         const Phase *phase = cursor_advance(&reference->cursor, fault);
         if (phase == NULL || !needs_no_judging(phase))
             return phase;
-        if (!reference_run(reference, phase, fault))
+        if (!reference_run(reference, phase, (Watcher){0}, fault))
             return NULL;
     }
 }

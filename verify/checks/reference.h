@@ -14,8 +14,15 @@ const Frame *reference_frame(const Reference *reference);
 /* Runs on to the next phase that ranks announce. NULL at the end, or after setting `fault`. */
 const Phase *reference_advance(Reference *reference, Fault *fault);
 
+/* Hears each access to the variables marked by id, with or without values; to none if `variables` is NULL. */
+typedef struct {
+    const bool *variables;
+    void (*access)(void *data, const Expr *reference, int64_t offset, bool is_write);
+    void *data;
+} Watcher;
+
 /* Runs that phase. False after setting `fault`. */
-bool reference_run(Reference *reference, const Phase *phase, Fault *fault);
+bool reference_run(Reference *reference, const Phase *phase, Watcher watcher, Fault *fault);
 
 /* The lines that the last phase printed. */
 const GPtrArray *reference_printed(const Reference *reference);

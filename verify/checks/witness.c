@@ -91,6 +91,11 @@ __isl_give isl_set *access_elements_at(const Access *access, const int64_t *coun
     return isl_map_range(touched);
 }
 
+Span witness_span(const Judgement *judgement, const Witness *witness)
+{
+    return witness->reference != NULL ? witness->reference->span : judgement->phase->stmt->span;
+}
+
 static void append_index(GString *text, const Variable *index, int64_t value)
 {
     g_string_append_printf(text, "%s%s = %" PRId64, text->len > 0 ? ", " : "", index->name, value);

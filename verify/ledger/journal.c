@@ -59,6 +59,8 @@ static void entry_free(gpointer data)
     g_clear_pointer(&entry->uses, g_array_unref);
     if (entry->portion.shares != NULL)
         g_rc_box_release((Share *)entry->portion.shares);
+    g_free((Share *)entry->redundant.shares);
+    g_clear_pointer(&entry->redundant_trace, trace_free);
     g_free(entry->fault);
     g_free(entry);
 }
@@ -284,6 +286,16 @@ static void note_shares(RankJournal *own, Portion portion)
     g_array_append_vals(own->ran, portion.shares, portion.count);
 }
 
+/* These iterations are other ranks' too, so their trace is kept out of the search for races. */
+static void note_redundant(RankJournal *own, Portion portion)
+{
+    own->open->redundant = (Portion){g_memdup2(portion.shares, portion.count * sizeof(Share)), portion.count};
+    guint position = 0;
+    if (own->tracing != NULL && g_ptr_array_find(own->traces, own->tracing, &position))
+        own->open->redundant_trace = g_ptr_array_steal_index(own->traces, position);
+    own->tracing = NULL;
+}
+
 static void note_event(const Journal *journal, RankJournal *own, const Event *event)
 {
     Entry *entry = own->open;
@@ -328,7 +340,10 @@ static void note_event(const Journal *journal, RankJournal *own, const Event *ev
                           event->access.is_write);
         break;
     case EVENT_WORK:
-        note_shares(own, event->work.portion);
+        if (event->work.is_redundant)
+            note_redundant(own, event->work.portion);
+        else
+            note_shares(own, event->work.portion);
         break;
     case EVENT_PRINT:
         note_print(entry, event->text);

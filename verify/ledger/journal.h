@@ -44,7 +44,9 @@ typedef struct {
     guint fused;
     Fault *fault;
     Trace *trace;
-    TileLog *tiles; /* of a pipeline */
+    TileLog *tiles;    /* of a pipeline */
+    Portion redundant; /* what it ran besides under `expand`, with the trace of that */
+    Trace *redundant_trace;
     GPtrArray *printed;
 } Entry;
 

@@ -1,5 +1,5 @@
 /* What a proof claims. Each claim holds if the set of its counterexamples is empty. */
-#include "verify/proof/prover.h"
+#include "verify/proof/effects.h"
 
 #include <isl/local_space.h>
 #include <isl/space.h>
@@ -31,8 +31,8 @@ static void region_clear(gpointer data)
     }
 }
 
-static void claim(const Prover *prover, ClaimKind kind, const Expr *reference, Doubt doubt,
-                  __isl_take isl_set *counterexamples)
+void claim_none(const Prover *prover, ClaimKind kind, const Expr *reference, Doubt doubt,
+                __isl_take isl_set *counterexamples)
 {
     if (isl_set_is_empty(counterexamples) == isl_bool_true) {
         prover->proof->held[kind]++;
@@ -110,7 +110,7 @@ static void claim_covered(const Prover *prover, const OpenLoop *loop, const Touc
         }
         uncovered = isl_set_subtract(uncovered, inside);
     }
-    claim(prover, touch->is_write ? CLAIM_SEND : CLAIM_RECV, touch->reference, doubt, uncovered);
+    claim_none(prover, touch->is_write ? CLAIM_SEND : CLAIM_RECV, touch->reference, doubt, uncovered);
 }
 
 static void note_touch(const OpenLoop *loop, Touch touch, const SymbolicValue *subscripts, __isl_keep isl_set *reached)
@@ -149,9 +149,10 @@ void claim_access(Prover *prover, const Expr *reference, const SymbolicValue *su
     }
     touch.doubt = either_doubt(touch.doubt, prover->path.doubt);
     if (variable->dims > 0)
-        claim(prover, CLAIM_BOUNDS, reference, touch.doubt,
-              isl_set_subtract(isl_set_copy(reached), isl_set_copy(inside)));
+        claim_none(prover, CLAIM_BOUNDS, reference, touch.doubt,
+                   isl_set_subtract(isl_set_copy(reached), isl_set_copy(inside)));
     reached = isl_set_intersect(reached, inside);
+    effects_note_access(prover, reference, subscripts, is_write, reached, touch.doubt);
     for (const OpenLoop *loop = prover->loop; loop != NULL; loop = loop->outer) {
         if (loop->touches == NULL)
             continue;
@@ -216,8 +217,8 @@ void claim_no_races(Prover *prover, OpenLoop *loop)
                 continue;
             isl_map *meeting =
                 isl_map_apply_range(isl_map_copy(write->elements), isl_map_reverse(isl_map_copy(other->elements)));
-            claim(prover, CLAIM_NO_RACE, write->reference, either_doubt(write->doubt, other->doubt),
-                  isl_set_flatten(isl_map_wrap(isl_map_intersect(meeting, isl_map_copy(different)))));
+            claim_none(prover, CLAIM_NO_RACE, write->reference, either_doubt(write->doubt, other->doubt),
+                       isl_set_flatten(isl_map_wrap(isl_map_intersect(meeting, isl_map_copy(different)))));
         }
     }
     g_array_unref(loop->touches);

@@ -3,7 +3,7 @@
  * that one trip hands to the next need an invariant. That is the least fixed point of "the values on entry, and those
  * after a trip from any of them", if a few rounds reach it; else the scalars may hold anything.
  */
-#include "verify/proof/prover.h"
+#include "verify/proof/effects.h"
 
 #define CARRIED "changes from trip to trip"
 
@@ -39,8 +39,10 @@ static __isl_give isl_pw_aff *magnitude(__isl_take isl_pw_aff *number)
 }
 
 /* Of a step that is no constant, only its sign is used, and that the second index is a whole step away. */
-static __isl_give isl_pw_aff *any_index(Prover *prover, const Bounds *bounds, Span span)
+static __isl_give isl_pw_aff *any_index(Prover *prover, const Bounds *bounds, Span span, Effect *loop)
 {
+    isl_set *before = prover->path.known;
+    prover->path.known = prover_universe(prover);
     const SymbolicValue index = {.number = prover_new_symbol(prover)};
     const SymbolicValue *step = &bounds->step;
     isl_set *up =
@@ -63,16 +65,18 @@ static __isl_give isl_pw_aff *any_index(Prover *prover, const Bounds *bounds, Sp
             prover, isl_set_union(is_first, isl_pw_aff_ge_set(magnitude(distance), magnitude(symbolic_number(step)))));
         doubt = either_doubt(doubt, (Doubt){.span = span, .why = "is a step that is no constant"});
     }
-    prover->path.known = set_coalesced(prover->path.known);
+    if (loop != NULL)
+        effect_add_index(loop, index.number, prover->path.known, &bounds->first, &bounds->last, step);
+    prover->path.known = set_coalesced(isl_set_intersect(before, prover->path.known));
     prover->path.doubt = either_doubt(doubt, prover->path.doubt);
     return index.number;
 }
 
-static void prove_trip(Prover *prover, const Stmt *stmt, const Bounds *bounds)
+static void prove_trip(Prover *prover, const Stmt *stmt, const Bounds *bounds, Effect *effect)
 {
     if (stmt->kind == STMT_FOR) {
         prover_bind_scalar(prover, stmt->range.index,
-                           (SymbolicValue){.number = any_index(prover, bounds, stmt->range.step->span)});
+                           (SymbolicValue){.number = any_index(prover, bounds, stmt->range.step->span, effect)});
     } else {
         Doubt doubt;
         prover_assume(prover, symbolic_condition(prover, stmt->value, &doubt));
@@ -95,7 +99,7 @@ static void find_invariant(Prover *prover, const Stmt *stmt, const Bounds *bound
     prover->silent++;
     for (int round = 0; grows && round < MAX_ROUNDS && prover->proof->gave_up == NULL; round++) {
         outcomes_enter(prover, carried);
-        prove_trip(prover, stmt, bounds);
+        prove_trip(prover, stmt, bounds, NULL);
         grows = outcomes_add(prover, carried);
         prover_return_to(prover, &entry);
     }
@@ -113,12 +117,14 @@ void prove_sequential_loop(Prover *prover, const Stmt *stmt)
     g_auto(Outcomes) carried = outcomes_of(prover, stmt);
     OpenLoop loop = {.outer = prover->loop, .stmt = stmt, .after_break = &after};
     prover->loop = &loop;
+    Effect *effect = effects_open(prover, EFFECT_LOOP, stmt, NULL);
     if (carried.scalars->len > 0) {
         find_invariant(prover, stmt, &bounds, &carried);
         outcomes_enter(prover, &carried);
         outcomes_add(prover, &after);
     }
-    prove_trip(prover, stmt, &bounds);
+    prove_trip(prover, stmt, &bounds, effect);
+    effects_close(prover);
     prover->loop = loop.outer;
     prover_return_to(prover, &before);
     if (carried.scalars->len > 0)
@@ -129,8 +135,8 @@ void prove_sequential_loop(Prover *prover, const Stmt *stmt)
 static void enter_chunk(Prover *prover, const OpenLoop *open, int d, const Bounds *bounds)
 {
     const ParallelLoop *loop = open->stmt->parallel;
-    const SymbolicValue lo = {.number = any_index(prover, bounds, loop->range[d].step->span)};
-    const SymbolicValue hi = {.number = any_index(prover, bounds, loop->range[d].step->span)};
+    const SymbolicValue lo = {.number = any_index(prover, bounds, loop->range[d].step->span, NULL)};
+    const SymbolicValue hi = {.number = any_index(prover, bounds, loop->range[d].step->span, NULL)};
     prover_assume(prover, lies_between(symbolic_number(&lo), isl_pw_aff_copy(open->index[d]), symbolic_number(&hi)));
     g_autoptr(isl_pw_aff) width = isl_pw_aff_sub(symbolic_number(&hi), symbolic_number(&lo));
     g_auto(SymbolicValue) size =
@@ -156,7 +162,7 @@ static void enter_iteration(Prover *prover, OpenLoop *open)
     const ParallelLoop *loop = open->stmt->parallel;
     for (int d = 0; d < loop->dims; d++) {
         g_auto(Bounds) bounds = evaluate_bounds(prover, &loop->range[d]);
-        open->index[d] = any_index(prover, &bounds, loop->range[d].step->span);
+        open->index[d] = any_index(prover, &bounds, loop->range[d].step->span, open->effect);
         /* A forall's step may have symbols of this iteration's own. */
         open->pitch[d] =
             open->stmt->kind == STMT_PARALLEL ? magnitude(symbolic_number(&bounds.step)) : prover_constant(prover, 1);
@@ -184,16 +190,27 @@ static void note_bad_schedule(Prover *prover, const ParallelLoop *loop)
 }
 
 /* A saved mask is evaluated again. What it read from arrays that are written is unknown both times. */
-static void apply_mask(Prover *prover, const Stmt *stmt)
+static void prove_masked_body(Prover *prover, const Stmt *stmt)
 {
     const Expr *mask = stmt->mask_from != NULL ? stmt->mask_from->value : stmt->value;
-    if (mask == NULL)
+    if (mask == NULL) {
+        prove_statement(prover, stmt->body);
         return;
+    }
     Doubt doubt;
     prover->silent += stmt->mask_from != NULL;
-    prover_assume(prover, symbolic_condition(prover, mask, &doubt));
+    g_autoptr(isl_set) holds = symbolic_condition(prover, mask, &doubt);
+    g_autoptr(isl_set) fails = prover->effects != NULL ? isl_set_complement(isl_set_copy(holds)) : NULL;
+    prover_assume(prover, isl_set_copy(holds));
     prover->silent -= stmt->mask_from != NULL;
     prover->path.doubt = either_doubt(doubt, prover->path.doubt);
+    effects_open(prover, EFFECT_CHOICE, stmt, NULL);
+    effects_open(prover, EFFECT_BRANCH, stmt, holds);
+    prove_statement(prover, stmt->body);
+    effects_close(prover);
+    effects_open(prover, EFFECT_BRANCH, stmt, fails);
+    effects_close(prover);
+    effects_close(prover);
 }
 
 void prove_parallel_loop(Prover *prover, const Stmt *stmt)
@@ -204,14 +221,16 @@ void prove_parallel_loop(Prover *prover, const Stmt *stmt)
     outcomes_widen(prover, &shared);
     doubt_carried(&shared);
     OpenLoop loop = {.outer = prover->loop, .stmt = stmt, .mark = prover->symbols};
+    loop.effect = effects_open(prover, EFFECT_LOOP, stmt, NULL);
     enter_iteration(prover, &loop);
+    effects_place_loop(prover, loop.effect);
     open_loop_declare_regions(prover, &loop);
     prover->loop = &loop;
     outcomes_enter(prover, &shared);
     if (stmt->kind == STMT_PARALLEL && stmt->parallel->home != NULL)
         claim_operand_reads(prover, stmt->parallel->home);
-    apply_mask(prover, stmt);
-    prove_statement(prover, stmt->body);
+    prove_masked_body(prover, stmt);
+    effects_close(prover);
     prover->loop = loop.outer;
     prover_return_to(prover, &before);
     claim_no_races(prover, &loop);

@@ -40,9 +40,13 @@ static void bind_values(Prover *prover, const int64_t *const *pinned)
         const Variable *parameter = scenario_variable(scenario, id);
         if ((id > 0 && parameter->default_value == NULL) || parameter->type != TYPE_INT64)
             continue;
+        const bool is_derived = expr_visit_references(parameter->default_value, is_reference, NULL);
+        /* Its formula would only add cases to every question. */
+        if (is_derived && parameter->is_aside)
+            continue;
         if (pinned[id] != NULL)
             prover_bind_scalar(prover, parameter, (SymbolicValue){.number = prover_constant(prover, *pinned[id])});
-        else if (expr_visit_references(parameter->default_value, is_reference, NULL))
+        else if (is_derived)
             prover_bind_scalar(prover, parameter, symbolic_settled_value(prover, parameter->default_value));
         else
             bind_free(prover, parameter);
@@ -82,6 +86,13 @@ static void bind_shape(Prover *prover, const Variable *array)
     }
     if (array->distribution != NULL)
         prover_note_bad_grid(prover, array->distribution->grid, array->distribution->grid_dims);
+    for (int side = 0; array->shadow != NULL && side < 2 * array->dims; side++) {
+        const Expr *width = (side % 2 == 0 ? array->shadow->below : array->shadow->above)[side / 2];
+        const bool is_block = array->distribution->format[side / 2] == FORMAT_BLOCK;
+        prover_assume(prover, (is_block ? isl_pw_aff_nonneg_set
+                                        : isl_pw_aff_zero_set)(symbolic_settled_value(prover, width).number));
+        keep_facts(prover);
+    }
 }
 
 void prover_note_bad_grid(Prover *prover, const Expr *const *sizes, int count)
@@ -119,14 +130,14 @@ bool prover_bind_parameters(Prover *prover, const int64_t *const *pinned, GError
     }
     for (guint id = 0; id < scenario->variables->len; id++) {
         const Variable *array = scenario_variable(scenario, id);
-        if (array->shadow != NULL || array->starts_unset) {
-            source_set_error(scenario->source, array->span, "'shadow' and 'unset' can't be proved yet", error);
-            return false;
-        }
         bind_shape(prover, array);
         if (array->dims > 0 &&
             is_vacuous(prover, array->span,
-                       "this array has no elements for any parameters that -D and the assumptions allow", error))
+                       array->shadow != NULL
+                           ? "this array has no elements, or no valid shadow, for any parameters that -D and the "
+                             "assumptions allow"
+                           : "this array has no elements for any parameters that -D and the assumptions allow",
+                       error))
             return false;
     }
     prover->makes_constants = false;

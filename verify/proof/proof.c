@@ -1,4 +1,4 @@
-#include "verify/proof/prover.h"
+#include "verify/proof/effects.h"
 
 #include <isl/options.h>
 
@@ -99,6 +99,7 @@ static void prover_clear(Prover *prover)
     proof_path_clear(&prover->path);
     g_clear_pointer(&prover->initial, g_hash_table_unref);
     g_clear_pointer(&prover->constants, g_array_unref);
+    g_clear_pointer(&prover->effects, effects_free);
     g_free(prover->bounds);
     g_free(prover->initializer);
     g_free(prover->steers);
@@ -131,7 +132,10 @@ static bool prove(Proof *proof, const int64_t *const *pinned, ProofWatcher watch
         return false;
     prove_each(&prover, scenario->initializers);
     prover.initial = scalar_values_copy(prover.path.values);
+    prover.effects = effects_new(&prover);
     prove_each(&prover, scenario->program->items);
+    if (prover.effects != NULL && proof->gave_up == NULL)
+        claim_sources(&prover);
     if (proof->gave_up == NULL && isl_ctx_last_error(proof->isl) != isl_error_none)
         proof->gave_up = scenario->program;
     prefer_runnable(&prover);

@@ -1,6 +1,7 @@
 /*
- * Tries to show, for all parameters and numbers of ranks, that accesses are in bounds, that parallel loops don't race
- * and that declared regions cover what is touched. It shares no analysis with the planner or with the run-time checker.
+ * Tries to show, for all parameters and numbers of ranks, that accesses are in bounds, that parallel loops don't race,
+ * that declared regions and exchanges cover what is touched, and that nothing unset is read. It shares no analysis with
+ * the planner or with the run-time checker.
  *
  * Whatever is not quasi-affine may take any value that it could, so a claim that holds is true of every run. One that
  * is left open may or may not be false: only a run can tell.
@@ -9,7 +10,15 @@
 
 #include "model/scenario/scenario.h"
 
-typedef enum { CLAIM_BOUNDS, CLAIM_NO_RACE, CLAIM_RECV, CLAIM_SEND, CLAIM_KIND_COUNT } ClaimKind;
+typedef enum {
+    CLAIM_BOUNDS,
+    CLAIM_NO_RACE,
+    CLAIM_RECV,
+    CLAIM_SEND,
+    CLAIM_SHADOW,
+    CLAIM_WRITTEN,
+    CLAIM_KIND_COUNT
+} ClaimKind;
 
 /* A construct whose value the proof doesn't know. */
 typedef struct {

@@ -41,6 +41,7 @@ typedef struct OpenLoop {
     isl_pw_aff *step[BOX_MAX_DIMS]; /* of a pipeline; else NULL */
     GArray *touches;                /* of a parallel loop or a forall */
     GArray *regions;                /* those that it declares */
+    struct Effect *effect;          /* NULL unless effects are being recorded */
 } OpenLoop;
 
 typedef struct {
@@ -59,6 +60,7 @@ typedef struct {
     const Stmt **initializer;                 /* by variable id: its last one */
     bool *steers;                             /* by variable id: a scalar that anything but its own update reads */
     OpenLoop *loop;
+    struct Effects *effects; /* NULL if the scenario has no shadow and nothing unset */
     guint symbols;
     int silent;        /* while positive, no claim is made */
     int initial_depth; /* of formulas for initial values within one another */
@@ -88,6 +90,13 @@ __isl_give isl_set *tuples_extend(__isl_take isl_set *tuples, __isl_take isl_pw_
 
 /* Projects them out: the result holds wherever some values of those symbols made the set hold. */
 __isl_give isl_set *forget_symbols_after(__isl_take isl_set *set, guint mark);
+
+/* The same, but for the `count` symbols in `kept`. */
+__isl_give isl_set *forget_symbols_but(__isl_take isl_set *set, guint mark, isl_pw_aff *const *kept, int count);
+
+/* A symbol that no loop or branch forgets, and the way to be rid of any one. */
+__isl_give isl_pw_aff *prover_new_lasting_symbol(Prover *prover);
+__isl_give isl_set *forget_symbol(__isl_take isl_set *set, __isl_keep isl_pw_aff *symbol);
 
 /* A run stops with an error where the condition holds. */
 void prover_note_run_error(Prover *prover, __isl_take isl_set *condition, Doubt doubt);
@@ -151,6 +160,8 @@ void prove_sequential_loop(Prover *prover, const Stmt *stmt);
 void prove_parallel_loop(Prover *prover, const Stmt *stmt);
 
 /* claims.c */
+void claim_none(const Prover *prover, ClaimKind kind, const Expr *reference, Doubt doubt,
+                __isl_take isl_set *counterexamples);
 void claim_access(Prover *prover, const Expr *reference, const SymbolicValue *subscripts, bool is_write);
 void open_loop_declare_regions(Prover *prover, OpenLoop *loop);
 void claim_no_races(Prover *prover, OpenLoop *loop);

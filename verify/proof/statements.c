@@ -1,5 +1,5 @@
 /* Statements other than loops. */
-#include "verify/proof/prover.h"
+#include "verify/proof/effects.h"
 
 static SymbolicValue assigned_value(Prover *prover, const Stmt *stmt)
 {
@@ -49,13 +49,18 @@ static void prove_if(Prover *prover, const Stmt *stmt)
     prover->path.doubt = either_doubt(doubt, prover->path.doubt);
     g_auto(ProofPath) fork = proof_path_copy(&prover->path);
     const Stmt *const branches[] = {stmt->body, stmt->otherwise};
+    effects_open(prover, EFFECT_CHOICE, stmt, NULL);
     for (int i = 0; i < 2; i++) {
         prover_return_to(prover, &fork);
-        prover_assume(prover, i == 0 ? isl_set_copy(holds) : isl_set_complement(isl_set_copy(holds)));
+        isl_set *taken = i == 0 ? isl_set_copy(holds) : isl_set_complement(isl_set_copy(holds));
+        effects_open(prover, EFFECT_BRANCH, stmt, taken);
+        prover_assume(prover, taken);
         prove_statement(prover, branches[i]);
+        effects_close(prover);
         if (matters_after)
             outcomes_add(prover, &after);
     }
+    effects_close(prover);
     prover_return_to(prover, &before);
     if (matters_after)
         outcomes_enter(prover, &after);
@@ -83,6 +88,7 @@ void prove_statement(Prover *prover, const Stmt *stmt)
     case STMT_PRINT:
         for (guint i = 0; i < stmt->items->len; i++)
             claim_reads(prover, stmt->items->pdata[i]);
+        effects_note_statement(prover, stmt);
         break;
     case STMT_ASSIGN:
         prove_assignment(prover, stmt);
@@ -91,13 +97,16 @@ void prove_statement(Prover *prover, const Stmt *stmt)
         prove_if(prover, stmt);
         break;
     case STMT_BREAK:
+        effects_note_statement(prover, stmt);
         prove_break(prover);
         break;
     case STMT_WORK:
         claim_reads(prover, stmt->value);
         break;
     case STMT_MASTER:
+        effects_open(prover, EFFECT_MASTER, stmt, NULL);
         prove_statement(prover, stmt->body);
+        effects_close(prover);
         break;
     case STMT_PARALLEL:
     case STMT_FORALL:
@@ -111,9 +120,11 @@ void prove_statement(Prover *prover, const Stmt *stmt)
         g_hash_table_remove(prover->path.values, stmt->target->variable);
         break;
     case STMT_SWAP: /* of whole arrays, whose contents are not followed once they are written */
-    case STMT_BARRIER:
     case STMT_EXCHANGE:
     case STMT_WAIT:
+        effects_note_statement(prover, stmt);
+        break;
+    case STMT_BARRIER:
         break;
     }
     if (prover->proof->gave_up == NULL && isl_ctx_last_error(prover->proof->isl) != isl_error_none)

@@ -77,15 +77,40 @@ __isl_give isl_set *tuples_extend(__isl_take isl_set *tuples, __isl_take isl_pw_
     return isl_set_flat_product(tuples, isl_map_range(isl_map_from_pw_aff(number)));
 }
 
-__isl_give isl_set *forget_symbols_after(__isl_take isl_set *set, guint mark)
+static bool is_among(__isl_keep isl_id *id, isl_pw_aff *const *symbols, int count)
+{
+    for (int i = 0; i < count; i++)
+        if (isl_pw_aff_involves_param_id(symbols[i], id) == isl_bool_true)
+            return true;
+    return false;
+}
+
+__isl_give isl_set *forget_symbols_but(__isl_take isl_set *set, guint mark, isl_pw_aff *const *kept, int count)
 {
     for (int i = isl_set_dim(set, isl_dim_param) - 1; i >= 0 && set != NULL; i--) {
         isl_id *id = isl_set_get_dim_id(set, isl_dim_param, (unsigned)i);
-        if (g_strcmp0(isl_id_get_name(id), PASSING) == 0 && GPOINTER_TO_UINT(isl_id_get_user(id)) > mark)
+        if (g_strcmp0(isl_id_get_name(id), PASSING) == 0 && GPOINTER_TO_UINT(isl_id_get_user(id)) > mark &&
+            !is_among(id, kept, count))
             set = isl_set_project_out(set, isl_dim_param, (unsigned)i, 1);
         isl_id_free(id);
     }
     return set_coalesced(set);
+}
+
+__isl_give isl_set *forget_symbols_after(__isl_take isl_set *set, guint mark)
+{
+    return forget_symbols_but(set, mark, NULL, 0);
+}
+
+__isl_give isl_pw_aff *prover_new_lasting_symbol(Prover *prover)
+{
+    isl_id *id = isl_id_alloc(prover->proof->isl, LASTING, GUINT_TO_POINTER(++prover->symbols));
+    return isl_pw_aff_param_on_domain_id(prover_universe(prover), id);
+}
+
+__isl_give isl_set *forget_symbol(__isl_take isl_set *set, __isl_keep isl_pw_aff *symbol)
+{
+    return isl_set_project_out_param_id(set, isl_pw_aff_get_dim_id(symbol, isl_dim_param, 0));
 }
 
 void prover_note_run_error(Prover *prover, __isl_take isl_set *condition, Doubt doubt)
