@@ -64,7 +64,7 @@ static void run_wave(int rank, const Host *host, gpointer data)
     for (int column = 0; column < stencil->sweeps; column++) {
         if (rank > 0)
             MPI_Recv(host->nowhere, 1, MPI_DOUBLE, rank - 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-        host->compute(stencil->flops_a_point * height);
+        cost_spend_work(host->cost, rank, &(WorkRecord){.flops = stencil->flops_a_point * height});
         if (rank < stencil->rows - 1)
             MPI_Send(host->nowhere, 1, MPI_DOUBLE, rank + 1, 0, MPI_COMM_WORLD);
     }
@@ -97,7 +97,8 @@ int main(int argc, char **argv)
     if (strcmp(argv[1], "rows") == 0)
         stencil = (Stencil){.rows = ranks, .columns = 1, .size = size, .sweeps = 2 * steps, .flops_a_point = 5};
     else if (strcmp(argv[1], "wave") == 0)
-        stencil = (Stencil){.rows = ranks, .size = size, .sweeps = steps, .flops_a_point = 2, .is_wave = true};
+        stencil =
+            (Stencil){.rows = ranks, .columns = 1, .size = size, .sweeps = steps, .flops_a_point = 2, .is_wave = true};
     g_autoptr(GError) error = NULL;
     g_autofree char *answer = isolate(simulate, &stencil, &error);
     g_print("%s\n", answer != NULL ? answer : error->message);

@@ -12,6 +12,7 @@ static char *on_terminal(const char *arguments)
     assert_true(screen >= 0 && grantpt(screen) == 0 && unlockpt(screen) == 0);
     g_auto(Command) run =
         command_line("/bin/sh", "-c \"TERM=xterm '%s' %s >%s 2>&1\"", REGSIM_BINARY, arguments, ptsname(screen));
+    assert_int_equal(run.status, 0);
     GString *text = g_string_new(NULL);
     char part[4096];
     for (ssize_t size; (size = read(screen, part, sizeof part)) > 0;)

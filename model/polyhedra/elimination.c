@@ -74,7 +74,8 @@ SystemState system_restrict(LinearSystem *system, int unknown, Range range)
     for (int64_t k = 0; k < tried; k++) {
         const int64_t member = own->lo + k * own->step;
         if ((member - fine.lo) % fine.step == 0) {
-            *own = range_make(member, own->hi, (int64_t)MIN((Wide)own->step * period, (Wide)own->hi - member + 1));
+            const Wide step = MIN((Wide)own->step * period, (Wide)own->hi - member + 1);
+            *own = range_make(member, own->hi, MAX((int64_t)step, 1));
             return SYSTEM_OPEN;
         }
     }
