@@ -27,14 +27,17 @@ const char *cause_colour(Cause cause)
     return colours[cause];
 }
 
+double mean_seconds_of_cause(const json_t *costs, Cause cause)
+{
+    static const char *const keys[CAUSE_COUNT] = {
+        [CAUSE_COMPUTE] = "compute", [CAUSE_COLLECTIVE] = "collectives", [CAUSE_TRANSFER] = "wait"};
+    return keys[cause] != NULL ? real_of(costs, keys[cause]) : 0;
+}
+
 double path_seconds(const json_t *report, Cause cause)
 {
-    const json_t *time = json_object_get(report, "time");
     if (json_object_get(report, "critical_path") == NULL)
-        return real_of(time, cause == CAUSE_COMPUTE      ? "compute"
-                             : cause == CAUSE_COLLECTIVE ? "collectives"
-                             : cause == CAUSE_TRANSFER   ? "wait"
-                                                         : "");
+        return mean_seconds_of_cause(json_object_get(report, "time"), cause);
     double seconds = 0;
     size_t i = 0;
     const json_t *entry = NULL;

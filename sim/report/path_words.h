@@ -10,7 +10,10 @@
 char *cause_words(Cause cause);
 const char *cause_colour(Cause cause);
 
-/* Of the whole critical path. A report without one has only its ranks' mean times to go by. */
+/* What stands for a cause in a saved report that has no critical path: a mean of its "time", or of a line. */
+double mean_seconds_of_cause(const json_t *costs, Cause cause);
+
+/* Of the whole critical path. */
 double path_seconds(const json_t *report, Cause cause);
 
 /* As "62% compute at line 9, 30% latency at line 12", and "80% latency, 20% late sender". NULL if there is none. */

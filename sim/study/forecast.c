@@ -1,8 +1,8 @@
 #include "sim/study/forecast.h"
 
 #include "sim/launch/message_time.h"
-#include "sim/record/cause.h"
 #include "sim/report/members.h"
+#include "sim/report/path_words.h"
 #include "sim/report/words.h"
 #include "sim/study/law.h"
 
@@ -34,14 +34,10 @@ static Cause cause_to_fit(const json_t *entry)
     return cause == CAUSE_CONTENTION ? CAUSE_TRANSFER : cause;
 }
 
-/* A saved row may have no critical path, but only the ranks' mean times. */
 static double measured_seconds(const Forecast *forecast, const json_t *row, const json_t *place, Cause cause)
 {
     if (!forecast->has_paths)
-        return real_of(report_line(row, place), cause == CAUSE_COMPUTE      ? "compute"
-                                                : cause == CAUSE_COLLECTIVE ? "collectives"
-                                                : cause == CAUSE_TRANSFER   ? "wait"
-                                                                            : "");
+        return mean_seconds_of_cause(report_line(row, place), cause);
     double seconds = 0;
     size_t i = 0;
     const json_t *entry = NULL;
