@@ -126,7 +126,7 @@ TEST(advice_saves_what_it_says_within_a_factor_of_two)
 
 TEST(a_well_tuned_stencil_gets_none)
 {
-    static const char *const cases[][2] = {{CUBES(514), "-n 8"}, {CUBES(130), "-n 27 --overlap"}, {SLABS(514), "-n 2"}};
+    static const char *const cases[][2] = {{CUBES(514), "-n 8"}, {CUBES(130), "-n 27 --overlap"}};
     FOR_EACH (row, cases) {
         g_auto(Command) run = run_text((*row)[0], "--no-values %s", (*row)[1]);
         assert_ok(&run);

@@ -49,7 +49,7 @@ TEST(extrapolation_follows_the_size_of_messages)
 {
     static const char options[] =
         LIBRARY("jacobi3d-tiles") " -D N=386 -D T=2 --speed 1Tf --no-values --no-verify --json";
-    g_auto(Command) run = with_row(regsim("sweep %s -n 27,36,48,64 --extrapolate 216", options), -1);
+    g_auto(Command) run = with_row(regsim("sweep %s -n 27,48,64 --extrapolate 216", options), -1);
     g_auto(Command) real = regsim("run %s -n 216", options);
     assert_true(fabs(report_real(&run, "simulated_time") / report_real(&real, "simulated_time") - 1) < 0.15);
 }

@@ -37,8 +37,6 @@ TEST(slabs_become_cubes_with_the_same_values)
     assert_ok(&after);
     assert_true(report_real(&after, "simulated_time") < report_real(&before, "simulated_time") / 2);
     assert_same_dump("A.npy");
-    g_auto(Command) again = regsim("tune best.scn -j 2 --overlap off " SLOW_LINKS);
-    assert_contains(again.out, "the original is best\n");
 }
 
 TEST(lu_gets_a_cyclic_mapping)

@@ -121,7 +121,8 @@ TEST(a_sweep_takes_a_program)
     assert_int_equal(again.status, 0);
     g_autofree char *after = scratch_read_text("w.rows");
     assert_string_equal(after, saved);
-    g_auto(Command) named = regsim("sweep -n 4 -D N=5,10 --time-work --csv n.csv -- ./jacobi '{N*sqrt(P)}' 1 '{x}'");
+    g_auto(Command) named =
+        regsim("sweep -n 4 -D N=5,10 --allow-dead-writes --csv n.csv -- ./jacobi '{N*sqrt(P)}' 1 '{x}'");
     assert_contains(named.out, "best: N=5");
     g_auto(Command) single = regsim("exec ./jacobi '{5*sqrt(P)}' 1 '{x}'");
     assert_contains(single.out, "arguments 10 1 '{x}'");
