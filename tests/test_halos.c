@@ -44,8 +44,8 @@ TEST(other_constructs_go_with_shadows)
         LINE "shadow(1) u; u[3] = u[12]; master { u[4] = u[15] }; exchange u; " STENCIL,
         LINE "shadow(2) u, v; exchange u; " INNER "expand(1) reduction(+: s) { v[i] = u[i+1]; s += u[i] }" INNER
              "{ u[i] = v[min(i+1, N-3)] }",
-        "param N = 8; double shadow[N], exchange, wait, expand, unset, same; distribute(block) shadow\n"
-        "shadow(1) shadow; exchange = 1; wait = unset; shadow[0] = same; exchange shadow",
+        ("param N = 8; double shadow[N], exchange, wait, expand, unset, same; distribute(block) shadow\n"
+         "shadow(1) shadow; exchange = 1; wait = unset; shadow[0] = same; exchange shadow"),
     };
     FOR_EACH (scenario, scenarios) {
         g_auto(Command) run = run_text(*scenario, "-n 4 --jitter 1");

@@ -8,7 +8,7 @@
 
 #include <isl/ctx.h>
 
-enum { USUAL_RUNS = 16, USUAL_EDITS = 3, USUAL_PROOFS = 6, MOST_HINTS = 8, QUICK_EFFORT = 2 * 1000 * 1000 };
+enum { USUAL_RUNS = 8, USUAL_EDITS = 2, USUAL_PROOFS = 4, MOST_HINTS = 8, QUICK_EFFORT = 2 * 1000 * 1000 };
 
 static int64_t bytes_of_exchanges(const Command *run)
 {

@@ -21,10 +21,10 @@ static bool read_width(const ShapeReader *reader, const Expr *expr, bool is_bloc
                      "only a dimension that is distributed by 'block' has ghost cells, so this width must be 0");
 }
 
-static bool read_shape(const ShapeReader *reader, const ShadowClause *clause, const Variable *array, ShadowShape *shape)
+static bool read_shape(const ShapeReader *reader, const ShadowClause *clause, const ShadowClause *widths,
+                       const Variable *array, ShadowShape *shape)
 {
     *shape = (ShadowShape){.corners = clause->corners};
-    const ShadowClause *widths = clause->below[0] != NULL ? clause : array->shadow;
     for (int d = 0; d < array->dims; d++) {
         const bool is_block = array->distribution->format[d] == FORMAT_BLOCK;
         Scalar flag = {.int64 = 0};
@@ -40,7 +40,7 @@ static bool read_shape(const ShapeReader *reader, const ShadowClause *clause, co
 
 bool shadow_shape_declared(Evaluator *evaluator, const Variable *array, ShadowShape *shape, Fault *fault)
 {
-    if (!read_shape(&(ShapeReader){.evaluator = evaluator, .fault = fault}, array->shadow, array, shape))
+    if (!read_shape(&(ShapeReader){.evaluator = evaluator, .fault = fault}, array->shadow, array->shadow, array, shape))
         return false;
     shape->corners = true;
     for (int d = 0; d < array->dims; d++)
@@ -63,9 +63,10 @@ static const Expr *find_excess(const ShadowClause *clause, const ShadowShape *sh
 bool shadow_shape_exchanged(Evaluator *evaluator, const Instance *instance, const Frame *frame, const Stmt *exchange,
                             const Variable *array, ShadowShape *shape, Fault *fault)
 {
-    if (!read_shape(&(ShapeReader){evaluator, frame, fault}, exchange->ghosts, array, shape))
+    const ShadowClause *widths = exchange->ghosts->below[0] != NULL ? exchange->ghosts : array->shadow;
+    if (!read_shape(&(ShapeReader){evaluator, frame, fault}, exchange->ghosts, widths, array, shape))
         return false;
-    const Expr *excess = find_excess(exchange->ghosts, shape, &instance->shadow[array->id]);
+    const Expr *excess = find_excess(widths, shape, &instance->shadow[array->id]);
     return excess == NULL ||
            fault_set(fault, FAULT_ERROR, excess->span, "this width is greater than that of the array's 'shadow'");
 }
@@ -91,8 +92,8 @@ static bool writes_home_beyond_shadow(const Expr *reference, bool is_write, gpoi
 bool shadow_shape_expanded(Evaluator *evaluator, const Instance *instance, const Frame *frame, const Stmt *loop,
                            ShadowShape *shape, Fault *fault)
 {
-    if (!read_shape(&(ShapeReader){evaluator, frame, fault}, loop->parallel->expand, loop->parallel->home->variable,
-                    shape))
+    if (!read_shape(&(ShapeReader){evaluator, frame, fault}, loop->parallel->expand, loop->parallel->expand,
+                    loop->parallel->home->variable, shape))
         return false;
     Expansion expansion = {.instance = instance, .loop = loop, .shape = shape};
     return !stmt_visit_references(loop, writes_home_beyond_shadow, &expansion) ||

@@ -84,8 +84,9 @@ static void bind_shape(Prover *prover, const Variable *array)
             }
         }
     }
-    if (array->distribution != NULL)
-        prover_note_bad_grid(prover, array->distribution->grid, array->distribution->grid_dims);
+    if (array->distribution == NULL)
+        return;
+    prover_note_bad_grid(prover, array->distribution->grid, array->distribution->grid_dims);
     for (int side = 0; array->shadow != NULL && side < 2 * array->dims; side++) {
         const Expr *width = (side % 2 == 0 ? array->shadow->below : array->shadow->above)[side / 2];
         const bool is_block = array->distribution->format[side / 2] == FORMAT_BLOCK;

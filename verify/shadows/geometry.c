@@ -184,7 +184,9 @@ int64_t shape_count_ghosts(const Mapping *mapping, int ranks, const ShadowShape 
         int64_t ghosts = 0;
         for (int d = 0; own > 0 && d < block.dims; d++) {
             const Outlook outlook = outlook_along(mapping, &block, d);
-            const int64_t length = (int64_t)share_count(&(Share){1, {block.slice[d]}});
+            Share line = {.dims = 1};
+            line.slice[0] = block.slice[d];
+            const int64_t length = (int64_t)share_count(&line);
             ghosts = ghosts * length + (own + (shape->corners ? ghosts : 0)) * count_along(&outlook, shape);
             own *= length;
         }
