@@ -172,7 +172,18 @@ TEST(a_history_with_copies_is_joined_and_still_says_who_has_what)
     }
 }
 
-RUN_TESTS(cmocka_unit_test(a_history_with_copies_is_joined_and_still_says_who_has_what),
+TEST(a_step_s_plans_are_kept_however_large_they_are)
+{
+    Memo *memo = memo_new(1000);
+    for (int key = 0; key < 100; key++)
+        memo_store(memo, &key, sizeof key, g_new0(int, 1), g_free, 1000000);
+    assert_non_null(memo_find(memo, &(int){90}, sizeof(int)));
+    assert_null(memo_find(memo, &(int){50}, sizeof(int)));
+    memo_free(memo);
+}
+
+RUN_TESTS(cmocka_unit_test(a_step_s_plans_are_kept_however_large_they_are),
+          cmocka_unit_test(a_history_with_copies_is_joined_and_still_says_who_has_what),
           cmocka_unit_test(grids_have_the_smallest_factors), cmocka_unit_test(slices_deal_out_the_iterations),
           cmocka_unit_test(each_rank_gets_just_what_it_lacks_from_the_last_writers),
           cmocka_unit_test(a_time_loop_comes_back_to_the_same_plan),

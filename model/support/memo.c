@@ -2,6 +2,9 @@
 
 #include "model/support/digest.h"
 
+/* A step's plans have to last until the other ranks come by, however large they are, or each would plan for all. */
+enum { ALWAYS_KEPT = 16 };
+
 typedef struct {
     const void *bytes;
     size_t size;
@@ -79,7 +82,7 @@ void memo_store(Memo *memo, const void *key, size_t key_size, gpointer value, GD
     memo->cost += entry->cost;
     g_hash_table_add(memo->entries, entry);
 
-    while (memo->cost > memo->budget && memo->by_recency.length > 1) {
+    while (memo->cost > memo->budget && memo->by_recency.length > ALWAYS_KEPT) {
         MemoEntry *oldest = g_queue_pop_tail_link(&memo->by_recency)->data;
         memo->cost -= oldest->cost;
         g_hash_table_remove(memo->entries, oldest);

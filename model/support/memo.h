@@ -1,4 +1,5 @@
-/* Remembers the results of pure functions within a memory budget, forgetting the least recently used. */
+/* Remembers the results of pure functions within a memory budget, forgetting the least recently used. The last few
+ * stay in any case. */
 #pragma once
 
 #include <glib.h>
