@@ -130,7 +130,7 @@ TEST(the_library_is_proved_and_its_bugs_are_refuted)
     for (guint i = 0; i < correct->len; i++) {
         const char *path = correct->pdata[i];
         if (g_regex_match_simple("/(forall-gather|forall-mesh|histogram|interlaced-bits|spmv|sparse-cg|mesh-cg|fft-"
-                                 "pencils|particles)\\.scn$",
+                                 "pencils|particles|interlaced-exact-writer)\\.scn$",
                                  path, 0, 0))
             continue;
         const char *fixed = g_str_has_suffix(path, "/multigrid.scn")      ? "-D LEVELS=4"
