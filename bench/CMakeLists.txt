@@ -4,7 +4,10 @@ target_link_libraries(halo PRIVATE regsim_launch)
 add_executable(jacobi jacobi.c)
 target_compile_options(jacobi PRIVATE -O2)
 
-add_custom_target(benchmarks DEPENDS regsim halo jacobi)
+add_executable(by-hand patterns/by_hand.c)
+target_link_libraries(by-hand PRIVATE regsim_launch)
+
+add_custom_target(benchmarks DEPENDS regsim by-hand halo jacobi)
 
 if(MPI_FOUND)
     add_executable(kernels prediction/main.c prediction/kernels.c)

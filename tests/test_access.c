@@ -55,7 +55,8 @@ static void compare(const Program *program, const Relations *relations, const Tr
     g_autoptr(GArray) must_write = predicted(program, relations, variable, FOOTPRINT_MUST_WRITE, share);
     const bool safe = is_subset(read, needed) && is_subset(written, may_write) && is_subset(must_write, written);
     const bool exact = is_subset(needed, read) && is_subset(may_write, must_write);
-    if (!safe || !(exact || relations_trace(relations, variable)))
+    /* A trace leaves out the reads of what an earlier iteration wrote, which only a pipeline has. */
+    if (!safe || !(exact || relations_trace(relations, variable) || phase_carries(relations->phase, variable)))
         fail_msg("the regions of %s are %s at line %d of\n%s", variable->name, safe ? "not exact" : "too small",
                  source_line(program->scenario->source, relations->phase->stmt->span), program->scenario->source->text);
 }

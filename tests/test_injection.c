@@ -46,7 +46,8 @@ static bool is_harmless(Injection injection, const char *path)
 /* These need large messages or an option, so the tests of those mechanisms inject them. */
 static bool is_tested_elsewhere(Injection injection)
 {
-    static const char *const names[] = {"early-forward", "skip-round", "skip-gather", "late-tile", NULL};
+    static const char *const names[] = {"early-forward", "skip-round",       "skip-gather",
+                                        "late-tile",     "stale-inspection", NULL};
     return g_strv_contains(names, injection_names[injection]);
 }
 

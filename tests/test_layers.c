@@ -14,7 +14,7 @@ static const struct {
     {"model/eval", "model/(listing|scenario|element|support)/|model/cost/(operations|fine_costs).h"},
     {"model/polyhedra", "model/support/|isl/"},
     {"model/access", "model/(polyhedra|element|eval|scenario|support)/|isl/"},
-    {"model/footprint", "model/(access|polyhedra|eval|scenario)/|regions/|isl/"},
+    {"model/footprint", "model/(access|polyhedra|eval|scenario|support)/|regions/|isl/"},
     {"model/commopt", "model/(footprint|access|polyhedra|scenario)/|regions/|isl/"},
     {"model/events", "model/element/"},
     {"model/step", "regions/|model/cost/cost.h|model/(element|events|options|support)/|mpi.h"},

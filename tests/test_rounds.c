@@ -73,11 +73,11 @@ TEST(merges_overlap_and_temporaries_survive_every_way)
 {
     static const char *const scenarios[] = {
         TRANSPOSE,
-        "param N = 36; int to[N]; double a[N], s[P]\nparallel for i in 0 .. N-1 { to[i] = i * 5 % N }\n"
-        "parallel for i in 0 .. N-1 { a[to[i]] = i }\n"
-        "parallel for p in 0 .. P-1 { for i in 0 .. N-1 { s[p] += a[i] * i } }",
-        "param N = 20; double a[N][N], b[N][N]\ndistribute(block, *) a, b\ninit a[i][j] = i * N + j\n"
-        "forall i in 0 .. N-1, j in 0 .. N-1 { b[i][j] = a[j][i] }"};
+        ("param N = 36; int to[N]; double a[N], s[P]\nparallel for i in 0 .. N-1 { to[i] = i * 5 % N }\n"
+         "parallel for i in 0 .. N-1 { a[to[i]] = i }\n"
+         "parallel for p in 0 .. P-1 { for i in 0 .. N-1 { s[p] += a[i] * i } }"),
+        ("param N = 20; double a[N][N], b[N][N]\ndistribute(block, *) a, b\ninit a[i][j] = i * N + j\n"
+         "forall i in 0 .. N-1, j in 0 .. N-1 { b[i][j] = a[j][i] }")};
     static const char *const ways[] = {"pairwise --overlap", "bruck --overlap --jitter 2"};
     FOR_EACH (scenario, scenarios)
         FOR_EACH (way, ways) {

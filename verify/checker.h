@@ -18,7 +18,8 @@ typedef struct {
 typedef struct {
     guint64 relations; /* for bounds and races */
     guint64 fusion;
-    LiveIn *live_in; /* of those relations */
+    guint64 partition; /* a digest */
+    LiveIn *live_in;   /* of those relations */
 } Cleared;
 
 typedef struct {
@@ -262,6 +263,10 @@ void check_ghost_reads(const Judgement *judgement, const Variable *array);
 
 /* True if they are contributions, which the account learns of once their owners have them. */
 bool check_shadowed_writes(const Judgement *judgement, const Variable *array);
+bool is_reduced_sparsely(const Judgement *judgement, const Variable *array);
+
+/* Takes `contributions`, a set for each rank. */
+void expect_contributions(const Judgement *judgement, const Variable *array, GPtrArray *contributions);
 void record_owners_results(const Judgement *judgement, const Variable *array);
 
 /* An Entry for each rank, with all the iterations that it ran and the trace of the redundant ones. NULL without

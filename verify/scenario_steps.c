@@ -264,13 +264,12 @@ static void judge(Verifier *verifier, GPtrArray *entries)
     stop_if_too_intricate(&judgement);
 }
 
-/* Each owner has its own part of the result of a reduction into a shadow. */
+/* Each owner has its own part of the result of a sparse reduction. */
 static void check_kept_reduction(const Judgement *judgement)
 {
     const Verifier *verifier = judgement->verifier;
     const Note *result = entry_note(judgement->entries[0], entry_note_count(judgement->entries[0]) - 1);
-    g_autoptr(GPtrArray) owners =
-        variable_of(verifier, result->array)->shadow != NULL ? journal_take_step(verifier->scenario->owners) : NULL;
+    g_autoptr(GPtrArray) owners = result->is_sparse ? journal_take_step(verifier->scenario->owners) : NULL;
     Judgement whole = *judgement;
     if (owners != NULL) {
         whole.ranks = (int)owners->len;

@@ -2,10 +2,11 @@
 #include "verify/checker.h"
 
 /* Enough to remember a few phases of a stencil. */
-enum { SET_MEMO_BYTES = 48 << 20, SET_MEMO_BYTES_PER_RANK = 32 << 10 };
+enum { SET_MEMO_BYTES = 48 << 20, SET_MEMO_BYTES_PER_RANK = 32 << 10, SET_MEMO_BYTES_PER_PIECE = 512 };
 
 static ElementSet *owned_by(const SetSpace *space, const Mapping *mapping, int rank)
 {
+    set_pool_widen(space->pool, (size_t)mapping_piece_count(mapping, rank) * SET_MEMO_BYTES_PER_PIECE);
     g_autoptr(GPtrArray) pieces = g_ptr_array_new_with_free_func((GDestroyNotify)set_unref);
     for (int64_t i = 0; i < mapping_piece_count(mapping, rank); i++) {
         const Share piece = mapping_piece(mapping, rank, i);

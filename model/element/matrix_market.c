@@ -78,7 +78,7 @@ static bool read_number(MatrixReader *reader, const char *what, ElementType type
 
 static bool read_count(MatrixReader *reader, const char *what, int32_t most, int32_t *count)
 {
-    Scalar value;
+    Scalar value = {.int64 = 0};
     if (!read_number(reader, what, TYPE_INT64, &value))
         return false;
     *count = (int32_t)value.int64;

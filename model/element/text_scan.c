@@ -62,7 +62,7 @@ bool scan_word(TextScan *scan)
     for (; scan->at < scan->end && !parts_words(*scan->at) && !ends_line(*scan->at); scan->at++) {
         scan->is_cut |= length == SCAN_LONGEST_WORD;
         if (length < SCAN_LONGEST_WORD)
-            scan->word[length++] = *scan->at != '\0' ? *scan->at : '?';
+            scan->word[length++] = (char)(*scan->at != '\0' ? *scan->at : '?');
     }
     scan->word[length] = '\0';
     return true;

@@ -167,7 +167,8 @@ static OwnerTable *owner_table_new(int *owner, int64_t count, int ranks)
         runs[first[owner[i] + 1] - 1].hi = i;
     }
     OwnerTable *table = g_new(OwnerTable, 1);
-    *table = (OwnerTable){.count = count, .owner = owner, .runs = runs, .first = first};
+    *table = (OwnerTable){.count = count, .runs = runs, .first = first};
+    table->owner = owner;
     return table;
 }
 

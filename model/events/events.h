@@ -77,9 +77,10 @@ typedef struct {
     const Passage *passages; /* one for each piece; NULL if nothing in the exchange is forwarded */
     guint count;
     size_t bytes, control_bytes;
-    guint from, to;  /* buffers; each end knows only its own */
-    bool is_scatter; /* its sender chose the elements */
-    void *data;      /* packed; NULL without values */
+    guint from, to;    /* buffers; each end knows only its own */
+    bool is_reduction; /* it holds partial results, and counts among the bytes of reductions */
+    bool is_scatter;   /* its sender chose the elements */
+    void *data;        /* packed; NULL without values */
 } MessageEvent;
 
 typedef struct {
@@ -159,6 +160,7 @@ typedef struct {
     const void *values; /* packed box by box */
     size_t bytes;
     guint buffer;
+    bool is_sparse; /* of a reduction: each rank updates a region of its own, and ends with a part of the result */
 } RegionEvent;
 
 typedef struct {

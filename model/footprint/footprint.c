@@ -12,6 +12,7 @@
 #include "model/footprint/separable.h"
 #include "model/polyhedra/integer_relation.h"
 #include "model/polyhedra/scan.h"
+#include "model/support/digest.h"
 
 /* Before coalescing. */
 enum { MAX_RAW_BOXES = 16 * FOOTPRINT_MAX_BOXES };
@@ -66,7 +67,7 @@ static void add_relation(const Footprint *footprint, GPtrArray *accesses, __isl_
     g_autoptr(isl_basic_map_list) parts = isl_map_get_basic_map_list(relation);
     for (int i = 0; i < isl_basic_map_list_size(parts); i++) {
         isl_basic_map *part = isl_basic_map_list_get_at(parts, i);
-        Separable separable;
+        Separable separable = {0};
         if (separable_read(part, &footprint->bounds, &separable)) {
             g_array_append_val(footprint->separable, separable);
             isl_basic_map_free(part);
@@ -152,6 +153,18 @@ void footprint_free(Footprint *footprint)
     isl_map_free(footprint->whole);
     g_clear_pointer(&footprint->relations, relations_unref);
     g_free(footprint);
+}
+
+guint64 footprint_digest(const Footprint *footprint)
+{
+    const GArray *parts = footprint->separable;
+    guint64 digest = 1;
+    for (guint i = 0; i < parts->len; i++) {
+        const Separable *part = &g_array_index(parts, Separable, i);
+        if (i == 0 || memcmp((const char *)part, (const char *)(part - 1), sizeof *part) != 0)
+            digest = digest_bytes(digest, part, sizeof *part);
+    }
+    return footprint->intricate->len == 0 ? digest : 0;
 }
 
 bool footprint_is_exact(const Footprint *footprint)

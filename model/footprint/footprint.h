@@ -24,6 +24,9 @@ Footprint *footprint_of_nothing(const Box *bounds);
 void footprint_free(Footprint *footprint);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Footprint, footprint_free)
 
+/* Footprints with one digest touch the same elements in each iteration. 0 if it is too intricate to have one. */
+guint64 footprint_digest(const Footprint *footprint);
+
 /* False if it may hold more than happens. */
 bool footprint_is_exact(const Footprint *footprint);
 

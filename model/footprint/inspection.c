@@ -14,7 +14,9 @@ typedef struct {
     bool with_reads, with_writes;
 } InspectedOffsets;
 
-Inspector *inspector_new(const Instance *instance, Analyzer *analyzer, const Phase *phase)
+/* `sources` and `settled` may be NULL. */
+static Inspector *inspector_knowing(const Instance *instance, Analyzer *analyzer, const Phase *phase,
+                                    const bool *sources, const bool *settled)
 {
     const Scenario *scenario = instance->scenario;
     Inspector *inspector = g_new(Inspector, 1);
@@ -31,9 +33,52 @@ Inspector *inspector_new(const Instance *instance, Analyzer *analyzer, const Pha
             (outlasts_phase && !g_ptr_array_find((GPtrArray *)analyzer_inputs(analyzer, phase), variable, NULL));
     }
     spread_computed(phase->stmt, inspector->computed);
-    gather_needed(phase->stmt, inspector->computed, inspector->needed);
+    for (guint id = 0; sources != NULL && id < scenario->variables->len; id++)
+        inspector->computed[id] &= !sources[id] || !instance_has_values(instance, scenario_variable(scenario, id));
+    gather_needed_but(phase->stmt, inspector->computed, settled, inspector->needed);
     inspector->evaluator = evaluator_new_partial(instance, inspector->needed);
     return inspector;
+}
+
+Inspector *inspector_new(const Instance *instance, Analyzer *analyzer, const Phase *phase)
+{
+    return inspector_knowing(instance, analyzer, phase, NULL, NULL);
+}
+
+static bool is_while(const Stmt *stmt, G_GNUC_UNUSED gpointer data)
+{
+    return stmt->kind == STMT_WHILE;
+}
+
+/* The shared variables that no iteration reads once it has written them. What it stores there can't steer it. */
+static bool *settled_variables(const Scenario *scenario, const Relations *relations)
+{
+    bool *settled = g_new(bool, scenario->variables->len);
+    const bool repeats_unseen = stmt_visit(relations->phase->stmt, is_while, NULL);
+    for (guint id = 0; id < scenario->variables->len; id++)
+        settled[id] = scenario_variable(scenario, id)->is_tracked && !repeats_unseen;
+    const guint count = relations->accesses->len;
+    for (guint pair = 0; pair < count * count; pair++) {
+        const Access *write = relations_access(relations, pair / count);
+        const Access *read = relations_access(relations, pair % count);
+        if (write->is_write && !read->is_write && write->reference->variable == read->reference->variable &&
+            (write->order < read->order || levels_in_common(write->level, read->level) > relations->iteration_dims))
+            settled[read->reference->variable->id] = false;
+    }
+    return settled;
+}
+
+Inspector *inspector_new_at_run_time(const Instance *instance, Analyzer *analyzer, const Relations *relations)
+{
+    g_autofree bool *settled = settled_variables(instance->scenario, relations);
+    g_autofree bool *sources = g_new0(bool, instance->scenario->variables->len);
+    gather_index_sources(relations->phase->stmt, settled, sources);
+    return inspector_knowing(instance, analyzer, relations->phase, sources, settled);
+}
+
+bool inspector_evaluates(const Inspector *inspector, const Variable *variable)
+{
+    return inspector->needed[variable->id];
 }
 
 void inspector_free(Inspector *inspector)
@@ -80,13 +125,19 @@ static void on_iteration(G_GNUC_UNUSED void *data, G_GNUC_UNUSED const Stmt *loo
 {
 }
 
+bool inspector_can_tell(const Inspector *inspector, const Variable *variable)
+{
+    const Stmt *stmt = inspector->phase->stmt;
+    return !stmt_visit_steering(stmt, is_obstacle, &(VariableQuestion){inspector->computed, variable}) &&
+           !stmt_visit(stmt, breaks_on_computed, inspector->computed) && stmt->mask_from == NULL &&
+           (stmt->kind != STMT_FORALL || stmt->body != NULL);
+}
+
 static Region *inspect(Inspector *inspector, const Frame *frame, const Variable *variable, Portion portion,
                        InspectedOffsets findings)
 {
     const Stmt *stmt = inspector->phase->stmt;
-    if (stmt_visit_steering(stmt, is_obstacle, &(VariableQuestion){inspector->computed, variable}) ||
-        stmt_visit(stmt, breaks_on_computed, inspector->computed) || stmt->mask_from != NULL ||
-        (stmt->kind == STMT_FORALL && stmt->body == NULL))
+    if (!inspector_can_tell(inspector, variable))
         return NULL;
     g_autofree bool *traced = g_new0(bool, inspector->instance->scenario->variables->len);
     traced[variable->id] = true;

@@ -8,6 +8,17 @@ typedef struct Inspector Inspector;
 
 /* Borrows all three. */
 Inspector *inspector_new(const Instance *instance, Analyzer *analyzer, const Phase *phase);
+
+/*
+ * One that also takes the index arrays that statements write from a rank's frame, where they must be current. It may
+ * store anything in the elements that the loop writes of the variables that it evaluates.
+ */
+Inspector *inspector_new_at_run_time(const Instance *instance, Analyzer *analyzer, const Relations *relations);
+bool inspector_evaluates(const Inspector *inspector, const Variable *variable);
+
+/* Whether it knows all that steers the variable's accesses. */
+bool inspector_can_tell(const Inspector *inspector, const Variable *variable);
+
 void inspector_free(Inspector *inspector);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inspector, inspector_free)
 

@@ -15,7 +15,7 @@ enum { CLUSTER_MAX_RANKS = 16384 };
 
 /* Each is in the order of its row's choices. */
 typedef enum { PROTOCOL_AUTO, PROTOCOL_STEP, PROTOCOL_STEP_FULL } Protocol;
-typedef enum { REGIONS_EXACT, REGIONS_BOX } RegionMode;
+typedef enum { REGIONS_EXACT, REGIONS_BOX, REGIONS_INSPECT } RegionMode;
 typedef enum { COUNT_FLOPS, COUNT_OPERATIONS } Counted;
 typedef enum { NETWORK_SMPI, NETWORK_LINEAR, NETWORK_OTHER /* from settings, without a name */ } NetworkModel;
 typedef enum { ALLTOALL_DIRECT, ALLTOALL_PAIRWISE, ALLTOALL_BRUCK } AllToAll;
@@ -124,8 +124,9 @@ typedef enum { SCALING_AUTO, SCALING_STRONG, SCALING_WEAK } Scaling;
            .choices = NAMES("auto", "step", "step-full"),                                                              \
            .help = "auto (default), step, or step-full to send every write to every rank")                             \
     OPTION(regions, CHOICE(RegionMode), .name = "regions", .value = "R", .commands = IN_SIMULATIONS | IN_REAL_RUN,     \
-           .only_for = FOR_SCENARIOS, .is_axis = true, .report = "regions", .choices = NAMES("exact", "box"),          \
-           .help = "exact (default), or box to widen each chunk's regions")                                            \
+           .only_for = FOR_SCENARIOS, .is_axis = true, .report = "regions",                                            \
+           .choices = NAMES("exact", "box", "inspect"),                                                                \
+           .help = "exact (default), box to widen each chunk's regions, or inspect to follow changing indices")        \
     OPTION(passes, SUBSET, .name = "opt", .value = "LIST", .commands = IN_SIMULATIONS | IN_REAL_RUN,                   \
            .only_for = FOR_SCENARIOS, .is_axis = true, .report = "opt", .choices = pass_names, .usual = "all",         \
            .help = "commopt's passes: all (default), none, or some, such as fuse+hoist")                               \

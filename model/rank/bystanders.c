@@ -76,9 +76,11 @@ static bool may_outline(const Execution *execution, const PhasePlan *plan)
 {
     const RunOptions *options = &execution->options;
     const ParallelLoop *loop = phase_loop(plan->relations->phase);
-    return execution->instance->ranks > 2 && plan->pipeline == NULL && (loop == NULL || loop->expand == NULL) &&
-           plan->relations->phase->kind != PHASE_SERIAL && options->protocol != PROTOCOL_STEP_FULL &&
-           options->injection == INJECT_NOTHING && options->tool == NULL && !options->announces_needs;
+    return execution->instance->ranks > 2 && plan->pipeline == NULL &&
+           (execution->options.regions != REGIONS_INSPECT || plan->relations->exact) &&
+           (loop == NULL || loop->expand == NULL) && plan->relations->phase->kind != PHASE_SERIAL &&
+           options->protocol != PROTOCOL_STEP_FULL && options->injection == INJECT_NOTHING && options->tool == NULL &&
+           !options->announces_needs;
 }
 
 GByteArray *outline_begin(const Rank *rank, const PhasePlan *plan)

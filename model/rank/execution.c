@@ -2,6 +2,9 @@
 
 enum { PLAN_BYTES = 128 << 20, OUTLINE_BYTES = 32 << 20, OUTLINE_BYTES_A_RANK = 96 << 10 };
 
+/* Of an irregular distribution. Each plan and directory has a box for each, and a time loop's must all stay at hand. */
+enum { PLAN_BYTES_PER_RUN = 16 << 10 };
+
 Execution *execution_new(const Instance *instance, const Frame *initial, RunOptions options)
 {
     const bool on_demand = options.protocol != PROTOCOL_AUTO;
@@ -28,6 +31,11 @@ Execution *execution_new(const Instance *instance, const Frame *initial, RunOpti
         g_ptr_array_add(execution->last_shares, g_array_new(FALSE, FALSE, sizeof(Share)));
     execution->planner->seams = injection_seams(options.injection);
     execution->planner->options = options;
+    for (guint i = 0; i < instance->owner_tables->len; i++) {
+        const size_t runs = (size_t)((const OwnerTable *)instance->owner_tables->pdata[i])->first[instance->ranks];
+        memo_widen(execution->plans, runs * PLAN_BYTES_PER_RUN);
+        memo_widen(execution->planner->results, runs * PLAN_BYTES_PER_RUN);
+    }
     if (broken != PASS_COUNT) {
         CommProgram *careful =
             comm_program_new(instance, evaluator, initial, (CommOptions){commopt.passes, on_demand, 0});

@@ -2,6 +2,7 @@
 
 #include "model/footprint/inspection.h"
 #include "model/rank/regions_of_share.h"
+#include "model/support/digest.h"
 
 /* Over all portions. The directory would have an entry for each, so more are taken as interlaced. */
 enum { MAX_INSPECTED_WRITES = 1 << 17 };
@@ -45,6 +46,25 @@ static GPtrArray *inspect_writes(const Inference *inference, const Variable *var
     return g_steal_pointer(&regions);
 }
 
+/* On a mesh, most loops and arrays have the same many shares and the same subscripts. */
+static Region *region_of(Execution *execution, const Footprint *footprint, Portion portion, bool *widened)
+{
+    enum { MANY_SHARES = 16 };
+    if (portion.count < MANY_SHARES || footprint_digest(footprint) == 0)
+        return footprint_region(footprint, portion, widened);
+    const guint64 key[] = {PLAN_OF_SHARES, footprint_digest(footprint), digest_portion(0, portion)};
+    Region *region = memo_find(execution->plans, key, sizeof key);
+    if (region != NULL)
+        return region_ref(region);
+    bool is_widened = false;
+    region = footprint_region(footprint, portion, &is_widened);
+    *widened |= is_widened;
+    if (!is_widened && region->count > 0)
+        memo_store(execution->plans, key, sizeof key, region_ref(region), (GDestroyNotify)region_unref,
+                   region->count * sizeof(Box));
+    return region;
+}
+
 GPtrArray *infer_regions(const Inference *inference, const Variable *variable, FootprintKind kind)
 {
     const bool is_write = kind == FOOTPRINT_MAY_WRITE || kind == FOOTPRINT_MUST_WRITE;
@@ -70,7 +90,7 @@ GPtrArray *infer_regions(const Inference *inference, const Variable *variable, F
         else if (kind != FOOTPRINT_MUST_WRITE && execution->options.regions == REGIONS_BOX)
             regions->pdata[i] = boxed_region(footprint, portion, &widened);
         else
-            regions->pdata[i] = footprint_region(footprint, portion, &widened);
+            regions->pdata[i] = region_of(execution, footprint, portion, &widened);
     }
     if (widened)
         execution_warn_of_widening(execution, phase, variable);

@@ -134,6 +134,24 @@ void phase_plan_unref(PhasePlan *plan)
     g_rc_box_release_full(plan, plan_clear);
 }
 
+PhasePlan *phase_plan_copy(const PhasePlan *plan)
+{
+    PhasePlan *copy = g_rc_box_new(PhasePlan);
+    *copy = (PhasePlan){.relations = relations_ref(plan->relations),
+                        .partition = g_rc_box_acquire(plan->partition),
+                        .variables = g_array_copy(plan->variables)};
+    g_array_set_clear_func(copy->variables, regions_clear);
+    for (guint i = 0; i < plan->variables->len; i++) {
+        const VariableRegions *regions = phase_plan_regions(plan, i);
+        const RegionTable *const tables[] = {regions->needed, regions->fetched, regions->may_write, regions->must_write,
+                                             regions->redundant};
+        for (size_t k = 0; k < G_N_ELEMENTS(tables); k++)
+            if (tables[k] != NULL)
+                region_table_ref(tables[k]);
+    }
+    return copy;
+}
+
 static size_t plan_bytes(const PhasePlan *plan)
 {
     size_t bytes = sizeof *plan + relations_bytes(plan->relations) + plan->partition->bytes;

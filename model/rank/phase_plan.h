@@ -7,7 +7,8 @@
 typedef struct {
     const Variable *variable;
     const Reduction *reduction;
-    bool is_carried; /* by a pipeline, whose plan then tells of its writes */
+    bool goes_to_homes; /* of a reduction whose `may_write` is each rank's own, though it has no shadow */
+    bool is_carried;    /* by a pipeline, whose plan then tells of its writes */
     RegionTable *needed;
     RegionTable *fetched;   /* the part of that which the runtime brings */
     RegionTable *may_write; /* NULL if it is only read; of a reduction without a shadow, all ranks' together */
@@ -29,6 +30,9 @@ typedef struct {
 
 /* The phase's inputs must be current in `frame`. A new reference; NULL after setting `fault`. */
 PhasePlan *phase_plan_for(Execution *execution, const Phase *phase, const Frame *frame, Fault *fault);
+
+/* With a list of variables of its own. Not of a pipeline. */
+PhasePlan *phase_plan_copy(const PhasePlan *plan);
 void phase_plan_unref(PhasePlan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PhasePlan, phase_plan_unref)
 

@@ -1,5 +1,6 @@
 /* A serial statement, `master` or a parallel loop: what a rank asks of the runtime before and after its own work. */
 #include "model/rank/bystanders.h"
+#include "model/rank/survey.h"
 #include "model/rank/work.h"
 #include "model/step/shadows.h"
 
@@ -53,6 +54,8 @@ static void declare_regions(const Rank *rank, const PhasePlan *plan)
             continue;
         if (regions->reduction != NULL && regions->variable->shadow != NULL)
             step_declare_contributions(rank->step, array, regions->reduction->op, regions->may_write);
+        else if (regions->reduction != NULL && regions->goes_to_homes)
+            step_declare_sparse_reduction(rank->step, array, regions->reduction->op, regions->may_write);
         else if (regions->reduction != NULL)
             step_declare_reduction(rank->step, array, regions->reduction->op, regions->may_write);
         else
@@ -165,7 +168,8 @@ void run_construct(Rank *rank, const Phase *phase)
         stand_by(rank, outline);
         return;
     }
-    g_autoptr(PhasePlan) plan = phase_plan_for(rank->execution, phase, rank->frame, &rank->fault);
+    g_autoptr(PhasePlan) inferred = phase_plan_for(rank->execution, phase, rank->frame, &rank->fault);
+    g_autoptr(PhasePlan) plan = inferred != NULL ? survey_phase(rank, inferred) : NULL;
     if (plan == NULL || !has_memory_for(rank, plan)) {
         rank_announce_work_end(rank, (WorkEvent){.phase = phase});
         return;

@@ -57,24 +57,27 @@ static bool add_read(bool *needed, const Expr *expr)
     return grew;
 }
 
-static bool assigns_member(const Stmt *stmt, gpointer set)
-{
-    return stmt->target != NULL && ((const bool *)set)[stmt->target->variable->id];
-}
-
 typedef struct {
     const bool *computed;
     bool *needed;
     bool grew;
+    const bool *settled; /* or NULL */
 } Gathering;
+
+static bool assigns_member(const Stmt *stmt, gpointer data)
+{
+    const Gathering *gathering = data;
+    return stmt->target != NULL && gathering->needed[stmt->target->variable->id] &&
+           (gathering->settled == NULL || !gathering->settled[stmt->target->variable->id]);
+}
 
 static bool add_sources(const Stmt *stmt, gpointer data)
 {
     Gathering *gathering = data;
     if (stmt->kind == STMT_SWAP && gathering->needed[stmt->value->variable->id])
         gathering->grew |= add(gathering->needed, stmt->target->variable);
-    const bool guards_member = stmt->kind == STMT_IF && stmt_visit(stmt, assigns_member, gathering->needed);
-    if (!guards_member && !assigns_member(stmt, gathering->needed))
+    const bool guards_member = stmt->kind == STMT_IF && stmt_visit(stmt, assigns_member, gathering);
+    if (!guards_member && !assigns_member(stmt, gathering))
         return false;
     gathering->grew |= add_read(gathering->needed, stmt->value);
     for (guint i = 0; stmt->items != NULL && i < stmt->items->len; i++)
@@ -82,12 +85,17 @@ static bool add_sources(const Stmt *stmt, gpointer data)
     return false;
 }
 
-bool extend_needed(const Stmt *stmt, bool *needed)
+static bool extend_but(const Stmt *stmt, const bool *settled, bool *needed)
 {
-    Gathering gathering = {0};
+    Gathering gathering = {.settled = settled};
     gathering.needed = needed;
     stmt_visit(stmt, add_sources, &gathering);
     return gathering.grew;
+}
+
+bool extend_needed(const Stmt *stmt, bool *needed)
+{
+    return extend_but(stmt, NULL, needed);
 }
 
 static bool add_index_sources(const Steering *steering, gpointer indices)
@@ -100,9 +108,7 @@ static bool add_index_sources(const Steering *steering, gpointer indices)
 bool *computed_variables(const Scenario *scenario, const Stmt *program)
 {
     g_autofree bool *indices = g_new0(bool, scenario->variables->len);
-    stmt_visit_steering(program, add_index_sources, indices);
-    while (extend_needed(program, indices)) {
-    }
+    gather_index_sources(program, NULL, indices);
     bool *computed = written_arrays(scenario);
     for (guint id = 0; id < scenario->variables->len; id++)
         computed[id] &= !indices[id] || !element_is_integer(scenario_variable(scenario, id)->type);
@@ -118,9 +124,21 @@ static bool add_steering(const Steering *steering, gpointer data)
     return false;
 }
 
+void gather_needed_but(const Stmt *stmt, const bool *computed, const bool *settled, bool *needed)
+{
+    stmt_visit_steering(stmt, add_steering, &(Gathering){.computed = computed, .needed = needed});
+    while (extend_but(stmt, settled, needed)) {
+    }
+}
+
 void gather_needed(const Stmt *stmt, const bool *computed, bool *needed)
 {
-    stmt_visit_steering(stmt, add_steering, &(Gathering){computed, needed, false});
-    while (extend_needed(stmt, needed)) {
+    gather_needed_but(stmt, computed, NULL, needed);
+}
+
+void gather_index_sources(const Stmt *stmt, const bool *settled, bool *sources)
+{
+    stmt_visit_steering(stmt, add_index_sources, sources);
+    while (extend_but(stmt, settled, sources)) {
     }
 }

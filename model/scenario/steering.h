@@ -40,6 +40,12 @@ bool *computed_variables(const Scenario *scenario, const Stmt *program);
 /* Adds to `needed` what steers the statement and is not computed, and all that this follows from. */
 void gather_needed(const Stmt *stmt, const bool *computed, bool *needed);
 
+/* Likewise, but it doesn't follow the assignments to the `settled` variables. That may be NULL, as in the next. */
+void gather_needed_but(const Stmt *stmt, const bool *computed, const bool *settled, bool *needed);
+
+/* Adds what subscripts and bounds follow from. */
+void gather_index_sources(const Stmt *stmt, const bool *settled, bool *sources);
+
 /* Adds to `needed` what the assignments to its members read. Returns whether that was anything new. */
 bool extend_needed(const Stmt *stmt, bool *needed);
 

@@ -95,8 +95,7 @@ void step_start_work(Step *step)
     for (guint i = innermost(step)->first_reduction; i < step->reductions->len; i++) {
         DeclaredReduction *reduction = &g_array_index(step->reductions, DeclaredReduction, i);
         if (!reduction->is_started)
-            step_announce_region(step, EVENT_MAY_WRITE, reduction->array,
-                                 region_table_at(reduction->region, step->rank), NULL);
+            reduction_announce_updates(step, reduction);
         reduction->is_started = true;
     }
     seed_reductions(step);

@@ -11,6 +11,7 @@ MessageEvent message_between(const PendingFetch *fetch, int peer, const Piece *p
                           .count = count,
                           .from = fetch->from != NULL ? fetch->from->id : BUFFER_ARRAY,
                           .to = fetch->to != NULL ? fetch->to->id : BUFFER_ARRAY,
+                          .is_reduction = fetch->is_reduction,
                           .is_scatter = fetch->plan == NULL && fetch->from != NULL};
 }
 

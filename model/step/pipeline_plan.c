@@ -131,7 +131,7 @@ static RegionTable *table_of(const Planner *planner, const RankBoxes *boxes)
 
 static void settle(const Flowing *flowing, Writing *writing, RankBoxes *written, RankBoxes *copied)
 {
-    for (guint i = 0; i < writing->live->len; i++) {
+    for (guint i = 0; writing->live != NULL && i < writing->live->len; i++) {
         rank_boxes_add(written, runner_of(flowing, writing->tile), box_at(writing->live, i));
         for (guint k = 0; writing->copies != NULL && k < writing->copies->len; k++) {
             const HeldCopy *copy = &g_array_index(writing->copies, HeldCopy, k);

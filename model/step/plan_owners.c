@@ -1,6 +1,7 @@
 /* Tables that follow from who owns what. */
 #include "model/step/plans.h"
 #include "model/step/slicing.h"
+#include "regions/overlay.h"
 
 RegionTable *plan_owned(Planner *planner, const Mapping *mapping)
 {
@@ -30,5 +31,38 @@ RegionTable *plan_supplied(Planner *planner, const FetchPlan *from_owners, const
         for (guint i = 0; i < region_table_at(own, rank)->count; i++)
             rank_boxes_add(supplied, rank, &region_table_at(own, rank)->boxes[i]);
     g_autoptr(GPtrArray) regions = rank_boxes_regions(supplied);
+    return region_table_new(planner->tables, regions);
+}
+
+RegionTable *plan_united(Planner *planner, const RegionTable *table)
+{
+    g_autoptr(GArray) boxes = box_array_new();
+    for (int rank = 0; rank < table->distinct; rank++)
+        g_array_append_vals(boxes, table->regions[rank]->boxes, table->regions[rank]->count);
+    g_autoptr(Region) all = region_from_array(boxes);
+    return region_table_uniform(planner->tables, all);
+}
+
+/* The plan of the updates as writes has cut them into cells that list their ranks. */
+RegionTable *plan_homes(Planner *planner, const Directory *state, const RegionTable *updated)
+{
+    g_autoptr(WritePlan) cells = planner_writes(planner, updated, updated);
+    g_auto(DirectoryWindow) window = directory_window(state, &updated->bounds);
+    g_autoptr(RankBoxes) homes = rank_boxes_new(planner->ranks);
+    g_autoptr(GArray) unwritten = box_array_new();
+    for (guint i = 0; i < cells->entries->len; i++) {
+        const DirectoryEntry *cell = cells->entries->pdata[i];
+        const GArray *met = box_index_search(window.index, &cell->box);
+        for (guint k = 0; k < met->len; k++) {
+            const DirectoryEntry *entry = entry_in_window(state, &window, met, k);
+            Box common;
+            box_intersect(&entry->box, &cell->box, &common);
+            rank_boxes_add(homes, entry_writer(entry, 0), &common);
+        }
+        overlay_subtract(&cell->box, (const Box *)window.boxes->data, met, g_array_set_size(unwritten, 0));
+        for (guint k = 0; k < unwritten->len; k++)
+            rank_boxes_add(homes, entry_writer(cell, 0), box_at(unwritten, k));
+    }
+    g_autoptr(GPtrArray) regions = rank_boxes_regions(homes);
     return region_table_new(planner->tables, regions);
 }

@@ -13,6 +13,8 @@ typedef enum {
     QUESTION_WRITERS,
     QUESTION_MASTER,
     QUESTION_OWNED,
+    QUESTION_UNITED,
+    QUESTION_HOMES,
     QUESTION_INTERSECT,
     QUESTION_UNITE,
     QUESTION_SUPPLIED
@@ -168,6 +170,20 @@ RegionTable *planner_owned(Planner *planner, const Mapping *mapping)
     const Question question = {QUESTION_OWNED, (guintptr)mapping, 0};
     RegionTable *table = recall(planner, &question);
     return table != NULL ? table : remember_table(planner, &question, plan_owned(planner, mapping));
+}
+
+RegionTable *planner_united(Planner *planner, const RegionTable *table)
+{
+    const Question question = {QUESTION_UNITED, table->id, 0};
+    RegionTable *united = recall(planner, &question);
+    return united != NULL ? united : remember_table(planner, &question, plan_united(planner, table));
+}
+
+RegionTable *planner_homes(Planner *planner, const Directory *state, const RegionTable *updated)
+{
+    const Question question = {QUESTION_HOMES, state->id, updated->id};
+    RegionTable *homes = recall(planner, &question);
+    return homes != NULL ? homes : remember_table(planner, &question, plan_homes(planner, state, updated));
 }
 
 static RegionTable *combination(Planner *planner, QuestionKind kind, const RegionTable *a, const RegionTable *b)

@@ -94,6 +94,13 @@ RegionTable *planner_on_master(Planner *planner, const RegionTable *table);
 /* Each rank's part. The mapping must outlive the planner. */
 RegionTable *planner_owned(Planner *planner, const Mapping *mapping);
 
+/* What any rank has, for every rank. */
+RegionTable *planner_united(Planner *planner, const RegionTable *table);
+
+/* Deals out what any rank has in `updated`: each element to one that last wrote it, or else to the first that has it.
+ */
+RegionTable *planner_homes(Planner *planner, const Directory *state, const RegionTable *updated);
+
 /* Rank by rank. */
 RegionTable *planner_intersect(Planner *planner, const RegionTable *a, const RegionTable *b);
 RegionTable *planner_unite(Planner *planner, const RegionTable *a, const RegionTable *b);

@@ -19,6 +19,8 @@ RegionTable *plan_owned(Planner *planner, const Mapping *mapping);
 RegionTable *plan_combination(Planner *planner, const RegionTable *a, const RegionTable *b,
                               Region *(*combine)(const Region *, const Region *));
 RegionTable *plan_supplied(Planner *planner, const FetchPlan *from_owners, const RegionTable *own);
+RegionTable *plan_united(Planner *planner, const RegionTable *table);
+RegionTable *plan_homes(Planner *planner, const Directory *state, const RegionTable *updated);
 
 /* plan_writes.c */
 WritePlan *plan_writes(Planner *planner, const RegionTable *may_write, const RegionTable *must_write);

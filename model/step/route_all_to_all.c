@@ -89,7 +89,8 @@ bool route_all_to_alls(const Routing *routing, GArray *hops)
     for (guint i = 0; i < straight->len; i++) {
         Hop hop = *hop_at(straight, i);
         const Grouping *group = &ranks[leader_of(ranks, hop.from)];
-        const int distance = (ranks[hop.to].place - ranks[hop.from].place + group->size) % group->size;
+        const int ahead = ranks[hop.to].place - ranks[hop.from].place;
+        const int distance = ahead >= 0 ? ahead : ahead + group->size;
         found |= is_all_to_all(group);
         switch (is_all_to_all(group) ? routing->alltoall : ALLTOALL_DIRECT) {
         case ALLTOALL_PAIRWISE:

@@ -77,7 +77,8 @@ static bool has_crowded_sender(const Routing *routing, const GArray *hops)
         const Hop *hop = hop_at(hops, i);
         ranks[hop->from].sent += hop_bytes(routing, hop);
         ranks[hop->to].received += hop_bytes(routing, hop);
-        most_sent = MAX(most_sent, ++ranks[hop->from].hops >= FEWEST_READERS ? ranks[hop->from].sent : 0);
+        if (++ranks[hop->from].hops >= FEWEST_READERS)
+            most_sent = MAX(most_sent, ranks[hop->from].sent);
         most_received = MAX(most_received, ranks[hop->to].received);
     }
     return most_sent > most_received;

@@ -38,6 +38,7 @@ typedef struct {
     FetchPlan *plan;               /* NULL if the lists stand in for it */
     const GArray *sent, *received; /* PeerList */
     const StepBuffer *from, *to;   /* NULL for the array itself */
+    bool is_reduction;             /* its bytes count as a reduction's */
     bool is_direct;                /* no rank forwards any of it */
     Combiner combine;              /* joins what arrives with what is there; NULL to replace that */
 } PendingFetch;
@@ -55,6 +56,7 @@ typedef struct {
     RegionTable *region;
     RegionTable *seeded; /* where each rank keeps the old value, in place of the identity */
     bool is_started, is_seeded;
+    bool has_homes;      /* in place of owners: each element goes to the rank that has it in `seeded` */
     bool goes_to_owners; /* each rank has a region of its own */
 } DeclaredReduction;
 
@@ -121,6 +123,7 @@ void reduction_seed(const Step *step, const DeclaredReduction *reduction);
 void reduction_combine(const Step *step, const DeclaredReduction *reduction);
 
 /* contributions.c */
+void reduction_announce_updates(const Step *step, const DeclaredReduction *reduction);
 void contributions_combine(Step *step, const DeclaredReduction *reduction);
 
 /* collectives.c */

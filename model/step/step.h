@@ -76,6 +76,12 @@ void step_declare_writes(Step *step, StepArray *array, const RegionTable *may_wr
 void step_declare_reduction(Step *step, StepArray *array, ReduceOp op, const RegionTable *region);
 
 /*
+ * Likewise, but each rank has a region of its own, and `op` an identity. An element's partial results then go to one
+ * rank, its home, which alone has the result.
+ */
+void step_declare_sparse_reduction(Step *step, StepArray *array, ReduceOp op, const RegionTable *regions);
+
+/*
  * Posts the pending exchanges, and shows each piece that is on its way here. Until the next flush, the rank may do work
  * that touches none of those. False, on all ranks alike and doing nothing, if there is none or the work has to wait.
  */

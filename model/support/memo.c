@@ -59,6 +59,11 @@ void memo_free(Memo *memo)
     g_free(memo);
 }
 
+void memo_widen(Memo *memo, size_t bytes)
+{
+    memo->budget += bytes;
+}
+
 gpointer memo_find(Memo *memo, const void *key, size_t key_size)
 {
     MemoEntry *entry = g_hash_table_lookup(memo->entries, &(MemoKey){key, key_size});

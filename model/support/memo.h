@@ -9,6 +9,9 @@ typedef struct Memo Memo;
 Memo *memo_new(size_t budget_bytes);
 void memo_free(Memo *memo);
 
+/* Adds to its budget. */
+void memo_widen(Memo *memo, size_t bytes);
+
 /* NULL if unknown. The value is borrowed until the next memo_store. Keys are compared as bytes: no padding. */
 gpointer memo_find(Memo *memo, const void *key, size_t key_size);
 

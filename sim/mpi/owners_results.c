@@ -46,8 +46,7 @@ void owners_results_listen(const Event *event, void *data)
 {
     const OwnersResults *results = data;
     const RegionEvent *region = &event->region;
-    if (event->kind != EVENT_REDUCTION_END ||
-        scenario_variable(results->instance->scenario, region->array)->shadow == NULL)
+    if (event->kind != EVENT_REDUCTION_END || !region->is_sparse)
         return;
     Result result = {.heading = {.array = region->array, .count = region->count}};
     for (guint i = 0; i < region->count; i++)
@@ -86,7 +85,8 @@ static void keep(Verifier *verifier, const Result *result, int rank)
     const RegionEvent region = {.array = result->heading.array,
                                 .boxes = result->boxes,
                                 .count = result->heading.count,
-                                .values = result->values};
+                                .values = result->values,
+                                .is_sparse = true};
     verifier_keep_owners_result(verifier, &(Event){.kind = EVENT_REDUCTION_END, .rank = rank, .region = region});
 }
 

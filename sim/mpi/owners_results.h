@@ -1,4 +1,4 @@
-/* A reduction into a shadow leaves each owner a part of the result. Rank 0's verifier gets them all after the run. */
+/* A sparse reduction leaves each owner a part of the result. Rank 0's verifier gets them all after the run. */
 #pragma once
 
 #include "verify/verifier.h"

@@ -110,12 +110,12 @@ static void add_message(const Profile *profile, const Moment *moment, Costs *lin
     const MessageEvent *message = &moment->event->message;
     const Stretch *waited = &moment->past;
     line->messages++;
-    line->bytes += (int64_t)message->bytes;
+    *(message->is_reduction ? &line->reduction_bytes : &line->bytes) += (int64_t)message->bytes;
     for (guint i = 0; i < message->count; i++) {
         const Piece *piece = &message->pieces[i];
         Costs *array = &costs_of_array(profile, piece->array)[moment->sums];
         array->messages += i == 0 || piece[-1].array != piece->array;
-        array->bytes += piece_bytes(profile, piece);
+        *(message->is_reduction ? &array->reduction_bytes : &array->bytes) += piece_bytes(profile, piece);
         array->seconds[waited->activity] +=
             (waited->end - waited->start) * (double)piece_bytes(profile, piece) / (double)message->bytes;
     }

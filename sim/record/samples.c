@@ -170,7 +170,7 @@ void samples_listen(const Event *event, void *data)
     Totals *totals = &samples->totals[(*phase)->id];
     totals->runs += event->kind == EVENT_WORK_END && event->rank == 0;
     totals->messages += event->kind == EVENT_SEND;
-    totals->bytes += event->kind == EVENT_SEND ? (int64_t)event->message.bytes : 0;
+    totals->bytes += event->kind == EVENT_SEND && !event->message.is_reduction ? (int64_t)event->message.bytes : 0;
     if (samples->watches[event->rank] != NULL)
         watch(samples, &samples->watches[event->rank][(*phase)->id], event);
 }

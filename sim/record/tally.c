@@ -21,7 +21,7 @@ void tally_listen(const Event *event, void *data)
     switch (event->kind) {
     case EVENT_SEND:
         tally->messages++;
-        tally->bytes += (int64_t)event->message.bytes;
+        *(event->message.is_reduction ? &tally->reduction_bytes : &tally->bytes) += (int64_t)event->message.bytes;
         tally->control_bytes += (int64_t)event->message.control_bytes;
         break;
     case EVENT_REDUCTION_END:

@@ -112,6 +112,10 @@ TEST(exchanges_of_several_rounds_give_the_sequential_values)
         g_auto(Command) run = mpirun(5, REGSIM_MPI "run s.scn --json %s", (*row)[1]);
         assert_ok(&run);
     }
+    g_auto(Command) particles = mpirun(3, REGSIM_MPI "run " LIBRARY("particles") " --json --regions inspect");
+    g_auto(Command) mesh = mpirun(3, REGSIM_MPI "run " LIBRARY("mesh-cg") " --json");
+    assert_ok(&particles);
+    assert_ok(&mesh);
 }
 
 TEST(misuse_names_the_call)

@@ -1,4 +1,5 @@
 /* Every iteration runs exactly once: the shares lie within the loop, are disjoint, and add up to it. */
+#include "model/support/digest.h"
 #include "verify/checker.h"
 #include "verify/sets/hull_index.h"
 #include "verify/sets/set_index.h"
@@ -160,6 +161,13 @@ static void check_without_loop(const Judgement *judgement, int rank)
 
 void check_partition(const Judgement *judgement)
 {
+    guint64 digest = judgement->relations->id;
+    for (int rank = 0; rank < judgement->ranks; rank++)
+        digest = digest_portion(digest, judgement->entries[rank]->portion);
+    guint64 *cleared = &judgement->verifier->scenario->cleared[judgement->phase->id].partition;
+    if (*cleared == digest)
+        return;
+    *cleared = digest;
     const bool has_loop = phase_loop(judgement->phase) != NULL;
     if (has_loop && !phase_is_replicated(judgement->phase)) {
         check_ranks(judgement, 0, judgement->ranks - 1);

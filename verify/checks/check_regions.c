@@ -164,6 +164,15 @@ void check_and_record_writes(const Judgement *judgement, const Variable *variabl
     const int line = variable->is_tracked ? line_of_writes(judgement, variable) : 0;
     if (line == 0 || (variable->shadow != NULL && check_shadowed_writes(judgement, variable)))
         return;
+    if (is_reduced_sparsely(judgement, variable)) {
+        GPtrArray *contributions = set_list_new(judgement->ranks);
+        for (int rank = 0; rank < judgement->ranks; rank++) {
+            contributions->pdata[rank] = all_touched(judgement, variable, rank, true);
+            check_declared(judgement, variable, rank, contributions->pdata[rank]);
+        }
+        expect_contributions(judgement, variable, contributions);
+        return;
+    }
     Verifier *verifier = judgement->verifier;
     Account *account = verifier_account(verifier, variable->id);
     if (phase_is_replicated(judgement->phase)) {

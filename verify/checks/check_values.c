@@ -155,14 +155,14 @@ void check_reduction(const Judgement *judgement)
     Verifier *verifier = judgement->verifier;
     const Note *first = entry_note(judgement->entries[0], entry_note_count(judgement->entries[0]) - 1);
     const Variable *variable = variable_of(verifier, first->array);
-    if (verifier_account(verifier, variable->id) != NULL && variable->shadow != NULL)
+    if (verifier_account(verifier, variable->id) != NULL && first->is_sparse)
         record_owners_results(judgement, variable);
     else if (verifier_account(verifier, variable->id) != NULL)
         record_common_result(judgement, first);
 
     for (int rank = 0; rank < judgement->ranks; rank++) {
         const Note *result = entry_note(judgement->entries[rank], entry_note_count(judgement->entries[rank]) - 1);
-        const bool leads = rank == 0 || variable->shadow != NULL;
+        const bool leads = rank == 0 || first->is_sparse;
         int64_t offset = 0;
         const void *wrong = find_rejected(judgement, result, leads ? adopt : equals_reference, &offset);
         if (wrong == NULL)

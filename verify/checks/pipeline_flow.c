@@ -307,7 +307,8 @@ void check_flow(const Judgement *judgement, const GArray *tiles, const Variable 
                      .awaited = awaited,
                      .sent = sent,
                      .contacts = contacts};
-    g_autoptr(HullIndex) index = replay.index = index_writes(&replay, sets->written);
+    g_autoptr(HullIndex) index = index_writes(&replay, sets->written);
+    replay.index = index;
     for (int rank = 0; rank < judgement->ranks; rank++) {
         account_visit(replay.account, sets->inherited->pdata[rank], rank, read_inherited, &(TileReader){&replay, rank});
         list_awaited(&replay, judgement->entries[rank]);

@@ -200,6 +200,7 @@ static void note_region(const Journal *journal, Entry *entry, EventKind kind, co
         return;
     Note *note = add_note(journal, entry, kind, region->array, region->boxes, region->count);
     note->buffer = region->buffer;
+    note->is_sparse = region->is_sparse;
     if (region->values != NULL)
         keep_values(note, region->boxes, region->count, region->values);
 }

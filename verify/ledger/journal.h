@@ -23,6 +23,7 @@ typedef struct {
     bool must_be_declared;    /* of a touch, like the next two */
     TouchRole role;
     const Site *seen_at;
+    bool is_sparse; /* of a reduction */
     ArrayUse use;
     int peer;        /* where a copy was taken from, the base of a merge, or the receiver of a send */
     guint64 digest;  /* of the message that a copy came in, or of a message as a whole */

@@ -19,6 +19,11 @@ SetPool *set_pool_new(isl_ctx *isl, size_t memo_bytes)
     return pool;
 }
 
+void set_pool_widen(SetPool *pool, size_t memo_bytes)
+{
+    memo_widen(pool->memo, memo_bytes);
+}
+
 void set_pool_free(SetPool *pool)
 {
     memo_free(pool->memo);

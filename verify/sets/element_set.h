@@ -37,6 +37,7 @@ typedef struct {
 
 SetPool *set_pool_new(isl_ctx *isl, size_t memo_bytes);
 void set_pool_free(SetPool *pool);
+void set_pool_widen(SetPool *pool, size_t memo_bytes);
 const SetSpace *set_pool_space(SetPool *pool, const Layout *layout);
 
 /* Whether a set was too large or too intricate. It then came out as empty, so nothing since can be trusted. */

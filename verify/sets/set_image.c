@@ -5,6 +5,8 @@
  */
 #include "verify/sets/set_image.h"
 
+#include "model/support/digest.h"
+
 #include "model/polyhedra/integer_relation.h"
 #include "verify/sets/box_relation.h"
 #include "verify/sets/set_pool.h"
@@ -41,7 +43,7 @@ static GArray *read_parts(__isl_keep isl_map *relation)
     g_autoptr(isl_basic_map_list) list = isl_map_get_basic_map_list(relation);
     g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(BoxRelation));
     for (int i = 0; i < isl_basic_map_list_size(list); i++) {
-        BoxRelation part;
+        BoxRelation part = {0};
         if (!box_relation_read(isl_basic_map_list_get_at(list, i), &part))
             return NULL;
         g_array_append_val(parts, part);
@@ -198,8 +200,18 @@ ElementSet *set_of_image(const SetSpace *space, const ImageSource *source, Porti
     g_autoptr(RelationForm) form = form_of(space->pool, source);
     if (portion.count == 1)
         return image_of_share(space, source, form, portion.shares);
+    /* On a mesh, most loops and arrays have the same many shares and the same subscripts. */
+    const guint64 relation = form->parts != NULL
+                                 ? digest_bytes(0, form->parts->data, form->parts->len * sizeof(BoxRelation))
+                                 : digest_bytes(source->owner, &source->number, sizeof source->number);
+    const guint64 key[] = {KEY_IMAGE_OF_SHARES, space->id, relation, form->parts != NULL ? 0 : source->owner,
+                           digest_portion(0, portion)};
+    ElementSet *known = NULL;
+    if (set_recall(space->pool, key, sizeof key, &known))
+        return known;
     g_autoptr(GPtrArray) images = g_ptr_array_new_full(portion.count, (GDestroyNotify)set_unref);
     for (guint i = 0; i < portion.count; i++)
         g_ptr_array_add(images, image_of_share(space, source, form, &portion.shares[i]));
-    return set_union_of((const ElementSet *const *)images->pdata, images->len);
+    return set_remember(space->pool, key, sizeof key,
+                        set_union_of((const ElementSet *const *)images->pdata, images->len));
 }

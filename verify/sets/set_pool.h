@@ -11,6 +11,7 @@ typedef enum {
     KEY_BOXES,
     KEY_BANDS,
     KEY_IMAGE,
+    KEY_IMAGE_OF_SHARES,
     KEY_RELATION,
     KEY_ELIMINATIONS,
     KEY_MAP,

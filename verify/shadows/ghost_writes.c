@@ -66,7 +66,7 @@ bool check_shadowed_writes(const Judgement *judgement, const Variable *array)
         g_autoptr(ElementSet) all = written->pdata[rank];
         written->pdata[rank] = writes_within_shadow(judgement, array, rank, all, "this contribution");
     }
-    g_hash_table_insert(shadows_of(verifier)->owed, (gpointer)array, g_steal_pointer(&written));
+    expect_contributions(judgement, array, g_steal_pointer(&written));
     return true;
 }
 

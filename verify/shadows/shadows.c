@@ -45,6 +45,7 @@ void shadows_free(Shadows *shadows)
     g_ptr_array_unref(shadows->blocks);
     g_ptr_array_unref(shadows->flights);
     g_hash_table_unref(shadows->owed);
+    g_clear_pointer(&shadows->paid, g_array_unref);
     g_hash_table_unref(shadows->mends);
     g_hash_table_unref(shadows->waits);
     g_free(shadows);

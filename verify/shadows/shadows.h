@@ -52,6 +52,7 @@ struct Shadows {
     GHashTable *histories; /* Account -> ShadowHistory */
     GPtrArray *blocks;     /* by variable id: a set for each rank; NULL until asked for */
     GPtrArray *flights;    /* oldest first */
+    GArray *paid;          /* Payment: the contributions that have arrived since the last reduction ended; or NULL */
     GHashTable *owed;      /* reduction Variable -> by rank, what it has contributed and its owners have yet to get */
     GHashTable *mends;     /* see mend.c */
     GHashTable *waits;     /* Expr that a `wait` names -> whether it ever had something to wait for */
