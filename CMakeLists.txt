@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(regsim VERSION 0.1.0 LANGUAGES C)
+project(regsim VERSION 0.2.0 LANGUAGES C)
 
 option(REGSIM_WERROR "Treat warnings as errors" OFF)
 option(REGSIM_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
