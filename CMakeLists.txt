@@ -50,6 +50,9 @@ target_include_directories(smpi SYSTEM INTERFACE ${SIMGRID_INCLUDEDIR}/smpi)
 target_compile_definitions(smpi INTERFACE SMPI_NO_OVERRIDE_MALLOC)
 target_link_libraries(smpi INTERFACE PkgConfig::SIMGRID)
 
+# For code in which runs spend no time.
+set(QUICK_TO_COMPILE $<$<CONFIG:Release>:-O1>)
+
 # A part is one library, built from the C files of its folders.
 function(regsim_library name folders)
     list(TRANSFORM folders APPEND /*.c)
@@ -57,6 +60,9 @@ function(regsim_library name folders)
     add_library(regsim_${name} STATIC ${sources})
     target_include_directories(regsim_${name} PUBLIC ${PROJECT_SOURCE_DIR})
     target_link_libraries(regsim_${name} PUBLIC PkgConfig::GLIB m ${ARGN})
+    if(folders MATCHES "^(model/scenario|verify/proof|sim/(options|report|files|wiring|run|study|prove|tune|tools))")
+        target_compile_options(regsim_${name} PRIVATE ${QUICK_TO_COMPILE})
+    endif()
     if(folders MATCHES "^(regions|model|sim/(tools|launch|monitor|options|files|wiring|run|study|tune|advice|prove))")
         target_compile_options(regsim_${name} PRIVATE -Wswitch-enum) # No `default` may stand in for a kind.
     endif()
@@ -190,6 +196,7 @@ if(REGSIM_IMPORT AND LIBCLANG_INCLUDE_DIR AND LIBCLANG_LIBRARY)
     target_include_directories(libclang-probe SYSTEM PRIVATE ${LIBCLANG_INCLUDE_DIR})
     file(GLOB import_sources CONFIGURE_DEPENDS sim/input/import/*.c sim/input/import/clang/*.c)
     add_library(import MODULE ${import_sources})
+    target_compile_options(import PRIVATE ${QUICK_TO_COMPILE})
     list(FILTER import_sources EXCLUDE REGEX "/clang/[^/]*$") # libclang has hundreds of kinds.
     set_source_files_properties(${import_sources} PROPERTIES COMPILE_OPTIONS -Wswitch-enum)
     target_include_directories(import SYSTEM PRIVATE ${LIBCLANG_INCLUDE_DIR})

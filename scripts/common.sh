@@ -25,9 +25,11 @@ install_missing() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
-# build FOLDER TARGET [CMAKE OPTION...]
+# build FOLDER "TARGET..." [CMAKE OPTION...]
 build() {
     echo "Building in $1/" >&2
     cmake -S . -B "$1" --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF -DCMAKE_TARGET_MESSAGES=OFF "${@:3}" >/dev/null
-    cmake --build "$1" --target "$2" --parallel "$(nproc)"
+    local targets
+    read -ra targets <<<"$2"
+    cmake --build "$1" --target "${targets[@]}" --parallel "$(nproc)"
 }

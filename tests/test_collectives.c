@@ -100,7 +100,7 @@ TEST(the_mode_is_a_sweep_axis)
     scratch_write("s.scn", SUM);
     g_auto(Command) sweep = regsim("sweep s.scn -n 8 --cores 2 --collectives flat,two-level,offload");
     assert_int_equal(sweep.status, 0);
-    assert_true(g_regex_match_simple("=flat:.*=two-level:.*=offload:", sweep.out, G_REGEX_DOTALL, 0));
+    assert_true(g_regex_match_simple("  flat .*  two-level .*  offload ", sweep.out, G_REGEX_DOTALL, 0));
     g_auto(Command) unknown = regsim("run s.scn --collectives tree");
     assert_refused(&unknown, "two-level");
 }

@@ -169,7 +169,7 @@ TEST(bad_distributions_and_foralls_are_refused)
         {"distribute(cyclic) A", "'A' is already distributed, at line 4"},
         {"distribute(block) k", "'k' is not an array"},
         {"R[0] = 1; distribute(block) R", "'R' is already in use"},
-        {"distribute(blocks) R", "expected 'block', 'cyclic' or '*'"},
+        {"distribute(blocks) R", "expected 'block', 'cyclic', 'indirect', 'graph' or '*'"},
         {"distribute(cyclic(N - 24)) R", "a block's size is at least 1"},
         {"distribute(block, *) onto(2, 2) W", "one size for each of the 1 distributed dimension"},
         {"distribute(block, block) onto(3, 2) W", "multiply to P"},

@@ -1,14 +1,7 @@
-/* Every fault against every correct scenario. It prints the table in docs/faults.md. */
+/* Every fault against correct scenarios. With the whole library, it prints the table in docs/faults.md. */
 #include "sim/report/words.h"
 #include "sim/run/run.h"
 #include "tests/support/command.h"
-
-/* The sanitizers look for other things than the table does, and take five times as long. */
-#ifdef __SANITIZE_ADDRESS__
-enum { SCENARIO_STRIDE = 6 };
-#else
-enum { SCENARIO_STRIDE = 1 };
-#endif
 
 typedef struct {
     int struck, caught;
@@ -92,8 +85,15 @@ static void try_faults(const char *path, Row *rows)
 TEST(every_fault_that_takes_effect_is_caught)
 {
     Row rows[INJECT_ILLEGAL_START + 1] = {0};
-    g_autoptr(GPtrArray) files = scenario_files("scenarios");
-    for (guint i = 0; i < files->len; i += SCENARIO_STRIDE)
+    g_autoptr(GPtrArray) files = scenario_sample(10);
+    /* So that each fault strikes in a sample too. */
+    static const char *const rare[] = {"interlaced-bits", "interlaced-restore", "reductions"};
+    FOR_EACH (name, rare) {
+        g_autofree char *path = g_strdup_printf(REGSIM_SOURCE "/scenarios/%s.scn", *name);
+        if (!g_ptr_array_find_with_equal_func(files, path, g_str_equal, NULL))
+            g_ptr_array_add(files, g_steal_pointer(&path));
+    }
+    for (guint i = 0; i < files->len; i++)
         try_faults(files->pdata[i], rows);
     for (Injection injection = INJECT_IN_RUNTIME; injection_names[injection] != NULL; injection++) {
         if (is_tested_elsewhere(injection))
@@ -105,7 +105,7 @@ TEST(every_fault_that_takes_effect_is_caught)
             if (row->kinds >> kind & 1)
                 print_message(" `%s`", violation_kind_name(kind));
         print_message(" |\n");
-        assert_true(SCENARIO_STRIDE > 1 || row->with_values.caught > 0);
+        assert_true(row->with_values.caught > 0);
     }
 }
 

@@ -50,7 +50,8 @@ TEST(the_man_page_and_the_completion_know_every_command)
 {
     g_auto(Command) commands = shell(". moved/share/bash-completion/completions/regsim; COMP_CWORD=1; "
                                      "_regsim moved/bin/regsim '' regsim; echo ${COMPREPLY[*]}");
-    assert_string_equal(commands.out, "run explain test prove sweep import cc fc exec --help --version\n");
+    assert_string_equal(commands.out,
+                        "run explain test prove sweep tune instrument exec cc fc import --help --version\n");
     g_autofree char *page = scratch_read_text("moved/share/man/man1/regsim.1");
     g_auto(GStrv) names = g_strsplit(commands.out, " ", -1);
     for (char **name = names; **name != '-'; name++) {

@@ -6,7 +6,7 @@ TEST(correct_scenarios_verify_in_every_mode)
 {
     static const char *const modes[] = {"-n 7 --overlap --jitter 1", "-n 4 --regions box --jitter 2",
                                         "-n 3 --protocol step-full"};
-    g_autoptr(GPtrArray) files = scenario_files("scenarios");
+    g_autoptr(GPtrArray) files = scenario_sample(4);
     for (guint i = 0; i < files->len; i++) {
         FOR_EACH (mode, modes) {
             g_auto(Command) run = regsim("run '%s' --json %s", (const char *)files->pdata[i], *mode);

@@ -12,7 +12,7 @@ static void assert_same_run(const Command *with, const Command *without)
 
 TEST(the_library_costs_the_same_without_values)
 {
-    g_autoptr(GPtrArray) files = scenario_files("scenarios");
+    g_autoptr(GPtrArray) files = scenario_sample(3);
     guint refused = 0;
     for (guint i = 0; i < files->len; i++) {
         static const char *const machines[] = {"-n 5 --speed 1Mf",

@@ -23,7 +23,7 @@ TEST(a_strided_range_over_blocks_of_two)
     static const char *const indices[] = {" 1 7 13 19", "", " 4 10 16 22"};
     for (int part = 0; part < 3; part++) {
         guint slices = 0;
-        g_autofree int *times = narrowed(8, 1, 3, &(Axis){3, 2, true}, part, &slices);
+        g_autofree int *times = narrowed(8, 1, 3, &(Axis){.parts = 3, .block = 2, .cyclic = true}, part, &slices);
         g_autoptr(GString) text = g_string_new(NULL);
         for (int counter = 0; counter < 8; counter++)
             if (times[counter] > 0)
@@ -36,7 +36,8 @@ TEST(each_index_falls_to_its_owner_once)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(3);
     for (int trial = 0; trial < 5000; trial++) {
-        const Axis axis = {g_rand_int_range(random, 1, 7), g_rand_int_range(random, 1, 9), true};
+        const Axis axis = {
+            .parts = g_rand_int_range(random, 1, 7), .block = g_rand_int_range(random, 1, 9), .cyclic = true};
         const int64_t count = g_rand_int_range(random, 1, 80);
         const int64_t first = g_rand_int_range(random, -50, 50);
         const int64_t pitch = g_rand_int_range(random, -13, 14);

@@ -163,7 +163,7 @@ static void seed_everywhere(Event event, Verifier *verifier)
 {
     static const Box scalar;
     if (event.kind == EVENT_REDUCTION_SEED)
-        event.region = (RegionEvent){event.region.array, &scalar, 1, NULL, 0, BUFFER_ARRAY};
+        event.region = (RegionEvent){.array = event.region.array, .boxes = &scalar, .count = 1, .buffer = BUFFER_ARRAY};
     pass(event, verifier);
 }
 

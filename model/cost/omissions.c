@@ -70,7 +70,8 @@ void cost_warn_of_omissions(const CostModel *model, GPtrArray *warnings)
          "the ranks of a host go through much data, and don't share its memory; see --host-memory-bandwidth"},
     };
     if (options->given.cache && !cost_charges_memory(model))
-        g_ptr_array_add(warnings, g_strdup("--cache does nothing without --memory-bandwidth or --host-memory-bandwidth"));
+        g_ptr_array_add(warnings,
+                        g_strdup("--cache does nothing without --memory-bandwidth or --host-memory-bandwidth"));
     double time = 0;
     for (int rank = 0; rank < options->ranks; rank++)
         time = fmax(time, model->of_rank[rank].end);

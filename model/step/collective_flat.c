@@ -38,7 +38,7 @@ static void leave_alone(G_GNUC_UNUSED void *in, G_GNUC_UNUSED void *inout, G_GNU
 
 static void all_reduce_nothing(const Step *step, size_t bytes)
 {
-    char *nowhere = step->host->nowhere;
+    char *nowhere = step_or_nowhere(step, NULL);
     MPI_Op operation = MPI_OP_NULL;
     MPI_Op_create(leave_alone, 1, &operation);
     MPI_Allreduce(nowhere, nowhere + MAX_BYTES_PER_CALL, (int)bytes, MPI_BYTE, operation, step->communicator);

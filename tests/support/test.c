@@ -18,6 +18,15 @@ GPtrArray *scenario_files(const char *folder)
     return files;
 }
 
+GPtrArray *scenario_sample(guint stride)
+{
+    GPtrArray *files = scenario_files("scenarios");
+    for (guint i = files->len; g_getenv("REGSIM_WHOLE_LIBRARY") == NULL && i-- > 0;)
+        if (i % stride != 0)
+            g_ptr_array_remove_index(files, i);
+    return files;
+}
+
 guint32 trials(guint32 usual)
 {
     const char *wanted = g_getenv("REGSIM_TRIALS");

@@ -38,6 +38,10 @@
 /* The paths of the .scn files in a folder of the source tree, sorted. */
 GPtrArray *scenario_files(const char *folder);
 
+/* Every so-manyth of the right ones, for a test that is slow on each; all if the variable REGSIM_WHOLE_LIBRARY is set.
+ */
+GPtrArray *scenario_sample(guint stride);
+
 /* How many seeds a random test tries: `usual`, unless the variable REGSIM_TRIALS says otherwise. */
 guint32 trials(guint32 usual);
 
