@@ -87,7 +87,7 @@ TEST(every_fault_that_takes_effect_is_caught)
     Row rows[INJECT_ILLEGAL_START + 1] = {0};
     g_autoptr(GPtrArray) files = scenario_sample(10);
     /* So that each fault strikes in a sample too. */
-    static const char *const rare[] = {"interlaced-bits", "interlaced-restore", "reductions"};
+    static const char *const rare[] = {"forall-shift", "interlaced-bits", "interlaced-restore", "reductions"};
     FOR_EACH (name, rare) {
         g_autofree char *path = g_strdup_printf(REGSIM_SOURCE "/scenarios/%s.scn", *name);
         if (!g_ptr_array_find_with_equal_func(files, path, g_str_equal, NULL))

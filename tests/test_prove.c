@@ -126,7 +126,7 @@ TEST(parameters_can_be_fixed_but_not_so_that_nothing_is_left)
 
 TEST(the_library_is_proved_and_its_bugs_are_refuted)
 {
-    g_autoptr(GPtrArray) correct = scenario_sample(3);
+    g_autoptr(GPtrArray) correct = scenario_sample(7);
     for (guint i = 0; i < correct->len; i++) {
         const char *path = correct->pdata[i];
         if (g_regex_match_simple("/(forall-gather|forall-mesh|histogram|interlaced-bits|spmv|sparse-cg|mesh-cg|fft-"
