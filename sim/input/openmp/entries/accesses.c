@@ -27,13 +27,6 @@ static inline __attribute__((always_inline)) void touch(uintptr_t address, unsig
     codes_set(is_write ? &marks->written_by : &marks->read_by, byte, size, (ShortCode)code);
 }
 
-static void poll(const void *address, uintptr_t code)
-{
-    IN_OBSERVER;
-    if (was_in_program)
-        turns_poll((uintptr_t)address, code);
-}
-
 #define ACCESS_HOOKS(size)                                       \
     ENTRY(void, __tsan_read##size, const void *address)          \
     {                                                            \
@@ -45,7 +38,7 @@ static void poll(const void *address, uintptr_t code)
     }                                                            \
     ENTRY(void, __tsan_volatile_read##size, const void *address) \
     {                                                            \
-        poll(address, CALLER);                                   \
+        turns_look_at(address, CALLER);                          \
         touch((uintptr_t)address, size, false, CALLER);          \
     }                                                            \
     ENTRY_ALIAS(__tsan_volatile_write##size, __tsan_write##size)

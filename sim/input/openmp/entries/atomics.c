@@ -66,13 +66,6 @@ static void mark(uintptr_t address, size_t size, bool is_write, uintptr_t code)
     shadow_mark(address, MIN(size, BLOCK_BYTES - address % BLOCK_BYTES), is_write, true, code);
 }
 
-static void look_at(const volatile void *address, uintptr_t code)
-{
-    IN_OBSERVER;
-    if (was_in_program)
-        turns_poll((uintptr_t)address, code);
-}
-
 static void note_load(const volatile void *address, size_t size, int order, uintptr_t code)
 {
     IN_OBSERVER;
@@ -123,7 +116,7 @@ void atomics_note_store(const volatile void *address, size_t size, int order, ui
 #define UPDATE(size, operation, result)                                                                          \
     ENTRY(Word##size, __tsan_atomic##size##_##operation, volatile Word##size *at, Word##size operand, int order) \
     {                                                                                                            \
-        look_at(at, CALLER);                                                                                     \
+        turns_look_at(at, CALLER);                                                                               \
         const Word##size old = *at;                                                                              \
         note_load(at, sizeof old, order, CALLER);                                                                \
         *at = (Word##size)(result);                                                                              \
@@ -137,7 +130,7 @@ void atomics_note_store(const volatile void *address, size_t size, int order, ui
     typedef type Word##size;                                                                                           \
     ENTRY(Word##size, __tsan_atomic##size##_load, const volatile Word##size *at, int order)                            \
     {                                                                                                                  \
-        look_at(at, CALLER);                                                                                           \
+        turns_look_at(at, CALLER);                                                                                     \
         note_load(at, sizeof *at, order, CALLER);                                                                      \
         return *at;                                                                                                    \
     }                                                                                                                  \
@@ -157,7 +150,7 @@ void atomics_note_store(const volatile void *address, size_t size, int order, ui
           Word##size value, int order, int order_if_failed)                                                            \
     {                                                                                                                  \
         if (*at != *expected)                                                                                          \
-            look_at(at, CALLER);                                                                                       \
+            turns_look_at(at, CALLER);                                                                                 \
         const bool is_expected = *at == *expected;                                                                     \
         note_load(at, sizeof value, is_expected ? order : order_if_failed, CALLER);                                    \
         if (!is_expected) {                                                                                            \

@@ -212,6 +212,13 @@ void turns_poll(uintptr_t what, uintptr_t code)
     poller->writes = counters.writes;
 }
 
+void turns_look_at(const volatile void *address, uintptr_t code)
+{
+    IN_OBSERVER;
+    if (was_in_program)
+        turns_poll((uintptr_t)address, code);
+}
+
 void turns_abandon(void)
 {
     segment_close_last();

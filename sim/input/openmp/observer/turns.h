@@ -19,5 +19,8 @@ void turns_wake(const void *awaited);
  * `flush` or a sleep, `what` is its code. */
 void turns_poll(uintptr_t what, uintptr_t code);
 
+/* The same from a hook, which a thread that is no rank's may call too. */
+void turns_look_at(const volatile void *address, uintptr_t code);
+
 /* For a program that exits within a region: ends the stretch where it stands. */
 void turns_abandon(void);
