@@ -133,7 +133,7 @@ target_link_options(regsim PRIVATE ${WHOLE_API} -Wl,--undefined=pupc_control
                     -Wl,--dynamic-list=${PROJECT_SOURCE_DIR}/sim/input/api/exports.list)
 add_dependencies(regsim step-smpi)
 file(GLOB resources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} include/*.h share/regsim/*.py
-     share/regsim/instrument/*)
+     share/regsim/instrument/*.* share/regsim/instrument/bits/*)
 foreach(resource ${resources})
     configure_file(${resource} ${resource} COPYONLY)
 endforeach()

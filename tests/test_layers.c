@@ -31,11 +31,12 @@ static const struct {
     {"sim/input/api", "model/(cost|element|events|listing|step|support)/|model/scenario/source.h|model/rank/"
                       "injection.h|verify/|sim/(input/symbols|launch|run|tools)/|mpi.h|jansson.h"},
     {"sim/input", "sim/input/|sim/run/run.h|model/support/"},
-    {"sim/input/symbols", "sim/input/symbols/"},
+    {"sim/input/symbols", "sim/input/symbols/|model/support/bisect.h"},
     {"sim/input/openmp", "regions/|model/(cost|events|listing|step|support)/|model/scenario/source.h|model/rank/"
                          "injection.h|verify/|sim/(input/symbols|files|launch|run)/"},
-    {"sim/input/openmp/observer", "sim/input/openmp/(stream|plugin/mark).h|sim/input/symbols/|model/support/digest.h"},
-    {"sim/input/openmp/entries", "sim/input/(openmp/observer|symbols)/"},
+    {"sim/input/openmp/observer",
+     "sim/input/openmp/(stream|plugin/mark).h|sim/input/symbols/|model/support/(bisect|digest).h"},
+    {"sim/input/openmp/entries", "sim/input/(openmp/observer|symbols)/|model/support/bisect.h"},
     {"sim/input/import", "model/(scenario|element|support|polyhedra)/|model/eval/kernels.h|isl/"},
     {"sim/input/import/clang", "sim/input/import/|model/element/|model/scenario/operator.h|clang-c/"},
     {"sim/options", "model/(options|commopt|support)/|model/rank/injection.h|model/events/collective.h|jansson.h"},

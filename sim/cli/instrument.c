@@ -62,7 +62,7 @@ static void add_compile_flags(GStrvBuilder *command, const GPtrArray *wrapped, b
                   "-fno-tree-cselim", "-fno-tree-sink", "-fno-ipa-reference-addressable", "-U_FORTIFY_SOURCE");
     if (is_fortran)
         return;
-    arguments_add(command, "-include", header);
+    arguments_add(command, "-include", header, "-isystem", folder);
     for (guint i = 0; i < wrapped->len; i++) {
         g_autofree char *flag = g_strconcat("-fno-builtin-", wrapped->pdata[i], NULL);
         g_strv_builder_add(command, flag);

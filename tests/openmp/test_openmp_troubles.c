@@ -25,6 +25,9 @@ TEST(a_race_names_its_element_and_both_lines)
                  {"two_deals", "grid", "grid[0][", "grid[0][i] = i", "= grid[0][i]"},
                  {"two_locks", "count", "count,", "count++", ""},
                  {"lucky_lock", "count", "count,", "count = 1", "grid[1][1] = count"},
+                 {"freed_first", "values", "values[7],", "free(values)", "count = values[7]"},
+                 {"freed_last", "values", "values[7],", "free(values)", "count = values[7]"},
+                 {"readers_lock", "count", "count,", "count++", ""},
                  {"relaxed_flag", "count", "count,", "count = 1", "[0] = count"}};
     FOR_EACH (row, cases) {
         g_auto(Command) run = regsim("exec --json ./troubles %s", row->name);
@@ -52,6 +55,18 @@ TEST(fortran_input_and_output_touch_their_strings)
     assert_int_equal(report_integer(&run, "violations.0.line"), 4);
 }
 
+TEST(ranks_race_on_a_shared_string_or_stream)
+{
+    assert_succeeds(regsim("instrument g++ -fopenmp " INPUT("text.cpp") " -o text"));
+    g_auto(Command) text = regsim("exec --json ./text text");
+    assert_string_equal(report_text(&text, "violations.0.array"), "text");
+    g_auto(Command) log = regsim("exec --json ./text log");
+    assert_string_equal(report_text(&log, "violations.0.array"), "log");
+    assert_int_equal(report_integer(&log, "violations.0.line"), 19);
+    g_auto(Command) safe = regsim("exec --json ./text safe");
+    assert_ok(&safe);
+}
+
 TEST(a_deadlock_says_who_waits_for_what)
 {
     static const struct {
@@ -75,6 +90,7 @@ TEST(what_is_not_seen_to_its_end_is_never_ok)
                  {"exit_in_region", "exits inside a parallel region"},
                  {"vanish", "without calling exit"},
                  {"unseen_callee", "without 'regsim instrument' (elsewhere)"},
+                 {"scanned", "sscanf), whose reads and writes are not seen"},
                  {"own_thread", "starts a thread of its own"},
                  {"posix_barrier", "calls pthread_barrier_wait"},
                  {"serial", "no parallel region"}};
@@ -138,6 +154,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_race_names_its_element_and_both_lines),
                                        cmocka_unit_test(fortran_input_and_output_touch_their_strings),
+                                       cmocka_unit_test(ranks_race_on_a_shared_string_or_stream),
                                        cmocka_unit_test(a_deadlock_says_who_waits_for_what),
                                        cmocka_unit_test(what_is_not_seen_to_its_end_is_never_ok),
                                        cmocka_unit_test(a_program_that_is_not_instrumented_is_refused_or_not_ok),

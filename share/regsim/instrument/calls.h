@@ -1,4 +1,7 @@
-/* Comes before each file, so that copies stay calls that the observer sees. gcc would expand the short ones. */
+/*
+ * Comes before each file, so that copies stay calls that the observer sees. gcc would expand the short ones. The plugin
+ * does the same, and for Fortran too, but regsim may have none for this compiler.
+ */
 #if !defined __GFORTRAN__ && !defined __ASSEMBLER__
 #pragma GCC system_header
 #undef _FORTIFY_SOURCE

@@ -1,5 +1,6 @@
 #include "sim/input/symbols/functions.h"
 
+#include "model/support/bisect.h"
 #include "sim/input/symbols/address_tree.h"
 #include "sim/input/symbols/places.h"
 
@@ -184,16 +185,9 @@ const GArray *statics_all(void)
 const DataObject *statics_from(uintptr_t address)
 {
     read_module_at(address);
-    guint first = 0;
-    for (guint past = known.statics->len; first < past;) {
-        const guint middle = (first + past) / 2;
-        const DataObject *object = &g_array_index(known.statics, DataObject, middle);
-        if ((uintptr_t)object->offset + object->size <= address)
-            first = middle + 1;
-        else
-            past = middle;
-    }
-    return first < known.statics->len ? &g_array_index(known.statics, DataObject, first) : NULL;
+    const DataObject *all = (const DataObject *)known.statics->data;
+    const guint first = FIRST_WHERE(i, known.statics->len, (uintptr_t)all[i].offset + all[i].size > address);
+    return first < known.statics->len ? &all[first] : NULL;
 }
 
 static void add_variables_at(Dwarf_Die *scope, Dwarf_Addr code, const uintptr_t *registers, GArray *objects)

@@ -3,9 +3,6 @@
 #include <dwarf.h>
 #include <glib.h>
 
-/* On x86-64. */
-enum { FRAME_POINTER_TO_BASE = 16 };
-
 /* One of a variable's expressions, which holds from `start` on. */
 typedef struct {
     Dwarf_Op *operations;

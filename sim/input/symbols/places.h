@@ -14,6 +14,9 @@ typedef struct {
 
 bool place_in_module(Dwarf_Die *variable, VariablePlace *place);
 
+/* On x86-64, a frame's canonical address lies above the saved frame pointer and the return address. */
+enum { FRAME_POINTER_TO_BASE = 16 };
+
 /* From the frame's canonical address. */
 bool place_in_frame(Dwarf_Die *variable, VariablePlace *place);
 

@@ -28,7 +28,7 @@ static bool read_pointer(const PointerTrail *trail, uintptr_t address, uintptr_t
 /* `holder` is the type of a pointer or a described array, whose elements are at `target`. */
 static bool follow(PointerTrail trail, Dwarf_Die holder, uintptr_t target, const FortranArray *descriptor)
 {
-    Shape shape = {.is_fortran = trail.is_fortran, .is_sequence = true, .rows = trail.rows};
+    MemoryShape shape = {.is_fortran = trail.is_fortran, .is_sequence = true, .rows = trail.rows};
     shape.has_type = type_of(&holder, &shape.type);
     if (++trail.pointers > trail.search->max_pointers)
         return false;

@@ -11,7 +11,7 @@ typedef struct {
 
     /* What was found. */
     const char *name; /* interned; as "mesh.x" */
-    Shape shape;
+    MemoryShape shape;
     CodeLine declared;
 } PointerSearch;
 

@@ -55,7 +55,7 @@ GArray *type_members(Dwarf_Die *structure)
     return members;
 }
 
-size_t shape_element_size(const Shape *shape)
+size_t shape_element_size(const MemoryShape *shape)
 {
     Dwarf_Die type = shape->type;
     bool is_known = shape->has_type;
@@ -68,9 +68,9 @@ typedef struct {
     GString *text;
     GArray *subscripts; /* NULL once a member has been named */
     bool is_fortran;
-} Description;
+} ElementName;
 
-static void describe_subscripts(const Description *description, Subscript *bounds, int dims, int64_t position)
+static void describe_subscripts(const ElementName *description, Subscript *bounds, int dims, int64_t position)
 {
     for (int level = 0; level < dims; level++) {
         Subscript *subscript = &bounds[description->is_fortran ? level : dims - 1 - level];
@@ -106,7 +106,7 @@ static int read_bounds(Dwarf_Die *array, bool is_fortran, Subscript *bounds)
     return dims;
 }
 
-static void describe_within(Description description, Dwarf_Die type, size_t offset)
+static void describe_within(ElementName description, Dwarf_Die type, size_t offset)
 {
     Dwarf_Die element;
     const size_t each = dwarf_tag(&type) == DW_TAG_array_type && type_of(&type, &element) ? type_size(&element) : 0;
@@ -131,10 +131,10 @@ static void describe_within(Description description, Dwarf_Die type, size_t offs
     }
 }
 
-char *shape_describe(const Shape *shape, const char *name, size_t offset, size_t size, GArray *subscripts)
+char *shape_describe(const MemoryShape *shape, const char *name, size_t offset, size_t size, GArray *subscripts)
 {
-    const Description description = {g_string_new(name), shape->rows == 0 ? subscripts : NULL, shape->is_fortran};
-    Shape own = *shape;
+    const ElementName description = {g_string_new(name), shape->rows == 0 ? subscripts : NULL, shape->is_fortran};
+    MemoryShape own = *shape;
     const size_t each = type_size(&own.type);
     const size_t element_size = shape_element_size(shape);
     if (each == 0 && element_size > 0) {
@@ -161,7 +161,7 @@ static void add_extents(GArray *extents, const Subscript *bounds, int dims, bool
     }
 }
 
-GArray *shape_inner_extents(const Shape *shape)
+GArray *shape_inner_extents(const MemoryShape *shape)
 {
     GArray *extents = g_array_new(FALSE, FALSE, sizeof(int64_t));
     add_extents(extents, shape->bounds, shape->dims, shape->is_fortran);

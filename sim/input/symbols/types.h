@@ -30,7 +30,7 @@ typedef struct {
     int rows;         /* the arrays of pointers that lead to it */
     int dims;         /* of a sequence that a Fortran descriptor shapes; else 0 */
     Subscript bounds[SHAPE_MAX_DIMS];
-} Shape;
+} MemoryShape;
 
 /* Of a variable, a member, a pointer or an array, without typedefs and qualifiers. False for void. */
 bool type_of(Dwarf_Die *entry, Dwarf_Die *type);
@@ -45,10 +45,10 @@ bool data_object_read(Dwarf_Die *entry, DataObject *object);
 GArray *type_members(Dwarf_Die *structure);
 
 /* Of what its innermost array holds; 0 if unknown. */
-size_t shape_element_size(const Shape *shape);
+size_t shape_element_size(const MemoryShape *shape);
 
 /* int64_t: those of its dimensions but the slowest, as far as they are known. The fastest comes last. */
-GArray *shape_inner_extents(const Shape *shape);
+GArray *shape_inner_extents(const MemoryShape *shape);
 
 /* The element at `offset` of `size` bytes, as "a[3][4].x" or "a(4,3)%x". Appends the Subscripts before any member. */
-char *shape_describe(const Shape *shape, const char *name, size_t offset, size_t size, GArray *subscripts);
+char *shape_describe(const MemoryShape *shape, const char *name, size_t offset, size_t size, GArray *subscripts);

@@ -159,6 +159,44 @@ static void two_deals(void)
     }
 }
 
+static void freed_by(int rank)
+{
+    int *values = calloc(N, sizeof *values);
+    elsewhere(values);
+#pragma omp parallel
+    if (omp_get_thread_num() == rank)
+        free(values);
+    else if (omp_get_thread_num() == 1)
+        count = values[7];
+}
+
+static void freed_first(void)
+{
+    freed_by(0);
+}
+
+static void freed_last(void)
+{
+    freed_by(2);
+}
+
+static void readers_lock(void)
+{
+    static pthread_rwlock_t lock = PTHREAD_RWLOCK_INITIALIZER;
+#pragma omp parallel
+    {
+        pthread_rwlock_rdlock(&lock);
+        count++;
+        pthread_rwlock_unlock(&lock);
+    }
+}
+
+static void scanned(void)
+{
+#pragma omp parallel
+    sscanf("7", "%d", &count);
+}
+
 static void posix_barrier(void)
 {
     pthread_barrier_t barrier;
@@ -251,11 +289,12 @@ int main(int argc, char **argv)
         const char *name;
         void (*run)(void);
     } all[] = {
-        NAMED(neighbour),        NAMED(temporary),     NAMED(member),     NAMED(copied),       NAMED(variable_length),
-        NAMED(no_wait),          NAMED(two_locks),     NAMED(lucky_lock), NAMED(relaxed_flag), NAMED(lone_barrier),
-        NAMED(crossed_locks),    NAMED(endless_wait),  NAMED(crash),      NAMED(fail),         NAMED(exit_in_region),
-        NAMED(vanish),           NAMED(unseen_callee), NAMED(own_thread), NAMED(serial),       NAMED(claimed_work),
-        NAMED(static_temporary), NAMED(two_singles),   NAMED(two_deals),  NAMED(posix_barrier)};
+        NAMED(neighbour),        NAMED(temporary),     NAMED(member),     NAMED(copied),        NAMED(variable_length),
+        NAMED(no_wait),          NAMED(two_locks),     NAMED(lucky_lock), NAMED(relaxed_flag),  NAMED(lone_barrier),
+        NAMED(crossed_locks),    NAMED(endless_wait),  NAMED(crash),      NAMED(fail),          NAMED(exit_in_region),
+        NAMED(vanish),           NAMED(unseen_callee), NAMED(own_thread), NAMED(serial),        NAMED(claimed_work),
+        NAMED(static_temporary), NAMED(two_singles),   NAMED(two_deals),  NAMED(posix_barrier), NAMED(freed_first),
+        NAMED(freed_last),       NAMED(readers_lock),  NAMED(scanned)};
     omp_init_lock(&first);
     omp_init_lock(&second);
     for (size_t i = 0; i < sizeof all / sizeof *all; i++)

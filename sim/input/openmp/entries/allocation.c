@@ -73,11 +73,16 @@ EXPORTED int posix_memalign(void **start, size_t alignment, size_t size)
     return made != NULL ? 0 : ENOMEM;
 }
 
-EXPORTED void free(void *start)
+static void release(void *start, uintptr_t code)
 {
     IN_OBSERVER;
-    if (!was_in_program || start == NULL || heap_remove(start))
+    if (!was_in_program || start == NULL || heap_remove(start, code))
         __libc_free(start);
+}
+
+EXPORTED void free(void *start)
+{
+    release(start, CALLER);
 }
 
 /* The bytes to copy if ranks may hold different versions of the allocation; else 0, and it is forgotten. */
@@ -88,7 +93,7 @@ static size_t release_unless_shared(void *start)
     if (old != NULL && (observer.compares || extents_any_distributed(old->start, old->end)))
         return old->end - old->start;
     if (old != NULL)
-        heap_remove(start);
+        heap_remove(start, 0);
     return 0;
 }
 
@@ -103,7 +108,7 @@ EXPORTED void *realloc(void *start, size_t size)
     READS(start, MIN(held, size));
     WRITES(moved, MIN(held, size));
     memcpy(moved, start, MIN(held, size));
-    free(start);
+    release(start, CALLER);
     return moved;
 }
 
@@ -127,7 +132,7 @@ ENTRY(void *, omp_calloc, size_t count, size_t size, G_GNUC_UNUSED uintptr_t all
 
 ENTRY(void, GOMP_free, void *start, G_GNUC_UNUSED uintptr_t allocator)
 {
-    free(start);
+    release(start, CALLER);
 }
 ENTRY_ALIAS(omp_free, GOMP_free);
 ENTRY_ALIAS(omp_target_free, GOMP_free);

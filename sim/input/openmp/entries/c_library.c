@@ -73,6 +73,19 @@ ENTRY(size_t, __wrap_strlen, const char *text)
     return strlen(text);
 }
 
+ENTRY(void *, __wrap_memchr, const char *start, int wanted, size_t size)
+{
+    char *found = memchr(start, wanted, size);
+    READS(start, found != NULL ? (size_t)(found - start) + 1 : size);
+    return found;
+}
+
+ENTRY(char *, __wrap_strchr, const char *text, int wanted)
+{
+    READS(text, (size_t)(strchrnul(text, wanted) - text) + 1);
+    return strchr(text, wanted);
+}
+
 ENTRY(char *, __wrap_strcpy, char *to, const char *from)
 {
     return copy(to, from, strlen(from) + 1, CALLER);

@@ -34,7 +34,8 @@ static inline void pop(Thread *thread)
 ENTRY(void, __tsan_func_entry, const void *returns_to)
 {
     if (G_UNLIKELY(!is_in_program)) {
-        observer.has_stray_code = true;
+        /* A library that starts before the observer may call the program's copy of a template. */
+        observer.has_stray_code |= observer.running != NULL;
         return;
     }
     Thread *thread = observer.running;

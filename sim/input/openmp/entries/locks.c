@@ -30,31 +30,33 @@ static Lock *lock_at(const void *address)
 
 static guint guard_hash(gconstpointer guard)
 {
-    return g_direct_hash(((const Guard *)guard)->lock) ^ g_direct_hash(((const Guard *)guard)->rest);
+    return g_direct_hash(((const LockSet *)guard)->lock) ^ g_direct_hash(((const LockSet *)guard)->rest);
 }
 
 static gboolean guards_equal(gconstpointer a, gconstpointer b)
 {
-    return ((const Guard *)a)->lock == ((const Guard *)b)->lock && ((const Guard *)a)->rest == ((const Guard *)b)->rest;
+    const LockSet *left = a;
+    const LockSet *right = b;
+    return left->lock == right->lock && left->is_shared == right->is_shared && left->rest == right->rest;
 }
 
-static const Guard *guard_with(const Guard *rest, const void *lock)
+static const LockSet *guard_with(const LockSet *rest, const void *lock, bool is_shared)
 {
     static GHashTable *known;
     if (known == NULL)
         known = g_hash_table_new(guard_hash, guards_equal);
-    const Guard wanted = {lock, rest};
-    Guard *guard = g_hash_table_lookup(known, &wanted);
+    const LockSet wanted = {lock, is_shared, rest};
+    LockSet *guard = g_hash_table_lookup(known, &wanted);
     if (guard == NULL)
         g_hash_table_add(known, guard = g_memdup2(&wanted, sizeof wanted));
     return guard;
 }
 
-static const Guard *guard_without(const Guard *guard, const void *lock)
+static const LockSet *guard_without(const LockSet *guard, const void *lock)
 {
     return guard == NULL         ? NULL
            : guard->lock == lock ? guard->rest
-                                 : guard_with(guard_without(guard->rest, lock), guard->lock);
+                                 : guard_with(guard_without(guard->rest, lock), guard->lock, guard->is_shared);
 }
 
 static Stamp close_segment(void)
@@ -83,8 +85,14 @@ int lock_take(const void *address, bool nests, const char *what, uintptr_t code)
         ordering_learn(lock->passed_on);
     lock->holder = own;
     lock->taken = now;
-    own->guard = guard_with(own->guard, address);
+    own->guard = guard_with(own->guard, address, false);
     return lock->depth = 1;
+}
+
+void lock_share(const void *address)
+{
+    IN_OBSERVER;
+    observer.running->guard = guard_with(guard_without(observer.running->guard, address), address, true);
 }
 
 void lock_release(const void *address)

@@ -1,10 +1,11 @@
 /* `ordered`, in its plain form and with `depend(sink: ...)` and `depend(source)`. */
+#include "model/support/bisect.h"
 #include "sim/input/openmp/entries/entry.h"
 #include "sim/input/openmp/entries/team.h"
 #include "sim/input/openmp/observer/ordering.h"
 #include "sim/input/openmp/observer/turns.h"
 
-#include <stdlib.h>
+#include <stdarg.h>
 
 /* An iteration has passed its `depend(source)`. */
 typedef struct {
@@ -79,15 +80,9 @@ ENTRY_ALIAS(GOMP_doacross_ull_post, GOMP_doacross_post);
 static const Post *post_from(const Workshare *workshare, uint64_t outermost, uint64_t inner)
 {
     const GArray *posts = g_hash_table_lookup(workshare->finished, GSIZE_TO_POINTER(outermost));
-    guint first = 0;
-    for (guint past = posts != NULL ? posts->len : 0; first < past;) {
-        const guint middle = (first + past) / 2;
-        if (g_array_index(posts, Post, middle).inner < inner)
-            first = middle + 1;
-        else
-            past = middle;
-    }
-    return posts != NULL && first < posts->len ? &g_array_index(posts, Post, first) : NULL;
+    const guint count = posts != NULL ? posts->len : 0;
+    const guint first = FIRST_WHERE(i, count, g_array_index(posts, Post, i).inner >= inner);
+    return first < count ? &g_array_index(posts, Post, first) : NULL;
 }
 
 ENTRY(void, GOMP_doacross_wait, uint64_t outermost, ...)

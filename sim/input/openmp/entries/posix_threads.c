@@ -33,14 +33,13 @@ ENTRY(int, __wrap_pthread_mutex_unlock, const pthread_mutex_t *mutex)
     return 0;
 }
 
-/* Readers take turns too. */
-ENTRY(int, __wrap_pthread_rwlock_rdlock, const void *lock)
+ENTRY(int, __wrap_pthread_spin_lock, const void *lock)
 {
-    lock_take(lock, true, FOR_A_LOCK, CALLER);
+    lock_take(lock, false, FOR_A_LOCK, CALLER);
     return 0;
 }
-ENTRY_ALIAS(__wrap_pthread_rwlock_wrlock, __wrap_pthread_rwlock_rdlock);
-ENTRY_ALIAS(__wrap_pthread_spin_lock, __wrap_pthread_rwlock_rdlock);
+
+ENTRY_ALIAS(__wrap_pthread_rwlock_wrlock, __wrap_pthread_spin_lock);
 ENTRY_ALIAS(__wrap_pthread_rwlock_unlock, __wrap_pthread_mutex_unlock);
 ENTRY_ALIAS(__wrap_pthread_spin_unlock, __wrap_pthread_mutex_unlock);
 
@@ -48,8 +47,26 @@ ENTRY(int, __wrap_pthread_spin_trylock, const void *lock)
 {
     return lock_take(lock, false, NULL, CALLER) > 0 ? 0 : EBUSY;
 }
-ENTRY_ALIAS(__wrap_pthread_rwlock_tryrdlock, __wrap_pthread_spin_trylock);
 ENTRY_ALIAS(__wrap_pthread_rwlock_trywrlock, __wrap_pthread_spin_trylock);
+
+/* Readers take turns too. */
+static int take_to_read(const void *lock, const char *what, uintptr_t code)
+{
+    if (lock_take(lock, true, what, code) == 0)
+        return EBUSY;
+    lock_share(lock);
+    return 0;
+}
+
+ENTRY(int, __wrap_pthread_rwlock_rdlock, const void *lock)
+{
+    return take_to_read(lock, FOR_A_LOCK, CALLER);
+}
+
+ENTRY(int, __wrap_pthread_rwlock_tryrdlock, const void *lock)
+{
+    return take_to_read(lock, NULL, CALLER);
+}
 
 ENTRY(int, __wrap_pthread_once, pthread_once_t *control, void (*routine)(void))
 {

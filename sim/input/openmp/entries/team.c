@@ -10,7 +10,7 @@
 #include "sim/input/openmp/observer/turns.h"
 
 typedef struct {
-    Team team;
+    ThreadTeam team;
     Membership *outer;
     void (*body)(void *);
     void *data;
@@ -19,7 +19,7 @@ typedef struct {
 
 Membership *team_membership(void)
 {
-    static Team alone = {.size = 1};
+    static ThreadTeam alone = {.size = 1};
     static Membership initial = {.team = &alone};
     return observer.running->membership != NULL ? observer.running->membership : &initial;
 }
@@ -130,7 +130,7 @@ static void workshare_free(gpointer data)
 Workshare *team_enter_workshare(Membership *member)
 {
     IN_OBSERVER;
-    Team *team = member->team;
+    ThreadTeam *team = member->team;
     team_leave_workshare(member);
     if (team->workshares == NULL)
         team->workshares = g_hash_table_new_full(NULL, NULL, NULL, workshare_free);

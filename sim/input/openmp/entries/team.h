@@ -31,10 +31,10 @@ typedef struct {
     int last_single;        /* its executor */
     void *copied;           /* by `copyprivate` */
     uintptr_t *reductions;  /* that its tasks may join; or NULL */
-} Team;
+} ThreadTeam;
 
 struct Membership {
-    Team *team;
+    ThreadTeam *team;
     Membership *outer; /* NULL outside all regions */
     int number, level;
     gsize workshares; /* that it has come to */

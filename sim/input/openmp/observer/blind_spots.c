@@ -23,6 +23,11 @@
     "NKSt5ctype|NSt9basic_ios|NSt6chrono|NSaI).*|"                                                             \
     "_gfortran_(.*stop_.*|(os|runtime)_error.*|pow_.*|exit_.*|abort|size\\d|associated|"                       \
     "flush_.*|ieee_.*|selected_.*))$"
+/* Of the system's other functions, these write the program's data with no access beside them that is seen. */
+#define WRITING_FUNCTIONS                                                                                   \
+    "^(\\w*scanf|vsn?printf|strtok|strsep|strncat|stpncpy|memccpy|wmem(cpy|move|set)|wcs\\w*c(py|at)|swab|" \
+    "_*get(line|delim)|pread(64)?|readv|jrand48|\\w+_r|"                                                    \
+    "_gfortran_(?!random_seed)\\w+_([ircls]\\d+|char\\d?))$"
 #define SYSTEM_LIBRARIES "^(libc|libstdc\\+\\+|libgfortran)\\.so"
 
 enum { FUNCTIONS_NAMED = 6 };
@@ -78,6 +83,12 @@ static char *readable_name(const char *symbol)
     return g_strdup(strstr(name, "& ") != NULL ? strstr(name, "& ") + 2 : name);
 }
 
+static gboolean writes(G_GNUC_UNUSED gpointer name, gpointer symbol, G_GNUC_UNUSED gpointer unused)
+{
+    return g_regex_match_simple(WRITING_FUNCTIONS, symbol, 0, 0);
+}
+
+/* `names` leads from each function's readable name to its symbol. */
 static gboolean report_place(gpointer place, gpointer names, gpointer is_parallel)
 {
     const bool is_system = g_regex_match_simple(SYSTEM_LIBRARIES, place, 0, 0);
@@ -89,7 +100,8 @@ static gboolean report_place(gpointer place, gpointer names, gpointer is_paralle
     for (const GList *name = sorted; name != NULL && count <= FUNCTIONS_NAMED; name = name->next, count++)
         g_string_append_printf(list, "%s%s", count > 0 ? ", " : "",
                                count < FUNCTIONS_NAMED ? (const char *)name->data : "...");
-    findings_note(is_parallel != NULL && !is_system, "%s code calls %s (%s), whose reads and writes are not seen",
+    findings_note(is_parallel != NULL && (!is_system || g_hash_table_find(names, writes, NULL) != NULL),
+                  "%s code calls %s (%s), whose reads and writes are not seen",
                   is_parallel != NULL ? "parallel" : "serial", (const char *)place, list->str);
     return FALSE;
 }
@@ -101,7 +113,7 @@ static void add_unseen(GTree *by_place, const LinkedFunction *function)
         return;
     if (g_tree_lookup(by_place, place) == NULL)
         g_tree_insert(by_place, (gpointer)place, g_hash_table_new(g_str_hash, g_str_equal));
-    g_hash_table_add(g_tree_lookup(by_place, place), readable_name(function->name));
+    g_hash_table_insert(g_tree_lookup(by_place, place), readable_name(function->name), (gpointer)function->name);
 }
 
 static void report(bool is_parallel)

@@ -40,7 +40,7 @@ __attribute__((constructor(101))) static void extents_start(void)
 static NamedArray *array_new(const NamedMemory *named)
 {
     const bool has_elements = named->element_size > 0 && named->element_size <= LARGEST_ELEMENT;
-    g_autoptr(GArray) extents = shape_inner_extents(has_elements ? &named->shape : &(Shape){0});
+    g_autoptr(GArray) extents = shape_inner_extents(has_elements ? &named->shape : &(MemoryShape){0});
     g_array_append_vals(extents, &(int64_t){(int64_t)(has_elements ? named->element_size : sizeof(double))}, 1);
     NamedArray *array = g_new(NamedArray, 1);
     *array = (NamedArray){.id = known.by_id->len, .row_bytes = 1, .vacant = g_hash_table_new(NULL, NULL)};

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 static GTree *by_start;
-static GPtrArray *postponed;
+static GPtrArray *postponed; /* Allocation */
 
 __attribute__((constructor(101))) static void heap_start(void)
 {
@@ -26,7 +26,8 @@ void heap_add(void *start, size_t size, uintptr_t code)
                                    .origin = frame->path ^ code,
                                    .code = code,
                                    .caller = frame->caller,
-                                   .segment = observer.segments};
+                                   .segment = observer.segments,
+                                   .stretch = observer.stretches};
     g_tree_insert(by_start, start, g_memdup2(&allocation, sizeof allocation));
 }
 
@@ -54,35 +55,45 @@ static void forget(uintptr_t start, uintptr_t end)
     flags_forget(start, end);
 }
 
-bool heap_remove(void *start)
+/* To free is to write. Memory from before the stretch is kept until its end, for the ranks that have yet to use it. */
+bool heap_remove(void *start, uintptr_t code)
 {
-    const Allocation *allocation = g_tree_lookup(by_start, start);
+    Allocation *allocation = g_tree_lookup(by_start, start);
     if (allocation == NULL)
         return true;
     const uintptr_t end = allocation->end;
     if (observer.compares && allocation->segment != observer.segments)
-        segment_close();
-    if (observer.compares)
-        shadow_visit_range(allocation->start, end, history_erase);
-    if (observer.compares && extents_any_distributed(allocation->start, end)) {
-        g_ptr_array_add(postponed, start);
+        segment_claim(allocation->start, end, code);
+    if (observer.compares && allocation->stretch != observer.stretches) {
+        if (!allocation->is_freed)
+            g_ptr_array_add(postponed, allocation);
+        allocation->is_freed = true;
         return false;
     }
+    if (observer.compares)
+        shadow_visit_range(allocation->start, end, history_erase);
     forget(allocation->start, end);
     g_tree_remove(by_start, start);
     return true;
 }
 
+void heap_erase_freed(void)
+{
+    for (guint i = 0; i < postponed->len; i++) {
+        const Allocation *allocation = postponed->pdata[i];
+        shadow_visit_range(allocation->start, allocation->end, history_erase);
+    }
+}
+
 void heap_end_stretch(void)
 {
     for (guint i = 0; i < postponed->len; i++) {
-        const Allocation *allocation = g_tree_lookup(by_start, postponed->pdata[i]);
-        if (allocation != NULL) {
-            extents_forget(allocation->start, allocation->end);
-            flags_forget(allocation->start, allocation->end);
-            g_tree_remove(by_start, postponed->pdata[i]);
-        }
-        free(postponed->pdata[i]);
+        const Allocation *allocation = postponed->pdata[i];
+        void *start = (void *)allocation->start;
+        extents_forget(allocation->start, allocation->end);
+        flags_forget(allocation->start, allocation->end);
+        g_tree_remove(by_start, start);
+        free(start);
     }
     g_ptr_array_set_size(postponed, 0);
 }

@@ -25,7 +25,7 @@ typedef struct {
 } RankHistory;
 
 static struct {
-    Outcome outcome;
+    StretchOutcome outcome;
     RankHistory *ranks;
     guint largest;
 } history;
@@ -33,20 +33,20 @@ static struct {
 /* The segment that is being folded. */
 typedef struct {
     Stamp start, end;
-    const Guard *guard;
+    const LockSet *guard;
     bool is_atomic, is_first, is_last;
-} Segment;
+} ClosingSegment;
 
 void history_begin(void)
 {
-    Outcome *outcome = &history.outcome;
+    StretchOutcome *outcome = &history.outcome;
     const size_t ranks = (size_t)observer.ranks;
     if (history.ranks == NULL) {
         history.ranks = g_new(RankHistory, ranks);
-        *outcome = (Outcome){.read = g_new(GArray *, ranks),
-                             .written = g_new(GArray *, ranks),
-                             .reduced = run_list_new(),
-                             .handovers = g_array_new(FALSE, FALSE, sizeof(Handover))};
+        *outcome = (StretchOutcome){.read = g_new(GArray *, ranks),
+                                    .written = g_new(GArray *, ranks),
+                                    .reduced = run_list_new(),
+                                    .handovers = g_array_new(FALSE, FALSE, sizeof(Handover))};
         for (size_t rank = 0; rank < ranks; rank++) {
             outcome->read[rank] = run_list_new();
             outcome->written[rank] = run_list_new();
@@ -66,9 +66,9 @@ static ShortCode code_of(const Marks *marks, unsigned byte, bool is_write)
     return code_at(is_write ? &marks->written_by : &marks->read_by, byte);
 }
 
-static void learn_from_locks(const Marks *marks, const Segment *segment)
+static void learn_from_locks(const Marks *marks, const ClosingSegment *segment)
 {
-    for (const Record *record = marks->block->records; record != NULL; record = record->older) {
+    for (const BlockRecord *record = marks->block->records; record != NULL; record = record->older) {
         if (ordering_knows(record->stamp) || !guards_meet(record->guard, segment->guard))
             continue;
         const Bits seen = bits_and(record->written, marks->read);
@@ -80,7 +80,7 @@ static void learn_from_locks(const Marks *marks, const Segment *segment)
     }
 }
 
-static void add_handovers(const Record *record, const Segment *segment, uintptr_t base, Bits bits)
+static void add_handovers(const BlockRecord *record, const ClosingSegment *segment, uintptr_t base, Bits bits)
 {
     GArray *handovers = history.outcome.handovers;
     for (unsigned start = bits_next(&bits, 0, true); start < BLOCK_BYTES;) {
@@ -90,7 +90,7 @@ static void add_handovers(const Record *record, const Segment *segment, uintptr_
     }
 }
 
-static Conflict conflict_at(const Marks *marks, const Segment *segment, const Record *record, unsigned byte)
+static Conflict conflict_at(const Marks *marks, const ClosingSegment *segment, const BlockRecord *record, unsigned byte)
 {
     const bool was_written = bits_have(&record->written, byte);
     const bool is_written = bits_have(&marks->written, byte);
@@ -105,7 +105,7 @@ static Bits conflicting(const Marks *marks, Bits read, Bits written)
 }
 
 /* With a record of another rank. `wanted` is what the segment reads and no newer record has supplied. */
-static void compare(const Marks *marks, const Segment *segment, const Record *record, Bits wanted)
+static void compare(const Marks *marks, const ClosingSegment *segment, const BlockRecord *record, Bits wanted)
 {
     const uintptr_t base = marks->block->base;
     Bits bits = conflicting(marks, record->read, record->written);
@@ -147,7 +147,7 @@ static void compare(const Marks *marks, const Segment *segment, const Record *re
 }
 
 /* Whatever would race with those bytes of the record races with the segment too. */
-static void supersede(const Marks *marks, const Segment *segment, Record *record)
+static void supersede(const Marks *marks, const ClosingSegment *segment, BlockRecord *record)
 {
     if ((segment->guard != NULL && segment->guard != record->guard) || (segment->is_atomic && !record->is_atomic) ||
         !ordering_knows(record->stamp))
@@ -158,11 +158,11 @@ static void supersede(const Marks *marks, const Segment *segment, Record *record
         record->read = bits_without(record->read, marks->read);
 }
 
-static void walk_records(const Marks *marks, const Segment *segment)
+static void walk_records(const Marks *marks, const ClosingSegment *segment)
 {
     Bits wanted = marks->read;
-    for (Record **link = &marks->block->records; *link != NULL;) {
-        Record *record = *link;
+    for (BlockRecord **link = &marks->block->records; *link != NULL;) {
+        BlockRecord *record = *link;
         if (record->stamp.rank != segment->end.rank)
             compare(marks, segment, record, wanted);
         else
@@ -176,14 +176,14 @@ static void walk_records(const Marks *marks, const Segment *segment)
     }
 }
 
-static bool may_conflict(const Marks *marks, const Segment *segment, const Summary *summary)
+static bool may_conflict(const Marks *marks, const ClosingSegment *segment, const Summary *summary)
 {
     const Bits with_atomics = conflicting(marks, summary->read[true], summary->written[true]);
     return bits_any(conflicting(marks, summary->read[false], summary->written[false])) ||
            bits_any(segment->is_atomic ? bits_without(with_atomics, summary->reduced) : with_atomics);
 }
 
-static void fold_block(Marks *marks, const Segment *segment)
+static void fold_block(Marks *marks, const ClosingSegment *segment)
 {
     Block *block = marks->block;
     Bits from_before = marks->read;
@@ -224,11 +224,11 @@ void history_fold(bool is_last)
     const Thread *thread = observer.running;
     const GPtrArray *all = shadow_marks();
     const bool holds_atomic_lock = thread->guard != NULL && thread->guard->lock == &history_atomic_lock;
-    Segment segment = {.start = {thread->rank, thread->segment_start},
-                       .end = {thread->rank, thread->clock},
-                       .guard = holds_atomic_lock ? thread->guard->rest : thread->guard,
-                       .is_first = thread->segment_start == thread->stretch_start,
-                       .is_last = is_last};
+    ClosingSegment segment = {.start = {thread->rank, thread->segment_start},
+                              .end = {thread->rank, thread->clock},
+                              .guard = holds_atomic_lock ? thread->guard->rest : thread->guard,
+                              .is_first = thread->segment_start == thread->stretch_start,
+                              .is_last = is_last};
     note_typical(all);
     for (guint i = 0; segment.guard != NULL && i < all->len; i++)
         learn_from_locks(all->pdata[i], &segment);
@@ -246,7 +246,7 @@ void history_fold(bool is_last)
 
 Stamp history_last_write(uintptr_t address)
 {
-    for (const Record *record = shadow_block(address)->records; record != NULL; record = record->older)
+    for (const BlockRecord *record = shadow_block(address)->records; record != NULL; record = record->older)
         if (bits_have(&record->written, address % BLOCK_BYTES))
             return record->stamp;
     return (Stamp){0};
@@ -255,8 +255,8 @@ Stamp history_last_write(uintptr_t address)
 void history_erase(Block *block, Bits bits)
 {
     shadow_erase(block, bits);
-    for (Record **link = &block->records; *link != NULL;) {
-        Record *record = *link;
+    for (BlockRecord **link = &block->records; *link != NULL;) {
+        BlockRecord *record = *link;
         record->read = bits_without(record->read, bits);
         record->written = bits_without(record->written, bits);
         if (bits_any(bits_or(record->read, record->written)))
@@ -270,23 +270,23 @@ void history_erase(Block *block, Bits bits)
     }
 }
 
-static void collect_writes(const Block *block, Outcome *outcome)
+static void collect_writes(const Block *block, StretchOutcome *outcome)
 {
     Bits settled = flags_in(block->base);
     if (block->summary != NULL) {
         run_list_add_bits(outcome->reduced, block->base, bits_without(block->summary->reduced, settled), 0);
         settled = bits_or(settled, block->summary->reduced);
     }
-    for (const Record *record = block->records; record != NULL; record = record->older) {
+    for (const BlockRecord *record = block->records; record != NULL; record = record->older) {
         run_list_add_bits(outcome->written[record->stamp.rank], block->base, bits_without(record->written, settled),
                           outcome->handovers->len > 0 ? record->stamp.clock : 0);
         settled = bits_or(settled, record->written);
     }
 }
 
-Outcome *history_end(void)
+StretchOutcome *history_end(void)
 {
-    Outcome *outcome = &history.outcome;
+    StretchOutcome *outcome = &history.outcome;
     const GPtrArray *blocks = records_blocks();
     for (guint i = 0; i < blocks->len; i++) {
         collect_writes(blocks->pdata[i], outcome);

@@ -18,7 +18,7 @@ typedef struct {
     GArray *reduced;
     GArray *handovers; /* in the order in which they were read */
     ShortCode typical; /* an access of the largest segment; or 0 */
-} Outcome;
+} StretchOutcome;
 
 /* The lock that the compiler takes for an atomic operation that the processor lacks. */
 extern const char history_atomic_lock;
@@ -33,5 +33,5 @@ Stamp history_last_write(uintptr_t address);
 void history_erase(Block *block, Bits bits);
 
 /* Ends the stretch. The outcome lasts until history_begin. */
-Outcome *history_end(void);
+StretchOutcome *history_end(void);
 void history_begin(void);

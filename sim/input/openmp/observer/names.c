@@ -11,13 +11,13 @@
 #include "sim/input/openmp/observer/sites.h"
 #include "sim/input/openmp/observer/stacks.h"
 #include "sim/input/symbols/functions.h"
+#include "sim/input/symbols/places.h"
 #include "sim/input/symbols/pointer_search.h"
 #include "sim/input/symbols/source_files.h"
 
 #include <string.h>
 
-/* From a frame pointer to the frame's canonical address, on x86-64. */
-enum { SAVED_POINTER_AND_RETURN = 16, MAX_POINTERS_FOLLOWED = 4 };
+enum { MAX_POINTERS_FOLLOWED = 4 };
 
 static struct {
     uintptr_t code, data;
@@ -41,7 +41,7 @@ void names_set_region(uintptr_t code, const void *data)
 static NamedMemory named_object(const DataObject *object, uintptr_t base)
 {
     const uintptr_t start = base + (uintptr_t)object->offset;
-    const Shape shape = {.type = object->type, .has_type = true, .is_fortran = object->is_fortran};
+    const MemoryShape shape = {.type = object->type, .has_type = true, .is_fortran = object->is_fortran};
     return (NamedMemory){.name = object->name,
                          .start = start,
                          .end = start + object->size,
@@ -91,7 +91,7 @@ static bool search_program(PointerSearch *search)
             return true;
         for (guint depth = first->depth; depth > 0; depth--)
             if (search_objects(search, function_at(first->frames[depth].code)->locals,
-                               first->frames[depth].pointer + SAVED_POINTER_AND_RETURN))
+                               first->frames[depth].pointer + FRAME_POINTER_TO_BASE))
                 return true;
         if (search_objects(search, statics_all(), 0))
             return true;
@@ -152,7 +152,7 @@ static bool name_variable_length(const Activation *frame, uintptr_t address, Nam
 {
     const Function *body = function_at(region.code);
     const GArray *const lists[] = {function_at(frame->code)->locals, body->shared, callers_variables()};
-    const uintptr_t bases[] = {frame->pointer + SAVED_POINTER_AND_RETURN, region.data, 0};
+    const uintptr_t bases[] = {frame->pointer + FRAME_POINTER_TO_BASE, region.data, 0};
     uintptr_t end = region.data > address ? MIN(region.data, frame->pointer) : frame->pointer;
     *named = (NamedMemory){0};
     for (size_t list = 0; list < G_N_ELEMENTS(lists); list++) {
@@ -186,9 +186,9 @@ static NamedMemory name_on_stack(const Thread *holder, uintptr_t address)
     if (frame == NULL)
         return (NamedMemory){.name = g_intern_static_string("thread-private data")};
     const Function *function = function_at(frame->code);
-    object = object_at(function->locals, frame->pointer + SAVED_POINTER_AND_RETURN, address);
+    object = object_at(function->locals, frame->pointer + FRAME_POINTER_TO_BASE, address);
     if (object != NULL)
-        return named_object(object, frame->pointer + SAVED_POINTER_AND_RETURN);
+        return named_object(object, frame->pointer + FRAME_POINTER_TO_BASE);
     NamedMemory named;
     if (name_variable_length(frame, address, &named))
         return named;

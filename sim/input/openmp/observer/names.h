@@ -8,7 +8,7 @@ typedef struct {
     uintptr_t start, end; /* of the variable or the allocation; equal if unknown */
     size_t element_size;  /* 0 if unknown */
     CodeLine declared;
-    Shape shape;
+    MemoryShape shape;
     bool is_variable; /* though it has no shape; else the name is a description */
 } NamedMemory;
 

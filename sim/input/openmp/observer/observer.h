@@ -20,7 +20,7 @@
 /* An address within the call that came to this function. */
 #define CALLER ((uintptr_t)__builtin_return_address(0) - 1)
 
-typedef struct Guard Guard;
+typedef struct LockSet LockSet;
 typedef struct Membership Membership;
 
 /* An activation of an instrumented function. */
@@ -44,7 +44,7 @@ typedef struct {
     ThreadState state;
     sem_t turn;
     Membership *membership; /* of its innermost team */
-    const Guard *guard;     /* the locks that it holds; NULL if none */
+    const LockSet *guard;   /* the locks that it holds; NULL if none */
     int unyielding;         /* above 0, it is inside a library that holds a real lock */
 
     /* Its clock counts its operations. */
@@ -67,9 +67,9 @@ typedef struct {
     bool compares;                /* and there are several, so that their accesses matter */
     uint64_t segments, stretches; /* that have closed */
     bool has_stray_code;          /* the program's code has run on a thread that is no rank's */
-} Observer;
+} ObserverState;
 
-extern Observer observer;
+extern ObserverState observer;
 
 /* Whether the calling thread is a rank's, and in the program's code. Only then is its use of the heap followed. */
 extern __thread bool is_in_program __attribute__((tls_model("initial-exec")));

@@ -4,6 +4,7 @@
  */
 #include "sim/input/openmp/observer/ordering.h"
 
+#include "model/support/bisect.h"
 #include "sim/input/openmp/observer/segment.h"
 
 typedef struct {
@@ -27,15 +28,7 @@ bool ordering_knows(Stamp stamp)
 
 static guint first_after(const GArray *log, uint64_t clock)
 {
-    guint first = 0;
-    for (guint past = log->len; first < past;) {
-        const guint middle = (first + past) / 2;
-        if (g_array_index(log, Lesson, middle).clock <= clock)
-            first = middle + 1;
-        else
-            past = middle;
-    }
-    return first;
+    return FIRST_WHERE(i, log->len, g_array_index(log, Lesson, i).clock > clock);
 }
 
 void ordering_learn(Stamp stamp)

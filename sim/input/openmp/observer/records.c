@@ -1,38 +1,38 @@
 #include "sim/input/openmp/observer/records.h"
 
 static GPtrArray *blocks;
-static Record *spare;
+static BlockRecord *spare;
 
-static void summarise(Summary *summary, const Record *record)
+static void summarise(Summary *summary, const BlockRecord *record)
 {
     summary->read[record->is_atomic] = bits_or(summary->read[record->is_atomic], record->read);
     summary->written[record->is_atomic] = bits_or(summary->written[record->is_atomic], record->written);
 }
 
-void record_add(Marks *marks, Stamp stamp, const Guard *guard, bool is_atomic)
+void record_add(Marks *marks, Stamp stamp, const LockSet *guard, bool is_atomic)
 {
     Block *block = marks->block;
     if (block->records == NULL && block->summary == NULL)
         g_ptr_array_add((GPtrArray *)records_blocks(), block);
-    Record *record = spare != NULL ? spare : g_new(Record, 1);
+    BlockRecord *record = spare != NULL ? spare : g_new(BlockRecord, 1);
     spare = spare != NULL ? spare->older : NULL;
-    *record = (Record){.older = block->records,
-                       .stamp = stamp,
-                       .guard = guard,
-                       .is_atomic = is_atomic,
-                       .read = marks->read,
-                       .written = marks->written,
-                       .read_by = marks->read_by,
-                       .written_by = marks->written_by};
+    *record = (BlockRecord){.older = block->records,
+                            .stamp = stamp,
+                            .guard = guard,
+                            .is_atomic = is_atomic,
+                            .read = marks->read,
+                            .written = marks->written,
+                            .read_by = marks->read_by,
+                            .written_by = marks->written_by};
     marks->read_by = marks->written_by = (Codes){0};
     block->records = record;
     if (block->summary != NULL)
         summarise(block->summary, record);
 }
 
-void record_remove(Record **link)
+void record_remove(BlockRecord **link)
 {
-    Record *record = *link;
+    BlockRecord *record = *link;
     *link = record->older;
     codes_clear(&record->read_by);
     codes_clear(&record->written_by);
@@ -40,7 +40,7 @@ void record_remove(Record **link)
     spare = record;
 }
 
-ShortCode record_code(const Record *record, unsigned byte, bool is_write)
+ShortCode record_code(const BlockRecord *record, unsigned byte, bool is_write)
 {
     return code_at(is_write ? &record->written_by : &record->read_by, byte);
 }
@@ -49,7 +49,7 @@ Summary *records_summary(Block *block)
 {
     if (block->summary == NULL) {
         block->summary = g_new0(Summary, 1);
-        for (const Record *record = block->records; record != NULL; record = record->older)
+        for (const BlockRecord *record = block->records; record != NULL; record = record->older)
             summarise(block->summary, record);
     }
     return block->summary;
@@ -74,11 +74,11 @@ void records_end_stretch(void)
     g_ptr_array_set_size((GPtrArray *)records_blocks(), 0);
 }
 
-bool guards_meet(const Guard *a, const Guard *b)
+bool guards_meet(const LockSet *a, const LockSet *b)
 {
     for (; a != NULL; a = a->rest)
-        for (const Guard *other = b; other != NULL; other = other->rest)
-            if (a->lock == other->lock)
+        for (const LockSet *other = b; other != NULL; other = other->rest)
+            if (a->lock == other->lock && !(a->is_shared && other->is_shared))
                 return true;
     return false;
 }

@@ -4,19 +4,20 @@
 #include "sim/input/openmp/observer/shadow.h"
 
 /* A set of locks. Equal sets that were taken in one order are one object. */
-struct Guard {
+struct LockSet {
     const void *lock;
-    const Guard *rest;
+    bool is_shared; /* held as one of its readers */
+    const LockSet *rest;
 };
 
-typedef struct Record {
-    struct Record *older;
+typedef struct BlockRecord {
+    struct BlockRecord *older;
     Stamp stamp;
-    const Guard *guard;
+    const LockSet *guard;
     bool is_atomic;
     Bits read, written; /* less what later segments have made irrelevant */
     Codes read_by, written_by;
-} Record;
+} BlockRecord;
 
 /* Unions over a block's records, which spare most segments a walk through them. */
 typedef struct Summary {
@@ -26,12 +27,12 @@ typedef struct Summary {
 } Summary;
 
 /* Adds the newest record of the marks' block, and takes their codes. */
-void record_add(Marks *marks, Stamp stamp, const Guard *guard, bool is_atomic);
+void record_add(Marks *marks, Stamp stamp, const LockSet *guard, bool is_atomic);
 
 /* Takes the record that `link` points at out of its list. */
-void record_remove(Record **link);
+void record_remove(BlockRecord **link);
 
-ShortCode record_code(const Record *record, unsigned byte, bool is_write);
+ShortCode record_code(const BlockRecord *record, unsigned byte, bool is_write);
 
 /* Of a block that has records. */
 Summary *records_summary(Block *block);
@@ -41,4 +42,5 @@ const GPtrArray *records_blocks(void);
 void records_clear(Block *block);
 void records_end_stretch(void);
 
-bool guards_meet(const Guard *a, const Guard *b);
+/* Whether some lock keeps their holders apart. */
+bool guards_meet(const LockSet *a, const LockSet *b);

@@ -6,6 +6,7 @@
  */
 #include "sim/input/openmp/observer/rounds.h"
 
+#include "model/support/bisect.h"
 #include "model/support/digest.h"
 #include "sim/input/openmp/observer/extents.h"
 #include "sim/input/openmp/observer/stacks.h"
@@ -24,7 +25,7 @@ typedef struct {
 } Timeline;
 
 typedef struct {
-    Outcome *outcome;
+    StretchOutcome *outcome;
     Timeline *timelines; /* by rank */
     guint last_round;
     GHashTable *borrowed; /* a digest of the producer and the addresses -> ArrayBytes */
@@ -44,15 +45,7 @@ static const Handover *handover_at(const Rounds *rounds, guint i)
 static guint stage_of(const Rounds *rounds, Stamp stamp)
 {
     const Timeline *timeline = &rounds->timelines[stamp.rank];
-    guint first = 0;
-    for (guint past = timeline->stages->len - 1; first < past;) {
-        const guint middle = (first + past) / 2;
-        if (stage_at(timeline, middle)->end < stamp.clock)
-            first = middle + 1;
-        else
-            past = middle;
-    }
-    return first;
+    return FIRST_WHERE(i, timeline->stages->len - 1, stage_at(timeline, i)->end >= stamp.clock);
 }
 
 static guint round_of(const Rounds *rounds, Stamp stamp, guint stages_later)
@@ -131,7 +124,7 @@ static void place_stages(Rounds *rounds)
 }
 
 /* What lies on a rank's own stack is current only there, so another that reads it takes it from the start. */
-static void hand_over_private_data(Outcome *outcome)
+static void hand_over_private_data(StretchOutcome *outcome)
 {
     g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(Handover));
     for (int rank = 0; rank < observer.ranks; rank++) {
@@ -185,7 +178,7 @@ static void add_handover(const Rounds *rounds, const Handover *handover, Address
 
 static void add_parts(const Rounds *rounds)
 {
-    const Outcome *outcome = rounds->outcome;
+    const StretchOutcome *outcome = rounds->outcome;
     g_autoptr(GArray) needed = run_list_new();
     for (int rank = 0; rank < observer.ranks; rank++) {
         g_array_set_size(needed, 0);
@@ -242,7 +235,7 @@ static void timeline_clear(gpointer timeline)
     g_array_unref(((Timeline *)timeline)->stages);
 }
 
-void rounds_send(Outcome *outcome, guint site)
+void rounds_send(StretchOutcome *outcome, guint site)
 {
     g_autoptr(GArray) timelines = g_array_sized_new(FALSE, FALSE, sizeof(Timeline), (guint)observer.ranks);
     g_array_set_clear_func(timelines, timeline_clear);

@@ -3,4 +3,4 @@
 
 #include "sim/input/openmp/observer/history.h"
 
-void rounds_send(Outcome *outcome, guint site);
+void rounds_send(StretchOutcome *outcome, guint site);

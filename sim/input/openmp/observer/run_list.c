@@ -1,5 +1,7 @@
 #include "sim/input/openmp/observer/run_list.h"
 
+#include "model/support/bisect.h"
+
 enum { RECENT_RUNS = 8 };
 
 GArray *run_list_new(void)
@@ -59,15 +61,7 @@ void run_list_normalise(GArray *runs)
 
 guint run_list_find(const GArray *runs, uintptr_t address)
 {
-    guint first = 0;
-    for (guint past = runs->len; first < past;) {
-        const guint middle = (first + past) / 2;
-        if (run_list_at(runs, middle)->end <= address)
-            first = middle + 1;
-        else
-            past = middle;
-    }
-    return first;
+    return FIRST_WHERE(i, runs->len, run_list_at(runs, i)->end > address);
 }
 
 void run_list_add_outside(GArray *rest, AddressRun run, const GArray *excluded)

@@ -107,3 +107,16 @@ void segment_access_range(const void *start, size_t size, bool is_write, uintptr
     *(is_write ? &counters.writes : &counters.reads) += (size + BYTES_PER_OPERATION - 1) / BYTES_PER_OPERATION;
     segment_access((uintptr_t)start, size, is_write, code);
 }
+
+void segment_claim(uintptr_t start, uintptr_t end, uintptr_t code)
+{
+    segment_close();
+    const StreamWork before = observer.running->work;
+    for (uintptr_t next = 0; start < end; start = next) {
+        next = MIN(end, block_base(start) + BLOCK_BYTES);
+        shadow_mark(start, next - start, true, false, code);
+        if (next == end || shadow_marks()->len >= MAX_MARKS)
+            segment_close();
+    }
+    observer.running->work = before;
+}

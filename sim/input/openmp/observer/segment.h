@@ -22,6 +22,8 @@ void segment_access(uintptr_t address, size_t size, bool is_write, uintptr_t cod
 /* The same for a library call, whose bytes also count as operations. */
 void segment_access_range(const void *start, size_t size, bool is_write, uintptr_t code);
 
+/* A write that can race but is no work, in a segment of its own. */
+void segment_claim(uintptr_t start, uintptr_t end, uintptr_t code);
 /* Returns the moment of its end. */
 Stamp segment_close(void);
 

@@ -47,9 +47,9 @@ static inline void codes_set(Codes *codes, size_t byte, size_t size, ShortCode c
 /* One for each block that was ever touched. */
 struct Block {
     uintptr_t base;
-    Marks *marks[2];         /* by whether the accesses are atomic; NULL if the segment has none */
-    struct Record *records;  /* of the stretch, newest first */
-    struct Summary *summary; /* of those, once there are two */
+    Marks *marks[2];             /* by whether the accesses are atomic; NULL if the segment has none */
+    struct BlockRecord *records; /* of the stretch, newest first */
+    struct Summary *summary;     /* of those, once there are two */
 };
 
 /* Blocks with marks, for the accesses that need nothing more. */

@@ -19,7 +19,7 @@
 
 enum { FIRST_FRAMES = 16, HANDLER_STACK = 256 << 10, EXIT_GIVEN_UP = 70, PATIENCE_SECONDS = 3 };
 
-Observer observer;
+ObserverState observer;
 __thread bool is_in_program;
 
 static void report_crash(uintptr_t code, const char *text)

@@ -7,10 +7,10 @@ typedef struct {
     guint array;
     PartRole role;
     StreamRun run;
-} Item;
+} ComingRun;
 
 static struct {
-    GPtrArray *rounds; /* a list of Item for each; NULL if that is empty */
+    GPtrArray *rounds; /* a list of ComingRun for each; NULL if that is empty */
     guint next;
     StreamWork carried;
     guint last_site;
@@ -22,7 +22,7 @@ __attribute__((constructor(101))) static void steps_start(void)
     coming.rounds = g_ptr_array_new();
 }
 
-static bool continues(const Item *last, const Item *item)
+static bool continues(const ComingRun *last, const ComingRun *item)
 {
     return last->role == item->role && last->array == item->array && last->run.rank == item->run.rank &&
            item->run.start >= last->run.start && item->run.start <= last->run.end;
@@ -34,9 +34,9 @@ void steps_add(guint round, PartRole role, int rank, ArrayBytes bytes)
         g_ptr_array_set_size(coming.rounds, (int)(coming.next + round + 1));
     GArray **items = (GArray **)&coming.rounds->pdata[coming.next + round];
     if (*items == NULL)
-        *items = g_array_new(FALSE, FALSE, sizeof(Item));
-    const Item item = {bytes.array, role, {rank, bytes.start, bytes.end}};
-    Item *last = (*items)->len > 0 ? &g_array_index(*items, Item, (*items)->len - 1) : NULL;
+        *items = g_array_new(FALSE, FALSE, sizeof(ComingRun));
+    const ComingRun item = {bytes.array, role, {rank, bytes.start, bytes.end}};
+    ComingRun *last = (*items)->len > 0 ? &g_array_index(*items, ComingRun, (*items)->len - 1) : NULL;
     if (last != NULL && continues(last, &item))
         last->run.end = MAX(last->run.end, item.run.end);
     else
@@ -50,8 +50,8 @@ void steps_carry(StreamWork work)
 
 static gint compare_items(gconstpointer a, gconstpointer b)
 {
-    const Item *left = a;
-    const Item *right = b;
+    const ComingRun *left = a;
+    const ComingRun *right = b;
     const int64_t difference = left->role != right->role           ? (int64_t)left->role - right->role
                                : left->array != right->array       ? (int64_t)left->array - right->array
                                : left->run.rank != right->run.rank ? left->run.rank - right->run.rank
@@ -67,11 +67,11 @@ static GVariant *parts_of(GArray *items)
         g_array_sort(items, compare_items);
     g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(StreamRun));
     for (guint i = 0; items != NULL && i < items->len; i++) {
-        Item item = g_array_index(items, Item, i);
-        for (; i + 1 < items->len && continues(&item, &g_array_index(items, Item, i + 1)); i++)
-            item.run.end = MAX(item.run.end, g_array_index(items, Item, i + 1).run.end);
+        ComingRun item = g_array_index(items, ComingRun, i);
+        for (; i + 1 < items->len && continues(&item, &g_array_index(items, ComingRun, i + 1)); i++)
+            item.run.end = MAX(item.run.end, g_array_index(items, ComingRun, i + 1).run.end);
         g_array_append_val(runs, item.run);
-        const Item *next = i + 1 < items->len ? &g_array_index(items, Item, i + 1) : NULL;
+        const ComingRun *next = i + 1 < items->len ? &g_array_index(items, ComingRun, i + 1) : NULL;
         if (next != NULL && next->role == item.role && next->array == item.array)
             continue;
         g_variant_builder_add(

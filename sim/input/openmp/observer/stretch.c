@@ -51,7 +51,8 @@ uintptr_t stretch_region(void)
 
 void stretch_end(uintptr_t code)
 {
-    Outcome *outcome = history_end();
+    heap_erase_freed();
+    StretchOutcome *outcome = history_end();
     rounds_send(outcome, sites_of_stretch(stretch.region, stretch.opening, code, outcome->typical));
     heap_end_stretch();
     ordering_end_stretch();
