@@ -1,5 +1,5 @@
 /* Dependencies point one way. Each part may include and link itself, libc, GLib, the box and mapping types, and what is
- * listed here. */
+ * listed here. sim/json/ goes with Jansson. */
 #include "tests/support/test.h"
 
 static const struct {
@@ -39,10 +39,12 @@ static const struct {
     {"sim/input/openmp/entries", "sim/input/(openmp/observer|symbols)/|model/support/bisect.h"},
     {"sim/input/import", "model/(scenario|element|support|polyhedra)/|model/eval/kernels.h|isl/"},
     {"sim/input/import/clang", "sim/input/import/|model/element/|model/scenario/operator.h|clang-c/"},
+    {"sim/json", "jansson.h"},
     {"sim/options", "model/(options|commopt|support)/|model/rank/injection.h|model/events/collective.h|jansson.h"},
-    {"sim/files", "model/(options|scenario|support)/|sim/report/dump.h"},
-    {"sim/mpi", "sim/(cli|files|options|report|wiring)/|sim/launch/cluster.h|verify/|mpi.h|jansson.h|model/"
-                "(cost|scenario|eval|events|rank|support)/|model/step/(launcher|nodes).h"},
+    {"sim/files", "model/(options|scenario|element|eval|support)/"},
+    {"sim/mpi",
+     "sim/(cli|files|options|report|wiring)/|sim/launch/(platform|message_time).h|verify/|mpi.h|jansson.h|model/"
+     "(cost|options|scenario|eval|events|rank|support)/|model/step/(launcher|nodes).h"},
     {"sim/launch", "model/(cost|options|support)/|model/step/(host|nodes).h|simgrid/|xbt/|mpi.h"},
     {"sim/record", "model/(listing|scenario|element|eval|events|polyhedra|support)/|model/step/host.h|verify/"
                    "(violation|checks/picture).h|jansson.h"},
@@ -53,13 +55,13 @@ static const struct {
     {"sim/monitor", "model/(events|listing)/|model/scenario/source.h"},
     {"sim/run", "sim/(files|launch|monitor|record|report|tools|wiring)/|model/"
                 "(cost|listing|scenario|element|eval|events|commopt|rank|support)/|model/step/"
-                "faults.h|verify/|jansson.h"},
-    {"sim/study", "sim/(files|options|report|run)/|sim/record/(cause|json).h|sim/launch/"
+                "(faults|seams).h|verify/|jansson.h"},
+    {"sim/study", "sim/(files|options|report|run)/|sim/record/cause.h|sim/launch/"
                   "(platform|message_time).h|model/(listing|scenario|element|support)/|jansson.h"},
-    {"sim/prove", "sim/(monitor|study|report|record)/|model/(options|scenario|eval|support)/|verify/proof/|jansson.h"},
-    {"sim/tune",
-     "sim/(study|run|report|files)/|sim/record/json.h|sim/launch/(message_time|platform|platform_costs).h|model/"
-     "(options|scenario|eval|rank|step|support)/|jansson.h"},
+    {"sim/prove",
+     "sim/(monitor|study|report|record)/|sim/run/run.h|model/(options|scenario|eval|support)/|verify/proof/|jansson.h"},
+    {"sim/tune", "sim/(study|run|report|files)/|sim/launch/(message_time|platform|platform_costs).h|model/"
+                 "(options|scenario|eval|rank|step|support)/|jansson.h"},
     {"sim/cli", "sim/(study|tune|run|report|prove|input|files|options)/|model/(scenario|eval|support)/|model/cost/"
                 "omissions.h|verify/proof/|jansson.h"},
 };
@@ -68,7 +70,8 @@ static const struct {
 
 static GRegex *permitted_in(const char *folder, const char *allowed)
 {
-    g_autofree char *pattern = g_strdup_printf("^(%s/|regions/(box|mapping).h|%s)", folder, allowed);
+    const char *json = strstr(allowed, "jansson.h") != NULL ? "|sim/json/" : "";
+    g_autofree char *pattern = g_strdup_printf("^(%s/|regions/(box|mapping).h|%s%s)", folder, allowed, json);
     return g_regex_new(pattern, 0, 0, NULL);
 }
 

@@ -28,6 +28,14 @@ TEST(variants_share_one_table_and_the_best_is_named)
     assert_contains(both.out, "      2  H=2*P  100 s  H=2");
 }
 
+TEST(the_page_of_a_violation_states_the_machine)
+{
+    g_auto(Command) run = regsim("run " LIBRARY("bugs/bad-race") " --speed 3Gf --html race.html");
+    assert_int_equal(run.status, 1);
+    g_autofree char *page = scratch_read_text("race.html");
+    assert_contains(page, "<dt>machine</dt><dd>speed 3 Gf");
+}
+
 TEST(extrapolation_finds_the_laws)
 {
     scratch_write("e.scn",
@@ -52,6 +60,20 @@ TEST(extrapolation_follows_the_size_of_messages)
     g_auto(Command) run = with_row(regsim("sweep %s -n 27,48,64 --extrapolate 216", options), -1);
     g_auto(Command) real = regsim("run %s -n 216", options);
     assert_true(fabs(report_real(&run, "simulated_time") / report_real(&real, "simulated_time") - 1) < 0.15);
+}
+
+/* On 64 ranks a message has 8 bytes, in an envelope of 16. A platform's own factors don't jump where SimGrid's do. */
+TEST(extrapolation_knows_of_envelopes_and_of_other_factors)
+{
+    static const char *const machines[] = {"--network linear", "--cfg smpi/bw-factor:0:1"};
+    scratch_write("t.scn", "double A[64][64], B[64][64]; distribute(block, *) A, B\n"
+                           "parallel for i in 0 .. 63 on B[i][*] { for j in 0 .. 63 { B[i][j] = A[j][i] } }");
+    FOR_EACH (machine, machines) {
+        g_autofree char *options = g_strconcat("t.scn --bandwidth 1MBps --no-verify --json ", *machine, NULL);
+        g_auto(Command) run = with_row(regsim("sweep %s -n 4,8,16 --extrapolate 64", options), -1);
+        g_auto(Command) real = regsim("run %s -n 64", options);
+        assert_true(fabs(report_real(&run, "simulated_time") / report_real(&real, "simulated_time") - 1) < 0.01);
+    }
 }
 
 TEST(a_poor_fit_says_so)
@@ -119,6 +141,8 @@ TEST(a_bad_baseline_is_refused)
 }
 
 RUN_TESTS(cmocka_unit_test(variants_share_one_table_and_the_best_is_named),
-          cmocka_unit_test(extrapolation_finds_the_laws), cmocka_unit_test(extrapolation_follows_the_size_of_messages),
-          cmocka_unit_test(a_poor_fit_says_so), cmocka_unit_test(a_baseline_fails_what_has_grown_and_names_the_line),
+          cmocka_unit_test(the_page_of_a_violation_states_the_machine), cmocka_unit_test(extrapolation_finds_the_laws),
+          cmocka_unit_test(extrapolation_follows_the_size_of_messages),
+          cmocka_unit_test(extrapolation_knows_of_envelopes_and_of_other_factors), cmocka_unit_test(a_poor_fit_says_so),
+          cmocka_unit_test(a_baseline_fails_what_has_grown_and_names_the_line),
           cmocka_unit_test(a_bad_baseline_is_refused))

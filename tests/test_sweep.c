@@ -112,6 +112,8 @@ TEST(bad_lists_are_refused_before_anything_runs)
         {"--resume out --csv ./out", "another option writes there too"},
         {"--no-verify=false", "--no-verify takes no value"},
         {"-n 1..1000 -D N=1..1000", "more than the limit"},
+        {"-n 1,2 -D N=1..100000", "more than the limit"},
+        {"-D N=1,2,4,...,100", "-D N takes whole numbers"},
         {"none.scn", "cannot read scenario 'none.scn'"},
     };
     scratch_write("a.scn", AMDAHL);

@@ -1,5 +1,5 @@
 /*
- * The baselines for regsim's traffic: four patterns as one would write them in MPI, on the same simulated cluster. Each
+ * The baselines for regsim's traffic: patterns as one would write them in MPI, on the same simulated cluster. Each
  * does what the scenario of its name does. Prints the simulated time.
  */
 #include "sim/launch/isolate.h"
@@ -47,6 +47,17 @@ static void transpose(Pattern *pattern, int rank, const Host *host)
     const int ranks = pattern->ranks;
     const int count = (pattern->size / ranks) * (pattern->size / ranks);
     for (int step = 1; step < ranks; step++)
+        MPI_Sendrecv(host->nowhere, count, MPI_DOUBLE, (rank + step) % ranks, 0,
+                     host->nowhere + (size_t)count * sizeof(double), count, MPI_DOUBLE, (rank - step + ranks) % ranks,
+                     0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+}
+
+/* The same by Bruck's algorithm, for a power of two: each round passes on half of the blocks. */
+static void bruck(Pattern *pattern, int rank, const Host *host)
+{
+    const int ranks = pattern->ranks;
+    const int count = ranks / 2 * (pattern->size / ranks) * (pattern->size / ranks);
+    for (int step = 1; step < ranks; step *= 2)
         MPI_Sendrecv(host->nowhere, count, MPI_DOUBLE, (rank + step) % ranks, 0,
                      host->nowhere + (size_t)count * sizeof(double), count, MPI_DOUBLE, (rank - step + ranks) % ranks,
                      0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
@@ -108,7 +119,8 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(Pattern *pattern, int rank, const Host *host);
-    } patterns[] = {{"summa", summa}, {"transpose", transpose}, {"reduction", reduction}, {"sweep", sweep}};
+    } patterns[] = {
+        {"summa", summa}, {"transpose", transpose}, {"bruck", bruck}, {"reduction", reduction}, {"sweep", sweep}};
     Pattern pattern = {0};
     for (size_t i = 0; argc == 5 && i < G_N_ELEMENTS(patterns); i++)
         if (strcmp(argv[1], patterns[i].name) == 0)
@@ -117,7 +129,8 @@ int main(int argc, char **argv)
                                 .size = (int)g_ascii_strtoll(argv[3], NULL, 10),
                                 .width = (int)g_ascii_strtoll(argv[4], NULL, 10)};
     if (pattern.ranks < 1 || pattern.size < 1 || pattern.width < 1) {
-        g_printerr("usage: by-hand summa|transpose|reduction|sweep RANKS N WIDTH, with sizes that divide evenly\n");
+        g_printerr(
+            "usage: by-hand summa|transpose|bruck|reduction|sweep RANKS N WIDTH, with sizes that divide evenly\n");
         return 2;
     }
     g_autoptr(GError) error = NULL;

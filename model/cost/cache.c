@@ -21,11 +21,6 @@ typedef struct {
     double bytes;
 } CacheUse;
 
-void rank_cache_clear(RankCache *cache)
-{
-    g_clear_pointer(&cache->uses, g_array_unref);
-}
-
 /* Between the points of a curve it goes by the logarithm of the size. */
 static double miss_share(const RunOptions *options, double working_set)
 {

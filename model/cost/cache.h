@@ -8,7 +8,5 @@ typedef struct {
     GArray *uses; /* the latest is last */
 } RankCache;
 
-void rank_cache_clear(RankCache *cache);
-
 /* As cost_memory_bytes, for options that give a cache. */
 double rank_cache_touch(RankCache *cache, const RunOptions *options, Touches touches);

@@ -34,20 +34,6 @@ CostModel *cost_model_new(const RunOptions *options, const int *host_of, Core co
     return model;
 }
 
-void cost_model_free(CostModel *model)
-{
-    if (model == NULL)
-        return;
-    for (int i = 0; i < model->options->ranks; i++) {
-        rank_cache_clear(&model->caches[i]);
-        memory_bus_clear(&model->buses[i]);
-    }
-    g_free(model->caches);
-    g_free(model->of_rank);
-    g_free(model->buses);
-    g_free(model);
-}
-
 /* A block ends in a branch, and a load feeds about one operator. A stencil then counts as its scenario does. */
 WorkRecord cost_of_compiled_code(double basic_blocks, double loads, double stores)
 {

@@ -42,9 +42,8 @@ enum { CACHE_LINE_BYTES = 64 };
 /* For all the ranks of a process. Each function takes NULL too, for a real machine, where nothing is charged. */
 typedef struct CostModel CostModel;
 
-/* `host_of` numbers the hosts from 0, by rank. Borrows it, and the options. */
+/* `host_of` numbers the hosts from 0, by rank. Borrows it, and the options. It lasts as long as the process. */
 CostModel *cost_model_new(const RunOptions *options, const int *host_of, Core core);
-void cost_model_free(CostModel *model);
 
 /* Compiled code has no flops to tell from the rest, so it costs the same under either `--count`. */
 WorkRecord cost_of_compiled_code(double basic_blocks, double loads, double stores);

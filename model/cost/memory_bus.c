@@ -8,11 +8,6 @@
 
 #include <math.h>
 
-void memory_bus_clear(MemoryBus *bus)
-{
-    g_clear_pointer(&bus->ends, g_array_unref);
-}
-
 static double rate_among(const MemoryBus *bus, guint streams)
 {
     return fmin(bus->most_for_one, bus->bandwidth / streams);

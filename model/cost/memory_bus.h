@@ -10,8 +10,6 @@ typedef struct {
     GArray *ends;        /* of the open streams, in descending order: the value of `served` at which each is done */
 } MemoryBus;
 
-void memory_bus_clear(MemoryBus *bus);
-
 /* Returns the stream's end. */
 double memory_bus_open(MemoryBus *bus, double now, double bytes);
 

@@ -3,9 +3,9 @@
  * plain model of its exchange would change. Advice that would save little is dropped.
  */
 #include "sim/advice/rules.h"
+#include "sim/json/json.h"
 #include "sim/record/c_line.h"
 #include "sim/record/cause.h"
-#include "sim/report/members.h"
 #include "sim/report/words.h"
 
 #include <math.h>

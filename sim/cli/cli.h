@@ -7,8 +7,6 @@
 
 #include <stdbool.h>
 
-enum { EXIT_VIOLATION = 1, EXIT_BAD_INPUT = 2, EXIT_NO_VERDICT = 3 };
-
 /* Prints the error, and returns the exit status that goes with it. */
 int cli_fail(const GError *error);
 

@@ -68,7 +68,8 @@ static void add_test(const Testing *testing, Scenario *scenario, RunPoint *point
     const Slot slot = {.suite = testing->suites->len - 1, .test = (guint)json_array_size(tests)};
     g_autoptr(GError) error = NULL;
     if (scenario != NULL && !run_point_use_options(point, can_bind, scenario, &error)) {
-        const TestResult result = error->code == REGSIM_ERROR_EXCLUDED ? TEST_SKIPPED : TEST_REFUSED;
+        const TestResult result =
+            g_error_matches(error, REGSIM_ERROR, REGSIM_ERROR_EXCLUDED) ? TEST_SKIPPED : TEST_REFUSED;
         json_array_append_new(tests, test_of_error(point, result, error->message));
         return;
     }

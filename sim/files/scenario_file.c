@@ -1,7 +1,7 @@
 #include "sim/files/scenario_file.h"
 
+#include "sim/files/dump.h"
 #include "sim/files/output_file.h"
-#include "sim/report/dump.h"
 
 static void note_files(const Scenario *scenario, const char *dump_folder)
 {

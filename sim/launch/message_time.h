@@ -3,6 +3,9 @@
 
 #include "model/step/host.h"
 
+/* SMPI adds this to each message. */
+enum { ENVELOPE_BYTES = 16 };
+
 /* `hosts` (sg_host_t) has one for each rank. `has_factors` says that SimGrid's SMPI model is in force, and `overhead`
  * is the processor time for a message at each end. */
 void message_time_start(const GPtrArray *hosts, bool has_factors, double overhead);

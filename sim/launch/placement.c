@@ -1,6 +1,7 @@
 #include "sim/launch/placement.h"
 
 #include "model/support/text_file.h"
+#include "sim/launch/platform.h"
 
 #include <simgrid/host.h>
 #include <string.h>

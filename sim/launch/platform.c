@@ -1,6 +1,6 @@
-/* Built-in platforms, sized to fit the ranks, and users' own files. */
+#include "sim/launch/platform.h"
+
 #include "model/support/text_file.h"
-#include "sim/launch/cluster.h"
 #include "sim/launch/presets.h"
 
 #include <math.h>

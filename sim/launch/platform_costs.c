@@ -1,6 +1,7 @@
 #include "sim/launch/platform_costs.h"
 
 #include "model/support/quantity.h"
+#include "sim/launch/platform.h"
 #include "sim/launch/settings.h"
 
 #include <string.h>
@@ -152,8 +153,10 @@ static NetworkModel network_in_force(const RunOptions *options, const PlatformOu
     g_autofree char *model = settings_value(options, outline, "network/model");
     g_autofree char *window = settings_value(options, outline, "network/TCP-gamma");
     g_autofree char *crosstraffic = settings_value(options, outline, "network/crosstraffic");
+    g_autofree char *latency_factors = settings_value(options, outline, "smpi/lat-factor");
+    g_autofree char *bandwidth_factors = settings_value(options, outline, "smpi/bw-factor");
     if (model == NULL || strcmp(model, "SMPI") == 0)
-        return NETWORK_SMPI;
+        return latency_factors == NULL && bandwidth_factors == NULL ? NETWORK_SMPI : NETWORK_OTHER;
     const double gamma = window != NULL ? g_ascii_strtod(window, NULL) : 1;
     return strcmp(model, "CM02") == 0 && (gamma == 0 || gamma >= 1e18) && crosstraffic != NULL &&
                    g_strv_contains((const char *const[]){"0", "no", "off", "false", NULL}, crosstraffic)

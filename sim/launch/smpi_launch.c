@@ -4,6 +4,7 @@
 #include "sim/launch/jitter.h"
 #include "sim/launch/message_time.h"
 #include "sim/launch/placement.h"
+#include "sim/launch/platform.h"
 #include "sim/launch/settings.h"
 #include "sim/launch/soundness.h"
 #include "sim/launch/switches.h"

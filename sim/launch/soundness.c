@@ -1,6 +1,7 @@
 #include "sim/launch/soundness.h"
 
 #include "sim/launch/isolate.h"
+#include "sim/launch/platform.h"
 
 #include <simgrid/host.h>
 #include <simgrid/link.h>

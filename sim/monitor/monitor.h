@@ -50,5 +50,6 @@ void monitor_start(Monitor *monitor, ExpiryHandler expired, gpointer data);
 /* Ends the thread, and clears its line. */
 void monitor_stop(Monitor *monitor);
 
-/* "no answer within the time limit of 5 s (heat.scn:7, trip 3 of 10: computing)"; NULL if that has not passed. */
+/* "no answer within the time limit of 5 s (line 7 of heat.scn, trip 3 of 10: computing)"; NULL if that has not passed.
+ */
 char *monitor_describe_expiry(const Monitor *monitor);

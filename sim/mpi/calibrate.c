@@ -1,6 +1,6 @@
 /* regsim-mpi calibrate */
+#include "model/options/options.h"
 #include "sim/files/output_file.h"
-#include "sim/launch/cluster.h"
 #include "sim/mpi/calibrated_platform.h"
 #include "sim/mpi/commands.h"
 #include "sim/report/words.h"

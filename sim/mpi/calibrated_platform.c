@@ -1,11 +1,9 @@
 #include "sim/mpi/calibrated_platform.h"
 
-#include "sim/launch/cluster.h"
+#include "sim/launch/message_time.h"
+#include "sim/launch/platform.h"
 
 #include <math.h>
-
-/* SMPI adds this to each message. */
-enum { ENVELOPE_BYTES = 16 };
 
 static G_GNUC_PRINTF(3, 4) void add_property(GString *xml, const char *key, const char *format, ...)
 {

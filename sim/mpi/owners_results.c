@@ -9,29 +9,29 @@ enum { RESULT_TAG = 2, MAX_BYTES_A_CALL = 1 << 30 };
 typedef struct {
     guint array, count;
     size_t bytes;
-} Heading;
+} ResultHeading;
 
 typedef struct {
-    Heading heading;
+    ResultHeading heading;
     Box *boxes;
     void *values;
-} Result;
+} OwnersResult;
 
 struct OwnersResults {
     const Instance *instance;
-    GArray *kept; /* Result; every rank has as many */
+    GArray *kept; /* OwnersResult; every rank has as many */
 };
 
 static void result_clear(gpointer result)
 {
-    g_free(((Result *)result)->boxes);
-    g_free(((Result *)result)->values);
+    g_free(((OwnersResult *)result)->boxes);
+    g_free(((OwnersResult *)result)->values);
 }
 
 OwnersResults *owners_results_new(const Instance *instance)
 {
     OwnersResults *results = g_new(OwnersResults, 1);
-    *results = (OwnersResults){instance, g_array_new(FALSE, FALSE, sizeof(Result))};
+    *results = (OwnersResults){instance, g_array_new(FALSE, FALSE, sizeof(OwnersResult))};
     g_array_set_clear_func(results->kept, result_clear);
     return results;
 }
@@ -48,7 +48,7 @@ void owners_results_listen(const Event *event, void *data)
     const RegionEvent *region = &event->region;
     if (event->kind != EVENT_REDUCTION_END || !region->is_sparse)
         return;
-    Result result = {.heading = {.array = region->array, .count = region->count}};
+    OwnersResult result = {.heading = {.array = region->array, .count = region->count}};
     for (guint i = 0; i < region->count; i++)
         result.heading.bytes +=
             (size_t)box_volume(&region->boxes[i]) * results->instance->layout[region->array].element_size;
@@ -69,7 +69,7 @@ static void move(void *data, size_t bytes, int rank)
     }
 }
 
-static void move_result(Result *result, int rank)
+static void move_result(OwnersResult *result, int rank)
 {
     move(&result->heading, sizeof result->heading, rank);
     if (own_rank() == 0) {
@@ -80,7 +80,7 @@ static void move_result(Result *result, int rank)
     move(result->values, result->heading.bytes, rank);
 }
 
-static void keep(Verifier *verifier, const Result *result, int rank)
+static void keep(Verifier *verifier, const OwnersResult *result, int rank)
 {
     const RegionEvent region = {.array = result->heading.array,
                                 .boxes = result->boxes,
@@ -93,14 +93,14 @@ static void keep(Verifier *verifier, const Result *result, int rank)
 void owners_results_hand_over(const OwnersResults *results, Verifier *verifier)
 {
     for (guint i = 0; i < results->kept->len; i++) {
-        Result *own = &g_array_index(results->kept, Result, i);
+        OwnersResult *own = &g_array_index(results->kept, OwnersResult, i);
         if (own_rank() != 0) {
             move_result(own, own_rank());
             continue;
         }
         keep(verifier, own, 0);
         for (int rank = 1; rank < rank_count(); rank++) {
-            Result received = {0};
+            OwnersResult received = {0};
             move_result(&received, rank);
             keep(verifier, &received, rank);
             result_clear(&received);

@@ -1,9 +1,9 @@
 /* regsim-mpi run */
 #include "model/rank/execution.h"
+#include "sim/files/dump.h"
 #include "sim/files/scenario_file.h"
 #include "sim/mpi/commands.h"
 #include "sim/mpi/owners_results.h"
-#include "sim/report/dump.h"
 #include "sim/wiring/wiring.h"
 
 #include <mpi.h>

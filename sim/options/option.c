@@ -3,6 +3,7 @@
 #include "model/commopt/options.h"
 #include "model/rank/injection.h"
 #include "model/support/quantity.h"
+#include "sim/json/json.h"
 
 #include <string.h>
 
@@ -118,18 +119,11 @@ bool option_read(const Option *option, const char *const *texts, RunOptions *opt
     g_assert_not_reached();
 }
 
-/* Paths come from the user as bytes. */
-static json_t *describe_text(const char *text)
-{
-    g_autofree char *valid = text != NULL ? g_utf8_make_valid(text, -1) : NULL;
-    return valid != NULL ? json_string(valid) : json_null();
-}
-
 static json_t *describe_texts(const char *const *texts)
 {
     json_t *list = json_array();
     for (; texts != NULL && *texts != NULL; texts++)
-        json_array_append_new(list, describe_text(*texts));
+        json_array_append_new(list, text_value(*texts));
     return list;
 }
 
@@ -156,7 +150,7 @@ static json_t *describe(const Option *option, const RunOptions *options)
         return json_boolean(*(const bool *)field);
     case OPTION_TEXT:
     case OPTION_PATH:
-        return describe_text(*(const char *const *)field);
+        return text_value(*(const char *const *)field);
     case OPTION_TEXTS:
         return describe_texts(*(const char *const *const *)field);
     case OPTION_COUNT:
@@ -165,7 +159,7 @@ static json_t *describe(const Option *option, const RunOptions *options)
     case OPTION_BYTES:
         return describe_whole((json_int_t)(*(const size_t *)field), is_given);
     case OPTION_ONE_OF:
-        return describe_text(option->choices[*(const unsigned *)field]);
+        return text_value(option->choices[*(const unsigned *)field]);
     case OPTION_SUBSET:
         return describe_subset(option->choices, *(const unsigned *)field);
     case OPTION_SECONDS:

@@ -6,11 +6,11 @@ typedef struct {
     Whereabouts *whereabouts;
     const Proof *_Atomic proof; /* NULL until it has begun */
     const Stmt *last;
-} Attempt;
+} ProofAttempt;
 
 static void follow(Proof *proof, const Stmt *stmt, gpointer data)
 {
-    Attempt *attempt = data;
+    ProofAttempt *attempt = data;
     attempt->proof = proof;
     if (attempt->whereabouts->is_out_of_time || stmt->kind == STMT_BLOCK)
         return;
@@ -20,7 +20,7 @@ static void follow(Proof *proof, const Stmt *stmt, gpointer data)
 
 static void interrupt(G_GNUC_UNUSED double seconds_late, gpointer data)
 {
-    const Proof *proof = ((Attempt *)data)->proof;
+    const Proof *proof = ((ProofAttempt *)data)->proof;
     if (proof != NULL)
         proof_interrupt(proof);
 }
@@ -31,8 +31,8 @@ json_t *attempt_proof(const Scenario *scenario, const int64_t *const *pinned, co
                                 ? g_get_monotonic_time() + (gint64)(MIN(options->time_limit, 1e9) * G_USEC_PER_SEC)
                                 : G_MAXINT64;
     g_autoptr(Monitor) monitor = monitor_new(options->time_limit);
-    Attempt attempt = {.whereabouts = monitor != NULL ? monitor_whereabouts(monitor) : &(Whereabouts){.line = 0},
-                       .last = scenario->program};
+    ProofAttempt attempt = {.whereabouts = monitor != NULL ? monitor_whereabouts(monitor) : &(Whereabouts){.line = 0},
+                            .last = scenario->program};
     whereabouts_set_file(attempt.whereabouts, scenario->source->name);
     attempt.whereabouts->doing = DOING_PROOF;
     if (monitor != NULL)

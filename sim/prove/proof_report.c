@@ -1,7 +1,7 @@
 #include "sim/prove/proof_report.h"
 
+#include "sim/json/json.h"
 #include "sim/record/c_line.h"
-#include "sim/report/members.h"
 #include "sim/report/words.h"
 
 #include <string.h>
@@ -107,7 +107,7 @@ void proof_report_note_time_limit(json_t *report, double seconds, bool cut_proof
 int proof_exit_status(const json_t *report)
 {
     const char *verdict = text_of(report, "verdict");
-    return strcmp(verdict, "proved") == 0 ? 0 : strcmp(verdict, "refuted") == 0 ? 1 : 3;
+    return strcmp(verdict, "proved") == 0 ? 0 : strcmp(verdict, "refuted") == 0 ? EXIT_VIOLATION : EXIT_NO_VERDICT;
 }
 
 static void append_list(GString *text, const char *lead, const json_t *list)
@@ -176,7 +176,7 @@ char *proof_report_to_text(const json_t *report, bool colour)
     g_string_append_c(text, '\n');
     if (proof_exit_status(report) == 0) {
         append_proved(text, report);
-    } else if (proof_exit_status(report) == 1) {
+    } else if (proof_exit_status(report) == EXIT_VIOLATION) {
         append_refuted(text, report);
     } else {
         g_string_append(text, "  verdict   unknown: ");

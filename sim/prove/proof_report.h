@@ -6,7 +6,7 @@
 json_t *proof_report_new(const Proof *proof, const Refutation *refutation, const char *const *given, int ranks);
 char *proof_report_to_text(const json_t *report, bool colour);
 
-/* 0, 1 or 3. */
+/* As report_exit_status. */
 int proof_exit_status(const json_t *report);
 
 /* Says why the verdict is unknown, if it is. The limit fell in the proof itself, or else in the search for a run. */

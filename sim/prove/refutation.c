@@ -1,15 +1,16 @@
 #include "sim/prove/refutation.h"
 
 #include "model/options/options.h"
-#include "model/support/arguments.h"
 #include "sim/prove/same_values.h"
+#include "sim/prove/short_run.h"
 #include "sim/report/error_json.h"
 #include "sim/report/words.h"
+#include "sim/run/run.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-enum { MAX_RUNS = 48, MAX_SECONDS = 30, SECONDS_A_RUN = 10, LARGE_FRAME = 64 << 20 };
+enum { MAX_RUNS = 48, MAX_SECONDS = 30, LARGE_FRAME = 64 << 20 };
 
 typedef struct {
     const Proof *proof;
@@ -21,7 +22,7 @@ typedef struct {
     bool is_interrupted;
     Refutation found;
     GArray *values; /* of the run that was found */
-} Search;
+} RefutationSearch;
 
 void refutation_clear(Refutation *refutation)
 {
@@ -29,13 +30,8 @@ void refutation_clear(Refutation *refutation)
     g_clear_pointer(&refutation->command, g_free);
 }
 
-static void keep_report(G_GNUC_UNUSED guint position, json_t *report, G_GNUC_UNUSED double seconds, gpointer kept)
-{
-    *(json_t **)kept = report;
-}
-
 /* An initial value that reads out of bounds is refused as bad input, at its place. */
-static bool shows_failure(const Search *search, const OpenClaim *claim, const json_t *report)
+static bool shows_failure(const RefutationSearch *search, const OpenClaim *claim, const json_t *report)
 {
     const json_t *first = json_array_get(json_object_get(report, "violations"), 0);
     if (first != NULL)
@@ -49,33 +45,18 @@ static bool shows_failure(const Search *search, const OpenClaim *claim, const js
         (ErrorPosition){.line = source_line(source, span), .column = source_column(source, span)});
 }
 
-static bool make_run(Search *search, const OpenClaim *claim, const char *const *definitions, int ranks,
+static bool make_run(RefutationSearch *search, const OpenClaim *claim, const char *const *definitions, int ranks,
                      bool with_values)
 {
-    const char *path = search->proof->scenario->source->path;
-    g_autofree char *safe_path = g_strconcat(*path == '-' ? "./" : "", path, NULL);
-    g_autofree char *count = g_strdup_printf("%d", ranks);
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    arguments_add(builder, safe_path, "-n", count, with_values ? NULL : "--no-values");
-    for (; *definitions != NULL; definitions++)
-        arguments_add(builder, "-D", *definitions);
-    g_auto(GStrv) arguments = g_strv_builder_end(builder);
-    RunPoint point = {.scenario = safe_path, .ranks = ranks, .arguments = arguments};
-    g_autofree char *command = run_point_command(&point);
+    g_autoptr(RunPoint) point =
+        run_point_new(search->proof->scenario->source->path, ranks, with_values ? NULL : "--no-values", definitions);
+    g_autofree char *command = run_point_command(point);
     if (search->found.runs >= MAX_RUNS || g_get_monotonic_time() > search->deadline ||
         !g_hash_table_add(search->tried, g_strdup(command)))
         return false;
-    g_autoptr(json_t) report = NULL;
-    g_autoptr(GPtrArray) only = g_ptr_array_new();
-    g_ptr_array_add(only, &point);
     search->found.runs++;
-    const double seconds_left = (double)(search->time_limit - g_get_monotonic_time()) / G_USEC_PER_SEC;
-    search->is_interrupted = !batch_run(&(Batch){.parallel = 1,
-                                                 .time_limit = CLAMP(seconds_left, 1e-3, SECONDS_A_RUN),
-                                                 .is_quiet = true,
-                                                 .finished = keep_report,
-                                                 .data = (gpointer)&report},
-                                        only);
+    g_autoptr(json_t) report = short_run(point, search->time_limit, false);
+    search->is_interrupted = report == NULL;
     if (search->is_interrupted)
         search->deadline = 0;
     if (report == NULL || !shows_failure(search, claim, report))
@@ -87,7 +68,7 @@ static bool make_run(Search *search, const OpenClaim *claim, const char *const *
 }
 
 /* With `values` NULL, the scenario's own. */
-static bool try_run(Search *search, const OpenClaim *claim, const int64_t *values, int64_t ranks)
+static bool try_run(RefutationSearch *search, const OpenClaim *claim, const int64_t *values, int64_t ranks)
 {
     g_autoptr(GPtrArray) definitions = g_ptr_array_new_with_free_func(g_free);
     for (const char *const *given = search->given; given != NULL && *given != NULL; given++)
@@ -110,12 +91,12 @@ static bool try_run(Search *search, const OpenClaim *claim, const int64_t *value
     return true;
 }
 
-static int64_t ranks_among(const Search *search, const int64_t *values)
+static int64_t ranks_among(const RefutationSearch *search, const int64_t *values)
 {
     return search->ranks != 0 ? search->ranks : values[search->sizes];
 }
 
-static double magnitude(const Search *search, const int64_t *values)
+static double magnitude(const RefutationSearch *search, const int64_t *values)
 {
     double sum = 0;
     for (guint i = 0; i < search->proof->free->len; i++)
@@ -143,7 +124,7 @@ static gint compare_leads(gconstpointer a, gconstpointer b)
     return doubts != 0 ? doubts : (left->magnitude > right->magnitude) - (left->magnitude < right->magnitude);
 }
 
-static GArray *find_leads(const Search *search)
+static GArray *find_leads(const RefutationSearch *search)
 {
     GArray *leads = g_array_new(FALSE, FALSE, sizeof(Lead));
     g_array_set_clear_func(leads, lead_clear);
@@ -160,7 +141,7 @@ static GArray *find_leads(const Search *search)
 }
 
 /* Raises each size that can be raised, and the ranks to at least so many. */
-static bool try_larger(Search *search, const Lead *lead, int64_t growth, int64_t ranks)
+static bool try_larger(RefutationSearch *search, const Lead *lead, int64_t growth, int64_t ranks)
 {
     g_autofree int64_t *floor = g_memdup2(lead->least, (search->sizes + 1) * sizeof(int64_t));
     g_autofree int64_t *values = g_new0(int64_t, search->sizes + 1);
@@ -175,7 +156,7 @@ static bool try_larger(Search *search, const Lead *lead, int64_t growth, int64_t
 }
 
 /* Bisects each size in turn, between the least that the proof allows and the one that was seen to fail. */
-static void shrink(Search *search, const Lead *lead)
+static void shrink(RefutationSearch *search, const Lead *lead)
 {
     const int64_t ranks = integer_of(search->found.report, "ranks");
     for (guint i = 0; i < search->values->len; i++) {
@@ -188,10 +169,10 @@ static void shrink(Search *search, const Lead *lead)
     }
 }
 
-static bool try_defaults(Search *search, const OpenClaim *claim)
+static bool try_defaults(RefutationSearch *search, const OpenClaim *claim)
 {
     const int own = search->proof->scenario->default_ranks;
-    if (!try_run(search, claim, NULL, search->ranks != 0 ? search->ranks : own != 0 ? own : 4))
+    if (!try_run(search, claim, NULL, search->ranks != 0 ? search->ranks : own != 0 ? own : DEFAULT_RANKS))
         return false;
     for (guint i = 0; i < search->sizes; i++) {
         const int64_t value = integer_of(json_object_get(search->found.report, "parameters"),
@@ -202,7 +183,7 @@ static bool try_defaults(Search *search, const OpenClaim *claim)
 }
 
 /* A region that is too small does harm only where ranks meet, and data may collide only at some sizes. */
-static const Lead *follow_leads(Search *search, const GArray *leads)
+static const Lead *follow_leads(RefutationSearch *search, const GArray *leads)
 {
     static const struct {
         int64_t growth, ranks;
@@ -225,14 +206,14 @@ Refutation refutation_search(const Proof *proof, const char *const *given, int r
 {
     g_autoptr(GHashTable) tried = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(int64_t));
-    Search search = {.proof = proof,
-                     .given = given,
-                     .ranks = ranks,
-                     .sizes = proof->free->len - (ranks == 0),
-                     .tried = tried,
-                     .deadline = MIN(g_get_monotonic_time() + MAX_SECONDS * G_TIME_SPAN_SECOND, time_limit),
-                     .time_limit = time_limit,
-                     .values = values};
+    RefutationSearch search = {.proof = proof,
+                               .given = given,
+                               .ranks = ranks,
+                               .sizes = proof->free->len - (ranks == 0),
+                               .tried = tried,
+                               .deadline = MIN(g_get_monotonic_time() + MAX_SECONDS * G_TIME_SPAN_SECOND, time_limit),
+                               .time_limit = time_limit,
+                               .values = values};
     g_autoptr(GArray) leads = find_leads(&search);
     const Lead *lead = follow_leads(&search, leads);
     if (lead != NULL && !search.found.is_least)

@@ -1,10 +1,11 @@
 /* Why a rank's time passes. */
 #pragma once
 
+#include <stdbool.h>
+
 typedef enum {
     CAUSE_COMPUTE,
     CAUSE_COLLECTIVE,
-    /* The rest make up ACTIVITY_WAIT. */
     CAUSE_LATE_SENDER,
     CAUSE_LATE_RECEIVER,
     CAUSE_LATENCY,
@@ -14,7 +15,8 @@ typedef enum {
     CAUSE_COUNT
 } Cause;
 
-enum { FIRST_CAUSE_OF_WAITING = CAUSE_LATE_SENDER };
+/* Whether it is a part of ACTIVITY_WAIT. */
+bool cause_is_waiting(Cause cause);
 
 /* As in the report. */
 extern const char *const cause_names[CAUSE_COUNT];

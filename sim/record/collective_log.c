@@ -6,7 +6,7 @@
 
 typedef struct {
     guint32 row, kind, array, path, fallback;
-} Key;
+} CollectiveKey;
 
 typedef struct {
     int64_t entries; /* of all ranks */
@@ -16,7 +16,7 @@ typedef struct {
 } Calls;
 
 typedef struct {
-    Key key;
+    CollectiveKey key;
     Span span;
     Calls sums[SUMS_COUNT];
 } Row;
@@ -29,8 +29,8 @@ struct CollectiveLog {
 
 static gint compare_keys(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointer data)
 {
-    const int rows_apart = (int)((const Key *)a)->row - (int)((const Key *)b)->row;
-    return rows_apart != 0 ? rows_apart : memcmp(a, b, sizeof(Key));
+    const int rows_apart = (int)((const CollectiveKey *)a)->row - (int)((const CollectiveKey *)b)->row;
+    return rows_apart != 0 ? rows_apart : memcmp(a, b, sizeof(CollectiveKey));
 }
 
 CollectiveLog *collective_log_new(const Listing *listing)
@@ -51,8 +51,8 @@ void collective_log_free(CollectiveLog *log)
 static Row *row_for(const CollectiveLog *log, const WaitEvent *wait, Span span)
 {
     const Collective *collective = wait->collective;
-    const Key key = {(guint32)source_row(log->listing->source, span), collective->kind, wait->array, collective->path,
-                     collective->fallback};
+    const CollectiveKey key = {(guint32)source_row(log->listing->source, span), collective->kind, wait->array,
+                               collective->path, collective->fallback};
     Row *row = g_tree_lookup(log->rows, &key);
     if (row == NULL) {
         row = g_memdup2(&(Row){.key = key, .span = span}, sizeof(Row));
@@ -93,8 +93,11 @@ void collective_log_confirm(const CollectiveLog *log)
 
 json_t *collective_log_describe(const CollectiveLog *log)
 {
-    static const char *const kinds[] = {"reduction", "broadcast", "barrier"};
-    static const char *const fallbacks[] = {NULL, "type", "operation", "layout", "size", "nodes"};
+    static const char *const kinds[] = {
+        [COLLECTIVE_REDUCTION] = "reduction", [COLLECTIVE_BROADCAST] = "broadcast", [COLLECTIVE_BARRIER] = "barrier"};
+    static const char *const fallbacks[] = {
+        [FALLBACK_NONE] = NULL,       [FALLBACK_TYPE] = "type", [FALLBACK_OPERATION] = "operation",
+        [FALLBACK_LAYOUT] = "layout", [FALLBACK_SIZE] = "size", [FALLBACK_NODES] = "nodes"};
     const Listing *listing = log->listing;
     json_t *rows = json_array();
     for (GTreeNode *node = g_tree_node_first(log->rows); node != NULL; node = g_tree_node_next(node)) {

@@ -7,46 +7,46 @@
 #include <string.h>
 
 /* A message, with the trail of each end as it was when that end posted it. */
-typedef struct Flight {
+typedef struct PathFlight {
     int from, to;
     size_t bytes;
     bool is_sent, is_posted;
     Trail *sender, *receiver;
-    struct Flight *next; /* on its route */
-} Flight;
+    struct PathFlight *next; /* on its route */
+} PathFlight;
 
 /* One collective. */
 typedef struct {
     Trail *latest, *root;
     bool has_root;
     int left; /* ranks that are through it */
-} Gathering;
+} PathGathering;
 
 typedef struct {
     Trail *trail;
-    GQueue sent; /* Flight: not yet waited for */
+    GQueue sent; /* PathFlight: not yet waited for */
     gsize collectives;
     bool is_waiting;
     WaitEvent wait;
     size_t collective_bytes;
     double waiting_since;       /* for one message after another; negative if it has done anything else since */
     double blamed[CAUSE_COUNT]; /* for that time */
-} Walker;
+} PathWalker;
 
 struct CriticalPath {
     const Listing *listing;
     SimulatedTime time;
     bool is_drawn;
-    Walker *walkers;        /* by rank */
-    GHashTable *routes;     /* sender and receiver -> the oldest Flight that has not been received */
+    PathWalker *walkers;    /* by rank */
+    GHashTable *routes;     /* sender and receiver -> the oldest PathFlight that has not been received */
     GHashTable *gatherings; /* by how many collectives came before */
     Trail *longest[SUMS_COUNT];
 };
 
 static void flight_clear(gpointer flight)
 {
-    trail_unref(((Flight *)flight)->sender);
-    trail_unref(((Flight *)flight)->receiver);
+    trail_unref(((PathFlight *)flight)->sender);
+    trail_unref(((PathFlight *)flight)->receiver);
 }
 
 static void flight_unref(gpointer flight)
@@ -56,8 +56,8 @@ static void flight_unref(gpointer flight)
 
 static void gathering_free(gpointer gathering)
 {
-    trail_unref(((Gathering *)gathering)->latest);
-    trail_unref(((Gathering *)gathering)->root);
+    trail_unref(((PathGathering *)gathering)->latest);
+    trail_unref(((PathGathering *)gathering)->root);
     g_free(gathering);
 }
 
@@ -67,7 +67,7 @@ CriticalPath *critical_path_new(const Listing *listing, SimulatedTime time, bool
     *path = (CriticalPath){.listing = listing,
                            .time = time,
                            .is_drawn = is_drawn,
-                           .walkers = g_new0(Walker, (size_t)listing->ranks),
+                           .walkers = g_new0(PathWalker, (size_t)listing->ranks),
                            .routes = g_hash_table_new(NULL, NULL),
                            .gatherings = g_hash_table_new_full(NULL, NULL, NULL, gathering_free)};
     for (int rank = 0; rank < listing->ranks; rank++)
@@ -77,7 +77,7 @@ CriticalPath *critical_path_new(const Listing *listing, SimulatedTime time, bool
 
 static void free_route(G_GNUC_UNUSED gpointer route, gpointer first, G_GNUC_UNUSED gpointer data)
 {
-    for (Flight *flight = first, *next = NULL; flight != NULL; flight = next) {
+    for (PathFlight *flight = first, *next = NULL; flight != NULL; flight = next) {
         next = flight->next;
         flight_unref(flight);
     }
@@ -111,17 +111,17 @@ static gpointer route_key(const CriticalPath *path, int from, int to)
 }
 
 /* Messages on one route keep their order, so this is the first that this end has not yet posted. */
-static Flight *next_flight(const CriticalPath *path, int from, int to, bool is_sender)
+static PathFlight *next_flight(const CriticalPath *path, int from, int to, bool is_sender)
 {
-    Flight *last = NULL;
-    for (Flight *flight = g_hash_table_lookup(path->routes, route_key(path, from, to)); flight != NULL;
+    PathFlight *last = NULL;
+    for (PathFlight *flight = g_hash_table_lookup(path->routes, route_key(path, from, to)); flight != NULL;
          flight = flight->next) {
         if (!(is_sender ? flight->is_sent : flight->is_posted))
             return flight;
         last = flight;
     }
-    Flight *flight = g_rc_box_new(Flight);
-    *flight = (Flight){.from = from, .to = to};
+    PathFlight *flight = g_rc_box_new(PathFlight);
+    *flight = (PathFlight){.from = from, .to = to};
     if (last != NULL)
         last->next = flight;
     else
@@ -131,9 +131,9 @@ static Flight *next_flight(const CriticalPath *path, int from, int to, bool is_s
 
 static void post_end(const CriticalPath *path, const Event *event, bool is_sender)
 {
-    Walker *walker = &path->walkers[event->rank];
+    PathWalker *walker = &path->walkers[event->rank];
     const int peer = event->message.peer;
-    Flight *flight = next_flight(path, is_sender ? event->rank : peer, is_sender ? peer : event->rank, is_sender);
+    PathFlight *flight = next_flight(path, is_sender ? event->rank : peer, is_sender ? peer : event->rank, is_sender);
     flight->bytes = event->message.bytes + event->message.control_bytes;
     *(is_sender ? &flight->is_sent : &flight->is_posted) = true;
     *(is_sender ? &flight->sender : &flight->receiver) = trail_ref(walker->trail);
@@ -144,7 +144,7 @@ static void post_end(const CriticalPath *path, const Event *event, bool is_sende
 static void land(const CriticalPath *path, int from, int to)
 {
     gpointer route = route_key(path, from, to);
-    Flight *flight = g_hash_table_lookup(path->routes, route);
+    PathFlight *flight = g_hash_table_lookup(path->routes, route);
     if (flight == NULL)
         return;
     if (flight->next != NULL)
@@ -156,21 +156,21 @@ static void land(const CriticalPath *path, int from, int to)
 
 static void extend(const CriticalPath *path, const Moment *moment, Cause cause, double end)
 {
-    Walker *walker = &path->walkers[moment->event->rank];
+    PathWalker *walker = &path->walkers[moment->event->rank];
     const Leg leg = {.site = moment->past.site, .cause = cause, .rank = moment->event->rank, .end = end};
     walker->trail = trail_extend(walker->trail, leg, path->is_drawn);
 }
 
-static void stop_waiting(Walker *walker)
+static void stop_waiting(PathWalker *walker)
 {
     walker->waiting_since = -1;
     memset(walker->blamed, 0, sizeof walker->blamed);
 }
 
-static void follow_flight(const CriticalPath *path, const Moment *moment, const Flight *flight, double *seconds)
+static void follow_flight(const CriticalPath *path, const Moment *moment, const PathFlight *flight, double *seconds)
 {
     const Stretch *past = &moment->past;
-    Walker *walker = &path->walkers[moment->event->rank];
+    PathWalker *walker = &path->walkers[moment->event->rank];
     const bool is_sender = walker->wait.kind == WAIT_FOR_RECEIVER;
     const Cause lateness = is_sender ? CAUSE_LATE_RECEIVER : CAUSE_LATE_SENDER;
     if (flight == NULL || !flight->is_sent) {
@@ -208,19 +208,19 @@ static void follow_flight(const CriticalPath *path, const Moment *moment, const 
 
 static gint compare_receiver(gconstpointer flight, gconstpointer rank)
 {
-    return ((const Flight *)flight)->to - GPOINTER_TO_INT(rank);
+    return ((const PathFlight *)flight)->to - GPOINTER_TO_INT(rank);
 }
 
 static void end_wait_for_peer(const CriticalPath *path, const Moment *moment, double *seconds)
 {
     const int rank = moment->event->rank;
-    Walker *walker = &path->walkers[rank];
+    PathWalker *walker = &path->walkers[rank];
     const bool is_sender = walker->wait.kind == WAIT_FOR_RECEIVER;
     GList *sent =
         is_sender ? g_queue_find_custom(&walker->sent, GINT_TO_POINTER(walker->wait.peer), compare_receiver) : NULL;
-    const Flight *flight = !is_sender     ? g_hash_table_lookup(path->routes, route_key(path, walker->wait.peer, rank))
-                           : sent != NULL ? sent->data
-                                          : NULL;
+    const PathFlight *flight = !is_sender ? g_hash_table_lookup(path->routes, route_key(path, walker->wait.peer, rank))
+                               : sent != NULL ? sent->data
+                                              : NULL;
     if (moment->past.end > moment->past.start)
         follow_flight(path, moment, flight, seconds);
     if (sent != NULL) {
@@ -231,11 +231,11 @@ static void end_wait_for_peer(const CriticalPath *path, const Moment *moment, do
 
 static void enter_collective(const CriticalPath *path, int rank)
 {
-    Walker *walker = &path->walkers[rank];
+    PathWalker *walker = &path->walkers[rank];
     gpointer number = GSIZE_TO_POINTER(walker->collectives);
     if (!g_hash_table_contains(path->gatherings, number))
-        g_hash_table_insert(path->gatherings, number, g_new0(Gathering, 1));
-    Gathering *gathering = g_hash_table_lookup(path->gatherings, number);
+        g_hash_table_insert(path->gatherings, number, g_new0(PathGathering, 1));
+    PathGathering *gathering = g_hash_table_lookup(path->gatherings, number);
     if (trail_end(walker->trail) > trail_end(gathering->latest))
         take_over(&gathering->latest, walker->trail);
     if (walker->wait.kind == WAIT_IN_BROADCAST && walker->wait.peer == rank) {
@@ -246,9 +246,9 @@ static void enter_collective(const CriticalPath *path, int rank)
 }
 
 /* A broadcast that takes longer than its tree accounts for has waited for a late receiver. */
-static bool is_explained_by_root(const CriticalPath *path, const Moment *moment, const Gathering *gathering)
+static bool is_explained_by_root(const CriticalPath *path, const Moment *moment, const PathGathering *gathering)
 {
-    const Walker *walker = &path->walkers[moment->event->rank];
+    const PathWalker *walker = &path->walkers[moment->event->rank];
     if (!gathering->has_root)
         return false;
     const MessageTime hop = path->time.usual_message_time(walker->collective_bytes);
@@ -258,9 +258,9 @@ static bool is_explained_by_root(const CriticalPath *path, const Moment *moment,
 
 static void leave_collective(const CriticalPath *path, const Moment *moment)
 {
-    Walker *walker = &path->walkers[moment->event->rank];
+    PathWalker *walker = &path->walkers[moment->event->rank];
     gpointer number = GSIZE_TO_POINTER(walker->collectives++);
-    Gathering *gathering = g_hash_table_lookup(path->gatherings, number);
+    PathGathering *gathering = g_hash_table_lookup(path->gatherings, number);
     Trail *awaited = is_explained_by_root(path, moment, gathering) ? gathering->root : gathering->latest;
     if (trail_end(awaited) > trail_end(walker->trail))
         take_over(&walker->trail, awaited);
@@ -271,7 +271,7 @@ static void leave_collective(const CriticalPath *path, const Moment *moment)
 
 static void end_stretch(const CriticalPath *path, const Moment *moment, double *seconds)
 {
-    const Walker *walker = &path->walkers[moment->event->rank];
+    const PathWalker *walker = &path->walkers[moment->event->rank];
     const Stretch *past = &moment->past;
     if (walker->is_waiting && !wait_is_collective(&walker->wait)) {
         end_wait_for_peer(path, moment, seconds);
@@ -290,7 +290,7 @@ static void end_stretch(const CriticalPath *path, const Moment *moment, double *
 void critical_path_record(CriticalPath *path, const Moment *moment, double *seconds)
 {
     const Event *event = moment->event;
-    Walker *walker = &path->walkers[event->rank];
+    PathWalker *walker = &path->walkers[event->rank];
     if (moment->past.site == NULL)
         return;
     end_stretch(path, moment, seconds);

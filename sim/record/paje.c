@@ -26,14 +26,14 @@ typedef struct {
 typedef struct {
     guint64 key;
     size_t bytes;
-} Link;
+} PajeLink;
 
 struct Paje {
     const Listing *listing;
     Clock clock;
     FILE *file;
     Lane *lanes;
-    GHashTable *links; /* route -> queue of the Links on their way */
+    GHashTable *links; /* route -> queue of the PajeLinks on their way */
     guint64 last_key;
     double end;
 };
@@ -87,14 +87,14 @@ static GQueue *links_between(const Paje *paje, int source, int destination)
     return g_hash_table_lookup(paje->links, route);
 }
 
-static void put_link(const Paje *paje, int event, int rank, const Link *link)
+static void put_link(const Paje *paje, int event, int rank, const PajeLink *link)
 {
     put(paje, "%d %.12f M 0 %zu r%d %" G_GUINT64_FORMAT "\n", event, paje->end, link->bytes, rank, link->key);
 }
 
 static void end_link(const Paje *paje, GQueue *links, int destination)
 {
-    g_autofree Link *link = g_queue_pop_head(links);
+    g_autofree PajeLink *link = g_queue_pop_head(links);
     if (link != NULL)
         put_link(paje, END_LINK, destination, link);
 }
@@ -122,7 +122,7 @@ void paje_listen(const Event *event, void *data)
     if (event->kind == EVENT_WORK || event->kind == EVENT_WAIT) {
         set_states(paje, event->rank);
     } else if (event->kind == EVENT_SEND) {
-        Link *link = g_memdup2(&(Link){++paje->last_key, event->message.bytes}, sizeof(Link));
+        PajeLink *link = g_memdup2(&(PajeLink){++paje->last_key, event->message.bytes}, sizeof(PajeLink));
         g_queue_push_tail(links_between(paje, event->rank, event->message.peer), link);
         put_link(paje, START_LINK, event->rank, link);
     } else if (event->kind == EVENT_RECEIVE) {

@@ -11,7 +11,6 @@ typedef struct Paje Paje;
 /* Borrows `listing` and `file`. */
 Paje *paje_new(const Listing *listing, Clock clock, FILE *file);
 void paje_free(Paje *paje);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Paje, paje_free)
 
 /* An EventListener. */
 void paje_listen(const Event *event, void *paje);

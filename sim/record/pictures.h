@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/listing/listing.h"
-#include "sim/record/json.h"
+#include "sim/json/json.h"
 #include "sim/record/window.h"
 #include "verify/violation.h"
 
@@ -11,7 +11,6 @@ typedef struct Pictures Pictures;
 /* Borrows `listing`. */
 Pictures *pictures_new(const Listing *listing);
 void pictures_free(Pictures *pictures);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pictures, pictures_free)
 
 void pictures_record(Pictures *pictures, const Moment *moment);
 void pictures_confirm(Pictures *pictures);

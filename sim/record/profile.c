@@ -184,9 +184,9 @@ static bool is_nothing(const Costs *costs)
            costs->bytes + costs->reduction_bytes == 0;
 }
 
-static void set_seconds(const Profile *profile, const Costs *costs, Activity first, json_t *value)
+static void set_seconds(const Profile *profile, const Costs *costs, json_t *value)
 {
-    for (Activity activity = first; activity < ACTIVITY_COUNT; activity++)
+    for (Activity activity = 0; activity < ACTIVITY_COUNT; activity++)
         json_object_set_new(value, activity_names[activity],
                             json_real(costs->seconds[activity] / profile->listing->ranks));
 }
@@ -194,9 +194,10 @@ static void set_seconds(const Profile *profile, const Costs *costs, Activity fir
 static void set_waiting(const Profile *profile, const Costs *costs, json_t *value)
 {
     json_t *waiting = json_object();
-    for (int cause = FIRST_CAUSE_OF_WAITING; cause < CAUSE_COUNT; cause++)
-        json_object_set_new(waiting, cause_names[cause],
-                            json_real(MAX(costs->causes[cause], 0) / profile->listing->ranks));
+    for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
+        if (cause_is_waiting(cause))
+            json_object_set_new(waiting, cause_names[cause],
+                                json_real(MAX(costs->causes[cause], 0) / profile->listing->ranks));
     json_object_set_new(value, "waiting", waiting);
 }
 
@@ -232,7 +233,7 @@ static json_t *lines_value(const Profile *profile)
         json_t *value =
             json_pack("{si ss}", "line", source_line(profile->listing->source, line->site->span), "text", text);
         c_line_add(value, profile->listing->source, line->site->span);
-        set_seconds(profile, &line->costs[SUMS_KEPT], ACTIVITY_COMPUTE, value);
+        set_seconds(profile, &line->costs[SUMS_KEPT], value);
         set_imbalance(profile, &line->costs[SUMS_KEPT], value);
         set_traffic(&line->costs[SUMS_KEPT], value);
         set_waiting(profile, &line->costs[SUMS_KEPT], value);
@@ -250,7 +251,8 @@ static json_t *arrays_value(const Profile *profile, const int64_t *minimum_bytes
             continue;
         json_t *value = json_pack("{ss so}", "name", listing_array(profile->listing, id)->name, "minimum_bytes",
                                   minimum_bytes != NULL ? json_integer(minimum_bytes[id]) : json_null());
-        set_seconds(profile, costs, ACTIVITY_WAIT, value);
+        set_seconds(profile, costs, value);
+        json_object_del(value, activity_names[ACTIVITY_COMPUTE]);
         set_traffic(costs, value);
         json_array_append_new(arrays, value);
     }
@@ -260,7 +262,7 @@ static json_t *arrays_value(const Profile *profile, const int64_t *minimum_bytes
 void profile_describe(const Profile *profile, const int64_t *minimum_bytes, json_t *report)
 {
     json_t *time = json_object();
-    set_seconds(profile, &profile->all[SUMS_KEPT], ACTIVITY_COMPUTE, time);
+    set_seconds(profile, &profile->all[SUMS_KEPT], time);
     set_imbalance(profile, &profile->all[SUMS_KEPT], time);
     json_object_update_new(report, json_pack("{so so so so}", "time", time, "collective_paths",
                                              collective_log_describe(profile->collectives), "lines",

@@ -11,7 +11,6 @@ typedef struct Profile Profile;
 /* Borrows `listing`. */
 Profile *profile_new(const Listing *listing);
 void profile_free(Profile *profile);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
 
 /* `causes` has the seconds of its stretch by Cause. */
 void profile_record(Profile *profile, const Moment *moment, const double *causes);

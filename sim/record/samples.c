@@ -15,14 +15,14 @@ typedef struct {
     int64_t run; /* from 0 */
     bool ended;
     json_t *kept[RUNS_KEPT];
-} Watch;
+} PhaseWatch;
 
 struct Samples {
     const Instance *instance;
     GArray *ranks;
     const Phase **phases; /* by rank: the one that it is in */
     Totals *totals;       /* by phase */
-    Watch **watches;      /* by rank, then by phase; NULL for a rank that isn't watched */
+    PhaseWatch **watches; /* by rank, then by phase; NULL for a rank that isn't watched */
 };
 
 Samples *samples_new(const Instance *instance, const GArray *ranks)
@@ -31,11 +31,11 @@ Samples *samples_new(const Instance *instance, const GArray *ranks)
     Samples *samples = g_new(Samples, 1);
     *samples =
         (Samples){instance, g_array_new(FALSE, FALSE, sizeof(int)), g_new0(const Phase *, (size_t)instance->ranks),
-                  g_new0(Totals, phases), g_new0(Watch *, (size_t)instance->ranks)};
+                  g_new0(Totals, phases), g_new0(PhaseWatch *, (size_t)instance->ranks)};
     for (guint i = 0; i < (ranks->len > 0 ? ranks->len : RANKS_BY_DEFAULT); i++) {
         const int rank = ranks->len > 0 ? (int)g_array_index(ranks, int64_t, i) : (int)i;
         if (rank < instance->ranks && samples->watches[rank] == NULL) {
-            samples->watches[rank] = g_new0(Watch, phases + 1);
+            samples->watches[rank] = g_new0(PhaseWatch, phases + 1);
             g_array_append_val(samples->ranks, rank);
         }
     }
@@ -45,7 +45,7 @@ Samples *samples_new(const Instance *instance, const GArray *ranks)
 void samples_free(Samples *samples)
 {
     for (guint i = 0; i < samples->ranks->len; i++) {
-        Watch *watches = samples->watches[g_array_index(samples->ranks, int, i)];
+        PhaseWatch *watches = samples->watches[g_array_index(samples->ranks, int, i)];
         for (guint k = 0; k < samples->instance->scenario->phases->len * RUNS_KEPT; k++)
             json_decref(watches[k / RUNS_KEPT].kept[k % RUNS_KEPT]);
         g_free(watches);
@@ -57,7 +57,6 @@ void samples_free(Samples *samples)
     g_free(samples);
 }
 
-/* Takes `text`. */
 static void list_once(json_t *list, char *taken)
 {
     g_autofree char *text = taken;
@@ -138,7 +137,7 @@ static json_t *iterations_value(const WorkEvent *work)
     return list;
 }
 
-static void watch(const Samples *samples, Watch *own, const Event *event)
+static void watch(const Samples *samples, PhaseWatch *own, const Event *event)
 {
     if (event->kind == EVENT_PHASE_BEGIN && own->ended)
         own->run++;

@@ -3,14 +3,13 @@
 
 #include "model/eval/instance.h"
 #include "model/events/events.h"
-#include "sim/record/json.h"
+#include "sim/json/json.h"
 
 typedef struct Samples Samples;
 
 /* `ranks` (int64_t) are the ones to watch; the first few if it is empty. Borrows `instance`. */
 Samples *samples_new(const Instance *instance, const GArray *ranks);
 void samples_free(Samples *samples);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Samples, samples_free)
 
 /* An EventListener. */
 void samples_listen(const Event *event, void *samples);

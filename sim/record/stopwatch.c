@@ -1,6 +1,7 @@
 #include "sim/record/stopwatch.h"
 
-const char *const activity_names[ACTIVITY_COUNT] = {"compute", "wait", "collectives"};
+const char *const activity_names[ACTIVITY_COUNT] = {
+    [ACTIVITY_COMPUTE] = "compute", [ACTIVITY_WAIT] = "wait", [ACTIVITY_COLLECTIVE] = "collectives"};
 
 bool stopwatch_advance(Stopwatch *stopwatch, const Event *event, Clock clock, Stretch *past)
 {

@@ -42,7 +42,30 @@ void tally_listen(const Event *event, void *data)
         tally->finished++;
         tally->simulated_time = MAX(tally->simulated_time, event->time);
         break;
-    default:
+    case EVENT_RECEIVE:
+    case EVENT_LOCAL_COPY:
+    case EVENT_MERGE:
+    case EVENT_EXCHANGE_END:
+    case EVENT_WAIT:
+    case EVENT_MAY_WRITE:
+    case EVENT_SNAPSHOT:
+    case EVENT_REDUCTION_SEED:
+    case EVENT_BUFFER_RESET:
+    case EVENT_PHASE_BEGIN:
+    case EVENT_NEED:
+    case EVENT_LANDING:
+    case EVENT_WORK:
+    case EVENT_ITERATION:
+    case EVENT_ACCESS:
+    case EVENT_WORK_END:
+    case EVENT_ARRAY:
+    case EVENT_TOUCH:
+    case EVENT_COMMIT:
+    case EVENT_RUNTIME:
+    case EVENT_CONSTRUCT_BEGIN:
+    case EVENT_CONSTRUCT_END:
+    case EVENT_SHARE:
+    case EVENT_POST:
         break;
     }
 }

@@ -14,16 +14,16 @@ typedef struct {
     bool is_in_end;       /* in the construct that --to names */
     int depth, end_depth; /* of the constructs that it is in; and of that one, or 0 */
     guint ends;
-} Transit;
+} WindowTransit;
 
 struct Window {
     const Listing *listing;
     NamedLine from, to;
     SimulatedTime time;
     WindowListener listener;
-    GByteArray *marks; /* by site */
-    Transit *transits; /* by rank */
-    int arrived;       /* at the start */
+    GByteArray *marks;       /* by site */
+    WindowTransit *transits; /* by rank */
+    int arrived;             /* at the start */
     double start, end;
     guint most_ends, fewest_ends;
     int at_fewest; /* how many ranks have made that many */
@@ -38,7 +38,7 @@ Window *window_new(const Listing *listing, NamedLine from, NamedLine to, Simulat
                        .time = time,
                        .listener = listener,
                        .marks = g_byte_array_new(),
-                       .transits = g_new0(Transit, (size_t)listing->ranks),
+                       .transits = g_new0(WindowTransit, (size_t)listing->ranks),
                        .at_fewest = listing->ranks};
     for (int rank = 0; rank < listing->ranks; rank++)
         window->transits[rank].is_inside = from.typed == NULL;
@@ -82,7 +82,7 @@ static bool is_marked(const Window *window, const Site *site, guint8 mark)
 }
 
 /* Some of a parallel region's stretches are listed under its own line, and start nothing. */
-static bool is_start_in_program(const Window *window, Transit *transit, const Event *event)
+static bool is_start_in_program(const Window *window, WindowTransit *transit, const Event *event)
 {
     const bool is_region = event->kind == EVENT_CONSTRUCT_BEGIN && event->construct.kind == CONSTRUCT_PARALLEL;
     transit->is_in_start &= transit->depth > 0;
@@ -94,7 +94,7 @@ static bool is_start_in_program(const Window *window, Transit *transit, const Ev
 }
 
 /* An exchange that was hoisted out of a loop comes before its forall, and counts as its start. */
-static bool is_start(const Window *window, Transit *transit, const Event *event)
+static bool is_start(const Window *window, WindowTransit *transit, const Event *event)
 {
     if (window->listing->is_compiled)
         return is_start_in_program(window, transit, event);
@@ -116,7 +116,7 @@ static void wait_for_all(Window *window)
     window->time.gate(window->listing->ranks);
 }
 
-static void count_end(Window *window, Transit *transit)
+static void count_end(Window *window, WindowTransit *transit)
 {
     window->end = window->time.clock();
     if (++transit->ends > window->most_ends) {
@@ -132,7 +132,7 @@ static void count_end(Window *window, Transit *transit)
 }
 
 /* A construct lasts until the rank comes to another site; but one that holds other sites, until it is closed. */
-static void follow_to_end(Window *window, Transit *transit, const Event *event)
+static void follow_to_end(Window *window, WindowTransit *transit, const Event *event)
 {
     const bool is_at_end = is_marked(window, event->site, MARK_END);
     const bool moves_on = event->site != NULL && transit->end_depth == 0 && (event->kind != EVENT_WORK || !is_at_end);
@@ -150,7 +150,7 @@ static void follow_to_end(Window *window, Transit *transit, const Event *event)
 void window_listen(const Event *event, void *data)
 {
     Window *window = data;
-    Transit *transit = &window->transits[event->rank];
+    WindowTransit *transit = &window->transits[event->rank];
     transit->depth += (event->kind == EVENT_CONSTRUCT_BEGIN) - (event->kind == EVENT_CONSTRUCT_END);
     const bool opens =
         !transit->is_inside && is_start(window, transit, event) && ++transit->starts == window->from.turn;

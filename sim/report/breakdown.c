@@ -14,18 +14,22 @@ static bool is_among_costliest(const json_t *list, size_t position, size_t limit
     return ahead < limit;
 }
 
-static void add_costs(Table *table, const json_t *costs, Activity first)
+static void add_seconds(Table *table, const json_t *costs, Activity activity)
 {
-    for (Activity activity = first; activity < ACTIVITY_COUNT; activity++) {
-        const double seconds = real_of(costs, activity_names[activity]);
-        table_take(table, seconds > 0 ? words_seconds(seconds) : g_strdup("-"));
-    }
+    const double seconds = real_of(costs, activity_names[activity]);
+    table_take(table, seconds > 0 ? words_seconds(seconds) : g_strdup("-"));
+}
+
+static void add_communication(Table *table, const json_t *costs)
+{
+    add_seconds(table, costs, ACTIVITY_WAIT);
+    add_seconds(table, costs, ACTIVITY_COLLECTIVE);
     table_take(table, words_number(integer_of(costs, "messages")));
     table_take(table, words_number(integer_of(costs, "bytes")));
 }
 
-/* Or, in a compiled program, lines of several files. */
-static bool has_c_lines(const json_t *rows)
+/* That of an imported scenario's C, or of a compiled program with several files. */
+static bool needs_column_of_files(const json_t *rows)
 {
     for (size_t i = 0; i < json_array_size(rows); i++)
         if (text_of(json_array_get(rows, i), "c_file") != NULL ||
@@ -34,36 +38,37 @@ static bool has_c_lines(const json_t *rows)
     return false;
 }
 
-/* The columns that are given follow the line and, for an imported scenario, the C line. */
-static Table *table_of_lines(bool is_imported, const char *alignment, const char *headings)
+/* The columns that are given follow those of the line and its file. */
+static Table *table_of_lines(bool names_files, const char *alignment, const char *headings)
 {
-    g_autofree char *all = g_strconcat(is_imported ? "rl" : "r", alignment, NULL);
+    g_autofree char *all = g_strconcat(names_files ? "rl" : "r", alignment, NULL);
     Table *table = table_new(all);
-    table_add_headings(table, is_imported ? "line,from" : "line");
+    table_add_headings(table, names_files ? "line,from" : "line");
     table_add_headings(table, headings);
     return table;
 }
 
-static void add_line(Table *table, bool is_imported, const json_t *row)
+static void add_line(Table *table, bool names_files, const json_t *row)
 {
     table_add(table, "%lld", integer_of(row, "line"));
     g_autofree char *c_line =
         text_of(row, "file") != NULL ? g_path_get_basename(text_of(row, "file")) : c_line_words(row);
-    if (is_imported)
+    if (names_files)
         table_add(table, "%s", c_line != NULL ? c_line : "-");
 }
 
 Table *breakdown_by_line(const json_t *report, size_t limit, int text_width)
 {
     const json_t *lines = json_object_get(report, "lines");
-    const bool is_imported = has_c_lines(lines);
-    Table *table = table_of_lines(is_imported, "rrrrrrl", "compute,wait,collectives,messages,bytes,imbalance,");
+    const bool names_files = needs_column_of_files(lines);
+    Table *table = table_of_lines(names_files, "rrrrrrl", "compute,wait,collectives,messages,bytes,imbalance,");
     for (size_t i = 0; i < json_array_size(lines); i++) {
         const json_t *line = json_array_get(lines, i);
         if (!is_among_costliest(lines, i, limit))
             continue;
-        add_line(table, is_imported, line);
-        add_costs(table, line, ACTIVITY_COMPUTE);
+        add_line(table, names_files, line);
+        add_seconds(table, line, ACTIVITY_COMPUTE);
+        add_communication(table, line);
         table_take(table, real_of(line, "imbalance") > 0 ? g_strdup_printf("%.2f", real_of(line, "imbalance"))
                                                          : g_strdup("-"));
         const bool fits = g_utf8_strlen(text_of(line, "text"), -1) <= text_width;
@@ -83,7 +88,7 @@ Table *breakdown_by_array(const json_t *report, size_t limit)
         if (!is_among_costliest(arrays, i, limit))
             continue;
         table_add(table, "%s", text_of(array, "name"));
-        add_costs(table, array, ACTIVITY_WAIT);
+        add_communication(table, array);
         table_take(table, json_is_integer(json_object_get(array, "minimum_bytes"))
                               ? words_number(integer_of(array, "minimum_bytes"))
                               : g_strdup("-"));
@@ -108,11 +113,11 @@ Table *breakdown_of_collectives(const json_t *report)
 {
     const json_t *paths =
         g_strcmp0(text_of(report, "collectives"), "flat") != 0 ? json_object_get(report, "collective_paths") : NULL;
-    const bool is_imported = has_c_lines(paths);
-    Table *table = table_of_lines(is_imported, "llrrrll", "collective,array,calls,largest,time,path,fallback");
+    const bool names_files = needs_column_of_files(paths);
+    Table *table = table_of_lines(names_files, "llrrrll", "collective,array,calls,largest,time,path,fallback");
     for (size_t i = 0; i < json_array_size(paths); i++) {
         const json_t *row = json_array_get(paths, i);
-        add_line(table, is_imported, row);
+        add_line(table, names_files, row);
         table_add(table, "%s", text_of(row, "kind"));
         table_add(table, "%s", text_of(row, "array") != NULL ? text_of(row, "array") : "-");
         table_take(table, words_number(integer_of(row, "calls")));

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/support/error.h"
-#include "sim/record/json.h"
+#include "sim/json/json.h"
 
 #include <stdbool.h>
 

@@ -2,7 +2,7 @@
 
 #include "model/eval/evaluator.h"
 #include "model/support/box_text.h"
-#include "sim/report/members.h"
+#include "sim/json/json.h"
 #include "sim/report/words.h"
 
 #include <inttypes.h>
@@ -99,32 +99,32 @@ typedef struct {
     Layout layout;
     guchar *bytes;
     GString *ranks; /* "4 ranks" */
-} Ending;
+} RunEnding;
 
-static Ending ending_of(const json_t *value, ElementType type, int ranks)
+static RunEnding ending_of(const json_t *value, ElementType type, int ranks)
 {
-    Ending ending = {.layout = layout_of(value, type),
-                     .bytes = g_base64_decode(text_of(value, "base64"), &(gsize){0}),
-                     .ranks = g_string_new(NULL)};
+    RunEnding ending = {.layout = layout_of(value, type),
+                        .bytes = g_base64_decode(text_of(value, "base64"), &(gsize){0}),
+                        .ranks = g_string_new(NULL)};
     append_count(ending.ranks, ranks, "rank");
     return ending;
 }
 
-static void ending_clear(Ending *ending)
+static void ending_clear(RunEnding *ending)
 {
     g_free(ending->bytes);
     g_string_free(ending->ranks, TRUE);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Ending, ending_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunEnding, ending_clear)
 
-static const void *element_at(const Ending *ending, int64_t offset)
+static const void *element_at(const RunEnding *ending, int64_t offset)
 {
     return ending->bytes + (size_t)offset * ending->layout.element_size;
 }
 
 /* Takes the two texts. */
-static json_t *violation_of(const json_t *value, const char *subject, char *first_text, const Ending *first,
-                            char *second_text, const Ending *second)
+static json_t *violation_of(const json_t *value, const char *subject, char *first_text, const RunEnding *first,
+                            char *second_text, const RunEnding *second)
 {
     g_autofree char *one = first_text;
     g_autofree char *other = second_text;
@@ -140,7 +140,7 @@ static json_t *violation_of(const json_t *value, const char *subject, char *firs
     return violation;
 }
 
-static json_t *compare_elements(const json_t *value, ElementType type, const Ending *first, const Ending *second)
+static json_t *compare_elements(const json_t *value, ElementType type, const RunEnding *first, const RunEnding *second)
 {
     const int64_t count = box_volume(&first->layout.bounds);
     const double tolerance = real_of(value, "within");
@@ -172,8 +172,8 @@ static json_t *compare_variable(const json_t *first, int first_ranks, const json
 {
     ElementType type = TYPE_DOUBLE;
     element_type_from_name(text_of(first, "type"), &type);
-    g_auto(Ending) one = ending_of(first, type, first_ranks);
-    g_auto(Ending) other = ending_of(second, type, second_ranks);
+    g_auto(RunEnding) one = ending_of(first, type, first_ranks);
+    g_auto(RunEnding) other = ending_of(second, type, second_ranks);
     if (box_equal(&one.layout.bounds, &other.layout.bounds))
         return compare_elements(first, type, &one, &other);
     const char *name = text_of(first, "name");

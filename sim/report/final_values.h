@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/eval/frame.h"
-#include "sim/record/json.h"
+#include "sim/json/json.h"
 
 /* A list with an item for each. NULL, with an error, if a tolerance is no number from 0 up. */
 json_t *final_values_new(const Instance *instance, const Frame *result, GError **error);

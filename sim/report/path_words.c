@@ -1,6 +1,6 @@
 #include "sim/report/path_words.h"
 
-#include "sim/report/members.h"
+#include "sim/json/json.h"
 #include "sim/report/words.h"
 
 #include <string.h>
@@ -106,20 +106,23 @@ Table *path_table(const json_t *report, size_t limit)
 
 Table *waiting_table(const json_t *report, size_t limit)
 {
-    g_autofree char *columns = g_strnfill(CAUSE_COUNT - FIRST_CAUSE_OF_WAITING, 'r');
-    g_autofree char *alignment = g_strconcat("lr", columns, NULL);
-    Table *table = table_new(alignment);
+    g_autoptr(GString) alignment = g_string_new("lr");
+    for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
+        g_string_append(alignment, cause_is_waiting(cause) ? "r" : "");
+    Table *table = table_new(alignment->str);
     table_add_headings(table, "place,wait");
-    for (int cause = FIRST_CAUSE_OF_WAITING; cause < CAUSE_COUNT; cause++)
-        table_take(table, cause_words((Cause)cause));
+    for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
+        if (cause_is_waiting(cause))
+            table_take(table, cause_words(cause));
     g_autoptr(json_t) lines = entries_sorted_by(json_incref(json_object_get(report, "lines")), "wait");
     for (size_t i = 0; i < MIN(json_array_size(lines), limit) && real_of(json_array_get(lines, i), "wait") > 0; i++) {
         const json_t *line = json_array_get(lines, i);
         table_take(table, words_line(line));
         table_take(table, words_seconds(real_of(line, "wait")));
-        for (int cause = FIRST_CAUSE_OF_WAITING; cause < CAUSE_COUNT; cause++) {
+        for (Cause cause = 0; cause < CAUSE_COUNT; cause++) {
             const double share = real_of(json_object_get(line, "waiting"), cause_names[cause]) / real_of(line, "wait");
-            table_take(table, share >= 0.005 ? g_strdup_printf("%.0f%%", 100 * share) : g_strdup("-"));
+            if (cause_is_waiting(cause))
+                table_take(table, share >= 0.005 ? g_strdup_printf("%.0f%%", 100 * share) : g_strdup("-"));
         }
     }
     return table;

@@ -1,19 +1,12 @@
 #include "sim/report/report.h"
 
+#include "sim/json/json.h"
 #include "sim/options/option.h"
 #include "sim/record/c_line.h"
-#include "sim/report/members.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* Paths and options come from the user as bytes. */
-static json_t *text_value(const char *text)
-{
-    g_autofree char *valid = text != NULL ? g_utf8_make_valid(text, -1) : NULL;
-    return valid != NULL ? json_string(valid) : json_null();
-}
 
 static json_t *text_list(const GPtrArray *texts)
 {
@@ -135,7 +128,11 @@ json_t *report_new(const Findings *findings)
     json_t *checks = json_array();
     json_t *violations = json_array();
     json_t *notes = json_array();
-    static const char *const check_names[CHECK_COUNT] = {"regions", "values", "merges", "writes", "races"};
+    static const char *const check_names[CHECK_COUNT] = {[CHECK_REGIONS] = "regions",
+                                                         [CHECK_VALUES] = "values",
+                                                         [CHECK_MERGES] = "merges",
+                                                         [CHECK_WRITES] = "writes",
+                                                         [CHECK_RACES] = "races"};
     for (Check check = 0; check < CHECK_COUNT; check++)
         if (findings->checks >> check & 1)
             json_array_append_new(checks, json_string(check_names[check]));
@@ -162,7 +159,7 @@ int report_exit_status(const json_t *report)
     const char *verdict = json_string_value(json_object_get(report, "verdict"));
     if (g_strcmp0(verdict, "ok") == 0 || g_strcmp0(verdict, "unchecked") == 0)
         return 0;
-    return g_strcmp0(verdict, "violation") == 0 ? 1 : 3;
+    return g_strcmp0(verdict, "violation") == 0 ? EXIT_VIOLATION : EXIT_NO_VERDICT;
 }
 
 char *report_to_json(const json_t *report)

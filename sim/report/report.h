@@ -4,11 +4,13 @@
 #include "model/commopt/options.h"
 #include "model/eval/instance.h"
 #include "model/options/options.h"
-#include "sim/record/json.h"
+#include "sim/json/json.h"
 #include "sim/record/tally.h"
 #include "verify/violation.h"
 
 enum { REPORT_FORMAT = 1 };
+
+enum { EXIT_VIOLATION = 1, EXIT_BAD_INPUT = 2, EXIT_NO_VERDICT = 3 };
 
 typedef enum { CHECK_REGIONS, CHECK_VALUES, CHECK_MERGES, CHECK_WRITES, CHECK_RACES, CHECK_COUNT } Check;
 
@@ -32,13 +34,12 @@ typedef struct {
 
 json_t *report_new(const Findings *findings);
 
-/* 0, 1 or 3. */
+/* 0, EXIT_VIOLATION or EXIT_NO_VERDICT. */
 int report_exit_status(const json_t *report);
 
 /* On one line. */
 char *report_to_json(const json_t *report);
 char *report_to_text(const json_t *report, bool colour);
 
-/* Parts of that. */
-char *report_summary(const json_t *report, bool colour);
+/* A part of that. */
 char *report_violation_text(const json_t *report, size_t position, bool colour);

@@ -7,6 +7,7 @@
 #include "sim/report/path_words.h"
 #include "sim/report/report.h"
 #include "sim/report/run_pictures.h"
+#include "sim/report/summary.h"
 #include "sim/report/words.h"
 
 #include <string.h>
@@ -44,28 +45,29 @@ static void add_lines(GString *page, const char *heading, const json_t *lines)
     page_add(page, "%s</pre>\n", json_array_size(lines) > LINES_SHOWN ? "...\n" : "");
 }
 
-static void add_labelled_lines(GString *page, char *const *lines)
+static void add_facts(GString *page, json_t *taken)
 {
-    enum { LABEL_END = 12 };
-    for (; *lines != NULL && strlen(*lines) > LABEL_END; lines++) {
-        g_autofree char *label = g_strndup(*lines, LABEL_END);
-        page_fact(page, g_strstrip(label), *lines + LABEL_END);
+    g_autoptr(json_t) facts = taken;
+    const char *label = NULL;
+    const json_t *fact = NULL;
+    json_object_foreach (facts, label, fact) {
+        g_auto(GStrv) lines = g_strsplit(json_string_value(fact), "\n", -1);
+        for (char **line = lines; *line != NULL; line++)
+            page_fact(page, line == lines ? label : "", *line);
     }
 }
 
-/* The summary of the text has a heading, and around it lines with a label in a column of their own. */
 static GString *begin_with_summary(const json_t *report)
 {
-    g_autofree char *summary = report_summary(report, false);
-    g_auto(GStrv) lines = g_strsplit(summary, "\n", -1);
-    char **heading = lines;
-    while (heading[1] != NULL && !g_str_has_prefix(*heading, text_of(report, "scenario")))
-        heading++;
-    GString *page = page_begin(**heading != '\0' ? *heading : text_of(report, "scenario"));
+    g_autofree char *setting = summary_setting(report);
+    g_autofree char *title = g_strconcat(text_of(report, "scenario"), " ", setting, NULL);
+    g_autofree char *remark = summary_verdict_remark(report);
+    g_autofree char *verdict = g_strconcat(text_of(report, "verdict"), remark, NULL);
+    GString *page = page_begin(title);
     page_begin_facts(page);
-    add_labelled_lines(page, heading + 1);
-    if (heading > lines)
-        add_labelled_lines(page, lines);
+    add_facts(page, summary_results(report));
+    page_fact(page, "verdict", verdict);
+    add_facts(page, summary_background(report));
     const json_t *warnings = json_object_get(report, "warnings");
     for (size_t i = 0; i < json_array_size(warnings); i++)
         page_fact(page, i == 0 ? "warning" : "", json_string_value(json_array_get(warnings, i)));

@@ -1,7 +1,7 @@
 #include "sim/report/run_pictures.h"
 
+#include "sim/json/json.h"
 #include "sim/record/stopwatch.h"
-#include "sim/report/members.h"
 #include "sim/report/page.h"
 #include "sim/report/words.h"
 #include "verify/violation.h"

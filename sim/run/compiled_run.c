@@ -5,15 +5,14 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static bool check_options(const RunOptions *options, GError **error)
+/* Only faults of the runtime can strike, and of those not the two that only a comparison of values would find. */
+static bool check_injection(Injection injection, GError **error)
 {
-    const Injection injection = options->injection;
-    if (injection >= INJECT_SKIP_ITERATION || injection == INJECT_IN_RUNTIME + STEP_FAULT_COMPARE_VALUES ||
-        injection == INJECT_IN_RUNTIME + STEP_FAULT_WRONG_IDENTITY)
-        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "--inject %s needs a scenario",
-                    injection_names[injection]);
-    else
+    const bool is_elsewhere = injection != INJECT_NOTHING && injection_seams(injection) == &step_sound_seams;
+    if (!is_elsewhere && injection != INJECT_IN_RUNTIME + STEP_FAULT_COMPARE_VALUES &&
+        injection != INJECT_IN_RUNTIME + STEP_FAULT_WRONG_IDENTITY)
         return true;
+    g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "--inject %s needs a scenario", injection_names[injection]);
     return false;
 }
 
@@ -32,7 +31,7 @@ json_t *run_compiled(IsolatedJob host, char *const *arguments, const RunOptions 
     options.protocol = PROTOCOL_STEP;
     options.ranks = options.ranks != 0 ? options.ranks : DEFAULT_RANKS;
     options.platform = options.platform != NULL ? options.platform : "flat";
-    if (!check_options(&options, error))
+    if (!check_injection(options.injection, error))
         return NULL;
     const Cluster cluster = {.options = &options,
                              .runs_program = runs_on_ranks,

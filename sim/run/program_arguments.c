@@ -13,10 +13,10 @@ typedef struct {
     GString *declarations; /* of the names, as a scenario's parameters */
     GString *names;        /* as alternatives of a pattern */
     GError *error;
-} Filling;
+} ArgumentFilling;
 
 /* The formula is read as the default of one more parameter. NULL if it has no finite value. */
-static json_t *value_of(const Filling *filling, const char *formula)
+static json_t *value_of(const ArgumentFilling *filling, const char *formula)
 {
     g_autofree char *text = g_strdup_printf("%sparam formula__ = (%s\n)", filling->declarations->str, formula);
     g_autoptr(Scenario) scenario = g_utf8_validate(text, -1, NULL) ? scenario_parse("", text, NULL) : NULL;
@@ -46,7 +46,7 @@ static char *spell(const json_t *value)
 
 static gboolean replace(const GMatchInfo *match, GString *result, gpointer data)
 {
-    Filling *filling = data;
+    ArgumentFilling *filling = data;
     g_autofree char *formula = g_match_info_fetch(match, 1);
     const bool is_ours = mentions(formula, filling->names->str);
     g_autoptr(json_t) value = is_ours ? value_of(filling, formula) : NULL;
@@ -59,7 +59,7 @@ static gboolean replace(const GMatchInfo *match, GString *result, gpointer data)
     return FALSE;
 }
 
-static bool declare(const Filling *filling, const char *definition, json_t *values, GError **error)
+static bool declare(const ArgumentFilling *filling, const char *definition, json_t *values, GError **error)
 {
     g_auto(GStrv) parts = g_strsplit(definition, "=", 2);
     g_autoptr(json_t) value =
@@ -81,7 +81,7 @@ GStrv program_arguments_fill_in(char *const *command, int ranks, const char *con
 {
     g_autoptr(GString) declarations = g_string_new(NULL);
     g_autoptr(GString) names = g_string_new("P");
-    Filling filling = {.ranks = ranks, .declarations = declarations, .names = names};
+    ArgumentFilling filling = {.ranks = ranks, .declarations = declarations, .names = names};
     for (; definitions != NULL && *definitions != NULL; definitions++)
         if (!declare(&filling, *definitions, values, error))
             return NULL;
@@ -115,9 +115,7 @@ bool program_arguments_use(char *const *command, const char *name)
 json_t *program_arguments_describe(char *const *command)
 {
     json_t *list = json_array();
-    for (char *const *argument = command + 1; *argument != NULL; argument++) {
-        g_autofree char *valid = g_utf8_make_valid(*argument, -1);
-        json_array_append_new(list, json_string(valid));
-    }
+    for (char *const *argument = command + 1; *argument != NULL; argument++)
+        json_array_append_new(list, text_value(*argument));
     return list;
 }

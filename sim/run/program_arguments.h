@@ -1,7 +1,7 @@
 /* A compiled program's arguments, in which a formula in braces, such as {256*P}, stands for its value. */
 #pragma once
 
-#include "sim/record/json.h"
+#include "sim/json/json.h"
 
 #include <stdbool.h>
 

@@ -1,4 +1,5 @@
-#include "sim/report/dump.h"
+#include "sim/files/dump.h"
+#include "sim/launch/platform.h"
 #include "sim/run/simulation.h"
 
 #include <unistd.h>

@@ -2,6 +2,7 @@
 
 #include "model/support/text_file.h"
 #include "sim/files/output_file.h"
+#include "sim/launch/platform.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "sim/run/simulation.h"
 
-#include "sim/report/dump.h"
+#include "sim/files/dump.h"
 #include "sim/report/final_values.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 #include "sim/study/extrapolation.h"
 
-#include "sim/report/members.h"
+#include "sim/json/json.h"
 #include "sim/report/words.h"
 #include "sim/study/forecast.h"
 #include "sim/study/scaling.h"

@@ -1,7 +1,7 @@
 #include "sim/study/forecast.h"
 
+#include "sim/json/json.h"
 #include "sim/launch/message_time.h"
-#include "sim/report/members.h"
 #include "sim/report/path_words.h"
 #include "sim/report/words.h"
 #include "sim/study/law.h"
@@ -15,7 +15,7 @@ typedef struct {
     Cause cause;
     Law law;
     double factor; /* the network's on the most ranks, which the law includes */
-} Term;
+} ForecastTerm;
 
 struct Forecast {
     const json_t *const *rows;
@@ -48,10 +48,12 @@ static double measured_seconds(const Forecast *forecast, const json_t *row, cons
 
 static double network_factor(const Forecast *forecast, Cause cause, double size)
 {
-    const MessageTime factors = message_time_factors(size);
-    return !forecast->has_factors    ? 1
+    const double payload = fmax(size, 1);
+    const double on_wire = payload + ENVELOPE_BYTES;
+    const MessageTime factors = forecast->has_factors ? message_time_factors(on_wire) : (MessageTime){1, 1};
+    return !forecast->has_paths      ? 1
            : cause == CAUSE_LATENCY  ? factors.latency
-           : cause == CAUSE_TRANSFER ? factors.transfer
+           : cause == CAUSE_TRANSFER ? factors.transfer * on_wire / payload
                                      : 1;
 }
 
@@ -68,29 +70,29 @@ static double measured_factor(const Forecast *forecast, const json_t *row, const
 
 static Law fit_traffic(const Forecast *forecast, const char *key)
 {
-    g_autofree Measurement *measured = g_new(Measurement, forecast->count);
+    g_autofree LawMeasurement *measured = g_new(LawMeasurement, forecast->count);
     for (guint i = 0; i < forecast->count; i++)
-        measured[i] = (Measurement){real_of(forecast->rows[i], "ranks"),
-                                    real_of(json_object_get(forecast->rows[i], "traffic"), key)};
+        measured[i] = (LawMeasurement){real_of(forecast->rows[i], "ranks"),
+                                       real_of(json_object_get(forecast->rows[i], "traffic"), key)};
     return law_fit(measured, forecast->count);
 }
 
 static void fit_line(const Forecast *forecast, const json_t *place)
 {
-    g_autofree Measurement *measured = g_new(Measurement, forecast->count);
+    g_autofree LawMeasurement *measured = g_new(LawMeasurement, forecast->count);
     for (guint i = 0; i < forecast->count; i++)
-        measured[i] = (Measurement){real_of(forecast->rows[i], "ranks"), measured_size(forecast->rows[i], place)};
+        measured[i] = (LawMeasurement){real_of(forecast->rows[i], "ranks"), measured_size(forecast->rows[i], place)};
     const Law size = law_fit(measured, forecast->count);
     for (Cause cause = 0; cause < CAUSE_COUNT; cause++) {
-        Term term = {.place = place,
-                     .size = size,
-                     .cause = cause,
-                     .factor = measured_factor(forecast, forecast->rows[forecast->count - 1], place, cause)};
+        ForecastTerm term = {.place = place,
+                             .size = size,
+                             .cause = cause,
+                             .factor = measured_factor(forecast, forecast->rows[forecast->count - 1], place, cause)};
         for (guint i = 0; i < forecast->count; i++) {
             const json_t *row = forecast->rows[i];
             measured[i] =
-                (Measurement){real_of(row, "ranks"), measured_seconds(forecast, row, place, cause) * term.factor /
-                                                         measured_factor(forecast, row, place, cause)};
+                (LawMeasurement){real_of(row, "ranks"), measured_seconds(forecast, row, place, cause) * term.factor /
+                                                            measured_factor(forecast, row, place, cause)};
         }
         term.law = law_fit(measured, forecast->count);
         if (term.law.coefficient != 0)
@@ -101,12 +103,11 @@ static void fit_line(const Forecast *forecast, const json_t *place)
 Forecast *forecast_new(const json_t *const *rows, guint count)
 {
     Forecast *forecast = g_new(Forecast, 1);
-    *forecast =
-        (Forecast){.rows = rows, .count = count, .has_paths = true, .terms = g_array_new(FALSE, FALSE, sizeof(Term))};
+    *forecast = (Forecast){
+        .rows = rows, .count = count, .has_paths = true, .terms = g_array_new(FALSE, FALSE, sizeof(ForecastTerm))};
     for (guint i = 0; i < count; i++)
         forecast->has_paths &= json_object_get(rows[i], "critical_path") != NULL;
-    forecast->has_factors =
-        forecast->has_paths && g_strcmp0(text_of(json_object_get(rows[0], "machine"), "network"), "smpi") == 0;
+    forecast->has_factors = g_strcmp0(text_of(json_object_get(rows[0], "machine"), "network"), "smpi") == 0;
     forecast->bytes = fit_traffic(forecast, "bytes");
     forecast->messages = fit_traffic(forecast, "messages");
     for (guint i = 0; i < count; i++) {
@@ -129,12 +130,12 @@ void forecast_free(Forecast *forecast)
     g_free(forecast);
 }
 
-static const Term *term_at(const Forecast *forecast, guint i)
+static const ForecastTerm *term_at(const Forecast *forecast, guint i)
 {
-    return &g_array_index(forecast->terms, Term, i);
+    return &g_array_index(forecast->terms, ForecastTerm, i);
 }
 
-static double term_seconds(const Forecast *forecast, const Term *term, double ranks)
+static double term_seconds(const Forecast *forecast, const ForecastTerm *term, double ranks)
 {
     return law_value(&term->law, ranks) / term->factor *
            network_factor(forecast, term->cause, law_value(&term->size, ranks));
@@ -148,7 +149,7 @@ double forecast_seconds(const Forecast *forecast, double ranks)
     return seconds;
 }
 
-static json_t *term_entry(const Forecast *forecast, const Term *term, double ranks)
+static json_t *term_entry(const Forecast *forecast, const ForecastTerm *term, double ranks)
 {
     return json_pack("{sO sO* ss sf}", "line", json_object_get(term->place, "line"), "file",
                      json_object_get(term->place, "file"), "kind", cause_names[term->cause], "seconds",
@@ -182,7 +183,7 @@ json_t *forecast_laws(const Forecast *forecast, double ranks)
 {
     json_t *laws = json_array();
     for (guint i = 0; i < forecast->terms->len; i++) {
-        const Term *term = term_at(forecast, i);
+        const ForecastTerm *term = term_at(forecast, i);
         g_autofree char *text = law_text(&term->law);
         json_array_append_new(laws, ADD_MEMBERS(term_entry(forecast, term, ranks), {"law", json_string(text)},
                                                 {"text", json_incref(json_object_get(term->place, "text"))}));

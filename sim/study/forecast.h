@@ -2,12 +2,12 @@
  * A series' time on any number of ranks, as the sum of a law for each line and each kind of cost on its critical path.
  *
  * SimGrid's SMPI model multiplies latency and transfer by factors that jump with a message's size, which no such law
- * follows. So the size of each line's messages gets a law too, and its factors are taken out of the
- * measurements and put back into the forecast.
+ * follows; and in any model, a message's envelope comes to matter as it shrinks. So the size of each line's messages
+ * gets a law too, and those factors are taken out of the measurements and put back into the forecast.
  */
 #pragma once
 
-#include "sim/record/json.h"
+#include "sim/json/json.h"
 
 typedef struct Forecast Forecast;
 

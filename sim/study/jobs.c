@@ -2,8 +2,6 @@
 
 #include "model/support/arguments.h"
 #include "model/support/text_file.h"
-#include "sim/options/option.h"
-#include "sim/report/words.h"
 #include "sim/study/progress.h"
 
 #include <fcntl.h>
@@ -29,50 +27,6 @@ typedef struct {
     gint64 started;
     bool timed_out;
 } Job;
-
-char *parameter_label(const char *name)
-{
-    static const char *const figures[] = {"scenario",
-                                          "ranks",
-                                          "verdict",
-                                          "scaling",
-                                          "simulated_time",
-                                          "speedup",
-                                          "efficiency",
-                                          "communication_share",
-                                          "messages",
-                                          "bytes",
-                                          "minimum_bytes",
-                                          "reason",
-                                          NULL};
-    const Option *option = option_named(name);
-    const bool is_taken = g_strv_contains(figures, name) || (option != NULL && option->is_axis);
-    return g_strconcat(is_taken ? "param." : "", name, NULL);
-}
-
-void run_point_free(RunPoint *point)
-{
-    g_free(point->scenario);
-    g_strfreev(point->arguments);
-    json_decref(point->settings);
-    json_decref(point->parameters);
-    g_free(point);
-}
-
-static const char *command_of(const RunPoint *point)
-{
-    return point->command != NULL ? point->command : point->program != NULL ? "exec" : "run";
-}
-
-char *run_point_command(const RunPoint *point)
-{
-    GString *command = g_string_append(g_string_new("regsim "), command_of(point));
-    for (char **argument = point->arguments; *argument != NULL; argument++) {
-        g_autofree char *word = words_for_shell(*argument);
-        g_string_append_printf(command, " %s", word);
-    }
-    return g_string_free(command, FALSE);
-}
 
 static char *take_contents(int file)
 {
@@ -105,7 +59,7 @@ static json_t *report_of(const Job *job, int wait_status)
         : job->timed_out ? g_strdup_printf("no answer within the time limit of %g s", job->pool->batch->time_limit)
         : WIFSIGNALED(wait_status) ? g_strdup(g_strsignal(WTERMSIG(wait_status)))
                                    : g_strdup(err);
-    json_t *report = stand_in(point, reason, WIFEXITED(wait_status) && WEXITSTATUS(wait_status) == 2);
+    json_t *report = stand_in(point, reason, WIFEXITED(wait_status) && WEXITSTATUS(wait_status) == EXIT_BAD_INPUT);
     if (error != NULL)
         json_object_set(report, "error", error);
     return report;
@@ -159,7 +113,7 @@ static void start(Pool *pool, guint position)
 {
     const RunPoint *point = pool->points->pdata[position];
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    arguments_add(builder, "/proc/self/exe", "regsim", "--json-errors", command_of(point), "--json");
+    arguments_add(builder, "/proc/self/exe", "regsim", "--json-errors", run_point_verb(point), "--json");
     if (pool->batch->wants_final_values && point->program == NULL)
         arguments_add(builder, "--final-values");
     arguments_add_list(builder, (const char **)point->arguments);
@@ -228,4 +182,20 @@ bool batch_run(const Batch *batch, const GPtrArray *points)
     for (size_t i = 0; i < G_N_ELEMENTS(sources); i++)
         g_source_remove(sources[i]);
     return !pool.interrupted;
+}
+
+static void keep_report(G_GNUC_UNUSED guint position, json_t *report, G_GNUC_UNUSED double wall_seconds, gpointer kept)
+{
+    *(json_t **)kept = report;
+}
+
+json_t *batch_run_alone(Batch batch, const RunPoint *point)
+{
+    g_autoptr(json_t) report = NULL;
+    g_autoptr(GPtrArray) only = g_ptr_array_new();
+    g_ptr_array_add(only, (gpointer)point);
+    batch.parallel = 1;
+    batch.finished = keep_report;
+    batch.data = (gpointer)&report;
+    return batch_run(&batch, only) ? g_steal_pointer(&report) : NULL;
 }

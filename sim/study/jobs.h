@@ -2,27 +2,9 @@
 #pragma once
 
 #include "sim/report/report.h"
+#include "sim/study/run_point.h"
 
 #define STANDARD_INPUT "/proc/self/fd/0"
-
-typedef struct {
-    char *scenario; /* its path, or the program's */
-    int ranks;
-    GStrv arguments;     /* for `regsim run` or `regsim exec`, the path included */
-    char **program;      /* the last of those: its path and its own arguments; NULL for a scenario */
-    json_t *settings;    /* the other options that had lists, as typed: "platform" -> "torus", "N" -> "512" */
-    json_t *parameters;  /* the values of the names in a program's arguments; NULL for a scenario */
-    const char *text;    /* stands in for the scenario's file; or NULL. Like the next, it is borrowed. */
-    const char *command; /* stands in for "run"; or NULL */
-} RunPoint;
-
-/* A parameter's key in `settings`, and its column: "param.speed" where an option or a figure has its name. */
-char *parameter_label(const char *name);
-
-void run_point_free(RunPoint *point);
-
-/* A shell command that makes the same run. */
-char *run_point_command(const RunPoint *point);
 
 typedef struct {
     int parallel;
@@ -38,3 +20,6 @@ typedef struct {
 
 /* Shows a progress bar on a terminal. False if a signal cut it short; no child is left running then. */
 bool batch_run(const Batch *batch, const GPtrArray *points);
+
+/* With the batch's settings, but for `finished`. NULL if a signal cut it short. */
+json_t *batch_run_alone(Batch batch, const RunPoint *point);

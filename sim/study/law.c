@@ -24,7 +24,7 @@ double law_value(const Law *law, double ranks)
 }
 
 typedef struct {
-    const Measurement *measurements;
+    const LawMeasurement *measurements;
     guint count;
     double greatest;
 } Sample;
@@ -64,7 +64,7 @@ static double demerit(const Sample *sample, bool has_constant, Law *law)
     for (guint i = 0; i < sample->count; i++) {
         if (!solve(sample, i, has_constant, law))
             return INFINITY;
-        const Measurement *missed = &sample->measurements[i];
+        const LawMeasurement *missed = &sample->measurements[i];
         squares += pow((signed_value(law, missed->ranks) - missed->value) / scale_of(sample, i), 2);
     }
     if (!solve(sample, sample->count, has_constant, law) || signed_value(law, far_out) < 0)
@@ -73,7 +73,7 @@ static double demerit(const Sample *sample, bool has_constant, Law *law)
            (law->sixths % 6 != 0 ? 1.1 : 1) * (law->leaves_one_out ? 1.2 : 1) * (law->sixths > 0 ? 1.5 : 1);
 }
 
-Law law_fit(const Measurement *measurements, guint count)
+Law law_fit(const LawMeasurement *measurements, guint count)
 {
     static const int exponents[] = {0, -6, 6, -3, 3, -4, 4, -2, 2, -12, 12, -9, 9, -8, 8, 18};
     static const struct {

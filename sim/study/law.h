@@ -16,10 +16,10 @@ typedef struct {
 
 typedef struct {
     double ranks, value;
-} Measurement;
+} LawMeasurement;
 
 /* To two or more, on more than one rank. */
-Law law_fit(const Measurement *measurements, guint count);
+Law law_fit(const LawMeasurement *measurements, guint count);
 
 /* Never below zero. */
 double law_value(const Law *law, double ranks);

@@ -59,20 +59,36 @@ static bool read_items(char **items, int64_t least, int64_t greatest, GArray *nu
     return numbers->len > 0;
 }
 
+static void drop_repeats(GArray *numbers)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_int64_hash, g_int64_equal);
+    int64_t *all = (int64_t *)numbers->data;
+    guint kept = 0;
+    for (guint i = 0; i < numbers->len; i++) {
+        all[kept] = all[i];
+        if (!g_hash_table_contains(seen, &all[kept]))
+            g_hash_table_add(seen, &all[kept++]);
+    }
+    g_array_set_size(numbers, kept);
+}
+
 bool number_list_read(const char *option, const char *text, int64_t least, int64_t greatest, GArray *numbers,
                       GError **error)
 {
     g_auto(GStrv) items = g_strsplit(text, ",", -1);
     g_autofree char *limits =
         least > INT64_MIN ? g_strdup_printf(" from %" PRId64 " to %" PRId64, least, greatest) : g_strdup("");
-    if (!read_items(items, least, greatest, numbers))
+    if (!read_items(items, least, greatest, numbers)) {
         g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE,
                     "%s takes whole numbers%s, as in 1,2,7 or 1..8 or 1,2,4,...,64, where the dots must reach the "
                     "last; not '%s'",
                     option, limits, text);
-    else if (numbers->len > NUMBER_LIST_MAX)
+        return false;
+    }
+    if (numbers->len > NUMBER_LIST_MAX) {
         g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "%s takes at most %d numbers", option, NUMBER_LIST_MAX);
-    else
-        return true;
-    return false;
+        return false;
+    }
+    drop_repeats(numbers);
+    return true;
 }

@@ -13,9 +13,9 @@ typedef struct {
     GChecksum *sum;
     const Scenario *scenario;
     KeyKind kind;
-} Key;
+} PointKey;
 
-static void add_text(const Key *key, const char *text)
+static void add_text(const PointKey *key, const char *text)
 {
     g_checksum_update(key->sum, (const guchar *)text, (gssize)strlen(text) + 1);
 }
@@ -33,7 +33,7 @@ static const char *digest_of_large_file(const char *path)
     return g_hash_table_lookup(digests, path);
 }
 
-static void add_file(const Key *key, const char *path)
+static void add_file(const PointKey *key, const char *path)
 {
     enum { LARGE_BYTES = 1 << 20 };
     GStatBuf status;
@@ -50,7 +50,7 @@ static void add_file(const Key *key, const char *path)
         g_checksum_update(key->sum, (const guchar *)marks, sizeof marks);
 }
 
-static void add_file_or_pipe(const Key *key, const char *path)
+static void add_file_or_pipe(const PointKey *key, const char *path)
 {
     g_autofree char *piped =
         path != NULL && !g_file_test(path, G_FILE_TEST_IS_REGULAR) ? text_file_read(path, "file", NULL) : NULL;
@@ -60,7 +60,7 @@ static void add_file_or_pipe(const Key *key, const char *path)
         add_file(key, path);
 }
 
-static void add_file_of_scenario(const Key *key, const char *name)
+static void add_file_of_scenario(const PointKey *key, const char *name)
 {
     g_autofree char *path = name != NULL ? scenario_resolve_path(key->scenario, name) : NULL;
     add_file(key, path);
@@ -68,7 +68,7 @@ static void add_file_of_scenario(const Key *key, const char *name)
 
 static bool add_machine(const RunOptions *options, gpointer data, G_GNUC_UNUSED GError **error)
 {
-    const Key *key = data;
+    const PointKey *key = data;
     add_file_or_pipe(key, options->platform);
     add_file_or_pipe(key, options->hostfile);
     g_autoptr(GPtrArray) named = run_named_files(options, key->scenario);
@@ -84,7 +84,7 @@ static bool add_machine(const RunOptions *options, gpointer data, G_GNUC_UNUSED 
     return true;
 }
 
-static void add_files_of_scenario(const Key *key)
+static void add_files_of_scenario(const PointKey *key)
 {
     add_file_of_scenario(key, key->scenario->default_platform);
     for (guint i = 0; i < key->scenario->initializers->len; i++) {
@@ -94,7 +94,7 @@ static void add_files_of_scenario(const Key *key)
 }
 
 /* Any argument may name a file that the program reads. */
-static void add_files_of_program(const Key *key, char *const *program)
+static void add_files_of_program(const PointKey *key, char *const *program)
 {
     for (; *program != NULL; program++)
         add_file(key, *program);
@@ -104,7 +104,7 @@ static void add_files_of_program(const Key *key, char *const *program)
 char *point_key(const RunPoint *point, const Scenario *scenario, KeyKind kind)
 {
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA1);
-    Key key = {.sum = sum, .scenario = scenario, .kind = kind};
+    PointKey key = {.sum = sum, .scenario = scenario, .kind = kind};
     add_text(&key, RESULTS_EDITION);
     /* Two settings may give a program the same arguments, and are two rows even so. */
     g_autofree char *settings = report_to_json(point->settings);

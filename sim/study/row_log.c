@@ -31,7 +31,8 @@ static bool read_rows(RowLog *log, char *text, GError **error)
         const char *key = text_of(row_sweep(row), "key");
         if (**line != '{' && *g_strstrip(*line) != '\0')
             return refuse(log, "this is not a file of a sweep's rows", error);
-        const bool is_final = report_exit_status(row) != 3 || json_is_true(json_object_get(row, "refused"));
+        const bool is_final =
+            report_exit_status(row) != EXIT_NO_VERDICT || json_is_true(json_object_get(row, "refused"));
         if (key != NULL && text_of(row, "scenario") != NULL && is_final)
             json_object_set(log->rows, key, row);
     }

@@ -2,6 +2,7 @@
 
 #include "model/support/arguments.h"
 #include "sim/files/output_file.h"
+#include "sim/files/scenario_file.h"
 #include "sim/study/number_list.h"
 
 #include <inttypes.h>
@@ -11,6 +12,7 @@ static void axis_clear(gpointer data)
 {
     ListAxis *axis = data;
     g_free(axis->name);
+    g_hash_table_unref(axis->known);
     g_ptr_array_unref(axis->values);
 }
 
@@ -29,33 +31,44 @@ static ListAxis *axis_named(const RunLists *lists, const char *name, const Optio
         if (axis->option == option && strcmp(axis->name, name) == 0)
             return axis;
     }
-    const ListAxis axis = {.name = g_strdup(name), .option = option, .values = g_ptr_array_new_with_free_func(g_free)};
+    const ListAxis axis = {.name = g_strdup(name),
+                           .option = option,
+                           .values = g_ptr_array_new_with_free_func(g_free),
+                           .known = g_hash_table_new(g_str_hash, g_str_equal)};
     g_array_append_val(lists->axes, axis);
     return &g_array_index(lists->axes, ListAxis, lists->axes->len - 1);
 }
 
 static void add_value(const ListAxis *axis, char *taken)
 {
-    if (g_ptr_array_find_with_equal_func(axis->values, taken, g_str_equal, NULL))
+    if (g_hash_table_contains(axis->known, taken)) {
         g_free(taken);
-    else
-        g_ptr_array_add(axis->values, taken);
+        return;
+    }
+    g_hash_table_add(axis->known, taken);
+    g_ptr_array_add(axis->values, taken);
 }
 
 /* A comma within a formula's parentheses separates nothing. */
-static void add_values(const ListAxis *axis, const char *list)
+static bool add_values(const ListAxis *axis, const char *list, GError **error)
 {
     g_autoptr(GArray) numbers = g_array_new(FALSE, FALSE, sizeof(int64_t));
-    if (number_list_read("", list, INT64_MIN, INT64_MAX, numbers, NULL)) {
+    g_autofree char *label = g_strconcat(axis->option != NULL ? "--" : "-D ", axis->name, NULL);
+    const bool is_path = axis->option != NULL && axis->option->kind == OPTION_PATH;
+    const bool has_dots = !is_path && (strstr(list, "..") != NULL || strstr(list, "\u2026") != NULL);
+    if (number_list_read(label, list, INT64_MIN, INT64_MAX, numbers, has_dots ? error : NULL)) {
         for (guint i = 0; i < numbers->len; i++)
             add_value(axis, g_strdup_printf("%" PRId64, g_array_index(numbers, int64_t, i)));
-        return;
+        return true;
     }
+    if (has_dots)
+        return false;
     g_auto(GStrv) values = g_regex_split_simple(",(?![^(]*\\))", list, G_REGEX_RAW, 0);
     for (char **value = values; *value != NULL; value++)
         add_value(axis, g_strdup(g_strstrip(*value)));
     if (*values == NULL)
         add_value(axis, g_strdup(""));
+    return true;
 }
 
 static bool add_parameter(const RunLists *lists, const char *definition, GError **error)
@@ -66,8 +79,7 @@ static bool add_parameter(const RunLists *lists, const char *definition, GError 
         return false;
     }
     g_autofree char *name = g_strndup(definition, (gsize)(equals - definition));
-    add_values(axis_named(lists, name, NULL), equals + 1);
-    return true;
+    return add_values(axis_named(lists, name, NULL), equals + 1, error);
 }
 
 /* Each value of a run's option goes to an axis, or else to every point. */
@@ -76,17 +88,17 @@ static bool sort_given(RunLists *lists, GError **error)
     g_autoptr(GStrvBuilder) for_all = g_strv_builder_new();
     for (size_t row = 0; row < OPTION_ROWS; row++) {
         const Option *option = &option_table[row];
-        if (!option_is_for_each_run(option) && option->field != offsetof(RunOptions, definitions))
+        const bool is_parameter = option->field == offsetof(RunOptions, definitions);
+        if (!option_is_for_each_run(option) && !is_parameter)
             continue;
         g_autofree char *spelling = g_strconcat("--", option->name, NULL);
         if (lists->line.is_set[row])
             g_strv_builder_add(for_all, spelling);
         for (char **value = lists->line.typed[row]; value != NULL && *value != NULL; value++) {
-            if (option->is_axis)
-                add_values(axis_named(lists, option->name, option), *value);
-            else if (option->field != offsetof(RunOptions, definitions))
+            if (!is_parameter && !option->is_axis)
                 arguments_add(for_all, spelling, *value);
-            else if (!add_parameter(lists, *value, error))
+            else if (is_parameter ? !add_parameter(lists, *value, error)
+                                  : !add_values(axis_named(lists, option->name, option), *value, error))
                 return false;
         }
     }
@@ -153,4 +165,17 @@ Batch run_lists_batch(const RunLists *lists, double usual_time_limit)
 bool run_lists_give(const RunLists *lists, const char *option)
 {
     return lists->line.typed[option_named(option) - option_table] != NULL;
+}
+
+Scenario *run_lists_load(const RunLists *lists, const char *path, GError **error)
+{
+    const size_t trips = (size_t)(option_named("trips") - option_table);
+    Scenario *scenario =
+        scenario_file_load(path, &(RunOptions){.trips = (const char *const *)lists->line.typed[trips]}, error);
+    if (scenario == NULL && error_position(*error).line == 0 && looks_like_program(path)) {
+        g_clear_error(error);
+        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE,
+                    "'%s' is a program; give it and its arguments last, after --", path);
+    }
+    return scenario;
 }

@@ -10,6 +10,7 @@ typedef struct {
     const Option *option; /* NULL for a parameter */
     bool is_used;
     GPtrArray *values;
+    GHashTable *known; /* the same, as a set */
 } ListAxis;
 
 typedef struct {
@@ -48,7 +49,3 @@ bool run_lists_expand_fixed(RunLists *lists, const Scenario *scenario, const cha
 
 /* Once all scenarios are expanded: fails if no scenario had one of the parameters. */
 bool run_lists_check_parameters(const RunLists *lists, GError **error);
-
-/* The options that `regsim run` or `regsim exec` would make of a point. `use` borrows it. */
-bool run_point_use_options(const RunPoint *point, bool (*use)(const RunOptions *options, gpointer data, GError **error),
-                           gpointer data, GError **error);

@@ -10,17 +10,17 @@ typedef struct {
     GPtrArray *files;
     GHashTable *seen; /* real paths, so that a link neither repeats a file nor makes a loop */
     GError **error;
-} Search;
+} FolderSearch;
 
 static gint compare_names(gconstpointer a, gconstpointer b)
 {
     return g_strcmp0(*(char *const *)a, *(char *const *)b);
 }
 
-static bool visit(const Search *search, const char *path);
+static bool visit(const FolderSearch *search, const char *path);
 
 /* Names that start with a dot are editors' and version control's. */
-static bool visit_folder(const Search *search, const char *folder)
+static bool visit_folder(const FolderSearch *search, const char *folder)
 {
     g_autoptr(GDir) listing = g_dir_open(folder, 0, search->error);
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
@@ -37,7 +37,7 @@ static bool visit_folder(const Search *search, const char *folder)
     return ok;
 }
 
-static bool visit(const Search *search, const char *path)
+static bool visit(const FolderSearch *search, const char *path)
 {
     char *real = realpath(path, NULL);
     /* A pipe has no path of its own. */
@@ -58,7 +58,7 @@ static bool find_files(char **paths, guint count, GPtrArray *files, GError **err
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL);
     for (guint i = 0; i < count; i++)
-        if (!visit(&(Search){files, seen, error}, paths[i]))
+        if (!visit(&(FolderSearch){files, seen, error}, paths[i]))
             return false;
     if (files->len == 0)
         g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "there is no scenario (*.scn) in '%s'", paths[0]);

@@ -9,7 +9,11 @@
 /* A test keeps its run's final values under this key until the suite concludes. */
 #define ENDING "ending"
 
-static const char *const result_names[TEST_RESULT_COUNT] = {"skipped", "passed", "inconclusive", "refused", "failed"};
+static const char *const result_names[TEST_RESULT_COUNT] = {[TEST_SKIPPED] = "skipped",
+                                                            [TEST_PASSED] = "passed",
+                                                            [TEST_INCONCLUSIVE] = "inconclusive",
+                                                            [TEST_REFUSED] = "refused",
+                                                            [TEST_FAILED] = "failed"};
 
 char *test_name(const RunPoint *point)
 {
@@ -64,7 +68,7 @@ static size_t find_failure(const json_t *violations, unsigned expected)
 json_t *test_of_run(const RunPoint *point, const json_t *report, unsigned expected, double seconds)
 {
     const json_t *violations = json_object_get(report, "violations");
-    if (report_exit_status(report) == 3)
+    if (report_exit_status(report) == EXIT_NO_VERDICT)
         return test_of_point(point, json_is_true(json_object_get(report, "refused")) ? TEST_REFUSED : TEST_INCONCLUSIVE,
                              text_of(report, "unfinished"), seconds);
     const size_t failure = find_failure(violations, expected);
@@ -88,10 +92,10 @@ json_t *test_of_run(const RunPoint *point, const json_t *report, unsigned expect
 
 TestResult test_result(const json_t *test)
 {
-    TestResult result = 0;
-    while (result < TEST_FAILED && strcmp(text_of(test, "result"), result_names[result]) != 0)
-        result++;
-    return result;
+    for (TestResult result = 0; result < TEST_RESULT_COUNT; result++)
+        if (strcmp(text_of(test, "result"), result_names[result]) == 0)
+            return result;
+    g_assert_not_reached();
 }
 
 size_t suite_count(const json_t *suite, TestResult result)
@@ -205,9 +209,9 @@ json_t *suites_report(json_t *suites)
     }
     const int status = suites_exit_status(report);
     json_object_set_new(report, "verdict",
-                        json_string(status == 0   ? "ok"
-                                    : status == 1 ? "violation"
-                                                  : "inconclusive"));
+                        json_string(status == 0                ? "ok"
+                                    : status == EXIT_VIOLATION ? "violation"
+                                                               : "inconclusive"));
     json_object_set_new(report, "scenarios", suites);
     return report;
 }
@@ -215,6 +219,8 @@ json_t *suites_report(json_t *suites)
 int suites_exit_status(const json_t *report)
 {
     if (integer_of(report, "failed") > 0)
-        return 1;
-    return integer_of(report, "refused") > 0 ? 2 : integer_of(report, "inconclusive") > 0 ? 3 : 0;
+        return EXIT_VIOLATION;
+    return integer_of(report, "refused") > 0        ? EXIT_BAD_INPUT
+           : integer_of(report, "inconclusive") > 0 ? EXIT_NO_VERDICT
+                                                    : 0;
 }

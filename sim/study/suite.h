@@ -6,7 +6,6 @@
 
 #include "sim/study/jobs.h"
 
-/* The later, the worse. */
 typedef enum { TEST_SKIPPED, TEST_PASSED, TEST_INCONCLUSIVE, TEST_REFUSED, TEST_FAILED, TEST_RESULT_COUNT } TestResult;
 
 /* As "4 ranks, N=8". */

@@ -17,7 +17,7 @@ static void append_failures(GString *text, const json_t *suite)
     size_t i = 0;
     const json_t *test = NULL;
     json_array_foreach (json_object_get(suite, "tests"), i, test) {
-        if (test_result(test) <= TEST_PASSED)
+        if (test_result(test) == TEST_PASSED || test_result(test) == TEST_SKIPPED)
             continue;
         g_autofree char *whole = details_and_command(test);
         g_auto(GStrv) lines = g_strsplit(whole, "\n", -1);

@@ -22,7 +22,9 @@ static char *percentage(double value)
 
 static double measured(const json_t *row, Figure figure)
 {
-    static const char *const keys[] = {NULL, "speedup", "efficiency", "communication_share"};
+    static const char *const keys[] = {[FIGURE_SPEEDUP] = "speedup",
+                                       [FIGURE_EFFICIENCY] = "efficiency",
+                                       [FIGURE_COMMUNICATION] = "communication_share"};
     return figure == FIGURE_TIME ? real_of(row, "simulated_time") : real_of(row_sweep(row), keys[figure]);
 }
 
@@ -65,10 +67,11 @@ static GArray *curves_of(const json_t *rows, Figure figure)
 
 void draw_scaling_charts(GString *page, const json_t *rows)
 {
-    static const Chart charts[FIGURE_COUNT] = {{.title = "Simulated time", .logarithmic = true, .label = words_seconds},
-                                               {.title = "Speed-up", .logarithmic = true, .label = plain},
-                                               {.title = "Efficiency", .label = percentage},
-                                               {.title = "Share of time spent communicating", .label = percentage}};
+    static const Chart charts[FIGURE_COUNT] = {
+        [FIGURE_TIME] = {.title = "Simulated time", .logarithmic = true, .label = words_seconds},
+        [FIGURE_SPEEDUP] = {.title = "Speed-up", .logarithmic = true, .label = plain},
+        [FIGURE_EFFICIENCY] = {.title = "Efficiency", .label = percentage},
+        [FIGURE_COMMUNICATION] = {.title = "Share of time spent communicating", .label = percentage}};
     for (Figure figure = 0; figure < FIGURE_COUNT; figure++) {
         g_autoptr(GArray) curves = curves_of(rows, figure);
         Chart chart = charts[figure];

@@ -204,9 +204,7 @@ char *sweep_to_csv(const json_t *rows)
     const json_t *value = NULL;
     json_object_foreach (columns, name, value)
         table_add(table, "%s", name);
-    table_add_headings(
-        table,
-        "verdict,scaling,simulated_time,speedup,efficiency,communication_share,messages,bytes,minimum_bytes,reason");
+    table_add_headings(table, FIGURE_COLUMNS);
     for (size_t i = 0; i < json_array_size(rows); i++)
         add_csv_row(table, json_array_get(rows, i), columns);
     GString *csv = g_string_new(NULL);

@@ -145,12 +145,12 @@ typedef struct {
     const Stmt *inner[BOX_MAX_DIMS];
     int splittable, split;
     const Expr *home;
-} HomeSearch;
+} OwnerSearch;
 
 /* Stops at a variable that the iteration doesn't have from its start, even once the inner loops are split. */
 static bool is_out_of_reach(const Expr *reference, G_GNUC_UNUSED bool is_write, gpointer data)
 {
-    HomeSearch *search = data;
+    OwnerSearch *search = data;
     const Variable *variable = reference->variable;
     for (int i = 0; i < search->splittable; i++) {
         if (variable == search->inner[i]->range.index) {
@@ -163,7 +163,7 @@ static bool is_out_of_reach(const Expr *reference, G_GNUC_UNUSED bool is_write, 
 
 static bool rules_out_home(const Expr *reference, bool is_write, gpointer data)
 {
-    HomeSearch *search = data;
+    OwnerSearch *search = data;
     if (!is_write || !g_hash_table_contains(search->rewriting->arrays, reference->variable))
         return false;
     for (int d = 0; d < reference->count; d++)
@@ -200,7 +200,7 @@ static bool place_by_owner(const Rewriting *rewriting, const Stmt *stmt)
 {
     Editor *editor = rewriting->editor;
     const Expr *old = stmt->parallel->home;
-    HomeSearch search = {.rewriting = rewriting, .stmt = stmt};
+    OwnerSearch search = {.rewriting = rewriting, .stmt = stmt};
     search.splittable = nest_splittable_loops(stmt, search.inner);
     if (keeps_home(rewriting, old))
         return true;

@@ -11,11 +11,11 @@ typedef enum {
     PLACED_BY_LOOPS,  /* each loop's own ranges lie on the grid */
     PLACED_BY_OWNERS, /* the arrays do, and iterations run on their owners */
     PLACEMENT_COUNT
-} Placement;
+} WorkPlacement;
 
 /* All zeros is the scenario as it is written. */
 typedef struct {
-    Placement placement;
+    WorkPlacement placement;
     int grid[ARRANGEMENT_MAX_DIMS];
     int block; /* of a cyclic dealing; 0 for one block for each rank */
     int only;  /* the one `distribute` to change, from 1; 0 for all */

@@ -36,7 +36,7 @@ void editor_free(Editor *editor)
     g_free(editor);
 }
 
-Span editor_span(const Editor *editor, guint token)
+static Span editor_span(const Editor *editor, guint token)
 {
     return g_array_index(editor->tokens, Span, MIN(token, editor->tokens->len - 1));
 }

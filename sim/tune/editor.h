@@ -17,7 +17,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Editor, editor_free)
 
 /* The first token that starts at the offset or after it. */
 guint editor_token_at(const Editor *editor, guint offset);
-Span editor_span(const Editor *editor, guint token);
 bool editor_token_is(const Editor *editor, guint token, const char *symbol_or_keyword);
 
 /* The token that closes the bracket at `opening`. */

@@ -4,6 +4,7 @@
 #include "model/rank/phase_plan.h"
 #include "model/step/timetable.h"
 #include "sim/launch/message_time.h"
+#include "sim/launch/platform.h"
 #include "sim/launch/platform_costs.h"
 
 #include <math.h>

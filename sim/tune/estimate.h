@@ -7,10 +7,10 @@
 
 #include "model/options/options.h"
 #include "model/scenario/scenario.h"
-#include "sim/record/json.h"
+#include "sim/json/json.h"
 
-/* In place of "run" on a command line, this asks for the estimate. */
-#define ESTIMATE_COMMAND "--estimate"
+/* In place of "run" on a command line, this asks for the estimate. It is no part of the interface, and may change. */
+#define ESTIMATE_COMMAND "--internal-estimate"
 
 /* Not for pipelines, nor for halos that the scenario exchanges itself. */
 bool estimate_is_possible(const Scenario *scenario);

@@ -22,7 +22,7 @@ typedef struct {
     const RunPoint *point;
     Method method;
     GPtrArray *screened;
-} Search;
+} LayoutSearch;
 
 static gint compare_times(gconstpointer a, gconstpointer b, gpointer method)
 {
@@ -48,12 +48,12 @@ static void add_once(GPtrArray *candidates, Candidate *candidate)
         g_ptr_array_add(candidates, candidate);
 }
 
-static void offer(const Search *search, Arrangement arrangement, GPtrArray *candidates)
+static void offer(const LayoutSearch *search, Arrangement arrangement, GPtrArray *candidates)
 {
     add_once(candidates, trials_candidate(search->trials, &arrangement, search->point, false));
 }
 
-static Candidate *screen(const Search *search, const GPtrArray *candidates)
+static Candidate *screen(const LayoutSearch *search, const GPtrArray *candidates)
 {
     trials_measure(search->trials, candidates, search->method);
     for (guint i = 0; i < candidates->len; i++)
@@ -62,7 +62,7 @@ static Candidate *screen(const Search *search, const GPtrArray *candidates)
 }
 
 /* A pipeline is cut along a dimension that the grid leaves whole, or else along all. */
-static void offer_with_tiles(const Search *search, Arrangement arrangement, GPtrArray *candidates)
+static void offer_with_tiles(const LayoutSearch *search, Arrangement arrangement, GPtrArray *candidates)
 {
     const int dims = search->trials->choices.pipeline_dims;
     if (dims == 0 || arrangement.placement == PLACED_AS_WRITTEN)
@@ -83,7 +83,7 @@ static void offer_with_tiles(const Search *search, Arrangement arrangement, GPtr
 }
 
 /* The default grid on each subset of the dimensions: slabs, pencils and cubes. */
-static void offer_plain_grids(const Search *search, Arrangement arrangement, GPtrArray *candidates)
+static void offer_plain_grids(const LayoutSearch *search, Arrangement arrangement, GPtrArray *candidates)
 {
     const int dims = search->trials->choices.dims[arrangement.placement];
     for (unsigned subset = 1; subset < 1U << dims; subset++) {
@@ -95,7 +95,7 @@ static void offer_plain_grids(const Search *search, Arrangement arrangement, GPt
     }
 }
 
-static GPtrArray *seeds_of(const Search *search, Placement placement)
+static GPtrArray *seeds_of(const LayoutSearch *search, WorkPlacement placement)
 {
     static const int blocks[] = {0, 1, LARGE_BLOCK};
     const Choices *choices = &search->trials->choices;
@@ -111,7 +111,7 @@ static GPtrArray *seeds_of(const Search *search, Placement placement)
     return seeds;
 }
 
-static void offer_other_grids(const Search *search, const Arrangement *from, GPtrArray *candidates)
+static void offer_other_grids(const LayoutSearch *search, const Arrangement *from, GPtrArray *candidates)
 {
     const int dims = search->trials->choices.dims[from->placement];
     for (int giver = 0; giver < dims; giver++) {
@@ -131,7 +131,7 @@ static void offer_other_grids(const Search *search, const Arrangement *from, GPt
 }
 
 /* `size` is a member of `arrangement`. */
-static void offer_other_sizes(const Search *search, Arrangement *arrangement, int *size, double ratio,
+static void offer_other_sizes(const LayoutSearch *search, Arrangement *arrangement, int *size, double ratio,
                               GPtrArray *candidates)
 {
     const int own = *size;
@@ -143,7 +143,7 @@ static void offer_other_sizes(const Search *search, Arrangement *arrangement, in
     *size = own;
 }
 
-static Candidate *improve(const Search *search, Candidate *best, double ratio)
+static Candidate *improve(const LayoutSearch *search, Candidate *best, double ratio)
 {
     for (int step = 0; step < MOST_STEPS; step++) {
         Arrangement from = best->arrangement;
@@ -163,14 +163,14 @@ static Candidate *improve(const Search *search, Candidate *best, double ratio)
     return best;
 }
 
-static void screen_arrangements(const Search *search)
+static void screen_arrangements(const LayoutSearch *search)
 {
     Candidate *best[PLACEMENT_COUNT];
-    for (Placement placement = 0; placement < PLACEMENT_COUNT; placement++) {
+    for (WorkPlacement placement = 0; placement < PLACEMENT_COUNT; placement++) {
         g_autoptr(GPtrArray) seeds = seeds_of(search, placement);
         best[placement] = screen(search, seeds);
     }
-    for (Placement placement = 0; placement < PLACEMENT_COUNT; placement++)
+    for (WorkPlacement placement = 0; placement < PLACEMENT_COUNT; placement++)
         if (best[placement] != NULL &&
             candidate_seconds(best[placement], search->method) <=
                 WORTH_IMPROVING * candidate_seconds(fastest(search->screened, search->method), search->method))
@@ -184,7 +184,7 @@ static void screen_arrangements(const Search *search)
  * Mirror images have one estimate, and on a flat network one time. A simulation costs by its messages, so fewer of the
  * long ones are made. Those that turn out to be wrong make room for others.
  */
-static void simulate_finalists(const Search *search, bool is_flat)
+static void simulate_finalists(const LayoutSearch *search, bool is_flat)
 {
     enum { MOST = 8, FEWEST = 3, MESSAGES_IN_ALL = 400000, MOST_WRONG = 12 };
     Method method = BY_ESTIMATE;
@@ -245,10 +245,10 @@ void search_arrangements(Trials *trials, const GPtrArray *points, bool tries_ove
     const Candidate *original = trials->candidates->pdata[0];
     const Candidate *listed = try_lists(trials, points, &(Arrangement){0});
     g_autoptr(GPtrArray) screened = g_ptr_array_new();
-    Search search = {.trials = trials,
-                     .point = (listed != NULL ? listed : original)->point,
-                     .method = estimate_is_possible(trials->scenario) ? BY_ESTIMATE : BY_SIMULATION,
-                     .screened = screened};
+    LayoutSearch search = {.trials = trials,
+                           .point = (listed != NULL ? listed : original)->point,
+                           .method = estimate_is_possible(trials->scenario) ? BY_ESTIMATE : BY_SIMULATION,
+                           .screened = screened};
     if (search.point->ranks > 1)
         screen_arrangements(&search);
     if (search.method == BY_ESTIMATE && screened->len > 0)

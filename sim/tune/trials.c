@@ -89,18 +89,10 @@ RunPoint *candidate_point(const Candidate *candidate, const char *text, bool dro
     return point;
 }
 
+/* Each place is where a point's report goes. */
 static void keep_report(guint position, json_t *report, G_GNUC_UNUSED double wall_seconds, gpointer places)
 {
     *(json_t **)((const GPtrArray *)places)->pdata[position] = report;
-}
-
-/* Each place is where a point's report goes. */
-static void run_points(Trials *trials, const GPtrArray *points, GPtrArray *places)
-{
-    Batch batch = trials->batch;
-    batch.finished = keep_report;
-    batch.data = places;
-    trials->is_interrupted = trials->is_interrupted || !batch_run(&batch, points);
 }
 
 void trials_measure(Trials *trials, const GPtrArray *candidates, Method method)
@@ -113,22 +105,14 @@ void trials_measure(Trials *trials, const GPtrArray *candidates, Method method)
         if (*place != NULL || g_ptr_array_find(places, place, NULL))
             continue;
         RunPoint *point = candidate_point(candidate, candidate->text, trials->drops_values);
-        point->command = method == BY_ESTIMATE ? ESTIMATE_COMMAND : NULL;
+        point->verb = method == BY_ESTIMATE ? ESTIMATE_COMMAND : NULL;
         g_ptr_array_add(points, point);
         g_ptr_array_add(places, place);
     }
-    run_points(trials, points, places);
-}
-
-json_t *trials_run_alone(Trials *trials, RunPoint *point)
-{
-    json_t *report = NULL;
-    g_autoptr(GPtrArray) points = g_ptr_array_new();
-    g_autoptr(GPtrArray) places = g_ptr_array_new();
-    g_ptr_array_add(points, point);
-    g_ptr_array_add(places, &report);
-    run_points(trials, points, places);
-    return report;
+    Batch batch = trials->batch;
+    batch.finished = keep_report;
+    batch.data = places;
+    trials->is_interrupted = trials->is_interrupted || !batch_run(&batch, points);
 }
 
 double candidate_seconds(const Candidate *candidate, Method method)

@@ -41,6 +41,3 @@ double candidate_seconds(const Candidate *candidate, Method method);
 
 /* The run that the candidate stands for, with that text. It borrows that. */
 RunPoint *candidate_point(const Candidate *candidate, const char *text, bool drops_values);
-
-/* NULL if it was interrupted. */
-json_t *trials_run_alone(Trials *trials, RunPoint *point);

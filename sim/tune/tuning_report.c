@@ -1,7 +1,8 @@
 #include "sim/tune/tuning_report.h"
 
+#include "sim/json/json.h"
 #include "sim/report/machine_words.h"
-#include "sim/report/members.h"
+#include "sim/report/summary.h"
 #include "sim/report/table.h"
 #include "sim/report/words.h"
 #include "sim/study/scaling.h"
@@ -55,13 +56,12 @@ static json_t *candidates_value(const Trials *trials)
 
 static json_t *command_value(const Candidate *candidate, const char *output)
 {
-    RunPoint *point = candidate_point(candidate, NULL, false);
+    g_autoptr(RunPoint) point = candidate_point(candidate, NULL, false);
     if (output != NULL) {
         g_free(point->arguments[0]);
         point->arguments[0] = g_strdup(output);
     }
     g_autofree char *command = run_point_command(point);
-    run_point_free(point);
     return json_string(command);
 }
 
@@ -150,11 +150,9 @@ static void append_best(GString *text, const json_t *report)
 char *tuning_report_text(const json_t *report)
 {
     GString *text = g_string_new(text_of(report, "scenario"));
-    append_count(g_string_append(text, " on "), integer_of(report, "ranks"), "rank");
-    g_autofree char *parameters = words_parameters(report);
+    g_autofree char *setting = summary_setting(report);
     g_autofree char *machine = machine_words(report, "\n            ");
-    g_string_append_printf(text, ", platform %s%s%s\n", text_of(report, "platform"), *parameters != '\0' ? ", " : "",
-                           parameters);
+    g_string_append_printf(text, " %s\n", setting);
     append_ranking(text, report);
     if (machine != NULL)
         g_string_append_printf(text, "  machine   %s\n", machine);

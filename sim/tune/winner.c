@@ -146,7 +146,7 @@ static bool mark_missed(Winner *winner, bool *drops)
     return text_of(winner->report, "unfinished") == NULL;
 }
 
-static bool verify(Trials *trials, const Candidate *candidate, const char *output, Winner *winner)
+static bool verify(const Trials *trials, const Candidate *candidate, const char *output, Winner *winner)
 {
     g_autofree bool *drops = g_new0(bool, trials->scenario->expectations->len + 1);
     const Finishing finishing = {.trials = trials, .candidate = candidate, .output = output, .drops = drops};
@@ -154,9 +154,8 @@ static bool verify(Trials *trials, const Candidate *candidate, const char *outpu
     write_texts(finishing, winner);
     const json_t *work = json_object_get(candidate->report, "work");
     const bool is_too_large = real_of(work, "flops") > MOST_FLOPS || real_of(work, "bytes") > MOST_BYTES;
-    RunPoint *point = candidate_point(candidate, winner->text, trials->drops_values && is_too_large);
-    winner->report = trials_run_alone(trials, point);
-    run_point_free(point);
+    g_autoptr(RunPoint) point = candidate_point(candidate, winner->text, trials->drops_values && is_too_large);
+    winner->report = batch_run_alone(trials->batch, point);
     if (winner->report == NULL || !mark_missed(winner, drops))
         return false;
     write_texts(finishing, winner);
@@ -165,15 +164,14 @@ static bool verify(Trials *trials, const Candidate *candidate, const char *outpu
 
 bool winner_find(Trials *trials, const char *output, Winner *winner)
 {
-    enum { MOST_TRIED = 4 };
-    for (int tried = 0; tried < MOST_TRIED && !trials->is_interrupted; tried++) {
+    while (!trials->is_interrupted) {
         g_autoptr(GPtrArray) ranking = search_ranking(trials);
         Candidate *best = ranking->pdata[0];
         winner_clear(winner);
         if (verify(trials, best, output, winner))
             return true;
         /* Only a fault speaks against this candidate rather than all. */
-        if (best == trials->candidates->pdata[0] || report_exit_status(winner->report) != 1)
+        if (best == trials->candidates->pdata[0] || report_exit_status(winner->report) != EXIT_VIOLATION)
             return false;
         json_decref(best->report);
         best->report = json_incref(winner->report);

@@ -1,7 +1,7 @@
 #include "sim/input/api/call_sites.h"
 
-#include "model/support/text_file.h"
 #include "sim/input/symbols/modules.h"
+#include "sim/input/symbols/source_files.h"
 
 #include <dlfcn.h>
 #include <string.h>
@@ -27,18 +27,17 @@ static char *original_path(const char *path)
 }
 
 /* A call that spans lines may be put down to its last. */
-static char *text_of_call(const char *path, const char *name, int *line)
+static const char *text_of_call(const char *path, const char *name, int *line)
 {
     enum { LONGEST_CALL = 5 };
-    g_autofree char *text = path != NULL ? text_file_read(path, "source", NULL) : NULL;
-    g_auto(GStrv) lines = g_strsplit(text != NULL ? text : "", "\n", -1);
-    for (int number = *line; number > MAX(*line - LONGEST_CALL, 0) && (guint)*line <= g_strv_length(lines); number--) {
-        if (strcasestr(lines[number - 1], name) != NULL) {
+    for (int number = *line; number > *line - LONGEST_CALL; number--) {
+        const char *text = source_file_line(path, number);
+        if (text != NULL && strcasestr(text, name) != NULL) {
             *line = number;
-            return g_strdup(lines[number - 1]);
+            return text;
         }
     }
-    return g_strdup(name);
+    return name;
 }
 
 static const Site *add_site(Listing *listing, const char *call, const void *caller)
@@ -46,7 +45,7 @@ static const Site *add_site(Listing *listing, const char *call, const void *call
     g_autofree char *name = g_ascii_strup(call, (gssize)strlen(call) - g_str_has_suffix(call, "_"));
     CodeLine found = module_line_at((uintptr_t)caller - 1);
     g_autofree char *path = found.file != NULL ? original_path(found.file) : NULL;
-    g_autofree char *text = text_of_call(path, name, &found.line);
+    const char *text = text_of_call(path, name, &found.line);
     return listing_add_line(listing, path != NULL ? path : listing->source->path, found.line, text);
 }
 
@@ -69,6 +68,7 @@ const Site *call_sites_find(CallSites *sites, const char *call, const void *call
     return site;
 }
 
+/* Debug information could not name most arrays: the pointer to one on the heap need not be kept anywhere. */
 bool call_sites_add_array(const CallSites *sites, const ArrayEvent *array, const Site *site)
 {
     Listing *listing = sites->listing;

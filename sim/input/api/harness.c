@@ -165,9 +165,9 @@ bool harness_start(const HarnessSetup *setup, GError **error)
     events_listen_in_detail(setup->events, listen_to_runtime, NULL);
     if (!loader_load(setup->arguments[0], setup->planner->ranks, on_free, error))
         return false;
-    harness.supervisor.program_communicates = sharing_includes_mpi(loader_program());
+    harness.supervisor.program_communicates = sharing_includes_mpi(setup->arguments[0]);
     if (setup->planner->ranks > 1)
-        sharing_warn(loader_program(), setup->warnings);
+        sharing_warn(setup->arguments[0], setup->warnings);
     return true;
 }
 

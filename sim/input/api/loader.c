@@ -1,7 +1,6 @@
 #include "sim/input/api/loader.h"
 
 #include "model/step/libstep/heap.h"
-#include "sim/input/api/object.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -107,11 +106,6 @@ int loader_running_rank(void)
     return rank;
 }
 
-void *loader_program(void)
-{
-    return copies[0].handle;
-}
-
 static _Noreturn void end_rank(int status, void *caller)
 {
     Copy *copy = &copies[loader_running_rank()];
@@ -142,15 +136,28 @@ RankExit loader_run(int rank, char *const *arguments)
     return copy->exit;
 }
 
+/* dlclose would run them too, but it holds a lock that a destructor's exit would never release. */
+static void run_destructors(const Copy *copy)
+{
+    const struct link_map *map = NULL;
+    dlinfo(copy->handle, RTLD_DI_LINKMAP, (void *)&map);
+    size_t offset = 0;
+    size_t bytes = 0;
+    for (const ElfW(Dyn) *entry = map->l_ld; entry->d_tag != DT_NULL; entry++) {
+        offset = entry->d_tag == DT_FINI_ARRAY ? entry->d_un.d_ptr : offset;
+        bytes = entry->d_tag == DT_FINI_ARRAYSZ ? entry->d_un.d_val : bytes;
+    }
+    void (*const *destructors)(void) = (void (*const *)(void))(map->l_addr + offset);
+    for (size_t left = bytes / sizeof *destructors; left > 0 && !copy->is_aborted; left--)
+        destructors[left - 1]();
+}
+
 int loader_finish(int rank)
 {
     Copy *copy = &copies[rank];
-    size_t count = 0;
-    const Destructor *destructors = object_destructors(copy->handle, &count);
     catch_exit();
     if (setjmp(copy->on_exit) == 0)
-        for (size_t left = count; left > 0 && !copy->is_aborted; left--)
-            destructors[left - 1]();
+        run_destructors(copy);
     return copy->exit.status;
 }
 

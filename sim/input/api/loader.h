@@ -8,9 +8,6 @@
 /* Once in a process. `freed` hears of each block just before the program releases it. */
 bool loader_load(const char *path, int ranks, void (*freed)(int rank, const void *start, size_t size), GError **error);
 
-/* One of the copies, as dlopen gave it. */
-void *loader_program(void);
-
 typedef struct {
     int status;
     const void *caller; /* the return address of its call of exit, where that is known; or NULL */

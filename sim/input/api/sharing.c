@@ -1,14 +1,12 @@
 #include "sim/input/api/sharing.h"
 
-#include "sim/input/api/object.h"
-
-#include <dlfcn.h>
+#include "sim/input/symbols/elf_file.h"
 
 /* In each pattern, the first group is the name that the program's source uses. */
 
 static const char c_functions[] =
     "^(?:__isoc\\d\\d_|__sysv_|__xpg_|__)?("
-    /* Those of sim/host/private/, in a program that was linked without it */
+    /* Those of private/, in a program that was linked without it */
     "s?rand|s?random|initstate|setstate|[delnmjs]rand48|seed48|lcong48|strtok|h(?:create|search|destroy)|"
     "gmtime|localtime|asctime|ctime|"
     /* Settings of the process */
@@ -28,7 +26,7 @@ static const char c_functions[] =
 static const char fortran_procedures[] =
     "^(?:_gfortran_(?:st_)?|__ieee_[a-z]+_MOD_)("
     "open|read|fgetc?|fputc|fseek|chdir|umask|signal|alarm|dtime|set_fpe|ieee_set_[a-z]+(?:_mode)?|"
-    /* Likewise those of sim/host/private/ */
+    /* Likewise those of private/ */
     "a?random_(?:r\\d+|seed|init)|[is]?rand)(?:_\\w+)?$";
 
 /* These have no state but what is listed above, or know of ranks. */
@@ -54,45 +52,45 @@ static char *name_in_source(const char *pattern, const char *symbol)
     return g_regex_match(regex, symbol, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
 }
 
-static char *shared_procedure(void *handle, const char *symbol)
+static char *shared_procedure(const char *program, const char *symbol)
 {
     g_autofree char *name = name_in_source(fortran_procedures, symbol);
     g_autofree char *wrapper = g_strconcat("__wrap_", symbol, NULL);
-    if (name == NULL || dlsym(handle, wrapper) != NULL)
+    if (name == NULL || elf_file_has(program, ELF_EXPORTS, wrapper))
         return NULL;
     return g_ascii_strup(g_regex_match_simple("random_r", name, 0, 0) ? "random_number" : name, -1);
 }
 
-static void add_other_libraries(GPtrArray *names, void *handle)
+static void add_other_libraries(GPtrArray *names, const char *program)
 {
-    g_autoptr(GPtrArray) libraries = object_libraries(handle);
+    g_autoptr(GPtrArray) libraries = elf_file_names(program, ELF_LIBRARIES);
     for (guint i = 0; i < libraries->len; i++)
         if (!g_regex_match_simple(known_libraries, libraries->pdata[i], G_REGEX_RAW, 0))
             add_once(names, g_filename_display_name(libraries->pdata[i]));
 }
 
-void sharing_warn(void *handle, GPtrArray *warnings)
+void sharing_warn(const char *program, GPtrArray *warnings)
 {
-    g_autoptr(GPtrArray) imports = object_imports(handle);
+    g_autoptr(GPtrArray) imports = elf_file_names(program, ELF_IMPORTS);
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < imports->len; i++) {
         char *name = name_in_source(c_functions, imports->pdata[i]);
-        name = name != NULL ? name : shared_procedure(handle, imports->pdata[i]);
+        name = name != NULL ? name : shared_procedure(program, imports->pdata[i]);
         if (name != NULL)
             add_once(names, name);
     }
-    add_other_libraries(names, handle);
+    add_other_libraries(names, program);
     for (guint i = 0; i < names->len; i++)
         g_ptr_array_add(warnings, g_strdup_printf("the ranks share the state of %s, which on a real MPI each has for "
                                                   "itself",
                                                   (const char *)names->pdata[i]));
 }
 
-bool sharing_includes_mpi(void *handle)
+bool sharing_includes_mpi(const char *program)
 {
-    g_autoptr(GPtrArray) imports = object_imports(handle);
+    g_autoptr(GPtrArray) imports = elf_file_names(program, ELF_IMPORTS);
     g_autoptr(GPtrArray) users = g_ptr_array_new_with_free_func(g_free);
-    add_other_libraries(users, handle);
+    add_other_libraries(users, program);
     for (guint i = 0; i < imports->len; i++)
         if (g_regex_match_simple(mpi_communication, imports->pdata[i], G_REGEX_RAW, 0))
             return true;

@@ -2,6 +2,8 @@
  * libgfortran has no generators that take their state as an argument. So `regsim fc` has the linker route the calls
  * through here, where each is given the rank's own seed before it, and gives up the new one after.
  */
+#include "sim/input/symbols/fortran_array.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -10,31 +12,18 @@
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
 // NOLINTBEGIN(clang-diagnostic-reserved-identifier)
 
-/* gfortran's descriptor of an array of one dimension, since version 8. */
-typedef struct {
-    int32_t *base;
-    ptrdiff_t offset;
-    size_t element_size;
-    int version;
-    signed char dimensions, type;
-    short attribute;
-    ptrdiff_t span, stride, lower, upper;
-} Integers;
-
 enum { TYPE_INTEGER = 1, MAX_SEED_LENGTH = 33 };
 
 void __real__gfortran_random_seed_i4(void *size, void *put, void *get);
 
 static int32_t seed_values[MAX_SEED_LENGTH];
-static Integers seed = {.base = seed_values,
-                        .offset = -1,
-                        .element_size = sizeof(int32_t),
-                        .dimensions = 1,
-                        .type = TYPE_INTEGER,
-                        .span = sizeof(int32_t),
-                        .stride = 1,
-                        .lower = 1,
-                        .upper = MAX_SEED_LENGTH};
+static FortranArray seed = {.data = (uintptr_t)seed_values,
+                            .offset = (size_t)-1,
+                            .element_size = sizeof(int32_t),
+                            .rank = 1,
+                            .type = TYPE_INTEGER,
+                            .span = sizeof(int32_t),
+                            .dim = {{.stride = 1, .lo = 1, .hi = MAX_SEED_LENGTH}}};
 
 /* The first seed comes from the system, as it does for a process. */
 static void restore_seed(void)

@@ -1,5 +1,6 @@
+/* From a study's lists to its points. */
 #include "model/support/arguments.h"
-#include "sim/files/scenario_file.h"
+#include "sim/launch/platform.h"
 #include "sim/run/program_arguments.h"
 #include "sim/run/run_inputs.h"
 #include "sim/study/number_list.h"
@@ -8,37 +9,6 @@
 #include <string.h>
 
 enum { MAX_POINTS = 100000 };
-
-static bool parse_as_run(const RunPoint *point, CommandLine *line, GError **error)
-{
-    static const Syntax run = {.name = "regsim run", .command = IN_RUN, .subject = FOR_SCENARIOS};
-    static const Syntax exec = {.name = "regsim exec", .command = IN_EXEC, .subject = FOR_PROGRAMS};
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add(builder, "run");
-    arguments_add_list(builder, (const char **)point->arguments);
-    g_auto(GStrv) named = g_strv_builder_end(builder);
-    return command_line_parse(line, point->program != NULL ? &exec : &run, named, error);
-}
-
-Scenario *run_lists_load(const RunLists *lists, const char *path, GError **error)
-{
-    const size_t trips = (size_t)(option_named("trips") - option_table);
-    Scenario *scenario =
-        scenario_file_load(path, &(RunOptions){.trips = (const char *const *)lists->line.typed[trips]}, error);
-    if (scenario == NULL && error_position(*error).line == 0 && looks_like_program(path)) {
-        g_clear_error(error);
-        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE,
-                    "'%s' is a program; give it and its arguments last, after --", path);
-    }
-    return scenario;
-}
-
-bool run_point_use_options(const RunPoint *point, bool (*use)(const RunOptions *options, gpointer data, GError **error),
-                           gpointer data, GError **error)
-{
-    g_auto(CommandLine) line = {0};
-    return parse_as_run(point, &line, error) && use(&line.options, data, error);
-}
 
 static bool has_parameter(const RunLists *lists, const Scenario *scenario, const char *name)
 {
@@ -102,9 +72,8 @@ static bool add_point(const RunLists *lists, const char *path, const GPtrArray *
             g_strv_builder_add(definitions, definition);
         else
             add_setting(axis, value, arguments);
-        g_autofree char *shown = g_utf8_make_valid(value, -1);
         g_autofree char *key = axis->option == NULL ? parameter_label(axis->name) : g_strdup(axis->name);
-        json_object_set_new(point->settings, key, json_string(shown));
+        json_object_set_new(point->settings, key, text_value(value));
     }
     arguments_add_list(arguments, (const char **)lists->for_all);
     point->arguments = g_strv_builder_end(arguments);
@@ -119,14 +88,6 @@ static bool check_machine(const RunOptions *options, gpointer scenario, GError *
     settled.platform = settled.platform != NULL ? settled.platform : "flat";
     g_autofree char *xml = platform_xml(&settled, error);
     return xml != NULL;
-}
-
-static bool is_repeat(const GArray *numbers, guint position)
-{
-    for (guint i = 0; i < position; i++)
-        if (g_array_index(numbers, int64_t, i) == g_array_index(numbers, int64_t, position))
-            return true;
-    return false;
 }
 
 static bool expand(const RunLists *lists, const Scenario *scenario, const char *usual_ranks, bool takes_lists,
@@ -157,8 +118,8 @@ static bool expand(const RunLists *lists, const Scenario *scenario, const char *
     const char *path = scenario != NULL ? scenario->source->path : lists->line.operands[0];
     for (guint number = 0; number < count; number++) {
         for (guint k = 0; k < ranks->len; k++)
-            if (!is_repeat(ranks, k) && !add_point(lists, path, axes, number, (guint)count,
-                                                   (int)g_array_index(ranks, int64_t, k), points, error))
+            if (!add_point(lists, path, axes, number, (guint)count, (int)g_array_index(ranks, int64_t, k), points,
+                           error))
                 return false;
         if (!run_point_use_options(points->pdata[points->len - 1], check_machine, (gpointer)scenario, error))
             return false;

@@ -1,6 +1,10 @@
-#include "sim/report/members.h"
+#include "sim/json/json.h"
 
-#include "sim/report/words.h"
+json_t *text_value(const char *text)
+{
+    g_autofree char *valid = text != NULL ? g_utf8_make_valid(text, -1) : NULL;
+    return valid != NULL ? json_string(valid) : json_null();
+}
 
 static gint compare_entries(gconstpointer a, gconstpointer b, gpointer key)
 {

@@ -1,6 +1,7 @@
-#include "sim/report/dump.h"
+#include "sim/files/dump.h"
 
 #include "model/element/npy.h"
+#include "sim/files/output_file.h"
 
 #include <errno.h>
 
@@ -14,11 +15,7 @@ static bool dump_variable(const Variable *variable, const Layout *layout, const 
 {
     g_autoptr(GString) file = npy_encode(variable->type, layout, values);
     g_autofree char *path = dump_path(folder, variable);
-    g_autoptr(GError) failure = NULL;
-    if (g_file_set_contents(path, file->str, (gssize)file->len, &failure))
-        return true;
-    g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "--dump: %s", failure->message);
-    return false;
+    return output_write("--dump", path, file->str, file->len, error);
 }
 
 bool dump_variables(const Instance *instance, const Frame *frame, const char *folder, GError **error)
