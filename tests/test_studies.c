@@ -36,6 +36,14 @@ TEST(the_page_of_a_violation_states_the_machine)
     assert_contains(page, "<dt>machine</dt><dd>speed 3 Gf");
 }
 
+TEST(a_message_s_envelope_is_transfer_and_no_contention)
+{
+    g_auto(Command) run = run_text("double a[2], b[2]\nparallel for i in 0 .. 1 { a[i] = i }\nmaster { b[0] = a[1] }",
+                                   "-n 2 --network linear --bandwidth 1Bps");
+    assert_string_equal(report_text(&run, "critical_path.0.kind"), "transfer");
+    assert_close(report_real(&run, "critical_path.0.seconds"), 8 + 16);
+}
+
 TEST(extrapolation_finds_the_laws)
 {
     scratch_write("e.scn",
@@ -48,7 +56,7 @@ TEST(extrapolation_finds_the_laws)
     assert_string_equal(report_text(&run, "extrapolation.laws.0.law"), "3e-07 P");
     assert_string_equal(report_text(&run, "extrapolation.laws.1.law"), "4.03e-06 log P");
     assert_string_equal(report_text(&run, "extrapolation.laws.2.law"), "0.105 P^-1");
-    assert_true(fabs(report_real(&run, "extrapolation.error")) < 1e-3);
+    assert_true(fabs(report_real(&run, "extrapolation.left_out_error")) < 1e-3);
     assert_in_range(report_integer(&run, "extrapolation.scaling_ends_ranks"), 400, 600);
 }
 
@@ -141,8 +149,9 @@ TEST(a_bad_baseline_is_refused)
 }
 
 RUN_TESTS(cmocka_unit_test(variants_share_one_table_and_the_best_is_named),
-          cmocka_unit_test(the_page_of_a_violation_states_the_machine), cmocka_unit_test(extrapolation_finds_the_laws),
-          cmocka_unit_test(extrapolation_follows_the_size_of_messages),
+          cmocka_unit_test(the_page_of_a_violation_states_the_machine),
+          cmocka_unit_test(a_message_s_envelope_is_transfer_and_no_contention),
+          cmocka_unit_test(extrapolation_finds_the_laws), cmocka_unit_test(extrapolation_follows_the_size_of_messages),
           cmocka_unit_test(extrapolation_knows_of_envelopes_and_of_other_factors), cmocka_unit_test(a_poor_fit_says_so),
           cmocka_unit_test(a_baseline_fails_what_has_grown_and_names_the_line),
           cmocka_unit_test(a_bad_baseline_is_refused))

@@ -51,6 +51,13 @@ TEST(lu_gets_a_cyclic_mapping)
     assert_true(fabs(report_real(&tune, "best.estimate") / report_real(&tune, "best.simulated_time") - 1) < 0.1);
 }
 
+TEST(the_estimate_is_for_the_scenario_s_own_platform)
+{
+    scratch_write("own.scn", "platform \"ethernet-cluster\"\nparallel for i in 0 .. 1 { work 6.3e9 }");
+    g_auto(Command) tune = regsim("tune own.scn -n 2 --json");
+    assert_close(report_real(&tune, "original.estimate"), 1);
+}
+
 TEST(a_pipeline_gets_a_tile_size)
 {
     scratch_write(
@@ -99,5 +106,6 @@ TEST(what_cannot_be_tuned_is_refused)
 }
 
 RUN_TESTS(cmocka_unit_test(slabs_become_cubes_with_the_same_values), cmocka_unit_test(lu_gets_a_cyclic_mapping),
+          cmocka_unit_test(the_estimate_is_for_the_scenario_s_own_platform),
           cmocka_unit_test(a_pipeline_gets_a_tile_size), cmocka_unit_test(the_best_of_a_list_becomes_the_default),
           cmocka_unit_test(an_edit_that_races_is_rejected), cmocka_unit_test(what_cannot_be_tuned_is_refused))

@@ -70,5 +70,5 @@ MessageTime message_time_between(int from, int to, size_t bytes)
                                      .to = destination,
                                      .latency = sg_host_get_route_latency(source, destination),
                                      .bandwidth = sg_host_get_route_bandwidth(source, destination)};
-    return time_on_route(known->latency, known->bandwidth, bytes);
+    return time_on_route(known->latency, known->bandwidth, bytes + ENVELOPE_BYTES);
 }

@@ -10,9 +10,10 @@ enum { ENVELOPE_BYTES = 16 };
  * is the processor time for a message at each end. */
 void message_time_start(const GPtrArray *hosts, bool has_factors, double overhead);
 
+/* On a typical route. */
 MessageTime message_time_estimate(size_t bytes);
 
-/* On the route between two ranks, which must exist. */
+/* With its envelope, on the route between two ranks, which must exist. */
 MessageTime message_time_between(int from, int to, size_t bytes);
 
 /* What SimGrid's SMPI model multiplies each part by, for a message of that size. */

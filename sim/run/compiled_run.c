@@ -1,6 +1,7 @@
 #include "sim/run/compiled_run.h"
 
 #include "model/support/text_file.h"
+#include "sim/run/run_inputs.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -30,7 +31,8 @@ json_t *run_compiled(IsolatedJob host, char *const *arguments, const RunOptions 
     RunOptions options = *given;
     options.protocol = PROTOCOL_STEP;
     options.ranks = options.ranks != 0 ? options.ranks : DEFAULT_RANKS;
-    options.platform = options.platform != NULL ? options.platform : "flat";
+    g_autofree char *platform = run_platform(given, NULL);
+    options.platform = platform;
     if (!check_injection(options.injection, error))
         return NULL;
     const Cluster cluster = {.options = &options,

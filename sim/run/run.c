@@ -1,14 +1,8 @@
 #include "sim/files/dump.h"
-#include "sim/launch/platform.h"
+#include "sim/run/run_inputs.h"
 #include "sim/run/simulation.h"
 
 #include <unistd.h>
-
-static char *default_platform(const Scenario *scenario)
-{
-    const char *platform = scenario->default_platform != NULL ? scenario->default_platform : "flat";
-    return platform_is_built_in(platform) ? g_strdup(platform) : scenario_resolve_path(scenario, platform);
-}
 
 static int greatest(const GArray *ranks)
 {
@@ -33,12 +27,11 @@ static bool check_options(const RunOptions *options, GError **error)
 
 json_t *run_scenario(const Scenario *scenario, const RunOptions *given, GError **error)
 {
-    g_autofree char *platform = default_platform(scenario);
+    g_autofree char *platform = run_platform(given, scenario);
     RunOptions options = *given;
     if (options.ranks == 0)
         options.ranks = scenario->default_ranks != 0 ? scenario->default_ranks : DEFAULT_RANKS;
-    if (options.platform == NULL)
-        options.platform = platform;
+    options.platform = platform;
     g_autoptr(Instance) instance = instance_new(scenario, options.ranks, options.definitions, error);
     if (instance == NULL || (options.without_values && !instance_drop_values(instance, error)) ||
         !check_options(&options, error))

@@ -11,13 +11,18 @@ typedef struct {
     GPtrArray *folders; /* SimGrid's search path */
 } Mentions;
 
+char *run_platform(const RunOptions *options, const Scenario *scenario)
+{
+    if (options->platform != NULL)
+        return g_strdup(options->platform);
+    const char *own = scenario != NULL && scenario->default_platform != NULL ? scenario->default_platform : "flat";
+    return platform_is_built_in(own) ? g_strdup(own) : scenario_resolve_path(scenario, own);
+}
+
 char *run_platform_file(const RunOptions *options, const Scenario *scenario)
 {
-    const char *given = options->platform;
-    const char *platform = given != NULL || scenario == NULL ? given : scenario->default_platform;
-    if (platform == NULL || platform_is_built_in(platform))
-        return NULL;
-    return given != NULL ? g_strdup(given) : scenario_resolve_path(scenario, platform);
+    g_autofree char *platform = run_platform(options, scenario);
+    return platform_is_built_in(platform) ? NULL : g_steal_pointer(&platform);
 }
 
 /* Attributes, properties and settings that name a file all end in "file", but for a disk's "content". */

@@ -3,7 +3,10 @@
 
 #include "sim/run/run.h"
 
-/* The platform file that the options name, or else the scenario's; NULL for a built-in one. `scenario` may be NULL. */
+/* The platform that the options name, or else the scenario's, or else the default. `scenario` may be NULL. */
+char *run_platform(const RunOptions *options, const Scenario *scenario);
+
+/* Likewise, but NULL for a built-in one. */
 char *run_platform_file(const RunOptions *options, const Scenario *scenario);
 
 /* The paths of the files that the platform or a --cfg setting names, such as a host's speed_file. */

@@ -74,8 +74,8 @@ static json_t *extrapolation_new(const Forecast *forecast, const GPtrArray *runs
     }
     json_t *extrapolation =
         ADD_MEMBERS(json_object(), {"fitted_ranks", fitted}, {"laws", forecast_laws(forecast, most_ranks)},
-                    {"error", json_real(error)}, {"misfit", json_real(misfit)},
-                    {"is_poor", json_boolean(fmax(fabs(error), misfit) > POOR_ERROR)});
+                    {"left_out_error", json_real(error)}, {"misfit", json_real(misfit)},
+                    {"poor_fit", json_boolean(fmax(fabs(error), misfit) > POOR_ERROR)});
     find_end_of_scaling(forecast, runs, extrapolation);
     return extrapolation;
 }
@@ -185,10 +185,10 @@ GStrv extrapolation_remarks(const json_t *row)
     GStrv remarks = g_new0(char *, 4);
     remarks[0] = describe_end(extrapolation);
     remarks[1] = g_strdup_printf("Fitted without the run on %s ranks, the laws have an error of %+.1f%% there.",
-                                 largest, round(1000 * real_of(extrapolation, "error")) / 10 + 0.0);
-    if (json_is_true(json_object_get(extrapolation, "is_poor")))
-        remarks[2] =
-            g_strdup_printf("This is a poor fit, which is off by up to %.0f%%: don't rely on these rows.",
-                            100 * fmax(fabs(real_of(extrapolation, "error")), real_of(extrapolation, "misfit")));
+                                 largest, round(1000 * real_of(extrapolation, "left_out_error")) / 10 + 0.0);
+    if (json_is_true(json_object_get(extrapolation, "poor_fit")))
+        remarks[2] = g_strdup_printf(
+            "This is a poor fit, which is off by up to %.0f%%: don't rely on these rows.",
+            100 * fmax(fabs(real_of(extrapolation, "left_out_error")), real_of(extrapolation, "misfit")));
     return remarks;
 }

@@ -32,7 +32,7 @@ char *row_failure(const json_t *row)
     if (violation != NULL)
         return g_strdup_printf("%s at line %d%s: %s", text_of(violation, "kind"), (int)integer_of(violation, "line"),
                                remark, text_of(violation, "message"));
-    if (json_is_true(json_object_get(json_object_get(row, "extrapolation"), "is_poor")))
+    if (json_is_true(json_object_get(json_object_get(row, "extrapolation"), "poor_fit")))
         return g_strdup("a poor fit");
     const char *reason = text_of(row, "unfinished");
     return reason != NULL ? g_strndup(reason, strcspn(reason, "\n")) : NULL;

@@ -6,6 +6,7 @@
 #include "sim/launch/message_time.h"
 #include "sim/launch/platform.h"
 #include "sim/launch/platform_costs.h"
+#include "sim/run/run_inputs.h"
 
 #include <math.h>
 
@@ -251,7 +252,7 @@ bool estimate_is_possible(const Scenario *scenario)
 /* A platform's file keeps its figures to itself, so the built-in ones stand in. */
 static bool settle_machine(RunOptions *options, FineCosts *fine_costs, GError **error)
 {
-    if (options->platform == NULL || !platform_is_built_in(options->platform))
+    if (!platform_is_built_in(options->platform))
         options->platform = "flat";
     if (!platform_settle_costs(options, fine_costs, error))
         return false;
@@ -266,6 +267,8 @@ json_t *estimate_run(const Scenario *scenario, const RunOptions *given, GError *
 {
     RunOptions options = *given;
     FineCosts fine_costs;
+    g_autofree char *platform = run_platform(given, scenario);
+    options.platform = platform;
     options.protocol = PROTOCOL_STEP;
     options.ranks = MAX(options.ranks, 1);
     g_autoptr(Instance) instance = settle_machine(&options, &fine_costs, error)

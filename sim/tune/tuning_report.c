@@ -85,7 +85,7 @@ json_t *tuning_report_new(const Trials *trials, const Winner *winner, const char
                        {"needs_overlap", json_boolean(best->adds_overlap)}, {"edit", json_string(winner->changes)},
                        {"dropped_expectations", json_integer(winner->dropped_expectations)},
                        {"text", json_string(winner->text)}, {"command", command_value(best, output)},
-                       {"estimated", json_integer(estimated)}, {"candidates", candidates_value(trials)});
+                       {"estimated_candidates", json_integer(estimated)}, {"candidates", candidates_value(trials)});
 }
 
 static void add_row(Table *table, const json_t *candidate)
@@ -114,8 +114,8 @@ static void append_ranking(GString *text, const json_t *report)
             add_row(table, candidate);
     }
     table_append_text(table, "  ", text);
-    g_string_append_printf(text, "\n  searched  %d estimated, %zu simulated\n", (int)integer_of(report, "estimated"),
-                           json_array_size(candidates));
+    g_string_append_printf(text, "\n  searched  %d estimated, %zu simulated\n",
+                           (int)integer_of(report, "estimated_candidates"), json_array_size(candidates));
     if (failed != NULL)
         g_string_append_printf(text, "  rejected  %d, such as %s: %s\n", (int)failures, text_of(failed, "description"),
                                text_of(failed, "reason"));
