@@ -87,6 +87,12 @@ TEST(the_path_and_the_causes_add_up)
 #define HALO(clause)                                                                             \
     "param N = 100000; double u[N], v[N]\nfor t in 1 .. 4 {\nparallel for i in 1 .. N-2 " clause \
     " { v[i] = u[i-1] + u[i+1] }\nswap u, v }"
+#define SHADOWS(mapping, widths, home)                                                                                 \
+    "param N = 128; double A[N][N][N], B[N][N][N]; distribute(" mapping ") A, B; shadow(" widths ") A, B\n"            \
+    "for t in 1 .. 4 {\nexchange A\nparallel for i in 1 .. N-2, j in 1 .. N-2, k in 1 .. N-2 on B" home                \
+    " { B[i][j][k] = A[i-1][j][k] + A[i+1][j][k] + A[i][j-1][k] + A[i][j+1][k] + A[i][j][k-1] + A[i][j][k+1] }\nswap " \
+    "A, B }"
+#define SHADOWED_CUBES SHADOWS("block, block, block", "1, 1, 1", "[i][j][k]")
 #define TRIANGLE(clause) "param N = 2000\n\nparallel for i in 1 .. N " clause " { work 100 * i }"
 
 static const json_t *advice_of_kind(const Command *run, const char *kind)
@@ -104,6 +110,8 @@ TEST(advice_saves_what_it_says_within_a_factor_of_two)
     } cases[] = {
         {"tile", "a grid of 4 x 4 x 4", SLABS(130), CUBES(130), "-n 64", ""},
         {"tile", "a grid of 3 x 3 x 3", SLABS(20), CUBES(20), "-n 27 --speed 100Mf", ""},
+        {"tile", "distribute more dimensions", SHADOWS("block, *, *", "1, 0, 0", "[i][*][*]"), SHADOWED_CUBES, "-n 64",
+         ""},
         {"gather", "gathers u on every rank", SUM("for", ""), SUM("parallel for", "reduction(+: s)"), "-n 8", ""},
         {"excess", "its recv clause takes in more than u[i-1]", HALO("recv u[*]"), HALO(""), "-n 8", ""},
         {"imbalance", "rank 7 computes 1.87 times", TRIANGLE(""), TRIANGLE("schedule(static, 1)"), "-n 8", ""},
@@ -126,7 +134,8 @@ TEST(advice_saves_what_it_says_within_a_factor_of_two)
 
 TEST(a_well_tuned_stencil_gets_none)
 {
-    static const char *const cases[][2] = {{CUBES(514), "-n 8"}, {CUBES(130), "-n 27 --overlap"}};
+    static const char *const cases[][2] = {
+        {CUBES(514), "-n 8"}, {CUBES(130), "-n 27 --overlap"}, {SHADOWED_CUBES, "-n 8"}};
     FOR_EACH (row, cases) {
         g_auto(Command) run = run_text((*row)[0], "--no-values %s", (*row)[1]);
         assert_ok(&run);

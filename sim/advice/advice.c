@@ -34,6 +34,11 @@ bool line_is_shared_out(const AdvisedLine *line)
                                        : line->traits->working_ranks > 1;
 }
 
+bool line_is_exchange(const AdvisedLine *line)
+{
+    return line->phase != NULL && (line->phase->kind == PHASE_EXCHANGE || line->phase->kind == PHASE_WAIT);
+}
+
 double line_imbalance_seconds(const AdvisedLine *line)
 {
     const double mean = real_of(line->costs, "compute");

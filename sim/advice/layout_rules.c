@@ -18,7 +18,7 @@ typedef struct {
 /* How many of its dimensions the loop could be split along. */
 static int splittable_dims(const AdvisedLine *line)
 {
-    if (line->phase == NULL)
+    if (line->phase == NULL || line_is_exchange(line))
         return 3;
     const Stmt *inner[BOX_MAX_DIMS];
     const Stmt *stmt = line->phase->stmt;
@@ -38,7 +38,8 @@ static Box in_elements(const AdvisedLine *line, Box box)
 static bool find_slabs(const AdvisedLine *line, Slabs *slabs)
 {
     const LineTraits *traits = line->traits;
-    if (!line_is_shared_out(line) || traits->largest.box.dims == 0 || traits->neighbour_bytes < 0.9 * traits->bytes)
+    if (!(line_is_shared_out(line) || line_is_exchange(line)) || traits->largest.box.dims == 0 ||
+        traits->neighbour_bytes < 0.9 * traits->bytes)
         return false;
     const Box largest = in_elements(line, traits->largest.box);
     const Box *piece = &largest;
@@ -95,12 +96,16 @@ double advise_tiling(const AdvisedLine *line, GString *message)
     const double now =
         exchange_seconds(line->run, ceil(traits->messages / traits->exchanges), traits->bytes / traits->messages);
     g_autofree char *layer = words_bytes(traits->bytes / traits->messages);
-    g_string_printf(message, "tile this loop: ranks swap whole layers of %s, %s a message, which a grid of %d",
+    g_string_printf(message, "%s: ranks swap whole layers of %s, %s a message, which a grid of %d",
+                    line_is_exchange(line) ? "distribute more dimensions" : "tile this loop",
                     listing_array(line->run->listing, traits->largest.array)->name, layer, grid[0]);
     for (int d = 1; d < slabs.dims; d++)
         g_string_append_printf(message, " x %d", grid[d]);
-    g_string_append(message, " would shrink. Split the other loops over those arrays alike");
-    g_string_append(message, line->phase != NULL ? ", as 'regsim tune' does" : "");
+    g_string_append(message, " would shrink. ");
+    g_string_append(message, line_is_exchange(line) ? "Give them shadows too, and split the loops alike"
+                             : line->phase != NULL
+                                 ? "Split the other loops over those arrays alike, as 'regsim tune' does"
+                                 : "Split the other loops over those arrays alike");
     return line->messages * (1 - seconds_of_tiles(line, &slabs, grid) / now) +
            (has_few_layers(line, &slabs) ? line_imbalance_seconds(line) : 0);
 }

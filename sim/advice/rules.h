@@ -24,6 +24,9 @@ double advise_overlap(const AdvisedLine *line, GString *message);
 /* Whether ranks share its iterations. */
 bool line_is_shared_out(const AdvisedLine *line);
 
+/* Whether it refreshes shadows, or waits for that. */
+bool line_is_exchange(const AdvisedLine *line);
+
 /* The time by which its busiest rank's work is above the mean, as far as that is on the critical path. */
 double line_imbalance_seconds(const AdvisedLine *line);
 

@@ -8,7 +8,7 @@
 
 static bool is_serial(const AdvisedLine *line)
 {
-    return line->traits->has_construct && !line_is_shared_out(line);
+    return line->traits->has_construct && !line_is_shared_out(line) && !line_is_exchange(line);
 }
 
 /* As a parallel loop it would need a reduction, by recursive doubling, in place of each gather. */
@@ -91,14 +91,14 @@ static double bytes_of_array(const AdvisedRun *run, const ListedArray *array)
     return bytes;
 }
 
-/* What is needed is taken to come from two ranks at most, as a halo does. */
+/* What is needed is taken to come from two ranks at most, as a halo does. An exchange has warnings of its own. */
 double advise_against_excess(const AdvisedLine *line, GString *message)
 {
     const double far_above = 1.5;
     const AdvisedRun *run = line->run;
     const LineTraits *traits = line->traits;
     const ListedArray *array = line_main_array(line);
-    if (run->minimum_bytes == NULL || array == NULL || is_serial(line))
+    if (run->minimum_bytes == NULL || array == NULL || is_serial(line) || line_is_exchange(line))
         return 0;
     double all = 0;
     for (guint i = 0; i < traits_by_line(run->traits)->len; i++)
