@@ -39,6 +39,15 @@ TEST(slabs_become_cubes_with_the_same_values)
     assert_same_dump("A.npy");
 }
 
+TEST(arrays_with_shadows_keep_their_blocks_on_any_grid)
+{
+    scratch_write("long.scn", "double u[8][64], v[8][64]; distribute(block, block) u, v; shadow(1, 1) u; exchange u\n"
+                              "parallel for i in 1 .. 6, j in 1 .. 62 on v[i][j] { v[i][j] = u[i-1][j] + u[i][j+1] }");
+    g_auto(Command) tune = regsim("tune long.scn -n 4 --overlap off --bandwidth 1MBps --network linear");
+    assert_contains(tune.out, "best      distribute(block, block) onto(1, 4)");
+    assert_null(strstr(tune.out, "rejected"));
+}
+
 TEST(lu_gets_a_cyclic_mapping)
 {
     scratch_write("lu.scn", "param N = 16; double A[N][N]\ninit A[i][j] = i == j ? 20.0 : 1.0 / (1 + i + 2 * j)\n"
@@ -108,4 +117,6 @@ TEST(what_cannot_be_tuned_is_refused)
 RUN_TESTS(cmocka_unit_test(slabs_become_cubes_with_the_same_values), cmocka_unit_test(lu_gets_a_cyclic_mapping),
           cmocka_unit_test(the_estimate_is_for_the_scenario_s_own_platform),
           cmocka_unit_test(a_pipeline_gets_a_tile_size), cmocka_unit_test(the_best_of_a_list_becomes_the_default),
-          cmocka_unit_test(an_edit_that_races_is_rejected), cmocka_unit_test(what_cannot_be_tuned_is_refused))
+          cmocka_unit_test(an_edit_that_races_is_rejected),
+          cmocka_unit_test(arrays_with_shadows_keep_their_blocks_on_any_grid),
+          cmocka_unit_test(what_cannot_be_tuned_is_refused))

@@ -18,6 +18,11 @@ static int grid_size(const Arrangement *arrangement, int d)
     return d < ARRANGEMENT_MAX_DIMS ? MAX(arrangement->grid[d], 1) : 1;
 }
 
+static bool is_distributed(const Arrangement *arrangement, const Choices *choices, int d)
+{
+    return grid_size(arrangement, d) > 1 || choices->keeps_blocks[d];
+}
+
 /* Nothing if it is the default grid, which serves any number of ranks. */
 static void append_onto(GString *text, const int *sizes, int count)
 {
@@ -38,15 +43,15 @@ static char *format_text(int block)
     return block > 1 ? g_strdup_printf("cyclic(%d)", block) : g_strdup(block == 1 ? "cyclic" : "block");
 }
 
-static void append_distribution(GString *text, const Arrangement *arrangement, int dims)
+static void append_distribution(GString *text, const Arrangement *arrangement, const Choices *choices)
 {
     g_autofree char *format = format_text(arrangement->block);
     int sizes[BOX_MAX_DIMS] = {0};
     int count = 0;
-    for (int d = 0; d < dims; d++) {
+    for (int d = 0; d < choices->array_dims; d++) {
         g_string_append_printf(text, "%s%s", d == 0 ? "distribute(" : ", ",
-                               grid_size(arrangement, d) > 1 ? format : "*");
-        if (grid_size(arrangement, d) > 1)
+                               is_distributed(arrangement, choices, d) ? format : "*");
+        if (is_distributed(arrangement, choices, d))
             sizes[count++] = grid_size(arrangement, d);
     }
     g_string_append_c(text, ')');
@@ -75,7 +80,7 @@ char *arrangement_text(const Arrangement *arrangement, const Choices *choices)
         if (arrangement->block > 0)
             g_string_append_printf(text, ", schedule(static, %d)", arrangement->block);
     } else if (arrangement->placement == PLACED_BY_OWNERS) {
-        append_distribution(text, arrangement, choices->array_dims);
+        append_distribution(text, arrangement, choices);
         if (arrangement->only > 0)
             g_string_append_printf(text, " for number %d", arrangement->only);
     }
@@ -167,7 +172,7 @@ static bool rules_out_home(const Expr *reference, bool is_write, gpointer data)
     if (!is_write || !g_hash_table_contains(search->rewriting->arrays, reference->variable))
         return false;
     for (int d = 0; d < reference->count; d++)
-        if (grid_size(search->rewriting->arrangement, d) > 1 &&
+        if (is_distributed(search->rewriting->arrangement, search->rewriting->choices, d) &&
             expr_visit_references(reference->operand[d], is_out_of_reach, search))
             return true;
     search->home = search->home != NULL ? search->home : reference;
@@ -181,7 +186,7 @@ static void append_home(const Rewriting *rewriting, const Expr *home, GString *t
     for (int d = 0; d < home->count; d++) {
         const guint closing = editor_closing(rewriting->editor, opening);
         g_autofree char *subscript = editor_text(rewriting->editor, opening, closing);
-        g_string_append(text, grid_size(rewriting->arrangement, d) > 1 ? subscript : "[*]");
+        g_string_append(text, is_distributed(rewriting->arrangement, rewriting->choices, d) ? subscript : "[*]");
         opening = closing + 1;
     }
 }
@@ -241,7 +246,7 @@ static void rewrite_distribution(const Rewriting *rewriting, const Variable *var
         return;
     last = variable->distribution->grid[0] != NULL ? editor_closing(editor, last + 2) : last;
     g_autoptr(GString) text = g_string_new(NULL);
-    append_distribution(text, rewriting->arrangement, variable->dims);
+    append_distribution(text, rewriting->arrangement, rewriting->choices);
     editor_replace(editor, first, last, text->str);
 }
 
@@ -282,7 +287,7 @@ static void add_distribution(const Rewriting *rewriting)
         first++;
     const guint start = ((const Stmt *)items->pdata[first])->span.start;
     g_autoptr(GString) text = g_string_new(NULL);
-    append_distribution(text, rewriting->arrangement, rewriting->choices->array_dims);
+    append_distribution(text, rewriting->arrangement, rewriting->choices);
     for (guint id = 0; id < rewriting->scenario->variables->len; id++) {
         const Variable *variable = scenario_variable(rewriting->scenario, id);
         if (!is_to_distribute(variable, rewriting->choices) || variable->span.start > start)

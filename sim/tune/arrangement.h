@@ -25,11 +25,12 @@ typedef struct {
 
 /* What there is to choose in a scenario. */
 typedef struct {
-    int dims[PLACEMENT_COUNT]; /* of the grid; 0 where that placement doesn't apply */
-    int array_dims;            /* of the arrays that PLACED_BY_OWNERS distributes */
-    int distributions;         /* statements for such arrays */
-    int pipeline_dims;         /* 0 if there is no pipeline */
-    bool is_uneven;            /* bounds move, or iterations differ in cost: cyclic dealing may pay */
+    int dims[PLACEMENT_COUNT];       /* of the grid; 0 where that placement doesn't apply */
+    int array_dims;                  /* of the arrays that PLACED_BY_OWNERS distributes */
+    int distributions;               /* statements for such arrays */
+    int pipeline_dims;               /* 0 if there is no pipeline */
+    bool keeps_blocks[BOX_MAX_DIMS]; /* by dimension of those arrays: it may have ghost cells, which only `block` has */
+    bool is_uneven;                  /* bounds move, or iterations differ in cost: cyclic dealing may pay */
 } Choices;
 
 Choices choices_of(const Scenario *scenario);

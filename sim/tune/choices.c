@@ -54,8 +54,11 @@ Choices choices_of(const Scenario *scenario)
     g_autoptr(GHashTable) statements = g_hash_table_new(NULL, NULL);
     for (guint id = 0; id < scenario->variables->len; id++) {
         const Variable *variable = scenario_variable(scenario, id);
-        if (variable->distribution != NULL && variable->dims == choices.array_dims)
-            g_hash_table_add(statements, (gpointer)variable->distribution);
+        if (variable->distribution == NULL || variable->dims != choices.array_dims)
+            continue;
+        g_hash_table_add(statements, (gpointer)variable->distribution);
+        for (int d = 0; variable->shadow != NULL && d < variable->dims; d++)
+            choices.keeps_blocks[d] |= variable->distribution->format[d] == FORMAT_BLOCK;
     }
     choices.distributions = (int)g_hash_table_size(statements);
     choices.array_dims = choices.distributions > 0 ? choices.array_dims : tracked_dims;
