@@ -7,8 +7,10 @@ static const char *const shift =
 
 TEST(help_and_version_succeed)
 {
-    static const char *const cases[][2] = {
-        {"--help", "run FILE"}, {"run --help", "--hostfile"}, {"--version", "regsim 0."}};
+    static const char *const cases[][2] = {{"--help", "run FILE"},
+                                           {"run --help", "--hostfile"},
+                                           {"help sweep", "\nThe machine:\n"},
+                                           {"--version", "regsim 0."}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_auto(Command) run = regsim("%s", cases[i][0]);
         assert_int_equal(run.status, 0);
@@ -16,12 +18,24 @@ TEST(help_and_version_succeed)
     }
 }
 
+TEST(quantities_may_be_given_as_reports_print_them)
+{
+    g_auto(Command) run = run_text(shift, "--bandwidth 100Gb/s --memory-bandwidth '12.5 GB/s' --latency '2 us'");
+    assert_close(report_real(&run, "machine.bandwidth"), 12.5e9);
+    assert_close(report_real(&run, "machine.memory_bandwidth"), 12.5e9);
+    assert_close(report_real(&run, "machine.latency"), 2e-6);
+}
+
 TEST(bad_usage_gets_one_line_and_status_2)
 {
     static const char *const cases[][2] = {
         {"", "no command given"},
         {"walk", "no command 'walk'"},
+        {"sweeep", "did you mean 'sweep'?"},
         {"s.scn", "regsim run s.scn"},
+        {"run s.scn --rank=4", "did you mean --ranks?"},
+        {"run /bin/sh", "is a program; give it to 'regsim exec'"},
+        {"sweep " REGSIM_SOURCE "/examples/scatter.f90", "is source code, not a scenario"},
         {"run", "no scenario given"},
         {"run s.scn t.scn", "takes one scenario"},
         {"run none.scn", "No such file"},
@@ -152,7 +166,8 @@ TEST(c_is_not_taken_for_a_scenario)
 }
 
 RUN_TESTS(cmocka_unit_test(the_report_gives_the_machine_in_numbers), cmocka_unit_test(c_is_not_taken_for_a_scenario),
-          cmocka_unit_test(help_and_version_succeed), cmocka_unit_test(bad_usage_gets_one_line_and_status_2),
+          cmocka_unit_test(help_and_version_succeed), cmocka_unit_test(quantities_may_be_given_as_reports_print_them),
+          cmocka_unit_test(bad_usage_gets_one_line_and_status_2),
           cmocka_unit_test(the_json_report_is_one_line_and_always_the_same),
           cmocka_unit_test(the_text_report_gives_time_traffic_and_verdict),
           cmocka_unit_test(a_file_saved_on_windows_gives_the_same_report),

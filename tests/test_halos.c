@@ -63,6 +63,9 @@ TEST(a_violation_has_the_smallest_fix_with_and_without_values)
         {LINE "shadow(1) u; exchange u\n" INNER "{ v[i] = u[i+2] }", "stale-read", "declare 'shadow(1:2)' at line 2"},
         {LINE "shadow(1) u; exchange u\n" EACH "{ v[i] = u[mod(i-1, N)] }", "stale-read",
          "give the exchange at line 2 'periodic'"},
+        {"double u[4], v[4]; distribute(block) u, v; shadow(3) u; exchange u width(1)\n"
+         "parallel for i in 0 .. 0 on v[i] { v[i] = u[i+3] }",
+         "stale-read", "give the exchange at line 1 'width(1:3)'"},
         {SQUARE "shadow(1, 1) u; exchange u\n" TILES "{ v[i][j] = u[i-1][j+1] }", "stale-read",
          "give the exchange at line 2 'corners'"},
         {LINE "shadow(1) u\nforall i in 1 .. N-2 { v[i] = u[i-1] + u[i+1] }", "stale-read",
@@ -92,6 +95,37 @@ TEST(a_witness_names_the_write_and_the_last_exchange)
     assert_contains(run.out, "u was last exchanged at line 3, before that write");
     g_autofree char *page = scratch_read_text("s.html");
     assert_contains(page, "<svg");
+}
+
+TEST(a_note_says_why_iterations_lie_elsewhere_than_the_blocks)
+{
+    static const char *const cases[][2] = {
+        {LINE "shadow(1) u; exchange u\nparallel for i in 2 .. N-3 { for k in -1 .. 1 { v[i] += u[i+k] } }",
+         "give the loop 'on v[i]'"},
+        {"double cell[16], face[17]; distribute(block) cell, face; shadow(1) cell; exchange cell\n"
+         "parallel for i in 1 .. 15 on face[i] { face[i] = cell[i-1] - cell[i] }",
+         "face is cut into blocks of 5, and cell into blocks of 4"}};
+    FOR_EACH (row, cases) {
+        g_auto(Command) run = run_text((*row)[0], "-n 4");
+        assert_contains(report_text(&run, "violations.0.notes.2"), (*row)[1]);
+    }
+    g_auto(Command) aligned =
+        run_text(LINE "shadow(1) u\nparallel for i in 0 .. N-1 { v[i] = u[max(i-1, 0)] }", "-n 4");
+    assert_int_equal(aligned.status, 1);
+    assert_null(strstr(aligned.out, "split evenly"));
+}
+
+TEST(a_sweep_warns_once_and_says_what_limits_it)
+{
+    scratch_write("s.scn", LINE "shadow(2) u\nexchange u\n" STENCIL);
+    g_auto(Command) sweep = regsim("sweep s.scn -n 2,4");
+    assert_string_equal(sweep.err,
+                        "regsim: warning: s.scn:3: this exchange of u is wider than what is read; 'exchange u "
+                        "width(1)' would save 48 bytes (on 4 ranks)\n");
+    assert_contains(sweep.out, "  critical  on 4 ranks: 100% latency at line 3\n");
+    scratch_write("s.scn", LINE "shadow(2) u\n" STENCIL);
+    g_auto(Command) failing = regsim("sweep s.scn -n 1,2,4");
+    assert_contains(failing.out, "  replay    regsim run s.scn -n 2\n");
 }
 
 TEST(waste_gets_a_warning_with_the_bytes_to_save)
@@ -151,6 +185,8 @@ RUN_TESTS(cmocka_unit_test(an_exchange_moves_its_ghost_cells_in_one_message_for_
           cmocka_unit_test(other_constructs_go_with_shadows),
           cmocka_unit_test(a_violation_has_the_smallest_fix_with_and_without_values),
           cmocka_unit_test(a_witness_names_the_write_and_the_last_exchange),
+          cmocka_unit_test(a_note_says_why_iterations_lie_elsewhere_than_the_blocks),
+          cmocka_unit_test(a_sweep_warns_once_and_says_what_limits_it),
           cmocka_unit_test(waste_gets_a_warning_with_the_bytes_to_save),
           cmocka_unit_test(a_runtime_that_loses_a_ghost_cell_is_caught_without_values),
           cmocka_unit_test(explain_shows_exchanges_and_repeated_iterations), cmocka_unit_test(misuse_is_refused))

@@ -59,8 +59,9 @@ typedef enum { SCALING_AUTO, SCALING_STRONG, SCALING_WEAK } Scaling;
            .help = "Wall seconds for each run; 0 for no limit")                                                        \
     REWORDED(time_limit, WALL_SECONDS, .name = "time-limit", .value = "S", .commands = IN_SINGLE_RUNS | IN_PROVE,      \
              .help = "Give up after so many wall seconds; 0 for no limit (default)")                                   \
-    /* The problem. With 0 ranks or no platform, a run takes the scenario's own, or else the default. */               \
+    /* With 0 ranks or no platform, a run takes the scenario's own, or else the default. */                            \
     OPTION(ranks, COUNT, .name = "ranks", .letter = 'n', .value = "N", .commands = IN_SINGLE_RUNS,                     \
+           .heading = "The problem",                                                                                   \
            .help = "Number of ranks (default 4)")                                                                      \
     OPTION(rank_lists, TEXTS, .name = "ranks", .letter = 'n', .value = "LIST", .commands = IN_STUDIES,                 \
            .help = "Numbers of ranks, as 1,2,7 or 1..8 or 1,2,4,...,1024")                                             \
@@ -72,13 +73,13 @@ typedef enum { SCALING_AUTO, SCALING_STRONG, SCALING_WEAK } Scaling;
              .help = "Fix a parameter")                                                                                \
     REWORDED(definitions, TEXTS, .name = "define", .letter = 'D', .value = "NAME=LIST", .commands = IN_STUDIES,        \
              .only_for = FOR_PROGRAMS, .help = "The values of {NAME} in the program's arguments")                      \
-    /* The window. */                                                                                                  \
     OPTION(from, TEXT, .name = "from", .value = "LINE[@K]", .commands = IN_SIMULATIONS, .report = "window.from",       \
+           .heading = "Timing only a part",                                                                            \
            .help = "Count time and traffic from the K-th start of the construct at [FILE:]LINE")                       \
     OPTION(to, TEXT, .name = "to", .value = "LINE", .commands = IN_SIMULATIONS, .report = "window.to",                 \
            .help = "Count them up to the last end of the construct there")                                             \
-    /* The machine. */                                                                                                 \
     OPTION(platform, PATH, .name = "platform", .letter = 'p', .value = "X", .commands = IN_SIMULATIONS,                \
+           .heading = "The machine",                                                                                   \
            .is_axis = true, .report = "platform",                                                                      \
            .choices = NAMES("flat", "fattree", "torus", "dragonfly", "ethernet-cluster", "infiniband-cluster",         \
                             "slingshot-cluster"),                                                                      \
@@ -91,7 +92,12 @@ typedef enum { SCALING_AUTO, SCALING_STRONG, SCALING_WEAK } Scaling;
            .report = "machine.speed", .help = "Of its cores (default 10Gf)")                                           \
     OPTION(cores, COUNT, .name = "cores", .value = "N", .commands = IN_SIMULATIONS, .is_axis = true,                   \
            .report = "machine.cores", .help = "In each of its hosts (default 1)")                                      \
+    OPTION(hostfile, PATH, .name = "hostfile", .value = "FILE", .commands = IN_SIMULATIONS,                            \
+           .help = "Place the ranks: a 'host' or 'host:count' per line")                                               \
+    OPTION(settings, TEXTS, .name = "cfg", .value = "KEY:VALUE", .commands = IN_SIMULATIONS,                           \
+           .help = "Pass a setting to SimGrid")                                                                        \
     OPTION(memory_bandwidth, BANDWIDTH, .name = "memory-bandwidth", .value = "B", .commands = IN_SIMULATIONS,          \
+           .heading = "Costs beyond flops and links, which a preset or a calibrated platform sets",                    \
            .is_axis = true, .report = "machine.memory_bandwidth",                                                      \
            .help = "Of each rank, such as 10GBps (default: memory takes no time)")                                     \
     OPTION(host_memory_bandwidth, BANDWIDTH, .name = "host-memory-bandwidth", .value = "B",                            \
@@ -113,12 +119,8 @@ typedef enum { SCALING_AUTO, SCALING_STRONG, SCALING_WEAK } Scaling;
            .is_axis = true, .report = "machine.network", .choices = NAMES("smpi", "linear"),                           \
            .help = "smpi (default), or linear: latency plus size over bandwidth, with sharing")                        \
     OPTION(overlaps, FLAG, .name = "overlap", .commands = IN_SIMULATIONS | IN_REAL_RUN, .only_for = FOR_SCENARIOS,     \
+           .heading = "How the ranks communicate",                                                                     \
            .is_axis = true, .report = "overlap", .help = "Compute what needs nothing remote while messages travel")    \
-    OPTION(hostfile, PATH, .name = "hostfile", .value = "FILE", .commands = IN_SIMULATIONS,                            \
-           .help = "Place the ranks: a 'host' or 'host:count' per line")                                               \
-    OPTION(settings, TEXTS, .name = "cfg", .value = "KEY:VALUE", .commands = IN_SIMULATIONS,                           \
-           .help = "Pass a setting to SimGrid")                                                                        \
-    /* The runtime. */                                                                                                 \
     OPTION(protocol, CHOICE(Protocol), .name = "protocol", .value = "P", .commands = IN_SIMULATIONS | IN_REAL_RUN,     \
            .only_for = FOR_SCENARIOS, .is_axis = true, .report = "protocol",                                           \
            .choices = NAMES("auto", "step", "step-full"),                                                              \
@@ -139,6 +141,7 @@ typedef enum { SCALING_AUTO, SCALING_STRONG, SCALING_WEAK } Scaling;
     /* Once all leaders have arrived, the network takes latency + bytes * byte_time. Each preset is a line */          \
     /* through two published allreduce times on 128 hosts; docs/collectives.md gives the sources. */                   \
     OPTION(offload_preset, CHOICE(unsigned), .name = "offload-preset", .value = "NAME", .commands = IN_SIMULATIONS,    \
+           .heading = "With --collectives offload",                                                                    \
            .is_axis = true, .choices = NAMES("sharp-2016", "sharp-3.3"), .usual = "sharp-2016",                        \
            .presets = NAMES("offload-latency=2.807e-6s offload-byte-time=2.850e-9s offload-limit=4096",                \
                             "offload-latency=8.422e-6s offload-byte-time=0.980e-9s offload-limit=2048"),               \
@@ -152,8 +155,8 @@ typedef enum { SCALING_AUTO, SCALING_STRONG, SCALING_WEAK } Scaling;
     OPTION(offload_nodes, COUNT, .name = "offload-nodes", .value = "N", .commands = IN_SIMULATIONS, .usual = "4",      \
            .is_axis = true, .report = "offload.nodes",                                                                 \
            .help = "The fewest hosts that offload is used for (default 4)")                                            \
-    /* The checks. */                                                                                                  \
     OPTION(without_values, FLAG, .name = "no-values", .commands = IN_SIMULATIONS, .only_for = FOR_SCENARIOS,           \
+           .heading = "What is computed and checked",                                                                  \
            .help = "Leave out all array data but what subscripts and conditions need")                                 \
     OPTION(trips, TEXTS, .name = "trips", .value = "LINE=N", .commands = IN_SIMULATIONS, .only_for = FOR_SCENARIOS,    \
            .help = "With --no-values: the trips of a loop that ends on computed data")                                 \
@@ -173,8 +176,8 @@ typedef enum { SCALING_AUTO, SCALING_STRONG, SCALING_WEAK } Scaling;
            .only_for = FOR_PROGRAMS, .help = "Scale an OpenMP program's work so that one rank takes S")                \
     OPTION(allows_dead_writes, FLAG, .name = "allow-dead-writes", .commands = IN_SIMULATIONS,                          \
            .only_for = FOR_PROGRAMS, .help = "Take writes outside SEND to be of values that nothing reads")            \
-    /* Where the report goes. */                                                                                       \
     OPTION(as_json, FLAG, .name = "json", .commands = IN_SINGLE_RUNS | IN_PROVE | IN_REAL_RUN,                         \
+           .heading = "Output",                                                                                        \
            .help = "Print the report as one line of JSON")                                                             \
     OPTION(html, PATH, .name = "html", .value = "FILE", .commands = IN_SINGLE_RUNS,                                    \
            .help = "Write the report with pictures")                                                                   \

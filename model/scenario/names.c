@@ -1,7 +1,6 @@
 /* Scopes, and suggestions for names that are not in them. */
 #include "model/scenario/parser.h"
-
-#include <string.h>
+#include "model/support/spelling.h"
 
 guint parser_open_scope(Parser *parser)
 {
@@ -55,32 +54,10 @@ const Variable *parser_declare_index(Parser *parser, const Token *name)
     return index;
 }
 
-/* Edits between two names, a swap of neighbours counting as one and case as none; gives up past `limit`. */
-static bool within_edits(const char *a, const char *b, int limit)
-{
-    for (; *a != '\0' && g_ascii_tolower(*a) == g_ascii_tolower(*b); a++)
-        b++;
-    if (*a == '\0' || *b == '\0')
-        return strlen(a) + strlen(b) <= (size_t)limit;
-    if (limit == 0)
-        return false;
-    return within_edits(a + 1, b, limit - 1) || within_edits(a, b + 1, limit - 1) ||
-           within_edits(a + 1, b + 1, limit - 1) ||
-           (a[0] == b[1] && a[1] == b[0] && within_edits(a + 2, b + 2, limit - 1));
-}
-
 const char *parser_suggest(Parser *parser, const char *name, const char *const *candidates, guint count)
 {
-    const int limit = (int)MIN(strlen(name) / 3, 2);
-    for (int edits = 0; edits <= limit; edits++) {
-        const char *best = NULL;
-        for (guint i = 0; i < count; i++)
-            if (within_edits(name, candidates[i], edits) && (best == NULL || strcmp(candidates[i], best) < 0))
-                best = candidates[i];
-        if (best != NULL)
-            return build_string(parser->scenario, g_strdup_printf("\n  hint: did you mean '%s'?", best));
-    }
-    return "";
+    const char *best = spelling_nearest(name, candidates, count);
+    return best != NULL ? build_string(parser->scenario, g_strdup_printf("\n  hint: did you mean '%s'?", best)) : "";
 }
 
 const Variable *parser_resolve(Parser *parser, const Token *name)

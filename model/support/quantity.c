@@ -21,8 +21,11 @@ static bool read_quantity(const Quantity *quantity, const char *option, const ch
         return true;
     char *unit = NULL;
     *value = g_ascii_strtod(text, &unit);
-    if (unit != text && g_regex_match_simple(quantity->units, unit, G_REGEX_DOLLAR_ENDONLY | G_REGEX_RAW, 0)) {
-        *value *= prefix_factor(unit) / (g_str_has_suffix(unit, "bps") ? 8 : 1);
+    const bool has_number = unit != text;
+    unit += *unit == ' '; /* as reports print it */
+    if (has_number && g_regex_match_simple(quantity->units, unit, G_REGEX_DOLLAR_ENDONLY | G_REGEX_RAW, 0)) {
+        const bool is_bits = g_str_has_suffix(unit, "bps") || g_str_has_suffix(unit, "b/s");
+        *value *= prefix_factor(unit) / (is_bits ? 8 : 1);
         if (*value >= quantity->least && *value <= quantity->most)
             return true;
     }
@@ -32,14 +35,15 @@ static bool read_quantity(const Quantity *quantity, const char *option, const ch
 
 bool quantity_read_speed(const char *option, const char *text, double *flops_a_second, GError **error)
 {
-    static const Quantity speed = {"^[kMGTPE]?f$", "a positive number with a unit, such as 10Gf", 1e-30, 1e40};
+    static const Quantity speed = {"^[kMGTPE]?f(lops|lop/s)?$", "a positive number with a unit, such as 10Gf", 1e-30,
+                                   1e40};
     return read_quantity(&speed, option, text, flops_a_second, error);
 }
 
 bool quantity_read_bandwidth(const char *option, const char *text, double *bytes_a_second, GError **error)
 {
-    static const Quantity bandwidth = {"^([kMGTPE]?|[KMGTPE]i)[Bb]ps$", "a positive number with a unit, such as 10GBps",
-                                       1e-30, 1e40};
+    static const Quantity bandwidth = {"^([kMGTPE]?|[KMGTPE]i)[Bb][p/]s$",
+                                       "a positive number with a unit, such as 10GBps", 1e-30, 1e40};
     return read_quantity(&bandwidth, option, text, bytes_a_second, error);
 }
 

@@ -1,5 +1,6 @@
 #include "sim/cli/cli.h"
 
+#include "sim/files/scenario_file.h"
 #include "sim/report/error_json.h"
 #include "sim/report/explanation.h"
 
@@ -66,15 +67,9 @@ bool cli_check_one_file(const char *command, char **files, GError **error)
     if (count == 0)
         g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "no scenario given; see 'regsim %s --help'", command);
     if (count > 1)
-        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "'%s' takes one scenario, but '%s' follows '%s'", command,
-                    files[1], files[0]);
-    const bool is_c = count == 1 && g_str_has_suffix(files[0], ".c");
-    if (is_c)
-        g_set_error(
-            error, REGSIM_ERROR, REGSIM_ERROR_USAGE,
-            "'%s' is C; 'regsim import' makes a scenario of OpenMP, and 'regsim cc' builds a program on the STEP API",
-            files[0]);
-    return count == 1 && !is_c;
+        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "'%s' takes one scenario, but '%s' follows '%s'%s",
+                    command, files[1], files[0], looks_like_program(files[0]) ? "; 'regsim exec' runs a program" : "");
+    return count == 1;
 }
 
 int cli_print_report(const json_t *report, bool as_json)
@@ -89,7 +84,9 @@ int cli_print_report(const json_t *report, bool as_json)
 
     g_autofree char *first = as_json ? report_to_json(report) : explanation_to_text(report);
     g_autofree char *second = as_json ? g_strdup("\n") : report_to_text(report, cli_wants_colour());
-    g_autofree char *text = g_strconcat(first, second, NULL);
+    /* A compiled program has printed its own output by now. */
+    const char *gap = !as_json && json_object_get(report, "arguments") != NULL ? "\n" : "";
+    g_autofree char *text = g_strconcat(gap, first, second, NULL);
     return cli_print_result(text, status);
 }
 

@@ -20,7 +20,10 @@ int command_exec(char **arguments)
 {
     static const Syntax syntax = {
         .name = "regsim exec",
-        .summary = "Simulates and verifies a program that 'regsim instrument', 'cc' or 'fc' has built.",
+        .summary = "Simulates and verifies a program that 'regsim instrument', 'cc' or 'fc' has built.\n"
+                   "Options come before the program: all that follows it is its own.",
+        .examples = "  regsim exec -n 16 ./heat 256 10\n"
+                    "  regsim exec -n 64 -p infiniband-cluster --from heat.c:21@2 --html run.html ./heat 1024 10",
         .operands = "PROGRAM [ARGUMENT...]",
         .command = IN_EXEC,
         .subject = FOR_PROGRAMS};

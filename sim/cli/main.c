@@ -1,3 +1,4 @@
+#include "model/support/spelling.h"
 #include "sim/cli/cli.h"
 #include "sim/tune/estimate.h"
 
@@ -13,9 +14,9 @@ static const struct {
 } commands[] = {
     {"run", "run FILE", "Simulate and verify one scenario", command_run},
     {"explain", "explain FILE", "Show regions, messages and optimisations by source line", command_explain},
-    {"test", "test PATH...", "Run files or folders over several rank counts, to gate CI", command_test},
+    {"test", "test PATH...", "Verify scenarios or a program on several rank counts, to gate CI", command_test},
     {"prove", "prove FILE", "Prove a scenario for all sizes and ranks, or give a failing run", command_prove},
-    {"sweep", "sweep FILE...", "Study scaling over ranks, parameters, platforms and protocols", command_sweep},
+    {"sweep", "sweep FILE...", "Study how scenarios or a program scale, and compare variants", command_sweep},
     {"tune", "tune FILE", "Search for the fastest grid, mapping, tiles and parameters", command_tune},
     {"instrument", "instrument CC...", "Compile and link an OpenMP program, in C, C++ or Fortran", command_instrument},
     {"exec", "exec PROGRAM", "Simulate and verify a program that instrument, cc or fc has built", command_exec},
@@ -34,6 +35,9 @@ static int print_help(void)
     g_string_append(help, "\nOptions:\n"
                           "  -h, --help        Show this; after a command, show its options\n"
                           "  --version         Show the version\n\n"
+                          "To begin with an OpenMP program:\n"
+                          "    regsim instrument gcc -fopenmp -O2 heat.c -o heat\n"
+                          "    regsim sweep -n 1,4,16,64 --html study.html -- ./heat 1024\n\n"
                           "Exit status: 0 verified, 1 violation, 2 bad usage or input, 3 no verdict.\n");
     return cli_print_result(help->str, 0);
 }
@@ -50,6 +54,18 @@ static int print_choices(const char *spelling)
             g_string_append_printf(text, "%s\n", *choice);
     }
     return cli_print_result(text->str, 0);
+}
+
+static char *describe_unknown_command(const char *given)
+{
+    if (g_str_has_suffix(given, ".scn"))
+        return g_strdup_printf("a command comes first: regsim run %s", given);
+    const char *names[G_N_ELEMENTS(commands)];
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        names[i] = commands[i].name;
+    const char *nearest = spelling_nearest(given, names, G_N_ELEMENTS(names));
+    return nearest != NULL ? g_strdup_printf("there is no command '%s'; did you mean '%s'?", given, nearest)
+                           : g_strdup_printf("there is no command '%s'; see 'regsim --help'", given);
 }
 
 /* Else the next file to be opened would take a closed stream's number. Writing to such a stream still fails. */
@@ -73,6 +89,9 @@ int main(int argc, char **argv)
         argv++;
     }
     const char *first = argc > 1 ? argv[1] : "";
+    for (size_t i = 0; argc == 3 && strcmp(first, "help") == 0 && i < G_N_ELEMENTS(commands); i++)
+        if (strcmp(argv[2], commands[i].name) == 0)
+            return commands[i].run((char *[]){argv[2], "--help", NULL});
     if (strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0 || strcmp(first, "help") == 0)
         return print_help();
     if (strcmp(first, "--version") == 0)
@@ -85,10 +104,8 @@ int main(int argc, char **argv)
         if (strcmp(first, commands[i].name) == 0)
             return commands[i].run(argv + 1);
 
-    g_autofree char *message = argc == 1 ? g_strdup("no command given; see 'regsim --help'")
-                               : g_str_has_suffix(first, ".scn")
-                                   ? g_strdup_printf("a command comes first: regsim run %s", first)
-                                   : g_strdup_printf("there is no command '%s'; see 'regsim --help'", first);
+    g_autofree char *message =
+        argc == 1 ? g_strdup("no command given; see 'regsim --help'") : describe_unknown_command(first);
     cli_say("error", message);
     return EXIT_BAD_INPUT;
 }

@@ -36,6 +36,8 @@ int command_run(char **arguments)
     static const Syntax syntax = {
         .name = "regsim run",
         .summary = "Simulates a scenario on a cluster, and verifies its communication and its values.",
+        .examples = "  regsim run heat.scn -n 16\n"
+                    "  regsim run heat.scn -n 1024 -D N=4096 -p infiniband-cluster --no-values --html run.html",
         .operands = "FILE",
         .command = IN_RUN,
         .subject = FOR_SCENARIOS};

@@ -1,5 +1,4 @@
 /* regsim sweep */
-#include "model/cost/omissions.h"
 #include "sim/cli/cli.h"
 #include "sim/files/output_file.h"
 #include "sim/report/machine_words.h"
@@ -11,6 +10,7 @@
 #include "sim/study/scaling.h"
 #include "sim/study/sweep_page.h"
 #include "sim/study/sweep_tables.h"
+#include "sim/study/sweep_warnings.h"
 
 #include <string.h>
 
@@ -208,26 +208,32 @@ static json_t *with_extrapolated(const Sweep *sweep, json_t *rows)
     return all;
 }
 
-/* Once each, however many runs they concern. */
-static void warn_of_omitted_costs(const json_t *rows)
+static void say_warnings(const json_t *rows)
 {
-    g_autoptr(GHashTable) said = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        const json_t *warnings = json_object_get(json_array_get(rows, i), "warnings");
-        for (size_t k = 0; k < json_array_size(warnings); k++) {
-            const char *warning = json_string_value(json_array_get(warnings, k));
-            if (warning != NULL && g_str_has_prefix(warning, OMISSION_WARNING) &&
-                g_hash_table_add(said, (gpointer)warning))
-                cli_say("warning", warning);
-        }
-    }
+    g_autoptr(json_t) warnings = sweep_warnings(rows);
+    for (void *at = json_object_iter(warnings); at != NULL; at = json_object_iter_next(warnings, at))
+        cli_say("warning", json_object_iter_key(at));
+}
+
+/* A row has no room for a witness or a hint. NULL if none has a violation. */
+static const char *first_failing_command(const json_t *rows)
+{
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        if (report_exit_status(json_array_get(rows, i)) == EXIT_VIOLATION)
+            return text_of(row_sweep(json_array_get(rows, i)), "command");
+    return NULL;
 }
 
 static char *text_with_machine(const json_t *rows)
 {
     g_autofree char *tables = sweep_to_text(rows);
     g_autofree char *machine = machine_words_in_common(rows, "\n            ");
-    return g_strconcat(tables, machine != NULL && *machine != '\0' ? "\n  machine   " : NULL, machine, "\n", NULL);
+    GString *text = g_string_new(tables);
+    if (machine != NULL && *machine != '\0')
+        g_string_append_printf(text, "\n  machine   %s\n", machine);
+    if (first_failing_command(rows) != NULL)
+        g_string_append_printf(text, "  replay    %s\n", first_failing_command(rows));
+    return g_string_free(text, FALSE);
 }
 
 static int conclude(const Sweep *sweep, bool complete)
@@ -245,7 +251,7 @@ static int conclude(const Sweep *sweep, bool complete)
     rows_compare(rows, sweep->options->scaling);
     g_autoptr(json_t) all = with_extrapolated(sweep, rows);
     g_autofree char *text = (sweep->options->as_json ? sweep_to_json_lines : text_with_machine)(all);
-    warn_of_omitted_costs(rows);
+    say_warnings(rows);
     status = cli_print_result(text, status);
     g_autoptr(GError) error = sweep->log_error != NULL ? g_error_copy(sweep->log_error) : NULL;
     if (error != NULL || (!complete && json_array_size(rows) > 0 && !save_for_later(sweep, rows, &error)) ||
@@ -263,6 +269,9 @@ int command_sweep(char **arguments)
             "Runs every combination of the scenarios and of the lists, and compares the times.\n"
             "The ranks are " USUAL_RANKS " unless given. -D N=512,1024 is a list too, and -D N=64*P scales weakly.\n"
             "After --, a compiled program and its arguments stand in for FILE; there {64*P} is replaced by its value.",
+        .examples = "  regsim sweep -n 1,4,16,...,256 --html study.html -- ./heat 1024 10\n"
+                    "  regsim sweep heat.scn -n 1,4,16,...,1024 -D N=4096 -p infiniband-cluster --no-values\n"
+                    "  regsim sweep heat.scn -n 256 -D DEPTH=1..4 --overlap off,on --no-values",
         .operands = "FILE...",
         .command = IN_SWEEP,
         .subject = FOR_SCENARIOS};

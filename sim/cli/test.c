@@ -165,6 +165,8 @@ static int run_tests(Testing *testing, Batch batch)
     const bool is_written =
         (xml == NULL || output_write("--junit", testing->options->junit, xml, strlen(xml), &error)) &&
         (testing->baseline == NULL || baseline_save(testing->baseline, &error));
+    if (is_written && testing->options->updates_baseline)
+        cli_say("baseline written", testing->options->baseline);
     return is_written ? status : cli_fail(error);
 }
 
@@ -176,6 +178,9 @@ int command_test(char **arguments)
             "Runs the scenarios, and those in the folders, with every combination of the lists.\n"
             "The ranks are " USUAL_RANKS " unless given. A run has 60 seconds unless told otherwise.\n"
             "After --, a compiled program and its arguments stand in for PATH; there {64*P} is replaced by its value.",
+        .examples = "  regsim test kernels --junit results.xml\n"
+                    "  regsim test kernels -n 64 --no-values --baseline baseline.json\n"
+                    "  regsim test -n 2,3,8 -- ./heat 64 2",
         .operands = "PATH...",
         .command = IN_TEST,
         .subject = FOR_SCENARIOS};

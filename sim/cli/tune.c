@@ -108,6 +108,7 @@ int command_tune(char **arguments)
         .summary =
             "Searches a scenario's grids, nested loops, mappings, pipeline tiles and overlap for the fastest on one\n"
             "number of ranks, and verifies that. Parameters and options that are given as lists are searched too.",
+        .examples = "  regsim tune heat.scn -n 64 -D DEPTH=1..4 -o best.scn",
         .operands = "FILE",
         .command = IN_TUNE,
         .subject = FOR_SCENARIOS};

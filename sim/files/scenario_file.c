@@ -17,6 +17,28 @@ static void note_files(const Scenario *scenario, const char *dump_folder)
     }
 }
 
+bool looks_like_program(const char *path)
+{
+    return !g_regex_match_simple("\\.scn\\z", path, G_REGEX_CASELESS | G_REGEX_RAW, 0) &&
+           g_file_test(path, G_FILE_TEST_IS_REGULAR) && g_file_test(path, G_FILE_TEST_IS_EXECUTABLE);
+}
+
+/* Parsing a program or its source gives an error that helps no one. */
+static void explain_other_kind(const char *path, GError **error)
+{
+    const bool is_program = error_position(*error).line == 0 && looks_like_program(path);
+    const bool is_source =
+        g_regex_match_simple("\\.(c|cc|cpp|cxx|f|for|f90|f95|f03|f08)\\z", path, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+    if (!is_program && !is_source)
+        return;
+    g_clear_error(error);
+    g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "'%s' is %s", path,
+                is_program ? "a program; give it to 'regsim exec', or to 'sweep' or 'test' after --"
+                           : "source code, not a scenario; 'regsim instrument' builds an OpenMP program for "
+                             "'regsim exec', 'regsim import' makes a scenario of OpenMP C, and 'regsim cc' or 'fc' "
+                             "builds a program on the STEP API");
+}
+
 Scenario *scenario_file_load(const char *path, const RunOptions *options, GError **error)
 {
     g_autoptr(GArray) fixed = g_array_new(FALSE, FALSE, sizeof(FixedTrips));
@@ -34,8 +56,10 @@ Scenario *scenario_file_load(const char *path, const RunOptions *options, GError
     }
     output_note_input(path);
     g_autoptr(Scenario) scenario = scenario_load(path, fixed, error);
-    if (scenario == NULL)
+    if (scenario == NULL) {
+        explain_other_kind(path, error);
         return NULL;
+    }
     note_files(scenario, options->dump_folder);
     return outputs_spare_inputs(error) ? g_steal_pointer(&scenario) : NULL;
 }

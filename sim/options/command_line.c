@@ -1,7 +1,9 @@
 #include "sim/options/command_line.h"
 
 #include "model/support/arguments.h"
+#include "model/support/spelling.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 void command_line_clear(CommandLine *line)
@@ -40,6 +42,22 @@ static GStrv separate_short_options(char **arguments)
     return g_strv_builder_end(separate);
 }
 
+/* GLib's message ends with the option. */
+static void explain_unknown_option(const GOptionEntry *entries, GError *error)
+{
+    const char *given = strstr(error->message, " --");
+    if (given == NULL)
+        return;
+    g_autofree char *name = g_strndup(given + 3, strcspn(given + 3, "="));
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (; entries->long_name != NULL; entries++)
+        g_ptr_array_add(names, (gpointer)entries->long_name);
+    const char *nearest = spelling_nearest(name, (const char *const *)names->pdata, names->len);
+    g_autofree char *message = error->message;
+    error->message = nearest != NULL ? g_strdup_printf("%s; did you mean --%s?", message, nearest)
+                                     : g_strdup_printf("%s; see '%s --help'", message, g_get_prgname());
+}
+
 /* GLib would take "--no-verify=false" for "--no-verify". */
 bool command_line_parse_entries(GOptionContext *context, const GOptionEntry *entries, char **given, GError **error)
 {
@@ -52,7 +70,11 @@ bool command_line_parse_entries(GOptionContext *context, const GOptionEntry *ent
             return false;
         }
     }
-    return g_option_context_parse_strv(context, &arguments, error);
+    if (g_option_context_parse_strv(context, &arguments, error))
+        return true;
+    if (error != NULL && g_error_matches(*error, G_OPTION_ERROR, G_OPTION_ERROR_UNKNOWN_OPTION))
+        explain_unknown_option(entries, *error);
+    return false;
 }
 
 static bool is_offered(const Option *option, const Syntax *syntax)
@@ -112,6 +134,37 @@ static guint find_program(const GOptionEntry *entries, char **arguments)
     return at;
 }
 
+/* GLib's own --help would leave out all groups but one. */
+static void print_help(CommandLine *line, const Syntax *syntax)
+{
+    g_autoptr(GOptionContext) context = g_option_context_new(syntax->operands);
+    g_option_context_set_help_enabled(context, FALSE);
+    g_option_context_set_summary(context, syntax->summary);
+    g_autofree char *examples = syntax->examples != NULL ? g_strconcat("Examples:\n", syntax->examples, NULL) : NULL;
+    g_option_context_set_description(context, examples);
+    GOptionGroup *group = NULL;
+    for (size_t row = 0; row < OPTION_ROWS; row++) {
+        if (group == NULL || option_table[row].heading != NULL) {
+            g_autofree char *heading = g_strconcat(group == NULL ? "Options" : option_table[row].heading, ":", NULL);
+            group = g_option_group_new(heading, heading, heading, NULL, NULL);
+            g_option_context_add_group(context, group);
+        }
+        if (is_offered(&option_table[row], syntax))
+            g_option_group_add_entries(group, (GOptionEntry[]){entry_of(line, row, syntax), {0}});
+    }
+    g_autofree char *help = g_option_context_get_help(context, FALSE, NULL);
+    (void)printf("%s\n", g_strchomp(help));
+}
+
+static bool asks_for_help(char **arguments)
+{
+    static const char *const spellings[] = {"--help", "--help-all", "-h", "-?", NULL};
+    for (; *arguments != NULL && strcmp(*arguments, "--") != 0; arguments++)
+        if (g_strv_contains(spellings, *arguments))
+            return true;
+    return false;
+}
+
 static bool split_arguments(CommandLine *line, const Syntax *syntax, char **given, GError **error)
 {
     const bool has_program = syntax->subject == FOR_PROGRAMS;
@@ -121,10 +174,8 @@ static bool split_arguments(CommandLine *line, const Syntax *syntax, char **give
         if (is_offered(&option_table[row], syntax))
             entries[count++] = entry_of(line, row, syntax);
     if (!has_program)
-        entries[count] = (GOptionEntry){.long_name = G_OPTION_REMAINING,
-                                        .arg = G_OPTION_ARG_FILENAME_ARRAY,
-                                        .arg_data = (gpointer)&line->operands,
-                                        .arg_description = syntax->operands};
+        entries[count] = (GOptionEntry){
+            .long_name = G_OPTION_REMAINING, .arg = G_OPTION_ARG_FILENAME_ARRAY, .arg_data = (gpointer)&line->operands};
     g_auto(GStrv) arguments = g_strdupv(given);
     complete_switches(syntax, arguments);
     const guint end = has_program ? find_program(entries, arguments) : g_strv_length(arguments);
@@ -132,8 +183,11 @@ static bool split_arguments(CommandLine *line, const Syntax *syntax, char **give
     for (char **operand = arguments + end; *operand != NULL; operand++)
         g_clear_pointer(operand, g_free);
 
-    g_autoptr(GOptionContext) context = g_option_context_new(has_program ? syntax->operands : NULL);
-    g_option_context_set_summary(context, syntax->summary);
+    if (asks_for_help(arguments)) {
+        print_help(line, syntax);
+        exit(0);
+    }
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
     return command_line_parse_entries(context, entries, arguments, error);
 }
 

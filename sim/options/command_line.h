@@ -6,6 +6,7 @@
 typedef struct {
     const char *name; /* as "regsim run" */
     const char *summary;
+    const char *examples; /* or NULL */
     const char *operands; /* as "FILE" */
     CommandSet command;
     Subject subject; /* after a program's path, all arguments are its own */

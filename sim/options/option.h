@@ -41,6 +41,7 @@ typedef enum {
 
 typedef struct {
     const char *name, *value, *help; /* as --help shows them */
+    const char *heading;             /* in --help, of the rows from this one on; or NULL */
     const char *usual;               /* what is read if it isn't given; or NULL */
     const char *const *choices;      /* for a path, only what completion offers */
     const char *const *presets;      /* by choice, "name=value ..." for later rows; or NULL */

@@ -144,6 +144,8 @@ static void append_refuted(GString *text, const json_t *report)
     g_string_append_printf(text, "  replay    %s\n  verdict   refuted: it fails on ", text_of(report, "command"));
     append_count(text, integer_of(report, "ranks"), "rank");
     g_string_append_printf(text, "%s%s\n", *parameters != '\0' ? " with " : "", parameters);
+    if (*parameters != '\0')
+        g_string_append(text, "            (if you never mean such values, rule them out with 'assume')\n");
 }
 
 static void append_findings(GString *text, const json_t *report, bool colour)

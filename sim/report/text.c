@@ -28,13 +28,16 @@ static void append_styled(const Output *output, const char *style, const char *t
 static void append_violation(const Output *output, const json_t *violation)
 {
     GString *text = output->text;
-    g_autofree char *place = g_strdup_printf("%s:%d:%d: ", text_of(violation, "file"),
-                                             (int)integer_of(violation, "line"), (int)integer_of(violation, "column"));
+    const int line = (int)integer_of(violation, "line");
+    g_autofree char *place =
+        line > 0 ? g_strdup_printf("%s:%d:%d: ", text_of(violation, "file"), line, (int)integer_of(violation, "column"))
+                 : g_strdup_printf("%s: ", text_of(violation, "file"));
     append_styled(output, BOLD, place);
     append_styled(output, RED, "error: ");
     g_autofree char *remark = c_line_remark(violation);
-    g_string_append_printf(text, "%s%s [%s]\n%s", text_of(violation, "message"), remark, text_of(violation, "kind"),
-                           text_of(violation, "excerpt"));
+    g_string_append_printf(text, "%s%s [%s]", text_of(violation, "message"), remark, text_of(violation, "kind"));
+    if (line > 0)
+        g_string_append_printf(text, "\n%s", text_of(violation, "excerpt"));
 
     const json_t *notes = json_object_get(violation, "notes");
     for (size_t i = 0; i < json_array_size(notes); i++)

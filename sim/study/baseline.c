@@ -215,7 +215,12 @@ TestResult baseline_judge(const Baseline *baseline, const RunPoint *point, const
     }
     const json_t *old = json_object_get(json_object_get(scenarios, scenario), name);
     if (old == NULL) {
-        *details = g_strdup("the baseline has no such run; --update-baseline adds it");
+        const char *other = json_object_iter_key(json_object_iter(json_object_get(scenarios, scenario)));
+        *details =
+            other != NULL
+                ? g_strdup_printf(
+                      "the baseline has no such run, but has others, such as '%s'; --update-baseline adds it", other)
+                : g_strdup_printf("the baseline has no such run, nor any of '%s'; --update-baseline adds it", scenario);
         return TEST_INCONCLUSIVE;
     }
     GString *text = g_string_new(NULL);

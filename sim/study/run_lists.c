@@ -106,12 +106,6 @@ static bool sort_given(RunLists *lists, GError **error)
     return true;
 }
 
-bool looks_like_program(const char *path)
-{
-    return !g_regex_match_simple("\\.scn\\z", path, G_REGEX_CASELESS | G_REGEX_RAW, 0) &&
-           g_file_test(path, G_FILE_TEST_IS_REGULAR) && g_file_test(path, G_FILE_TEST_IS_EXECUTABLE);
-}
-
 /* NULL if the study is of scenarios. */
 static char **find_program(char **arguments)
 {
@@ -170,12 +164,5 @@ bool run_lists_give(const RunLists *lists, const char *option)
 Scenario *run_lists_load(const RunLists *lists, const char *path, GError **error)
 {
     const size_t trips = (size_t)(option_named("trips") - option_table);
-    Scenario *scenario =
-        scenario_file_load(path, &(RunOptions){.trips = (const char *const *)lists->line.typed[trips]}, error);
-    if (scenario == NULL && error_position(*error).line == 0 && looks_like_program(path)) {
-        g_clear_error(error);
-        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE,
-                    "'%s' is a program; give it and its arguments last, after --", path);
-    }
-    return scenario;
+    return scenario_file_load(path, &(RunOptions){.trips = (const char *const *)lists->line.typed[trips]}, error);
 }

@@ -31,8 +31,6 @@ Batch run_lists_batch(const RunLists *lists, double usual_time_limit);
 /* Whether the option of that name was given a value. */
 bool run_lists_give(const RunLists *lists, const char *option);
 
-bool looks_like_program(const char *path);
-
 /* With the options that change its text. */
 Scenario *run_lists_load(const RunLists *lists, const char *path, GError **error);
 

@@ -29,9 +29,12 @@ char *row_failure(const json_t *row)
 {
     const json_t *violation = json_array_get(json_object_get(row, "violations"), 0);
     g_autofree char *remark = c_line_remark(violation);
+    const int line = (int)integer_of(violation, "line");
+    g_autofree char *place =
+        json_object_get(row, "arguments") != NULL ? words_line(violation) : g_strdup_printf("line %d", line);
     if (violation != NULL)
-        return g_strdup_printf("%s at line %d%s: %s", text_of(violation, "kind"), (int)integer_of(violation, "line"),
-                               remark, text_of(violation, "message"));
+        return g_strdup_printf("%s%s%s%s: %s", text_of(violation, "kind"), line > 0 ? " at " : "",
+                               line > 0 ? place : "", remark, text_of(violation, "message"));
     if (json_is_true(json_object_get(json_object_get(row, "extrapolation"), "poor_fit")))
         return g_strdup("a poor fit");
     const char *reason = text_of(row, "unfinished");

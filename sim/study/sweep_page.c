@@ -9,6 +9,7 @@
 #include "sim/study/scaling.h"
 #include "sim/study/sweep_charts.h"
 #include "sim/study/sweep_tables.h"
+#include "sim/study/sweep_warnings.h"
 #include "sim/study/variants.h"
 
 /* `texts` is a set that keeps its order. */
@@ -59,12 +60,11 @@ static void add_setting(GString *page, const json_t *rows)
 {
     g_autoptr(json_t) machines = json_object();
     g_autoptr(json_t) notes = json_object();
-    g_autoptr(json_t) warnings = json_object();
+    g_autoptr(json_t) warnings = sweep_warnings(rows);
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, i);
         note_machine(machines, row);
         note_texts(notes, json_object_get(row, "notes"));
-        note_texts(warnings, json_object_get(row, "warnings"));
     }
     g_autofree char *verdicts = count_verdicts(rows);
     page_begin_facts(page);
@@ -109,15 +109,9 @@ static void add_extrapolation(GString *page, const json_t *row)
 }
 
 /* That of the largest run. */
-static void add_advice(GString *page, const json_t *rows, size_t first, size_t end)
+static void add_advice(GString *page, const json_t *rows, size_t first)
 {
-    const json_t *largest = NULL;
-    for (size_t i = first; i < end; i++) {
-        const json_t *row = json_array_get(rows, i);
-        if (row_has_figures(row) && !row_is_extrapolated(row) &&
-            integer_of(row, "ranks") > integer_of(largest, "ranks"))
-            largest = row;
-    }
+    const json_t *largest = series_largest_run(rows, first);
     g_autoptr(Table) advice = advice_table(largest);
     if (table_rows(advice) == 0)
         return;
@@ -142,7 +136,7 @@ static void add_scaling(GString *page, const json_t *rows)
         add_bars(page, rows, first, position, false);
         if (row_is_extrapolated(json_array_get(rows, position - 1)))
             add_extrapolation(page, json_array_get(rows, position - 1));
-        add_advice(page, rows, first, position);
+        add_advice(page, rows, first);
     }
 }
 

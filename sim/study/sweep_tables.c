@@ -1,5 +1,7 @@
 #include "sim/study/sweep_tables.h"
 
+#include "sim/report/advice_words.h"
+#include "sim/report/path_words.h"
 #include "sim/report/words.h"
 #include "sim/study/extrapolation.h"
 #include "sim/study/row_words.h"
@@ -24,6 +26,18 @@ static const json_t *first_with_figures(const json_t *rows, size_t first)
         if (row_has_figures(json_array_get(rows, i)))
             return json_array_get(rows, i);
     return NULL;
+}
+
+const json_t *series_largest_run(const json_t *rows, size_t first)
+{
+    const json_t *largest = NULL;
+    for (size_t i = first, end = series_end(rows, first); i < end; i++) {
+        const json_t *row = json_array_get(rows, i);
+        if (row_has_figures(row) && !row_is_extrapolated(row) &&
+            integer_of(row, "ranks") > integer_of(largest, "ranks"))
+            largest = row;
+    }
+    return largest;
 }
 
 /* If so, each row names its own; else the heading names them. */
@@ -93,6 +107,18 @@ static void append_extrapolation(GString *text, const json_t *row)
         g_string_append_printf(text, "  %s\n", *remark);
 }
 
+/* Advice would swamp the tables of several series. */
+static void append_limit(GString *text, const json_t *run, bool with_advice)
+{
+    g_autofree char *path = path_summary(run);
+    if (path == NULL)
+        return;
+    append_count(g_string_append(text, "\n  critical  on "), integer_of(run, "ranks"), "rank");
+    g_string_append_printf(text, ": %s\n", path);
+    if (with_advice)
+        advice_append_text(run, text);
+}
+
 static char *variants_to_text(const json_t *rows)
 {
     g_autofree char *heading = variants_heading(rows);
@@ -110,12 +136,14 @@ char *sweep_to_text(const json_t *rows)
         return variants_to_text(rows);
     GString *text = g_string_new(NULL);
     for (size_t position = 0; position < json_array_size(rows);) {
+        const size_t first = position;
         g_autofree char *heading = series_heading(rows, position);
         g_string_append_printf(text, "%s%s\n", position > 0 ? "\n" : "", heading);
         g_autoptr(Table) table = series_table(rows, &position);
         table_append_text(table, "  ", text);
         if (row_is_extrapolated(json_array_get(rows, position - 1)))
             append_extrapolation(text, json_array_get(rows, position - 1));
+        append_limit(text, series_largest_run(rows, first), position - first == json_array_size(rows));
     }
     g_autoptr(Table) best = variants_best_table(rows);
     /* Different scenarios need not be rivals. */

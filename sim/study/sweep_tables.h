@@ -14,3 +14,6 @@ char *series_heading(const json_t *rows, size_t position);
 char *sweep_to_text(const json_t *rows);
 char *sweep_to_csv(const json_t *rows);
 char *sweep_to_json_lines(const json_t *rows);
+
+/* Of the series that begins at `first`: the run with figures on the most ranks, or NULL. */
+const json_t *series_largest_run(const json_t *rows, size_t first);

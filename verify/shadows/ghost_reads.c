@@ -155,6 +155,9 @@ static Violation *report(const GhostReading *reading)
     g_autofree char *last_write = describe_last_write(judgement->verifier, array->id, &element);
     note_witness(judgement, violation, &witness, last_write);
     note_last_exchange(violation, reading, &element);
+    g_autofree char *misalignment = reading->in_flight == NULL ? describe_misalignment(judgement, array) : NULL;
+    if (misalignment != NULL)
+        violation_note(violation, "%s", misalignment);
 
     g_autoptr(ElementSet) read = all_touched(judgement, array, rank, false);
     g_autoptr(ElementSet) bad = set_union(reading->stale, reading->in_flight);
@@ -163,15 +166,58 @@ static Violation *report(const GhostReading *reading)
     return violation;
 }
 
+/* Whether it only adds and subtracts indices and parameters. */
+static bool is_plain_offset(const Expr *expr)
+{
+    if (expr->kind == EXPR_REFERENCE)
+        return expr->variable->role == ROLE_PARAMETER || expr->variable->role == ROLE_CONTROL;
+    bool is_plain = expr->kind == EXPR_CONSTANT || expr->kind == EXPR_CONVERT ||
+                    (expr->kind == EXPR_OPERATION && (expr->op == OP_ADD || expr->op == OP_SUB));
+    for (int i = 0; is_plain && i < expr->count; i++)
+        is_plain = is_plain_offset(expr->operand[i]);
+    return is_plain;
+}
+
+static bool follows_an_index(const Expr *reference, G_GNUC_UNUSED bool is_write, G_GNUC_UNUSED gpointer data)
+{
+    return reference->variable->role == ROLE_CONTROL;
+}
+
+typedef struct {
+    const Variable *array;
+    int d;
+} Dimension;
+
+static bool may_wrap(const Expr *reference, G_GNUC_UNUSED bool is_write, gpointer data)
+{
+    const Dimension *dimension = data;
+    if (reference->variable != dimension->array || reference->count <= dimension->d)
+        return false;
+    const Expr *subscript = reference->operand[dimension->d];
+    return !is_plain_offset(subscript) || !expr_visit_references(subscript, follows_an_index, NULL);
+}
+
+/* In a small array a neighbour may lie nearer round the end, but a subscript such as i + 2 doesn't mean that way. */
+static ShadowShape ways_to_reach(const GhostReading *reading)
+{
+    ShadowShape ways = reading->judgement->verifier->scenario->instance->shadow[reading->array->id];
+    for (int d = 0; d < reading->array->dims; d++) {
+        if (stmt_visit_references(reading->judgement->phase->stmt, may_wrap, &(Dimension){reading->array, d}))
+            continue;
+        ways.below[d] = ways.above[d] = range_count(&mapping_of(reading)->bounds.range[d]);
+        ways.periodic[d] = false;
+    }
+    return ways;
+}
+
 static void add_shortfall(const GhostReading *reading, Shortfall *shortfall)
 {
-    const Instance *instance = reading->judgement->verifier->scenario->instance;
     g_autoptr(ElementSet) lacking = set_subtract(reading->stale, reading->in_flight);
     shortfall->is_in_flight |= reading->in_flight != NULL;
     if (lacking == NULL)
         return;
-    const bool is_in_reach = shape_cover(mapping_of(reading), reading->rank, lacking,
-                                         &instance->shadow[reading->array->id], &shortfall->needed);
+    const ShadowShape ways = ways_to_reach(reading);
+    const bool is_in_reach = shape_cover(mapping_of(reading), reading->rank, lacking, &ways, &shortfall->needed);
     shortfall->is_lacking |= is_in_reach;
     shortfall->is_out_of_reach |= !is_in_reach;
     shortfall->is_outdated |= was_written_since_exchange(reading->history, lacking);

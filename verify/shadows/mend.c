@@ -1,5 +1,4 @@
 /* The smallest change that gives a loop the ghost cells which it lacked: on all ranks, and in all its runs so far. */
-#include "model/scenario/forall.h"
 #include "verify/shadows/shadows.h"
 
 typedef struct {
@@ -80,36 +79,6 @@ static void append_new_exchange(GString *hint, const Judgement *judgement, const
         g_string_append(hint, "' before this assignment, in a forall of its own");
     else
         g_string_append_printf(hint, "' before line %d", verifier_line(verifier, stmt->span));
-}
-
-typedef struct {
-    const Stmt *loop;
-    const Variable *array;
-    const Expr *found;
-} HomeSearch;
-
-/* An element that the loop stores to, if one will do, and else one of the array that it reads. */
-static bool find_home(const Expr *reference, bool is_write, gpointer data)
-{
-    HomeSearch *search = data;
-    const ParallelLoop *loop = search->loop->parallel;
-    const bool will_do = has_regular_owner(reference, loop) && expr_uses_index(reference, loop) &&
-                         reference->inner_index == loop->range[loop->dims - 1].index;
-    if (will_do && (is_write || (search->found == NULL && reference->variable == search->array)))
-        search->found = reference;
-    return will_do && is_write;
-}
-
-/* NULL unless it is a parallel loop that nothing places. */
-static char *suggest_home(const Judgement *judgement, const Variable *array)
-{
-    HomeSearch search = {.loop = judgement->phase->stmt, .array = array};
-    if (judgement->phase->kind != PHASE_PARALLEL || search.loop->parallel->home != NULL)
-        return NULL;
-    stmt_visit_references(search.loop, find_home, &search);
-    g_autofree char *home = search.found != NULL ? source_text(judgement->verifier->listing->source, search.found->span)
-                                                 : g_strconcat(array->name, "[...]", NULL);
-    return g_strdup_printf("the iterations are split evenly, and not as the blocks are; give the loop 'on %s'", home);
 }
 
 static char *describe(const Judgement *judgement, const Mend *mend, const Variable *array)

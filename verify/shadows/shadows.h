@@ -132,6 +132,13 @@ ShadowShape shape_of_faces(const ShadowShape *shape);
 /* "declare 'shadow(2, 1)' at line 4" */
 char *describe_wider_shadow(const Verifier *verifier, const Variable *array, const ShadowShape *needed);
 
+/* alignment.c */
+/* NULL unless it is a parallel loop that nothing places. */
+char *suggest_home(const Judgement *judgement, const Variable *array);
+
+/* Why the loop's iterations lie elsewhere than the array's blocks; NULL if they don't, or that is meant. */
+char *describe_misalignment(const Judgement *judgement, const Variable *array);
+
 /* mend.c */
 GHashTable *mends_new(void);
 

@@ -1,0 +1,90 @@
+/* Whether a loop's iterations lie where the blocks of an array do. If not, no width of shadow suits all sizes. */
+#include "model/scenario/forall.h"
+#include "verify/shadows/shadows.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    const Stmt *loop;
+    const Variable *array;
+    const Expr *found;
+} HomeSearch;
+
+static bool is_declared_within(const Expr *reference, G_GNUC_UNUSED bool is_write, gpointer loop)
+{
+    const Span body = ((const Stmt *)loop)->body->span;
+    return reference->variable->span.start > body.start && reference->variable->span.start < body.end;
+}
+
+/* An element that the loop stores to, if one will do, and else one of the array that it reads. */
+static bool find_home(const Expr *reference, bool is_write, gpointer data)
+{
+    HomeSearch *search = data;
+    const ParallelLoop *loop = search->loop->parallel;
+    const bool will_do = has_regular_owner(reference, loop) && expr_uses_index(reference, loop) &&
+                         !expr_visit_references(reference, is_declared_within, (gpointer)search->loop);
+    if (will_do && (is_write || (search->found == NULL && reference->variable == search->array)))
+        search->found = reference;
+    return will_do && is_write;
+}
+
+static bool is_unplaced(const Phase *phase)
+{
+    return phase->kind == PHASE_PARALLEL && phase_loop(phase)->home == NULL;
+}
+
+static const Expr *likely_home(const Judgement *judgement, const Variable *array)
+{
+    HomeSearch search = {.loop = judgement->phase->stmt, .array = array};
+    stmt_visit_references(search.loop, find_home, &search);
+    return search.found;
+}
+
+char *suggest_home(const Judgement *judgement, const Variable *array)
+{
+    if (!is_unplaced(judgement->phase))
+        return NULL;
+    const Expr *found = likely_home(judgement, array);
+    g_autofree char *home = found != NULL ? source_text(judgement->verifier->listing->source, found->span)
+                                          : g_strconcat(array->name, "[...]", NULL);
+    return g_strdup_printf("the iterations are split evenly, and not as the blocks are; give the loop 'on %s'", home);
+}
+
+static bool writes_outside_blocks(const Judgement *judgement, const Variable *array)
+{
+    for (int rank = 0; rank < judgement->ranks; rank++) {
+        g_autoptr(ElementSet) written = all_touched(judgement, array, rank, true);
+        g_autoptr(ElementSet) outside = set_subtract(written, block_of(judgement->verifier, array, rank));
+        if (outside != NULL)
+            return true;
+    }
+    return false;
+}
+
+/* As faces beside cells are. Arrays of quite different sizes, such as a multigrid's, are meant to differ. */
+static char *describe_other_cuts(const Instance *instance, const Variable *home, const Variable *array)
+{
+    enum { NEARLY_EQUAL = 4 };
+    const Mapping *own = &instance->mapping[home->id];
+    const Mapping *other = &instance->mapping[array->id];
+    for (int d = 0; home->dims == array->dims && d < array->dims; d++) {
+        const Axis *a = &own->axis[d];
+        const Axis *b = &other->axis[d];
+        const int64_t difference = range_count(&own->bounds.range[d]) - range_count(&other->bounds.range[d]);
+        if (a->parts > 1 && a->parts == b->parts && !a->cyclic && !b->cyclic && a->block != b->block &&
+            ABS(difference) <= NEARLY_EQUAL)
+            return g_strdup_printf("%s is cut into blocks of %" PRId64 ", and %s into blocks of %" PRId64
+                                   "; give both the same bounds, and they are cut at the same places",
+                                   home->name, a->block, array->name, b->block);
+    }
+    return NULL;
+}
+
+char *describe_misalignment(const Judgement *judgement, const Variable *array)
+{
+    const Expr *home = phase_loop(judgement->phase)->home;
+    if (home != NULL)
+        return describe_other_cuts(judgement->verifier->scenario->instance, home->variable, array);
+    home = is_unplaced(judgement->phase) ? likely_home(judgement, array) : NULL;
+    return home != NULL && writes_outside_blocks(judgement, home->variable) ? suggest_home(judgement, array) : NULL;
+}
