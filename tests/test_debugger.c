@@ -1,5 +1,5 @@
 /* The gdb script, in real gdb, on a copy of regsim that has no debug information. */
-#include "tests/support/programs.h"
+#include "tests/support/step_programs.h"
 
 #define HALO                                                                         \
     "double u[12], v[12], s\n"                                                       \

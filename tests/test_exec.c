@@ -1,5 +1,5 @@
 /* regsim cc, fc and exec */
-#include "tests/support/programs.h"
+#include "tests/support/step_programs.h"
 
 static int build_all(G_GNUC_UNUSED void **state)
 {

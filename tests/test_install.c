@@ -1,5 +1,5 @@
 /* An installation works by itself, wherever it is moved. */
-#include "tests/support/programs.h"
+#include "tests/support/step_programs.h"
 
 #define INSTALLED(...) command_line("moved/bin/regsim", __VA_ARGS__)
 

@@ -1,6 +1,6 @@
 /* The machine's options, each against a time that is worked out by hand. */
 #include "tests/support/command.h"
-#include "tests/support/programs.h"
+#include "tests/support/step_programs.h"
 
 /* A message takes 1 s in the network whatever its size, and a flop takes 1 s. */
 #define SLOW "--network linear --latency 0.5s --bandwidth 1EBps --speed 1f"

@@ -1,5 +1,5 @@
 /* --tool */
-#include "tests/support/programs.h"
+#include "tests/support/step_programs.h"
 
 #include <inttypes.h>
 

@@ -1,5 +1,5 @@
 /* --from and --to, and studies of compiled programs. */
-#include "tests/support/programs.h"
+#include "tests/support/step_programs.h"
 
 /* The set-up leaves rank 0 far behind, and the self-check gathers the array. */
 #define STENCIL                                                                 \

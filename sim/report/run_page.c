@@ -48,13 +48,10 @@ static void add_lines(GString *page, const char *heading, const json_t *lines)
 static void add_facts(GString *page, json_t *taken)
 {
     g_autoptr(json_t) facts = taken;
-    const char *label = NULL;
+    size_t i = 0;
     const json_t *fact = NULL;
-    json_object_foreach (facts, label, fact) {
-        g_auto(GStrv) lines = g_strsplit(json_string_value(fact), "\n", -1);
-        for (char **line = lines; *line != NULL; line++)
-            page_fact(page, line == lines ? label : "", *line);
-    }
+    json_array_foreach (facts, i, fact)
+        page_fact(page, text_of(fact, "label"), text_of(fact, "text"));
 }
 
 static GString *begin_with_summary(const json_t *report)

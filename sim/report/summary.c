@@ -18,12 +18,13 @@ char *summary_setting(const json_t *report)
     return g_string_free(text, FALSE);
 }
 
-/* A text that is NULL or empty is left out. */
+/* A text that is NULL or empty has no lines. */
 static void add_fact(json_t *facts, const char *label, char *taken)
 {
     g_autofree char *text = taken;
-    if (text != NULL && *text != '\0')
-        json_object_set_new(facts, label, json_string(text));
+    g_auto(GStrv) lines = g_strsplit(text != NULL ? text : "", "\n", -1);
+    for (char **line = lines; *line != NULL; line++)
+        json_array_append_new(facts, json_pack("{ss ss}", "label", line == lines ? label : "", "text", *line));
 }
 
 static char *describe_window(const json_t *report)
@@ -110,7 +111,7 @@ static char *describe_notes(const json_t *notes)
 
 json_t *summary_results(const json_t *report)
 {
-    json_t *facts = json_object();
+    json_t *facts = json_array();
     if (text_of(report, "unfinished") == NULL) {
         add_fact(facts, "window", describe_window(report));
         add_fact(facts, "time", describe_time(report));
@@ -125,7 +126,7 @@ json_t *summary_results(const json_t *report)
 
 json_t *summary_background(const json_t *report)
 {
-    json_t *facts = json_object();
+    json_t *facts = json_array();
     if (report_exit_status(report) == 0) {
         add_fact(facts, "critical", path_summary(report));
         add_fact(facts, "waiting", waiting_summary(report));

@@ -6,7 +6,7 @@
 /* As "on 4 ranks, platform flat, N = 64". */
 char *summary_setting(const json_t *report);
 
-/* These two give texts by their labels, in the order to show them. A text may have several lines. */
+/* These two give a list of lines, each with its "text" and a "label" that is empty where a text goes on. */
 json_t *summary_results(const json_t *report);
 
 /* The machine; and of a run that passed, its critical path and its waiting. */

@@ -65,13 +65,10 @@ static void append_table(GString *text, Table *taken)
 static void append_facts(GString *text, json_t *taken)
 {
     g_autoptr(json_t) facts = taken;
-    const char *label = NULL;
+    size_t i = 0;
     const json_t *fact = NULL;
-    json_object_foreach (facts, label, fact) {
-        g_auto(GStrv) lines = g_strsplit(json_string_value(fact), "\n", -1);
-        for (char **line = lines; *line != NULL; line++)
-            g_string_append_printf(text, "  %-10s%s\n", line == lines ? label : "", *line);
-    }
+    json_array_foreach (facts, i, fact)
+        g_string_append_printf(text, "  %-10s%s\n", text_of(fact, "label"), text_of(fact, "text"));
 }
 
 static void append_summary(const Output *output, const json_t *report)
@@ -79,9 +76,9 @@ static void append_summary(const Output *output, const json_t *report)
     const char *verdict = text_of(report, "verdict");
     const int status = report_exit_status(report);
     json_t *background = status == 0 ? summary_background(report) : NULL;
-    const bool has_machine = json_object_get(background, "machine") != NULL;
+    const bool has_background = json_array_size(background) > 0;
     append_facts(output->text, background);
-    g_string_append(output->text, has_machine ? "\n" : "");
+    g_string_append(output->text, has_background ? "\n" : "");
     g_autofree char *setting = summary_setting(report);
     append_styled(output, BOLD, text_of(report, "scenario"));
     g_string_append_printf(output->text, " %s\n", setting);

@@ -1,6 +1,6 @@
 /* libstep and regsim-mpi on a real MPI, within this machine. */
 #include "tests/support/patterns.h"
-#include "tests/support/programs.h"
+#include "tests/support/step_programs.h"
 
 #define mpirun(ranks, format, ...) command_line(MPIEXEC, "-n " #ranks " " format, ##__VA_ARGS__)
 #define REGSIM_MPI "'" REGSIM_MPI_BINARY "' "

@@ -1,4 +1,4 @@
-#include "tests/support/programs.h"
+#include "tests/support/step_programs.h"
 
 /* libstep for a real MPI brings the sanitizer's runtime, which must be loaded first. */
 const char *flags_for(G_GNUC_UNUSED const char *mode)

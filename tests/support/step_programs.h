@@ -1,4 +1,4 @@
-/* Builds the programs in the source tree, into the scratch folder. */
+/* Builds the source tree's programs on the STEP API, into the scratch folder. */
 #pragma once
 
 #include "tests/support/command.h"
