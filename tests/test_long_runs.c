@@ -96,6 +96,8 @@ TEST(a_while_that_would_pass_its_limit_stops_long_before)
         {RELAXING("change >= 0"), "s.scn:3: this while loop repeats itself, and so would reach the limit of 1,000,000"},
         {"long n; while n >= 0 { n++; barrier }", "this while loop reached the limit of 1,000,000 trips"},
         {"long x = 1, n; while x > 0 { x = x % 1000 + 1; n++ }", "would reach the limit of 100,000,000 trips"},
+        {"long k; double A[999]; while k < 10 { for i in 0 .. 998 { A[i] += k } k-- }", "counts away from its bound"},
+        {"double t; while 50 != t { t += 0.1 }", "counts away from its bound"},
         {"int A[4]; while A[0] < 5 { A[1] = 1 - A[1] }", "would reach the limit of 100,000,000 trips"}};
     FOR_EACH (row, cases) {
         g_auto(Command) run = run_text((*row)[0], "-n 2");
@@ -110,6 +112,10 @@ TEST(a_long_while_that_ends_is_left_alone)
     static const char *const cases[][2] = {
         {RELAXING("n < 300"), "300"},
         {"int A[2]; long n; while A[1] < 3 { A[0]++; if A[0] == 640 { A[0] = 0; A[1]++ } n++ } print n", "1920"},
+        /* These count away from their bounds, but wrap round or break. */
+        {"int16 k; long n; while k >= 0 { k += 16; n++ } print n", "2048"},
+        {"long k; while k >= 0 { k++; if k == 999 { break } } print k", "999"},
+        {"long k = 1; while k > 0 { k++; k -= k / 700 * 800 } print k", "-100"},
         /* Each run of the inner loop goes through the same states as the last. */
         {"long n; for t in 1 .. 3 { long k = 0; while k < 200 { k++; n++ } } print n", "600"},
         {"long n, k; for t in 1 .. 2 { k = 0; while k < 300 { k++; n++; barrier } } print n", "600"}};

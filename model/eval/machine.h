@@ -118,8 +118,9 @@ struct Action {
     GArray *strip_references;         /* NULL unless the body runs in strips */
     Kernel kernel;
     void *scratch[2];
-    Recurrence *recurrence; /* of a `while` */
-    double operations;      /* of one run, where it is a whole phase or a branch */
+    Recurrence *recurrence; /* of a `while`, like the next */
+    Evaluator *evaluator;
+    double operations; /* of one run, where it is a whole phase or a branch */
     TripOperations trip;
     bool reports_terms;
     bool keeps_values;             /* of a FILL */

@@ -1,4 +1,5 @@
 /* Compiles statements into actions, and runs those. Assignments and counted loops have their own files. */
+#include "model/eval/drift.h"
 #include "model/eval/machine.h"
 
 #include <math.h>
@@ -32,6 +33,18 @@ static ActionFlow run_if(Action *action, LaneMachine *machine, Lanes lanes)
     return FLOW_NEXT;
 }
 
+static void fail_if_endless(const Action *action, LaneMachine *machine, int trips)
+{
+    if (recurrence_found(action->recurrence, machine->frame, trips))
+        machine_fail(machine, FAULT_LIMIT, action->stmt->span,
+                     "this while loop repeats itself, and so would reach the limit of 100,000,000 trips");
+    if (trips >= DRIFT_FIRST_LOOK && (trips & (trips - 1)) == 0 &&
+        loop_drifts(action->evaluator, action->evaluator->instance->scenario, machine->frame, action->stmt,
+                    MAX_WHILE_TRIPS - trips))
+        machine_fail(machine, FAULT_LIMIT, action->stmt->span,
+                     "this while loop counts away from its bound, and so would reach the limit of 100,000,000 trips");
+}
+
 static ActionFlow run_while(Action *action, LaneMachine *machine, Lanes lanes)
 {
     for (int trips = 0; node_integer(action->value, machine) != 0; trips++) {
@@ -40,9 +53,8 @@ static ActionFlow run_while(Action *action, LaneMachine *machine, Lanes lanes)
         if (trips == MAX_WHILE_TRIPS)
             machine_fail(machine, FAULT_LIMIT, action->stmt->span,
                          "this while loop reached the limit of 100,000,000 trips");
-        if (trips % RECURRENCE_STRIDE == 0 && trips > 0 && recurrence_found(action->recurrence, machine->frame, trips))
-            machine_fail(machine, FAULT_LIMIT, action->stmt->span,
-                         "this while loop repeats itself, and so would reach the limit of 100,000,000 trips");
+        if (trips % RECURRENCE_STRIDE == 0 && trips > 0)
+            fail_if_endless(action, machine, trips);
         machine->operations += action->trip.each;
         if (action->body->run(action->body, machine, lanes) == FLOW_BREAK)
             break;
@@ -202,6 +214,7 @@ Action *compile_statement(const ActionCompiler *compiler, const Stmt *stmt)
     case STMT_WHILE:
         compile_parts(compiler, action, run_while);
         action->trip = trip_operations(stmt, &compiler->evaluator->weights);
+        action->evaluator = compiler->evaluator;
         action->recurrence = recurrence_new(compiler->evaluator->instance, compiler->evaluator->has_values, stmt);
         g_ptr_array_add(compiler->evaluator->recurrences, action->recurrence);
         break;
