@@ -158,6 +158,16 @@ isl_map *live_in_by_instance(LiveIn *live_in, guint number)
     return flow_of(live_in, number)->by_instance;
 }
 
+bool live_in_is_plainly_empty(LiveIn *live_in, guint number)
+{
+    isl_map *touched = live_in_by_instance(live_in, number);
+    if (touched == NULL)
+        return false;
+    const Allowance allowance = allowance_open_on(touched, 0);
+    const bool is_empty = isl_map_is_empty(touched) == isl_bool_true;
+    return allowance_close(allowance) && is_empty;
+}
+
 isl_map *live_in_by_iteration(LiveIn *live_in, guint number)
 {
     if (live_in->of_family[number] == NULL)

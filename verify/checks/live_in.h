@@ -15,11 +15,14 @@ void live_in_free(LiveIn *live_in);
 
 /*
  * Instance -> element, for an access by its position. Of a read, only where no write of its iteration came first. NULL
- * if that is beyond isl's allowance, like the next; the last two then go through the instances.
+ * if that is beyond isl's allowance; the images and searches below then go through the instances.
  */
 __isl_keep isl_map *live_in_by_instance(LiveIn *live_in, guint access);
 
-/* The same as iteration -> element. */
+/* Whether a moment of isl's time shows that empty. */
+bool live_in_is_plainly_empty(LiveIn *live_in, guint access);
+
+/* As live_in_by_instance, but iteration -> element. */
 __isl_keep isl_map *live_in_by_iteration(LiveIn *live_in, guint access);
 
 /* Its elements for those iterations. */

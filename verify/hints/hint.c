@@ -172,7 +172,7 @@ static bool find_patches(Repair *repair, bool written)
     for (guint i = 0; i < relations->accesses->len && repair->patches->len <= MAX_PATCHES; i++) {
         const Access *access = relations_access(relations, i);
         if (access->reference->variable != repair->variable || access->is_write != written ||
-            isl_map_is_empty(live_in_by_instance(repair->reaches.judgement->live_in, i)) == isl_bool_true)
+            live_in_is_plainly_empty(repair->reaches.judgement->live_in, i))
             continue;
         const GArray *ranges[BOX_MAX_DIMS] = {NULL};
         for (int d = 0; d < access->reference->count; d++)

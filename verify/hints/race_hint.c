@@ -164,7 +164,7 @@ static bool is_scratch(const Judgement *judgement, const Variable *variable)
         const Access *access = relations_access(relations, i);
         if (access->reference->variable != variable || access->is_write)
             continue;
-        if (isl_map_is_empty(live_in_by_instance(judgement->live_in, i)) != isl_bool_true)
+        if (!live_in_is_plainly_empty(judgement->live_in, i))
             return false;
         is_read = true;
     }
