@@ -55,6 +55,7 @@ TEST(a_region_gains_only_what_it_lacks)
         {INNER, "schedule(static, 2) " OWN, "v[i] = u[i-1] + u[i+1]", NULL},
         {ALL, OWN, "v[i] = u[i] + u[N-1-i]", "add recv u[N-i.hi-1 .. N-i.lo-1]"},
         {ALL, OWN, "v[i] = u[i] + u[(N + 1) / 2]", "add recv u[((N + 1) / 2)]"},
+        {ALL, OWN, "v[i] = u[(i * 2654435761 >> 7) % N]", "declare recv u[*]"},
         {ALL, OWN, "v[i] = u[i / 2]", "declare recv u[(i.lo/2) .. (i.hi/2)]"},
         {ALL, OWN, "v[i] = u[max(i - 1, 0)]", "declare recv u[max(i.lo-1, 0) .. max(i.hi-1, 0)]"},
         {ALL, "recv r[i.lo .. i.hi][*]", "for j in 0 .. N-1 { s[i][j] = r[j][i] }", "declare recv r[*][i.lo .. i.hi]"},

@@ -242,7 +242,7 @@ TEST(no_proof_rules_out_a_flaw_at_any_size_or_number_of_ranks)
         g_autoptr(Scenario) scenario = scenario_parse("s.scn", text, NULL);
         assert_non_null(scenario);
         g_autofree const int64_t **none_pinned = g_new0(const int64_t *, scenario->variables->len);
-        g_autoptr(Proof) proof = proof_new_within(scenario, none_pinned, QUICK_EFFORT, NULL);
+        g_autoptr(Proof) proof = proof_new(scenario, none_pinned, (ProofSettings){.effort = QUICK_EFFORT}, NULL);
         assert_non_null(proof);
         isl_ctx_set_max_operations(proof->isl, 0);
         const bool is_flawed = proof->gave_up == NULL && check_proof(proof, script, seed);

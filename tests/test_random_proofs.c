@@ -35,7 +35,7 @@ static Proof *quick_proof(const Scenario *scenario)
 {
     assert_non_null(scenario);
     g_autofree const int64_t **none_pinned = g_new0(const int64_t *, scenario->variables->len);
-    g_autoptr(Proof) proof = proof_new_within(scenario, none_pinned, QUICK_EFFORT, NULL);
+    g_autoptr(Proof) proof = proof_new(scenario, none_pinned, (ProofSettings){.effort = QUICK_EFFORT}, NULL);
     assert_non_null(proof);
     assert_int_equal(proof->free->len, 2);
     isl_ctx_set_max_operations(proof->isl, 0);

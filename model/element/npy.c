@@ -165,7 +165,6 @@ char *npy_decode(const char *file, size_t size, ElementType type, const Layout *
 
 bool npy_is_meant(const char *path, const char *file, size_t size)
 {
-    static const char magic[] = "\x93NUMPY";
     return g_str_has_suffix(path, ".npy") || g_str_has_suffix(path, ".npz") ||
-           (size >= strlen(magic) && memcmp(file, magic, strlen(magic)) == 0);
+           (size >= MAGIC_BYTES && memcmp(file, MAGIC, MAGIC_BYTES) == 0);
 }

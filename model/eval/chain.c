@@ -10,12 +10,12 @@ typedef enum { LINK_ADD, LINK_MULTIPLY, LINK_SUBTRACT, LINK_DIVIDE, LINK_SUBTRAC
 typedef struct {
     LinkKind kind;
     int operand;
-} Link;
+} ChainLink;
 
 /* Its node's operands are in the order of the text. One starts the chain, and each other has a link. */
 struct Chain {
     int start, length;
-    Link links[BOX_MAX_DIMS - 1];
+    ChainLink links[BOX_MAX_DIMS - 1];
 };
 
 typedef struct {
@@ -63,7 +63,7 @@ typedef struct {
     {                                                                                                                \
         for (size_t lane = 0; lane < count; lane++) {                                                                \
             Real a = ((const Real *)operands[chain->start].values)[operands[chain->start].varies ? lane : 0];        \
-            for (const Link *link = chain->links; link < chain->links + chain->length; link++) {                     \
+            for (const ChainLink *link = chain->links; link < chain->links + chain->length; link++) {                \
                 const LinkValues *operand = &operands[link->operand];                                                \
                 const Real b = ((const Real *)operand->values)[operand->varies ? lane : 0];                          \
                 SWITCH_ON_LINK(link->kind, ON_LANE)                                                                  \
@@ -80,7 +80,7 @@ typedef struct {
             Vector block[VECTORS_A_BLOCK];                                                                           \
             FOR_EACH_VECTOR (k)                                                                                      \
                 block[k] = from[k];                                                                                  \
-            for (const Link *link = chain->links; link < chain->links + chain->length; link++) {                     \
+            for (const ChainLink *link = chain->links; link < chain->links + chain->length; link++) {                \
                 from = block_at(&operands[link->operand], n);                                                        \
                 SWITCH_ON_LINK(link->kind, ON_BLOCK)                                                                 \
             }                                                                                                        \
@@ -218,10 +218,10 @@ EvalNode *compile_chain(const ActionCompiler *compiler, const Expr *expr, EvalNo
     Chain *chain = compiler_allocate(compiler, sizeof(Chain));
     node->chain = chain;
     const bool is_reversed = !can_extend(left, node->shape) && can_extend(right, node->shape);
-    Link link = {.kind = op == OP_ADD   ? LINK_ADD
-                         : op == OP_MUL ? LINK_MULTIPLY
-                         : op == OP_SUB ? (is_reversed ? LINK_SUBTRACT_FROM : LINK_SUBTRACT)
-                                        : (is_reversed ? LINK_DIVIDE_INTO : LINK_DIVIDE)};
+    ChainLink link = {.kind = op == OP_ADD   ? LINK_ADD
+                              : op == OP_MUL ? LINK_MULTIPLY
+                              : op == OP_SUB ? (is_reversed ? LINK_SUBTRACT_FROM : LINK_SUBTRACT)
+                                             : (is_reversed ? LINK_DIVIDE_INTO : LINK_DIVIDE)};
     if (is_reversed) {
         link.operand = add_operand(node, left);
         take_over(node, chain, right);

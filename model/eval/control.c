@@ -1,6 +1,6 @@
 #include "model/eval/control.h"
 
-enum { MAX_WHILE_TRIPS = 1000 * 1000 };
+enum { MAX_TRIPS_AROUND_CONSTRUCTS = 1000 * 1000 };
 
 static bool enter_loop(Cursor *cursor, const Phase *phase, Fault *fault)
 {
@@ -25,7 +25,7 @@ static bool repeat_loop(Cursor *cursor, const Phase *phase, Fault *fault)
         *frame_control(cursor->frame, phase->range.index) += *frame_control(cursor->frame, phase->range.step->variable);
     } else if (phase->stmt->endless) {
         return fault_set(fault, FAULT_ERROR, phase->stmt->span, ENDLESS_LOOP);
-    } else if (++*trips > MAX_WHILE_TRIPS) {
+    } else if (++*trips > MAX_TRIPS_AROUND_CONSTRUCTS) {
         return fault_set(fault, FAULT_LIMIT, phase->stmt->span, "this while loop reached the limit of 1,000,000 trips");
     }
     cursor->next = phase->jump;

@@ -76,12 +76,12 @@ typedef struct {
     const Stmt *loop;
     const ShadowShape *shape;
     const Expr *excess;
-} Expansion;
+} ExcessSearch;
 
 /* Where any other write lands is for the checker to find. */
 static bool writes_home_beyond_shadow(const Expr *reference, bool is_write, gpointer data)
 {
-    Expansion *expansion = data;
+    ExcessSearch *expansion = data;
     const ParallelLoop *loop = expansion->loop->parallel;
     const Variable *array = reference->variable;
     if (is_write && array->shadow != NULL && is_spelt_as_home(expansion->loop, reference))
@@ -95,7 +95,7 @@ bool shadow_shape_expanded(Evaluator *evaluator, const Instance *instance, const
     if (!read_shape(&(ShapeReader){evaluator, frame, fault}, loop->parallel->expand, loop->parallel->expand,
                     loop->parallel->home->variable, shape))
         return false;
-    Expansion expansion = {.instance = instance, .loop = loop, .shape = shape};
+    ExcessSearch expansion = {.instance = instance, .loop = loop, .shape = shape};
     return !stmt_visit_references(loop, writes_home_beyond_shadow, &expansion) ||
            fault_set(fault, FAULT_ERROR, expansion.excess->span,
                      "this width is greater than that of the 'shadow' which the loop writes into");

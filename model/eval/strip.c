@@ -68,7 +68,7 @@ void keep_possible_conflicts(GArray *references)
     g_array_set_size(references, kept);
 }
 
-/* Unlike locate(), checks no bounds: a guard may keep the reference from the lanes that lie outside. */
+/* Unlike locate_lanes, checks no bounds: a guard may keep the reference from the lanes that lie outside. */
 static bool predict_place(StripReference *reference, LaneMachine *machine)
 {
     const EvalNode *node = reference->node;

@@ -150,7 +150,7 @@ Expr *build_choice(Scenario *scenario, Span span, const Expr *condition, const E
 Stmt *build_stmt(Scenario *scenario, StmtKind kind, Span span)
 {
     Stmt *stmt = build_block(scenario, sizeof(Stmt));
-    *stmt = (Stmt){.kind = kind, .id = scenario->stmt_count++, .span = span};
+    *stmt = (Stmt){.kind = kind, .span = span};
     if (kind == STMT_BLOCK || stmt_lists_expressions(stmt))
         stmt->items = build_list(scenario);
     return stmt;

@@ -62,18 +62,18 @@ typedef struct {
     bool *needed;
     bool grew;
     const bool *settled; /* or NULL */
-} Gathering;
+} NeededSet;
 
 static bool assigns_member(const Stmt *stmt, gpointer data)
 {
-    const Gathering *gathering = data;
+    const NeededSet *gathering = data;
     return stmt->target != NULL && gathering->needed[stmt->target->variable->id] &&
            (gathering->settled == NULL || !gathering->settled[stmt->target->variable->id]);
 }
 
 static bool add_sources(const Stmt *stmt, gpointer data)
 {
-    Gathering *gathering = data;
+    NeededSet *gathering = data;
     if (stmt->kind == STMT_SWAP && gathering->needed[stmt->value->variable->id])
         gathering->grew |= add(gathering->needed, stmt->target->variable);
     const bool guards_member = stmt->kind == STMT_IF && stmt_visit(stmt, assigns_member, gathering);
@@ -87,7 +87,7 @@ static bool add_sources(const Stmt *stmt, gpointer data)
 
 static bool extend_but(const Stmt *stmt, const bool *settled, bool *needed)
 {
-    Gathering gathering = {.settled = settled};
+    NeededSet gathering = {.settled = settled};
     gathering.needed = needed;
     stmt_visit(stmt, add_sources, &gathering);
     return gathering.grew;
@@ -118,7 +118,7 @@ bool *computed_variables(const Scenario *scenario, const Stmt *program)
 
 static bool add_steering(const Steering *steering, gpointer data)
 {
-    const Gathering *gathering = data;
+    const NeededSet *gathering = data;
     if (!steering->is_idle && expr_find_member(steering->expr, gathering->computed, true) == NULL)
         add_read(gathering->needed, steering->expr);
     return false;
@@ -126,7 +126,7 @@ static bool add_steering(const Steering *steering, gpointer data)
 
 void gather_needed_but(const Stmt *stmt, const bool *computed, const bool *settled, bool *needed)
 {
-    stmt_visit_steering(stmt, add_steering, &(Gathering){.computed = computed, .needed = needed});
+    stmt_visit_steering(stmt, add_steering, &(NeededSet){.computed = computed, .needed = needed});
     while (extend_but(stmt, settled, needed)) {
     }
 }

@@ -42,11 +42,6 @@ static bool joins_trips(const Expr *reference, bool is_write, gpointer data)
     return splitting.dimension == reference->count || stmt_visit_references(splitting.loop, is_other_trips, &splitting);
 }
 
-static bool leaves(const Stmt *stmt, gpointer loop)
-{
-    return stmt->kind == STMT_BREAK && stmt->loop == loop;
-}
-
 static bool varies_in_nest(const Expr *reference, G_GNUC_UNUSED bool is_write, gpointer data)
 {
     const Stmt *parallel = data;
@@ -61,7 +56,7 @@ static bool can_join(const Stmt *parallel, const Stmt *loop)
     for (size_t i = 0; i < G_N_ELEMENTS(bounds); i++)
         if (expr_visit_references(bounds[i], varies_in_nest, (gpointer)parallel))
             return false;
-    return !stmt_visit(loop, leaves, (gpointer)loop) &&
+    return !loop_has_break(loop) &&
            !stmt_visit_references(loop, joins_trips, &(Splitting){.parallel = parallel, .loop = loop});
 }
 

@@ -67,11 +67,6 @@ static void parse_grid(Parser *parser, Distribution *distribution)
     parser_expect(parser, ")");
 }
 
-static bool names(const Expr *reference, G_GNUC_UNUSED bool is_write, gpointer variable)
-{
-    return reference->variable == variable;
-}
-
 static void distribute(Parser *parser, const Distribution *distribution, int dims, const Stmt *program)
 {
     const Token name = parser_expect_kind(parser, TOKEN_NAME, "an array's name");
@@ -84,7 +79,7 @@ static void distribute(Parser *parser, const Distribution *distribution, int dim
     if (variable->distribution != NULL)
         parser_fail(parser, name.span, "'%s' is already distributed, at line %d", name.text,
                     source_line(parser->scenario->source, variable->distribution->span));
-    if (stmt_visit_references(program, names, (gpointer)variable))
+    if (stmt_mentions(program, variable))
         parser_fail(parser, name.span,
                     "'%s' is already in use\n  hint: a distribution holds for the whole run, so it comes first",
                     name.text);

@@ -138,17 +138,11 @@ static void parse_reduction(LoopDraft *draft)
     parser_expect(parser, ")");
 }
 
-static bool note_read(const Expr *reference, G_GNUC_UNUSED bool is_write, gpointer reads)
-{
-    g_ptr_array_add(reads, (gpointer)reference);
-    return false;
-}
-
 static const Expr *parse_region_bound(const LoopDraft *draft)
 {
     const Expr *bound = parse_integer(draft->parser, "a region's bound");
     refuse_own_indices(draft, bound, "takes many values in a chunk\n  hint: add '.lo' or '.hi' for its ends");
-    expr_visit_references(bound, note_read, draft->parser->clause_reads);
+    expr_list_references(bound, draft->parser->clause_reads);
     return bound;
 }
 
@@ -234,7 +228,7 @@ static void parse_on(LoopDraft *draft)
     draft->loop->home = build_reference(parser->scenario, span, variable, subscripts, count);
     g_ptr_array_add(parser->placed_loops, draft->loop);
     for (int d = 0; d < count; d++)
-        expr_visit_references(subscripts[d], note_read, parser->clause_reads);
+        expr_list_references(subscripts[d], parser->clause_reads);
 }
 
 static void parse_expand(LoopDraft *draft)

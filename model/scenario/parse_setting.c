@@ -3,16 +3,10 @@
 
 #include <string.h>
 
-static bool find_non_parameter(const Expr *reference, G_GNUC_UNUSED bool is_write, gpointer found)
-{
-    *(const Expr **)found = reference;
-    return reference->variable->role != ROLE_PARAMETER;
-}
-
 void parser_require_parameters(Parser *parser, const Expr *expr, const char *what)
 {
-    const Expr *found = NULL;
-    if (expr_visit_references(expr, find_non_parameter, &found))
+    const Expr *found = expr_find_variable(expr);
+    if (found != NULL)
         parser_fail(parser, found->span, "%s must follow from parameters, and '%s' is not one", what,
                     found->variable->name);
 }

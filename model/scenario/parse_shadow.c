@@ -9,19 +9,13 @@ typedef struct {
     const Expr *first[BOX_MAX_DIMS], *second[BOX_MAX_DIMS]; /* the same unless written `first:second` */
 } DimensionList;
 
-static bool is_no_parameter(const Expr *reference, G_GNUC_UNUSED bool is_write, G_GNUC_UNUSED gpointer data)
-{
-    return reference->variable->role != ROLE_PARAMETER;
-}
-
 /* Without a header, it has to follow from parameters. */
 static const Expr *parse_item(Parser *parser, const char *what, Stmt *header)
 {
     const Expr *item = parse_integer(parser, what);
     if (header == NULL)
         parser_require_parameters(parser, item, what);
-    return expr_visit_references(item, is_no_parameter, NULL) ? build_hidden_copy(parser->scenario, header, item)
-                                                              : item;
+    return expr_find_variable(item) != NULL ? build_hidden_copy(parser->scenario, header, item) : item;
 }
 
 static DimensionList parse_list(Parser *parser, const char *what, bool has_sides, Stmt *header)
@@ -74,11 +68,6 @@ static const Variable *parse_array(Parser *parser)
     return array;
 }
 
-static bool names(const Expr *reference, G_GNUC_UNUSED bool is_write, gpointer variable)
-{
-    return reference->variable == variable;
-}
-
 static void check_has_blocks(Parser *parser, const Variable *array)
 {
     if (array->distribution->tables[0] != NULL)
@@ -102,7 +91,7 @@ void parse_shadow(Parser *parser, Span start, Stmt *block)
         if (array->shadow != NULL)
             parser_fail(parser, parser->previous, "'%s' already has a shadow, at line %d", array->name,
                         source_line(parser->scenario->source, array->shadow->span));
-        if (stmt_visit_references(block, names, (gpointer)array))
+        if (stmt_mentions(block, array))
             parser_fail(parser, parser->previous,
                         "'%s' is already in use\n  hint: a shadow is there for the whole run, so it comes first",
                         array->name);
@@ -119,7 +108,7 @@ static Stmt *parse_shadowed_arrays(Parser *parser, StmtKind kind, Span start)
             parser_fail(parser, parser->previous,
                         "'%s' has no shadow\n  hint: declare one after its 'distribute', as in 'shadow(1%s) %s'",
                         array->name, array->dims > 1 ? ", ..." : "", array->name);
-        if (stmt_visit_references(stmt, names, (gpointer)array))
+        if (stmt_mentions(stmt, array))
             parser_fail(parser, parser->previous, "'%s' is named twice", array->name);
         g_hash_table_add(parser->used, (gpointer)array);
         g_ptr_array_add(stmt->items, build_reference(parser->scenario, parser->previous, array, NULL, 0));
@@ -245,11 +234,11 @@ const ShadowClause *parse_expansion(Parser *parser, const ParallelLoop *loop, St
 typedef struct {
     Parser *parser;
     const Stmt *loop;
-} Expansion;
+} ExpandedLoop;
 
 static bool refuse_write_without_shadow(const Expr *reference, bool is_write, gpointer data)
 {
-    const Expansion *expansion = data;
+    const ExpandedLoop *expansion = data;
     const Variable *array = reference->variable;
     if (is_write && array->dims > 0 && array->shadow == NULL && parallel_shares(expansion->loop, array))
         parser_fail(expansion->parser, reference->span,
@@ -260,5 +249,5 @@ static bool refuse_write_without_shadow(const Expr *reference, bool is_write, gp
 void parser_check_expansion(Parser *parser, const Stmt *loop)
 {
     if (loop->parallel->expand != NULL)
-        stmt_visit_references(loop, refuse_write_without_shadow, &(Expansion){parser, loop});
+        stmt_visit_references(loop, refuse_write_without_shadow, &(ExpandedLoop){parser, loop});
 }

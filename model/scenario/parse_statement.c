@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-typedef enum { ANYWHERE = 0, NOT_IN_PARALLEL = 1, NOT_IN_MASTER = 2 } Placement;
+typedef enum { ANYWHERE = 0, NOT_IN_PARALLEL = 1, NOT_IN_MASTER = 2 } Confinement;
 
 static Stmt *append(Parser *parser, Stmt *block, StmtKind kind, Span start)
 {
@@ -73,11 +73,6 @@ static void parse_for(Parser *parser, Span start, Stmt *block)
     parser_close_scope(parser, outer);
 }
 
-static bool is_break_of(const Stmt *stmt, gpointer loop)
-{
-    return stmt->loop == loop;
-}
-
 static bool is_changed_by(const Expr *reference, G_GNUC_UNUSED bool is_write, gpointer body)
 {
     return stmt_writes(body, reference->variable);
@@ -88,8 +83,7 @@ static void parse_while(Parser *parser, Span start, Stmt *block)
     Stmt *loop = append(parser, block, STMT_WHILE, start);
     loop->value = build_condition(parser->scenario, parse_expression(parser));
     parse_loop_body(parser, loop, parser->around);
-    loop->endless = !expr_visit_references(loop->value, is_changed_by, (gpointer)loop->body) &&
-                    !stmt_visit(loop->body, is_break_of, loop);
+    loop->endless = !expr_visit_references(loop->value, is_changed_by, (gpointer)loop->body) && !loop_has_break(loop);
 }
 
 static void parse_if(Parser *parser, Span start, Stmt *block)

@@ -68,7 +68,7 @@ typedef struct {
     guint expected_violations; /* a bit for each ViolationKind */
     int default_ranks;         /* 0 if none */
     const char *default_platform;
-    guint expr_count, stmt_count;
+    guint expr_count;
     GPtrArray *owned_blocks, *owned_lists, *owned_arrays;
 } Scenario;
 

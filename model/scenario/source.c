@@ -1,6 +1,7 @@
 #include "model/scenario/source.h"
 
 #include "model/scenario/c_lines.h"
+#include "model/support/bisect.h"
 
 #include <stdbool.h>
 #include <string.h>
@@ -88,15 +89,7 @@ char *source_c_line_remark(const Source *source, Span span)
 
 int source_row(const Source *source, Span span)
 {
-    guint after = 1;
-    for (guint end = source->line_starts->len; after < end;) {
-        const guint middle = (after + end) / 2;
-        if (g_array_index(source->line_starts, guint, middle) <= span.start)
-            after = middle + 1;
-        else
-            end = middle;
-    }
-    return (int)after;
+    return (int)FIRST_WHERE(i, source->line_starts->len, g_array_index(source->line_starts, guint, i) > span.start);
 }
 
 static const char *line_start(const Source *source, Span span)

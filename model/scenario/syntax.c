@@ -108,6 +108,38 @@ bool stmt_writes(const Stmt *stmt, const Variable *variable)
     return stmt_visit(stmt, assigns, (gpointer)variable);
 }
 
+static bool names(const Expr *reference, G_GNUC_UNUSED bool is_write, gpointer variable)
+{
+    return reference->variable == variable;
+}
+
+bool stmt_mentions(const Stmt *stmt, const Variable *variable)
+{
+    return stmt_visit_references(stmt, names, (gpointer)variable);
+}
+
+static bool leaves(const Stmt *stmt, gpointer loop)
+{
+    return stmt->loop == loop;
+}
+
+bool loop_has_break(const Stmt *loop)
+{
+    return stmt_visit(loop, leaves, (gpointer)loop);
+}
+
+static bool is_no_parameter(const Expr *reference, G_GNUC_UNUSED bool is_write, gpointer found)
+{
+    *(const Expr **)found = reference;
+    return reference->variable->role != ROLE_PARAMETER;
+}
+
+const Expr *expr_find_variable(const Expr *expr)
+{
+    const Expr *found = NULL;
+    return expr_visit_references(expr, is_no_parameter, (gpointer)&found) ? found : NULL;
+}
+
 const Expr *expr_find_reference(const Expr *expr, const Variable *variable)
 {
     const Expr *found = expr->variable == variable ? expr : NULL;

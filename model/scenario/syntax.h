@@ -149,7 +149,6 @@ typedef enum {
 
 struct Stmt {
     StmtKind kind;
-    guint id;
     Span span;
     const Expr *target, *value;
     Operator op;
@@ -257,9 +256,14 @@ bool stmt_visit_references(const Stmt *stmt, ReferenceVisitor visit, gpointer da
 void expr_list_references(const Expr *expr, GPtrArray *references);
 
 bool stmt_writes(const Stmt *stmt, const Variable *variable);
+bool stmt_mentions(const Stmt *stmt, const Variable *variable);
+/* Whether a `break` leaves it. */
+bool loop_has_break(const Stmt *loop);
 
 /* NULL if there is none. */
 const Expr *expr_find_reference(const Expr *expr, const Variable *variable);
+/* The first reference to anything but a parameter; NULL if there is none. */
+const Expr *expr_find_variable(const Expr *expr);
 
 bool expr_equal(const Expr *a, const Expr *b);
 

@@ -38,7 +38,7 @@ json_t *attempt_proof(const Scenario *scenario, const int64_t *const *pinned, co
     if (monitor != NULL)
         monitor_start(monitor, interrupt, &attempt);
 
-    g_autoptr(Proof) proof = proof_new_watched(scenario, pinned, follow, &attempt, error);
+    g_autoptr(Proof) proof = proof_new(scenario, pinned, (ProofSettings){.watch = follow, .data = &attempt}, error);
     const bool is_cut_short = attempt.whereabouts->is_out_of_time;
     g_auto(Refutation) refutation = {0};
     if (proof != NULL && is_cut_short) {

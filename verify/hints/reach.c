@@ -47,11 +47,6 @@ static bool changes_in_loop(const Expr *reference, G_GNUC_UNUSED bool is_write, 
            stmt_writes(loop_of(reaches), variable);
 }
 
-static bool is_no_parameter(const Expr *reference, G_GNUC_UNUSED bool is_write, G_GNUC_UNUSED gpointer data)
-{
-    return reference->variable->role != ROLE_PARAMETER;
-}
-
 /* An expression that is the same throughout the loop stands for itself. */
 static const GArray *as_written(Reaches *reaches, const Expr *expr)
 {
@@ -65,7 +60,7 @@ static const GArray *as_written(Reaches *reaches, const Expr *expr)
     Formula *formula = formula_named(reaches,
                                      expr->kind == EXPR_REFERENCE && expr->count == 0 ? g_strdup(expr->variable->name)
                                                                                       : g_strdup_printf("(%s)", text),
-                                     expr_visit_references(expr, is_no_parameter, NULL));
+                                     expr_find_variable(expr) != NULL);
     for (guint s = 0; s < reaches->samples->len; s++)
         formula->value[s] = value.int64;
     return only(reaches, formula, formula);
@@ -189,6 +184,16 @@ static int64_t floor_quotient(int64_t a, int64_t b)
     return a / b - (a % b < 0);
 }
 
+/* As a hash does. */
+static bool always_goes_round(const Reaches *reaches, const Reach *reach, int64_t size)
+{
+    for (guint s = 0; s < reaches->samples->len; s++)
+        if (g_array_index(reaches->samples, SampleChunk, s).is_typical &&
+            reach->hi->value[s] - reach->lo->value[s] < size)
+            return false;
+    return true;
+}
+
 /*
  * Each turn round the modulus gives a shifted copy of the range, of which the array's bounds keep the right part. A
  * turn that only the loop's first or last iteration makes is one element. If the turns aren't known for good, the two
@@ -199,6 +204,8 @@ static bool add_wrapped(Reaches *reaches, GArray *list, const Reach *reach, cons
     const int64_t size = modulus->value[0];
     if (size <= 0)
         return false;
+    if (always_goes_round(reaches, reach, size))
+        return add(list, formula_constant(reaches, 0), formula_moved(reaches, modulus, -1));
     const int64_t least = reach->lo->value[0];
     const int64_t greatest = reach->hi->value[0];
     const int64_t first = floor_quotient(least, size);

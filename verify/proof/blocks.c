@@ -184,11 +184,11 @@ void assume_widths_fit(Prover *prover, const ShadowClause *clause, const Expr *a
 typedef struct {
     Prover *prover;
     const Stmt *loop;
-} Expansion;
+} LoopInProof;
 
 static bool assume_copy_fits(const Expr *reference, bool is_write, gpointer data)
 {
-    const Expansion *expansion = data;
+    const LoopInProof *expansion = data;
     if (is_write && reference->variable->shadow != NULL && is_spelt_as_home(expansion->loop, reference))
         assume_widths_fit(expansion->prover, expansion->loop->parallel->expand, reference);
     return false;
@@ -200,7 +200,7 @@ void find_runners(Prover *prover, Effect *construct)
     const Stmt *stmt = construct->stmt;
     const Expr *home = stmt->parallel->home;
     if (stmt->parallel->expand != NULL)
-        stmt_visit_references(stmt, assume_copy_fits, &(Expansion){prover, stmt});
+        stmt_visit_references(stmt, assume_copy_fits, &(LoopInProof){prover, stmt});
     isl_set *may_run = prover_universe(prover);
     isl_set *must_run = prover_universe(prover);
     prover->silent++;

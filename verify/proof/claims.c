@@ -9,7 +9,7 @@ typedef struct {
     bool is_write;
     isl_map *elements; /* iteration -> element */
     Doubt doubt;
-} Touch;
+} IterationTouch;
 
 typedef struct {
     const RegionClause *clause;
@@ -18,7 +18,7 @@ typedef struct {
 
 static void touch_clear(gpointer touch)
 {
-    isl_map_free(((Touch *)touch)->elements);
+    isl_map_free(((IterationTouch *)touch)->elements);
 }
 
 static void region_clear(gpointer data)
@@ -49,7 +49,7 @@ void claim_none(const Prover *prover, ClaimKind kind, const Expr *reference, Dou
 void open_loop_declare_regions(Prover *prover, OpenLoop *loop)
 {
     const GPtrArray *clauses = loop->stmt->parallel->regions;
-    loop->touches = g_array_new(FALSE, FALSE, sizeof(Touch));
+    loop->touches = g_array_new(FALSE, FALSE, sizeof(IterationTouch));
     g_array_set_clear_func(loop->touches, touch_clear);
     loop->regions = g_array_new(FALSE, FALSE, sizeof(DeclaredRegion));
     g_array_set_clear_func(loop->regions, region_clear);
@@ -89,7 +89,7 @@ static __isl_give isl_set *region_has(const Prover *prover, const DeclaredRegion
 }
 
 /* The chunk's ends are symbols too, so a counterexample is a chunk, and an access of it that no declared region has. */
-static void claim_covered(const Prover *prover, const OpenLoop *loop, const Touch *touch,
+static void claim_covered(const Prover *prover, const OpenLoop *loop, const IterationTouch *touch,
                           const SymbolicValue *subscripts, __isl_keep isl_set *reached)
 {
     const Variable *variable = touch->reference->variable;
@@ -113,7 +113,8 @@ static void claim_covered(const Prover *prover, const OpenLoop *loop, const Touc
     claim_none(prover, touch->is_write ? CLAIM_SEND : CLAIM_RECV, touch->reference, doubt, uncovered);
 }
 
-static void note_touch(const OpenLoop *loop, Touch touch, const SymbolicValue *subscripts, __isl_keep isl_set *reached)
+static void note_touch(const OpenLoop *loop, IterationTouch touch, const SymbolicValue *subscripts,
+                       __isl_keep isl_set *reached)
 {
     const Variable *variable = touch.reference->variable;
     if (!parallel_shares(loop->stmt, variable) || !stmt_writes(loop->stmt, variable) ||
@@ -136,7 +137,7 @@ void claim_access(Prover *prover, const Expr *reference, const SymbolicValue *su
     const Variable *variable = reference->variable;
     if (prover->silent > 0 || !variable_is_data(variable) || reference->count != variable->dims)
         return;
-    Touch touch = {.reference = reference, .is_write = is_write};
+    IterationTouch touch = {.reference = reference, .is_write = is_write};
     g_autoptr(isl_set) reached = prover_reached(prover);
     isl_set *inside = prover_universe(prover);
     for (int d = 0; d < variable->dims; d++) {
@@ -210,9 +211,9 @@ void claim_no_races(Prover *prover, OpenLoop *loop)
     if (different != NULL && loop->stmt->parallel->is_pipeline)
         different = isl_map_intersect(different, crossing_iterations(prover, loop));
     for (guint i = 0; i < loop->touches->len; i++) {
-        const Touch *write = &g_array_index(loop->touches, Touch, i);
+        const IterationTouch *write = &g_array_index(loop->touches, IterationTouch, i);
         for (guint k = 0; write->is_write && k < loop->touches->len; k++) {
-            const Touch *other = &g_array_index(loop->touches, Touch, k);
+            const IterationTouch *other = &g_array_index(loop->touches, IterationTouch, k);
             if (other->reference->variable != write->reference->variable || (other->is_write && k < i))
                 continue;
             isl_map *meeting =

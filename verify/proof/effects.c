@@ -88,11 +88,6 @@ static bool is_recording(const Prover *prover)
     return prover->effects != NULL && prover->silent == 0;
 }
 
-static bool is_break_of(const Stmt *stmt, gpointer loop)
-{
-    return stmt->kind == STMT_BREAK && stmt->loop == loop;
-}
-
 Effect *effects_open(Prover *prover, EffectKind kind, const Stmt *stmt, __isl_keep isl_set *condition)
 {
     if (!is_recording(prover))
@@ -100,7 +95,7 @@ Effect *effects_open(Prover *prover, EffectKind kind, const Stmt *stmt, __isl_ke
     Effect *effect = prover->effects->open = effect_new(kind, stmt, prover->effects->open);
     effect->set = condition != NULL ? isl_set_copy(condition) : prover_universe(prover);
     effect->mark = prover->symbols;
-    effect->skips_none = stmt->kind != STMT_WHILE && !stmt_visit(stmt, is_break_of, (gpointer)stmt);
+    effect->skips_none = stmt->kind != STMT_WHILE && !loop_has_break(stmt);
     if (kind == EFFECT_LOOP && stmt->parallel != NULL && effect->construct == NULL)
         effect->construct = effect;
     return effect;

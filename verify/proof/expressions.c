@@ -174,11 +174,6 @@ static SymbolicValue compute(Prover *prover, const Expr *expr)
         expr->count == 2 ? symbolic_value(prover, expr->operand[1]) : (SymbolicValue){.number = NULL}, expr->span);
 }
 
-static bool varies(const Expr *reference, G_GNUC_UNUSED bool is_write, G_GNUC_UNUSED gpointer data)
-{
-    return reference->variable->role != ROLE_PARAMETER;
-}
-
 static void constant_clear(gpointer constant)
 {
     symbolic_clear(&((Constant *)constant)->term);
@@ -226,7 +221,7 @@ SymbolicValue symbolic_value(Prover *prover, const Expr *expr)
     case EXPR_OPERATION:
         break;
     }
-    const bool is_fixed = element_is_integer(expr->type) && !expr_visit_references(expr, varies, NULL);
+    const bool is_fixed = element_is_integer(expr->type) && expr_find_variable(expr) == NULL;
     return is_fixed ? compute_once(prover, expr) : compute(prover, expr);
 }
 

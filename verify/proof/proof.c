@@ -7,11 +7,11 @@ enum { ISL_EFFORT = 20 * 1000 * 1000 };
 typedef struct {
     bool *steers;
     const Variable *updated;
-} Reading;
+} SteeringSurvey;
 
 static bool note_read(const Expr *reference, bool is_write, gpointer data)
 {
-    const Reading *reading = data;
+    const SteeringSurvey *reading = data;
     const Variable *variable = reference->variable;
     reading->steers[variable->id] |=
         !is_write && variable != reading->updated && variable->dims == 0 && element_is_integer(variable->type);
@@ -21,7 +21,7 @@ static bool note_read(const Expr *reference, bool is_write, gpointer data)
 static bool note_subscripts(const Expr *reference, G_GNUC_UNUSED bool is_write, gpointer steers)
 {
     for (int d = 0; d < reference->count; d++)
-        expr_visit_references(reference->operand[d], note_read, &(Reading){.steers = steers, .updated = NULL});
+        expr_visit_references(reference->operand[d], note_read, &(SteeringSurvey){.steers = steers, .updated = NULL});
     return false;
 }
 
@@ -36,13 +36,13 @@ static bool note_steering(const Stmt *stmt, gpointer steers)
     if (stmt->kind != STMT_PRINT)
         stmt_visit_references(
             &alone, note_read,
-            &(Reading){.steers = steers, .updated = stmt->target != NULL ? stmt->target->variable : NULL});
+            &(SteeringSurvey){.steers = steers, .updated = stmt->target != NULL ? stmt->target->variable : NULL});
     for (guint i = 0; stmt->parallel != NULL && i < stmt->parallel->regions->len; i++) {
         const RegionClause *clause = stmt->parallel->regions->pdata[i];
         for (int d = 0; d < clause->variable->dims; d++) {
             const Expr *const bounds[] = {clause->dimension[d].lo, clause->dimension[d].hi, clause->dimension[d].step};
             for (size_t k = 0; k < G_N_ELEMENTS(bounds); k++)
-                expr_visit_references(bounds[k], note_read, &(Reading){.steers = steers, .updated = NULL});
+                expr_visit_references(bounds[k], note_read, &(SteeringSurvey){.steers = steers, .updated = NULL});
         }
     }
     return false;
@@ -111,14 +111,13 @@ static void claim_clear(gpointer claim)
     isl_set_free(((OpenClaim *)claim)->failing);
 }
 
-static bool prove(Proof *proof, const int64_t *const *pinned, ProofWatcher watcher, gpointer data, GError **error)
+static bool prove(Proof *proof, const int64_t *const *pinned, ProofSettings settings, GError **error)
 {
     const Scenario *scenario = proof->scenario;
     const guint variables = scenario->variables->len;
     g_auto(Prover) prover = {.proof = proof,
                              .scenario = scenario,
-                             .watcher = watcher,
-                             .watcher_data = data,
+                             .settings = settings,
                              .initializer = g_new0(const Stmt *, variables),
                              .steers = g_new0(bool, variables)};
     prover.bounds = g_malloc0_n(variables, sizeof *prover.bounds);
@@ -142,8 +141,7 @@ static bool prove(Proof *proof, const int64_t *const *pinned, ProofWatcher watch
     return true;
 }
 
-static Proof *make_proof(const Scenario *scenario, const int64_t *const *pinned, unsigned long effort,
-                         ProofWatcher watcher, gpointer data, GError **error)
+Proof *proof_new(const Scenario *scenario, const int64_t *const *pinned, ProofSettings settings, GError **error)
 {
     g_autoptr(Proof) proof = g_new(Proof, 1);
     *proof = (Proof){.scenario = scenario,
@@ -152,24 +150,8 @@ static Proof *make_proof(const Scenario *scenario, const int64_t *const *pinned,
                      .isl = isl_ctx_alloc()};
     g_array_set_clear_func(proof->open, claim_clear);
     isl_options_set_on_error(proof->isl, ISL_ON_ERROR_CONTINUE);
-    isl_ctx_set_max_operations(proof->isl, effort);
-    return prove(proof, pinned, watcher, data, error) ? g_steal_pointer(&proof) : NULL;
-}
-
-Proof *proof_new(const Scenario *scenario, const int64_t *const *pinned, GError **error)
-{
-    return make_proof(scenario, pinned, ISL_EFFORT, NULL, NULL, error);
-}
-
-Proof *proof_new_within(const Scenario *scenario, const int64_t *const *pinned, unsigned long effort, GError **error)
-{
-    return make_proof(scenario, pinned, effort, NULL, NULL, error);
-}
-
-Proof *proof_new_watched(const Scenario *scenario, const int64_t *const *pinned, ProofWatcher watcher, gpointer data,
-                         GError **error)
-{
-    return make_proof(scenario, pinned, ISL_EFFORT, watcher, data, error);
+    isl_ctx_set_max_operations(proof->isl, settings.effort > 0 ? settings.effort : ISL_EFFORT);
+    return prove(proof, pinned, settings, error) ? g_steal_pointer(&proof) : NULL;
 }
 
 void proof_interrupt(const Proof *proof)

@@ -42,19 +42,18 @@ typedef struct {
     struct isl_ctx *isl;
 } Proof;
 
+typedef struct {
+    /* Unless it is NULL, this hears of each statement as the proof comes to it. */
+    void (*watch)(Proof *proof, const Stmt *stmt, gpointer data);
+    gpointer data;
+    unsigned long effort; /* isl's operations on one top-level statement, before giving up; 0 for the usual number */
+} ProofSettings;
+
 /* `pinned` has, by variable id, the value of each integer parameter that is not to vary; NULL for the others. */
-Proof *proof_new(const Scenario *scenario, const int64_t *const *pinned, GError **error);
-
-/* The same, telling `watcher` of each statement as the proof comes to it. */
-typedef void (*ProofWatcher)(Proof *proof, const Stmt *stmt, gpointer data);
-Proof *proof_new_watched(const Scenario *scenario, const int64_t *const *pinned, ProofWatcher watcher, gpointer data,
-                         GError **error);
-
+Proof *proof_new(const Scenario *scenario, const int64_t *const *pinned, ProofSettings settings, GError **error);
 /* From any thread: makes all further work of isl on it fail. Nothing that it then says can be trusted. */
 void proof_interrupt(const Proof *proof);
 
-/* As proof_new, giving up after so many of isl's operations on one top-level statement. */
-Proof *proof_new_within(const Scenario *scenario, const int64_t *const *pinned, unsigned long effort, GError **error);
 void proof_free(Proof *proof);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Proof, proof_free)
 

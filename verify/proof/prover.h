@@ -46,8 +46,7 @@ typedef struct OpenLoop {
 
 typedef struct {
     Proof *proof;
-    ProofWatcher watcher; /* or NULL */
-    gpointer watcher_data;
+    ProofSettings settings;
     const Scenario *scenario;
     isl_set *context; /* what holds of the parameters, and of what follows from them alone */
     isl_set *small;   /* the sizes up to which an overflow is looked for */

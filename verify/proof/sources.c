@@ -27,16 +27,16 @@ typedef struct {
     isl_set *failures;
     Doubt doubt;
     const Demand *at_break; /* where the innermost loop ends; NULL if nothing is asked there */
-} Search;
+} SourceWalk;
 
-static void pass_children(Search *search, const Effect *parent, guint count, Demand *demand);
+static void pass_children(SourceWalk *search, const Effect *parent, guint count, Demand *demand);
 
 static void free_set(gpointer set)
 {
     isl_set_free(set);
 }
 
-static Demand *demand_new(const Search *search)
+static Demand *demand_new(const SourceWalk *search)
 {
     Demand *demand = g_ptr_array_new_with_free_func(free_set);
     g_ptr_array_set_size(demand, (int)search->prover->scenario->variables->len);
@@ -70,7 +70,7 @@ static void demand_add(Demand *demand, const Demand *more, __isl_keep isl_set *c
     }
 }
 
-static Demand *demand_where(const Search *search, const Demand *demand, __isl_keep isl_set *condition)
+static Demand *demand_where(const SourceWalk *search, const Demand *demand, __isl_keep isl_set *condition)
 {
     Demand *part = demand_new(search);
     demand_add(part, demand, condition);
@@ -110,14 +110,14 @@ static void demand_drop_known(Demand *demand, const Demand *known)
             demand->pdata[id] = isl_set_free(demand->pdata[id]);
 }
 
-static void fail(Search *search, __isl_take isl_set *counterexamples, Doubt doubt)
+static void fail(SourceWalk *search, __isl_take isl_set *counterexamples, Doubt doubt)
 {
     if (isl_set_is_empty(counterexamples) != isl_bool_true)
         search->doubt = either_doubt(search->doubt, doubt);
     search->failures = isl_set_union(search->failures, counterexamples);
 }
 
-static void fail_all(Search *search, const Demand *demand, Doubt doubt)
+static void fail_all(SourceWalk *search, const Demand *demand, Doubt doubt)
 {
     for (guint id = 0; id < demand->len; id++)
         if (demand->pdata[id] != NULL)
@@ -126,10 +126,10 @@ static void fail_all(Search *search, const Demand *demand, Doubt doubt)
 
 typedef enum { BEARS_NOT, BEARS_BY_WRITES, BEARS_OTHERWISE } Bearing;
 
-static Bearing bearing_of_children(const Search *search, const Effect *parent, const Demand *demand);
+static Bearing bearing_of_children(const SourceWalk *search, const Effect *parent, const Demand *demand);
 
 /* How it may change the demand: not at all, only by writes that supply elements, or in some other way. */
-static Bearing bearing_of(const Search *search, const Effect *effect, const Demand *demand)
+static Bearing bearing_of(const SourceWalk *search, const Effect *effect, const Demand *demand)
 {
     const bool is_asked = effect->variable != NULL && demand->pdata[effect->variable->id] != NULL;
     switch (effect->kind) {
@@ -158,7 +158,7 @@ static Bearing bearing_of(const Search *search, const Effect *effect, const Dema
     return may_spoil && bearing != BEARS_NOT ? BEARS_OTHERWISE : bearing;
 }
 
-static Bearing bearing_of_children(const Search *search, const Effect *parent, const Demand *demand)
+static Bearing bearing_of_children(const SourceWalk *search, const Effect *parent, const Demand *demand)
 {
     Bearing all = BEARS_NOT;
     for (guint i = 0; i < parent->children->len && all != BEARS_OTHERWISE; i++) {
@@ -169,7 +169,7 @@ static Bearing bearing_of_children(const Search *search, const Effect *parent, c
 }
 
 /* Takes out what one of those trips surely writes: what survives it for no choice of its unknowns. */
-static void supply_by_trips(Search *search, const Effect *loop, __isl_take isl_set *taken, Demand *demand)
+static void supply_by_trips(SourceWalk *search, const Effect *loop, __isl_take isl_set *taken, Demand *demand)
 {
     g_autoptr(isl_set) trips = taken;
     g_autoptr(isl_set) possible = forget_symbols_but(isl_set_copy(trips), loop->mark, loop->index, loop->dims);
@@ -191,7 +191,7 @@ static void supply_by_trips(Search *search, const Effect *loop, __isl_take isl_s
 }
 
 /* Fails what it writes where `excused` doesn't hold, since then another rank may have the value. */
-static void spoil(Search *search, const Effect *effect, __isl_keep isl_set *excused, const Demand *demand)
+static void spoil(SourceWalk *search, const Effect *effect, __isl_keep isl_set *excused, const Demand *demand)
 {
     for (guint i = 0; i < effect->children->len; i++)
         spoil(search, effect->children->pdata[i], excused, demand);
@@ -224,7 +224,7 @@ static __isl_give isl_pw_aff *next_index(const Effect *loop)
 }
 
 /* From the head of a trip to that of the one before. */
-static void pass_earlier_trip(Search *search, const Effect *loop, Demand *demand)
+static void pass_earlier_trip(SourceWalk *search, const Effect *loop, Demand *demand)
 {
     if (loop->dims > 0) {
         g_autoptr(isl_pw_aff) later = prover_new_lasting_symbol(search->prover);
@@ -238,7 +238,7 @@ static void pass_earlier_trip(Search *search, const Effect *loop, Demand *demand
 }
 
 /* From the head of any trip of a sequential loop to its entry. */
-static void pass_earlier_trips(Search *search, const Effect *loop, Demand *demand)
+static void pass_earlier_trips(SourceWalk *search, const Effect *loop, Demand *demand)
 {
     demand_forget(demand, loop, loop->dims);
     g_autoptr(Demand) all = demand_where(search, demand, NULL);
@@ -257,7 +257,7 @@ static void pass_earlier_trips(Search *search, const Effect *loop, Demand *deman
     demand_forget(demand, loop, 0);
 }
 
-static void pass_all_trips(Search *search, const Effect *loop, Demand *demand)
+static void pass_all_trips(SourceWalk *search, const Effect *loop, Demand *demand)
 {
     g_autoptr(isl_set) has_no_trip = loop->dims > 0 ? is_past_end(loop, isl_pw_aff_copy(loop->first)) : NULL;
     g_autoptr(isl_set) is_last =
@@ -273,7 +273,7 @@ static void pass_all_trips(Search *search, const Effect *loop, Demand *demand)
     demand_add(demand, skipping, NULL);
 }
 
-static void pass_loop(Search *search, const Effect *loop, Demand *demand)
+static void pass_loop(SourceWalk *search, const Effect *loop, Demand *demand)
 {
     const Demand *outer = search->at_break;
     search->at_break = NULL;
@@ -289,7 +289,7 @@ static void pass_loop(Search *search, const Effect *loop, Demand *demand)
     search->at_break = outer;
 }
 
-static void pass_choice(Search *search, const Effect *choice, Demand *demand)
+static void pass_choice(SourceWalk *search, const Effect *choice, Demand *demand)
 {
     g_autoptr(Demand) all = demand_new(search);
     for (guint i = 0; i < choice->children->len; i++) {
@@ -301,7 +301,7 @@ static void pass_choice(Search *search, const Effect *choice, Demand *demand)
     demand_replace(demand, all);
 }
 
-static void pass_leaf(Search *search, const Effect *effect, Demand *demand)
+static void pass_leaf(SourceWalk *search, const Effect *effect, Demand *demand)
 {
     const guint id = effect->variable->id;
     isl_set *asked = demand->pdata[id];
@@ -318,7 +318,7 @@ static void pass_leaf(Search *search, const Effect *effect, Demand *demand)
 }
 
 /* From just after the effect to just before it. */
-static void pass(Search *search, const Effect *effect, Demand *demand)
+static void pass(SourceWalk *search, const Effect *effect, Demand *demand)
 {
     switch (effect->kind) {
     case EFFECT_WRITE:
@@ -355,7 +355,7 @@ static void pass(Search *search, const Effect *effect, Demand *demand)
     }
 }
 
-static void pass_children(Search *search, const Effect *parent, guint count, Demand *demand)
+static void pass_children(SourceWalk *search, const Effect *parent, guint count, Demand *demand)
 {
     while (count-- > 0)
         if (bearing_of(search, parent->children->pdata[count], demand) != BEARS_NOT)
@@ -363,7 +363,7 @@ static void pass_children(Search *search, const Effect *parent, guint count, Dem
 }
 
 /* The trip that asks goes under another name, so that the loop's index can stand for the ones before it. */
-static void supply_by_earlier_trips(Search *search, const Effect *loop, Demand *demand)
+static void supply_by_earlier_trips(SourceWalk *search, const Effect *loop, Demand *demand)
 {
     g_autoptr(isl_pw_aff) later = prover_new_lasting_symbol(search->prover);
     demand_substitute(demand, loop->index[0], isl_pw_aff_copy(later));
@@ -377,7 +377,7 @@ static void supply_by_earlier_trips(Search *search, const Effect *loop, Demand *
 }
 
 /* From the head of a trip. The iterations of a parallel loop hand one another nothing. */
-static void leave_loop(Search *search, const Effect *loop, Demand *demand)
+static void leave_loop(SourceWalk *search, const Effect *loop, Demand *demand)
 {
     const Bearing bearing = loop->stmt->parallel != NULL ? BEARS_NOT : bearing_of_children(search, loop, demand);
     if (bearing == BEARS_OTHERWISE)
@@ -389,10 +389,10 @@ static void leave_loop(Search *search, const Effect *loop, Demand *demand)
 
 static void claim_need(Prover *prover, const Effect *access, Need need, __isl_take isl_set *elements)
 {
-    Search search = {.prover = prover,
-                     .need = need,
-                     .failures = isl_set_complement(prover_universe(prover)),
-                     .doubt = access->doubt};
+    SourceWalk search = {.prover = prover,
+                         .need = need,
+                         .failures = isl_set_complement(prover_universe(prover)),
+                         .doubt = access->doubt};
     g_autoptr(Demand) demand = demand_new(&search);
     demand_set(demand, access->variable->id, elements);
     for (const Effect *effect = access; effect->parent != NULL && !demand_is_met(demand); effect = effect->parent) {
@@ -426,8 +426,8 @@ static void claim_for(Prover *prover, const Effect *effect)
         return;
     const Variable *variable = effect->variable;
     const Stmt *place = effect->construct != NULL ? effect->construct->stmt : effect->parent->stmt;
-    if (prover->watcher != NULL)
-        prover->watcher(prover->proof, place, prover->watcher_data);
+    if (prover->settings.watch != NULL)
+        prover->settings.watch(prover->proof, place, prover->settings.data);
     isl_ctx_reset_operations(prover->proof->isl);
     const bool reads_ghosts = effect->kind == EFFECT_READ && variable->shadow != NULL && effect->construct != NULL &&
                               parallel_find_reduction(place->parallel, variable) == NULL;

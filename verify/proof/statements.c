@@ -77,8 +77,8 @@ void prove_statement(Prover *prover, const Stmt *stmt)
 {
     if (stmt == NULL || prover->proof->gave_up != NULL)
         return;
-    if (prover->watcher != NULL)
-        prover->watcher(prover->proof, stmt, prover->watcher_data);
+    if (prover->settings.watch != NULL)
+        prover->settings.watch(prover->proof, stmt, prover->settings.data);
     switch (stmt->kind) {
     case STMT_BLOCK:
         for (guint i = 0; i < stmt->items->len; i++)

@@ -160,16 +160,6 @@ static bool note_read(const CTerm *term, gconstpointer data)
     return false;
 }
 
-static gboolean is_written_in(gpointer symbol, G_GNUC_UNUSED gpointer value, gpointer node)
-{
-    return node_find(node, node_writes, symbol) != NULL;
-}
-
-static void forget_what_changes(const DependenceWalk *walk, const Node *node)
-{
-    g_hash_table_foreach_remove(walk->values, is_written_in, (gpointer)node);
-}
-
 static void walk_node(DependenceWalk *walk, const Node *node);
 
 static void walk_where(DependenceWalk *walk, const Block *block, __isl_take isl_set *condition)
@@ -199,7 +189,7 @@ static __isl_give isl_set *range_of(const DependenceWalk *walk, const Node *loop
 static void walk_trips(DependenceWalk *walk, const Node *loop)
 {
     isl_set *range = range_of(walk, loop);
-    forget_what_changes(walk, loop);
+    node_forget_written(loop, walk->values);
     g_hash_table_insert(walk->values, loop->index, named(walk, "index", loop));
     walk_where(walk, loop->body, range);
 }
@@ -213,7 +203,7 @@ static __isl_give isl_set *for_any_trip(__isl_take isl_set *set, const Node *loo
 static void walk_node(DependenceWalk *walk, const Node *node)
 {
     if (node->kind == NODE_WHILE)
-        forget_what_changes(walk, node);
+        node_forget_written(node, walk->values);
     node_find_read(node, note_read, walk);
     if (node->target != NULL && node_writes(node, walk->array))
         walk->written = isl_set_union(walk->written, elements(walk, node->target));
@@ -227,10 +217,10 @@ static void walk_node(DependenceWalk *walk, const Node *node)
     } else {
         isl_set *condition = node->kind == NODE_IF ? truth(walk, node->value) : NULL;
         walk_where(walk, node->body, isl_set_copy(condition));
-        forget_what_changes(walk, node);
+        node_forget_written(node, walk->values);
         walk_where(walk, node->otherwise, isl_set_complement(condition));
     }
-    forget_what_changes(walk, node);
+    node_forget_written(node, walk->values);
     if (value != NULL)
         g_hash_table_insert(walk->values, node->target->symbol, value);
 }

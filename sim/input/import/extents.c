@@ -7,7 +7,7 @@ typedef struct {
     Symbol *array;
     int dimension;
     GPtrArray *greatest; /* CTerm: candidates for the last subscript */
-} Inference;
+} ExtentInference;
 
 static const CTerm *limit(Draft *draft, const CTerm *term, bool is_upper);
 
@@ -61,7 +61,7 @@ static const CTerm *limit(Draft *draft, const CTerm *term, bool is_upper)
 }
 
 /* Of candidates that differ by a constant, only the greatest stays. */
-static void add_candidate(const Inference *inference, const CTerm *candidate)
+static void add_candidate(const ExtentInference *inference, const CTerm *candidate)
 {
     int64_t amount = 0, other = 0;
     const CTerm *base = size_split(inference->draft, candidate, &amount);
@@ -76,7 +76,7 @@ static void add_candidate(const Inference *inference, const CTerm *candidate)
 
 static bool has_no_limit(const CTerm *term, gconstpointer data)
 {
-    const Inference *inference = data;
+    const ExtentInference *inference = data;
     if (term->symbol != inference->array || term->count == 0)
         return false;
     const CTerm *greatest = limit(inference->draft, term->operand[inference->dimension], true);
@@ -93,7 +93,7 @@ static bool defeats_inference(const Node *node, gconstpointer inference)
 
 static const CTerm *inferred_extent(Draft *draft, Symbol *array, int dimension)
 {
-    const Inference inference = {draft, array, dimension, draft_list(draft)};
+    const ExtentInference inference = {draft, array, dimension, draft_list(draft)};
     const Node *obstacle = block_find(draft->body, 0, defeats_inference, &inference);
     if (obstacle != NULL) {
         draft->at = obstacle->origin;

@@ -26,11 +26,6 @@ static void check_scenario(Draft *draft, const char *text, const GPtrArray *orig
     draft_refuse(draft, "a scenario can't express this: %s", cause);
 }
 
-static bool is_parallel(const Node *node, G_GNUC_UNUSED gconstpointer data)
-{
-    return node->is_parallel;
-}
-
 typedef struct {
     Draft *draft;
     const ImportRequest *request;
@@ -72,7 +67,7 @@ static void translate(gpointer data)
     choose_names(draft);
 
     draft->at = entry;
-    if (block_find(draft->body, 0, is_parallel, NULL) == NULL)
+    if (block_find(draft->body, 0, node_is_parallel, NULL) == NULL)
         draft_note(draft, request->parallelize ? "no loop is free of dependences"
                                                : "there is no parallel loop; try --parallelize");
     const char *title =

@@ -15,7 +15,7 @@ typedef enum {
 typedef struct {
     const Symbol *symbol;
     unsigned uses;
-} Survey;
+} UseSurvey;
 
 static bool is_symbol(const CTerm *term, const Symbol *symbol)
 {
@@ -37,7 +37,7 @@ static bool takes_off(const CTerm *term, gconstpointer symbol)
 
 static bool note_term(const CTerm *term, gconstpointer data)
 {
-    Survey *survey = (Survey *)data;
+    UseSurvey *survey = (UseSurvey *)data;
     for (int i = 0; i < term->count; i++) {
         if (term->kind == TERM_REFERENCE && is_summand(term->operand[i], survey->symbol))
             survey->uses |= USE_SUBSCRIPT;
@@ -52,7 +52,7 @@ static bool note_term(const CTerm *term, gconstpointer data)
 
 static bool note_node(const Node *node, gconstpointer data)
 {
-    Survey *survey = (Survey *)data;
+    UseSurvey *survey = (UseSurvey *)data;
     const Symbol *symbol = survey->symbol;
     node_find_read(node, note_term, survey);
     term_find(node->target, note_term, survey);
@@ -99,7 +99,7 @@ static const CTerm *suitable_value(Draft *draft, const Symbol *symbol, unsigned 
 void suit_made_up_numbers(Draft *draft)
 {
     for (guint i = 0; i < draft->symbols->len; i++) {
-        Survey survey = {draft->symbols->pdata[i], 0};
+        UseSurvey survey = {draft->symbols->pdata[i], 0};
         if (!survey.symbol->is_made_up)
             continue;
         block_find(draft->body, 0, note_node, &survey);

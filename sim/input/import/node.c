@@ -123,6 +123,11 @@ bool node_is_loop(const Node *node, G_GNUC_UNUSED gconstpointer unused)
     return false;
 }
 
+bool node_is_parallel(const Node *node, G_GNUC_UNUSED gconstpointer unused)
+{
+    return node->is_parallel;
+}
+
 bool node_is_construct(const Node *node, G_GNUC_UNUSED gconstpointer unused)
 {
     switch (node->kind) {
@@ -161,6 +166,16 @@ bool block_changes(const Block *block, guint start, const CTerm *term)
         if (block_changes(block, start, term->operand[i]))
             return true;
     return term->symbol != NULL && block_find(block, start, node_writes, term->symbol) != NULL;
+}
+
+static gboolean is_written_in(gpointer symbol, G_GNUC_UNUSED gpointer value, gpointer node)
+{
+    return node_find(node, node_writes, symbol) != NULL;
+}
+
+void node_forget_written(const Node *node, GHashTable *by_symbol)
+{
+    g_hash_table_foreach_remove(by_symbol, is_written_in, (gpointer)node);
 }
 
 bool block_breaks(const Block *block)

@@ -35,6 +35,7 @@ const CTerm *node_find_read(const Node *node, TermTest matches, gconstpointer da
 bool node_reads(const Node *node, gconstpointer symbol);
 bool node_writes(const Node *node, gconstpointer symbol);
 bool node_mentions(const Node *node, gconstpointer symbol);
+bool node_is_parallel(const Node *node, gconstpointer unused);
 bool node_is_construct(const Node *node, gconstpointer unused);
 
 /* A `for` or a `while`. */
@@ -45,6 +46,8 @@ guint block_count(const Block *block, guint start, NodeTest matches, gconstpoint
 /* Whether some statement in it writes something that the term reads. */
 bool block_changes(const Block *block, guint start, const CTerm *term);
 
+/* Drops from a table by Symbol what the node, or any statement in it, writes. */
+void node_forget_written(const Node *node, GHashTable *by_symbol);
 /* Whether it has a `break` that is not in an inner loop. */
 bool block_breaks(const Block *block);
 

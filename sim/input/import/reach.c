@@ -33,23 +33,13 @@ static const CTerm *value_of(const DefaultRun *reach, const CTerm *term)
     return term_rewritten(reach->draft, term_at_defaults(reach->draft, term), evaluated, reach->known);
 }
 
-static gboolean is_written_in(gpointer symbol, G_GNUC_UNUSED gpointer number, gpointer node)
-{
-    return node_find(node, node_writes, symbol) != NULL;
-}
-
-static bool is_parallel(const Node *node, G_GNUC_UNUSED gconstpointer data)
-{
-    return node->is_parallel;
-}
-
 static void follow(DefaultRun *reach, const Block *block);
 
 static void follow_decided(DefaultRun *reach, const Node *choice, bool holds)
 {
     Draft *draft = reach->draft;
     const Block *taken = holds ? choice->body : choice->otherwise, *skipped = holds ? choice->otherwise : choice->body;
-    if (block_find(skipped, 0, is_parallel, NULL) != NULL && block_find(taken, 0, node_is_loop, NULL) == NULL) {
+    if (block_find(skipped, 0, node_is_parallel, NULL) != NULL && block_find(taken, 0, node_is_loop, NULL) == NULL) {
         draft->at = draft->detour = choice->origin;
         if (choice->is_guard && holds)
             draft_object(draft, ENDS_WITHOUT_ARGUMENTS);
@@ -68,8 +58,8 @@ static void follow(DefaultRun *reach, const Block *block)
         }
         if (node->is_guard)
             follow(reach, node->otherwise);
-        reach->met_parallel_loop |= node_find(node, is_parallel, NULL) != NULL;
-        g_hash_table_foreach_remove(reach->known, is_written_in, node);
+        reach->met_parallel_loop |= node_find(node, node_is_parallel, NULL) != NULL;
+        node_forget_written(node, reach->known);
         if (node->kind == NODE_ASSIGN && node->target->count == 0 && value->kind == TERM_NUMBER)
             g_hash_table_insert(reach->known, node->target->symbol, (gpointer)value);
     }

@@ -106,12 +106,12 @@ static char *observe_program(gpointer data, GError **error)
     planner->options = *options;
     Events *events = events_new();
     Verifier *verifier = options->unchecked ? NULL : verifier_new_for_observed(program->listing);
-    Replay replay = {.inbox = inbox_new(&process, program->listing, planner->tables, verifier),
-                     .planner = planner,
-                     .events = events,
-                     .is_checked = verifier != NULL,
-                     .seconds_per_operation =
-                         operations > 0 ? MIN(options->sequential_time, LONGEST_SECONDS) / operations : 0};
+    ObservedRun replay = {.inbox = inbox_new(&process, program->listing, planner->tables, verifier),
+                          .planner = planner,
+                          .events = events,
+                          .is_checked = verifier != NULL,
+                          .seconds_per_operation =
+                              operations > 0 ? MIN(options->sequential_time, LONGEST_SECONDS) / operations : 0};
     const Testimony *testimony = inbox_testimony(replay.inbox);
     FrontEnd front_end = {.job = &program->job,
                           .wiring = {.listing = program->listing,

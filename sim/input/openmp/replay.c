@@ -1,7 +1,7 @@
 #include "sim/input/openmp/replay.h"
 
 typedef struct {
-    const Replay *replay;
+    const ObservedRun *replay;
     int rank;
     const Host *host;
     Step *step;
@@ -130,7 +130,7 @@ static bool pass_region_bounds(const ReplayedRank *own, const ObservedStep *next
     return goes_on || begun != NULL;
 }
 
-void replay_rank(const Replay *replay, int rank, const Host *host)
+void replay_rank(const ObservedRun *replay, int rank, const Host *host)
 {
     g_autoptr(GPtrArray) arrays = g_ptr_array_new();
     const ReplayedRank own = {.replay = replay,

@@ -10,9 +10,9 @@ typedef struct {
     const Events *events;
     bool is_checked;
     double seconds_per_operation; /* if above 0, the time of work, in place of the machine's */
-} Replay;
+} ObservedRun;
 
 /* As the cost model counts them. */
 double replay_operations(const StreamWork *work);
 
-void replay_rank(const Replay *replay, int rank, const Host *host);
+void replay_rank(const ObservedRun *replay, int rank, const Host *host);

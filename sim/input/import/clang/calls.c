@@ -66,7 +66,7 @@ void read_return(Reader *reader, CXCursor statement)
 }
 
 typedef struct {
-    Result given;
+    CallResult given;
     bool is_argument_count, is_refused;
 } Argument;
 
@@ -169,7 +169,7 @@ static const CTerm *folded_in(Draft *draft, const CallFrame *frame, guint copies
     return value;
 }
 
-static Result read_inlined(Reader *reader, CXCursor call, CXCursor function)
+static CallResult read_inlined(Reader *reader, CXCursor call, CXCursor function)
 {
     Draft *draft = reader->draft;
     const int count = clang_Cursor_getNumArguments(function);
@@ -193,17 +193,17 @@ static Result read_inlined(Reader *reader, CXCursor call, CXCursor function)
     const CTerm *value =
         frame->result != NULL && draft->agreements->len == agreements ? folded_in(draft, frame, copies) : NULL;
     if (value != NULL)
-        return (Result){.value = value};
+        return (CallResult){.value = value};
     g_ptr_array_extend(reader->block, frame->body, NULL, NULL);
     if (type_is_pointer(cursor_type(call)) && place_is_null(frame->returned) && draft->has_gap)
         draft_abandon(draft);
     if (frame->result == NULL)
-        return (Result){.pointer = frame->returned};
+        return (CallResult){.pointer = frame->returned};
     frame->result->is_copy = true;
-    return (Result){.value = term_variable(draft, frame->result)};
+    return (CallResult){.value = term_variable(draft, frame->result)};
 }
 
-Result read_call(Reader *reader, CXCursor call)
+CallResult read_call(Reader *reader, CXCursor call)
 {
     const CXCursor callee = clang_getCursorReferenced(call);
     if (callee.kind != CXCursor_FunctionDecl)

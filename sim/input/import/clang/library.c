@@ -9,21 +9,21 @@ static const CTerm *result_of(const Reader *reader, const char *name, ElementTyp
     return term_worded(reader->draft, TERM_UNKNOWN, type, draft_text(reader->draft, "%s()", name));
 }
 
-static Result unknown(Reader *reader, CXCursor call, const char *name)
+static CallResult unknown(Reader *reader, CXCursor call, const char *name)
 {
     ElementType type = TYPE_INT32;
     if (!type_as_element(cursor_type(call), &type))
-        return (Result){.pointer = {.text = "?"}};
-    return (Result){.value = result_of(reader, name, type)};
+        return (CallResult){.pointer = {.text = "?"}};
+    return (CallResult){.value = result_of(reader, name, type)};
 }
 
-static Result read_opening(Reader *reader, CXCursor call, const char *name)
+static CallResult read_opening(Reader *reader, CXCursor call, const char *name)
 {
     draft_note(reader->draft, "fopen() is taken to succeed");
     return unknown(reader, call, name);
 }
 
-static Result read_clock(Reader *reader, CXCursor call, const char *name)
+static CallResult read_clock(Reader *reader, CXCursor call, const char *name)
 {
     for (unsigned i = 0; i < (unsigned)clang_Cursor_getNumArguments(call); i++) {
         const CXCursor argument = clang_Cursor_getArgument(call, i);
@@ -44,7 +44,7 @@ static void free_among_threads(Reader *reader, Place freed)
     zero_replaced_row(reader, freed);
 }
 
-static Result read_without_effect(Reader *reader, CXCursor call, const char *name)
+static CallResult read_without_effect(Reader *reader, CXCursor call, const char *name)
 {
     if (g_str_has_prefix(name, "omp_") || strstr(name, "sleep") != NULL)
         reader_leave_out(reader, draft_text(reader->draft, "%s()", name));
@@ -57,59 +57,59 @@ static Result read_without_effect(Reader *reader, CXCursor call, const char *nam
     return unknown(reader, call, name);
 }
 
-static Result read_failed_assertion(Reader *reader, G_GNUC_UNUSED CXCursor call, G_GNUC_UNUSED const char *name)
+static CallResult read_failed_assertion(Reader *reader, G_GNUC_UNUSED CXCursor call, G_GNUC_UNUSED const char *name)
 {
     reader_leave_out(reader, "assert()");
-    return (Result){0};
+    return (CallResult){0};
 }
 
-static Result read_exit(Reader *reader, G_GNUC_UNUSED CXCursor call, G_GNUC_UNUSED const char *name)
+static CallResult read_exit(Reader *reader, G_GNUC_UNUSED CXCursor call, G_GNUC_UNUSED const char *name)
 {
     if (node_construct(reader->outer) != NULL)
         draft_refuse(reader->draft, "the program may end here, inside an OpenMP construct");
     reader_add(reader, NODE_JUMP)->label = reader->draft->body;
-    return (Result){0};
+    return (CallResult){0};
 }
 
-static Result read_limit(Reader *reader, CXCursor call, const char *name)
+static CallResult read_limit(Reader *reader, CXCursor call, const char *name)
 {
     const ElementType type = type_element(reader->draft, cursor_type(call));
     const double value = strstr(name, "nan") != NULL ? NAN : INFINITY;
-    return (Result){.value = term_number(reader->draft, type, element_convert(type, TYPE_DOUBLE, &value))};
+    return (CallResult){.value = term_number(reader->draft, type, element_convert(type, TYPE_DOUBLE, &value))};
 }
 
-static Result read_class(Reader *reader, CXCursor call, const char *name)
+static CallResult read_class(Reader *reader, CXCursor call, const char *name)
 {
     Draft *draft = reader->draft;
     const CTerm *x = read_value(reader, clang_Cursor_getArgument(call, 0));
     const CTerm *infinity = term_number(draft, x->type, element_convert(x->type, TYPE_DOUBLE, &(double){INFINITY}));
     if (strstr(name, "nan") != NULL)
-        return (Result){.value = term_operation(draft, OP_NE, TYPE_INT32, x, x)};
+        return (CallResult){.value = term_operation(draft, OP_NE, TYPE_INT32, x, x)};
     const CTerm *is_positive = term_operation(draft, OP_EQ, TYPE_INT32, x, infinity);
     const CTerm *is_negative =
         term_operation(draft, OP_EQ, TYPE_INT32, term_operation(draft, OP_NEG, x->type, x, NULL), infinity);
-    return (Result){.value = strstr(name, "inf") != NULL
-                                 ? term_operation(draft, OP_SUB, TYPE_INT32, is_positive, is_negative)
-                                 : term_operation(draft, OP_LT, TYPE_INT32,
-                                                  term_operation(draft, OP_ABS, x->type, x, NULL), infinity)};
+    return (CallResult){.value = strstr(name, "inf") != NULL
+                                     ? term_operation(draft, OP_SUB, TYPE_INT32, is_positive, is_negative)
+                                     : term_operation(draft, OP_LT, TYPE_INT32,
+                                                      term_operation(draft, OP_ABS, x->type, x, NULL), infinity)};
 }
 
-static Result read_hint(Reader *reader, CXCursor call, G_GNUC_UNUSED const char *name)
+static CallResult read_hint(Reader *reader, CXCursor call, G_GNUC_UNUSED const char *name)
 {
     const CXCursor argument = clang_Cursor_getArgument(call, 0);
-    return type_is_pointer(cursor_type(argument)) ? (Result){.pointer = read_pointer(reader, argument)}
-                                                  : (Result){.value = read_value(reader, argument)};
+    return type_is_pointer(cursor_type(argument)) ? (CallResult){.pointer = read_pointer(reader, argument)}
+                                                  : (CallResult){.value = read_value(reader, argument)};
 }
 
-static Result read_option(Reader *reader, CXCursor call, const char *name)
+static CallResult read_option(Reader *reader, CXCursor call, const char *name)
 {
     if (!term_is(read_value(reader, clang_Cursor_getArgument(call, 0)), 1))
         draft_refuse(reader->draft, "%s() can only be translated on the program's own arguments", name);
-    return (Result){.value = term_integer(reader->draft, TYPE_INT32, -1)};
+    return (CallResult){.value = term_integer(reader->draft, TYPE_INT32, -1)};
 }
 
 /* The text may go on to name a file, or be printed. */
-static Result read_formatting(Reader *reader, CXCursor call, const char *name)
+static CallResult read_formatting(Reader *reader, CXCursor call, const char *name)
 {
     const Place text = read_pointer(reader, clang_Cursor_getArgument(call, 0));
     if (text.symbol == NULL)
@@ -118,7 +118,7 @@ static Result read_formatting(Reader *reader, CXCursor call, const char *name)
     return read_output(reader, call, name);
 }
 
-static Result refuse_argument(Reader *reader, G_GNUC_UNUSED CXCursor call, const char *name)
+static CallResult refuse_argument(Reader *reader, G_GNUC_UNUSED CXCursor call, const char *name)
 {
     draft_refuse(
         reader->draft,
@@ -126,7 +126,7 @@ static Result refuse_argument(Reader *reader, G_GNUC_UNUSED CXCursor call, const
         name);
 }
 
-static Result refuse_threads(Reader *reader, G_GNUC_UNUSED CXCursor call, const char *name)
+static CallResult refuse_threads(Reader *reader, G_GNUC_UNUSED CXCursor call, const char *name)
 {
     draft_refuse(reader->draft, "%s() can't be translated: a scenario has no thread numbers and no locks", name);
 }
@@ -134,7 +134,7 @@ static Result refuse_threads(Reader *reader, G_GNUC_UNUSED CXCursor call, const 
 static const struct {
     const char *pattern;
     int arguments; /* at least */
-    Result (*read)(Reader *reader, CXCursor call, const char *name);
+    CallResult (*read)(Reader *reader, CXCursor call, const char *name);
 } known[] = {
     {"malloc|alloca|_mm_malloc", 1, read_allocation},
     {"calloc|aligned_alloc|memalign|polybench_alloc_data", 2, read_allocation},
@@ -175,7 +175,7 @@ static Operator math_function(Draft *draft, const char *name)
     return is_own || g_regex_match_simple("[A-Z]", name, 0, 0) ? OP_NONE : op;
 }
 
-Result read_library_call(Reader *reader, CXCursor call, const char *name)
+CallResult read_library_call(Reader *reader, CXCursor call, const char *name)
 {
     Draft *draft = reader->draft;
     const int count = clang_Cursor_getNumArguments(call);
@@ -191,5 +191,5 @@ Result read_library_call(Reader *reader, CXCursor call, const char *name)
     const CTerm *first = term_converted(draft, read_value(reader, clang_Cursor_getArgument(call, 0)), type);
     const CTerm *second =
         count > 1 ? term_converted(draft, read_value(reader, clang_Cursor_getArgument(call, 1)), type) : NULL;
-    return (Result){.value = term_operation(draft, op, type, first, second)};
+    return (CallResult){.value = term_operation(draft, op, type, first, second)};
 }

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-Result read_allocation(Reader *reader, CXCursor call, const char *name)
+CallResult read_allocation(Reader *reader, CXCursor call, const char *name)
 {
     Draft *draft = reader->draft;
     const bool is_posix = strcmp(name, "posix_memalign") == 0;
@@ -14,10 +14,10 @@ Result read_allocation(Reader *reader, CXCursor call, const char *name)
     if (memory.is_zeroed || strcmp(name, "polybench_alloc_data") == 0)
         memory.bytes = size_product(draft, memory.bytes, read_bytes(reader, clang_Cursor_getArgument(call, 1)));
     if (!is_posix)
-        return (Result){.pointer = memory};
+        return (CallResult){.pointer = memory};
     const CXCursor address = cursor_uncast(draft, clang_Cursor_getArgument(call, 0));
     pointer_store(reader, read_pointer(reader, address), memory, type_inner(cursor_type(address)));
-    return (Result){.value = term_integer(draft, TYPE_INT32, 0)};
+    return (CallResult){.value = term_integer(draft, TYPE_INT32, 0)};
 }
 
 /* `count` rows or elements from `to` on get those from `from`, or else `value`. */
@@ -123,7 +123,7 @@ static bool runs_into_next_row(Draft *draft, Place place, const CTerm *length)
            term_is(term_at_defaults(draft, term_operation(draft, OP_GT, TYPE_INT32, end, extent)), 1);
 }
 
-Result read_memory_copy(Reader *reader, CXCursor call, const char *name)
+CallResult read_memory_copy(Reader *reader, CXCursor call, const char *name)
 {
     Draft *draft = reader->draft;
     const bool copies = strcmp(name, "memcpy") == 0;
@@ -146,5 +146,5 @@ Result read_memory_copy(Reader *reader, CXCursor call, const char *name)
         add_loops(reader, to, from, value, rows);
     else
         add_loops(reader, place_flattened(reader, to), place_flattened(reader, from), value, count);
-    return (Result){.pointer = to};
+    return (CallResult){.pointer = to};
 }

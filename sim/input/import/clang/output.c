@@ -111,7 +111,7 @@ static bool is_variable(const CTerm *term, G_GNUC_UNUSED gconstpointer data)
     return term->kind == TERM_UNKNOWN || (term->symbol != NULL && term->symbol->kind == SYMBOL_VARIABLE);
 }
 
-Result read_output(Reader *reader, CXCursor call, const char *name)
+CallResult read_output(Reader *reader, CXCursor call, const char *name)
 {
     Draft *draft = reader->draft;
     const bool has_stream = strcmp(name, "fprintf") == 0;
@@ -132,6 +132,6 @@ Result read_output(Reader *reader, CXCursor call, const char *name)
         if (term_find(item, is_variable, NULL) != NULL)
             g_ptr_array_add(reader->block, node_bare_read(draft, reader->outer, item));
     }
-    return (Result){.value =
-                        term_worded(draft, TERM_UNKNOWN, TYPE_INT32, draft_text(draft, "what %s() returns", name))};
+    return (CallResult){.value =
+                            term_worded(draft, TERM_UNKNOWN, TYPE_INT32, draft_text(draft, "what %s() returns", name))};
 }

@@ -1,8 +1,8 @@
 /* An OpenMP directive becomes the head of a statement, on the same lines, so that clang resolves its names and macros:
  *
  *     #pragma omp parallel for private(t) schedule(static, K) reduction(+: s[0:n])
- *     while (MARK("parallel for", MARK("private", t), MARK("schedule static", K), MARK("reduction +", MARK("", s, 0,
- * n))))
+ *     while (MARK("parallel for", MARK("private", t), MARK("schedule static", K),
+ *                 MARK("reduction +", MARK("", s, 0, n))))
  */
 #pragma once
 

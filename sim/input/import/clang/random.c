@@ -27,7 +27,7 @@ static void start_generator(Reader *reader, unsigned seed)
     reader->random_position = symbol_new(draft, "rand_at", TYPE_INT64, NULL);
 }
 
-Result read_seed(Reader *reader, CXCursor call, const char *name)
+CallResult read_seed(Reader *reader, CXCursor call, const char *name)
 {
     Draft *draft = reader->draft;
     const CTerm *seed = term_at_defaults(draft, read_value(reader, clang_Cursor_getArgument(call, 0)));
@@ -36,7 +36,7 @@ Result read_seed(Reader *reader, CXCursor call, const char *name)
     if (!term_is_integer(seed))
         draft_note(draft, draft_text(draft, "%s() is given 1, since its seed is not a constant", name));
     start_generator(reader, term_is_integer(seed) ? (unsigned)seed->number.int64 : 1);
-    return (Result){0};
+    return (CallResult){0};
 }
 
 static const CTerm *ahead(Draft *draft, const CTerm *position, int distance)
@@ -44,7 +44,7 @@ static const CTerm *ahead(Draft *draft, const CTerm *position, int distance)
     return term_operation(draft, OP_REM, TYPE_INT64, size_plus(draft, position, distance), size_number(draft, DEGREE));
 }
 
-Result read_random(Reader *reader, CXCursor call, const char *name)
+CallResult read_random(Reader *reader, CXCursor call, const char *name)
 {
     Draft *draft = reader->draft;
     if (node_construct(reader->outer) != NULL && node_construct(reader->outer)->kind != NODE_MASTER)
@@ -59,5 +59,5 @@ Result read_random(Reader *reader, CXCursor call, const char *name)
     const CTerm *number = term_operation(draft, OP_SHR, TYPE_UINT32, newest, term_integer(draft, TYPE_INT32, 1));
     const CTerm *kept = reader_keep(reader, name, value_as(reader, number, cursor_type(call), true));
     reader_assign(reader, position, ahead(draft, position, 1));
-    return (Result){.value = kept};
+    return (CallResult){.value = kept};
 }

@@ -30,7 +30,7 @@ typedef struct Control {
     const struct Control *outer;
     guint start; /* on the reader's clock */
     bool is_loop, is_branch;
-    GPtrArray *redirected; /* Binding: pointers from outside that were set in it */
+    GPtrArray *redirected; /* NameBinding: pointers from outside that were set in it */
 } Control;
 
 /* What a C variable stands for. */
@@ -73,8 +73,8 @@ typedef struct {
     const Control *control;
     const Block *trip; /* the body of the innermost loop */
     CallFrame *frame;
-    GPtrArray *globals, *macros; /* Binding */
-    GPtrArray *allocations;      /* Binding: the pointer that each array on the heap is named after */
+    GPtrArray *globals, *macros; /* NameBinding */
+    GPtrArray *allocations;      /* NameBinding: the pointer that each array on the heap is named after */
     CXCursor statement;          /* the whole expression that is being read */
     Symbol *random_state, *random_position;
     guint clock, region_start;
@@ -185,19 +185,19 @@ void swaps_close(Reader *reader, SwapScope *outer, const Symbol *returned);
 typedef struct {
     const CTerm *value;
     Place pointer;
-} Result;
-Result read_call(Reader *reader, CXCursor call);
+} CallResult;
+CallResult read_call(Reader *reader, CXCursor call);
 CallFrame *frame_open(Reader *reader, CXCursor function, Block *body);
 void read_function_body(Reader *reader, CallFrame *frame);
 void read_return(Reader *reader, CXCursor statement);
 
 /* library.c, memory.c, output.c and random.c */
-Result read_library_call(Reader *reader, CXCursor call, const char *name);
-Result read_allocation(Reader *reader, CXCursor call, const char *name);
-Result read_memory_copy(Reader *reader, CXCursor call, const char *name);
-Result read_output(Reader *reader, CXCursor call, const char *name);
-Result read_seed(Reader *reader, CXCursor call, const char *name);
-Result read_random(Reader *reader, CXCursor call, const char *name);
+CallResult read_library_call(Reader *reader, CXCursor call, const char *name);
+CallResult read_allocation(Reader *reader, CXCursor call, const char *name);
+CallResult read_memory_copy(Reader *reader, CXCursor call, const char *name);
+CallResult read_output(Reader *reader, CXCursor call, const char *name);
+CallResult read_seed(Reader *reader, CXCursor call, const char *name);
+CallResult read_random(Reader *reader, CXCursor call, const char *name);
 void zero_new_array(Reader *reader, Symbol *array);
 void zero_replaced_row(Reader *reader, Place row);
 

@@ -6,11 +6,11 @@ typedef struct {
     void (*read)(Reader *reader, CXCursor cursor, gpointer data);
     CXCursor cursor;
     gpointer data;
-} Attempt;
+} ReadAttempt;
 
 static void make_attempt(gpointer data)
 {
-    const Attempt *attempt = data;
+    const ReadAttempt *attempt = data;
     attempt->read(attempt->reader, attempt->cursor, attempt->data);
 }
 
@@ -21,7 +21,7 @@ bool reader_attempt(Reader *reader, void (*read)(Reader *reader, CXCursor cursor
     const Origin origin = reader->draft->at;
     const guint length = reader->block->len;
     if (draft_attempt(reader->draft, make_attempt,
-                      &(Attempt){.reader = reader, .read = read, .cursor = cursor, .data = data}))
+                      &(ReadAttempt){.reader = reader, .read = read, .cursor = cursor, .data = data}))
         return true;
     before.clock = reader->clock;
     *reader = before;

@@ -5,7 +5,7 @@
 typedef struct {
     Symbol *first, *second;
     Symbol *is_odd;    /* NULL if nothing needs them back */
-    GPtrArray *others; /* Binding */
+    GPtrArray *others; /* NameBinding */
     bool is_tangled;   /* one of them is also swapped with a third */
     bool is_repeated;  /* a loop round the scope starts again from the other names */
     Origin origin;

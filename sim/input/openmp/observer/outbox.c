@@ -27,7 +27,7 @@ void outbox_close(void)
     channel = -1;
 }
 
-void outbox_flush(void)
+static void flush(void)
 {
     const int saved_errno = errno;
     for (size_t sent = 0; outbox_is_open() && sent < batch->len;) {
@@ -50,7 +50,7 @@ void outbox_send(MessageKind kind, GVariant *message)
     g_string_append_len(batch, (const char *)&header, sizeof header);
     g_string_append_len(batch, g_variant_get_data(owned), (gssize)header.size);
     if (kind != MESSAGE_STEP || batch->len >= BATCH_BYTES)
-        outbox_flush();
+        flush();
 }
 
 GVariant *outbox_text(const char *text)

@@ -14,7 +14,6 @@ void outbox_close(void);
 
 /* Takes the floating reference. */
 void outbox_send(MessageKind kind, GVariant *message);
-void outbox_flush(void);
 
 /* Any bytes, as a string. */
 GVariant *outbox_text(const char *text);

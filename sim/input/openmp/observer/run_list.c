@@ -14,7 +14,8 @@ static void append(GArray *runs, AddressRun run)
     g_array_append_val(runs, run);
 }
 
-void run_list_add(GArray *runs, AddressRun run)
+/* A run that continues a recent one is joined at once, which keeps the list short for a few streams. */
+static void join_or_append(GArray *runs, AddressRun run)
 {
     for (guint back = 1; back <= MIN(runs->len, RECENT_RUNS); back++) {
         AddressRun *recent = run_list_at(runs, runs->len - back);
@@ -32,7 +33,7 @@ void run_list_add_bits(GArray *runs, uintptr_t base, Bits bits, uint64_t clock)
     for (unsigned start = bits_next(&bits, 0, true); start < BLOCK_BYTES;) {
         const unsigned end = bits_next(&bits, start, false);
         const AddressRun run = {base + start, base + end, clock};
-        (start == 0 || end == BLOCK_BYTES ? run_list_add : append)(runs, run);
+        (start == 0 || end == BLOCK_BYTES ? join_or_append : append)(runs, run);
         start = bits_next(&bits, end, true);
     }
 }

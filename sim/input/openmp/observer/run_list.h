@@ -12,8 +12,7 @@ typedef struct {
 
 GArray *run_list_new(void);
 
-/* In any order. Runs that continue a recent one are joined at once, which keeps the list short for a few streams. */
-void run_list_add(GArray *runs, AddressRun run);
+/* In any order. */
 void run_list_add_bits(GArray *runs, uintptr_t base, Bits bits, uint64_t clock);
 
 /* Sorts them, and joins those that touch. */
