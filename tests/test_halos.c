@@ -102,6 +102,9 @@ TEST(a_note_says_why_iterations_lie_elsewhere_than_the_blocks)
     static const char *const cases[][2] = {
         {LINE "shadow(1) u; exchange u\nparallel for i in 2 .. N-3 { for k in -1 .. 1 { v[i] += u[i+k] } }",
          "give the loop 'on v[i]'"},
+        {"double u[16][3], v[16][3]; distribute(block, *) u, v; shadow(1, 0) u; exchange u\n"
+         "parallel for i in 1 .. 9 { for j in 0 .. 2 { v[i][j] = u[i-1][j] } }",
+         "give the loop 'on v[i][*]'"},
         {"double cell[16], face[17]; distribute(block) cell, face; shadow(1) cell; exchange cell\n"
          "parallel for i in 1 .. 15 on face[i] { face[i] = cell[i-1] - cell[i] }",
          "face is cut into blocks of 5, and cell into blocks of 4"}};

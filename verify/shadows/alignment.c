@@ -12,8 +12,13 @@ typedef struct {
 
 static bool is_declared_within(const Expr *reference, G_GNUC_UNUSED bool is_write, gpointer loop)
 {
-    const Span body = ((const Stmt *)loop)->body->span;
-    return reference->variable->span.start > body.start && reference->variable->span.start < body.end;
+    return reference->variable->span.start > ((const Stmt *)loop)->body->span.start;
+}
+
+/* Whether a clause of the loop could spell it. */
+static bool is_known_in_header(const Stmt *loop, const Expr *subscript)
+{
+    return !expr_visit_references(subscript, is_declared_within, (gpointer)loop);
 }
 
 /* An element that the loop stores to, if one will do, and else one of the array that it reads. */
@@ -21,8 +26,10 @@ static bool find_home(const Expr *reference, bool is_write, gpointer data)
 {
     HomeSearch *search = data;
     const ParallelLoop *loop = search->loop->parallel;
-    const bool will_do = has_regular_owner(reference, loop) && expr_uses_index(reference, loop) &&
-                         !expr_visit_references(reference, is_declared_within, (gpointer)search->loop);
+    bool will_do = has_regular_owner(reference, loop) && expr_uses_index(reference, loop);
+    for (int d = 0; will_do && d < reference->count; d++)
+        will_do = reference->variable->distribution->format[d] == FORMAT_WHOLE ||
+                  is_known_in_header(search->loop, reference->operand[d]);
     if (will_do && (is_write || (search->found == NULL && reference->variable == search->array)))
         search->found = reference;
     return will_do && is_write;
@@ -40,13 +47,23 @@ static const Expr *likely_home(const Judgement *judgement, const Variable *array
     return search.found;
 }
 
+static char *home_text(const Judgement *judgement, const Expr *home)
+{
+    GString *text = g_string_new(home->variable->name);
+    for (int d = 0; d < home->count; d++) {
+        g_autofree char *subscript = source_text(judgement->verifier->listing->source, home->operand[d]->span);
+        g_string_append_printf(text, "[%s]",
+                               is_known_in_header(judgement->phase->stmt, home->operand[d]) ? subscript : "*");
+    }
+    return g_string_free(text, FALSE);
+}
+
 char *suggest_home(const Judgement *judgement, const Variable *array)
 {
     if (!is_unplaced(judgement->phase))
         return NULL;
     const Expr *found = likely_home(judgement, array);
-    g_autofree char *home = found != NULL ? source_text(judgement->verifier->listing->source, found->span)
-                                          : g_strconcat(array->name, "[...]", NULL);
+    g_autofree char *home = found != NULL ? home_text(judgement, found) : g_strconcat(array->name, "[...]", NULL);
     return g_strdup_printf("the iterations are split evenly, and not as the blocks are; give the loop 'on %s'", home);
 }
 

@@ -6,17 +6,17 @@ void flight_start(const Judgement *judgement, GPtrArray *entries)
 {
     const Verifier *verifier = judgement->verifier;
     const Stmt *exchange = judgement->phase->stmt;
-    Flight *flight = g_new(Flight, 1);
-    *flight = (Flight){.phase = judgement->phase,
-                       .entries = g_ptr_array_ref(entries),
-                       .accounts = g_ptr_array_copy(verifier->accounts, NULL, NULL),
-                       .unawaited = g_ptr_array_new()};
+    AsyncExchange *flight = g_new(AsyncExchange, 1);
+    *flight = (AsyncExchange){.phase = judgement->phase,
+                              .entries = g_ptr_array_ref(entries),
+                              .accounts = g_ptr_array_copy(verifier->accounts, NULL, NULL),
+                              .unawaited = g_ptr_array_new()};
     for (guint i = 0; i < exchange->items->len; i++)
         g_ptr_array_add(flight->unawaited, (gpointer)stmt_listed_array(exchange, i));
     g_ptr_array_add(shadows_of(verifier)->flights, flight);
 }
 
-void flight_free(Flight *flight)
+void flight_free(AsyncExchange *flight)
 {
     g_ptr_array_unref(flight->entries);
     g_ptr_array_unref(flight->accounts);
@@ -25,7 +25,7 @@ void flight_free(Flight *flight)
 }
 
 /* The array as the exchange named it; NULL unless it has yet to be waited for. */
-static const Variable *unawaited_in(const Flight *flight, const Account *account)
+static const Variable *unawaited_in(const AsyncExchange *flight, const Account *account)
 {
     for (guint i = 0; i < flight->unawaited->len; i++) {
         const Variable *array = flight->unawaited->pdata[i];
@@ -35,7 +35,7 @@ static const Variable *unawaited_in(const Flight *flight, const Account *account
     return NULL;
 }
 
-static bool is_awaited_by(const Verifier *verifier, const Flight *flight, const Stmt *wait)
+static bool is_awaited_by(const Verifier *verifier, const AsyncExchange *flight, const Stmt *wait)
 {
     for (guint i = 0; i < wait->items->len; i++)
         if (unawaited_in(flight, verifier_account(verifier, stmt_listed_array(wait, i)->id)) != NULL)
@@ -44,12 +44,12 @@ static bool is_awaited_by(const Verifier *verifier, const Flight *flight, const 
 }
 
 /* Those that nothing waited for land once the program is over. */
-Flight *flight_landing(const Judgement *judgement)
+AsyncExchange *flight_landing(const Judgement *judgement)
 {
     const GPtrArray *flights = shadows_of(judgement->verifier)->flights;
     const Phase *phase = judgement->phase;
     for (guint i = 0; i < flights->len && (phase == NULL || phase->kind == PHASE_WAIT); i++) {
-        Flight *flight = flights->pdata[i];
+        AsyncExchange *flight = flights->pdata[i];
         if (!flight->has_landed && (phase == NULL || is_awaited_by(judgement->verifier, flight, phase->stmt)))
             return flight;
     }
@@ -64,7 +64,7 @@ void follow_wait(const Judgement *judgement)
         const Account *account = verifier_account(judgement->verifier, stmt_listed_array(wait, i)->id);
         bool has_waited = g_hash_table_lookup(shadows->waits, wait->items->pdata[i]) != NULL;
         for (guint k = shadows->flights->len; k-- > 0;) {
-            Flight *flight = shadows->flights->pdata[k];
+            AsyncExchange *flight = shadows->flights->pdata[k];
             has_waited |= g_ptr_array_remove(flight->unawaited, (gpointer)unawaited_in(flight, account));
             if (flight->unawaited->len == 0)
                 g_ptr_array_remove_index(shadows->flights, k);
@@ -79,7 +79,7 @@ ElementSet *ghosts_in_flight(const Verifier *verifier, const Account *account, i
     const GPtrArray *flights = shadows_of(verifier)->flights;
     ElementSet *coming = NULL;
     for (guint i = 0; i < flights->len; i++) {
-        const Flight *flight = flights->pdata[i];
+        const AsyncExchange *flight = flights->pdata[i];
         const Variable *array = unawaited_in(flight, account);
         const Entry *entry = flight->entries->pdata[rank];
         for (guint k = 0; array != NULL && k < entry_note_count(entry); k++) {
@@ -94,7 +94,7 @@ ElementSet *ghosts_in_flight(const Verifier *verifier, const Account *account, i
 }
 
 /* Lists the notes of all ranks' coming ghost cells in `cells`. */
-static HullIndex *index_cells(const Flight *flight, const Variable *array, GPtrArray *cells)
+static HullIndex *index_cells(const AsyncExchange *flight, const Variable *array, GPtrArray *cells)
 {
     g_autoptr(GPtrArray) hulls = g_ptr_array_new();
     for (guint rank = 0; rank < flight->entries->len; rank++) {
@@ -110,8 +110,8 @@ static HullIndex *index_cells(const Flight *flight, const Variable *array, GPtrA
     return hull_index_new((const Box *const *)hulls->pdata, hulls->len);
 }
 
-static void report_write_in_flight(const Judgement *judgement, const Variable *array, const Flight *flight, int rank,
-                                   const ElementSet *common)
+static void report_write_in_flight(const Judgement *judgement, const Variable *array, const AsyncExchange *flight,
+                                   int rank, const ElementSet *common)
 {
     const Verifier *verifier = judgement->verifier;
     Violation *violation = judgement_violation(judgement, VIOLATION_RACE, listed(verifier, array), rank);
@@ -129,7 +129,7 @@ static void report_write_in_flight(const Judgement *judgement, const Variable *a
 }
 
 static void check_flight(const Judgement *judgement, const Variable *array, const GPtrArray *written,
-                         const Flight *flight)
+                         const AsyncExchange *flight)
 {
     const Variable *named = unawaited_in(flight, verifier_account(judgement->verifier, array->id));
     if (named == NULL)

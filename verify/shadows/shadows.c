@@ -143,7 +143,7 @@ static void check_arrivals(const Judgement *judgement, const Phase *exchange)
 }
 
 /* Its messages name the arrays as they were named when it started, whatever has been swapped since. */
-static void check_landing(const Judgement *judgement, Flight *flight)
+static void check_landing(const Judgement *judgement, AsyncExchange *flight)
 {
     Verifier *verifier = judgement->verifier;
     GPtrArray *accounts = verifier->accounts;
@@ -157,7 +157,7 @@ static void check_landing(const Judgement *judgement, Flight *flight)
 
 bool check_shadow_messages(const Judgement *judgement)
 {
-    Flight *flight = flight_landing(judgement);
+    AsyncExchange *flight = flight_landing(judgement);
     if (flight != NULL)
         check_landing(judgement, flight);
     else if (judgement->phase != NULL && judgement->phase->kind == PHASE_EXCHANGE)

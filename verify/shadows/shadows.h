@@ -45,7 +45,7 @@ typedef struct {
     GPtrArray *accounts;  /* by the ids that the arrays had then */
     GPtrArray *unawaited; /* Variable, likewise */
     bool has_landed;
-} Flight;
+} AsyncExchange;
 
 struct Shadows {
     GPtrArray *supplies;
@@ -108,11 +108,11 @@ ElementSet *writes_within_shadow(const Judgement *judgement, const Variable *arr
                                  const char *what);
 
 /* flights.c */
-void flight_free(Flight *flight);
+void flight_free(AsyncExchange *flight);
 void flight_start(const Judgement *judgement, GPtrArray *entries);
 
 /* The one whose messages arrive in this step; NULL if the step is another exchange. */
-Flight *flight_landing(const Judgement *judgement);
+AsyncExchange *flight_landing(const Judgement *judgement);
 
 /* The elements of `set` that are on their way to the rank, and the exchange that brings some of them. */
 ElementSet *ghosts_in_flight(const Verifier *verifier, const Account *account, int rank, const ElementSet *set,

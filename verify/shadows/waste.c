@@ -104,7 +104,7 @@ static void warn_of_supply(const Warner *warner, const Supply *supply)
 static bool is_left_in_flight(const Shadows *shadows, const Phase *exchange, const Variable *array)
 {
     for (guint i = 0; i < shadows->flights->len; i++) {
-        const Flight *flight = shadows->flights->pdata[i];
+        const AsyncExchange *flight = shadows->flights->pdata[i];
         if (flight->phase == exchange && g_ptr_array_find(flight->unawaited, array, NULL))
             return true;
     }
