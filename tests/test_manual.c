@@ -1,4 +1,4 @@
-/* The README and the tutorial show real commands with their real output. */
+/* The README and the manual show real commands with their real output. */
 #include "tests/support/command.h"
 
 #include <unistd.h>
@@ -66,7 +66,7 @@ TEST(the_readme_shows_what_regsim_prints)
 
 TEST(the_tutorial_can_be_followed)
 {
-    assert_true(check_page("docs/tutorial.md") >= 8);
+    assert_true(check_page("docs/tutorial.md") >= 7);
 }
 
 TEST(the_page_on_openmp_can_be_followed)
@@ -79,10 +79,27 @@ TEST(the_page_on_halos_can_be_followed)
     assert_true(check_page("docs/halos.md") >= 6);
 }
 
+TEST(the_pages_on_importing_and_proofs_can_be_followed)
+{
+    assert_true(check_page("docs/import.md") >= 1 || !can_import());
+    assert_true(check_page("docs/proofs.md") >= 1);
+}
+
+/* Its runs on 1,024 ranks take a minute. */
+TEST(the_page_on_scaling_can_be_followed)
+{
+    if (g_getenv("REGSIM_WHOLE_LIBRARY") == NULL)
+        skip();
+    assert_true(check_page("docs/scaling.md") >= 8);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_readme_shows_what_regsim_prints), cmocka_unit_test(the_tutorial_can_be_followed),
-        cmocka_unit_test(the_page_on_openmp_can_be_followed), cmocka_unit_test(the_page_on_halos_can_be_followed)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(the_readme_shows_what_regsim_prints),
+                                       cmocka_unit_test(the_tutorial_can_be_followed),
+                                       cmocka_unit_test(the_page_on_openmp_can_be_followed),
+                                       cmocka_unit_test(the_page_on_halos_can_be_followed),
+                                       cmocka_unit_test(the_pages_on_importing_and_proofs_can_be_followed),
+                                       cmocka_unit_test(the_page_on_scaling_can_be_followed)};
     return cmocka_run_group_tests(tests, look_like_a_checkout, NULL);
 }

@@ -77,5 +77,5 @@ void cost_warn_of_omissions(const CostModel *model, GPtrArray *warnings)
         time = fmax(time, model->of_rank[rank].end);
     for (size_t i = 0; i < G_N_ELEMENTS(omissions); i++)
         if (omissions[i].is_off && omissions[i].seconds > fmax(2 * time, LEAST_SECONDS_WORTH_A_WARNING))
-            g_ptr_array_add(warnings, g_strconcat(OMISSION_WARNING, omissions[i].warning, NULL));
+            g_ptr_array_add(warnings, g_strconcat("the time may be far too low: ", omissions[i].warning, NULL));
 }

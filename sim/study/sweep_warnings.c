@@ -1,46 +1,66 @@
 #include "sim/study/sweep_warnings.h"
 
 #include "sim/report/words.h"
+#include "sim/study/scaling.h"
 
 #include <string.h>
 
-/* For each gist: the "text" and "ranks" of the largest run that has it, and whether the text "varies". */
-static void note_warning(json_t *by_gist, const char *gist, const char *warning, json_int_t ranks)
+/* The warnings that differ only in their figures. */
+typedef struct {
+    const json_t *row; /* the largest run that has one */
+    const char *text;  /* that run's */
+    size_t runs;
+    bool varies;
+} Alike;
+
+static void add_warning(Alike *alike, const json_t *row, const char *text)
 {
-    const json_t *known = json_object_get(by_gist, gist);
-    const bool varies = known != NULL && (json_is_true(json_object_get(known, "varies")) ||
-                                          strcmp(text_of(known, "text"), warning) != 0);
-    const bool is_largest = ranks > integer_of(known, "ranks");
-    json_object_set_new(by_gist, gist,
-                        json_pack("{ss sI sb}", "text", is_largest ? warning : text_of(known, "text"), "ranks",
-                                  MAX(ranks, integer_of(known, "ranks")), "varies", varies));
+    alike->varies |= alike->runs > 0 && strcmp(alike->text, text) != 0;
+    if (alike->runs++ == 0 || integer_of(row, "ranks") > integer_of(alike->row, "ranks")) {
+        alike->row = row;
+        alike->text = text;
+    }
+}
+
+static char *with_its_run(const Alike *alike, size_t rows)
+{
+    const char *series = text_of(row_sweep(alike->row), "series");
+    const bool has_series = series != NULL && *series != '\0';
+    GString *text = g_string_new(alike->text);
+    if (alike->varies || (has_series && alike->runs < rows)) {
+        g_string_append_printf(text, " (%s%son ", has_series ? series : "", has_series ? " " : "");
+        append_count(text, integer_of(alike->row, "ranks"), "rank");
+        g_string_append_c(text, ')');
+    }
+    return g_string_free(text, FALSE);
 }
 
 json_t *sweep_warnings(const json_t *rows)
 {
     /* A line's number follows a colon, and so stays. */
     g_autoptr(GRegex) figure = g_regex_new("(?<= )[0-9][0-9.,]*", 0, 0, NULL);
-    g_autoptr(json_t) by_gist = json_object();
+    g_autoptr(GHashTable) by_gist = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) in_order = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < json_array_size(rows); i++) {
-        const json_t *row = json_array_get(rows, i);
-        const json_t *warnings = json_object_get(row, "warnings");
+        const json_t *warnings = json_object_get(json_array_get(rows, i), "warnings");
         for (size_t k = 0; k < json_array_size(warnings); k++) {
-            const char *warning = json_string_value(json_array_get(warnings, k));
-            g_autofree char *gist =
-                warning != NULL ? g_regex_replace_literal(figure, warning, -1, 0, "", 0, NULL) : NULL;
-            if (gist != NULL)
-                note_warning(by_gist, gist, warning, MAX(integer_of(row, "ranks"), 1));
+            const char *text = json_string_value(json_array_get(warnings, k));
+            g_autofree char *gist = text != NULL ? g_regex_replace_literal(figure, text, -1, 0, "", 0, NULL) : NULL;
+            if (gist == NULL)
+                continue;
+            Alike *alike = g_hash_table_lookup(by_gist, gist);
+            if (alike == NULL) {
+                alike = g_new0(Alike, 1);
+                g_ptr_array_add(in_order, alike);
+                g_hash_table_insert(by_gist, g_steal_pointer(&gist), alike);
+            }
+            add_warning(alike, json_array_get(rows, i), text);
         }
     }
     json_t *texts = json_object();
-    for (void *at = json_object_iter(by_gist); at != NULL; at = json_object_iter_next(by_gist, at)) {
-        const json_t *entry = json_object_iter_value(at);
-        g_autoptr(GString) text = g_string_new(text_of(entry, "text"));
-        if (json_is_true(json_object_get(entry, "varies"))) {
-            append_count(g_string_append(text, " (on "), integer_of(entry, "ranks"), "rank");
-            g_string_append_c(text, ')');
-        }
-        json_object_set_new(texts, text->str, json_true());
+    for (guint i = 0; i < in_order->len; i++) {
+        g_autofree char *text = with_its_run(in_order->pdata[i], json_array_size(rows));
+        json_object_set_new(texts, text, json_true());
     }
     return texts;
 }
