@@ -2,7 +2,7 @@
 _regsim() {
     local program=$1 word=$2 previous=$3 choices
     if ((COMP_CWORD == 1)); then
-        choices=$("$program" --help | sed -n 's/^  \([a-z]\+\) .*/\1/p; s/^  .*\(--[a-z]\+\) .*/\1/p')
+        choices=$("$program" --help | sed -n 's/^  \([a-z]\+\) .*/\1/p; s/^  \(-., \)\?\(--[a-z]\+\) .*/\2/p')
     elif [[ $word == -* ]]; then
         choices=$("$program" "${COMP_WORDS[1]}" --help 2>/dev/null | grep -o -e '--[a-z][a-z-]*' | sort -u)
     else

@@ -34,7 +34,7 @@ TEST(bad_usage_gets_one_line_and_status_2)
         {"sweeep", "did you mean 'sweep'?"},
         {"s.scn", "regsim run s.scn"},
         {"run s.scn --rank=4", "did you mean --ranks?"},
-        {"run /bin/sh", "is a program; give it to 'regsim exec'"},
+        {"run /bin/sh", "is a program; 'regsim exec' runs it"},
         {"sweep " REGSIM_SOURCE "/examples/scatter.f90", "is source code, not a scenario"},
         {"run", "no scenario given"},
         {"run s.scn t.scn", "takes one scenario"},

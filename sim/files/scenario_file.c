@@ -32,11 +32,13 @@ static void explain_other_kind(const char *path, GError **error)
     if (!is_program && !is_source)
         return;
     g_clear_error(error);
-    g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "'%s' is %s", path,
-                is_program ? "a program; give it to 'regsim exec', or to 'sweep' or 'test' after --"
-                           : "source code, not a scenario; 'regsim instrument' builds an OpenMP program for "
-                             "'regsim exec', 'regsim import' makes a scenario of OpenMP C, and 'regsim cc' or 'fc' "
-                             "builds a program on the STEP API");
+    g_set_error(
+        error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "'%s' is %s", path,
+        is_program
+            ? "a program; 'regsim exec' runs it, and for 'sweep' or 'test' give it and its arguments last, after --"
+            : "source code, not a scenario; 'regsim instrument' builds an OpenMP program for "
+              "'regsim exec', 'regsim import' makes a scenario of OpenMP C, and 'regsim cc' or 'fc' "
+              "builds a program on the STEP API");
 }
 
 Scenario *scenario_file_load(const char *path, const RunOptions *options, GError **error)
