@@ -43,9 +43,10 @@ TEST(arrays_with_shadows_keep_their_blocks_on_any_grid)
 {
     scratch_write("long.scn", "double u[8][64], v[8][64]; distribute(block, block) u, v; shadow(1, 1) u; exchange u\n"
                               "parallel for i in 1 .. 6, j in 1 .. 62 on v[i][j] { v[i][j] = u[i-1][j] + u[i][j+1] }");
-    g_auto(Command) tune = regsim("tune long.scn -n 4 --overlap off --bandwidth 1MBps --network linear");
+    g_auto(Command) tune = regsim("tune long.scn -n 4 --bandwidth 1MBps --network linear");
     assert_contains(tune.out, "best      distribute(block, block) onto(1, 4)");
     assert_null(strstr(tune.out, "rejected"));
+    assert_null(strstr(tune.out, "--overlap"));
 }
 
 TEST(lu_gets_a_cyclic_mapping)

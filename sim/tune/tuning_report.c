@@ -97,6 +97,19 @@ static void add_row(Table *table, const json_t *candidate)
     table_take(table, words_number(integer_of(candidate, "bytes")));
 }
 
+/* Whether it is another candidate with a setting added that changes nothing. */
+static bool adds_nothing(const json_t *candidates, const json_t *candidate)
+{
+    for (size_t i = 0; i < json_array_size(candidates); i++) {
+        const json_t *plainer = json_array_get(candidates, i);
+        g_autofree char *start = g_strconcat(text_of(plainer, "description"), ", ", NULL);
+        if (g_str_has_prefix(text_of(candidate, "description"), start) &&
+            real_of(plainer, "simulated_time") == real_of(candidate, "simulated_time"))
+            return true;
+    }
+    return false;
+}
+
 static void append_ranking(GString *text, const json_t *report)
 {
     enum { ROWS_SHOWN = 8 };
@@ -105,12 +118,14 @@ static void append_ranking(GString *text, const json_t *report)
     table_add_headings(table, "candidate,time,speed-up,messages,bytes");
     const json_t *failed = NULL;
     json_int_t failures = 0;
+    size_t ranked = 0;
     size_t i = 0;
     const json_t *candidate = NULL;
     json_array_foreach (candidates, i, candidate) {
         if (text_of(candidate, "reason") != NULL)
             failed = failures++ == 0 ? candidate : failed;
-        else if (i < ROWS_SHOWN || json_equal(candidate, json_object_get(report, "original")))
+        else if (!adds_nothing(candidates, candidate) &&
+                 (ranked++ < ROWS_SHOWN || json_equal(candidate, json_object_get(report, "original"))))
             add_row(table, candidate);
     }
     table_append_text(table, "  ", text);
