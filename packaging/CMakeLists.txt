@@ -34,8 +34,9 @@ set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_CONTACT "The regsim developers")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "verify and time distributed array programs without a cluster")
-set(CPACK_PACKAGE_DESCRIPTION "regsim runs OpenMP-style loops and HPF foralls on a simulated MPI, checks that
-every read is current and every merge right, and predicts how they scale.")
+set(CPACK_PACKAGE_DESCRIPTION "regsim runs an OpenMP program, or a short model of a program's loops and halo
+exchanges, on a simulated MPI. It checks that every read is current, and
+predicts how the program scales.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
