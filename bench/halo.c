@@ -61,12 +61,18 @@ static void run_wave(int rank, const Host *host, gpointer data)
 {
     Stencil *stencil = data;
     const int height = stencil->size / stencil->rows - (rank == 0);
-    for (int column = 0; column < stencil->sweeps; column++) {
-        if (rank > 0)
-            MPI_Recv(host->nowhere, 1, MPI_DOUBLE, rank - 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-        cost_spend_work(host->cost, rank, &(WorkRecord){.flops = stencil->flops_a_point * height});
-        if (rank < stencil->rows - 1)
-            MPI_Send(host->nowhere, 1, MPI_DOUBLE, rank + 1, 0, MPI_COMM_WORLD);
+    /* A column goes on while the next comes in. */
+    for (int column = 0; column <= stencil->sweeps; column++) {
+        MPI_Request requests[2];
+        int posted = 0;
+        if (rank > 0 && column < stencil->sweeps)
+            MPI_Irecv(host->nowhere, 1, MPI_DOUBLE, rank - 1, 0, MPI_COMM_WORLD, &requests[posted++]);
+        if (rank < stencil->rows - 1 && column > 0)
+            MPI_Isend(host->nowhere, 1, MPI_DOUBLE, rank + 1, 0, MPI_COMM_WORLD, &requests[posted++]);
+        for (int i = 0; i < posted; i++)
+            MPI_Wait(&requests[i], MPI_STATUS_IGNORE);
+        if (column < stencil->sweeps)
+            cost_spend_work(host->cost, rank, &(WorkRecord){.flops = stencil->flops_a_point * height});
     }
     stencil->end = fmax(stencil->end, host->now());
 }

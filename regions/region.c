@@ -5,14 +5,20 @@
 #include "regions/overlay.h"
 #include "regions/pack.h"
 
+/* They must be as a region keeps them. */
+static Region *region_of_boxes(const Box *boxes, guint count)
+{
+    Region *region = g_rc_box_alloc(sizeof(Region) + count * sizeof(Box));
+    region->count = count;
+    for (guint i = 0; i < count; i++)
+        region->boxes[i] = boxes[i];
+    return region;
+}
+
 static Region *region_from_disjoint(GArray *boxes)
 {
     boxes_coalesce(boxes);
-    Region *region = g_rc_box_alloc(sizeof(Region) + boxes->len * sizeof(Box));
-    region->count = boxes->len;
-    for (guint i = 0; i < boxes->len; i++)
-        region->boxes[i] = *box_at(boxes, i);
-    return region;
+    return region_of_boxes((const Box *)boxes->data, boxes->len);
 }
 
 static gint compare_largest_first(gconstpointer a, gconstpointer b)
@@ -55,8 +61,10 @@ static bool join_overlapping_runs(GArray *boxes)
 /* Each box gives up what larger ones hold, so that the large ones stay whole. */
 Region *region_new(const Box *boxes, guint count)
 {
+    if (count <= 1)
+        return region_of_boxes(boxes, count);
     g_autoptr(GArray) sorted = g_array_append_vals(box_array_new(), boxes, count);
-    if (count <= 1 || (boxes[0].dims == 1 && join_overlapping_runs(sorted)))
+    if (boxes[0].dims == 1 && join_overlapping_runs(sorted))
         return region_from_disjoint(sorted);
     g_array_sort(sorted, compare_largest_first);
     drop_repeats(sorted);
@@ -120,6 +128,10 @@ Region *region_union(const Region *a, const Region *b)
 
 Region *region_intersect(const Region *a, const Region *b)
 {
+    if (a->count == 0 || b->count == 0)
+        return region_ref(a->count == 0 ? a : b);
+    if (a->count == 1 && box_contains(&b->boxes[0], &a->boxes[0]))
+        return region_ref(a);
     g_autoptr(BoxIndex) index = box_index_new(b->boxes, b->count);
     g_autoptr(GArray) parts = box_array_new();
     for (guint i = 0; i < a->count; i++) {
@@ -152,6 +164,14 @@ Region *region_bounds(const Region *region)
     for (guint i = 0; i < region->count; i++)
         box_enclose(&bounds, &region->boxes[i]);
     return region_new(&bounds, 1);
+}
+
+Box region_hull(const Region *region)
+{
+    Box hull = region->boxes[0];
+    for (guint i = 1; i < region->count; i++)
+        box_enclose_strided(&hull, &region->boxes[i]);
+    return hull;
 }
 
 int64_t region_volume(const Region *region)

@@ -29,6 +29,9 @@ Region *region_subtract(const Region *a, const Region *b);
 /* Its bounding box, without strides. */
 Region *region_bounds(const Region *region);
 
+/* Around a region that is not empty, with the longest strides that will do. */
+Box region_hull(const Region *region);
+
 /* Saturates at INT64_MAX. */
 int64_t region_volume(const Region *region);
 

@@ -4,8 +4,8 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 BUILD_PACKAGES=(gcc libc6-dev make cmake pkg-config libsimgrid-dev libisl-dev libgmp-dev libglib2.0-dev libjansson-dev
     libdw-dev libelf-dev libmetis-dev)
-# For `regsim import`, C++ and Fortran programs and --gdb, and for regsim-mpi and libstep, which take any MPI that is there.
-OPTIONAL_PACKAGES=(libclang-19-dev g++ gcc-12-plugin-dev gfortran gdb)
+# For speed, `regsim import`, C++ and Fortran programs and --gdb, and for regsim-mpi and libstep, which take any MPI.
+OPTIONAL_PACKAGES=(libmimalloc-dev libclang-19-dev g++ gcc-12-plugin-dev gfortran gdb)
 command -v mpicc >/dev/null && command -v mpiexec >/dev/null || OPTIONAL_PACKAGES+=(libmpich-dev mpich)
 
 # Installs those of the named Debian packages that are missing, saying so first.

@@ -1,21 +1,41 @@
-/* Ranks that a construct doesn't concern go past the runtime, and nothing in the report shows it. */
+/* Ranks leap over the constructs that don't concern them, and nothing in the report shows it. */
 #include "tests/support/command.h"
 
 #define BENCH(name) "'" REGSIM_SOURCE "/bench/hard/" name ".scn'"
 
-/* `explain` takes every rank through everything. */
-TEST(the_report_is_that_of_a_run_without_outlines)
+#define FAR                                                                                            \
+    "double A[24], B[24]; long n\ndistribute(block) A, B\nfor k in 0 .. 23 {\n"                        \
+    "parallel for i in k .. k on A[i] { A[i] = A[(i + 13) % 24] + B[23 - i] + n }\n"                   \
+    "parallel for i in 0 .. 23 on B[i] { if i == 23 - k { B[i] += 1 } else { double x = i / 3.0 } }\n" \
+    "if k % 5 == 0 { master { n += k } swap A, B }\n}"
+
+/* Its temporaries are made before the loop, and shared by two foralls. */
+#define WINDOW                                                                       \
+    "double A[40], B[40], C[40]; long k\ninit A[i] = i\ndistribute(block) A, B, C\n" \
+    "while k < 30 {\nforall i in k .. k + 3 { B[i] = A[39 - i] + A[i + 1] }\n"       \
+    "forall i in k .. k + 3 where A[i] > 5 { C[i] = A[39 - i] + B[i]; B[i] = 1 }\n"  \
+    "forall i in k + 1 .. k + 2 { A[i] = C[i - 1] }\nk += 1 + k % 3\n}"
+
+/* Under a debugger every rank goes through everything. */
+TEST(the_report_is_that_of_a_run_without_leaps)
 {
-    scratch_write("far.scn", "double A[24], B[24]; long n\ndistribute(block) A, B\nfor k in 0 .. 23 {\n"
-                             "parallel for i in k .. k on A[i] { A[i] = A[(i + 13) % 24] + B[23 - i] + n }\n"
-                             "if k % 5 == 0 { master { n += k } swap A, B }\n}");
+    scratch_write("far.scn", FAR);
+    scratch_write("window.scn", WINDOW);
     static const char *const cases[] = {BENCH("skewed-rows") " -n 12 -D M=24 -D N=5",
+                                        BENCH("skewed-rows") " -n 12 -D M=24 -D N=5 --from 6@3 --to 6",
                                         BENCH("skewed-octant") " -n 9 -D Q=3 -D W=2 -D K=8",
-                                        BENCH("skewed-octant") " -n 9 -D Q=3 -D W=2 -D K=8 --overlap", "far.scn -n 8"};
+                                        BENCH("skewed-octant") " -n 9 -D Q=3 -D W=2 -D K=8 --overlap",
+                                        LIBRARY("forall-cholesky") " -n 36",
+                                        "far.scn -n 8",
+                                        "far.scn -n 8 --count operations",
+                                        "window.scn -n 10",
+                                        "window.scn -n 10 --opt none",
+                                        "window.scn -n 10 --from 5@2 --to 6"};
     static const char *const keys[] = {"simulated_time", "traffic", "work"};
     FOR_EACH (arguments, cases) {
         g_auto(Command) quick = regsim("run --json %s", *arguments);
-        g_auto(Command) thorough = regsim("explain --json %s", *arguments);
+        g_auto(Command) thorough =
+            command_line("env", "OMP_DEBUG=enabled '" REGSIM_BINARY "' run --json %s", *arguments);
         assert_ok(&quick);
         FOR_EACH (key, keys)
             if (!json_equal(report_at(&quick, *key), report_at(&thorough, *key)))
@@ -38,5 +58,5 @@ TEST(a_rank_that_declares_nothing_is_judged_on_what_it_does)
     }
 }
 
-RUN_TESTS(cmocka_unit_test(the_report_is_that_of_a_run_without_outlines),
+RUN_TESTS(cmocka_unit_test(the_report_is_that_of_a_run_without_leaps),
           cmocka_unit_test(a_rank_that_declares_nothing_is_judged_on_what_it_does))

@@ -27,7 +27,7 @@ static const struct {
     {"verify/hints", "verify/|model/(listing|scenario|element|eval|polyhedra|support)/|isl/"},
     {"verify", "model/(listing|access|polyhedra|scenario|element|eval|events|support)/|isl/"},
     {"verify/proof", "model/(scenario|element|polyhedra)/|isl/"},
-    {"sim/tools", "model/(listing|element|events|support)/|model/scenario/source.h|model/step/runtime.h"},
+    {"sim/tools", "model/(listing|element|events|support)/|model/scenario/source.h|model/step/(runtime|directory).h"},
     {"sim/input/api", "model/(cost|element|events|listing|step|support)/|model/scenario/source.h|model/rank/"
                       "injection.h|verify/|sim/(input/symbols|launch|run|tools)/|mpi.h|jansson.h"},
     {"sim/input", "sim/input/|sim/run/run.h|model/support/"},

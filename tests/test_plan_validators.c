@@ -108,9 +108,9 @@ TEST(each_rule_of_a_region_table_fires)
 {
     g_auto(Plans) plans = plans_new();
     RegionTable *table = plans.needed;
-    Box *boxes = table->regions[2]->boxes;
+    Box *boxes = table->regions[2 - table->first]->boxes;
     assert_null(region_table_flaw(table));
-    ASSERT_BREAKS(table->distinct, 2, region_table_flaw(table), "neither one region");
+    ASSERT_BREAKS(table->is_uniform, true, region_table_flaw(table), "neither one region");
     ASSERT_BREAKS(table->is_empty, true, region_table_flaw(table), "being empty");
     ASSERT_BREAKS(boxes[0].range[0].step, 2, region_table_flaw(table), "malformed");
     ASSERT_BREAKS(boxes[2], span(12, 12), region_table_flaw(table), "bounds");
@@ -122,8 +122,9 @@ TEST(each_rule_of_a_directory_fires)
 {
     g_auto(Plans) plans = plans_new();
     const Directory *next = plans.fetch->next;
-    DirectoryEntry *entry = entry_from(next->entries, 6);
-    int *writers = (int *)entry_from(next->entries, 4)->writers->data;
+    g_autoptr(GPtrArray) entries = directory_entries(next, NULL);
+    DirectoryEntry *entry = entry_from(entries, 6);
+    int *writers = (int *)entry_from(entries, 4)->writers->data;
     assert_null(directory_flaw(next, RANKS));
     ASSERT_BREAKS(entry->box, span(9, 6), directory_flaw(next, RANKS), "malformed");
     ASSERT_BREAKS(entry->box, span(5, 9), directory_flaw(next, RANKS), "entries overlap");
@@ -169,12 +170,11 @@ TEST(each_rule_of_a_fetch_plan_fires)
     ASSERT_BREAKS(transfers[0].source, 2, fetch_flaw(&plans), "no last writer");
     ASSERT_BREAKS(transfers[1].role, PIECE_COPY, fetch_flaw(&plans), "copies what is");
     ASSERT_BREAKS(transfers[0].merge, 1, fetch_flaw(&plans), "merges what is not");
-    ASSERT_BREAKS(plan->first_received[1], 1, fetch_flaw(&plans), "lists do not match");
-    ASSERT_BREAKS(plan->by_source[1], plan->by_source[0], fetch_flaw(&plans), "lists do not match");
     ASSERT_BREAKS(transfers[0].box, span(6, 6), fetch_flaw(&plans), "all that it lacks");
     ASSERT_BREAKS(transfers[0].box, span(6, 8), fetch_flaw(&plans), "does not need");
     ASSERT_BREAKS(plan->next, plans.state, fetch_flaw(&plans), "next state");
-    DirectoryEntry *entry = entry_from(plan->next->entries, 6);
+    g_autoptr(GPtrArray) entries = directory_entries(plan->next, NULL);
+    DirectoryEntry *entry = entry_from(entries, 6);
     ASSERT_BREAKS(entry->box, span(5, 9), fetch_flaw(&plans), "entries overlap");
 }
 

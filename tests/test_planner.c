@@ -145,7 +145,38 @@ TEST(a_sweep_over_rows_leaves_one_entry_a_rank)
         g_autoptr(Directory) before = directory;
         directory = planner_commit(planner, before, writes);
     }
-    assert_int_equal(directory->entries->len, 8);
+    assert_int_equal(directory->count, 8);
+}
+
+static Directory *written_by(Planner *planner, const Directory *state, int rank, int64_t element)
+{
+    g_autoptr(GPtrArray) regions = region_list_new(1);
+    regions->pdata[0] = region_new(&(Box){1, {{element, element, 1}}}, 1);
+    g_autoptr(RegionTable) table = region_table_from(planner->tables, rank, regions);
+    g_autoptr(WritePlan) writes = planner_writes(planner, table, table);
+    return planner_commit(planner, state, writes);
+}
+
+TEST(equal_directories_are_one_however_they_were_paged_and_a_write_makes_few_pages)
+{
+    enum { MANY = 500, STRIDE = 137 };
+    g_autoptr(Planner) planner = planner_new(MANY);
+    g_autoptr(Directory) in_order = planner_initial(planner);
+    g_autoptr(Directory) scattered = planner_initial(planner);
+    for (int i = 0; i < MANY; i++) {
+        g_autoptr(Directory) one = in_order;
+        g_autoptr(Directory) other = scattered;
+        in_order = written_by(planner, one, i, i);
+        scattered = written_by(planner, other, i * STRIDE % MANY, i * STRIDE % MANY);
+    }
+    assert_ptr_equal(in_order, scattered);
+    assert_int_equal(in_order->count, MANY);
+    g_autoptr(Directory) next = written_by(planner, in_order, 0, MANY / 2);
+    guint fresh = 0;
+    for (guint i = 0; i < next->pages->len; i++)
+        fresh += !g_ptr_array_find(in_order->pages, next->pages->pdata[i], NULL);
+    assert_in_range(fresh, 1, 2);
+    assert_int_equal(next->count, MANY);
 }
 
 TEST(a_history_with_copies_is_joined_and_still_says_who_has_what)
@@ -162,7 +193,7 @@ TEST(a_history_with_copies_is_joined_and_still_says_who_has_what)
         g_autoptr(FetchPlan) plan = planner_fetch(planner, committed, read);
         directory = directory_ref(plan->next);
     }
-    assert_in_range(directory->entries->len, 8, 128);
+    assert_in_range(directory->count, 8, 128);
     g_autoptr(RegionTable) all = column_blocks(planner, (Range){0, ROWS - 1, 1}, 1);
     g_autoptr(FetchPlan) plan = planner_fetch(planner, directory, all);
     assert_int_equal(plan->transfers->len, 2 * 7);
@@ -183,6 +214,7 @@ TEST(a_step_s_plans_are_kept_however_large_they_are)
 }
 
 RUN_TESTS(cmocka_unit_test(a_step_s_plans_are_kept_however_large_they_are),
+          cmocka_unit_test(equal_directories_are_one_however_they_were_paged_and_a_write_makes_few_pages),
           cmocka_unit_test(a_history_with_copies_is_joined_and_still_says_who_has_what),
           cmocka_unit_test(grids_have_the_smallest_factors), cmocka_unit_test(slices_deal_out_the_iterations),
           cmocka_unit_test(each_rank_gets_just_what_it_lacks_from_the_last_writers),

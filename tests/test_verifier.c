@@ -209,6 +209,31 @@ static void work_too_early(Event event, Verifier *verifier)
     pass(event, verifier);
 }
 
+/* Rank 1 says that it had no part in any step of that kind. */
+static void stay_away(Event event, Verifier *verifier, EventKind end)
+{
+    if (is(&event, end, 1))
+        pass((Event){EVENT_ABSENCE, 1, .steps = 1}, verifier);
+    else
+        pass(event, verifier);
+}
+
+static void leap_over_work(Event event, Verifier *verifier)
+{
+    stay_away(event, verifier, EVENT_WORK_END);
+}
+
+static void leap_over_reduction(Event event, Verifier *verifier)
+{
+    stay_away(event, verifier, EVENT_REDUCTION_END);
+}
+
+static void leap_over_exchange(Event event, Verifier *verifier)
+{
+    if (!is(&event, EVENT_RECEIVE, 1))
+        stay_away(event, verifier, EVENT_EXCHANGE_END);
+}
+
 #define FILL "int A[9], B[9], K[9]; init K[i] = 8 - i; parallel for i in 0 .. 8 { A[i] = 1 }\n"
 #define HALO FILL "parallel for i in 0 .. 7 { B[i] = A[i+1] }"
 /* An index array that is computed can't be inspected, so the writes are interlaced. */
@@ -235,6 +260,10 @@ TEST(each_kind_of_fault_is_caught)
         {FILL, skip_iteration, "bad-partition: the iteration i = 5 runs on no rank", 0},
         {FILL, repeat_iteration, "bad-partition: the iteration i = 6 runs twice, on ranks 1 and 2", 0},
         {FILL, invent_iteration, "bad-partition: the iteration i = 9 runs, but is not part of the loop", 0},
+        {FILL, leap_over_work, "bad-partition: the iteration i = 3 runs on no rank", 0},
+        {"int K[2]; K[0] = 1", leap_over_work, "bad-partition: rank 1 skips this statement", 0},
+        {HALO, leap_over_exchange, "stale-read: rank 0 takes a message from rank 1 for other parts", 0},
+        {SUM, leap_over_reduction, "wrong-value: rank 1 takes another path", 0},
         {SUM, skip_master, "bad-partition: rank 0 skips this statement", 0},
         {SUM, seed_everywhere, "stale-read: rank 1 starts a reduction from s", 0},
         {SUM, sum_beyond_rounding, "after the reduction on rank 0", 0},

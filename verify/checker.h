@@ -36,9 +36,9 @@ typedef struct {
     Analyzer *analyzer;
     SpotChecker *spot_checker;
     Reference *reference;
-    Cleared *cleared;      /* by phase */
-    GPtrArray *fused;      /* FusedStatement: so far, of the loop being judged */
-    GPtrArray *overlapped; /* the entries of an exchange during which the coming work began; or NULL */
+    Cleared *cleared;       /* by phase */
+    GPtrArray *fused;       /* FusedStatement: so far, of the loop being judged */
+    StepRecord *overlapped; /* an exchange during which the coming work began; or NULL */
     const Phase *last_work;
     const Phase *scattered; /* that phase, if it wrote to temporaries */
     Shadows *shadows;
@@ -50,7 +50,7 @@ typedef struct Judgement Judgement;
 
 /* How one kind of program is judged. */
 typedef struct {
-    void (*step)(Verifier *verifier, GPtrArray *entries);                   /* once all ranks have made it */
+    void (*step)(Verifier *verifier, StepRecord *record);                   /* once all ranks have made it */
     void (*merge)(const Judgement *judgement, const Note *merge, int rank); /* NULL where values are unknown */
     GDestroyNotify drop_sets; /* of its state, while their pool is still there; or NULL */
     GDestroyNotify free_state;
@@ -84,13 +84,19 @@ struct Judgement {
     const Site *site;   /* NULL once the program is over */
     const Phase *phase; /* a scenario's at that site */
     int ranks;
-    const Entry *const *entries;
-    const Entry *const *sent_in; /* the step in which its messages left, unless that is this one */
+    StepRecord *record;
+    const Entry *const *entries; /* by rank: the record's, or others that are blank where those are */
+    const StepRecord *sent_in;   /* the step in which its messages left, unless that is this one */
     const Relations *relations;  /* of a phase's work */
     LiveIn *live_in;
     Share extent; /* of the work of a parallel loop or forall, like the next */
     Trips trips[BOX_MAX_DIMS];
 };
+
+/* For checks that have nothing to say of a blank entry. */
+#define FOR_BUSY_RANKS(rank, record) \
+    for (int rank, at_ = 0;          \
+         at_ < (int)(record)->busy->len && ((rank) = g_array_index((record)->busy, int, at_), true); at_++)
 
 /* An access that shows a violation. */
 typedef struct {
@@ -110,7 +116,7 @@ Verifier *verifier_new_empty(const Listing *listing, int ranks, isl_ctx *isl, co
 
 /* `mapping` is NULL if every rank starts with all of the array. */
 void verifier_track(Verifier *verifier, guint id, const Mapping *mapping);
-Judgement judgement_of(Verifier *verifier, const GPtrArray *entries);
+Judgement judgement_of(Verifier *verifier, StepRecord *record);
 void stop_if_too_intricate(const Judgement *judgement);
 Violation *judgement_violation(const Judgement *judgement, ViolationKind kind, const ListedArray *array, int rank);
 void verifier_give_up(Verifier *verifier, Span span, const char *why);
@@ -172,6 +178,9 @@ char *describe_last_write(const Verifier *verifier, guint array, const Point *el
 typedef void (*SetVisitor)(const ElementSet *set, const Expr *reference, gpointer data);
 void visit_touched(const Judgement *judgement, const Variable *variable, int rank, bool written, SetVisitor visit,
                    gpointer data);
+
+/* Whether a rank without iterations reads it too. */
+bool is_read_by_every_rank(const Judgement *judgement, const Variable *variable);
 ElementSet *all_touched(const Judgement *judgement, const Variable *variable, int rank, bool written);
 
 /* hint.c: NULL unless the loop's clauses of that kind fall short for the variable, as they did on `rank` */
@@ -257,7 +266,7 @@ void shadows_free(Shadows *shadows);
 
 /* False, doing nothing, unless the step's messages carry ghost cells or contributions. */
 bool check_shadow_messages(const Judgement *judgement);
-void follow_exchange(const Judgement *judgement, GPtrArray *entries);
+void follow_exchange(const Judgement *judgement);
 void follow_wait(const Judgement *judgement);
 void check_ghost_reads(const Judgement *judgement, const Variable *array);
 

@@ -53,9 +53,9 @@ static void record_writes(const Judgement *judgement)
         account_write(account, written, NULL, NULL, line_of(judgement));
 }
 
-static void judge(Verifier *verifier, GPtrArray *entries)
+static void judge(Verifier *verifier, StepRecord *record)
 {
-    const Judgement judgement = judgement_of(verifier, entries);
+    const Judgement judgement = judgement_of(verifier, record);
     const EventKind kind = judgement.entries[0]->closed_by;
     record_common(&judgement, EVENT_TOUCH, TOUCH_FRESH);
     if (kind == EVENT_EXCHANGE_END)

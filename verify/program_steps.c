@@ -197,9 +197,9 @@ static void follow_declarations(const Judgement *judgement)
     }
 }
 
-static void judge(Verifier *verifier, GPtrArray *entries)
+static void judge(Verifier *verifier, StepRecord *record)
 {
-    const Judgement judgement = judgement_of(verifier, entries);
+    const Judgement judgement = judgement_of(verifier, record);
     const EventKind kind = judgement.entries[0]->closed_by;
     for (int rank = 1; rank < judgement.ranks; rank++) {
         if (judgement.entries[rank]->closed_by != kind) {

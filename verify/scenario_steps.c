@@ -27,9 +27,30 @@ static void stop_on_divergence(const Judgement *judgement, int rank)
                       "rank %d takes another path here than sequential execution", rank);
 }
 
+static bool is_in_phase(const Entry *entry, const Entry *model)
+{
+    return entry->phase == model->phase && entry->inputs == model->inputs;
+}
+
+static bool ends_alike(const Entry *entry, const Entry *model)
+{
+    return entry->closed_by == model->closed_by && entry->closed_by != EVENT_ABSENCE;
+}
+
+static void require_of_all(const Judgement *judgement, bool (*holds)(const Entry *, const Entry *), const Entry *model)
+{
+    const int blank = judgement->record->blank;
+    int first = blank >= 0 && !holds(judgement->entries[blank], model) ? blank : judgement->ranks;
+    FOR_BUSY_RANKS (rank, judgement->record)
+        if (rank < first && !holds(judgement->entries[rank], model))
+            first = rank;
+    if (first < judgement->ranks)
+        stop_on_divergence(judgement, first);
+}
+
 static bool stop_on_ranks_fault(const Judgement *judgement)
 {
-    for (int rank = 0; rank < judgement->ranks; rank++)
+    FOR_BUSY_RANKS (rank, judgement->record)
         if (judgement->entries[rank]->fault != NULL)
             stop_on_fault(judgement, judgement->entries[rank]->fault, rank);
     return judgement->verifier->stopped;
@@ -37,7 +58,7 @@ static bool stop_on_ranks_fault(const Judgement *judgement)
 
 static bool any_fault(const Judgement *judgement)
 {
-    for (int rank = 0; rank < judgement->ranks; rank++)
+    FOR_BUSY_RANKS (rank, judgement->record)
         if (judgement->entries[rank]->fault != NULL)
             return true;
     return false;
@@ -164,14 +185,11 @@ static bool ranks_follow_reference(Judgement *judgement, EventKind expected_end)
     const guint64 inputs = phase != NULL ? analyzer_digest_inputs(verifier->scenario->analyzer, phase,
                                                                   reference_frame(verifier->scenario->reference))
                                          : 0;
-    for (int rank = 0; rank < judgement->ranks; rank++) {
-        const Entry *entry = judgement->entries[rank];
-        if (entry->phase != phase || entry->inputs != inputs || (phase == NULL) != (expected_end == EVENT_FINISH)) {
-            stop_on_divergence(judgement, rank);
-            return false;
-        }
-    }
-    return true;
+    if ((phase == NULL) != (expected_end == EVENT_FINISH))
+        stop_on_divergence(judgement, 0);
+    else
+        require_of_all(judgement, is_in_phase, &(Entry){.phase = phase, .inputs = inputs});
+    return !verifier->stopped;
 }
 
 static void run_reference(const Judgement *judgement, UnsetWatch *watch)
@@ -197,7 +215,7 @@ static UnsetWatch *judge_accesses(Judgement *judgement)
     return watch;
 }
 
-static void judge_work(Judgement *judgement, GPtrArray *entries)
+static void judge_work(Judgement *judgement)
 {
     g_autoptr(UnsetWatch) watch = NULL;
     Verifier *verifier = judgement->verifier;
@@ -214,7 +232,7 @@ static void judge_work(Judgement *judgement, GPtrArray *entries)
         swap_items(verifier->scenario->unset, phase->stmt);
         break;
     case PHASE_EXCHANGE:
-        follow_exchange(judgement, entries);
+        follow_exchange(judgement);
         break;
     case PHASE_WAIT:
         follow_wait(judgement);
@@ -229,29 +247,28 @@ static void judge_work(Judgement *judgement, GPtrArray *entries)
         run_reference(judgement, watch);
 }
 
-static void judge_exchange(const Judgement *judgement, GPtrArray *entries)
+static void judge_exchange(const Judgement *judgement)
 {
     if (check_shadow_messages(judgement))
         return;
     check_exchange(judgement);
-    for (int rank = 0; rank < judgement->ranks && judgement->verifier->scenario->overlapped == NULL; rank++)
-        if (judgement->entries[rank]->ran != NULL)
-            judgement->verifier->scenario->overlapped = g_ptr_array_ref(entries);
+    ScenarioChecks *checks = judgement->verifier->scenario;
+    FOR_BUSY_RANKS (rank, judgement->record)
+        if (checks->overlapped == NULL && judgement->entries[rank]->ran != NULL)
+            checks->overlapped = g_rc_box_acquire(judgement->record);
 }
 
-static void judge(Verifier *verifier, GPtrArray *entries)
+static void judge(Verifier *verifier, StepRecord *record)
 {
-    const Entry *first = entries->pdata[0];
-    Judgement judgement = judgement_of(verifier, entries);
-    for (int rank = 1; rank < judgement.ranks && !verifier->stopped; rank++)
-        if (judgement.entries[rank]->closed_by != first->closed_by)
-            stop_on_divergence(&judgement, rank);
+    const Entry *first = record->entries[0];
+    Judgement judgement = judgement_of(verifier, record);
+    require_of_all(&judgement, ends_alike, first);
     if (verifier->stopped)
         return;
 
     follow_buffers(&judgement);
     if (first->closed_by == EVENT_EXCHANGE_END)
-        judge_exchange(&judgement, entries);
+        judge_exchange(&judgement);
     if (verifier->scenario->scattered != NULL)
         check_scatter_arrived(&judgement);
     if (first->closed_by == EVENT_REDUCTION_END)
@@ -259,7 +276,7 @@ static void judge(Verifier *verifier, GPtrArray *entries)
     else if (first->closed_by == EVENT_FINISH)
         verifier->complete = ranks_follow_reference(&judgement, EVENT_FINISH);
     else if (first->closed_by == EVENT_WORK_END && ranks_follow_reference(&judgement, EVENT_WORK_END))
-        judge_work(&judgement, entries);
+        judge_work(&judgement);
 
     stop_if_too_intricate(&judgement);
 }
@@ -269,19 +286,20 @@ static void check_kept_reduction(const Judgement *judgement)
 {
     const Verifier *verifier = judgement->verifier;
     const Note *result = entry_note(judgement->entries[0], entry_note_count(judgement->entries[0]) - 1);
-    g_autoptr(GPtrArray) owners = result->is_sparse ? journal_take_step(verifier->scenario->owners) : NULL;
+    g_autoptr(StepRecord) owners = result->is_sparse ? journal_take_step(verifier->scenario->owners) : NULL;
     Judgement whole = *judgement;
     if (owners != NULL) {
-        whole.ranks = (int)owners->len;
-        whole.entries = (const Entry *const *)owners->pdata;
+        whole.ranks = owners->ranks;
+        whole.record = owners;
+        whole.entries = owners->entries;
     }
     check_reduction(&whole);
 }
 
 /* What one rank of a real run announced: it shows the path, the printed lines and the reductions. */
-static void judge_values(Verifier *verifier, GPtrArray *entries)
+static void judge_values(Verifier *verifier, StepRecord *record)
 {
-    Judgement judgement = judgement_of(verifier, entries);
+    Judgement judgement = judgement_of(verifier, record);
     const EventKind kind = judgement.entries[0]->closed_by;
     if (kind == EVENT_REDUCTION_END)
         check_kept_reduction(&judgement);
@@ -305,7 +323,7 @@ static void checks_free(gpointer data)
     for (guint id = 0; id < checks->instance->scenario->phases->len; id++)
         g_clear_pointer(&checks->cleared[id].live_in, live_in_free);
     spot_checker_free(checks->spot_checker);
-    g_clear_pointer(&checks->overlapped, g_ptr_array_unref);
+    g_clear_pointer(&checks->overlapped, step_record_unref);
     g_ptr_array_unref(checks->fused);
     reference_free(checks->reference);
     g_free(checks->cleared);
@@ -361,14 +379,4 @@ void verifier_keep(const Event *event, void *verifier)
 void verifier_keep_owners_result(Verifier *verifier, const Event *event)
 {
     journal_record(verifier->scenario->owners, event);
-}
-
-void verifier_catch_up(Verifier *verifier)
-{
-    while (!verifier->stopped) {
-        g_autoptr(GPtrArray) entries = journal_take_step(verifier->journal);
-        if (entries == NULL)
-            return;
-        verifier->judge->step(verifier, entries);
-    }
 }

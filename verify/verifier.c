@@ -108,14 +108,15 @@ void verifier_give_up(Verifier *verifier, Span span, const char *why)
     verifier->stopped = true;
 }
 
-Judgement judgement_of(Verifier *verifier, const GPtrArray *entries)
+Judgement judgement_of(Verifier *verifier, StepRecord *record)
 {
-    const Entry *first = entries->pdata[0];
+    const Entry *first = record->entries[0];
     return (Judgement){.verifier = verifier,
                        .site = first->phase != NULL ? listing_site(verifier->listing, first->phase->id) : first->site,
                        .phase = first->phase,
-                       .ranks = (int)entries->len,
-                       .entries = (const Entry *const *)entries->pdata};
+                       .ranks = record->ranks,
+                       .record = record,
+                       .entries = record->entries};
 }
 
 void stop_if_too_intricate(const Judgement *judgement)
@@ -146,9 +147,17 @@ void verifier_listen(const Event *event, void *data)
         track_new_arrays(verifier);
     follow_rank(&verifier->states[event->rank], event);
     journal_record(verifier->journal, event);
-    g_autoptr(GPtrArray) entries = journal_take_step(verifier->journal);
-    if (entries != NULL)
-        verifier->judge->step(verifier, entries);
+    verifier_catch_up(verifier);
+}
+
+void verifier_catch_up(Verifier *verifier)
+{
+    while (!verifier->stopped) {
+        g_autoptr(StepRecord) record = journal_take_step(verifier->journal);
+        if (record == NULL)
+            return;
+        verifier->judge->step(verifier, record);
+    }
 }
 
 bool verifier_has_stopped(const Verifier *verifier)

@@ -277,6 +277,8 @@ Relations *analyzer_relations(Analyzer *analyzer, const Phase *phase, const Fram
 Relations *analyzer_symbolic_relations(Analyzer *analyzer, const Phase *phase, const Frame *initial)
 {
     isl_ctx_reset_error(analyzer->isl);
+    const unsigned long for_questions = isl_ctx_get_max_operations(analyzer->isl);
+    isl_ctx_set_max_operations(analyzer->isl, ISL_EFFORT);
     Relations *relations = build_relations(analyzer, phase, initial, (WalkMode){.symbolic = true});
     /* A failure can leave a subscript or a guard that looks unknown, which is safe, or one that looks empty. */
     for (guint i = 0; i < relations->accesses->len; i++) {
@@ -284,6 +286,8 @@ Relations *analyzer_symbolic_relations(Analyzer *analyzer, const Phase *phase, c
         if (analyzer_failed(analyzer) || map_is_tangled(access->touched))
             access->touched = isl_map_free(access->touched);
     }
+    isl_ctx_set_max_operations(analyzer->isl, for_questions);
+    isl_ctx_reset_operations(analyzer->isl);
     return relations;
 }
 

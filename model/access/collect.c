@@ -353,9 +353,24 @@ static void settle_inexact(const Walker *walker, Access *access)
     relations->traced[variable->id] = true;
 }
 
+/* The order of a pipeline's accesses is a question for isl or for a trace, and isl would take minutes over this one. */
+static void give_up_on_tangle(const Phase *phase, Access *access)
+{
+    if (!access->exact || !phase_carries(phase, access->reference->variable) || !map_tangles_in_pairs(access->touched))
+        return;
+    const unsigned subscripts = (unsigned)isl_map_dim(access->touched, isl_dim_out);
+    access->touched =
+        isl_map_remove_divs(isl_map_drop_constraints_involving_dims(access->touched, isl_dim_out, 0, subscripts));
+    access->exact = false;
+    g_clear_pointer(&access->enumeration, enumeration_free);
+}
+
 void settle_inexact_accesses(const Walker *walker)
 {
-    for (guint i = 0; i < walker->relations->accesses->len; i++)
-        if (!relations_access(walker->relations, i)->exact)
-            settle_inexact(walker, walker->relations->accesses->pdata[i]);
+    for (guint i = 0; i < walker->relations->accesses->len; i++) {
+        Access *access = walker->relations->accesses->pdata[i];
+        give_up_on_tangle(walker->relations->phase, access);
+        if (!access->exact)
+            settle_inexact(walker, access);
+    }
 }

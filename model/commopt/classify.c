@@ -115,7 +115,8 @@ static bool is_shift(const CommProgram *program, CommRef *ref)
     bool shifted = has_mapping_of_home(program, ref, partner) && ref->touched != NULL;
     if (!shifted)
         return false;
-    const Allowance allowance = allowance_open(isl_map_get_ctx(ref->touched), SHIFT_EFFORT);
+    const Allowance allowance =
+        allowance_open(isl_map_get_ctx(ref->touched), map_is_hashed(ref->touched) ? 0 : SHIFT_EFFORT);
     for (int d = 0; shifted && d < ref->expr->count; d++)
         shifted = ref_mapping(program, ref)->axis[d].parts == 0 || is_shifted_along(program, ref, d, partner[d]);
     return allowance_close(allowance) && shifted;

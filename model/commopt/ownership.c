@@ -19,11 +19,17 @@ typedef struct {
     int64_t first, pitch;
 } Position;
 
+/* The parts along one dimension that the positions may lie in. They wrap round. */
+typedef struct {
+    int first, count;
+} PartsMet;
+
 struct Ownership {
     const Mapping *mapping;
     Share extent;
     Homes *homes; /* NULL if the positions tell */
     Position position[BOX_MAX_DIMS];
+    PartsMet met[BOX_MAX_DIMS];
     isl_map *runner; /* NULL if the positions tell */
 };
 
@@ -121,7 +127,7 @@ void narrow_to_owner(const Slice *range, int64_t first, int64_t pitch, const Axi
 
 static Wide divide_down(Wide a, Wide b)
 {
-    return a / b - (a % b < 0);
+    return a / b - (a % b != 0 && (a < 0) != (b < 0));
 }
 
 /*
@@ -191,6 +197,31 @@ static bool read_positions(Ownership *ownership, const Relations *relations)
     return true;
 }
 
+static PartsMet parts_met(const Ownership *ownership, int d)
+{
+    const Axis *axis = &ownership->mapping->axis[d];
+    const Position *position = &ownership->position[d];
+    if (axis->parts <= 1 || axis->table != NULL)
+        return (PartsMet){0, axis->parts};
+    const Slice *range = position->counter >= 0 ? &ownership->extent.slice[position->counter] : &(Slice){0, 0, 1, 1};
+    const Wide ends[] = {divide_down(position->first + (Wide)position->pitch * range->first, axis->block),
+                         divide_down(position->first + (Wide)position->pitch * range->last, axis->block)};
+    return (PartsMet){(int)((MIN(ends[0], ends[1]) % axis->parts + axis->parts) % axis->parts),
+                      (int)MIN(ABS(ends[1] - ends[0]) + 1, axis->parts)};
+}
+
+static bool plainly_owns_none(const Ownership *ownership, int rank)
+{
+    for (int d = 0; d < ownership->mapping->bounds.dims; d++) {
+        const int parts = ownership->mapping->axis[d].parts;
+        const PartsMet *met = &ownership->met[d];
+        const int ahead = met->count < parts ? mapping_coordinate(ownership->mapping, rank, d) - met->first : 0;
+        if (met->count < parts && (ahead >= 0 ? ahead : ahead + parts) >= met->count)
+            return true;
+    }
+    return false;
+}
+
 Ownership *ownership_new(const Relations *relations, const Mapping *mapping, const Share *extent, bool always_fails)
 {
     for (int d = 0; d < mapping->bounds.dims; d++)
@@ -198,8 +229,11 @@ Ownership *ownership_new(const Relations *relations, const Mapping *mapping, con
             return NULL;
     Ownership *ownership = g_new(Ownership, 1);
     *ownership = (Ownership){.mapping = mapping, .extent = *extent};
-    if (read_positions(ownership, relations))
+    if (read_positions(ownership, relations)) {
+        for (int d = 0; d < mapping->bounds.dims; d++)
+            ownership->met[d] = parts_met(ownership, d);
         return ownership;
+    }
     isl_map *runner = runner_map(relations, mapping);
     if (runner != NULL)
         ownership->runner = isl_map_intersect_domain(runner, set_from_share(isl_map_get_ctx(runner), extent));
@@ -235,18 +269,13 @@ static bool multiply_shares(GArray *shares, guint first, int counter, const GArr
     return true;
 }
 
-static Wide floor_divide(Wide a, Wide b)
-{
-    return a / b - (a % b != 0 && (a < 0) != (b < 0));
-}
-
 static void narrow_to_stretch(const Slice *range, const Position *position, Wide lo, Wide hi, GArray *slices)
 {
     Wide first = range->first;
     Wide last = range->last;
     if (position->pitch != 0) {
-        first = MAX(first, -floor_divide(position->first - (position->pitch > 0 ? lo : hi), position->pitch));
-        last = MIN(last, floor_divide((position->pitch > 0 ? hi : lo) - position->first, position->pitch));
+        first = MAX(first, -divide_down(position->first - (position->pitch > 0 ? lo : hi), position->pitch));
+        last = MIN(last, divide_down((position->pitch > 0 ? hi : lo) - position->first, position->pitch));
     }
     if (first <= last && (position->pitch != 0 || (lo <= position->first && position->first <= hi)))
         g_array_append_vals(slices, &(Slice){(int64_t)first, (int64_t)last, 1, 1}, 1);
@@ -330,11 +359,33 @@ static bool append_scanned(const Ownership *ownership, int rank, GArray *shares)
     return true;
 }
 
+/* The first dimension leads in a rank's number. */
+Range ownership_candidates(const Ownership *ownership, int ranks)
+{
+    Range candidates = {0, ranks - 1, 1};
+    int64_t stride = ranks;
+    for (int d = 0; ownership->runner == NULL && d < ownership->mapping->bounds.dims; d++) {
+        const int parts = ownership->mapping->axis[d].parts;
+        const PartsMet *met = &ownership->met[d];
+        if (parts <= 1)
+            continue;
+        if (met->first + met->count > parts)
+            break;
+        stride /= parts;
+        candidates.lo += met->first * stride;
+        candidates.hi = candidates.lo + met->count * stride - 1;
+        if (met->count > 1)
+            break;
+    }
+    return candidates;
+}
+
 bool ownership_append_shares(const Ownership *ownership, int rank, GArray *shares)
 {
     return share_is_empty(&ownership->extent) ||
-           (ownership->runner == NULL ? append_narrowed(ownership, rank, NULL, shares)
-                                      : append_scanned(ownership, rank, shares));
+           (ownership->runner == NULL
+                ? plainly_owns_none(ownership, rank) || append_narrowed(ownership, rank, NULL, shares)
+                : append_scanned(ownership, rank, shares));
 }
 
 bool ownership_is_linear(const Ownership *ownership)

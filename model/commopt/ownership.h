@@ -25,6 +25,9 @@ Ownership *ownership_new(const Relations *relations, const Mapping *mapping, con
 void ownership_free(Ownership *ownership);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ownership, ownership_free)
 
+/* No other of the ranks has a share. */
+Range ownership_candidates(const Ownership *ownership, int ranks);
+
 /* Appends the rank's shares of the extent. False if they are too many, or too intricate for isl. */
 bool ownership_append_shares(const Ownership *ownership, int rank, GArray *shares);
 

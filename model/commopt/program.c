@@ -21,12 +21,23 @@ static const struct {
     {PASS_USELHS, pass_uselhs},
 };
 
+/* Where a subscript is a hash, isl could take minutes over a question. The passes take no answer for the worse one. */
+static Relations *analyse(const CommAnalysis *analysis, const Phase *phase)
+{
+    enum { OPERATIONS_BESIDE_A_HASH = 20000 };
+    Relations *relations = analyzer_symbolic_relations(analysis->analyzer, phase, analysis->initial);
+    for (guint i = 0; phase->kind == PHASE_FORALL && i < relations->accesses->len; i++)
+        if (map_is_hashed(relations_access(relations, i)->touched))
+            isl_ctx_set_max_operations(analyzer_isl(analysis->analyzer), OPERATIONS_BESIDE_A_HASH);
+    return relations;
+}
+
 const Relations *symbolic_relations(const CommProgram *program, const Phase *phase)
 {
     const CommAnalysis *analysis = program->analysis;
     gpointer *relations = &analysis->relations->pdata[phase->id];
     if (*relations == NULL)
-        *relations = analyzer_symbolic_relations(analysis->analyzer, phase, analysis->initial);
+        *relations = analyse(analysis, phase);
     return *relations;
 }
 

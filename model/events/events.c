@@ -75,6 +75,7 @@ static bool is_detail(const Event *event)
     case EVENT_ACCESS:
     case EVENT_PRINT:
     case EVENT_WORK_END:
+    case EVENT_ABSENCE:
     case EVENT_ARRAY:
     case EVENT_TOUCH:
     case EVENT_COMMIT:

@@ -36,6 +36,7 @@ typedef enum {
     EVENT_ACCESS,      /* access */
     EVENT_PRINT,       /* text */
     EVENT_WORK_END,    /* work */
+    EVENT_ABSENCE,     /* steps: the rank has left out so many, in which it had nothing to do */
     /* From the STEP API, and from what watches a program that uses it. */
     EVENT_ARRAY,  /* array: a call names it */
     EVENT_TOUCH,  /* touch */
@@ -245,8 +246,15 @@ typedef struct {
         const struct Step *runtime;
         const char *text;
         double time;
+        guint64 steps;
     };
 } Event;
+
+/* All ranks go through the same steps: exchanges, work and reductions. */
+static inline bool event_ends_step(EventKind kind)
+{
+    return kind == EVENT_EXCHANGE_END || kind == EVENT_WORK_END || kind == EVENT_REDUCTION_END;
+}
 
 typedef void (*EventListener)(const Event *event, void *data);
 typedef struct Events Events;

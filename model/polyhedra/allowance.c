@@ -3,7 +3,7 @@
 #include "model/polyhedra/polyhedra.h"
 
 /* A question about plain accesses takes less than the least allowance, which lasts about a millisecond. */
-enum { LEAST_OPERATIONS = 10000, OPERATIONS_PER_ELEMENT = 1, ELEMENTS_WORTH_ASKING = 256 };
+enum { LEAST_OPERATIONS = 10000, OPERATIONS_PER_ELEMENT = 1, ELEMENTS_WORTH_ASKING = 256, SLOWDOWN_ON_A_HASH = 16 };
 
 Allowance allowance_open(isl_ctx *isl, double elements)
 {
@@ -23,7 +23,8 @@ Allowance allowance_open_on(__isl_keep isl_map *relation, double elements)
     isl_ctx *isl = isl_map_get_ctx(relation);
     isl_ctx_reset_operations(isl);
     const bool is_refused = isfinite(elements) && isl_ctx_last_error(isl) == isl_error_none && map_is_tangled(relation);
-    Allowance allowance = allowance_open(isl, elements);
+    const bool is_slow = !is_refused && isfinite(elements) && elements > LEAST_OPERATIONS && map_is_hashed(relation);
+    Allowance allowance = allowance_open(isl, is_slow ? elements / SLOWDOWN_ON_A_HASH : elements);
     allowance.is_binding |= is_refused;
     if (is_refused)
         isl_ctx_set_max_operations(isl, 1);

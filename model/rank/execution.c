@@ -1,6 +1,6 @@
 #include "model/rank/execution.h"
 
-enum { PLAN_BYTES = 128 << 20, OUTLINE_BYTES = 32 << 20, OUTLINE_BYTES_A_RANK = 96 << 10 };
+enum { PLAN_BYTES = 128 << 20 };
 
 /* Of an irregular distribution. Each plan and directory has a box for each, and a time loop's must all stay at hand. */
 enum { PLAN_BYTES_PER_RUN = 16 << 10 };
@@ -22,8 +22,6 @@ Execution *execution_new(const Instance *instance, const Frame *initial, RunOpti
                              .events = events_new(),
                              .commopt = comm_program_new(instance, evaluator, initial, commopt),
                              .plans = memo_new(PLAN_BYTES),
-                             .outlines = memo_new(OUTLINE_BYTES + (size_t)instance->ranks * OUTLINE_BYTES_A_RANK),
-                             .has_outlines = g_new0(bool, instance->scenario->phases->len),
                              .last_shares = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
                              .warnings = g_ptr_array_new_with_free_func(g_free),
                              .had_two_iterations = g_new0(bool, instance->scenario->phases->len)};
@@ -54,8 +52,6 @@ void execution_stand_alone(const Execution *execution)
 
 void execution_free(Execution *execution)
 {
-    memo_free(execution->outlines);
-    g_free(execution->has_outlines);
     g_ptr_array_unref(execution->last_shares);
     memo_free(execution->plans);
     comm_program_free(execution->commopt);

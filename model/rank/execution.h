@@ -5,6 +5,7 @@
 #include "model/footprint/footprint.h"
 #include "model/options/options.h"
 #include "model/rank/injection.h"
+#include "model/rank/itinerary.h"
 #include "model/rank/memory_budget.h"
 #include "model/rank/prologue.h"
 #include "model/rank/scout.h"
@@ -21,16 +22,15 @@ typedef struct {
     Events *events;
     CommProgram *commopt;
     Memo *plans;
-    Memo *outlines;
-    bool *has_outlines;     /* by phase id, like the next */
-    GPtrArray *last_shares; /* those of its last partition */
+    GPtrArray *last_shares; /* by phase id: those of its last partition */
     GPtrArray *warnings;
     bool has_widened;         /* any region */
     bool *had_two_iterations; /* by phase id */
     int64_t strikes;          /* of a fault that is injected outside the runtime */
     double flops;             /* of all ranks, counting once what each of them does alike */
-    const Prologue *prologue; /* or NULL; like the next two, for the caller to set where ranks share a process */
+    const Prologue *prologue; /* or NULL; like the next three, for the caller to set where ranks share a process */
     Scout *scout;
+    Itinerary *itinerary;
     MemoryBudget memory;
 } Execution;
 

@@ -28,8 +28,27 @@ static bool read_schedule(const ParallelLoop *loop, const Frame *frame, int rank
     return read_grid(loop, frame, ranks, schedule->grid, fault);
 }
 
+static void start_dealing(Partition *partition, int first_rank, int end_rank)
+{
+    partition->first_rank = partition->end_rank = first_rank;
+    partition->first = g_new(guint, (size_t)(end_rank - first_rank) + 1);
+    partition->first[0] = 0;
+}
+
+/* The shares since the last call are that rank's. Ranks come in turn. */
+static void end_portion(Partition *partition, int rank)
+{
+    if (partition->shares->len == 0) {
+        partition->first_rank = partition->end_rank = rank + 1;
+        return;
+    }
+    guint *mark = &partition->first[rank - partition->first_rank];
+    mark[1] = partition->shares->len;
+    partition->end_rank = mark[1] > mark[0] ? rank + 1 : partition->end_rank;
+}
+
 /* A forall without a home element is cut along its first range alone, since the others may depend on that. */
-static bool deal_by_schedule(const Partition *partition, const Phase *phase, const Share *extent, const Frame *frame,
+static bool deal_by_schedule(Partition *partition, const Phase *phase, const Share *extent, const Frame *frame,
                              int ranks, Fault *fault)
 {
     Schedule schedule = {.dims = phase->kind == PHASE_FORALL ? 1 : extent->dims, .grid = {ranks}};
@@ -37,13 +56,19 @@ static bool deal_by_schedule(const Partition *partition, const Phase *phase, con
         schedule.count[d] = partition->trips[d].count;
     if (phase->kind == PHASE_PARALLEL && !read_schedule(phase_loop(phase), frame, ranks, &schedule, fault))
         return false;
-    for (int rank = 0; rank < ranks; rank++) {
+    const int dealt_to = phase->kind == PHASE_MASTER ? 1 : ranks;
+    start_dealing(partition, 0, dealt_to);
+    long double left = share_count(extent);
+    const bool is_counted = left < (long double)INT64_MAX;
+    for (int rank = 0; rank < dealt_to && (left > 0 || !is_counted); rank++) {
         Share share = slicing_share(&schedule, rank);
         for (; share.dims < extent->dims; share.dims++)
             share.slice[share.dims] = extent->slice[share.dims];
-        if (!share_is_empty(&share) && (rank == 0 || phase->kind != PHASE_MASTER))
+        if (!share_is_empty(&share)) {
             g_array_append_val(partition->shares, share);
-        partition->first[rank + 1] = partition->shares->len;
+            left -= share_count(&share);
+        }
+        end_portion(partition, rank);
     }
     return true;
 }
@@ -92,7 +117,7 @@ static bool deal_redundant(const Execution *execution, Partition *partition, con
         return false;
     Partition *redundant = partition->redundant = g_rc_box_new0(Partition);
     redundant->shares = g_array_new(FALSE, FALSE, sizeof(Share));
-    redundant->first = g_new0(guint, (size_t)instance->ranks + 1);
+    start_dealing(redundant, 0, instance->ranks);
     g_autoptr(GArray) nearby = g_array_new(FALSE, FALSE, sizeof(Share));
     for (int rank = 0; rank < instance->ranks; rank++) {
         if (!ownership_is_linear(ownership) ||
@@ -100,7 +125,7 @@ static bool deal_redundant(const Execution *execution, Partition *partition, con
             return fault_set(fault, FAULT_ERROR, loop->parallel->home->span,
                              "with 'expand', each subscript of 'on' is written a * i + b, with an index of its own");
         append_redundant(nearby, partition_portion(partition, rank), redundant->shares);
-        redundant->first[rank + 1] = redundant->shares->len;
+        end_portion(redundant, rank);
     }
     return true;
 }
@@ -123,12 +148,14 @@ static bool deal_by_owner(const Execution *execution, Partition *partition, cons
     if (ownership == NULL)
         return fault_set(fault, FAULT_LIMIT, home->span,
                          "this element's owner can't be worked out: a subscript may overflow or divide by zero");
-    for (int rank = 0; rank < instance->ranks; rank++) {
+    const Range candidates = ownership_candidates(ownership, instance->ranks);
+    start_dealing(partition, (int)candidates.lo, (int)candidates.hi + 1);
+    for (int rank = (int)candidates.lo; rank <= candidates.hi; rank++) {
         if (!ownership_append_shares(ownership, rank, partition->shares))
             return fault_set(
                 fault, FAULT_LIMIT, home->span,
                 "the iterations that own this element fall into more than the limit of 262,144 pieces a rank");
-        partition->first[rank + 1] = partition->shares->len;
+        end_portion(partition, rank);
     }
     return loop->expand == NULL ||
            deal_redundant(execution, partition, relations->phase->stmt, ownership, frame, fault);
@@ -144,8 +171,8 @@ static void skip_iteration(Execution *execution, const Partition *partition)
     if (slice->first <= slice->last)
         return;
     g_array_remove_index(partition->shares, position);
-    for (int rank = 0; rank <= execution->instance->ranks; rank++)
-        partition->first[rank] -= partition->first[rank] > position;
+    for (int i = 0; i <= partition->end_rank - partition->first_rank; i++)
+        partition->first[i] -= partition->first[i] > position;
 }
 
 static Partition *partition_new(Execution *execution, const Relations *relations, const Frame *frame, Fault *fault)
@@ -163,9 +190,9 @@ static Partition *partition_new(Execution *execution, const Relations *relations
         return g_steal_pointer(&partition);
     if (phase_is_replicated(phase)) {
         g_array_append_val(partition->shares, extent);
+        partition->end_rank = ranks;
         return g_steal_pointer(&partition);
     }
-    partition->first = g_new0(guint, (size_t)ranks + 1);
     const bool dealt = phase_loop(phase) != NULL && phase_loop(phase)->home != NULL && !share_is_empty(&extent)
                            ? deal_by_owner(execution, partition, relations, &extent, frame, fault)
                            : deal_by_schedule(partition, phase, &extent, frame, ranks, fault);
@@ -206,8 +233,8 @@ Partition *partition_for(Execution *execution, const Relations *relations, const
         partition = partition_new(execution, relations, frame, fault);
         if (partition == NULL)
             return NULL;
-        partition->bytes =
-            pool_shares(execution, relations->phase, partition) + (size_t)execution->instance->ranks * sizeof(guint);
+        partition->bytes = pool_shares(execution, relations->phase, partition) +
+                           (size_t)(partition->end_rank - partition->first_rank) * sizeof(guint);
         if (partition->redundant != NULL)
             partition->bytes += partition->redundant->shares->len * sizeof(Share);
         memo_store(execution->plans, key, sizeof key, partition, (GDestroyNotify)partition_unref, partition->bytes);

@@ -12,7 +12,8 @@ typedef struct Partition {
     Trips trips[BOX_MAX_DIMS];
     size_t bytes;
     GArray *shares;
-    guint *first;                /* rank -> position in `shares`, with an end mark; NULL if every rank runs them all */
+    int first_rank, end_rank; /* the others have no share; the second is left out */
+    guint *first; /* for each of those ranks its position in `shares`, then an end mark; NULL if each runs them all */
     struct Partition *redundant; /* what `expand` has each rank run besides; NULL without that clause */
 } Partition;
 
@@ -23,7 +24,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Partition, partition_unref)
 
 static inline Portion partition_portion(const Partition *partition, int rank)
 {
-    const guint first = partition->first != NULL ? partition->first[rank] : 0;
-    const guint count = partition->first != NULL ? partition->first[rank + 1] - first : partition->shares->len;
+    if (rank < partition->first_rank || rank >= partition->end_rank)
+        return (Portion){NULL, 0};
+    const guint *mark = partition->first != NULL ? &partition->first[rank - partition->first_rank] : NULL;
+    const guint first = mark != NULL ? mark[0] : 0;
+    const guint count = mark != NULL ? mark[1] - first : partition->shares->len;
     return (Portion){count > 0 ? &g_array_index(partition->shares, Share, first) : NULL, count};
 }

@@ -13,16 +13,17 @@ typedef struct {
     Fault *fault;
 } Planning;
 
-/* A region for each rank; for a serial phase, whose ranks all do the same, just one. */
+/* A region for each rank of the partition's stretch; for a serial phase, whose ranks all do the same, just one. */
 static GPtrArray *regions_by_rank(const Planning *planning, const Variable *variable, FootprintKind kind)
 {
     Execution *execution = planning->execution;
     const ParallelLoop *loop = phase_loop(planning->phase);
     const RegionClauseKind clause = kind == FOOTPRINT_NEEDED ? CLAUSE_RECV : CLAUSE_SEND;
-    const int ranks = planning->phase->kind == PHASE_SERIAL ? 1 : execution->instance->ranks;
+    const Partition *partition = planning->partition;
+    const int ranks = planning->phase->kind == PHASE_SERIAL ? 1 : partition->end_rank - partition->first_rank;
     g_autofree Portion *portions = g_new(Portion, (size_t)ranks);
     for (int rank = 0; rank < ranks; rank++)
-        portions[rank] = partition_portion(planning->partition, rank);
+        portions[rank] = partition_portion(partition, partition->first_rank + rank);
     if (kind == FOOTPRINT_MUST_WRITE || loop == NULL || !parallel_declares_region(loop, clause, variable))
         return infer_regions(&(Inference){.execution = execution,
                                           .relations = planning->plan->relations,
@@ -43,7 +44,7 @@ static RegionTable *table_of(const Planning *planning, const Variable *variable,
     RegionTables *tables = planning->execution->planner->tables;
     g_autoptr(GPtrArray) regions = regions_by_rank(planning, variable, kind);
     if (!united && planning->phase->kind != PHASE_SERIAL)
-        return region_table_new(tables, regions);
+        return region_table_from(tables, planning->partition->first_rank, regions);
     g_autoptr(GArray) boxes = box_array_new();
     for (guint rank = 0; rank < regions->len; rank++) {
         const Region *region = regions->pdata[rank];

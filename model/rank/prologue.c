@@ -1,6 +1,7 @@
 #include "model/rank/prologue.h"
 
 #include "model/rank/memory_budget.h"
+#include "model/rank/scalars.h"
 
 enum { FEWEST_RANKS = 4, LEAST_SAVING = 32 << 20 };
 
@@ -15,29 +16,6 @@ struct Prologue {
     GArray *records;
     Image *image;
 };
-
-static size_t scalar_bytes(const Instance *instance, const Frame *frame, guint id)
-{
-    return scenario_variable(instance->scenario, id)->dims == 0 && frame->base[id] != NULL
-               ? instance->layout[id].element_size
-               : 0;
-}
-
-static Scalar *save_scalars(const Instance *instance, const Frame *frame)
-{
-    Scalar *scalars = g_new0(Scalar, instance->scenario->variables->len);
-    for (guint id = 0; id < instance->scenario->variables->len; id++)
-        if (scalar_bytes(instance, frame, id) > 0)
-            memcpy(&scalars[id], frame->base[id], scalar_bytes(instance, frame, id));
-    return scalars;
-}
-
-static void restore_scalars(const Instance *instance, const Frame *frame, const Scalar *scalars)
-{
-    for (guint id = 0; id < instance->scenario->variables->len; id++)
-        if (scalar_bytes(instance, frame, id) > 0)
-            memcpy(frame->base[id], &scalars[id], scalar_bytes(instance, frame, id));
-}
 
 static void record_clear(gpointer record)
 {
@@ -70,7 +48,7 @@ static bool record_phases(const Prologue *prologue, Cursor *cursor, Analyzer *an
         if (outcome.fault.kind != FAULT_NONE)
             return false;
         const Record record = {
-            .outcome = outcome, .next = cursor->next, .scalars = save_scalars(prologue->instance, cursor->frame)};
+            .outcome = outcome, .next = cursor->next, .scalars = scalars_save(prologue->instance, cursor->frame)};
         g_array_append_val(prologue->records, record);
     }
     return true;
@@ -85,12 +63,12 @@ Prologue *prologue_new(const Instance *instance, const Image *initial, Evaluator
     g_autoptr(Prologue) prologue = g_new(Prologue, 1);
     *prologue = (Prologue){.instance = instance, .records = g_array_new(FALSE, FALSE, sizeof(Record))};
     g_array_set_clear_func(prologue->records, record_clear);
-    g_autofree Scalar *first_scalars = save_scalars(instance, frame);
+    g_autofree Scalar *first_scalars = scalars_save(instance, frame);
     const size_t before = memory_in_use();
     if (!record_phases(prologue, &(Cursor){instance->scenario, evaluator, frame, 0}, analyzer, traces) ||
         !is_worth_sharing(instance, memory_gained_since(before)))
         return NULL;
-    restore_scalars(instance, frame, first_scalars);
+    scalars_restore(instance, frame, first_scalars, true);
     prologue->image = image_of_frame(instance, frame, NULL);
     return prologue->image != NULL ? g_steal_pointer(&prologue) : NULL;
 }
@@ -115,7 +93,7 @@ guint prologue_length(const Prologue *prologue)
 Outcome prologue_replay(const Prologue *prologue, guint position, Cursor *cursor)
 {
     const Record *record = &g_array_index(prologue->records, Record, position);
-    restore_scalars(prologue->instance, cursor->frame, record->scalars);
+    scalars_restore(prologue->instance, cursor->frame, record->scalars, true);
     cursor->next = record->next;
     return record->outcome;
 }

@@ -6,8 +6,8 @@
 Outcome rank_evaluate(Rank *rank, const Phase *phase, const Share *share, const Observer *observer)
 {
     const Prologue *prologue = rank->execution->prologue;
-    return prologue != NULL && rank->replayed < prologue_length(prologue)
-               ? prologue_replay(prologue, rank->replayed++, &rank->cursor)
+    return prologue != NULL && rank->course.replayed < prologue_length(prologue)
+               ? prologue_replay(prologue, rank->course.replayed++, &rank->cursor)
                : cursor_evaluate(&rank->cursor, phase, share, observer);
 }
 
@@ -20,6 +20,8 @@ static void swap_arrays(Rank *rank, const Variable *a, const Variable *b)
 static void run_other_phase(Rank *rank, const Phase *phase)
 {
     rank_announce(rank, (Event){EVENT_PHASE_BEGIN, .work = {.phase = phase}});
+    if (phase->kind != PHASE_PARALLEL && phase->kind != PHASE_MASTER)
+        attendee_note_everyone(rank->attendee);
     switch (phase->kind) {
     case PHASE_SERIAL:
     case PHASE_MASTER:
@@ -52,26 +54,29 @@ static void run_local(Rank *rank, const Phase *phase)
     const Outcome outcome = rank_evaluate(rank, phase, NULL, NULL);
     rank_count_flops(rank, phase, outcome.flops);
     rank->fault = outcome.fault;
+    const WorkRecord work = {.flops = outcome.flops, .operations = outcome.operations};
+    if (work.flops > 0 || cost_takes_time(rank->host->cost, &work))
+        attendee_note_everyone(rank->attendee);
     /* Other ranks would run into the same limit while this one took its time. */
     if (outcome.fault.kind != FAULT_LIMIT)
-        rank_spend(rank, phase, (Portion){NULL, 0},
-                   &(WorkRecord){.flops = outcome.flops, .operations = outcome.operations});
+        rank_spend(rank, phase, (Portion){NULL, 0}, &work);
     if (rank_has_fault(rank))
         rank_announce_work_end(rank, (WorkEvent){0});
 }
 
 static bool is_in_outer_loop(const Rank *rank, const Phase *phase)
 {
-    return rank->outer_loop != NULL && phase->id < rank->outer_loop->jump;
+    return rank->course.outer_loop != NULL && phase->id < rank->course.outer_loop->jump;
 }
 
 static void announce_construct(const Rank *rank, const Phase *phase)
 {
     ConstructEvent construct = {.kind = construct_of(phase), .phase = phase};
     if (is_in_outer_loop(rank, phase)) {
-        const int64_t counted = *frame_control(rank->frame, rank->outer_loop->trips);
-        construct.trips = rank->outer_trips;
-        construct.trip = 1 + (rank->outer_loop->stmt->kind == STMT_FOR ? rank->outer_trips - counted : counted);
+        const int64_t counted = *frame_control(rank->frame, rank->course.outer_loop->trips);
+        construct.trips = rank->course.outer_trips;
+        construct.trip =
+            1 + (rank->course.outer_loop->stmt->kind == STMT_FOR ? rank->course.outer_trips - counted : counted);
     }
     rank_announce(rank, (Event){EVENT_CONSTRUCT_BEGIN, .construct = construct});
 }
@@ -93,17 +98,27 @@ static void run_phase(Rank *rank, const Phase *phase)
         rank_announce(rank, (Event){.kind = EVENT_CONSTRUCT_END});
 }
 
-/* Returns the loop whose first trip is still to come, if any. */
-static const Phase *run_hoisted(Rank *rank, const Phase *entered)
+void rank_visit(Rank *rank, const Visit *visit)
 {
+    announce_construct(rank, visit->relations->phase);
+    run_construct_as_visitor(rank, visit);
+    if (!rank_has_fault(rank))
+        rank_announce(rank, (Event){.kind = EVENT_CONSTRUCT_END});
+    rank->course.position++;
+}
+
+static void run_hoisted(Rank *rank)
+{
+    const Phase *entered = rank->course.entered;
     if (entered == NULL || rank->cursor.next != loop_body_start(entered))
-        return entered;
+        return;
     const GPtrArray *operations = rank->execution->commopt->sites[entered->id].operations;
     for (guint i = 0; i < operations->len && !rank_has_fault(rank); i++) {
+        attendee_note_everyone(rank->attendee);
         run_operation(rank, operations->pdata[i]);
         step_flush(rank->step);
     }
-    return NULL;
+    rank->course.entered = NULL;
 }
 
 /* NULL at the end, or after setting the rank's fault. */
@@ -111,8 +126,8 @@ static const Phase *next_phase(Rank *rank)
 {
     const Phase *phase = cursor_step(&rank->cursor, &rank->fault);
     if (phase != NULL && phase->kind == PHASE_LOOP_ENTER && !is_in_outer_loop(rank, phase)) {
-        rank->outer_loop = phase;
-        rank->outer_trips = *frame_control(rank->frame, phase->trips);
+        rank->course.outer_loop = phase;
+        rank->course.outer_trips = *frame_control(rank->frame, phase->trips);
     }
     Scout *scout = rank->execution->scout;
     const bool is_doomed = phase != NULL && phase->kind == PHASE_LOOP_REPEAT && scout != NULL &&
@@ -122,7 +137,7 @@ static const Phase *next_phase(Rank *rank)
 
 static void run_phases(Rank *rank)
 {
-    for (const Phase *entered = NULL; !rank_has_fault(rank); entered = run_hoisted(rank, entered)) {
+    while (!rank_has_fault(rank)) {
         const GPtrArray *frees = rank->execution->commopt->sites[rank->cursor.next].frees;
         for (guint i = 0; i < frees->len; i++)
             free_result(rank, frees->pdata[i]);
@@ -133,9 +148,13 @@ static void run_phases(Rank *rank)
             return;
         }
         if (phase_is_control(phase))
-            entered = phase->kind == PHASE_LOOP_ENTER ? phase : NULL;
+            rank->course.entered = phase->kind == PHASE_LOOP_ENTER ? phase : NULL;
         else
             run_phase(rank, phase);
+        run_hoisted(rank);
+        rank->course.position++;
+        if (!rank_has_fault(rank))
+            itinerary_go_on(rank, phase);
     }
 }
 
@@ -172,14 +191,17 @@ bool execution_run_rank(Execution *execution, const Host *host, Frame *frame)
     const GPtrArray *operations = execution->commopt->operations;
     g_autofree StepArray **arrays = g_new0(StepArray *, scenario->variables->len);
     g_autofree OpResult *results = g_new0(OpResult, operations->len);
+    Attendee attendee = execution->itinerary != NULL ? itinerary_attendee(execution->itinerary) : (Attendee){0};
     Rank rank = {.execution = execution,
                  .host = host,
                  .frame = frame,
                  .cursor = {scenario, execution->evaluator, frame, 0},
                  .step = step_new(execution->planner, execution->events, host),
+                 .attendee = execution->itinerary != NULL ? &attendee : NULL,
                  .arrays = arrays,
                  .results = results};
     register_arrays(&rank);
+    step_attend(rank.step, rank.attendee);
     run_phases(&rank);
     for (guint id = 0; id < operations->len; id++)
         free_result(&rank, operations->pdata[id]);

@@ -3,34 +3,66 @@
 
 #include "model/eval/control.h"
 #include "model/eval/forall.h"
-#include "model/rank/partition.h"
+#include "model/rank/phase_plan.h"
 #include "model/step/distributed.h"
 
-/* What an operation of commopt has made on this rank. */
+/* What an operation of commopt has made on this rank. All but the buffer and the inspection are alike on all ranks. */
 typedef struct {
+    guint64 made_at; /* one more than the position of the phase that ran it; 0 if there is no result */
     Partition *bounds;
-    StepBuffer *buffer;
     RegionTable *regions;
     Directory *owners;
+    bool has_buffer;
+    size_t buffer_bytes;
+    StepBuffer *buffer;
     StepInspection *inspection;
 } OpResult;
+
+/* What a rank keeps of its way so far, besides its cursor. */
+typedef struct {
+    guint64 position;        /* how many phases lie behind it */
+    guint replayed;          /* phases of the prologue */
+    const Phase *entered;    /* enters the loop whose first trip is still to come; or NULL */
+    const Phase *outer_loop; /* enters the last loop that no other is around; NULL before any */
+    int64_t outer_trips;     /* all of that loop's; 0 for a `while` */
+} Course;
 
 typedef struct {
     Execution *execution;
     const Host *host;
     Frame *frame;
     Cursor cursor;
+    Course course;
     Step *step;
-    StepArray **arrays;      /* by variable id; NULL unless tracked */
-    OpResult *results;       /* by operation id */
-    guint replayed;          /* phases of the prologue */
-    const Phase *outer_loop; /* enters the last loop that no other is around; NULL before any */
-    int64_t outer_trips;     /* all of that loop's; 0 for a `while` */
+    Attendee *attendee; /* NULL without an itinerary */
+    StepArray **arrays; /* by variable id; NULL unless tracked */
+    OpResult *results;  /* by operation id */
     Fault fault;
 } Rank;
 
-/* rank.c: like cursor_evaluate, and aware of the prologue */
+/* All that a rank needs for a loop in which it has no region and no message. */
+typedef struct {
+    Relations *relations;
+    Partition *partition;
+    guint64 exchanges;
+} Visit;
+
+/* rank.c */
+/* Like cursor_evaluate, and aware of the prologue. */
 Outcome rank_evaluate(Rank *rank, const Phase *phase, const Share *share, const Observer *observer);
+
+/* Takes the rank through the loop that is next, but leaves its cursor and its directories behind. */
+void rank_visit(Rank *rank, const Visit *visit);
+
+/* itinerary.c */
+Attendee itinerary_attendee(const Itinerary *itinerary);
+
+/* These two tell who has a part in a phase, beyond what the runtime knows. */
+void itinerary_note_portions(const Rank *rank, const Partition *partition);
+void itinerary_note_plan(const Rank *rank, const PhasePlan *plan);
+
+/* After each phase: takes the rank to the next that it has to go through. */
+void itinerary_go_on(Rank *rank, const Phase *finished);
 
 /* rank_events.c */
 void rank_announce(const Rank *rank, Event event);
@@ -50,6 +82,7 @@ void rank_spend(const Rank *rank, const Phase *phase, Portion portion, const Wor
 
 /* run_construct.c */
 void run_construct(Rank *rank, const Phase *phase);
+void run_construct_as_visitor(Rank *rank, const Visit *visit);
 
 /* Makes the tracked ones among the scalars (Variable) current on all ranks. */
 void fetch_scalars(const Rank *rank, const GPtrArray *scalars);
@@ -62,6 +95,13 @@ void run_wait(const Rank *rank, const Stmt *wait);
 /* A start into ghost cells, or a get scalar, stays pending until a flush. */
 void run_operation(Rank *rank, const CommOp *operation);
 void free_result(const Rank *rank, const CommOp *operation);
+
+/* With references of its own. */
+OpResult result_shared_part(const OpResult *result);
+void result_clear_shared_part(OpResult *result);
+
+/* For a rank that left the operation out: another's shared part, and an empty buffer if that one had any. */
+void adopt_result(Rank *rank, const CommOp *operation, const OpResult *shared);
 
 /* run_forall.c */
 void run_forall(Rank *rank, const CommForall *leader);

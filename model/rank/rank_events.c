@@ -13,6 +13,7 @@ void rank_announce(const Rank *rank, Event event)
     const Phase *phase = phase_begun(&event);
     event.site = phase != NULL ? listing_site(rank->execution->instance->listing, phase->id) : NULL;
     event.rank = step_rank(rank->step);
+    attendee_note_event(rank->attendee, &event);
     events_announce(rank->execution->events, &event);
 }
 

@@ -81,12 +81,15 @@ RegionTable *reference_regions(Execution *execution, const Relations *relations,
     if (left != NULL && !execution->has_widened)
         return remember(execution, key, sizeof key, g_steal_pointer(&left));
     g_autoptr(Footprint) footprint = execution_footprint(execution, relations, ref->expr->variable, ref->expr, kind);
-    g_autoptr(GPtrArray) regions = region_list_new(partition->first != NULL ? execution->instance->ranks : 1);
-    for (int rank = 0; rank < (int)regions->len; rank++)
-        regions->pdata[rank] = region_of_rank(execution, footprint, ref, partition_portion(partition, rank), rank);
+    const int first = partition->first_rank;
+    g_autoptr(GPtrArray) regions = region_list_new(partition->first != NULL ? partition->end_rank - first : 1);
+    for (int rank = first; rank < first + (int)regions->len; rank++)
+        if (partition_portion(partition, rank).count > 0)
+            regions->pdata[rank - first] =
+                region_of_rank(execution, footprint, ref, partition_portion(partition, rank), rank);
     RegionTables *tables = execution->planner->tables;
     return remember(execution, key, sizeof key,
-                    partition->first != NULL ? region_table_new(tables, regions)
+                    partition->first != NULL ? region_table_from(tables, first, regions)
                                              : region_table_uniform(tables, regions->pdata[0]));
 }
 

@@ -1,5 +1,4 @@
 /* A serial statement, `master` or a parallel loop: what a rank asks of the runtime before and after its own work. */
-#include "model/rank/bystanders.h"
 #include "model/rank/survey.h"
 #include "model/rank/work.h"
 #include "model/step/shadows.h"
@@ -119,12 +118,13 @@ static Outcome evaluate_redundant(Rank *rank, Portion portion, gpointer data)
     return outcome;
 }
 
-/* It may still have iterations, in which a guard keeps it from touching anything. */
-static void stand_by(Rank *rank, const Outline *outline)
+void run_construct_as_visitor(Rank *rank, const Visit *visit)
 {
-    const Relations *relations = outline->relations;
-    const Partition *partition = outline->partition;
-    outline_follow(outline, rank);
+    const Relations *relations = visit->relations;
+    const Partition *partition = visit->partition;
+    rank_announce(rank, (Event){EVENT_PHASE_BEGIN, .work = {.phase = relations->phase}});
+    if (visit->exchanges > 0)
+        rank_announce(rank, (Event){EVENT_ABSENCE, .steps = visit->exchanges});
     const Portion portion = partition_portion(partition, step_rank(rank->step));
     rank_announce(rank, (Event){EVENT_SHARE, .work = {.portion = portion, .trips = partition->trips}});
     if (portion.count > 0) {
@@ -132,7 +132,7 @@ static void stand_by(Rank *rank, const Outline *outline)
                            .phase_count = 1,
                            .partition = partition,
                            .evaluate = evaluate,
-                           .data = outline->relations};
+                           .data = visit->relations};
         rank->fault = work_run_part(rank, &work, portion, portion, &(double){-1});
     }
     rank_announce_work_end(rank, (WorkEvent){.phase = relations->phase, .portion = portion, .trips = partition->trips});
@@ -163,19 +163,12 @@ static void take_part(Rank *rank, const Phase *phase, PhasePlan *plan)
 void run_construct(Rank *rank, const Phase *phase)
 {
     fetch_scalars(rank, analyzer_inputs(rank->execution->analyzer, phase));
-    g_autoptr(Outline) outline = outline_for_bystander(rank, phase);
-    if (outline != NULL) {
-        stand_by(rank, outline);
-        return;
-    }
     g_autoptr(PhasePlan) inferred = phase_plan_for(rank->execution, phase, rank->frame, &rank->fault);
     g_autoptr(PhasePlan) plan = inferred != NULL ? survey_phase(rank, inferred) : NULL;
     if (plan == NULL || !has_memory_for(rank, plan)) {
         rank_announce_work_end(rank, (WorkEvent){.phase = phase});
         return;
     }
-    g_autoptr(GByteArray) key = outline_begin(rank, plan);
+    itinerary_note_plan(rank, plan);
     take_part(rank, phase, plan);
-    if (key != NULL)
-        outline_end(rank, plan, key);
 }

@@ -178,6 +178,7 @@ void run_compute(Rank *rank, const CommOp *compute)
         rank_announce_work_end(rank, (WorkEvent){.phase = leader->phase});
         return;
     }
+    itinerary_note_portions(rank, bounds);
     for (guint i = 0; i < leader->group->len; i++) {
         const CommForall *forall = member_at(leader, i);
         request_on_demand(rank, forall->reads, relations->pdata[i], bounds);

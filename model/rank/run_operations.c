@@ -33,7 +33,10 @@ static StepBuffer *allocate(Rank *rank, const CommOp *operation, size_t bytes)
     StepBuffer *buffer = step_buffer_new(rank->step, BUFFER_ARRAY + 1 + operation->id, bytes);
     if (buffer == NULL)
         fault_set(&rank->fault, FAULT_LIMIT, operation->ref->expr->span, "there is no memory for this temporary");
-    rank_result(rank, operation)->buffer = buffer;
+    OpResult *result = rank_result(rank, operation);
+    result->buffer = buffer;
+    result->has_buffer = true;
+    result->buffer_bytes = bytes;
     return buffer;
 }
 
@@ -200,6 +203,7 @@ void run_operation(Rank *rank, const CommOp *operation)
     if (!is_scatter_start(operation))
         rank_announce(rank, (Event){EVENT_PHASE_BEGIN, .work = {.phase = operation->forall->phase}});
     free_result(rank, operation);
+    rank_result(rank, operation)->made_at = rank->course.position + 1;
     fetch_operands(rank, operation);
     run[operation->kind](rank, operation);
     if (operation->kind == COMM_COMPUTE)
@@ -210,13 +214,40 @@ void run_operation(Rank *rank, const CommOp *operation)
         rank_announce_work_end(rank, (WorkEvent){.phase = operation->forall->phase});
 }
 
-void free_result(const Rank *rank, const CommOp *operation)
+OpResult result_shared_part(const OpResult *result)
 {
-    OpResult *result = rank_result(rank, operation);
+    return (OpResult){.made_at = result->made_at,
+                      .bounds = result->bounds != NULL ? g_rc_box_acquire(result->bounds) : NULL,
+                      .regions = result->regions != NULL ? region_table_ref(result->regions) : NULL,
+                      .owners = result->owners != NULL ? directory_ref(result->owners) : NULL,
+                      .has_buffer = result->has_buffer,
+                      .buffer_bytes = result->buffer_bytes};
+}
+
+void result_clear_shared_part(OpResult *result)
+{
     g_clear_pointer(&result->bounds, partition_unref);
     g_clear_pointer(&result->regions, region_table_unref);
     g_clear_pointer(&result->owners, directory_unref);
+    result->made_at = 0;
+    result->has_buffer = false;
+}
+
+void free_result(const Rank *rank, const CommOp *operation)
+{
+    OpResult *result = rank_result(rank, operation);
+    result_clear_shared_part(result);
     g_clear_pointer(&result->inspection, step_inspection_free);
     if (result->buffer != NULL)
         step_buffer_free(rank->step, g_steal_pointer(&result->buffer));
+}
+
+void adopt_result(Rank *rank, const CommOp *operation, const OpResult *shared)
+{
+    free_result(rank, operation);
+    *rank_result(rank, operation) = result_shared_part(shared);
+    if (!shared->has_buffer || rank_has_fault(rank))
+        return;
+    if (allocate(rank, operation, shared->buffer_bytes) == NULL)
+        rank_announce_work_end(rank, (WorkEvent){.phase = operation->forall->phase});
 }

@@ -1,25 +1,33 @@
 #include "model/step/directory.h"
 
-#include "regions/coalesce.h"
-#include "regions/overlay.h"
+#include "model/support/digest.h"
 
-#include <string.h>
+enum { ENTRIES_A_PAGE = 32 };
+
+struct DirectoryPage {
+    Box bounds;
+    guint hash; /* a sum over its entries, like a directory's, so that their order doesn't count */
+    GPtrArray *entries;
+};
 
 struct Directories {
     GHashTable *alive;
     guint64 last_id;
+    bool lists_entries;
 };
 
-static bool entry_equal(const DirectoryEntry *a, const DirectoryEntry *b)
+static gint compare_boxes(gconstpointer a, gconstpointer b)
 {
-    if (a == b)
-        return true;
-    bool equal = a->box.dims == b->box.dims && box_compare(&a->box, &b->box) == 0 && a->copy_count == b->copy_count &&
-                 a->writers->len == b->writers->len &&
-                 memcmp(a->writers->data, b->writers->data, a->writers->len * sizeof(int)) == 0;
-    for (guint i = 0; equal && i < a->copy_count; i++)
-        equal = a->copies[i].rank == b->copies[i].rank && box_compare(&a->copies[i].box, &b->copies[i].box) == 0;
-    return equal;
+    return box_compare(&(*(const DirectoryEntry *const *)a)->box, &(*(const DirectoryEntry *const *)b)->box);
+}
+
+static void sort_entries(GPtrArray *entries)
+{
+    guint end = 1;
+    while (end < entries->len && compare_boxes(&entries->pdata[end - 1], &entries->pdata[end]) < 0)
+        end++;
+    if (end < entries->len)
+        g_ptr_array_sort(entries, compare_boxes);
 }
 
 static guint directory_hash(gconstpointer directory)
@@ -27,12 +35,35 @@ static guint directory_hash(gconstpointer directory)
     return ((const Directory *)directory)->hash;
 }
 
+static const DirectoryPage *page_at(const Directory *directory, guint i)
+{
+    return directory->pages->pdata[i];
+}
+
+static void append_entries(GPtrArray *entries, const DirectoryPage *page)
+{
+    g_ptr_array_extend(entries, page->entries, NULL, NULL);
+}
+
+/* Sorted. It leaves out the pages that both have in one place. */
+static GPtrArray *unshared_entries(const Directory *directory, const Directory *other)
+{
+    GPtrArray *entries = g_ptr_array_new();
+    for (guint i = 0; i < directory->pages->len; i++)
+        if (i >= other->pages->len || page_at(directory, i) != page_at(other, i))
+            append_entries(entries, page_at(directory, i));
+    sort_entries(entries);
+    return entries;
+}
+
 static gboolean directory_equal(gconstpointer a, gconstpointer b)
 {
-    const GPtrArray *left = ((const Directory *)a)->entries;
-    const GPtrArray *right = ((const Directory *)b)->entries;
+    if (a == b)
+        return true;
+    g_autoptr(GPtrArray) left = unshared_entries(a, b);
+    g_autoptr(GPtrArray) right = unshared_entries(b, a);
     bool equal = left->len == right->len;
-    for (guint i = 0; equal && a != b && i < left->len; i++)
+    for (guint i = 0; equal && i < left->len; i++)
         equal = entry_equal(left->pdata[i], right->pdata[i]);
     return equal;
 }
@@ -40,8 +71,20 @@ static gboolean directory_equal(gconstpointer a, gconstpointer b)
 Directories *directories_new(void)
 {
     Directories *directories = g_new(Directories, 1);
-    *directories = (Directories){g_hash_table_new(directory_hash, directory_equal), 0};
+    *directories = (Directories){.alive = g_hash_table_new(directory_hash, directory_equal)};
     return directories;
+}
+
+static void list_entries(gpointer directory, G_GNUC_UNUSED gpointer value, G_GNUC_UNUSED gpointer data)
+{
+    ((Directory *)directory)->entries = directory_entries(directory, NULL);
+}
+
+void directories_list_entries(Directories *directories)
+{
+    if (!directories->lists_entries)
+        g_hash_table_foreach(directories->alive, list_entries, NULL);
+    directories->lists_entries = true;
 }
 
 void directories_free(Directories *directories)
@@ -50,126 +93,108 @@ void directories_free(Directories *directories)
     g_free(directories);
 }
 
-static void entry_clear(gpointer entry)
+static void page_clear(gpointer page)
 {
-    g_array_unref(((DirectoryEntry *)entry)->writers);
+    g_ptr_array_unref(((DirectoryPage *)page)->entries);
 }
 
-static void entry_unref(gpointer entry)
+static void page_unref(gpointer page)
 {
-    g_rc_box_release_full(entry, entry_clear);
+    g_rc_box_release_full(page, page_clear);
 }
 
-GPtrArray *entry_list_new(void)
+static void add_page(Directory *directory, DirectoryPage *taken)
 {
-    return g_ptr_array_new_with_free_func(entry_unref);
+    g_ptr_array_add(directory->pages, taken);
+    directory->hash += taken->hash;
+    directory->count += taken->entries->len;
 }
 
-static gint compare_ranks(gconstpointer a, gconstpointer b)
+static DirectoryPage *page_new(const DirectoryEntry *const *entries, guint count, size_t *fresh_bytes)
 {
-    return *(const int *)a - *(const int *)b;
-}
-
-GArray *writers_new(const int *ranks, guint count)
-{
-    GArray *writers = g_array_append_vals(g_array_sized_new(FALSE, FALSE, sizeof(int), count), ranks, count);
-    g_array_sort(writers, compare_ranks);
-    return writers;
-}
-
-void entry_list_keep(GPtrArray *entries, const DirectoryEntry *entry)
-{
-    g_ptr_array_add(entries, g_rc_box_acquire((DirectoryEntry *)entry));
-}
-
-static HeldCopy *copy_at(const GArray *copies, guint i)
-{
-    return &g_array_index(copies, HeldCopy, i);
-}
-
-/* Sorts by rank and coalesces each rank's parts. Returns how many ranks hold all of `whole`. */
-static int tidy_copies(GArray *copies, const Box *whole)
-{
-    g_array_sort(copies, compare_ranks);
-    g_autoptr(GArray) parts = box_array_new();
-    int complete = 0;
-    guint kept = 0;
-    for (guint i = 0; i < copies->len;) {
-        const int rank = copy_at(copies, i)->rank;
-        for (g_array_set_size(parts, 0); i < copies->len && copy_at(copies, i)->rank == rank; i++)
-            g_array_append_val(parts, copy_at(copies, i)->box);
-        boxes_coalesce(parts);
-        complete += box_compare(box_at(parts, 0), whole) == 0;
-        for (guint k = 0; k < parts->len; k++)
-            *copy_at(copies, kept++) = (HeldCopy){rank, *box_at(parts, k)};
-    }
-    g_array_set_size(copies, kept);
-    return complete;
-}
-
-void entry_list_add(GPtrArray *entries, int ranks, const Box *box, GArray *writers, GArray *copies)
-{
-    const int holders = (copies != NULL ? tidy_copies(copies, box) : 0) + (writers->len == 1);
-    if (holders == ranks)
-        return;
-    const guint count = copies != NULL ? copies->len : 0;
-    DirectoryEntry *entry = g_rc_box_alloc(sizeof(DirectoryEntry) + count * sizeof(HeldCopy));
-    *entry = (DirectoryEntry){*box, g_array_ref(writers), box_hash(box) + (guint)g_array_index(writers, int, 0), count};
+    DirectoryPage *page = g_rc_box_new(DirectoryPage);
+    *page = (DirectoryPage){.bounds = entries[0]->box, .entries = entry_list_new()};
     for (guint i = 0; i < count; i++) {
-        entry->copies[i] = *copy_at(copies, i);
-        entry->hash = entry->hash * 31 + box_hash(&entry->copies[i].box) + (guint)entry->copies[i].rank;
+        box_enclose(&page->bounds, &entries[i]->box);
+        page->hash += (guint)digest_bytes(0, &entries[i]->hash, sizeof(guint));
+        entry_list_keep(page->entries, entries[i]);
     }
-    g_ptr_array_add(entries, entry);
+    *fresh_bytes += sizeof *page + count * (sizeof(gpointer) + sizeof(DirectoryEntry) / 2);
+    return page;
 }
 
-void entry_append_all_missing(const DirectoryEntry *entry, int rank, const Box *boxes, guint count, GArray *missing)
+static void add_in_pages(Directory *directory, GPtrArray *taken)
 {
-    if (entry->writers->len == 1 && entry_writer(entry, 0) == rank)
-        return;
-    guint first = 0;
-    for (guint end = entry->copy_count; first < end;) {
-        const guint middle = (first + end) / 2;
-        if (entry->copies[middle].rank < rank)
-            first = middle + 1;
-        else
-            end = middle;
+    g_autoptr(GPtrArray) entries = taken;
+    const guint64 pages = (entries->len + ENTRIES_A_PAGE - 1) / ENTRIES_A_PAGE;
+    if (pages > 1)
+        sort_entries(entries);
+    for (guint64 i = 0; i < pages; i++) {
+        const guint first = (guint)(i * entries->len / pages);
+        const guint end = (guint)((i + 1) * entries->len / pages);
+        add_page(directory,
+                 page_new((const DirectoryEntry *const *)entries->pdata + first, end - first, &directory->fresh_bytes));
     }
-    if (first == entry->copy_count || entry->copies[first].rank != rank) {
-        g_array_append_vals(missing, boxes, count);
-        return;
-    }
-    g_autoptr(GArray) held = box_array_new();
-    g_autoptr(GArray) positions = g_array_new(FALSE, FALSE, sizeof(guint));
-    for (guint i = first; i < entry->copy_count && entry->copies[i].rank == rank; i++) {
-        g_array_append_val(positions, held->len);
-        g_array_append_vals(held, &entry->copies[i].box, 1);
-    }
-    g_autoptr(BoxIndex) index = count > 1 ? box_index_new(box_at(held, 0), held->len) : NULL;
-    for (guint i = 0; i < count; i++)
-        overlay_subtract(&boxes[i], box_at(held, 0), index != NULL ? box_index_search(index, &boxes[i]) : positions,
-                         missing);
 }
 
-void entry_append_missing(const DirectoryEntry *entry, int rank, const Box *box, GArray *missing)
+static Directory *directory_without_pages(void)
 {
-    entry_append_all_missing(entry, rank, box, 1, missing);
+    Directory *directory = g_rc_box_new0(Directory);
+    directory->pages = g_ptr_array_new_with_free_func(page_unref);
+    return directory;
+}
+
+static Directory *intern(Directories *directories, Directory *taken)
+{
+    const Directory *known = g_hash_table_lookup(directories->alive, taken);
+    if (known != NULL) {
+        directory_unref(taken);
+        return directory_ref(known);
+    }
+    taken->id = ++directories->last_id;
+    taken->owner = directories;
+    taken->entries = directories->lists_entries ? directory_entries(taken, NULL) : NULL;
+    taken->fresh_bytes += taken->pages->len * sizeof(gpointer);
+    g_hash_table_add(directories->alive, taken);
+    return taken;
 }
 
 Directory *directory_new(Directories *directories, GPtrArray *entries)
 {
-    Directory *directory = g_rc_box_new0(Directory);
-    directory->entries = entries;
-    for (guint i = 0; i < entries->len; i++)
-        directory->hash = directory->hash * 31 + directory_entry(directory, i)->hash;
-    const Directory *known = g_hash_table_lookup(directories->alive, directory);
-    if (known != NULL) {
-        directory_unref(directory);
-        return directory_ref(known);
+    Directory *directory = directory_without_pages();
+    add_in_pages(directory, entries);
+    return intern(directories, directory);
+}
+
+static bool is_near(const DirectoryPage *page, const Box *near)
+{
+    bool is = true;
+    for (int d = 0; is && near != NULL && d < near->dims; d++)
+        is = page->bounds.range[d].lo <= near->range[d].hi && near->range[d].lo <= page->bounds.range[d].hi;
+    return is;
+}
+
+GPtrArray *directory_entries(const Directory *directory, const Box *near)
+{
+    GPtrArray *entries = g_ptr_array_new();
+    for (guint i = 0; i < directory->pages->len; i++)
+        if (is_near(page_at(directory, i), near))
+            append_entries(entries, page_at(directory, i));
+    return entries;
+}
+
+Directory *directory_revised(const Directory *directory, const Box *near, GPtrArray *entries)
+{
+    Directory *revised = directory_without_pages();
+    for (guint i = 0; i < directory->pages->len; i++) {
+        if (!is_near(page_at(directory, i), near))
+            add_page(revised, g_rc_box_acquire(directory->pages->pdata[i]));
+        else if (entries != NULL)
+            add_in_pages(revised, g_steal_pointer(&entries));
     }
-    directory->id = ++directories->last_id;
-    directory->owner = directories;
-    g_hash_table_add(directories->alive, directory);
-    return directory;
+    if (entries != NULL)
+        add_in_pages(revised, entries);
+    return intern(directory->owner, revised);
 }
 
 Directory *directory_ref(const Directory *directory)
@@ -182,7 +207,8 @@ static void directory_clear(gpointer data)
     Directory *directory = data;
     if (directory->owner != NULL)
         g_hash_table_remove(directory->owner->alive, directory);
-    g_ptr_array_unref(directory->entries);
+    g_ptr_array_unref(directory->pages);
+    g_clear_pointer(&directory->entries, g_ptr_array_unref);
 }
 
 void directory_unref(Directory *directory)
@@ -192,13 +218,15 @@ void directory_unref(Directory *directory)
 
 DirectoryWindow directory_window(const Directory *directory, const Box *bounds)
 {
-    DirectoryWindow window = {g_array_new(FALSE, FALSE, sizeof(guint)), box_array_new(), NULL};
-    for (guint i = 0; i < directory->entries->len; i++) {
-        if (box_meets(bounds, &directory_entry(directory, i)->box)) {
-            g_array_append_val(window.positions, i);
-            g_array_append_vals(window.boxes, &directory_entry(directory, i)->box, 1);
+    DirectoryWindow window = {.entries = directory_entries(directory, bounds), .boxes = box_array_new()};
+    for (guint i = 0; i < window.entries->len; i++) {
+        DirectoryEntry *entry = window.entries->pdata[i];
+        if (box_meets(bounds, &entry->box)) {
+            window.entries->pdata[window.boxes->len] = entry;
+            g_array_append_vals(window.boxes, &entry->box, 1);
         }
     }
+    g_ptr_array_set_size(window.entries, (int)window.boxes->len);
     window.index = box_index_new((const Box *)window.boxes->data, window.boxes->len);
     return window;
 }
@@ -207,5 +235,5 @@ void directory_window_clear(DirectoryWindow *window)
 {
     box_index_free(window->index);
     g_array_unref(window->boxes);
-    g_array_unref(window->positions);
+    g_ptr_array_unref(window->entries);
 }

@@ -58,6 +58,8 @@ void step_start(Step *step, StepArray *array, const Directory *owners, const Reg
     step_flush(step);
 
     g_autoptr(RegionTable) own = into != NULL ? planner_intersect(step->planner, needed, array->owned) : NULL;
+    if (own != NULL)
+        attendee_note_regions(step->attendee, own);
     const Region *local = own != NULL ? region_table_at(own, step->rank) : &(Region){0};
     g_autofree Piece *pieces = g_new(Piece, local->count);
     for (guint i = 0; i < local->count; i++)
@@ -67,7 +69,7 @@ void step_start(Step *step, StepArray *array, const Directory *owners, const Reg
         exchange_enqueue(step, &(PendingFetch){.array = array, .plan = plan, .to = into}, pieces, local->count);
     if (into != NULL)
         step_flush(step);
-    if (into == NULL && array->state->entries->len > 0) {
+    if (into == NULL && array->state->count > 0) {
         g_autoptr(FetchPlan) as_if_requested = planner_fetch(step->planner, array->state, needed);
         array_set_state(array, directory_ref(as_if_requested->next));
     }

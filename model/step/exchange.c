@@ -45,7 +45,7 @@ static void merge(const Step *step, const Item *items, guint count)
 static void merge_all(const Step *step, const Traffic *received)
 {
     g_autoptr(GArray) list = NULL;
-    for (guint i = 0; i < received->items->len; i++) {
+    for (guint i = 0; i < received->item_count; i++) {
         const Item *item = item_at(received, i);
         if (item_role(item) != PIECE_COPY && !item_is_passing(item))
             list = g_array_append_vals(list ?: g_array_new(FALSE, FALSE, sizeof(Item)), item, 1);
@@ -70,7 +70,7 @@ Exchange *exchange_new(const Step *step, const GArray *fetches, Timetable *timet
                            .in = traffic_of(fetches, timetable, step->rank, false),
                            .out = traffic_of(fetches, timetable, step->rank, true),
                            .held = timetable->forwards ? g_hash_table_new(NULL, NULL) : NULL};
-    for (guint i = 0; timetable->forwards && i < exchange->in.items->len; i++) {
+    for (guint i = 0; timetable->forwards && i < exchange->in.item_count; i++) {
         Item *item = item_at(&exchange->in, i);
         if (item->hop != NULL && item_has_values(item))
             g_hash_table_insert(exchange->held, held_key(item->hop->load, item->hop->transfer), item);
@@ -89,7 +89,7 @@ void exchange_free(Exchange *exchange)
 
 static guint first_open_round(const Traffic *traffic)
 {
-    return traffic->completed < traffic->messages->len ? message_at(traffic, traffic->completed)->round : G_MAXUINT;
+    return traffic->completed < traffic->message_count ? message_at(traffic, traffic->completed)->round : G_MAXUINT;
 }
 
 /* Posts the first round in which this rank has something left to do. False if there is none. */
@@ -107,10 +107,11 @@ Exchange *exchange_post(const Step *step, bool is_overlapped)
     for (guint i = 0; i < step->pending->len; i++) {
         const PendingFetch *fetch = &g_array_index(step->pending, PendingFetch, i);
         loads[i] = (Load){fetch->plan, fetch->array->layout.element_size, fetch->is_direct};
+        if (fetch->plan == NULL)
+            attendee_note_everyone(step->attendee);
     }
     Timetable *timetable = planner_timetable(step->planner, loads, step->pending->len, step->host);
-    if (step->timetables != NULL)
-        g_ptr_array_add(step->timetables, g_rc_box_acquire(timetable));
+    attendee_note_messages(step->attendee, timetable);
     Exchange *exchange = exchange_new(step, step->pending, timetable, STEP_MESSAGE_TAG);
     /* Work in the meantime may change what a later round is to send. */
     if (is_overlapped)
@@ -121,7 +122,7 @@ Exchange *exchange_post(const Step *step, bool is_overlapped)
 
 void exchange_visit_incoming(const Exchange *exchange, PieceVisitor visit, gpointer data)
 {
-    for (guint i = 0; i < exchange->in.items->len; i++) {
+    for (guint i = 0; i < exchange->in.item_count; i++) {
         const Piece piece = item_piece(item_at(&exchange->in, i));
         if (!item_is_passing(item_at(&exchange->in, i)))
             visit(&piece, data);
@@ -141,8 +142,8 @@ void exchange_finish(const Step *step, Exchange *exchange)
 
 bool exchange_finish_receiving(const Step *step, Exchange *exchange)
 {
-    if (exchange->timetable->is_broadcast || exchange->in.posted < exchange->in.messages->len ||
-        exchange->out.posted < exchange->out.messages->len)
+    if (exchange->timetable->is_broadcast || exchange->in.posted < exchange->in.message_count ||
+        exchange->out.posted < exchange->out.message_count)
         return false;
     exchange_await_receives(exchange, G_MAXUINT);
     merge_all(step, &exchange->in);

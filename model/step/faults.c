@@ -19,15 +19,13 @@ static Transfer *transfer_at(const FetchPlan *plan, guint i)
 }
 
 /* The directory goes on as if the plan were whole. */
-static FetchPlan *without_transfers(const Planner *planner, FetchPlan *plan,
-                                    bool (*is_lost)(const Transfer *transfer, const Transfer *first))
+static FetchPlan *without_transfers(FetchPlan *plan, bool (*is_lost)(const Transfer *transfer, const Transfer *first))
 {
     const guint count = plan->transfers->len;
     for (guint i = count; i-- > 0;)
         if (is_lost(transfer_at(plan, i), transfer_at(plan, 0)))
             g_array_remove_index(plan->transfers, i);
     strikes += plan->transfers->len < count;
-    fetch_plan_index(plan, planner->ranks);
     return plan;
 }
 
@@ -38,7 +36,7 @@ static bool is_in_first_message(const Transfer *transfer, const Transfer *first)
 
 static FetchPlan *drop_message(Planner *planner, const Directory *state, const RegionTable *needed)
 {
-    return without_transfers(planner, plan_fetch(planner, state, needed), is_in_first_message);
+    return without_transfers(plan_fetch(planner, state, needed), is_in_first_message);
 }
 
 static bool carries_changes(const Transfer *transfer, G_GNUC_UNUSED const Transfer *first)
@@ -48,7 +46,7 @@ static bool carries_changes(const Transfer *transfer, G_GNUC_UNUSED const Transf
 
 static FetchPlan *skip_merge(Planner *planner, const Directory *state, const RegionTable *needed)
 {
-    return without_transfers(planner, plan_fetch(planner, state, needed), carries_changes);
+    return without_transfers(plan_fetch(planner, state, needed), carries_changes);
 }
 
 /* The least that can go wrong: one rank asks for one element too few. */
@@ -74,10 +72,12 @@ static FetchPlan *shrink_region(Planner *planner, const Directory *state, const 
 static bool lacks_any(const Directory *state, int rank, const Box *box)
 {
     g_autoptr(GArray) missing = box_array_new();
-    for (guint i = 0; i < state->entries->len; i++) {
+    g_autoptr(GPtrArray) entries = directory_entries(state, box);
+    for (guint i = 0; i < entries->len; i++) {
+        const DirectoryEntry *entry = entries->pdata[i];
         Box common;
-        if (box_intersect(&directory_entry(state, i)->box, box, &common))
-            entry_append_missing(directory_entry(state, i), rank, &common, missing);
+        if (box_intersect(&entry->box, box, &common))
+            entry_append_missing(entry, rank, &common, missing);
     }
     return missing->len > 0;
 }
@@ -90,7 +90,6 @@ static FetchPlan *stale_holder(Planner *planner, const Directory *state, const R
         if (rank != first->destination && lacks_any(state, rank, &first->box)) {
             first->source = rank;
             strikes++;
-            fetch_plan_index(plan, planner->ranks);
             break;
         }
     }
@@ -100,8 +99,8 @@ static FetchPlan *stale_holder(Planner *planner, const Directory *state, const R
 static void append_old_copies(const Directory *state, const DirectoryEntry *entry, GArray *copies)
 {
     g_auto(DirectoryWindow) window = directory_window(state, &entry->box);
-    for (guint i = 0; i < window.positions->len; i++) {
-        const DirectoryEntry *old = directory_entry(state, g_array_index(window.positions, guint, i));
+    for (guint i = 0; i < window.entries->len; i++) {
+        const DirectoryEntry *old = window.entries->pdata[i];
         for (guint k = 0; k < old->copy_count; k++) {
             HeldCopy copy = {.rank = old->copies[k].rank};
             g_autoptr(GArray) lost = box_array_new();
@@ -120,8 +119,9 @@ static Directory *skip_invalidation(Planner *planner, const Directory *state, co
     g_autoptr(Directory) sound = plan_overwrite(planner, state, written, entries);
     GPtrArray *kept = entry_list_new();
     bool struck = false;
-    for (guint i = 0; i < sound->entries->len; i++) {
-        const DirectoryEntry *entry = directory_entry(sound, i);
+    g_autoptr(GPtrArray) all = directory_entries(sound, NULL);
+    for (guint i = 0; i < all->len; i++) {
+        const DirectoryEntry *entry = all->pdata[i];
         g_autoptr(GArray) copies = g_array_new(FALSE, FALSE, sizeof(HeldCopy));
         g_array_append_vals(copies, entry->copies, entry->copy_count);
         append_old_copies(state, entry, copies);

@@ -15,16 +15,25 @@ MessageEvent message_between(const PendingFetch *fetch, int peer, const Piece *p
                           .is_scatter = fetch->plan == NULL && fetch->from != NULL};
 }
 
+static size_t count_calls(const Message *message)
+{
+    return (message->bytes + message->control_bytes + MAX_BYTES_PER_CALL - 1) / MAX_BYTES_PER_CALL;
+}
+
+static MPI_Request *request_of(Message *message, size_t call)
+{
+    return call == 0 ? &message->request : &message->further[call - 1];
+}
+
 static void post(const Exchange *exchange, const Traffic *traffic, Message *message)
 {
     const Step *step = exchange->step;
     const size_t size = message->bytes + message->control_bytes;
     const int peer = item_at(traffic, message->first)->peer;
-    message->first_request = traffic->requests->len;
-    for (size_t at = 0; at < size; at += MAX_BYTES_PER_CALL, message->requests++) {
+    message->further = count_calls(message) > 1 ? g_new(MPI_Request, count_calls(message) - 1) : NULL;
+    for (size_t at = 0; at < size; at += MAX_BYTES_PER_CALL, message->calls++) {
         const int count = (int)MIN(MAX_BYTES_PER_CALL, size - at);
-        g_array_set_size(traffic->requests, traffic->requests->len + 1);
-        MPI_Request *request = &g_array_index(traffic->requests, MPI_Request, traffic->requests->len - 1);
+        MPI_Request *request = request_of(message, message->calls);
         char *data = message->buffer != NULL ? message->buffer + at : step->host->nowhere;
         if (traffic == &exchange->out)
             MPI_Isend(data, count, MPI_BYTE, peer, exchange->tag, step->communicator, request);
@@ -34,12 +43,12 @@ static void post(const Exchange *exchange, const Traffic *traffic, Message *mess
 }
 
 /* One by one, since SMPI's MPI_Waitall is quadratic in its requests. */
-static void await(const Step *step, const Traffic *traffic, const Message *message, WaitKind kind)
+static void await(const Step *step, const Traffic *traffic, Message *message, WaitKind kind)
 {
     const Item *first = item_at(traffic, message->first);
     step_announce(step, (Event){EVENT_WAIT, .wait = {kind, first->peer, first->fetch->array->id, NULL}});
-    for (guint i = 0; i < message->requests; i++)
-        MPI_Wait(&g_array_index(traffic->requests, MPI_Request, message->first_request + i), MPI_STATUS_IGNORE);
+    for (guint i = 0; i < message->calls; i++)
+        MPI_Wait(request_of(message, i), MPI_STATUS_IGNORE);
 }
 
 static Piece *pieces_of(const Traffic *traffic, const Message *message)
@@ -90,7 +99,7 @@ static void broadcast(const Exchange *exchange, const Traffic *traffic)
 /* The message at `*next`, which it then steps past; NULL if there is none up to that round. */
 static Message *take(const Traffic *traffic, guint *next, guint round)
 {
-    Message *message = *next < traffic->messages->len ? message_at(traffic, *next) : NULL;
+    Message *message = *next < traffic->message_count ? message_at(traffic, *next) : NULL;
     if (message == NULL || message->round > round)
         return NULL;
     ++*next;
@@ -128,7 +137,7 @@ static void pack_own(const Exchange *exchange, Message *message)
 
 void exchange_pack_own(Exchange *exchange)
 {
-    for (guint i = 0; i < exchange->out.messages->len; i++)
+    for (guint i = 0; i < exchange->out.message_count; i++)
         pack_own(exchange, message_at(&exchange->out, i));
 }
 

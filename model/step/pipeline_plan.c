@@ -123,12 +123,6 @@ static void for_each_box(const Flowing *flowing, guint tile, const Region *regio
         visit(flowing, tile, &region->boxes[i]);
 }
 
-static RegionTable *table_of(const Planner *planner, const RankBoxes *boxes)
-{
-    g_autoptr(GPtrArray) regions = rank_boxes_regions(boxes);
-    return region_table_new(planner->tables, regions);
-}
-
 static void settle(const Flowing *flowing, Writing *writing, RankBoxes *written, RankBoxes *copied)
 {
     for (guint i = 0; writing->live != NULL && i < writing->live->len; i++) {
@@ -168,9 +162,9 @@ const PipelineFlow *pipeline_plan_add(PipelinePlan *plan, const Planner *planner
     for (guint i = 0; i < boxes->len; i++)
         settle(&flowing, &writings[i], last_written, copied);
     const PipelineFlow flow = {.plan = g_rc_box_new(FetchPlan),
-                               .unsupplied = table_of(planner, unsupplied),
-                               .last_written = table_of(planner, last_written),
-                               .copies = table_of(planner, copied)};
+                               .unsupplied = rank_boxes_table(unsupplied, planner->tables),
+                               .last_written = rank_boxes_table(last_written, planner->tables),
+                               .copies = rank_boxes_table(copied, planner->tables)};
     *flow.plan = (FetchPlan){.transfers = flowing.transfers, .next = directory_ref(planner->initial)};
     g_array_append_val(plan->flows, flow);
     return pipeline_flow(plan, flowing.load);
@@ -225,7 +219,7 @@ PipelinePlan *pipeline_plan_new(void)
 void pipeline_plan_finish(PipelinePlan *plan, const Planner *planner)
 {
     planner->seams->set_delays(plan->hops);
-    plan->timetable = timetable_new(g_steal_pointer(&plan->hops), planner->ranks);
+    plan->timetable = timetable_new(g_steal_pointer(&plan->hops));
 }
 
 void pipeline_plan_free(PipelinePlan *plan)

@@ -23,12 +23,15 @@ static void add_entry(const Committing *committing, const Box *box, GArray *writ
 
 static void keep_entry(const Committing *committing, const DirectoryEntry *entry)
 {
-    if (entry->writers->len > 1 || entry->copy_count > 0 || !box_meets(&committing->neighbourhood, &entry->box))
+    const int writer = entry_writer(entry, 0);
+    if (entry->writers->len > 1 || entry->copy_count > 0 || !box_meets(&committing->neighbourhood, &entry->box)) {
         entry_list_keep(committing->entries, entry);
-    else if (committing->sole[entry_writer(entry, 0)] == NULL)
-        committing->sole[entry_writer(entry, 0)] = entry;
-    else
-        rank_boxes_add(committing->joinable, entry_writer(entry, 0), &entry->box);
+    } else if (committing->sole[writer] == NULL) {
+        committing->sole[writer] = entry;
+        rank_boxes_cover(committing->joinable, writer);
+    } else {
+        rank_boxes_add(committing->joinable, writer, &entry->box);
+    }
 }
 
 static void keep_unwritten(const Committing *committing, const DirectoryEntry *entry, const Box *written,
@@ -60,8 +63,8 @@ static void keep_unwritten(const Committing *committing, const DirectoryEntry *e
 /* Without this, a sweep that writes a row a step would leave an entry for each. */
 static void join_neighbours(const Committing *committing)
 {
-    for (int rank = 0; rank < committing->ranks; rank++) {
-        GArray *boxes = committing->joinable->pdata[rank];
+    for (int rank = committing->joinable->first; rank < committing->joinable->end; rank++) {
+        GArray *boxes = committing->joinable->of_rank[rank];
         const DirectoryEntry *sole = committing->sole[rank];
         if (boxes == NULL && sole != NULL)
             entry_list_keep(committing->entries, sole);
@@ -87,29 +90,54 @@ static bool has_entry_for_each(const GArray *boxes, const GPtrArray *entries)
     return has;
 }
 
+static const DirectoryEntry *write_met(const GPtrArray *written, const GArray *met, guint i)
+{
+    return written->pdata[g_array_index(met, guint, i)];
+}
+
+static bool has_copy_in(const DirectoryEntry *entry, const Box *box)
+{
+    for (guint k = 0; k < entry->copy_count; k++)
+        if (box_meets(&entry->copies[k].box, box))
+            return true;
+    return false;
+}
+
 /*
  * An entry stays true if only its own writer writes in it, and none of its copies. So a rank that sweeps through its
- * own part leaves that in one piece. An entry with many copies is cut all the same, since each fetch goes through them.
+ * own part leaves that in one piece. An entry with many copies is cut all the same, since each fetch goes through them;
+ * but along the hull of the writes, and not into a triangle's rows. False, doing nothing, if neither will do.
  */
-static bool stays_true(const DirectoryEntry *entry, const GPtrArray *written, const GArray *met)
+static bool keep_own(const Committing *committing, const DirectoryEntry *entry, const GPtrArray *written,
+                     const GArray *met)
 {
     enum { FEW_COPIES = 8 };
-    bool stays = entry->writers->len == 1 && entry->copy_count <= FEW_COPIES;
-    for (guint i = 0; stays && i < met->len; i++) {
-        const DirectoryEntry *write = written->pdata[g_array_index(met, guint, i)];
-        stays = entry_writer(write, 0) == entry_writer(entry, 0) && box_contains(&entry->box, &write->box);
-        for (guint k = 0; stays && k < entry->copy_count; k++)
-            stays = !box_meets(&entry->copies[k].box, &write->box);
+    bool stays_whole = entry->copy_count <= FEW_COPIES;
+    Box hull = write_met(written, met, 0)->box;
+    for (guint i = 0; i < met->len; i++) {
+        const DirectoryEntry *write = write_met(written, met, i);
+        if (entry->writers->len > 1 || entry_writer(write, 0) != entry_writer(entry, 0) ||
+            !box_contains(&entry->box, &write->box))
+            return false;
+        stays_whole = stays_whole && !has_copy_in(entry, &write->box);
+        box_enclose_strided(&hull, &write->box);
     }
-    return stays;
+    if (stays_whole) {
+        keep_entry(committing, entry);
+        return true;
+    }
+    if (met->len == 1 || !box_contains(&entry->box, &hull) || has_copy_in(entry, &hull))
+        return false;
+    g_autoptr(GArray) only = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(guint)), 1);
+    keep_unwritten(committing, entry, &hull, only);
+    rank_boxes_add(committing->joinable, entry_writer(entry, 0), &hull);
+    return true;
 }
 
 Directory *plan_overwrite(Planner *planner, const Directory *state, const RegionTable *written,
                           const GPtrArray *entries)
 {
-    g_autoptr(GArray) boxes = box_array_new();
-    for (int rank = 0; rank < written->distinct; rank++)
-        g_array_append_vals(boxes, written->regions[rank]->boxes, written->regions[rank]->count);
+    g_autoptr(GArray) boxes = region_table_boxes(written);
     g_autoptr(BoxIndex) index = box_index_new((const Box *)boxes->data, boxes->len);
     g_autoptr(RankBoxes) joinable = rank_boxes_new(planner->ranks);
     g_autofree const DirectoryEntry **sole = g_new0(const DirectoryEntry *, (size_t)planner->ranks);
@@ -123,13 +151,13 @@ Directory *plan_overwrite(Planner *planner, const Directory *state, const Region
             (Range){written->bounds.range[d].lo - 1, written->bounds.range[d].hi + 1, 1};
 
     g_autofree bool *is_covered = has_entry_for_each(boxes, entries) ? g_new0(bool, boxes->len) : NULL;
-    for (guint i = 0; i < state->entries->len; i++) {
-        const DirectoryEntry *entry = directory_entry(state, i);
+    g_autoptr(GPtrArray) before = directory_entries(state, &committing.neighbourhood);
+    for (guint i = 0; i < before->len; i++) {
+        const DirectoryEntry *entry = before->pdata[i];
         const GArray *met = box_meets(&written->bounds, &entry->box) ? box_index_search(index, &entry->box) : NULL;
         if (met == NULL || met->len == 0) {
             keep_entry(&committing, entry);
-        } else if (is_covered != NULL && stays_true(entry, entries, met)) {
-            keep_entry(&committing, entry);
+        } else if (is_covered != NULL && keep_own(&committing, entry, entries, met)) {
             for (guint k = 0; k < met->len; k++)
                 is_covered[g_array_index(met, guint, k)] = true;
         } else {
@@ -140,10 +168,11 @@ Directory *plan_overwrite(Planner *planner, const Directory *state, const Region
         if (is_covered == NULL || !is_covered[i])
             keep_entry(&committing, entries->pdata[i]);
     join_neighbours(&committing);
+    g_autoptr(Directory) next = directory_revised(state, &committing.neighbourhood, committing.entries);
     /* Each time the entries double, so that it costs a constant for each. */
-    if (committing.entries->len < MAX(FEW_ENTRIES, FEW_ENTRIES_A_RANK * (guint)planner->ranks) ||
-        g_bit_storage(committing.entries->len) <= g_bit_storage(state->entries->len))
-        return directory_new(planner->directories, committing.entries);
-    g_autoptr(GPtrArray) long_list = committing.entries;
+    if (next->count < MAX(FEW_ENTRIES, FEW_ENTRIES_A_RANK * (guint)planner->ranks) ||
+        g_bit_storage(next->count) <= g_bit_storage(state->count))
+        return g_steal_pointer(&next);
+    g_autoptr(GPtrArray) long_list = directory_entries(next, NULL);
     return directory_new(planner->directories, history_joined(long_list, planner->ranks));
 }

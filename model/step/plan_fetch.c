@@ -54,9 +54,21 @@ static gint compare_entries(gconstpointer a, gconstpointer b)
     return (left->entry > right->entry) - (left->entry < right->entry);
 }
 
+/* As an owner's part of a triangle does, with a box for each row. */
+static bool lies_in_own_entry(const Fetching *fetching, int rank, const Region *needed)
+{
+    const Box hull = region_hull(needed);
+    const GArray *met = box_index_search_some(fetching->window->index, &hull, 2);
+    const DirectoryEntry *entry = met->len == 1 ? entry_in_window(fetching->window, met, 0) : NULL;
+    return met->len == 0 || (entry != NULL && entry->writers->len == 1 && entry_writer(entry, 0) == rank);
+}
+
 /* An entry at a time, since the rank may hold as many parts of one as it needs. */
 static void fetch_region(Fetching *fetching, int rank, const Region *needed)
 {
+    enum { FEW_BOXES = 4 };
+    if (needed->count > FEW_BOXES && lies_in_own_entry(fetching, rank, needed))
+        return;
     GArray *encounters = g_array_set_size(fetching->encounters, 0);
     for (guint i = 0; i < needed->count; i++) {
         const GArray *met = box_index_search(fetching->window->index, &needed->boxes[i]);
@@ -68,8 +80,7 @@ static void fetch_region(Fetching *fetching, int rank, const Region *needed)
     const Encounter *all = (const Encounter *)encounters->data;
     for (guint i = 0; i < encounters->len;) {
         const guint position = all[i].entry;
-        const DirectoryEntry *entry =
-            directory_entry(fetching->state, g_array_index(fetching->window->positions, guint, position));
+        const DirectoryEntry *entry = fetching->window->entries->pdata[position];
         GArray *wanted = g_array_set_size(fetching->wanted, 0);
         for (Box common; i < encounters->len && all[i].entry == position; i++)
             if (box_intersect(&entry->box, &needed->boxes[all[i].box], &common))
@@ -112,26 +123,6 @@ static void coalesce_routes(GArray *transfers)
     g_array_set_size(transfers, kept);
 }
 
-void fetch_plan_index(FetchPlan *plan, int ranks)
-{
-    const GArray *transfers = plan->transfers;
-    g_free(plan->first_received);
-    g_free(plan->first_sent);
-    plan->first_received = g_new0(guint, (size_t)ranks + 1);
-    plan->first_sent = g_new0(guint, (size_t)ranks + 1);
-    plan->by_source = g_renew(guint, plan->by_source, transfers->len);
-    for (guint i = 0; i < transfers->len; i++) {
-        plan->first_received[transfer_at(transfers, i)->destination + 1]++;
-        plan->first_sent[transfer_at(transfers, i)->source]++;
-    }
-    for (int rank = 1; rank <= ranks; rank++) {
-        plan->first_received[rank] += plan->first_received[rank - 1];
-        plan->first_sent[rank] += plan->first_sent[rank - 1];
-    }
-    for (guint i = transfers->len; i-- > 0;)
-        plan->by_source[--plan->first_sent[transfer_at(transfers, i)->source]] = i;
-}
-
 bool fetch_plan_is_uniform(const FetchPlan *plan, int ranks)
 {
     const GArray *transfers = plan->transfers;
@@ -148,18 +139,19 @@ bool fetch_plan_is_uniform(const FetchPlan *plan, int ranks)
     return is_uniform;
 }
 
-static Directory *state_with_copies(const Planner *planner, const Fetching *fetching)
+static Directory *state_with_copies(const Planner *planner, const Fetching *fetching, const Box *bounds)
 {
+    g_autoptr(GPtrArray) before = directory_entries(fetching->state, bounds);
     GPtrArray *entries = entry_list_new();
-    for (guint i = 0; i < fetching->state->entries->len; i++) {
-        const DirectoryEntry *entry = directory_entry(fetching->state, i);
+    for (guint i = 0; i < before->len; i++) {
+        const DirectoryEntry *entry = before->pdata[i];
         GArray *copies = g_hash_table_lookup(fetching->new_copies, entry);
         if (copies != NULL)
             entry_list_add(entries, planner->ranks, &entry->box, entry->writers, copies);
         else
             entry_list_keep(entries, entry);
     }
-    return directory_new(planner->directories, entries);
+    return directory_revised(fetching->state, bounds, entries);
 }
 
 FetchPlan *plan_fetch(Planner *planner, const Directory *state, const RegionTable *needed)
@@ -178,7 +170,7 @@ FetchPlan *plan_fetch(Planner *planner, const Directory *state, const RegionTabl
                          .encounters = encounters,
                          .wanted = wanted,
                          .missing = missing};
-    for (int rank = 0; window.boxes->len > 0 && rank < planner->ranks; rank++)
+    for (int rank = needed->first; window.boxes->len > 0 && rank < region_table_end(needed); rank++)
         if (region_table_at(needed, rank)->count > 0)
             fetch_region(&fetching, rank, region_table_at(needed, rank));
     if (plan->transfers->len == 0) {
@@ -186,8 +178,7 @@ FetchPlan *plan_fetch(Planner *planner, const Directory *state, const RegionTabl
         return plan;
     }
     coalesce_routes(plan->transfers);
-    fetch_plan_index(plan, planner->ranks);
-    plan->next = state_with_copies(planner, &fetching);
+    plan->next = state_with_copies(planner, &fetching, &needed->bounds);
     return plan;
 }
 
@@ -202,7 +193,6 @@ FetchPlan *plan_reversed(Planner *planner, const FetchPlan *fetch, const Directo
         transfer_at(plan->transfers, i)->destination = transfer_at(fetch->transfers, i)->source;
     }
     g_array_sort(plan->transfers, compare_routes);
-    fetch_plan_index(plan, planner->ranks);
     return plan;
 }
 
@@ -210,9 +200,6 @@ static void fetch_plan_clear(gpointer data)
 {
     FetchPlan *plan = data;
     g_array_unref(plan->transfers);
-    g_free(plan->first_received);
-    g_free(plan->by_source);
-    g_free(plan->first_sent);
     directory_unref(plan->next);
 }
 
@@ -231,7 +218,7 @@ RegionTable *plan_last_writers(Planner *planner, const Directory *state, const R
     for (guint i = 0; i < whole->count; i++) {
         const GArray *met = box_index_search(window.index, &whole->boxes[i]);
         for (guint k = 0; k < met->len; k++) {
-            const DirectoryEntry *entry = entry_in_window(state, &window, met, k);
+            const DirectoryEntry *entry = entry_in_window(&window, met, k);
             Box common;
             box_intersect(&entry->box, &whole->boxes[i], &common);
             if (entry_writer(entry, 0) == 0)
@@ -240,8 +227,9 @@ RegionTable *plan_last_writers(Planner *planner, const Directory *state, const R
             g_array_append_val(elsewhere, common);
         }
     }
-    g_autoptr(GPtrArray) regions = rank_boxes_regions(written);
     g_autoptr(Region) taken = region_from_array(elsewhere);
-    regions->pdata[0] = region_subtract(whole, taken);
-    return region_table_new(planner->tables, regions);
+    g_autoptr(Region) rest = region_subtract(whole, taken);
+    for (guint i = 0; i < rest->count; i++)
+        rank_boxes_add(written, 0, &rest->boxes[i]);
+    return rank_boxes_table(written, planner->tables);
 }

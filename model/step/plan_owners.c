@@ -11,13 +11,26 @@ RegionTable *plan_owned(Planner *planner, const Mapping *mapping)
     return region_table_new(planner->tables, regions);
 }
 
-RegionTable *plan_combination(Planner *planner, const RegionTable *a, const RegionTable *b,
-                              Region *(*combine)(const Region *, const Region *))
+RegionTable *plan_union(Planner *planner, const RegionTable *a, const RegionTable *b)
 {
-    g_autoptr(GPtrArray) regions = region_list_new(planner->ranks);
-    for (int rank = 0; rank < planner->ranks; rank++)
-        regions->pdata[rank] = combine(region_table_at(a, rank), region_table_at(b, rank));
-    return region_table_new(planner->tables, regions);
+    const int first = a->is_empty ? b->first : b->is_empty ? a->first : MIN(a->first, b->first);
+    const int end = MAX(region_table_end(a), region_table_end(b));
+    g_autoptr(GPtrArray) regions = region_list_new(end - first);
+    for (int rank = first; rank < end; rank++)
+        if (region_table_at(a, rank)->count + region_table_at(b, rank)->count > 0)
+            regions->pdata[rank - first] = region_union(region_table_at(a, rank), region_table_at(b, rank));
+    return region_table_from(planner->tables, first, regions);
+}
+
+RegionTable *plan_intersection(Planner *planner, const RegionTable *a, const RegionTable *b)
+{
+    const int first = MAX(a->first, b->first);
+    const int end = MAX(first, MIN(region_table_end(a), region_table_end(b)));
+    g_autoptr(GPtrArray) regions = region_list_new(end - first);
+    for (int rank = first; rank < end; rank++)
+        if (region_table_at(a, rank)->count > 0)
+            regions->pdata[rank - first] = region_intersect(region_table_at(a, rank), region_table_at(b, rank));
+    return region_table_from(planner->tables, first, regions);
 }
 
 RegionTable *plan_supplied(Planner *planner, const FetchPlan *from_owners, const RegionTable *own)
@@ -27,18 +40,15 @@ RegionTable *plan_supplied(Planner *planner, const FetchPlan *from_owners, const
         const Transfer *transfer = &g_array_index(from_owners->transfers, Transfer, i);
         rank_boxes_add(supplied, transfer->source, &transfer->box);
     }
-    for (int rank = 0; rank < planner->ranks; rank++)
+    for (int rank = own->first; rank < region_table_end(own); rank++)
         for (guint i = 0; i < region_table_at(own, rank)->count; i++)
             rank_boxes_add(supplied, rank, &region_table_at(own, rank)->boxes[i]);
-    g_autoptr(GPtrArray) regions = rank_boxes_regions(supplied);
-    return region_table_new(planner->tables, regions);
+    return rank_boxes_table(supplied, planner->tables);
 }
 
 RegionTable *plan_united(Planner *planner, const RegionTable *table)
 {
-    g_autoptr(GArray) boxes = box_array_new();
-    for (int rank = 0; rank < table->distinct; rank++)
-        g_array_append_vals(boxes, table->regions[rank]->boxes, table->regions[rank]->count);
+    g_autoptr(GArray) boxes = region_table_boxes(table);
     g_autoptr(Region) all = region_from_array(boxes);
     return region_table_uniform(planner->tables, all);
 }
@@ -54,7 +64,7 @@ RegionTable *plan_homes(Planner *planner, const Directory *state, const RegionTa
         const DirectoryEntry *cell = cells->entries->pdata[i];
         const GArray *met = box_index_search(window.index, &cell->box);
         for (guint k = 0; k < met->len; k++) {
-            const DirectoryEntry *entry = entry_in_window(state, &window, met, k);
+            const DirectoryEntry *entry = entry_in_window(&window, met, k);
             Box common;
             box_intersect(&entry->box, &cell->box, &common);
             rank_boxes_add(homes, entry_writer(entry, 0), &common);
@@ -63,6 +73,5 @@ RegionTable *plan_homes(Planner *planner, const Directory *state, const RegionTa
         for (guint k = 0; k < unwritten->len; k++)
             rank_boxes_add(homes, entry_writer(cell, 0), box_at(unwritten, k));
     }
-    g_autoptr(GPtrArray) regions = rank_boxes_regions(homes);
-    return region_table_new(planner->tables, regions);
+    return rank_boxes_table(homes, planner->tables);
 }

@@ -8,11 +8,11 @@ typedef struct {
     GArray *owners; /* the rank of each */
     GPtrArray *entries;
     RankBoxes *interlaced;
-} Writing;
+} Splitting;
 
 static void add_cell(const Box *cell, const GArray *covering, gpointer data)
 {
-    const Writing *writing = data;
+    const Splitting *writing = data;
     if (covering->len == 0)
         return;
     g_autofree int *ranks = g_new(int, covering->len);
@@ -25,8 +25,14 @@ static void add_cell(const Box *cell, const GArray *covering, gpointer data)
     entry_list_add(writing->entries, writing->ranks, cell, writers, NULL);
 }
 
-static void split_by_writers(Writing *writing, const Box *bounds)
+static void split_by_writers(Splitting *writing, const RegionTable *table)
 {
+    for (int rank = table->first; rank < region_table_end(table); rank++) {
+        const Region *region = region_table_at(table, rank);
+        g_array_append_vals(writing->boxes, region->boxes, region->count);
+        while (writing->owners->len < writing->boxes->len)
+            g_array_append_val(writing->owners, rank);
+    }
     g_autoptr(BoxIndex) index = box_index_new((const Box *)writing->boxes->data, writing->boxes->len);
     g_autoptr(GArray) overlapping = g_array_new(FALSE, FALSE, sizeof(guint));
     for (guint i = 0; i < writing->boxes->len; i++) {
@@ -37,20 +43,44 @@ static void split_by_writers(Writing *writing, const Box *bounds)
             g_array_append_val(overlapping, i);
     }
     if (overlapping->len > 0)
-        overlay_cells(bounds, box_at(writing->boxes, 0), overlapping, add_cell, writing);
+        overlay_cells(&table->bounds, box_at(writing->boxes, 0), overlapping, add_cell, writing);
+}
+
+static bool have_hulls_apart(const RegionTable *table)
+{
+    g_autoptr(GArray) hulls = box_array_new();
+    for (int i = 0; i < table->count; i++)
+        if (table->regions[i]->count > 0)
+            g_array_append_vals(hulls, (const Box[]){region_hull(table->regions[i])}, 1);
+    g_autoptr(BoxIndex) index = box_index_new((const Box *)hulls->data, hulls->len);
+    bool are_apart = !table->is_uniform;
+    for (guint i = 0; are_apart && i < hulls->len; i++)
+        are_apart = box_index_search_some(index, box_at(hulls, i), 2)->len == 1;
+    return are_apart;
+}
+
+static void add_cells_of_each_rank(const Splitting *writing, const RegionTable *table)
+{
+    for (int rank = table->first; rank < region_table_end(table); rank++) {
+        const Region *region = region_table_at(table, rank);
+        g_autoptr(GArray) writers = region->count > 0 ? writers_new(&rank, 1) : NULL;
+        for (guint i = 0; i < region->count; i++)
+            entry_list_add(writing->entries, writing->ranks, &region->boxes[i], writers, NULL);
+    }
 }
 
 static RegionTable *gaps_and_interlaced(const Planner *planner, const WritePlan *plan, const RegionTable *must_write)
 {
     if (must_write == plan->may_write)
         return region_table_ref(plan->interlaced);
-    g_autoptr(GPtrArray) regions = region_list_new(planner->ranks);
-    for (int rank = 0; rank < planner->ranks; rank++) {
+    const int first = plan->may_write->first;
+    g_autoptr(GPtrArray) regions = region_list_new(region_table_end(plan->may_write) - first);
+    for (int rank = first; rank < region_table_end(plan->may_write); rank++) {
         g_autoptr(Region) gaps =
             region_subtract(region_table_at(plan->may_write, rank), region_table_at(must_write, rank));
-        regions->pdata[rank] = region_union(gaps, region_table_at(plan->interlaced, rank));
+        regions->pdata[rank - first] = region_union(gaps, region_table_at(plan->interlaced, rank));
     }
-    return region_table_new(planner->tables, regions);
+    return region_table_from(planner->tables, first, regions);
 }
 
 WritePlan *plan_writes(Planner *planner, const RegionTable *may_write, const RegionTable *must_write)
@@ -58,24 +88,20 @@ WritePlan *plan_writes(Planner *planner, const RegionTable *may_write, const Reg
     g_autoptr(GArray) boxes = box_array_new();
     g_autoptr(GArray) owners = g_array_new(FALSE, FALSE, sizeof(int));
     g_autoptr(RankBoxes) interlaced = rank_boxes_new(planner->ranks);
-    for (int rank = 0; rank < planner->ranks; rank++) {
-        const Region *region = region_table_at(may_write, rank);
-        g_array_append_vals(boxes, region->boxes, region->count);
-        while (owners->len < boxes->len)
-            g_array_append_val(owners, rank);
-    }
-    Writing writing = {.ranks = planner->ranks,
-                       .boxes = boxes,
-                       .owners = owners,
-                       .entries = entry_list_new(),
-                       .interlaced = interlaced};
-    split_by_writers(&writing, &may_write->bounds);
+    Splitting writing = {.ranks = planner->ranks,
+                         .boxes = boxes,
+                         .owners = owners,
+                         .entries = entry_list_new(),
+                         .interlaced = interlaced};
+    if (have_hulls_apart(may_write))
+        add_cells_of_each_rank(&writing, may_write);
+    else
+        split_by_writers(&writing, may_write);
 
-    g_autoptr(GPtrArray) regions = rank_boxes_regions(interlaced);
     WritePlan *plan = g_rc_box_new(WritePlan);
     *plan = (WritePlan){.id = ++planner->last_id,
                         .may_write = region_table_ref(may_write),
-                        .interlaced = region_table_new(planner->tables, regions),
+                        .interlaced = rank_boxes_table(interlaced, planner->tables),
                         .prefetched = NULL,
                         .entries = writing.entries};
     plan->prefetched = gaps_and_interlaced(planner, plan, must_write);

@@ -65,13 +65,6 @@ static gpointer remember(const Planner *planner, const Question *question, gpoin
     return answer;
 }
 
-/* Most entries are shared with the state before; about two a rank are new. */
-static size_t state_bytes(const Planner *planner, const Directory *state)
-{
-    return state->entries->len * sizeof(gpointer) +
-           MIN(state->entries->len, 2 * (size_t)planner->ranks) * sizeof(DirectoryEntry);
-}
-
 Directory *planner_initial(Planner *planner)
 {
     return directory_ref(planner->initial);
@@ -89,9 +82,9 @@ FetchPlan *planner_fetch(Planner *planner, const Directory *state, const RegionT
     if (planner->seams == &step_sound_seams)
         VALIDATE(fetch_plan_flaw(plan, state, needed), fetch_plan_describe(plan));
     /* Between two ranks any message goes to all others. */
-    plan->is_broadcast = (planner->ranks > 2 || needed->distinct == 1) && fetch_plan_is_uniform(plan, planner->ranks);
+    plan->is_broadcast = (planner->ranks > 2 || needed->is_uniform) && fetch_plan_is_uniform(plan, planner->ranks);
     const size_t bytes = plan->transfers->len * (sizeof(Transfer) + sizeof(HeldCopy)) +
-                         state_bytes(planner, plan->next) + 2 * sizeof(guint) * (size_t)planner->ranks;
+                         (plan->next != state ? plan->next->fresh_bytes : 0);
     return remember(planner, &question, plan, (GDestroyNotify)fetch_plan_unref, bytes);
 }
 
@@ -104,7 +97,7 @@ FetchPlan *planner_return(Planner *planner, const Directory *owners, const Regio
     g_autoptr(FetchPlan) fetch = planner_fetch(planner, owners, regions);
     plan = plan_reversed(planner, fetch, owners);
     return remember(planner, &question, plan, (GDestroyNotify)fetch_plan_unref,
-                    plan->transfers->len * sizeof(Transfer) + 2 * sizeof(guint) * (size_t)planner->ranks);
+                    plan->transfers->len * sizeof(Transfer));
 }
 
 WritePlan *planner_writes(Planner *planner, const RegionTable *may_write, const RegionTable *must_write)
@@ -128,7 +121,7 @@ static Directory *overwrite(Planner *planner, const Question *question, const Di
         return next;
     next = planner->seams->overwrite(planner, state, written, entries);
     VALIDATE(directory_flaw(next, planner->ranks), directory_describe(next));
-    return remember(planner, question, next, (GDestroyNotify)directory_unref, state_bytes(planner, next));
+    return remember(planner, question, next, (GDestroyNotify)directory_unref, next->fresh_bytes);
 }
 
 Directory *planner_commit(Planner *planner, const Directory *state, const WritePlan *writes)
@@ -192,7 +185,7 @@ static RegionTable *combination(Planner *planner, QuestionKind kind, const Regio
     RegionTable *table = a == b ? region_table_ref(a) : recall(planner, &question);
     if (table != NULL)
         return table;
-    table = plan_combination(planner, a, b, kind == QUESTION_UNITE ? region_union : region_intersect);
+    table = (kind == QUESTION_UNITE ? plan_union : plan_intersection)(planner, a, b);
     return remember_table(planner, &question, table);
 }
 

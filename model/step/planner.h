@@ -39,14 +39,11 @@ typedef struct {
 
 /*
  * One exchange of one array, for all ranks: the transfers that bring each what it needs and lacks, and the directory
- * after them. They are indexed by both ends, so that a rank finds its own without reading the others'.
+ * after them.
  */
 typedef struct {
     guint64 id;
-    GArray *transfers;     /* by destination, then source */
-    guint *first_received; /* rank -> position in `transfers`, with an end mark; NULL if there are none */
-    guint *by_source;      /* positions in `transfers`, by source */
-    guint *first_sent;     /* rank -> position in `by_source`, with an end mark */
+    GArray *transfers; /* by destination, then source */
     Directory *next;
     bool is_broadcast; /* one rank sends the same to all others */
 } FetchPlan;

@@ -8,16 +8,13 @@ FetchPlan *plan_fetch(Planner *planner, const Directory *state, const RegionTabl
 FetchPlan *plan_reversed(Planner *planner, const FetchPlan *fetch, const Directory *next);
 RegionTable *plan_last_writers(Planner *planner, const Directory *state, const RegionTable *wanted);
 
-/* Lists, from its transfers, each rank's. */
-void fetch_plan_index(FetchPlan *plan, int ranks);
-
 /* Whether every rank but one gets the same plain copies, all from that one. */
 bool fetch_plan_is_uniform(const FetchPlan *plan, int ranks);
 
 /* plan_owners.c */
 RegionTable *plan_owned(Planner *planner, const Mapping *mapping);
-RegionTable *plan_combination(Planner *planner, const RegionTable *a, const RegionTable *b,
-                              Region *(*combine)(const Region *, const Region *));
+RegionTable *plan_union(Planner *planner, const RegionTable *a, const RegionTable *b);
+RegionTable *plan_intersection(Planner *planner, const RegionTable *a, const RegionTable *b);
 RegionTable *plan_supplied(Planner *planner, const FetchPlan *from_owners, const RegionTable *own);
 RegionTable *plan_united(Planner *planner, const RegionTable *table);
 RegionTable *plan_homes(Planner *planner, const Directory *state, const RegionTable *updated);
@@ -32,11 +29,18 @@ Directory *plan_overwrite(Planner *planner, const Directory *state, const Region
 /* history.c: entries that say the same, in fewer boxes */
 GPtrArray *history_joined(const GPtrArray *entries, int ranks);
 
-/* Boxes gathered rank by rank: an array of box arrays, NULL where a rank has none. */
-typedef GPtrArray RankBoxes;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(RankBoxes, g_ptr_array_unref)
+/* Boxes gathered rank by rank. */
+typedef struct {
+    int first, end;    /* the other ranks have none; the second is left out */
+    GArray *of_rank[]; /* NULL where a rank has none */
+} RankBoxes;
 
 /* rank_boxes.c */
 RankBoxes *rank_boxes_new(int ranks);
+void rank_boxes_free(RankBoxes *boxes);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RankBoxes, rank_boxes_free)
+
+/* Widens the stretch from `first` to `end` to hold the rank. */
+void rank_boxes_cover(RankBoxes *boxes, int rank);
 void rank_boxes_add(RankBoxes *boxes, int rank, const Box *box);
-GPtrArray *rank_boxes_regions(const RankBoxes *boxes);
+RegionTable *rank_boxes_table(const RankBoxes *boxes, RegionTables *tables);

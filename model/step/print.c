@@ -11,11 +11,11 @@ static void append_box(GString *text, const Box *box)
 static void append_table(GString *text, const char *indent, const RegionTable *table)
 {
     const size_t start = text->len;
-    for (int rank = 0; rank < table->distinct; rank++) {
-        const Region *region = table->regions[rank];
+    for (int rank = table->first; rank < table->first + table->count; rank++) {
+        const Region *region = region_table_at(table, rank);
         if (region->count == 0)
             continue;
-        if (table->distinct == 1)
+        if (table->is_uniform)
             g_string_append_printf(text, "%severy rank: ", indent);
         else
             g_string_append_printf(text, "%srank %d: ", indent, rank);
@@ -57,7 +57,8 @@ static void append_entries(GString *text, const char *indent, const GPtrArray *e
 char *directory_describe(const Directory *directory)
 {
     GString *text = g_string_new(NULL);
-    append_entries(text, "", directory->entries);
+    g_autoptr(GPtrArray) entries = directory_entries(directory, NULL);
+    append_entries(text, "", entries);
     return g_string_free(text, FALSE);
 }
 
@@ -86,7 +87,8 @@ char *fetch_plan_describe(const FetchPlan *plan)
             g_string_append_printf(text, " for merge %u", transfer->merge);
         g_string_append_c(text, '\n');
     }
-    append_entries(g_string_append(text, "then:\n"), "  ", plan->next->entries);
+    g_autoptr(GPtrArray) entries = directory_entries(plan->next, NULL);
+    append_entries(g_string_append(text, "then:\n"), "  ", entries);
     return g_string_free(text, FALSE);
 }
 

@@ -1,30 +1,36 @@
 #include "model/step/plans.h"
 
-static void unref_if_any(gpointer boxes)
-{
-    if (boxes != NULL)
-        g_array_unref(boxes);
-}
-
 RankBoxes *rank_boxes_new(int ranks)
 {
-    RankBoxes *boxes = g_ptr_array_new_with_free_func(unref_if_any);
-    g_ptr_array_set_size(boxes, ranks);
-    return boxes;
+    return g_malloc0(sizeof(RankBoxes) + (size_t)ranks * sizeof(GArray *));
+}
+
+void rank_boxes_free(RankBoxes *boxes)
+{
+    for (int rank = boxes->first; rank < boxes->end; rank++)
+        g_clear_pointer(&boxes->of_rank[rank], g_array_unref);
+    g_free(boxes);
+}
+
+void rank_boxes_cover(RankBoxes *boxes, int rank)
+{
+    boxes->first = boxes->end > 0 ? MIN(boxes->first, rank) : rank;
+    boxes->end = MAX(boxes->end, rank + 1);
 }
 
 void rank_boxes_add(RankBoxes *boxes, int rank, const Box *box)
 {
-    if (boxes->pdata[rank] == NULL)
-        boxes->pdata[rank] = box_array_new();
-    g_array_append_vals(boxes->pdata[rank], box, 1);
+    rank_boxes_cover(boxes, rank);
+    if (boxes->of_rank[rank] == NULL)
+        boxes->of_rank[rank] = box_array_new();
+    g_array_append_vals(boxes->of_rank[rank], box, 1);
 }
 
-GPtrArray *rank_boxes_regions(const RankBoxes *boxes)
+RegionTable *rank_boxes_table(const RankBoxes *boxes, RegionTables *tables)
 {
-    GPtrArray *regions = region_list_new((int)boxes->len);
-    for (guint rank = 0; rank < boxes->len; rank++)
-        if (boxes->pdata[rank] != NULL)
-            regions->pdata[rank] = region_from_array(boxes->pdata[rank]);
-    return regions;
+    g_autoptr(GPtrArray) regions = region_list_new(boxes->end - boxes->first);
+    for (int rank = boxes->first; rank < boxes->end; rank++)
+        if (boxes->of_rank[rank] != NULL)
+            regions->pdata[rank - boxes->first] = region_from_array(boxes->of_rank[rank]);
+    return region_table_from(tables, boxes->first, regions);
 }

@@ -6,6 +6,7 @@ struct RegionTables {
     int ranks;
     GHashTable *alive;
     guint64 last_id;
+    Region *nothing;
 };
 
 static guint table_hash(gconstpointer table)
@@ -17,8 +18,8 @@ static gboolean table_equal(gconstpointer left, gconstpointer right)
 {
     const RegionTable *a = left;
     const RegionTable *b = right;
-    bool equal = a->distinct == b->distinct;
-    for (int i = 0; equal && a != b && i < a->distinct; i++)
+    bool equal = a->is_uniform == b->is_uniform && a->first == b->first && a->count == b->count;
+    for (int i = 0; equal && a != b && i < a->count; i++)
         equal = region_identical(a->regions[i], b->regions[i]);
     return equal;
 }
@@ -26,13 +27,14 @@ static gboolean table_equal(gconstpointer left, gconstpointer right)
 RegionTables *region_tables_new(int ranks)
 {
     RegionTables *tables = g_new(RegionTables, 1);
-    *tables = (RegionTables){ranks, g_hash_table_new(table_hash, table_equal), 0};
+    *tables = (RegionTables){ranks, g_hash_table_new(table_hash, table_equal), 0, region_new(NULL, 0)};
     return tables;
 }
 
 void region_tables_free(RegionTables *tables)
 {
     g_hash_table_unref(tables->alive);
+    region_unref(tables->nothing);
     g_free(tables);
 }
 
@@ -52,7 +54,7 @@ GPtrArray *region_list_new(int ranks)
 static void include(RegionTable *table, const Region *region)
 {
     table->hash = table->hash * 31 + region_hash(region);
-    table->bytes += sizeof(Region *) + region->count * sizeof(Box);
+    table->bytes += region->count * sizeof(Box);
     for (guint i = 0; i < region->count; i++) {
         if (table->is_empty)
             table->bounds = region->boxes[i];
@@ -61,16 +63,27 @@ static void include(RegionTable *table, const Region *region)
     }
 }
 
-static RegionTable *intern(RegionTables *tables, const Region *const *regions, int distinct)
+static bool has_any(const Region *region)
 {
-    g_autoptr(Region) empty = region_new(NULL, 0);
-    RegionTable *table = g_rc_box_alloc0(sizeof(RegionTable) + (size_t)distinct * sizeof(Region *));
-    table->ranks = tables->ranks;
-    table->is_empty = true;
-    table->distinct = distinct;
-    for (int i = 0; i < distinct; i++) {
-        table->regions[i] = region_ref(regions[i] != NULL ? regions[i] : empty);
-        include(table, table->regions[i]);
+    return region != NULL && region->count > 0;
+}
+
+static RegionTable *intern(RegionTables *tables, const Region *const *regions, int first, int count, bool is_uniform)
+{
+    RegionTable *table = g_rc_box_alloc(sizeof(RegionTable) + (size_t)count * sizeof(Region *));
+    *table = (RegionTable){.ranks = tables->ranks,
+                           .is_empty = true,
+                           .bytes = sizeof(RegionTable) + (size_t)count * sizeof(Region *),
+                           .hash = (guint)first,
+                           .is_uniform = is_uniform,
+                           .first = first,
+                           .count = count,
+                           .nothing = tables->nothing};
+    for (int i = 0; i < count; i++) {
+        const Region *region = regions[i];
+        table->regions[i] = has_any(region) ? region_ref(region) : tables->nothing;
+        if (has_any(region))
+            include(table, region);
     }
     const RegionTable *known = g_hash_table_lookup(tables->alive, table);
     if (known != NULL) {
@@ -84,14 +97,29 @@ static RegionTable *intern(RegionTables *tables, const Region *const *regions, i
     return table;
 }
 
+RegionTable *region_table_from(RegionTables *tables, int first_rank, const GPtrArray *region_list)
+{
+    const Region *const *regions = (const Region *const *)region_list->pdata;
+    int end = (int)region_list->len;
+    while (end > 0 && !has_any(regions[end - 1]))
+        end--;
+    int first = 0;
+    while (first < end && !has_any(regions[first]))
+        first++;
+    if (tables->ranks == 1)
+        return region_table_uniform(tables, end > 0 ? regions[0] : tables->nothing);
+    return end > 0 ? intern(tables, regions + first, first_rank + first, end - first, false)
+                   : intern(tables, NULL, 0, 0, false);
+}
+
 RegionTable *region_table_new(RegionTables *tables, const GPtrArray *region_list)
 {
-    return intern(tables, (const Region *const *)region_list->pdata, tables->ranks);
+    return region_table_from(tables, 0, region_list);
 }
 
 RegionTable *region_table_uniform(RegionTables *tables, const Region *region)
 {
-    return intern(tables, &region, 1);
+    return intern(tables, &region, 0, 1, true);
 }
 
 RegionTable *region_table_ref(const RegionTable *table)
@@ -104,11 +132,21 @@ static void table_clear(gpointer data)
     RegionTable *table = data;
     if (table->owner != NULL)
         g_hash_table_remove(table->owner->alive, table);
-    for (int i = 0; i < table->distinct; i++)
-        region_unref(table->regions[i]);
+    for (int i = 0; i < table->count; i++)
+        if (table->regions[i] != table->nothing)
+            region_unref(table->regions[i]);
 }
 
 void region_table_unref(RegionTable *table)
 {
     g_rc_box_release_full(table, table_clear);
+}
+
+GArray *region_table_boxes(const RegionTable *table)
+{
+    GArray *boxes = box_array_new();
+    for (int i = 0; i < table->count; i++)
+        if (table->regions[i]->count > 0)
+            g_array_append_vals(boxes, table->regions[i]->boxes, table->regions[i]->count);
+    return boxes;
 }

@@ -79,8 +79,8 @@ struct Step {
     GArray *constructs;  /* a stack; each owns the end of the next two */
     GArray *writes;
     GArray *reductions;
-    GPtrArray *timetables; /* NULL unless they are being kept */
-    GList *flights;        /* the exchanges of ghost cells that have been started, oldest first */
+    Attendee *attendee; /* or NULL */
+    GList *flights;     /* the exchanges of ghost cells that have been started, oldest first */
 };
 
 /* step.c */

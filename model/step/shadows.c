@@ -39,7 +39,7 @@ static void enqueue(Step *step, StepArray *array, const RegionTable *regions)
 /* So that serial code need not fetch them again. */
 static void note_copies(const Step *step, StepArray *array, const RegionTable *regions)
 {
-    if (regions->is_empty || array->state->entries->len == 0)
+    if (regions->is_empty || array->state->count == 0)
         return;
     g_autoptr(FetchPlan) as_if_requested = planner_fetch(step->planner, array->state, regions);
     array_set_state(array, directory_ref(as_if_requested->next));

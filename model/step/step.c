@@ -92,6 +92,7 @@ int step_rank(const Step *step)
 void step_announce(const Step *step, Event event)
 {
     event.rank = step->rank;
+    attendee_note_event(step->attendee, &event);
     events_announce(step->events, &event);
 }
 
@@ -147,14 +148,9 @@ void step_adopt_state(StepArray *array, const Directory *state)
     array_set_state(array, directory_ref(state));
 }
 
-void step_keep_timetables(Step *step)
+void step_attend(Step *step, Attendee *attendee)
 {
-    step->timetables = g_ptr_array_new_with_free_func((GDestroyNotify)timetable_unref);
-}
-
-GPtrArray *step_take_timetables(Step *step)
-{
-    return g_steal_pointer(&step->timetables);
+    step->attendee = attendee;
 }
 
 void step_move(StepArray *array, void *base)
@@ -166,8 +162,9 @@ RegionTable *step_held_by_master(const Step *step, const StepArray *array, const
 {
     g_autoptr(GArray) boxes = box_array_new();
     const Region *region = region_table_at(table, 0);
-    for (guint i = 0; i < array->state->entries->len; i++)
-        entry_append_missing(directory_entry(array->state, i), 0, &directory_entry(array->state, i)->box, boxes);
+    g_autoptr(GPtrArray) entries = directory_entries(array->state, NULL);
+    for (guint i = 0; i < entries->len; i++)
+        entry_append_missing(entries->pdata[i], 0, &((const DirectoryEntry *)entries->pdata[i])->box, boxes);
     g_autoptr(Region) missing = region_from_array(boxes);
     g_autoptr(GPtrArray) regions = region_list_new(step->planner->ranks);
     regions->pdata[0] = region_subtract(region, missing);
@@ -207,7 +204,7 @@ void array_unpack_region(const StepArray *array, const Region *region, const cha
 /* Pieces always come from their last writers, so pending exchanges never wait on one another. */
 void step_request(Step *step, StepArray *array, const RegionTable *needed)
 {
-    if (needed->is_empty || array->state->entries->len == 0)
+    if (needed->is_empty || array->state->count == 0)
         return;
     const PendingFetch pending = {.array = array, .plan = planner_fetch(step->planner, array->state, needed)};
     array_set_state(array, directory_ref(pending.plan->next));
@@ -219,7 +216,7 @@ void step_request(Step *step, StepArray *array, const RegionTable *needed)
 
 double step_count_lacking(const Step *step, const StepArray *array, const RegionTable *needed)
 {
-    if (needed->is_empty || array->state->entries->len == 0)
+    if (needed->is_empty || array->state->count == 0)
         return 0;
     g_autoptr(FetchPlan) plan = planner_fetch(step->planner, array->state, needed);
     double count = 0;
@@ -259,6 +256,6 @@ GArray *step_take_pending(Step *step)
 
 void step_replicated_write(Step *step, StepArray *array, const RegionTable *region)
 {
-    if (!region->is_empty && array->state->entries->len > 0)
+    if (!region->is_empty && array->state->count > 0)
         array_set_state(array, planner_replicate(step->planner, array->state, region));
 }

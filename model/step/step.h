@@ -6,8 +6,7 @@
  */
 #pragma once
 
-#include "model/step/host.h"
-#include "model/step/planner.h"
+#include "model/step/attendance.h"
 
 typedef struct Step Step;
 typedef struct StepArray StepArray;
@@ -42,9 +41,8 @@ const Directory *step_state(const StepArray *array);
 /* For a rank that has left out exchanges and writes that it had no part in: the state that they led to. */
 void step_adopt_state(StepArray *array, const Directory *state);
 
-/* The second gives the Timetable of each exchange since the first. */
-void step_keep_timetables(Step *step);
-GPtrArray *step_take_timetables(Step *step);
+/* From now on the runtime tells it whom its exchanges and collectives concern. Borrows it. */
+void step_attend(Step *step, Attendee *attendee);
 
 /* The array lies there from now on, in the same state. */
 void step_move(StepArray *array, void *base);

@@ -54,10 +54,20 @@ static gint compare_sent(gconstpointer a, gconstpointer b, gpointer hops)
 }
 
 /* Both sorts are stable, so the two ends of a message see its pieces in one order. */
-Timetable *timetable_new(GArray *hops, int ranks)
+Timetable *timetable_new(GArray *hops)
 {
+    int first = hops->len > 0 ? G_MAXINT : 0;
+    int end = 0;
+    for (guint i = 0; i < hops->len; i++) {
+        const Hop *hop = hop_at(hops, i);
+        first = MIN(first, MIN(hop->from, hop->to));
+        end = MAX(end, MAX(hop->from, hop->to) + 1);
+    }
+    const int ranks = end - first;
     Timetable *timetable = g_rc_box_new(Timetable);
     *timetable = (Timetable){.hops = hops,
+                             .first = first,
+                             .end = end,
                              .first_received = g_new0(guint, (size_t)ranks + 1),
                              .by_sender = g_array_sized_new(FALSE, FALSE, sizeof(guint), hops->len),
                              .first_sent = g_new0(guint, (size_t)ranks + 1)};
@@ -65,8 +75,8 @@ Timetable *timetable_new(GArray *hops, int ranks)
     for (guint i = 0; i < hops->len; i++) {
         const Hop *hop = hop_at(hops, i);
         g_array_append_val(timetable->by_sender, i);
-        timetable->first_received[hop->to + 1]++;
-        timetable->first_sent[hop->from + 1]++;
+        timetable->first_received[hop->to - first + 1]++;
+        timetable->first_sent[hop->from - first + 1]++;
     }
     g_array_sort_with_data(timetable->by_sender, compare_sent, hops);
     for (int rank = 1; rank <= ranks; rank++) {
@@ -78,7 +88,8 @@ Timetable *timetable_new(GArray *hops, int ranks)
 
 size_t timetable_bytes(const Timetable *timetable)
 {
-    return timetable->hops->len * (sizeof(Hop) + sizeof(guint));
+    return timetable->hops->len * (sizeof(Hop) + sizeof(guint)) +
+           2 * sizeof(guint) * (size_t)(timetable->end - timetable->first);
 }
 
 static void timetable_clear(gpointer data)
@@ -114,10 +125,10 @@ Timetable *planner_timetable(Planner *planner, const Load *loads, guint count, c
         routing.is_direct |= loads[i].is_direct;
     /* If messages are to be held back one by one, they have to travel so. */
     routing.is_broadcast = !routing.is_direct && planner->seams->lets_through == NULL && is_one_broadcast(&routing);
-    timetable = timetable_new(planner->seams->route(&routing), planner->ranks);
+    timetable = timetable_new(planner->seams->route(&routing));
     timetable->is_broadcast = routing.is_broadcast;
     timetable->forwards = hops_forward(&routing, timetable->hops);
     memo_store(planner->timetables, key, key_size, timetable, (GDestroyNotify)timetable_unref,
-               timetable_bytes(timetable) + 2 * sizeof(guint) * (size_t)planner->ranks);
+               timetable_bytes(timetable));
     return g_rc_box_acquire(timetable);
 }

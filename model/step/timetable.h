@@ -29,9 +29,10 @@ typedef struct {
  */
 typedef struct {
     GArray *hops;          /* by receiver, the round in which it is awaited, its own round, then sender */
-    guint *first_received; /* rank -> position in `hops`, with an end mark */
+    int first, end;        /* the other ranks have no hop; the second is left out */
+    guint *first_received; /* for each of those, a position in `hops`; then an end mark */
     GArray *by_sender;     /* positions (guint) in `hops`, by sender, round, then receiver */
-    guint *first_sent;     /* rank -> position in `by_sender`, with an end mark */
+    guint *first_sent;     /* likewise, in `by_sender` */
     bool forwards;         /* some piece takes more than one hop */
     bool is_broadcast;     /* one rank sends the same to all others, which is left to a collective */
 } Timetable;
@@ -40,7 +41,7 @@ typedef struct {
 Timetable *planner_timetable(Planner *planner, const Load *loads, guint count, const Host *host);
 
 /* Takes `hops`. */
-Timetable *timetable_new(GArray *hops, int ranks);
+Timetable *timetable_new(GArray *hops);
 size_t timetable_bytes(const Timetable *timetable);
 void timetable_unref(Timetable *timetable);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Timetable, timetable_unref)

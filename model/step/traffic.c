@@ -4,11 +4,12 @@
 
 void traffic_clear(Traffic *traffic)
 {
-    for (guint i = 0; i < traffic->messages->len; i++)
+    for (guint i = 0; i < traffic->message_count; i++) {
         g_free(message_at(traffic, i)->buffer);
-    g_array_unref(traffic->items);
-    g_array_unref(traffic->messages);
-    g_array_unref(traffic->requests);
+        g_free(message_at(traffic, i)->further);
+    }
+    g_free(traffic->items);
+    g_free(traffic->messages);
 }
 
 size_t item_bytes(const Item *item)
@@ -70,7 +71,7 @@ void item_unpack(const Item *item)
         unpack_box(&fetch->array->layout, item->box, memory, item->data);
 }
 
-static gint compare_messages(gconstpointer a, gconstpointer b)
+static gint compare_messages(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointer data)
 {
     const Item *left = a;
     const Item *right = b;
@@ -78,30 +79,30 @@ static gint compare_messages(gconstpointer a, gconstpointer b)
                                                  : left->peer - right->peer;
 }
 
-static GArray *list_planned(const GArray *fetches, const Timetable *timetable, int rank, bool sending)
+/* `mark` has the first position and the end. */
+static void add_planned(Traffic *traffic, const GArray *fetches, const Timetable *timetable, const guint *mark,
+                        bool sending)
 {
-    const guint *first = sending ? timetable->first_sent : timetable->first_received;
-    GArray *items = g_array_sized_new(FALSE, FALSE, sizeof(Item), first[rank + 1] - first[rank]);
-    for (guint i = first[rank]; i < first[rank + 1]; i++) {
+    for (guint i = mark[0]; i < mark[1]; i++) {
         const Hop *hop = hop_at(timetable->hops, sending ? g_array_index(timetable->by_sender, guint, i) : i);
-        Item item = {.fetch = &g_array_index(fetches, PendingFetch, hop->load),
-                     .hop = hop,
-                     .peer = sending ? hop->to : hop->from};
-        item.box = &item_transfer(&item)->box;
-        g_array_append_val(items, item);
+        Item *item = item_at(traffic, traffic->item_count++);
+        *item = (Item){.fetch = &g_array_index(fetches, PendingFetch, hop->load),
+                       .hop = hop,
+                       .peer = sending ? hop->to : hop->from};
+        item->box = &item_transfer(item)->box;
     }
-    return items;
 }
 
 /* The sort is stable, so both ends see a message's pieces in one order. */
-static void add_listed(const PendingFetch *fetch, const GArray *lists, GArray *items)
+static void add_listed(Traffic *traffic, const PendingFetch *fetch, const GArray *lists)
 {
+    traffic->items = g_renew(Item, traffic->items, traffic->item_count + lists->len);
     for (guint i = 0; i < lists->len; i++) {
         const PeerList *list = &g_array_index(lists, PeerList, i);
-        const Item item = {.fetch = fetch, .offsets = list->offsets, .peer = list->peer};
-        g_array_append_val(items, item);
+        *item_at(traffic, traffic->item_count++) = (Item){.fetch = fetch, .offsets = list->offsets, .peer = list->peer};
     }
-    g_array_sort(items, compare_messages);
+    if (lists->len > 0)
+        g_qsort_with_data(traffic->items, (gint)traffic->item_count, sizeof(Item), compare_messages, NULL);
 }
 
 static Message lay_out_message(const Traffic *traffic, guint first, bool sending)
@@ -109,7 +110,7 @@ static Message lay_out_message(const Traffic *traffic, guint first, bool sending
     const Hop *hop = item_at(traffic, first)->hop;
     Message message = {.first = first, .round = hop == NULL ? 0 : hop->round + (sending ? 0 : hop->delay)};
     for (guint i = first;
-         i < traffic->items->len && compare_messages(item_at(traffic, i), item_at(traffic, first)) == 0; i++) {
+         i < traffic->item_count && compare_messages(item_at(traffic, i), item_at(traffic, first), NULL) == 0; i++) {
         message.count++;
         message.bytes += item_bytes(item_at(traffic, i));
         message.control_bytes += item_mask_bytes(item_at(traffic, i));
@@ -134,18 +135,22 @@ void message_allocate(const Traffic *traffic, Message *message)
 
 Traffic traffic_of(const GArray *fetches, const Timetable *timetable, int rank, bool sending)
 {
-    const Traffic traffic = {.items = list_planned(fetches, timetable, rank, sending),
-                             .messages = g_array_new(FALSE, FALSE, sizeof(Message)),
-                             .requests = g_array_new(FALSE, FALSE, sizeof(MPI_Request))};
+    Traffic traffic = {0};
+    if (rank >= timetable->first && rank < timetable->end) {
+        const guint *mark = &(sending ? timetable->first_sent : timetable->first_received)[rank - timetable->first];
+        traffic.items = g_new(Item, mark[1] - mark[0]);
+        add_planned(&traffic, fetches, timetable, mark, sending);
+    }
     for (guint i = 0; i < fetches->len; i++) {
         const PendingFetch *fetch = &g_array_index(fetches, PendingFetch, i);
         if (fetch->plan == NULL)
-            add_listed(fetch, sending ? fetch->sent : fetch->received, traffic.items);
+            add_listed(&traffic, fetch, sending ? fetch->sent : fetch->received);
     }
-    for (guint first = 0; first < traffic.items->len;) {
-        const Message message = lay_out_message(&traffic, first, sending);
-        g_array_append_val(traffic.messages, message);
-        first += message.count;
-    }
+    guint messages = 0;
+    for (guint i = 0; i < traffic.item_count; i++)
+        messages += i == 0 || compare_messages(item_at(&traffic, i - 1), item_at(&traffic, i), NULL) != 0;
+    traffic.messages = g_new(Message, messages);
+    for (guint first = 0; traffic.message_count < messages; first += traffic.messages[traffic.message_count++].count)
+        traffic.messages[traffic.message_count] = lay_out_message(&traffic, first, sending);
     return traffic;
 }

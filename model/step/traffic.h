@@ -18,16 +18,17 @@ typedef struct {
     guint first, count; /* its items */
     guint round;        /* in which this end deals with it */
     size_t bytes, control_bytes;
-    char *buffer;   /* NULL if it carries no values, or has none yet */
-    bool is_packed; /* but for what it forwards */
-    guint first_request, requests;
+    char *buffer;                  /* NULL if it carries no values, or has none yet */
+    bool is_packed;                /* but for what it forwards */
+    guint calls;                   /* that have posted it */
+    MPI_Request request, *further; /* the second is NULL unless it takes several calls */
 } Message;
 
 /* What a rank sends, or what it receives. */
 typedef struct {
-    GArray *items;
-    GArray *messages; /* by round */
-    GArray *requests;
+    Item *items;
+    Message *messages; /* by round */
+    guint item_count, message_count;
     guint posted, completed; /* messages */
 } Traffic;
 
@@ -48,12 +49,12 @@ void item_unpack(const Item *item);
 
 static inline Item *item_at(const Traffic *traffic, guint i)
 {
-    return &g_array_index(traffic->items, Item, i);
+    return &traffic->items[i];
 }
 
 static inline Message *message_at(const Traffic *traffic, guint i)
 {
-    return &g_array_index(traffic->messages, Message, i);
+    return &traffic->messages[i];
 }
 
 static inline bool item_has_values(const Item *item)

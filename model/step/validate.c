@@ -39,7 +39,7 @@ static bool lies_within(const Region *inner, const Region *outer)
 
 static Region *gathered_for(const RankBoxes *boxes, int rank)
 {
-    return boxes->pdata[rank] != NULL ? region_from_array(boxes->pdata[rank]) : region_new(NULL, 0);
+    return boxes->of_rank[rank] != NULL ? region_from_array(boxes->of_rank[rank]) : region_new(NULL, 0);
 }
 
 static const char *region_flaw(const Region *region, const Box *bounds)
@@ -57,14 +57,14 @@ static const char *region_flaw(const Region *region, const Box *bounds)
 
 const char *region_table_flaw(const RegionTable *table)
 {
-    if (table->distinct != 1 && table->distinct != table->ranks)
-        return "a table has neither one region nor one for each rank";
+    if (table->first < 0 || table->first + table->count > table->ranks || (table->is_uniform && table->count != 1))
+        return "a table has neither one region nor a stretch of the ranks";
     bool is_empty = true;
-    for (int rank = 0; rank < table->distinct; rank++) {
-        const char *flaw = region_flaw(table->regions[rank], &table->bounds);
+    for (int i = 0; i < table->count; i++) {
+        const char *flaw = region_flaw(table->regions[i], &table->bounds);
         if (flaw != NULL)
             return flaw;
-        is_empty &= table->regions[rank]->count == 0;
+        is_empty &= table->regions[i]->count == 0;
     }
     return is_empty == table->is_empty ? NULL : "a table is wrong about being empty";
 }
@@ -117,7 +117,8 @@ static const char *entries_flaw(const GPtrArray *entries, int ranks)
 
 const char *directory_flaw(const Directory *directory, int ranks)
 {
-    return entries_flaw(directory->entries, ranks);
+    g_autoptr(GPtrArray) entries = directory_entries(directory, NULL);
+    return entries_flaw(entries, ranks);
 }
 
 const char *write_plan_flaw(const WritePlan *plan)
@@ -158,11 +159,11 @@ static const Transfer *transfer_at(const FetchPlan *plan, guint i)
     return &g_array_index(plan->transfers, Transfer, i);
 }
 
-static const char *source_flaw(const Transfer *transfer, const Directory *state, const DirectoryWindow *window)
+static const char *source_flaw(const Transfer *transfer, const DirectoryWindow *window)
 {
     const GArray *met = box_index_search(window->index, &transfer->box);
     for (guint k = 0; k < met->len; k++) {
-        const DirectoryEntry *entry = entry_in_window(state, window, met, k);
+        const DirectoryEntry *entry = entry_in_window(window, met, k);
         if (!entry_has_writer(entry, transfer->source))
             return "a transfer comes from a rank that is no last writer";
         if ((entry->writers->len > 1) != (transfer->role != PIECE_COPY) ||
@@ -186,38 +187,20 @@ static const char *transfers_flaw(const FetchPlan *plan, const Directory *state,
             (transfer[-1].destination == transfer->destination ? transfer[-1].source > transfer->source
                                                                : transfer[-1].destination > transfer->destination))
             return "transfers are out of order";
-        const char *flaw = source_flaw(transfer, state, &window);
+        const char *flaw = source_flaw(transfer, &window);
         if (flaw != NULL)
             return flaw;
     }
     return NULL;
 }
 
-/* Every position lies in the stretch of its own rank, and a sender's ascend, so each transfer is listed once. */
-static bool is_indexed(const FetchPlan *plan, int ranks)
-{
-    const guint count = plan->transfers->len;
-    if (count == 0)
-        return true;
-    bool is = plan->first_received[0] == 0 && plan->first_received[ranks] == count && plan->first_sent[0] == 0 &&
-              plan->first_sent[ranks] == count;
-    for (int rank = 0; is && rank < ranks; rank++) {
-        for (guint i = plan->first_received[rank]; is && i < plan->first_received[rank + 1]; i++)
-            is = i < count && transfer_at(plan, i)->destination == rank;
-        for (guint i = plan->first_sent[rank]; is && i < plan->first_sent[rank + 1]; i++)
-            is = i < count && plan->by_source[i] < count && transfer_at(plan, plan->by_source[i])->source == rank &&
-                 (i == plan->first_sent[rank] || plan->by_source[i - 1] < plan->by_source[i]);
-    }
-    return is;
-}
-
-static Region *lacking_of(const Directory *state, const DirectoryWindow *window, int rank, const Region *wanted)
+static Region *lacking_of(const DirectoryWindow *window, int rank, const Region *wanted)
 {
     g_autoptr(GArray) missing = box_array_new();
     for (guint i = 0; i < wanted->count; i++) {
         const GArray *met = box_index_search(window->index, &wanted->boxes[i]);
         for (guint k = 0; k < met->len; k++) {
-            const DirectoryEntry *entry = entry_in_window(state, window, met, k);
+            const DirectoryEntry *entry = entry_in_window(window, met, k);
             Box common;
             box_intersect(&entry->box, &wanted->boxes[i], &common);
             entry_append_missing(entry, rank, &common, missing);
@@ -235,8 +218,8 @@ static const char *delivery_flaw(const FetchPlan *plan, const Directory *state, 
     g_auto(DirectoryWindow) after = directory_window(plan->next, &needed->bounds);
     for (int rank = 0; rank < needed->ranks; rank++) {
         g_autoptr(Region) received = gathered_for(arriving, rank);
-        g_autoptr(Region) lacking = lacking_of(state, &before, rank, region_table_at(needed, rank));
-        g_autoptr(Region) still_lacking = lacking_of(plan->next, &after, rank, region_table_at(needed, rank));
+        g_autoptr(Region) lacking = lacking_of(&before, rank, region_table_at(needed, rank));
+        g_autoptr(Region) still_lacking = lacking_of(&after, rank, region_table_at(needed, rank));
         if (!lies_within(lacking, received))
             return "a rank does not get all that it lacks";
         if (!lies_within(received, lacking))
@@ -250,8 +233,6 @@ static const char *delivery_flaw(const FetchPlan *plan, const Directory *state, 
 const char *fetch_plan_flaw(const FetchPlan *plan, const Directory *state, const RegionTable *needed)
 {
     const char *flaw = transfers_flaw(plan, state, needed);
-    if (flaw == NULL && !is_indexed(plan, needed->ranks))
-        flaw = "the ranks' lists do not match the transfers";
     if (flaw == NULL && plan->next != state)
         flaw = directory_flaw(plan->next, needed->ranks);
     return flaw != NULL ? flaw : delivery_flaw(plan, state, needed);

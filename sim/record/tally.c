@@ -58,6 +58,7 @@ void tally_listen(const Event *event, void *data)
     case EVENT_ITERATION:
     case EVENT_ACCESS:
     case EVENT_WORK_END:
+    case EVENT_ABSENCE:
     case EVENT_ARRAY:
     case EVENT_TOUCH:
     case EVENT_COMMIT:

@@ -2,6 +2,7 @@
 
 #include "sim/files/dump.h"
 #include "sim/report/final_values.h"
+#include "sim/run/tools.h"
 
 typedef struct {
     FrontEnd *front_end;
@@ -85,6 +86,13 @@ static char *simulate(Simulation *simulation, GError **error)
     return run_conclude(simulation->front_end, true, verifier != NULL ? verifier_error(verifier) : NULL, error);
 }
 
+/* Whoever looks into a rank, or breaks its runtime, finds it going through everything. */
+static bool may_leap(const RunJob *job)
+{
+    return job->instance->ranks > 2 && job->options->injection == INJECT_NOTHING && !job->options->announces_needs &&
+           !tools_are_wanted(job);
+}
+
 char *simulation_run(gpointer data, GError **error)
 {
     const RunJob *job = data;
@@ -101,6 +109,8 @@ char *simulation_run(gpointer data, GError **error)
     execution->prologue = prologue;
     g_autoptr(Scout) scout = scout_new(job->instance, image);
     execution->scout = scout;
+    g_autoptr(Itinerary) itinerary = may_leap(job) ? itinerary_new(job->instance) : NULL;
+    execution->itinerary = itinerary;
     execution->memory = memory_budget_for(job->instance);
     Frame *sequential = options->unchecked ? NULL : frame_new(image, error);
     if (!options->unchecked && sequential == NULL)

@@ -21,9 +21,19 @@ static void show_violations(G_GNUC_UNUSED const Event *event, G_GNUC_UNUSED void
     }
 }
 
+static bool is_debugged(void)
+{
+    return g_strcmp0(g_getenv("OMP_DEBUG"), "enabled") == 0;
+}
+
+bool tools_are_wanted(const RunJob *job)
+{
+    return is_debugged() || job->options->tool != NULL;
+}
+
 bool tools_start(const RunJob *job, char *const *arguments, Events *events, const Verifier *verifier, GError **error)
 {
-    if (g_strcmp0(g_getenv("OMP_DEBUG"), "enabled") == 0) {
+    if (is_debugged()) {
         tools.verifier = verifier;
         debug_table_start(job->listing);
         events_listen_in_detail(events, debug_table_listen, NULL);

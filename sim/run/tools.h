@@ -3,6 +3,8 @@
 
 #include "sim/run/run_job.h"
 
+bool tools_are_wanted(const RunJob *job);
+
 /* Once in a process, after the verifier has begun to listen. That may be NULL. The tool gets `arguments`. */
 bool tools_start(const RunJob *job, char *const *arguments, Events *events, const Verifier *verifier, GError **error);
 

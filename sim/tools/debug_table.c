@@ -1,5 +1,6 @@
 #include "sim/tools/debug_table.h"
 
+#include "model/step/runtime.h"
 #include "sim/tools/debug_hooks.h"
 
 DebugRoot regsim_debug_root = {.version = DEBUG_TABLE_VERSION};
@@ -152,6 +153,7 @@ static void follow(DebugRank *rank, const Event *event)
     case EVENT_ACCESS:
     case EVENT_PRINT:
     case EVENT_WORK_END:
+    case EVENT_ABSENCE:
     case EVENT_ARRAY:
     case EVENT_TOUCH:
     case EVENT_COMMIT:
@@ -166,6 +168,8 @@ void debug_table_listen(const Event *event, G_GNUC_UNUSED void *unused)
     regsim_debug_root.current = event->rank;
     if (event->kind == EVENT_RUNTIME)
         rank->runtime = event->runtime;
+    if (event->kind == EVENT_RUNTIME && event->runtime != NULL)
+        directories_list_entries(event->runtime->planner->directories);
     if (rank->state == STATE_FINISHED)
         return;
     set_level(rank, rank->constructs->len);

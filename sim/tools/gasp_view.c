@@ -268,6 +268,7 @@ static void translate(Reporter *reporter, const Event *event)
     case EVENT_ACCESS:
     case EVENT_PRINT:
     case EVENT_WORK_END:
+    case EVENT_ABSENCE:
     case EVENT_TOUCH:
     case EVENT_COMMIT:
     case EVENT_SHARE:

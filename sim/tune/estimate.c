@@ -118,7 +118,7 @@ static void pass_exchange(Estimate *estimate, const GArray *loads)
 static void request(const Estimate *estimate, const Variable *variable, const RegionTable *needed, GArray *loads)
 {
     const Directory *state = estimate->states->pdata[variable->id];
-    if (needed->is_empty || state->entries->len == 0)
+    if (needed->is_empty || state->count == 0)
         return;
     g_autoptr(FetchPlan) plan = planner_fetch(estimate->execution->planner, state, needed);
     set_state(estimate, variable, directory_ref(plan->next));
@@ -174,7 +174,7 @@ static void commit(Estimate *estimate, const Phase *phase, const PhasePlan *plan
         const Directory *state = estimate->states->pdata[variable->id];
         if (is_written_apart(phase, regions))
             write_apart(estimate, variable, regions->may_write, regions->must_write);
-        else if (regions->may_write != NULL && !regions->may_write->is_empty && state->entries->len > 0)
+        else if (regions->may_write != NULL && !regions->may_write->is_empty && state->count > 0)
             set_state(estimate, variable, planner_replicate(estimate->execution->planner, state, regions->may_write));
         if (regions->reduction != NULL)
             pass_collective(estimate, layout_bytes(&estimate->execution->instance->layout[variable->id]));

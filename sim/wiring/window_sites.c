@@ -6,10 +6,13 @@ static bool is_on_line(const Source *source, const Phase *phase, const NamedLine
 }
 
 /* Fused foralls run as their first. */
-static const Site *running_site(const Execution *execution, guint id)
+static const Site *watch_site(const Execution *execution, guint id)
 {
     const CommForall *forall = execution->commopt->foralls->pdata[id];
-    return listing_site(execution->instance->listing, forall != NULL ? member_at(forall, 0)->phase->id : id);
+    const guint running = forall != NULL ? member_at(forall, 0)->phase->id : id;
+    if (execution->itinerary != NULL)
+        itinerary_watch(execution->itinerary, running);
+    return listing_site(execution->instance->listing, running);
 }
 
 /* The line's first construct; without one, its first statement. */
@@ -51,12 +54,12 @@ bool window_mark_scenario(Window *window, const Execution *execution, const Name
         return false;
     const guint start = find_start(scenario, from);
     if (start != G_MAXUINT)
-        window_mark_start(window, running_site(execution, start));
+        window_mark_start(window, watch_site(execution, start));
     for (guint id = 0; id < scenario->phases->len; id++) {
         const Phase *phase = scenario_phase(scenario, id);
         const guint end = is_on_line(scenario->source, phase, to) ? extent_of(scenario, phase) : id;
         for (guint inner = id; inner < end; inner++)
-            window_mark_end(window, running_site(execution, inner));
+            window_mark_end(window, watch_site(execution, inner));
     }
     return true;
 }

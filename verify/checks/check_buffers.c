@@ -28,7 +28,7 @@ static void reset(const Judgement *judgement, int rank, guint buffer)
 void follow_buffers(const Judgement *judgement)
 {
     const Verifier *verifier = judgement->verifier;
-    for (int rank = 0; rank < judgement->ranks; rank++) {
+    FOR_BUSY_RANKS (rank, judgement->record) {
         for (guint i = 0; i < entry_note_count(judgement->entries[rank]); i++) {
             const Note *note = entry_note(judgement->entries[rank], i);
             if (note->kind == EVENT_BUFFER_RESET)

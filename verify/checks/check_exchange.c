@@ -155,8 +155,23 @@ static void check_landings_of(Arrival *arrival, const Entry *entry, const Listed
     }
 }
 
+/* Most ranks get a few messages, whose hulls are apart. */
+static bool land_plainly_apart(const Entry *entry)
+{
+    enum { FEW_NOTES = 16 };
+    bool are_apart = entry_note_count(entry) <= FEW_NOTES;
+    for (guint i = 0; are_apart && i < entry_note_count(entry); i++) {
+        const Note *a = entry_note(entry, i);
+        for (const Note *b = a - i; a->set != NULL && b < a; b++)
+            are_apart &= b->set == NULL || a->array != b->array || !hulls_may_meet(&a->set->hull, &b->set->hull);
+    }
+    return are_apart;
+}
+
 static void check_landings(Arrival *arrival, const Entry *entry)
 {
+    if (land_plainly_apart(entry))
+        return;
     g_autoptr(GPtrArray) arrays = g_ptr_array_new();
     for (guint i = 0; i < entry_note_count(entry); i++) {
         const ListedArray *array = entry_note(entry, i)->array;
@@ -169,9 +184,10 @@ static void check_landings(Arrival *arrival, const Entry *entry)
 
 GHashTable *posted_messages(const Judgement *judgement)
 {
-    const Entry *const *entries = judgement->sent_in != NULL ? judgement->sent_in : judgement->entries;
+    const StepRecord *record = judgement->sent_in != NULL ? judgement->sent_in : judgement->record;
+    const Entry *const *entries = record->entries;
     GHashTable *posted = g_hash_table_new(g_int64_hash, g_int64_equal);
-    for (int rank = 0; rank < judgement->ranks; rank++)
+    FOR_BUSY_RANKS (rank, record)
         for (guint i = 0; i < entry_note_count(entries[rank]); i++)
             if (entry_note(entries[rank], i)->kind == EVENT_SEND)
                 g_hash_table_insert(posted, (gpointer)&entry_note(entries[rank], i)->digest,
@@ -228,7 +244,7 @@ void check_exchange(const Judgement *judgement)
     g_autoptr(GArray) deliveries = g_array_new(FALSE, FALSE, sizeof(Delivery));
     g_array_set_clear_func(deliveries, delivery_clear);
     check_snapshots(judgement);
-    for (int rank = 0; rank < judgement->ranks; rank++) {
+    FOR_BUSY_RANKS (rank, judgement->record) {
         const Entry *entry = judgement->entries[rank];
         Arrival arrival = {.judgement = judgement, .deliveries = deliveries, .rank = rank};
         check_landings(&arrival, entry);

@@ -22,7 +22,7 @@ GPtrArray *fused_list_new(void)
 
 static bool goes_to_array(const Judgement *judgement, const Expr *reference)
 {
-    for (int rank = 0; rank < judgement->ranks; rank++)
+    FOR_BUSY_RANKS (rank, judgement->record)
         if (entry_buffer_of(judgement->entries[rank], reference) == BUFFER_ARRAY)
             return true;
     return false;
@@ -98,7 +98,7 @@ void check_fusion(const Judgement *judgement)
 {
     const Verifier *verifier = judgement->verifier;
     guint together = 0;
-    for (int rank = 0; rank < judgement->ranks; rank++)
+    FOR_BUSY_RANKS (rank, judgement->record)
         together = MAX(together, judgement->entries[rank]->fused);
     if (together == 0)
         return;

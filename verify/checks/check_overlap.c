@@ -29,8 +29,10 @@ static void check_arrival(const Judgement *judgement, int rank, Portion early, c
 void check_overlap(const Judgement *judgement)
 {
     Verifier *verifier = judgement->verifier;
-    for (int rank = 0; verifier->scenario->overlapped != NULL && rank < judgement->ranks; rank++) {
-        const Entry *exchange = verifier->scenario->overlapped->pdata[rank];
+    if (verifier->scenario->overlapped == NULL)
+        return;
+    FOR_BUSY_RANKS (rank, verifier->scenario->overlapped) {
+        const Entry *exchange = verifier->scenario->overlapped->entries[rank];
         for (guint i = 0; exchange->ran != NULL && i < entry_note_count(exchange); i++) {
             const Note *note = entry_note(exchange, i);
             if (note->set != NULL && (note->kind == EVENT_RECEIVE || note->kind == EVENT_MERGE))
@@ -38,5 +40,5 @@ void check_overlap(const Judgement *judgement)
         }
     }
     if (verifier->scenario->fused->len == 0)
-        g_clear_pointer(&verifier->scenario->overlapped, g_ptr_array_unref);
+        g_clear_pointer(&verifier->scenario->overlapped, step_record_unref);
 }

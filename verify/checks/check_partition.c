@@ -22,7 +22,7 @@ static bool share_holds(const Share *share, const int64_t *counters)
 
 int rank_of_iteration(const Judgement *judgement, const int64_t *counters)
 {
-    for (int rank = 0; rank < judgement->ranks; rank++)
+    FOR_BUSY_RANKS (rank, judgement->record)
         for (guint i = 0; i < judgement->entries[rank]->portion.count; i++)
             if (share_holds(&judgement->entries[rank]->portion.shares[i], counters))
                 return rank;
@@ -78,13 +78,27 @@ static bool are_apart(const Judgement *judgement, const GArray *run)
     return shares_are_apart(judgement->verifier->sets, shares, run->len);
 }
 
+/* Then their hulls and phases don't tell shares apart, and each pair would be a question for isl. */
+static bool have_several_periods(const GArray *run)
+{
+    for (guint i = 1; i < run->len; i++) {
+        const Share *a = g_array_index(run, RunShare, i - 1).share;
+        const Share *b = g_array_index(run, RunShare, i).share;
+        for (int d = 0; d < a->dims; d++)
+            if (a->slice[d].period != b->slice[d].period &&
+                (a->slice[d].length < a->slice[d].period || b->slice[d].length < b->slice[d].period))
+                return true;
+    }
+    return false;
+}
+
 static bool check_disjoint(const Judgement *judgement, const GArray *run)
 {
     g_autoptr(GPtrArray) hulls = g_ptr_array_new();
     for (guint i = 0; i < run->len; i++)
         g_ptr_array_add(hulls, &g_array_index(run, RunShare, i).hull);
     g_autoptr(HullIndex) index = hull_index_new((const Box *const *)hulls->pdata, hulls->len);
-    if (hull_index_is_crowded(index) && are_apart(judgement, run))
+    if ((hull_index_is_crowded(index) || have_several_periods(run)) && are_apart(judgement, run))
         return true;
     g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(guint));
     for (guint i = 0; i < run->len; i++) {
@@ -131,12 +145,13 @@ static RunShare check_within_loop(const Judgement *judgement, const Share *share
     return run;
 }
 
-/* The ranks from `first` to `last` run each iteration once between them. */
-static void check_ranks(const Judgement *judgement, int first, int last)
+/* The ranks run each iteration once between them. */
+static void check_ranks(const Judgement *judgement, const int *ranks, guint count)
 {
     g_autoptr(GArray) run = g_array_new(FALSE, FALSE, sizeof(RunShare));
     long double unaccounted = share_count(&judgement->extent);
-    for (int rank = first; rank <= last; rank++) {
+    for (guint k = 0; k < count; k++) {
+        const int rank = ranks[k];
         const Portion portion = judgement->entries[rank]->portion;
         for (guint i = 0; i < portion.count; i++) {
             const RunShare share = check_within_loop(judgement, &portion.shares[i], rank);
@@ -145,7 +160,7 @@ static void check_ranks(const Judgement *judgement, int first, int last)
         }
     }
     if (check_disjoint(judgement, run) && unaccounted != 0)
-        report_missing(judgement, run, phase_is_replicated(judgement->phase) ? first : -1);
+        report_missing(judgement, run, phase_is_replicated(judgement->phase) ? ranks[0] : -1);
 }
 
 static void check_without_loop(const Judgement *judgement, int rank)
@@ -161,21 +176,21 @@ static void check_without_loop(const Judgement *judgement, int rank)
 
 void check_partition(const Judgement *judgement)
 {
-    guint64 digest = judgement->relations->id;
-    for (int rank = 0; rank < judgement->ranks; rank++)
-        digest = digest_portion(digest, judgement->entries[rank]->portion);
+    guint64 digest = digest_portion(0, (Portion){&judgement->extent, 1});
+    FOR_BUSY_RANKS (rank, judgement->record)
+        digest = digest_portion(digest_bytes(digest, &rank, sizeof rank), judgement->entries[rank]->portion);
     guint64 *cleared = &judgement->verifier->scenario->cleared[judgement->phase->id].partition;
     if (*cleared == digest)
         return;
     *cleared = digest;
     const bool has_loop = phase_loop(judgement->phase) != NULL;
     if (has_loop && !phase_is_replicated(judgement->phase)) {
-        check_ranks(judgement, 0, judgement->ranks - 1);
+        check_ranks(judgement, (const int *)judgement->record->busy->data, judgement->record->busy->len);
         return;
     }
     for (int rank = 0; rank < judgement->ranks; rank++) {
         if (has_loop)
-            check_ranks(judgement, rank, rank);
+            check_ranks(judgement, &rank, 1);
         else
             check_without_loop(judgement, rank);
     }

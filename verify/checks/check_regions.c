@@ -80,7 +80,7 @@ static void require_current(const Judgement *judgement, ViolationKind kind, cons
 
 void check_snapshots(const Judgement *judgement)
 {
-    for (int rank = 0; rank < judgement->ranks; rank++) {
+    FOR_BUSY_RANKS (rank, judgement->record) {
         for (guint i = 0; i < entry_note_count(judgement->entries[rank]); i++) {
             const Note *note = entry_note(judgement->entries[rank], i);
             if (note->kind == EVENT_SNAPSHOT)
@@ -92,19 +92,30 @@ void check_snapshots(const Judgement *judgement)
     }
 }
 
-void check_reads(const Judgement *judgement, const Variable *variable)
+static void check_reads_of(const Judgement *judgement, const Variable *variable, int rank)
 {
     Verifier *verifier = judgement->verifier;
-    for (int rank = 0; variable->is_tracked && rank < judgement->ranks; rank++) {
-        Reading reading = {
-            .judgement = judgement, .account = verifier_account(verifier, variable->id), .holder = array_of(rank)};
-        visit_touched(judgement, variable, rank, false, read_set, &reading);
-        g_autoptr(ElementSet) stale = reading.stale;
-        g_array_index(verifier->minimum_bytes, int64_t, variable->id) +=
-            reading.first_reads * (int64_t)element_info(variable->type)->size;
-        /* Once iterations race on a variable, there is no one latest value to lack. */
-        if (stale != NULL && !violations_include(verifier->violations, VIOLATION_RACE, listed(verifier, variable)))
-            report_stale_read(judgement, variable, &reading);
+    Reading reading = {
+        .judgement = judgement, .account = verifier_account(verifier, variable->id), .holder = array_of(rank)};
+    visit_touched(judgement, variable, rank, false, read_set, &reading);
+    g_autoptr(ElementSet) stale = reading.stale;
+    g_array_index(verifier->minimum_bytes, int64_t, variable->id) +=
+        reading.first_reads * (int64_t)element_info(variable->type)->size;
+    /* Once iterations race on a variable, there is no one latest value to lack. */
+    if (stale != NULL && !violations_include(verifier->violations, VIOLATION_RACE, listed(verifier, variable)))
+        report_stale_read(judgement, variable, &reading);
+}
+
+void check_reads(const Judgement *judgement, const Variable *variable)
+{
+    if (!variable->is_tracked)
+        return;
+    if (is_read_by_every_rank(judgement, variable)) {
+        for (int rank = 0; rank < judgement->ranks; rank++)
+            check_reads_of(judgement, variable, rank);
+    } else {
+        FOR_BUSY_RANKS (rank, judgement->record)
+            check_reads_of(judgement, variable, rank);
     }
 }
 
@@ -148,7 +159,7 @@ int line_of_writes(const Judgement *judgement, const Variable *variable)
 static GPtrArray *snapshots_of(const Judgement *judgement, const Variable *variable)
 {
     GPtrArray *snapshots = NULL;
-    for (int rank = 0; rank < judgement->ranks; rank++) {
+    FOR_BUSY_RANKS (rank, judgement->record) {
         ElementSet *snapshot =
             entry_noted_set(judgement->entries[rank], EVENT_SNAPSHOT, listed(judgement->verifier, variable));
         if (snapshot != NULL && snapshots == NULL)
@@ -185,7 +196,7 @@ void check_and_record_writes(const Judgement *judgement, const Variable *variabl
     const Expr *left = judgement->phase->kind == PHASE_FORALL ? judgement->phase->stmt->body->target : NULL;
     g_autoptr(GPtrArray) written = set_list_new(judgement->ranks);
     g_autofree Holder *holders = g_new(Holder, (size_t)judgement->ranks);
-    for (int rank = 0; rank < judgement->ranks; rank++) {
+    FOR_BUSY_RANKS (rank, judgement->record) {
         const guint buffer = entry_buffer_of(judgement->entries[rank], left);
         written->pdata[rank] = all_touched(judgement, variable, rank, true);
         holders[rank] = buffers_store(verifier->buffers, rank, buffer, account, written->pdata[rank]);

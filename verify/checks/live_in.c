@@ -130,13 +130,23 @@ static __isl_give isl_map *derive_live_in(const Relations *relations, guint numb
     return by_iteration(relations, reads_without_source(relations, involved, relations->iteration_dims));
 }
 
+/* Going through the instances needs no more than this. */
+static const GPtrArray *involved_within_iteration(LiveIn *live_in, guint number)
+{
+    const Relations *relations = live_in->relations;
+    Flow *flow = &live_in->flows[number];
+    if (flow->involved == NULL)
+        flow->involved = involved_in(relations, relations_access(relations, number), relations->iteration_dims);
+    return flow->involved;
+}
+
 /* Within the scope of the first `dims` counters. */
 static const Flow *work_out(Flow *flow, const Relations *relations, guint number, int dims)
 {
     if (flow->is_asked)
         return flow;
     const Access *access = relations_access(relations, number);
-    *flow = (Flow){.is_asked = true, .involved = involved_in(relations, access, dims)};
+    *flow = (Flow){.is_asked = true, .involved = flow->involved ?: involved_in(relations, access, dims)};
     const Allowance allowance =
         allowance_open_on(access->touched, dims < relations->iteration_dims ? INFINITY : accesses_cost(flow->involved));
     flow->by_instance = reads_without_source(relations, flow->involved, dims);
@@ -178,7 +188,7 @@ isl_map *live_in_by_iteration(LiveIn *live_in, guint number)
 /* INFINITY if some access that is involved can't be gone through. */
 static double cost_of_share(gpointer live_in, guint number, const Share *share)
 {
-    const GPtrArray *involved = flow_of(live_in, number)->involved;
+    const GPtrArray *involved = involved_within_iteration(live_in, number);
     double cost = 0;
     for (guint i = 0; i < involved->len; i++) {
         Enumeration *enumeration = ((const Access *)involved->pdata[i])->enumeration;
@@ -213,7 +223,7 @@ static void visit_without_source(const int64_t *counters, const Box *touched, gp
 static void enumerate(gpointer data, guint number, const Share *share, InstanceVisitor visit, gpointer visitor_data)
 {
     LiveIn *live_in = data;
-    const GPtrArray *involved = flow_of(live_in, number)->involved;
+    const GPtrArray *involved = involved_within_iteration(live_in, number);
     g_autoptr(GPtrArray) stores = g_ptr_array_new_with_free_func((GDestroyNotify)instance_table_free);
     for (guint i = 1; i < involved->len; i++)
         g_ptr_array_add(stores, instance_table_new(((const Access *)involved->pdata[i])->enumeration, share));

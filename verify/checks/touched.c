@@ -17,6 +17,16 @@ static bool is_read_by_all(const Relations *relations, const Access *access)
     return depth < relations->iteration_dims && access->reference->count == 0;
 }
 
+bool is_read_by_every_rank(const Judgement *judgement, const Variable *variable)
+{
+    for (guint i = 0; i < judgement->relations->accesses->len; i++) {
+        const Access *access = relations_access(judgement->relations, i);
+        if (access->reference->variable == variable && is_read_by_all(judgement->relations, access))
+            return true;
+    }
+    return false;
+}
+
 void visit_touched(const Judgement *judgement, const Variable *variable, int rank, bool written, SetVisitor visit,
                    gpointer data)
 {

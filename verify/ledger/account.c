@@ -15,8 +15,9 @@ typedef struct {
     GArray *versions;
     SetIndex *index;
     guint64 writes; /* that it was merged from */
-    Box bounds;     /* of what is live */
-    bool shrunk;
+    Box bounds;     /* around what is live */
+    guint live;     /* versions */
+    guint shrinks;  /* since the bounds were found */
 } Generation;
 
 struct Account {
@@ -67,16 +68,33 @@ typedef struct {
     int writer;
     VersionVisitor visit;
     gpointer data;
+    Box unplaced; /* around the elements that no version has been seen to hold */
+    bool is_all_placed;
 } VersionSearch;
+
+static void note_placed(VersionSearch *search, const ElementSet *held)
+{
+    Box rest;
+    const Plainness plainness = held != NULL && held->is_box && !search->is_all_placed
+                                    ? plain_combination(SET_SUBTRACT, &search->unplaced, &held->hull, &rest)
+                                    : NOT_PLAIN;
+    search->is_all_placed |= plainness == PLAINLY_EMPTY;
+    if (plainness == PLAINLY_A_BOX)
+        search->unplaced = rest;
+}
 
 static void visit_version(guint position, const ElementSet *near, const ElementSet *exact, gpointer data)
 {
-    const VersionSearch *search = data;
+    VersionSearch *search = data;
     Version *version = version_at(search->generation, position);
-    if (version->live == NULL ||
-        (search->writer != NO_RANK && version_is_by(version, search->writer) && version->in_array))
+    if (version->live == NULL)
         return;
+    if (search->writer != NO_RANK && version_is_by(version, search->writer) && version->in_array) {
+        note_placed(search, version->live);
+        return;
+    }
     g_autoptr(ElementSet) part = version->live == exact ? set_ref(near) : set_intersect(near, version->live);
+    note_placed(search, part);
     if (part != NULL)
         search->visit(version, part, search->data);
 }
@@ -107,15 +125,17 @@ static Generation *find_own_version(const Account *account, const ElementSet *se
     return NULL;
 }
 
+/* Most of what is read is young, and no element is in two generations, so the old ones are seldom asked. */
 void account_visit(Account *account, const ElementSet *set, int writer, VersionVisitor visit, gpointer data)
 {
-    if (writer != NO_RANK && account->is_distributed && find_own_version(account, set, writer, &(guint){0}) != NULL)
+    if (set == NULL ||
+        (writer != NO_RANK && account->is_distributed && find_own_version(account, set, writer, &(guint){0}) != NULL))
         return;
-    for (guint g = 0; set != NULL && g < account->generations->len; g++) {
-        const Generation *generation = account->generations->pdata[g];
-        if (hulls_may_meet(&generation->bounds, &set->hull))
-            set_index_visit(generation->index, set, visit_version,
-                            &(VersionSearch){.generation = generation, .writer = writer, .visit = visit, .data = data});
+    VersionSearch search = {.writer = writer, .visit = visit, .data = data, .unplaced = set->hull};
+    for (guint g = account->generations->len; !search.is_all_placed && g-- > 0;) {
+        search.generation = account->generations->pdata[g];
+        if (hulls_may_meet(&search.generation->bounds, &search.unplaced))
+            set_index_visit(search.generation->index, set, visit_version, &search);
     }
 }
 
@@ -160,43 +180,48 @@ static void overwrite_version(guint position, const ElementSet *near, G_GNUC_UNU
     Version *version = version_at(generation, position);
     g_autoptr(ElementSet) before = version->live;
     version->live = set_subtract(before, near);
-    generation->shrunk |= version->live != before;
-    if (version->live == NULL)
-        version_clear(version);
+    generation->shrinks += version->live != before;
+    if (version->live != NULL || before == NULL)
+        return;
+    generation->live--;
+    version_clear(version);
+}
+
+static void overwrite_in(Generation *generation, const ElementSet *written)
+{
+    if (written != NULL && hulls_may_meet(&generation->bounds, &written->hull))
+        set_index_visit(generation->index, written, overwrite_version, generation);
 }
 
 static void overwrite(const Account *account, const ElementSet *written)
 {
-    for (guint g = 0; written != NULL && g < account->generations->len; g++) {
-        Generation *generation = account->generations->pdata[g];
-        if (hulls_may_meet(&generation->bounds, &written->hull))
-            set_index_visit(generation->index, written, overwrite_version, generation);
-    }
+    for (guint g = 0; g < account->generations->len; g++)
+        overwrite_in(account->generations->pdata[g], written);
 }
 
-/* False if nothing is live. */
-static bool update_bounds(Generation *generation)
+static void update_bounds(Generation *generation)
 {
-    bool any = false;
+    generation->live = generation->shrinks = 0;
     for (guint i = 0; i < generation->versions->len; i++) {
         const ElementSet *live = version_at(generation, i)->live;
         if (live == NULL)
             continue;
-        if (!any)
+        if (generation->live++ == 0)
             generation->bounds = live->hull;
-        any = true;
         hull_enclose(&generation->bounds, &live->hull);
     }
-    generation->shrunk = false;
-    return any;
 }
 
+/* Bounds that are too wide cost only time, so they are found again when that is paid for. */
 static void drop_dead_generations(const Account *account)
 {
+    enum { VERSIONS_A_SHRINK = 4 };
     for (guint g = account->generations->len; g-- > 0;) {
         Generation *generation = account->generations->pdata[g];
-        if (generation->shrunk && !update_bounds(generation))
+        if (generation->live == 0)
             g_ptr_array_remove_index(account->generations, g);
+        else if (generation->shrinks * VERSIONS_A_SHRINK >= generation->versions->len)
+            update_bounds(generation);
     }
 }
 
@@ -277,7 +302,70 @@ static void add_generation(const Account *account, GArray *versions)
     merge_old_generations(account);
 }
 
-/* They go as one set, which spares the shapes that lie between. Boxes that continue one another are joined first. */
+/* A version of a generation, and a written set that may meet it. */
+typedef struct {
+    guint position;
+    const ElementSet *written;
+} Hit;
+
+typedef struct {
+    const Generation *generation;
+    GArray *hits;
+} HitSearch;
+
+static void note_hit(guint position, const ElementSet *near, G_GNUC_UNUSED const ElementSet *exact, gpointer data)
+{
+    const HitSearch *search = data;
+    const ElementSet *live = version_at(search->generation, position)->live;
+    if (live != NULL && hulls_may_meet(&live->hull, &near->hull))
+        g_array_append_vals(search->hits, &(Hit){position, near}, 1);
+}
+
+static gint compare_hits(gconstpointer a, gconstpointer b)
+{
+    return (int)((const Hit *)a)->position - (int)((const Hit *)b)->position;
+}
+
+/* Each version loses the few parts that lie near it. False, doing nothing, if they are not few. */
+static bool overwrite_nearby(Generation *generation, const GPtrArray *parts)
+{
+    enum { HITS_A_PART = 3 };
+    if (set_index_is_crowded(generation->index))
+        return false;
+    g_autoptr(GArray) hits = g_array_new(FALSE, FALSE, sizeof(Hit));
+    const guint most = HITS_A_PART * parts->len + generation->versions->len;
+    for (guint i = 0; i < parts->len && hits->len <= most; i++)
+        if (hulls_may_meet(&generation->bounds, &((const ElementSet *)parts->pdata[i])->hull))
+            set_index_visit(generation->index, parts->pdata[i], note_hit, &(HitSearch){generation, hits});
+    if (hits->len > most)
+        return false;
+    g_array_sort(hits, compare_hits);
+    g_autoptr(GPtrArray) near = g_ptr_array_new();
+    for (guint i = 0; i < hits->len; i++) {
+        const Hit *hit = &g_array_index(hits, Hit, i);
+        g_ptr_array_add(near, (gpointer)hit->written);
+        if (i + 1 < hits->len && hit[1].position == hit->position)
+            continue;
+        g_autoptr(ElementSet) written = set_union_of((const ElementSet *const *)near->pdata, near->len);
+        overwrite_version(hit->position, written, NULL, generation);
+        g_ptr_array_set_size(near, 0);
+    }
+    return true;
+}
+
+/* A version loses its parts as one set, which spares the shapes that lie between. */
+static void overwrite_parts(const Account *account, const GPtrArray *parts)
+{
+    g_autoptr(ElementSet) all = NULL;
+    for (guint g = 0; parts->len > 0 && g < account->generations->len; g++) {
+        if (parts->len > 1 && overwrite_nearby(account->generations->pdata[g], parts))
+            continue;
+        all = all != NULL ? all : set_union_of((const ElementSet *const *)parts->pdata, parts->len);
+        overwrite_in(account->generations->pdata[g], all);
+    }
+}
+
+/* Boxes that continue one another are joined first. */
 static void overwrite_all(const Account *account, const GPtrArray *written)
 {
     g_autoptr(GPtrArray) parts = set_list_new(0);
@@ -285,13 +373,15 @@ static void overwrite_all(const Account *account, const GPtrArray *written)
     bool any = false;
     for (guint rank = 0; account->generations->len > 0 && rank < written->len; rank++) {
         const ElementSet *set = written->pdata[rank];
+        if (set == NULL)
+            continue;
         guint position = 0;
         Generation *own = account->is_distributed ? find_own_version(account, set, (int)rank, &position) : NULL;
         if (own != NULL) {
             overwrite_version(position, set, NULL, own);
             continue;
         }
-        if (set == NULL || set->affine != NULL) {
+        if (set->affine != NULL) {
             overwrite(account, set);
             continue;
         }
@@ -308,8 +398,7 @@ static void overwrite_all(const Account *account, const GPtrArray *written)
     }
     if (any)
         g_ptr_array_add(parts, set_of_boxes(account->space, &joined, 1));
-    g_autoptr(ElementSet) all = set_union_of((const ElementSet *const *)parts->pdata, parts->len);
-    overwrite(account, all);
+    overwrite_parts(account, parts);
 }
 
 void account_write(Account *account, const GPtrArray *written, GPtrArray *snapshots, const Holder *holders, int line)

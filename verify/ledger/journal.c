@@ -15,11 +15,12 @@ typedef struct {
     GHashTable *custody; /* in this exchange; or NULL */
 } RankJournal;
 
-/* The entries of one step so far. Ranks that took no part in it share one, and cost nothing but a count. */
+/* The entries of one step so far. */
 typedef struct {
     int closed;
-    Entry *of_bystanders; /* or NULL */
-    GArray *own;          /* RankEntry */
+    int leaving;  /* how many more ranks are absent from it than from the step before */
+    Entry *blank; /* or NULL */
+    GArray *own;  /* RankEntry; NULL if there are none */
 } OpenStep;
 
 typedef struct {
@@ -34,6 +35,7 @@ struct Journal {
     GArray *steps;      /* OpenStep */
     guint64 first_step; /* the number of the first in that list */
     guint taken;        /* how many at its start are gone */
+    int absent;         /* from the last of those */
     RankJournal rank[];
 };
 
@@ -49,8 +51,6 @@ static void note_clear(gpointer data)
 static void entry_free(gpointer data)
 {
     Entry *entry = data;
-    if (entry->sharers-- > 0)
-        return;
     g_clear_pointer(&entry->notes, g_array_unref);
     g_clear_pointer(&entry->trace, trace_free);
     g_clear_pointer(&entry->tiles, tile_log_free);
@@ -86,10 +86,10 @@ void journal_free(Journal *journal)
     }
     for (guint i = journal->taken; i < journal->steps->len; i++) {
         OpenStep *step = &g_array_index(journal->steps, OpenStep, i);
-        for (guint k = 0; k < step->own->len; k++)
+        for (guint k = 0; step->own != NULL && k < step->own->len; k++)
             entry_free(g_array_index(step->own, RankEntry, k).entry);
-        g_array_unref(step->own);
-        g_clear_pointer(&step->of_bystanders, entry_free);
+        g_clear_pointer(&step->own, g_array_unref);
+        g_clear_pointer(&step->blank, entry_free);
     }
     g_array_unref(journal->steps);
     g_free(journal);
@@ -98,7 +98,7 @@ void journal_free(Journal *journal)
 static Note *append_note(Entry *entry, Note note)
 {
     if (entry->notes == NULL) {
-        entry->notes = g_array_new(FALSE, FALSE, sizeof(Note));
+        entry->notes = g_array_sized_new(FALSE, FALSE, sizeof(Note), note.kind == EVENT_SEND ? 4 : 1);
         g_array_set_clear_func(entry->notes, note_clear);
     }
     g_array_append_val(entry->notes, note);
@@ -355,6 +355,7 @@ static void note_event(const Journal *journal, RankJournal *own, const Event *ev
     case EVENT_EXCHANGE_END:
         g_clear_pointer(&own->custody, g_hash_table_unref);
         break;
+    case EVENT_ABSENCE:
     case EVENT_PHASE_BEGIN:
     case EVENT_FINISH:
     case EVENT_WAIT:
@@ -371,33 +372,61 @@ static void note_event(const Journal *journal, RankJournal *own, const Event *ev
 
 static OpenStep *step_numbered(const Journal *journal, guint64 number)
 {
-    if (number - journal->first_step == journal->steps->len)
-        g_array_append_vals(journal->steps, &(OpenStep){.own = g_array_new(FALSE, FALSE, sizeof(RankEntry))}, 1);
+    if (number - journal->first_step >= journal->steps->len)
+        g_array_set_size(journal->steps, (guint)(number - journal->first_step + 1));
     return &g_array_index(journal->steps, OpenStep, number - journal->first_step);
 }
 
-/* The second has no portion, and all else that an entry points to is its own. So equal ones point to nothing. */
 static bool says_the_same(const Entry *a, const Entry *b)
 {
     return memcmp((const char *)a, (const char *)b, sizeof(Entry)) == 0;
+}
+
+/* `blank` is all zeros. */
+static void copy_whereabouts(Entry *blank, const Entry *entry)
+{
+    blank->closed_by = entry->closed_by;
+    blank->site = entry->site;
+    blank->phase = entry->phase;
+    blank->inputs = entry->inputs;
+}
+
+static bool is_blank(const Entry *entry)
+{
+    Entry blank;
+    memset(&blank, 0, sizeof blank);
+    copy_whereabouts(&blank, entry);
+    return says_the_same(entry, &blank);
 }
 
 static void close_entry(const Journal *journal, RankJournal *own, int rank)
 {
     OpenStep *step = step_numbered(journal, own->steps++);
     step->closed++;
-    if (step->of_bystanders != NULL && says_the_same(own->open, step->of_bystanders))
+    if (step->blank != NULL && says_the_same(own->open, step->blank))
         memset(own->open, 0, sizeof(Entry));
-    else if (step->of_bystanders == NULL && own->open->notes == NULL && own->open->portion.count == 0)
-        step->of_bystanders = g_steal_pointer(&own->open);
+    else if (step->blank == NULL && is_blank(own->open))
+        step->blank = g_steal_pointer(&own->open);
     else
-        g_array_append_vals(step->own, &(RankEntry){rank, g_steal_pointer(&own->open)}, 1);
+        step->own = g_array_append_vals(step->own ?: g_array_new(FALSE, FALSE, sizeof(RankEntry)),
+                                        &(RankEntry){rank, g_steal_pointer(&own->open)}, 1);
+}
+
+static void note_absence(const Journal *journal, RankJournal *own, guint64 steps)
+{
+    step_numbered(journal, own->steps)->leaving++;
+    own->steps += steps;
+    step_numbered(journal, own->steps)->leaving--;
 }
 
 void journal_record(Journal *journal, const Event *event)
 {
     RankJournal *own = &journal->rank[event->rank];
     const EventKind kind = event->kind;
+    if (kind == EVENT_ABSENCE) {
+        note_absence(journal, own, event->steps);
+        return;
+    }
     if (kind == EVENT_PHASE_BEGIN || kind == EVENT_FINISH) {
         own->site = event->site;
         own->phase = kind == EVENT_FINISH ? NULL : event->work.phase;
@@ -409,7 +438,7 @@ void journal_record(Journal *journal, const Event *event)
     note_event(journal, own, event);
     if (own->phase != NULL && phase_is_pipeline(own->phase))
         tile_log_record(&own->open->tiles, own->phase, event, entry_note_count(own->open));
-    if (kind == EVENT_EXCHANGE_END || kind == EVENT_WORK_END || kind == EVENT_REDUCTION_END || kind == EVENT_FINISH) {
+    if (event_ends_step(kind) || kind == EVENT_FINISH) {
         own->open->closed_by = kind;
         if (kind == EVENT_EXCHANGE_END && own->ran != NULL && own->ran->len > 0)
             own->open->ran = g_steal_pointer(&own->ran);
@@ -419,27 +448,79 @@ void journal_record(Journal *journal, const Event *event)
     }
 }
 
-GPtrArray *journal_take_step(Journal *journal)
+static gint compare_ranks(gconstpointer a, gconstpointer b)
 {
-    if (journal->taken == journal->steps->len ||
-        g_array_index(journal->steps, OpenStep, journal->taken).closed < journal->ranks)
+    return *(const int *)a - *(const int *)b;
+}
+
+/* An absent rank is taken to have done nothing. From a reduction or the end, or a step that nobody made, it is missing.
+ */
+static Entry *blank_with_absent(const OpenStep *step)
+{
+    Entry *entry = step->blank != NULL ? step->blank : g_new0(Entry, 1);
+    if (step->blank == NULL && step->own != NULL)
+        copy_whereabouts(entry, g_array_index(step->own, RankEntry, 0).entry);
+    if (entry->closed_by != EVENT_EXCHANGE_END && entry->closed_by != EVENT_WORK_END)
+        entry->closed_by = EVENT_ABSENCE;
+    return entry;
+}
+
+/* Takes the step's entries. */
+static StepRecord *record_of(const OpenStep *step, int ranks)
+{
+    g_autoptr(GArray) own = step->own;
+    const guint count = own != NULL ? own->len : 0;
+    StepRecord *record = g_rc_box_alloc(sizeof(StepRecord) + (size_t)ranks * sizeof(Entry *));
+    *record = (StepRecord){.ranks = ranks, .busy = g_array_sized_new(FALSE, FALSE, sizeof(int), count), .blank = -1};
+    const Entry *blank = step->closed == ranks ? step->blank : blank_with_absent(step);
+    for (int rank = 0; rank < ranks; rank++)
+        record->entries[rank] = blank;
+    for (guint i = 0; i < count; i++)
+        record->entries[g_array_index(own, RankEntry, i).rank] = g_array_index(own, RankEntry, i).entry;
+    /* Where most are busy, a pass is quicker than a sort. */
+    const bool is_dense = count > (guint)ranks / 32;
+    for (int rank = 0; is_dense && rank < ranks; rank++)
+        if (record->entries[rank] != blank)
+            g_array_append_val(record->busy, rank);
+    for (guint i = 0; !is_dense && i < count; i++)
+        g_array_append_vals(record->busy, &g_array_index(own, RankEntry, i).rank, 1);
+    if (!is_dense)
+        g_array_sort(record->busy, compare_ranks);
+    while (blank != NULL && record->entries[++record->blank] != blank)
+        continue;
+    return record;
+}
+
+static void step_record_clear(gpointer data)
+{
+    const StepRecord *record = data;
+    for (guint i = 0; i < record->busy->len; i++)
+        entry_free((Entry *)record->entries[g_array_index(record->busy, int, i)]);
+    if (record->blank >= 0)
+        entry_free((Entry *)record->entries[record->blank]);
+    g_array_unref(record->busy);
+}
+
+void step_record_unref(StepRecord *record)
+{
+    g_rc_box_release_full(record, step_record_clear);
+}
+
+StepRecord *journal_take_step(Journal *journal)
+{
+    const OpenStep *step =
+        journal->taken < journal->steps->len ? &g_array_index(journal->steps, OpenStep, journal->taken) : NULL;
+    if (step == NULL || step->closed + journal->absent + step->leaving < journal->ranks)
         return NULL;
-    const OpenStep step = g_array_index(journal->steps, OpenStep, journal->taken++);
-    GPtrArray *entries = g_ptr_array_new_full((guint)journal->ranks, entry_free);
-    g_ptr_array_set_size(entries, journal->ranks);
-    for (int rank = 0; rank < journal->ranks; rank++)
-        entries->pdata[rank] = step.of_bystanders;
-    for (guint i = 0; i < step.own->len; i++)
-        entries->pdata[g_array_index(step.own, RankEntry, i).rank] = g_array_index(step.own, RankEntry, i).entry;
-    if (step.of_bystanders != NULL)
-        step.of_bystanders->sharers = (guint)journal->ranks - step.own->len - 1;
-    g_array_unref(step.own);
+    journal->taken++;
+    journal->absent += step->leaving;
+    StepRecord *record = record_of(step, journal->ranks);
     if (2 * journal->taken >= journal->steps->len) {
         g_array_remove_range(journal->steps, 0, journal->taken);
         journal->first_step += journal->taken;
         journal->taken = 0;
     }
-    return entries;
+    return record;
 }
 
 guint entry_buffer_of(const Entry *entry, const Expr *reference)

@@ -34,7 +34,6 @@ typedef struct {
 
 typedef struct {
     EventKind closed_by;
-    guint sharers;      /* other ranks whose entry it is too */
     const Site *site;   /* NULL once the program is over, like the next */
     const Phase *phase; /* of a scenario */
     GArray *notes;      /* NULL if there are none, like the pointers below */
@@ -51,6 +50,17 @@ typedef struct {
     GPtrArray *printed;
 } Entry;
 
+/* One step of all ranks. Those that had no part in it share a blank entry, which tells no more than where they were. */
+typedef struct {
+    int ranks;
+    GArray *busy; /* the other ranks (int), ascending */
+    int blank;    /* the first with a blank entry; or -1 */
+    const Entry *entries[];
+} StepRecord;
+
+void step_record_unref(StepRecord *record);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(StepRecord, step_record_unref)
+
 typedef struct Journal Journal;
 
 /* `spaces` is by array id; both are borrowed. */
@@ -59,8 +69,8 @@ void journal_free(Journal *journal);
 
 void journal_record(Journal *journal, const Event *event);
 
-/* The entries of the oldest step, by rank; NULL if some rank has not finished it. */
-GPtrArray *journal_take_step(Journal *journal);
+/* The oldest; NULL if some rank has not finished it. */
+StepRecord *journal_take_step(Journal *journal);
 
 static inline guint entry_note_count(const Entry *entry)
 {

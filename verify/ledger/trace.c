@@ -16,14 +16,14 @@ typedef struct {
     const Expr *reference; /* NULL unless these are the reads of one reference of a forall */
     GArray *touches;
     GHashTable *positions; /* offset -> position + 1 */
-} Touches;
+} TouchTable;
 
 /* One run of a parallel loop; at the bottom of the stack, the phase. */
 typedef struct {
     const Stmt *loop; /* NULL for a phase that is no parallel loop */
     GArray *indices;  /* of each iteration so far */
     guint iterations;
-    GPtrArray *touches; /* Touches */
+    GPtrArray *touches; /* TouchTable */
 } Scope;
 
 struct Trace {
@@ -34,7 +34,7 @@ struct Trace {
 
 static void touches_free(gpointer data)
 {
-    Touches *touches = data;
+    TouchTable *touches = data;
     g_array_unref(touches->touches);
     g_hash_table_unref(touches->positions);
     g_free(touches);
@@ -97,17 +97,17 @@ void trace_iteration(Trace *trace, const Stmt *loop, const int64_t *indices)
     innermost(trace)->iterations++;
 }
 
-static Touch *find_touch(const Touches *touches, int64_t offset)
+static Touch *find_touch(const TouchTable *touches, int64_t offset)
 {
     const guint position =
         touches != NULL ? GPOINTER_TO_UINT(g_hash_table_lookup(touches->positions, GSIZE_TO_POINTER(offset))) : 0;
     return position > 0 ? &g_array_index(touches->touches, Touch, position - 1) : NULL;
 }
 
-static Touches *find_touches(const Scope *scope, const Variable *variable, const Expr *reference)
+static TouchTable *find_touches(const Scope *scope, const Variable *variable, const Expr *reference)
 {
     for (guint i = 0; i < scope->touches->len; i++) {
-        Touches *touches = scope->touches->pdata[i];
+        TouchTable *touches = scope->touches->pdata[i];
         if (touches->variable == variable && touches->reference == reference)
             return touches;
     }
@@ -116,13 +116,13 @@ static Touches *find_touches(const Scope *scope, const Variable *variable, const
 
 static Touch *touch_of(const Scope *scope, const Variable *variable, const Expr *reference, int64_t offset)
 {
-    Touches *touches = find_touches(scope, variable, reference);
+    TouchTable *touches = find_touches(scope, variable, reference);
     if (touches == NULL) {
-        touches = g_new(Touches, 1);
-        *touches = (Touches){.variable = variable,
-                             .reference = reference,
-                             .touches = g_array_new(FALSE, FALSE, sizeof(Touch)),
-                             .positions = g_hash_table_new(NULL, NULL)};
+        touches = g_new(TouchTable, 1);
+        *touches = (TouchTable){.variable = variable,
+                                .reference = reference,
+                                .touches = g_array_new(FALSE, FALSE, sizeof(Touch)),
+                                .positions = g_hash_table_new(NULL, NULL)};
         g_ptr_array_add(scope->touches, touches);
     }
     Touch *touch = find_touch(touches, offset);
@@ -189,7 +189,7 @@ static const GPtrArray *phase_touches(const Trace *trace)
     return ((const Scope *)trace->scopes->pdata[0])->touches;
 }
 
-static bool is_asked_for(const Touches *touches, const Variable *variable, const Expr *only)
+static bool is_asked_for(const TouchTable *touches, const Variable *variable, const Expr *only)
 {
     return touches->variable == variable && (only == NULL || touches->reference == NULL || touches->reference == only);
 }
@@ -198,7 +198,7 @@ GArray *trace_offsets(const Trace *trace, const Variable *variable, const Expr *
 {
     GArray *runs = runs_new();
     for (guint k = 0; trace != NULL && k < phase_touches(trace)->len; k++) {
-        const Touches *touches = phase_touches(trace)->pdata[k];
+        const TouchTable *touches = phase_touches(trace)->pdata[k];
         for (guint i = 0; is_asked_for(touches, variable, only) && i < touches->touches->len; i++) {
             const Touch *touch = &g_array_index(touches->touches, Touch, i);
             if (touch->reference[written] != NULL)
@@ -212,7 +212,7 @@ bool trace_find(const Trace *trace, const Variable *variable, const Expr *only, 
                 TracedAccess *access)
 {
     for (guint k = 0; trace != NULL && k < phase_touches(trace)->len; k++) {
-        const Touches *touches = phase_touches(trace)->pdata[k];
+        const TouchTable *touches = phase_touches(trace)->pdata[k];
         const Touch *touch = is_asked_for(touches, variable, only) ? find_touch(touches, offset) : NULL;
         if (touch != NULL && touch->reference[written] != NULL) {
             *access = recorded_access(trace, trace->scopes->pdata[0], touch, written);
@@ -227,7 +227,7 @@ static bool find_race_with_earlier_ranks(const Trace *trace, const Variable *var
                                          TracedRace *race)
 {
     const Scope *scope = trace != NULL ? trace->scopes->pdata[0] : NULL;
-    const Touches *touches = scope != NULL ? find_touches(scope, variable, NULL) : NULL;
+    const TouchTable *touches = scope != NULL ? find_touches(scope, variable, NULL) : NULL;
     if (touches == NULL || scope->loop == NULL || !parallel_shares(scope->loop, variable))
         return false;
     for (guint i = 0; i < touches->touches->len; i++) {

@@ -9,22 +9,10 @@ void version_clear(gpointer data)
 {
     Version *version = data;
     g_clear_pointer(&version->live, set_unref);
-    g_clear_pointer(&version->received, g_hash_table_unref);
+    g_clear_pointer(&version->received, rank_sets_free);
     g_clear_pointer(&version->buffered, g_hash_table_unref);
-    g_clear_pointer(&version->read, g_hash_table_unref);
+    g_clear_pointer(&version->read, rank_sets_free);
     g_clear_pointer(&version->snapshots, g_ptr_array_unref);
-}
-
-static const ElementSet *set_of_rank(GHashTable *sets, int rank)
-{
-    return sets != NULL ? g_hash_table_lookup(sets, GINT_TO_POINTER(rank)) : NULL;
-}
-
-static void grow_set_of_rank(GHashTable **sets, int rank, const ElementSet *more)
-{
-    if (*sets == NULL)
-        *sets = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)set_unref);
-    g_hash_table_insert(*sets, GINT_TO_POINTER(rank), set_union(set_of_rank(*sets, rank), more));
 }
 
 bool version_is_by(const Version *version, int rank)
@@ -49,7 +37,7 @@ ElementSet *version_lacking(const Version *version, const ElementSet *part, Hold
     }
     return version_is_by(version, holder.rank) && version->in_array
                ? NULL
-               : set_subtract(part, set_of_rank(version->received, holder.rank));
+               : set_subtract(part, rank_sets_at(version->received, holder.rank));
 }
 
 static void buffered_free(gpointer buffered)
@@ -76,21 +64,16 @@ void version_deliver(Version *version, const ElementSet *part, Holder holder)
     if (part != NULL && holder.buffer != 0)
         deliver_to_temporary(version, part, holder);
     else if (part != NULL && !(version_is_by(version, holder.rank) && version->in_array))
-        grow_set_of_rank(&version->received, holder.rank, part);
-}
-
-static void take_away(G_GNUC_UNUSED gpointer rank, gpointer received, gpointer data)
-{
-    ElementSet **rest = data;
-    g_autoptr(ElementSet) before = *rest;
-    *rest = set_subtract(before, received);
+        rank_sets_grow(&version->received, holder.rank, part);
 }
 
 ElementSet *version_in_no_array(const Version *version, const ElementSet *part)
 {
     ElementSet *rest = version->in_array ? NULL : set_ref(part);
-    if (version->received != NULL)
-        g_hash_table_foreach(version->received, take_away, &rest);
+    for (guint i = 0; i < rank_sets_count(version->received); i++) {
+        g_autoptr(ElementSet) before = rest;
+        rest = set_subtract(before, version->received->items[i].set);
+    }
     return rest;
 }
 
@@ -109,9 +92,9 @@ int64_t version_note_read(Version *version, const ElementSet *part, int rank)
 {
     if (version_is_by(version, rank))
         return 0;
-    g_autoptr(ElementSet) unread = set_subtract(part, set_of_rank(version->read, rank));
+    g_autoptr(ElementSet) unread = set_subtract(part, rank_sets_at(version->read, rank));
     if (unread != NULL)
-        grow_set_of_rank(&version->read, rank, part);
+        rank_sets_grow(&version->read, rank, part);
     return set_count(unread);
 }
 
@@ -133,19 +116,6 @@ static bool narrow_set(ElementSet **set, const ElementSet *live)
     return *set == NULL;
 }
 
-static void forget_overwritten_sets(GHashTable *sets, const ElementSet *live)
-{
-    GHashTableIter each;
-    gpointer set = NULL;
-    for (g_hash_table_iter_init(&each, sets); g_hash_table_iter_next(&each, NULL, &set);) {
-        ElementSet *rest = set_intersect(set, live);
-        if (rest != NULL)
-            g_hash_table_iter_replace(&each, rest);
-        else
-            g_hash_table_iter_remove(&each);
-    }
-}
-
 static gboolean forget_overwritten_filling(G_GNUC_UNUSED gpointer key, gpointer buffered, gpointer live)
 {
     return narrow_set(&((Buffered *)buffered)->set, live);
@@ -154,17 +124,10 @@ static gboolean forget_overwritten_filling(G_GNUC_UNUSED gpointer key, gpointer 
 /* What a rank has of an overwritten value must not pass for the new one, once both are in one version. */
 static void forget_overwritten(const Version *version)
 {
-    if (version->received != NULL)
-        forget_overwritten_sets(version->received, version->live);
-    if (version->read != NULL)
-        forget_overwritten_sets(version->read, version->live);
+    rank_sets_narrow(version->received, version->live);
+    rank_sets_narrow(version->read, version->live);
     if (version->buffered != NULL)
         g_hash_table_foreach_remove(version->buffered, forget_overwritten_filling, version->live);
-}
-
-static void absorb_set(gpointer rank, gpointer set, gpointer sets)
-{
-    grow_set_of_rank(sets, GPOINTER_TO_INT(rank), set);
 }
 
 /* Fillings are numbered upwards, and only a temporary's last one can still be asked about. */
@@ -185,10 +148,8 @@ void version_absorb(Version *version, Version *other)
     forget_overwritten(version);
     forget_overwritten(other);
     set_grow(&version->live, other->live);
-    if (other->received != NULL)
-        g_hash_table_foreach(other->received, absorb_set, &version->received);
-    if (other->read != NULL)
-        g_hash_table_foreach(other->read, absorb_set, &version->read);
+    rank_sets_grow_by_all(&version->received, other->received);
+    rank_sets_grow_by_all(&version->read, other->read);
     if (other->buffered != NULL)
         g_hash_table_foreach(other->buffered, absorb_filling, version);
     version_clear(other);

@@ -1,7 +1,7 @@
 /* Who has the values that one rank wrote in one phase. */
 #pragma once
 
-#include "verify/sets/element_set.h"
+#include "verify/ledger/rank_sets.h"
 
 enum { EVERY_RANK = -1, NO_RANK = -2 };
 
@@ -21,12 +21,12 @@ typedef struct {
  */
 typedef struct {
     ElementSet *live;
-    int writer;           /* or EVERY_RANK */
-    bool in_array;        /* else the writer has it only in a temporary */
-    int line;             /* 0 for what an owner starts with; negative if unknown */
-    GHashTable *received; /* rank -> set */
+    int writer;    /* or EVERY_RANK */
+    bool in_array; /* else the writer has it only in a temporary */
+    int line;      /* 0 for what an owner starts with; negative if unknown */
+    RankSets *received;
     GHashTable *buffered; /* rank and temporary -> what its last filling received */
-    GHashTable *read;     /* rank -> set */
+    RankSets *read;
     GPtrArray *snapshots; /* by rank: what it had, current, in a snapshot just before this write. NULL if none had. */
 } Version;
 

@@ -89,6 +89,7 @@ Bands *bands_of_share(BandStore *store, const Layout *layout, const Share *share
 Bands *bands_of_runs(BandStore *store, const Layout *layout, const GArray *runs);
 
 /* These need a set that is not empty. */
+bool bands_may_meet(const Bands *bands, const Layout *layout, const Box *box); /* true if it is not soon seen */
 Box bands_hull(const Bands *bands, const Layout *layout);
 __isl_give isl_set *bands_to_isl(const Bands *bands, const Layout *layout, isl_ctx *isl);
 

@@ -1,4 +1,5 @@
 /* Between bands and the other forms of a set: boxes, combs, runs and isl's. */
+#include "model/support/bisect.h"
 #include "verify/sets/band_builder.h"
 
 #include <isl/local_space.h>
@@ -62,6 +63,23 @@ Bands *bands_of_boxes(BandStore *store, const Layout *layout, const Box *boxes, 
     for (guint i = 0; i < count; i++)
         order[i] = &boxes[i];
     return count > 0 ? gather_boxes(store, layout, layout->bounds.dims, order, count) : NULL;
+}
+
+static bool may_meet(const Bands *bands, const Layout *layout, const Box *box, int *patience)
+{
+    if (bands->dims == 0)
+        return true;
+    const Range *range = &box->range[next_subscript(layout, bands->dims)];
+    for (guint i = FIRST_WHERE(k, bands->count, bands->band[k].hi >= range->lo);
+         i < bands->count && bands->band[i].lo <= range->hi; i++)
+        if (--*patience < 0 || bands->band[i].period != 0 || may_meet(bands->band[i].inner, layout, box, patience))
+            return true;
+    return false;
+}
+
+bool bands_may_meet(const Bands *bands, const Layout *layout, const Box *box)
+{
+    return may_meet(bands, layout, box, &(int){16});
 }
 
 static Bands *bands_of_comb(BandStore *store, const Comb *comb, const Bands *inner)

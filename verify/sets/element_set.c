@@ -102,18 +102,28 @@ ElementSet *set_give_up(const SetSpace *space)
 
 static ElementSet *set_of_box(const SetSpace *space, const Box *box)
 {
+    ElementSet *set = g_rc_box_new(ElementSet);
+    *set = (ElementSet){.space = space, .hull = *box, .is_box = true};
+    return set;
+}
+
+/* Most boxes only ever meet other boxes, and for that a lookup would cost more than it saves. */
+guint64 set_id(const ElementSet *set)
+{
+    if (set->id != 0)
+        return set->id;
+    SetPool *pool = set->space->pool;
     struct {
         guint64 kind, space;
         Range range[BOX_MAX_DIMS];
-    } key = {KEY_BOXES, space->id, {{0}}};
-    const size_t size = 2 * sizeof(guint64) + (size_t)box->dims * sizeof(Range);
-    memcpy(key.range, box->range, (size_t)box->dims * sizeof(Range));
-    ElementSet *set = NULL;
-    if (set_recall(space->pool, &key, size, &set))
-        return set;
-    set = set_new(space, box);
-    set->is_box = true;
-    return set_remember(space->pool, &key, size, set);
+    } key = {KEY_BOX_ID, set->space->id, {{0}}};
+    const size_t size = 2 * sizeof(guint64) + (size_t)set->hull.dims * sizeof(Range);
+    memcpy(key.range, set->hull.range, (size_t)set->hull.dims * sizeof(Range));
+    const guint64 *known = memo_find(pool->memo, &key, size);
+    ((ElementSet *)set)->id = known != NULL ? *known : ++pool->last_id;
+    if (known == NULL)
+        memo_store(pool->memo, &key, size, g_memdup2(&set->id, sizeof set->id), g_free, sizeof set->id);
+    return set->id;
 }
 
 ElementSet *set_of_bands(const SetSpace *space, Bands *taken)
@@ -323,7 +333,7 @@ static ElementSet *combine(SetOperation operation, const ElementSet *a, const El
         a->is_box && b->is_box ? plain_combination(operation, &a->hull, &b->hull, &box) : NOT_PLAIN;
     if (plainness != NOT_PLAIN)
         return plainness == PLAINLY_A_BOX ? set_of_box(a->space, &box) : NULL;
-    const guint64 key[] = {KEY_COMBINATION, operation, a->id, b->id};
+    const guint64 key[] = {KEY_COMBINATION, operation, set_id(a), set_id(b)};
     ElementSet *set = NULL;
     if (set_recall(a->space->pool, key, sizeof key, &set))
         return set;
@@ -336,16 +346,27 @@ static bool plainly_within(const ElementSet *inner, const ElementSet *outer)
     return inner == outer || (outer->is_box && hull_within(&inner->hull, &outer->hull));
 }
 
+static bool plainly_misses(const ElementSet *set, const ElementSet *other)
+{
+    return !set->is_box && set->bands != NULL && !bands_may_meet(set->bands, &set->space->layout, &other->hull);
+}
+
+static bool plainly_apart(const ElementSet *a, const ElementSet *b)
+{
+    return a == NULL || b == NULL || !hulls_may_meet(&a->hull, &b->hull) || plainly_misses(a, b) ||
+           plainly_misses(b, a);
+}
+
 ElementSet *set_intersect(const ElementSet *a, const ElementSet *b)
 {
-    if (a == NULL || b == NULL || !hulls_may_meet(&a->hull, &b->hull))
+    if (plainly_apart(a, b))
         return NULL;
     return plainly_within(a, b) ? set_ref(a) : plainly_within(b, a) ? set_ref(b) : combine(SET_INTERSECT, a, b);
 }
 
 ElementSet *set_subtract(const ElementSet *a, const ElementSet *b)
 {
-    if (a == NULL || b == NULL || !hulls_may_meet(&a->hull, &b->hull))
+    if (plainly_apart(a, b))
         return set_ref(a);
     return plainly_within(a, b) ? NULL : combine(SET_SUBTRACT, a, b);
 }
@@ -368,7 +389,7 @@ GArray *set_list_key(SetKeyKind kind, const ElementSet *const *sets, guint count
     GArray *key = g_array_set_size(g_array_new(FALSE, FALSE, sizeof(guint64)), count + 1);
     g_array_index(key, guint64, 0) = kind;
     for (guint i = 0; i < count; i++)
-        g_array_index(key, guint64, i + 1) = sets[i] != NULL ? sets[i]->id : 0;
+        g_array_index(key, guint64, i + 1) = sets[i] != NULL ? set_id(sets[i]) : 0;
     return key;
 }
 

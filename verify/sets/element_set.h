@@ -1,6 +1,6 @@
 /*
  * The checker's sets of elements. They owe nothing to the planner's regions: they are boxes or bands, or isl's where a
- * few constraints stand for very many rows. Equal boxes are one object and every result is remembered, so a time loop
+ * few constraints stand for very many rows. Equal boxes have one id and every result is remembered, so a time loop
  * pays only until it repeats.
  *
  * The empty set is NULL. Arguments are borrowed, and results are new references.
@@ -27,7 +27,7 @@ typedef struct {
  */
 typedef struct {
     const SetSpace *space;
-    guint64 id;
+    guint64 id; /* of a box, 0 until set_id is asked */
     Box hull;
     bool is_box;
     isl_set *affine; /* NULL unless that is its form */

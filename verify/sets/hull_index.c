@@ -5,6 +5,8 @@
  */
 #include "verify/sets/hull_index.h"
 
+#include "model/support/bisect.h"
+
 #include <math.h>
 
 typedef struct {
@@ -85,14 +87,7 @@ void hull_index_search(const HullIndex *index, const Box *query, GArray *found)
 {
     const Range range = range_along(query, index->dim);
     const Interval *intervals = (const Interval *)index->intervals->data;
-    guint first = 0;
-    for (guint end = index->intervals->len; first < end;) {
-        const guint middle = (first + end) / 2;
-        if (intervals[middle].farthest < range.lo)
-            first = middle + 1;
-        else
-            end = middle;
-    }
+    const guint first = FIRST_WHERE(i, index->intervals->len, intervals[i].farthest >= range.lo);
     g_array_set_size(found, 0);
     for (guint i = first; i < index->intervals->len && intervals[i].lo <= range.hi; i++)
         if (intervals[i].hi >= range.lo)

@@ -100,7 +100,7 @@ static void meeting_clear(gpointer meeting)
 static GArray *meetings_in_map(const Bands *map, const ElementSet *query)
 {
     SetPool *pool = query->space->pool;
-    const guint64 key[] = {KEY_SPLIT, map->id, query->id};
+    const guint64 key[] = {KEY_SPLIT, map->id, set_id(query)};
     GArray *meetings = memo_find(pool->memo, key, sizeof key);
     if (meetings != NULL)
         return g_array_ref(meetings);

@@ -8,6 +8,7 @@
 typedef enum {
     KEY_COMBINATION,
     KEY_UNION,
+    KEY_BOX_ID,
     KEY_BOXES,
     KEY_BANDS,
     KEY_IMAGE,
@@ -32,6 +33,8 @@ bool set_recall(SetPool *pool, const void *key, size_t size, ElementSet **set);
 
 /* Returns `set`. */
 ElementSet *set_remember(SetPool *pool, const void *key, size_t size, ElementSet *set);
+
+guint64 set_id(const ElementSet *set);
 
 /* The kind, and then the id of each of the sets (or 0). */
 GArray *set_list_key(SetKeyKind kind, const ElementSet *const *sets, guint count);

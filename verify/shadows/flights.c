@@ -2,13 +2,13 @@
 #include "verify/sets/hull_index.h"
 #include "verify/shadows/shadows.h"
 
-void flight_start(const Judgement *judgement, GPtrArray *entries)
+void flight_start(const Judgement *judgement)
 {
     const Verifier *verifier = judgement->verifier;
     const Stmt *exchange = judgement->phase->stmt;
     AsyncExchange *flight = g_new(AsyncExchange, 1);
     *flight = (AsyncExchange){.phase = judgement->phase,
-                              .entries = g_ptr_array_ref(entries),
+                              .start = g_rc_box_acquire(judgement->record),
                               .accounts = g_ptr_array_copy(verifier->accounts, NULL, NULL),
                               .unawaited = g_ptr_array_new()};
     for (guint i = 0; i < exchange->items->len; i++)
@@ -18,7 +18,7 @@ void flight_start(const Judgement *judgement, GPtrArray *entries)
 
 void flight_free(AsyncExchange *flight)
 {
-    g_ptr_array_unref(flight->entries);
+    step_record_unref(flight->start);
     g_ptr_array_unref(flight->accounts);
     g_ptr_array_unref(flight->unawaited);
     g_free(flight);
@@ -81,7 +81,7 @@ ElementSet *ghosts_in_flight(const Verifier *verifier, const Account *account, i
     for (guint i = 0; i < flights->len; i++) {
         const AsyncExchange *flight = flights->pdata[i];
         const Variable *array = unawaited_in(flight, account);
-        const Entry *entry = flight->entries->pdata[rank];
+        const Entry *entry = flight->start->entries[rank];
         for (guint k = 0; array != NULL && k < entry_note_count(entry); k++) {
             const Note *note = entry_note(entry, k);
             g_autoptr(ElementSet) common =
@@ -97,8 +97,8 @@ ElementSet *ghosts_in_flight(const Verifier *verifier, const Account *account, i
 static HullIndex *index_cells(const AsyncExchange *flight, const Variable *array, GPtrArray *cells)
 {
     g_autoptr(GPtrArray) hulls = g_ptr_array_new();
-    for (guint rank = 0; rank < flight->entries->len; rank++) {
-        const Entry *entry = flight->entries->pdata[rank];
+    FOR_BUSY_RANKS (rank, flight->start) {
+        const Entry *entry = flight->start->entries[rank];
         for (guint i = 0; i < entry_note_count(entry); i++) {
             const Note *note = entry_note(entry, i);
             if (note->kind != EVENT_NEED || note->array->id != array->id)

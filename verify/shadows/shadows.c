@@ -148,7 +148,7 @@ static void check_landing(const Judgement *judgement, AsyncExchange *flight)
     Verifier *verifier = judgement->verifier;
     GPtrArray *accounts = verifier->accounts;
     Judgement landing = *judgement;
-    landing.sent_in = (const Entry *const *)flight->entries->pdata;
+    landing.sent_in = flight->start;
     verifier->accounts = flight->accounts;
     check_arrivals(&landing, flight->phase);
     verifier->accounts = accounts;
@@ -183,7 +183,7 @@ static void count_run(Supply *supply, const ShadowShape *shape)
     g_array_append_vals(supply->shapes, &(ShapeRuns){*shape, 1}, 1);
 }
 
-void follow_exchange(const Judgement *judgement, GPtrArray *entries)
+void follow_exchange(const Judgement *judgement)
 {
     const Verifier *verifier = judgement->verifier;
     const ScenarioChecks *checks = verifier->scenario;
@@ -204,5 +204,5 @@ void follow_exchange(const Judgement *judgement, GPtrArray *entries)
         history->last_writer = NULL;
     }
     if (exchange->is_async)
-        flight_start(judgement, entries);
+        flight_start(judgement);
 }

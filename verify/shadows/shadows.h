@@ -41,7 +41,7 @@ typedef struct {
 /* An `exchange ... async`, until its messages have landed and each of its arrays has been waited for. */
 typedef struct {
     const Phase *phase;
-    GPtrArray *entries;   /* of its start: the messages that left, and the ghost cells that they are for */
+    StepRecord *start;    /* the messages that left, and the ghost cells that they are for */
     GPtrArray *accounts;  /* by the ids that the arrays had then */
     GPtrArray *unawaited; /* Variable, likewise */
     bool has_landed;
@@ -109,7 +109,7 @@ ElementSet *writes_within_shadow(const Judgement *judgement, const Variable *arr
 
 /* flights.c */
 void flight_free(AsyncExchange *flight);
-void flight_start(const Judgement *judgement, GPtrArray *entries);
+void flight_start(const Judgement *judgement);
 
 /* The one whose messages arrive in this step; NULL if the step is another exchange. */
 AsyncExchange *flight_landing(const Judgement *judgement);

@@ -38,23 +38,13 @@ void api_init_reduction(ApiRank *rank, Language language, void *base, STEP_ARG o
     start(rank, array, region);
 }
 
-/* Every rank contributes to all that any chunk may update. */
-static RegionTable *united(const ApiRank *rank, const RegionTable *table)
-{
-    g_autoptr(GArray) boxes = box_array_new();
-    for (int chunk = 0; chunk < table->distinct; chunk++)
-        g_array_append_vals(boxes, table->regions[chunk]->boxes, table->regions[chunk]->count);
-    g_autoptr(Region) all = region_from_array(boxes);
-    return region_table_uniform(rank->planner->tables, all);
-}
-
 void api_set_reduction_region(ApiRank *rank, void *base, STEP_ARG chunks, const STEP_ARG *table)
 {
     ApiArray *array = api_find(rank, base);
     if (array == NULL)
         return;
     g_autoptr(RegionTable) by_chunk = api_table(rank, array, chunks, table);
-    g_autoptr(RegionTable) region = united(rank, by_chunk);
+    g_autoptr(RegionTable) region = planner_united(rank->planner, by_chunk);
     if (array->reduction_depth == 0) {
         g_clear_pointer(&array->reduction_region, region_table_unref);
         array->reduction_region = g_steal_pointer(&region);
