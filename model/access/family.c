@@ -25,6 +25,13 @@ struct Family {
     isl_space *parameters;
     bool has_divisions;
     GArray *derived, *hazards;
+    /* Most of a trip's questions put in the same numbers. */
+    int64_t last_arguments[FAMILY_MAX_SYMBOLS];
+    isl_multi_aff *substitutions[SCENARIO_MAX_LOOP_DEPTH + 1]; /* of those, by how many counters there are; or NULL */
+    /* With the parameters as their first inputs. */
+    GPtrArray *touched, *index_values; /* by access; by level */
+    isl_pw_aff *home[BOX_MAX_DIMS];
+    isl_set *iterations;
 };
 
 static unsigned parameter_count(const Family *family)
@@ -40,7 +47,7 @@ static __isl_give isl_map *with_parameters_as_inputs(const Family *family, __isl
 }
 
 /* counters -> (arguments, counters) */
-static __isl_give isl_multi_aff *substitution(const Family *family, const int64_t *arguments, unsigned counters)
+static __isl_give isl_multi_aff *substitution_new(const Family *family, const int64_t *arguments, unsigned counters)
 {
     isl_ctx *isl = isl_space_get_ctx(family->parameters);
     const unsigned count = parameter_count(family);
@@ -52,6 +59,23 @@ static __isl_give isl_multi_aff *substitution(const Family *family, const int64_
         all = isl_multi_aff_set_at(all, (int)k, value);
     }
     return all;
+}
+
+static void forget_substitutions(Family *family)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(family->substitutions); i++)
+        family->substitutions[i] = isl_multi_aff_free(family->substitutions[i]);
+}
+
+static __isl_give isl_multi_aff *substitution(Family *family, const int64_t *arguments, unsigned counters)
+{
+    const size_t bytes = parameter_count(family) * sizeof *arguments;
+    if (memcmp(family->last_arguments, arguments, bytes) != 0)
+        forget_substitutions(family);
+    memcpy(family->last_arguments, arguments, bytes);
+    if (family->substitutions[counters] == NULL)
+        family->substitutions[counters] = substitution_new(family, arguments, counters);
+    return isl_multi_aff_copy(family->substitutions[counters]);
 }
 
 static __isl_give isl_map *specialised(const Relations *member, __isl_keep isl_map *with_inputs)
@@ -133,6 +157,41 @@ static void hazard_clear(gpointer known)
     g_clear_pointer(&((KnownHazard *)known)->values, integer_relation_free);
 }
 
+static __isl_give isl_pw_aff *function_of_parameters(const Family *family, __isl_keep isl_pw_aff *function)
+{
+    if (function == NULL)
+        return NULL;
+    isl_pw_aff *aligned = isl_pw_aff_align_params(isl_pw_aff_copy(function), isl_space_copy(family->parameters));
+    return isl_pw_aff_move_dims(aligned, isl_dim_in, 0, isl_dim_param, 0, parameter_count(family));
+}
+
+static void map_free(gpointer map)
+{
+    isl_map_free(map);
+}
+
+static void function_free(gpointer function)
+{
+    isl_pw_aff_free(function);
+}
+
+static void prepare_to_fill(Family *family)
+{
+    const Relations *general = family->relations;
+    isl_ctx_reset_operations(isl_space_get_ctx(family->parameters));
+    for (guint i = 0; i < general->accesses->len; i++)
+        g_ptr_array_add(family->touched,
+                        with_parameters_as_inputs(family, isl_map_copy(relations_access(general, i)->touched)));
+    for (guint i = 0; i < general->levels->len; i++)
+        g_ptr_array_add(family->index_values,
+                        function_of_parameters(family, ((const LoopLevel *)general->levels->pdata[i])->index_value));
+    for (int d = 0; d < BOX_MAX_DIMS; d++)
+        family->home[d] = function_of_parameters(family, general->home[d]);
+    if (general->iterations != NULL)
+        family->iterations =
+            isl_map_domain(with_parameters_as_inputs(family, isl_map_from_domain(isl_set_copy(general->iterations))));
+}
+
 Family *family_new(Analyzer *analyzer, const Phase *phase, const Frame *frame, const GArray *symbols)
 {
     isl_ctx *isl = analyzer_isl(analyzer);
@@ -144,7 +203,9 @@ Family *family_new(Analyzer *analyzer, const Phase *phase, const Frame *frame, c
     *family = (Family){.relations = g_steal_pointer(&relations),
                        .parameters = isl_space_params_alloc(isl, 0),
                        .derived = g_array_new(FALSE, FALSE, sizeof(Derived)),
-                       .hazards = g_array_new(FALSE, FALSE, sizeof(KnownHazard))};
+                       .hazards = g_array_new(FALSE, FALSE, sizeof(KnownHazard)),
+                       .touched = g_ptr_array_new_with_free_func(map_free),
+                       .index_values = g_ptr_array_new_with_free_func(function_free)};
     g_array_set_clear_func(family->derived, derived_clear);
     g_array_set_clear_func(family->hazards, hazard_clear);
     for (guint i = 0; i < family->relations->accesses->len; i++) {
@@ -154,6 +215,8 @@ Family *family_new(Analyzer *analyzer, const Phase *phase, const Frame *frame, c
     for (guint i = 0; i < symbols->len; i++)
         family->parameters =
             isl_space_add_param_id(family->parameters, symbol_id(isl, g_array_index(symbols, InputSymbol, i).input));
+    if (family_can_fill(family))
+        prepare_to_fill(family);
     return family;
 }
 
@@ -164,6 +227,12 @@ static void family_clear(gpointer data)
     isl_space_free(family->parameters);
     g_array_unref(family->derived);
     g_array_unref(family->hazards);
+    forget_substitutions(family);
+    g_ptr_array_unref(family->touched);
+    g_ptr_array_unref(family->index_values);
+    for (int d = 0; d < BOX_MAX_DIMS; d++)
+        isl_pw_aff_free(family->home[d]);
+    isl_set_free(family->iterations);
 }
 
 void family_unref(Family *family)
@@ -171,15 +240,11 @@ void family_unref(Family *family)
     g_rc_box_release_full(family, family_clear);
 }
 
-static __isl_give isl_pw_aff *specialised_function(const Family *family, __isl_keep isl_multi_aff *substitute,
+static __isl_give isl_pw_aff *specialised_function(__isl_keep isl_multi_aff *substitute,
                                                    __isl_keep isl_pw_aff *function)
 {
-    if (function == NULL)
-        return NULL;
-    isl_pw_aff *aligned = isl_pw_aff_align_params(isl_pw_aff_copy(function), isl_space_copy(family->parameters));
-    return isl_pw_aff_pullback_multi_aff(
-        isl_pw_aff_move_dims(aligned, isl_dim_in, 0, isl_dim_param, 0, parameter_count(family)),
-        isl_multi_aff_copy(substitute));
+    return function != NULL ? isl_pw_aff_pullback_multi_aff(isl_pw_aff_copy(function), isl_multi_aff_copy(substitute))
+                            : NULL;
 }
 
 static const LoopLevel *own_level(const Relations *general, const Relations *member, const LoopLevel *of_family)
@@ -202,34 +267,32 @@ bool family_can_fill(const Family *family)
     return !family->has_divisions;
 }
 
-void family_fill_member(const Family *family, const int64_t *arguments, unsigned counters, Relations *member)
+void family_fill_member(Family *family, const int64_t *arguments, unsigned counters, Relations *member)
 {
     const Relations *general = family->relations;
     isl_multi_aff *substitute = substitution(family, arguments, counters);
     for (guint i = 0; i < general->levels->len; i++) {
         LoopLevel *level = g_memdup2(general->levels->pdata[i], sizeof *level);
         level->outer = own_level(general, member, level->outer);
-        level->index_value = specialised_function(family, substitute, level->index_value);
+        level->index_value = specialised_function(substitute, family->index_values->pdata[i]);
         g_ptr_array_add(member->levels, level);
     }
     for (guint i = 0; i < general->accesses->len; i++) {
         const Access *shared = relations_access(general, i);
         Access *access = g_new(Access, 1);
-        *access = (Access){
-            .reference = shared->reference,
-            .is_write = shared->is_write,
-            .exact = true,
-            .level = own_level(general, member, shared->level),
-            .order = shared->order,
-            .touched = isl_map_preimage_domain_multi_aff(
-                with_parameters_as_inputs(family, isl_map_copy(shared->touched)), isl_multi_aff_copy(substitute))};
+        *access = (Access){.reference = shared->reference,
+                           .is_write = shared->is_write,
+                           .exact = true,
+                           .level = own_level(general, member, shared->level),
+                           .order = shared->order,
+                           .touched = isl_map_preimage_domain_multi_aff(isl_map_copy(family->touched->pdata[i]),
+                                                                        isl_multi_aff_copy(substitute))};
         g_ptr_array_add(member->accesses, access);
     }
     for (int d = 0; d < BOX_MAX_DIMS; d++)
-        member->home[d] = specialised_function(family, substitute, general->home[d]);
+        member->home[d] = specialised_function(substitute, family->home[d]);
     if (general->iterations != NULL)
-        member->iterations = isl_set_preimage_multi_aff(
-            isl_map_domain(with_parameters_as_inputs(family, isl_map_from_domain(isl_set_copy(general->iterations)))),
-            isl_multi_aff_copy(substitute));
+        member->iterations =
+            isl_set_preimage_multi_aff(isl_set_copy(family->iterations), isl_multi_aff_copy(substitute));
     isl_multi_aff_free(substitute);
 }

@@ -66,7 +66,7 @@ bool family_can_fill(const Family *family);
 void family_adopt(Family *family, const int64_t *arguments, Relations *member);
 
 /* `member` has no levels and no accesses yet; its instances will have so many counters. */
-void family_fill_member(const Family *family, const int64_t *arguments, unsigned counters, Relations *member);
+void family_fill_member(Family *family, const int64_t *arguments, unsigned counters, Relations *member);
 
 /* lineage.c: the inputs that one phase has had, and its family. Borrows the list. */
 typedef struct Lineage Lineage;

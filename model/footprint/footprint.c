@@ -297,9 +297,11 @@ Region *footprint_region(const Footprint *footprint, Portion portion, bool *wide
 {
     g_autoptr(GArray) boxes = box_array_new();
     bool complete = true;
-    g_autoptr(GArray) of_share = box_array_new();
+    g_autoptr(GArray) of_share = portion.count > 1 ? box_array_new() : NULL;
     const guint64 spare = (guint64)BOXES_PER_SHARE * (MAX(portion.count, 1) - 1);
-    for (guint i = 0; complete && i < portion.count; i++) {
+    if (portion.count == 1)
+        complete = append_exactly(footprint, portion.shares, boxes) && boxes->len <= MAX_RAW_BOXES;
+    for (guint i = 0; complete && of_share != NULL && i < portion.count; i++) {
         complete = append_exactly(footprint, &portion.shares[i], g_array_set_size(of_share, 0)) &&
                    g_array_append_vals(boxes, of_share->data, of_share->len)->len <= MAX_RAW_BOXES + spare;
     }

@@ -96,27 +96,25 @@ static void append_clipped(GArray *ranges, Wide lo, Wide hi, Wide step, int64_t 
     g_array_append_val(ranges, range);
 }
 
-static GArray *counter_ranges(const Separable *separable, const Share *share, int counter)
+static void append_counters(GArray *ranges, const Separable *separable, const Share *share, int counter)
 {
-    GArray *ranges = g_array_new(FALSE, FALSE, sizeof(Range));
     for (int64_t k = 0; k < slice_run_count(&share->slice[counter]); k++) {
         const Range run = slice_run(&share->slice[counter], k);
         append_clipped(ranges, run.lo, run.hi, run.step, separable->first[counter], separable->last[counter]);
     }
-    return ranges;
 }
 
 /* Windows that touch make one run. Others make a run per window, or a strided run per position in the window. */
-static bool append_windows(GArray *ranges, const SeparableSubscript *subscript, const Range *counters, guint limit)
+static bool append_windows(GArray *ranges, const SeparableSubscript *subscript, Range counters, guint limit)
 {
-    const Wide ends[] = {(Wide)subscript->factor * counters->lo, (Wide)subscript->factor * counters->hi};
+    const Wide ends[] = {(Wide)subscript->factor * counters.lo, (Wide)subscript->factor * counters.hi};
     const Wide window_lo = subscript->window_lo == INT64_MIN ? -OPEN_END : subscript->window_lo;
     const Wide window_hi = subscript->window_hi == INT64_MAX ? OPEN_END : subscript->window_hi;
     const Wide lo = MIN(ends[0], ends[1]) + window_lo;
     const Wide last_lo = MAX(ends[0], ends[1]) + window_lo;
-    const Wide pitch = (Wide)ABS(subscript->factor) * counters->step;
+    const Wide pitch = (Wide)ABS(subscript->factor) * counters.step;
     const Wide width = window_hi - window_lo + 1;
-    const Wide windows = range_count(counters);
+    const Wide windows = range_count(&counters);
     if (width >= pitch) {
         append_clipped(ranges, lo, last_lo + width - 1, 1, subscript->lo, subscript->hi);
         return true;
@@ -127,54 +125,52 @@ static bool append_windows(GArray *ranges, const SeparableSubscript *subscript, 
         else
             append_clipped(ranges, lo + k, last_lo + k, pitch, subscript->lo, subscript->hi);
     }
-    return MIN(width, windows) <= limit && ranges->len <= limit;
+    return MIN(width, windows) <= limit;
 }
 
-static bool append_product(GPtrArray *ranges_by_dimension, guint limit, GArray *boxes)
+/* `choices` has, for each subscript, the positions of its ranges. */
+static bool append_product(const GArray *ranges, const Layout *choices, guint limit, GArray *boxes)
 {
-    Layout choices = {.bounds.dims = (int)ranges_by_dimension->len};
-    for (int d = 0; d < choices.bounds.dims; d++) {
-        const GArray *ranges = ranges_by_dimension->pdata[d];
-        if (ranges->len == 0)
+    for (int d = 0; d < choices->bounds.dims; d++)
+        if (choices->bounds.range[d].hi < choices->bounds.range[d].lo)
             return true;
-        choices.bounds.range[d] = (Range){0, ranges->len - 1, 1};
-    }
-    if (box_volume(&choices.bounds) > limit)
+    if (box_volume(&choices->bounds) > limit)
         return false;
-    Point choice = box_first_point(&choices.bounds);
+    Point choice = box_first_point(&choices->bounds);
     do {
-        Box box = {.dims = choices.bounds.dims};
+        Box box = {.dims = choices->bounds.dims};
         for (int d = 0; d < box.dims; d++)
-            box.range[d] = g_array_index((GArray *)ranges_by_dimension->pdata[d], Range, choice.at[d]);
+            box.range[d] = g_array_index(ranges, Range, choice.at[d]);
         g_array_append_val(boxes, box);
-    } while (layout_next_point(&choices, &choices.bounds, 0, &choice));
+    } while (layout_next_point(choices, &choices->bounds, 0, &choice));
     return true;
 }
 
+/* One list has the ranges of each counter in turn, and then those of each subscript. */
 bool separable_image(const Separable *separable, const Share *share, guint limit, GArray *boxes)
 {
-    g_autoptr(GPtrArray) counters = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    g_autoptr(GArray) ranges = g_array_sized_new(FALSE, FALSE, sizeof(Range), BOX_MAX_DIMS);
+    guint first_of_counter[BOX_MAX_DIMS + 1] = {0};
     for (int k = 0; k < separable->counters; k++) {
-        GArray *ranges = counter_ranges(separable, share, k);
-        g_ptr_array_add(counters, ranges);
-        if (ranges->len == 0)
+        append_counters(ranges, separable, share, k);
+        first_of_counter[k + 1] = ranges->len;
+        if (ranges->len == first_of_counter[k])
             return true;
     }
-    g_autoptr(GPtrArray) subscripts = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    Layout choices = {.bounds.dims = separable->subscripts};
     for (int d = 0; d < separable->subscripts; d++) {
         const SeparableSubscript *subscript = &separable->subscript[d];
-        GArray *ranges = g_array_new(FALSE, FALSE, sizeof(Range));
-        g_ptr_array_add(subscripts, ranges);
-        if (subscript->counter == -1) {
+        const int k = subscript->counter;
+        const guint first = ranges->len;
+        if (k == -1)
             append_clipped(ranges, subscript->lo, subscript->hi, 1, subscript->lo, subscript->hi);
-            continue;
-        }
-        const GArray *followed = counters->pdata[subscript->counter];
-        for (guint i = 0; i < followed->len; i++)
-            if (!append_windows(ranges, subscript, &g_array_index(followed, Range, i), limit))
+        for (guint i = k != -1 ? first_of_counter[k] : 0; k != -1 && i < first_of_counter[k + 1]; i++)
+            if (!append_windows(ranges, subscript, g_array_index(ranges, Range, i), limit) ||
+                ranges->len - first > limit)
                 return false;
+        choices.bounds.range[d] = (Range){first, (int64_t)ranges->len - 1, 1};
     }
-    return append_product(subscripts, limit, boxes);
+    return append_product(ranges, &choices, limit, boxes);
 }
 
 static Wide floor_divide(Wide a, Wide positive)

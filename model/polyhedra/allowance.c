@@ -22,9 +22,11 @@ Allowance allowance_open_on(__isl_keep isl_map *relation, double elements)
 {
     isl_ctx *isl = isl_map_get_ctx(relation);
     isl_ctx_reset_operations(isl);
-    const bool is_refused = isfinite(elements) && isl_ctx_last_error(isl) == isl_error_none && map_is_tangled(relation);
-    const bool is_slow = !is_refused && isfinite(elements) && elements > LEAST_OPERATIONS && map_is_hashed(relation);
-    Allowance allowance = allowance_open(isl, is_slow ? elements / SLOWDOWN_ON_A_HASH : elements);
+    const bool has_other_way = isfinite(elements) && isl_ctx_last_error(isl) == isl_error_none;
+    const bool is_hashed = has_other_way && map_is_hashed(relation);
+    const double worth = is_hashed ? elements / SLOWDOWN_ON_A_HASH : elements;
+    const bool is_refused = (is_hashed && worth < LEAST_OPERATIONS) || (has_other_way && map_is_tangled(relation));
+    Allowance allowance = allowance_open(isl, worth);
     allowance.is_binding |= is_refused;
     if (is_refused)
         isl_ctx_set_max_operations(isl, 1);

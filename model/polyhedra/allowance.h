@@ -20,7 +20,7 @@ typedef struct {
 /* `elements` is INFINITY if there is no other way. isl then has its usual limit, and passing that stays a failure. */
 Allowance allowance_open(isl_ctx *isl, double elements);
 
-/* For a question about that relation. A tangled one gets nothing, if there is another way. */
+/* For a question about that relation. If there is another way, a hashed one gets little and a tangled one nothing. */
 Allowance allowance_open_on(__isl_keep isl_map *relation, double elements);
 
 /* Whether it was enough. If not, all that isl gave meanwhile is to be thrown away, and isl can be used again. */
