@@ -5,6 +5,7 @@ option(REGSIM_WERROR "Treat warnings as errors" OFF)
 option(REGSIM_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(REGSIM_MPI "Build regsim-mpi and libstep if there is a real MPI" ON)
 option(REGSIM_IMPORT "Build `regsim import` if there is a libclang 19" ON)
+option(REGSIM_PRECOMPILE "Read GLib's headers once, for a quicker build" ON)
 option(REGSIM_TESTS "Build the tests (needs CMocka)" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -37,6 +38,9 @@ pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.68)
 # The compiler then warns of anything that came later.
 target_compile_definitions(PkgConfig::GLIB INTERFACE GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_68
                                                      GLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_68)
+if(REGSIM_PRECOMPILE AND CMAKE_C_COMPILER_ID STREQUAL GNU)
+    include(cmake/precompiled_glib.cmake)
+endif()
 pkg_check_modules(ISL REQUIRED IMPORTED_TARGET isl)
 pkg_check_modules(DW REQUIRED IMPORTED_TARGET libdw libelf)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
