@@ -121,6 +121,10 @@ TEST(the_ranks_of_a_host_share_its_memory)
     };
     FOR_EACH (timing, timings)
         assert_timing("double A[40]", timing, "--host-memory-bandwidth 8Bps " FAST);
+    /* Three messages of 8 bytes go through it at once, and then three ranks touch 16 each. */
+    assert_timing(RING, &(Timing){FROM_THE_LEFT, "-n 4 --cores 4", (24 + 48) / 8.0},
+                  "--host-memory-bandwidth 8Bps " FAST);
+    assert_timing(RING, &(Timing){FROM_THE_LEFT, "-n 4 --cores 1", 16 / 8.0}, "--host-memory-bandwidth 8Bps " FAST);
 }
 
 #define SET(array, step) "parallel for i in 0 .. 1023 step " step " { " array "[i] = 1 }\n"

@@ -100,7 +100,7 @@ double cost_seconds_alone(const CostModel *model, const WorkRecord *work)
     return (flops.longer + flops.unhidden) / model->core.speed();
 }
 
-static void await_memory(const Core *core, MemoryBus *bus, double end)
+void await_memory(const Core *core, MemoryBus *bus, double end)
 {
     for (double before = -1; core->now() > before;) {
         before = core->now();

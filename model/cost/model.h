@@ -11,6 +11,7 @@ typedef struct {
     bool has_finished;
     bool is_in_broadcast; /* so the message that it receives next is that one */
     guint64 last_packed;  /* a digest of what it packed last in this exchange; or 0 */
+    GQueue incoming;      /* LocalMessage: on their way from ranks of its host */
 } RankCosts;
 
 struct CostModel {
@@ -25,6 +26,9 @@ struct CostModel {
     int first_host_ranks;
     double first_memory_bytes;
 };
+
+/* cost.c: `end` is a stream's on that bus */
+void await_memory(const Core *core, MemoryBus *bus, double end);
 
 /* omissions.c */
 bool omissions_want_sample(int rank, const WorkRecord *work);

@@ -116,12 +116,51 @@ static void add_reduction(RuntimeWork *runtime, const RegionEvent *region)
             add_boxes(runtime, region->array, &region->boxes[i], 1, 2);
 }
 
+/* A message within a host is a copy in its memory. It takes a share of that from when it is sent. */
+typedef struct {
+    int sender;
+    double end; /* on the bus */
+} LocalMessage;
+
+static MemoryBus *bus_between(const CostModel *model, int rank, int peer)
+{
+    return model->options->host_memory_bandwidth > 0 && model->host_of[rank] == model->host_of[peer]
+               ? &model->buses[model->host_of[rank]]
+               : NULL;
+}
+
+static void start_local_copy(CostModel *model, int rank, const MessageEvent *message)
+{
+    MemoryBus *bus = bus_between(model, rank, message->peer);
+    if (bus == NULL)
+        return;
+    const LocalMessage local = {rank, memory_bus_open(bus, model->core.now(), (double)message->bytes)};
+    g_queue_push_tail(&model->of_rank[message->peer].incoming, g_memdup2(&local, sizeof local));
+}
+
+static gint compare_sender(gconstpointer local, gconstpointer rank)
+{
+    return ((const LocalMessage *)local)->sender - GPOINTER_TO_INT(rank);
+}
+
+static void finish_local_copy(CostModel *model, int rank, int sender)
+{
+    GQueue *incoming = &model->of_rank[rank].incoming;
+    GList *first = g_queue_find_custom(incoming, GINT_TO_POINTER(sender), compare_sender);
+    if (first == NULL)
+        return;
+    g_autofree LocalMessage *local = first->data;
+    g_queue_delete_link(incoming, first);
+    await_memory(&model->core, bus_between(model, rank, sender), local->end);
+}
+
 static void follow_event(RuntimeWork *runtime, RankCosts *costs, const Event *event)
 {
     const MessageEvent *message = &event->message;
     if (event->kind == EVENT_SEND) {
         add_send(runtime, message);
     } else if (event->kind == EVENT_RECEIVE) {
+        finish_local_copy(runtime->model, runtime->rank, message->peer);
         add_pieces(runtime, message, false);
         add_overheads(runtime, message->bytes + message->control_bytes, !costs->is_in_broadcast);
     } else if (event->kind == EVENT_WAIT) {
@@ -164,4 +203,6 @@ void cost_spend_on_event(CostModel *model, const Listing *listing, const Event *
     follow_event(&runtime, costs, event);
     if (runtime.work.seconds > 0)
         cost_spend_work(model, event->rank, &runtime.work);
+    if (event->kind == EVENT_SEND)
+        start_local_copy(model, event->rank, &event->message);
 }
