@@ -35,6 +35,8 @@ static int compare_trips(const char *loops)
             g_autoptr(Relations) member = analyzer_relations(seasoned, phase, program.frame);
             members += member->family != NULL;
             assert_same_accesses(member, own);
+            if (own->home[0] != NULL)
+                assert_int_equal(isl_pw_aff_isa_aff(member->home[0]), isl_pw_aff_isa_aff(own->home[0]));
         }
         program_run_phase(&program, phase, NULL);
     }
@@ -52,6 +54,9 @@ TEST(a_member_has_the_accesses_of_the_trips_own_analysis)
                  {"for t in 0 .. 7 { parallel for i in 0 .. 99 { v[(7 * i + t) % 100] = 1 } }", 6},
                  /* The index leaves the values that the first family was made for. */
                  {"for k in 5 .. -14 step -1 { parallel for i in 0 .. 3 { v[100 + k / 2 + 20 * i] = 1 } }", 13},
+                 /* A trip has one case of a remainder; with many, it is analysed by itself. */
+                 {"distribute(block) v\nfor t in 0 .. 9 { forall i in t % 700 .. t % 700 + 3 { v[i] = 1 } }", 7},
+                 {"for t in 0 .. 9 { forall i in t % 70 .. t % 70 + 3 { v[i] = 1 } }", 0},
                  /* A stride can't be a parameter, but stays the same for many trips. */
                  {"for s in 1 .. 2 { for k in 0 .. 19 { parallel for i in 0 .. 9 { v[k + s * i] = 1 } } }", 30},
                  {"for s in 1 .. 9 { parallel for i in 0 .. 9 { v[s * i] = 1 } }", 0}};

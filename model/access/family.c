@@ -147,6 +147,24 @@ static bool is_exact(const Relations *relations)
     return exact;
 }
 
+static int count_parts(const Relations *relations)
+{
+    int parts = 0;
+    for (guint i = 0; i < relations->accesses->len; i++)
+        parts += isl_map_n_basic_map(relations_access(relations, i)->touched);
+    return parts;
+}
+
+/* A remainder of a parameter is written as cases, of which a trip has one. Each would be gone through in each trip. */
+static bool has_many_cases(Analyzer *analyzer, const Relations *relations, const Frame *frame)
+{
+    enum { PARTS_FOR_ONE = 4 };
+    if (count_parts(relations) <= PARTS_FOR_ONE * (int)relations->accesses->len)
+        return false;
+    g_autoptr(Relations) of_trip = analyzer_relations_with_symbols(analyzer, relations->phase, frame, NULL);
+    return count_parts(relations) > PARTS_FOR_ONE * MAX(count_parts(of_trip), (int)relations->accesses->len);
+}
+
 static void derived_clear(gpointer derived)
 {
     isl_map_free(((Derived *)derived)->result);
@@ -197,7 +215,7 @@ Family *family_new(Analyzer *analyzer, const Phase *phase, const Frame *frame, c
     isl_ctx *isl = analyzer_isl(analyzer);
     const Allowance allowance = allowance_open(isl, FAMILY_EFFORT);
     g_autoptr(Relations) relations = analyzer_relations_with_symbols(analyzer, phase, frame, symbols);
-    if (!allowance_close(allowance) || !is_exact(relations))
+    if (!allowance_close(allowance) || !is_exact(relations) || has_many_cases(analyzer, relations, frame))
         return NULL;
     Family *family = g_rc_box_new(Family);
     *family = (Family){.relations = g_steal_pointer(&relations),
@@ -240,11 +258,29 @@ void family_unref(Family *family)
     g_rc_box_release_full(family, family_clear);
 }
 
+static isl_stat keep_unless_empty(__isl_take isl_set *domain, __isl_take isl_aff *value, void *data)
+{
+    isl_pw_aff **kept = data;
+    const bool is_empty = isl_set_is_empty(domain) == isl_bool_true;
+    g_autoptr(isl_pw_aff) piece = isl_pw_aff_alloc(domain, value);
+    if (!is_empty)
+        *kept = isl_pw_aff_union_add(*kept, g_steal_pointer(&piece));
+    return isl_stat_ok;
+}
+
+/* isl keeps the pieces that the numbers rule out, and the function would not be seen to be plain. */
 static __isl_give isl_pw_aff *specialised_function(__isl_keep isl_multi_aff *substitute,
                                                    __isl_keep isl_pw_aff *function)
 {
-    return function != NULL ? isl_pw_aff_pullback_multi_aff(isl_pw_aff_copy(function), isl_multi_aff_copy(substitute))
-                            : NULL;
+    if (function == NULL)
+        return NULL;
+    g_autoptr(isl_pw_aff) special =
+        isl_pw_aff_pullback_multi_aff(isl_pw_aff_copy(function), isl_multi_aff_copy(substitute));
+    if (isl_pw_aff_n_piece(special) <= 1)
+        return g_steal_pointer(&special);
+    isl_pw_aff *kept = isl_pw_aff_empty(isl_pw_aff_get_space(special));
+    isl_pw_aff_foreach_piece(special, keep_unless_empty, &kept);
+    return kept;
 }
 
 static const LoopLevel *own_level(const Relations *general, const Relations *member, const LoopLevel *of_family)

@@ -5,7 +5,8 @@ struct Homes {
     Layout counters;
     Enumeration *enumeration;
     int ranks;
-    GPtrArray *dealt; /* by rank: the positions (int64_t) of its iterations among the counters. Empty until needed. */
+    bool is_dealt;
+    GHashTable *dealt; /* rank -> the positions (int64_t) of its iterations among the counters, if it has any */
 };
 
 Homes *homes_new(const Relations *relations, const Mapping *mapping, const Share *extent)
@@ -21,7 +22,7 @@ Homes *homes_new(const Relations *relations, const Mapping *mapping, const Share
                      .counters.bounds.dims = extent->dims,
                      .enumeration = enumeration_new(instances),
                      .ranks = 1,
-                     .dealt = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref)};
+                     .dealt = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref)};
     for (int d = 0; d < extent->dims; d++)
         homes->counters.bounds.range[d] = (Range){extent->slice[d].first, extent->slice[d].last, 1};
     for (int d = 0; d < mapping->bounds.dims; d++) {
@@ -36,13 +37,13 @@ Homes *homes_new(const Relations *relations, const Mapping *mapping, const Share
 void homes_free(Homes *homes)
 {
     enumeration_free(homes->enumeration);
-    g_ptr_array_unref(homes->dealt);
+    g_hash_table_unref(homes->dealt);
     g_free(homes);
 }
 
 double homes_cost(Homes *homes)
 {
-    return homes->dealt->len > 0 ? 0 : enumeration_cost(homes->enumeration, NULL) / homes->ranks;
+    return homes->is_dealt ? 0 : enumeration_cost(homes->enumeration, NULL) / homes->ranks;
 }
 
 /* Ownership goes on round-robin past the array's ends. */
@@ -59,15 +60,18 @@ static void deal(const int64_t *counters, const Box *home, gpointer data)
     Point iteration = {{0}};
     memcpy(iteration.at, counters, (size_t)homes->counters.bounds.dims * sizeof *counters);
     const int64_t position = layout_offset(&homes->counters, &iteration);
-    g_array_append_val(homes->dealt->pdata[mapping_owner(homes->mapping, &element)], position);
+    gpointer owner = GINT_TO_POINTER(mapping_owner(homes->mapping, &element));
+    GArray *positions = g_hash_table_lookup(homes->dealt, owner);
+    if (positions == NULL)
+        g_hash_table_insert(homes->dealt, owner, positions = g_array_new(FALSE, FALSE, sizeof(int64_t)));
+    g_array_append_val(positions, position);
 }
 
 Region *homes_of_rank(Homes *homes, int rank)
 {
-    if (homes->dealt->len == 0) {
-        for (int each = 0; each < homes->ranks; each++)
-            g_ptr_array_add(homes->dealt, g_array_new(FALSE, FALSE, sizeof(int64_t)));
+    if (!homes->is_dealt)
         enumeration_visit(homes->enumeration, NULL, deal, homes);
-    }
-    return rank < homes->ranks ? region_from_offsets(&homes->counters, homes->dealt->pdata[rank]) : region_new(NULL, 0);
+    homes->is_dealt = true;
+    GArray *positions = g_hash_table_lookup(homes->dealt, GINT_TO_POINTER(rank));
+    return positions != NULL ? region_from_offsets(&homes->counters, positions) : region_new(NULL, 0);
 }
