@@ -2,9 +2,11 @@
  * The baseline for runs without values: a stencil's messages and flops written by hand, on the same simulated cluster.
  * "rows" does what jacobi2d.scn does, and "tiles" what tiles-star.scn does. "wave" does what skewed-rows.scn does
  * with M = N and T columns after the first. Prints the simulated time.
+ * It takes SMPI as it comes. With TUNED, it has the allocator and the spared clock that regsim gives SMPI.
  */
 #include "sim/launch/isolate.h"
 #include "sim/launch/smpi_launch.h"
+#include "sim/launch/thread_clock.h"
 
 #include <math.h>
 #include <mpi.h>
@@ -83,6 +85,9 @@ static char *simulate(gpointer data, GError **error)
     const Cluster cluster = {
         .options =
             &(RunOptions){.ranks = stencil->rows * stencil->columns, .platform = "flat", .without_values = true}};
+#ifdef TUNED
+    thread_clock_spare();
+#endif
     bool deadlocked = false;
     if (!smpi_launch(&cluster, stencil->is_wave ? run_wave : run_rank, data, NULL, &deadlocked, error))
         return NULL;

@@ -6,6 +6,7 @@
 #include "sim/launch/jitter.h"
 #include "sim/launch/message_time.h"
 #include "sim/launch/platform_costs.h"
+#include "sim/launch/thread_clock.h"
 #include "sim/run/tools.h"
 
 #include <signal.h>
@@ -141,6 +142,8 @@ bool run_launch(FrontEnd *front_end, bool *deadlocked, GError **error)
     events_listen(wiring->events, charge_runtime, &front_end->wiring);
     if (wiring->options->given.jitter)
         events_listen(wiring->events, delay_messages, NULL);
+    if (!front_end->job->cluster->runs_program)
+        thread_clock_spare();
     const bool launched =
         smpi_launch(front_end->job->cluster, front_end->run_rank, front_end->data, wiring->warnings, deadlocked, error);
     g_clear_pointer(&front_end->tracker, tracker_free);
