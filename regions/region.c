@@ -58,13 +58,22 @@ static bool join_overlapping_runs(GArray *boxes)
     return true;
 }
 
+/* As a triangle's rows do. */
+static bool follow_one_another(const Box *boxes, guint count)
+{
+    bool follow = boxes[0].dims > 0;
+    for (guint i = 1; follow && i < count; i++)
+        follow = boxes[i - 1].range[0].hi < boxes[i].range[0].lo;
+    return follow;
+}
+
 /* Each box gives up what larger ones hold, so that the large ones stay whole. */
 Region *region_new(const Box *boxes, guint count)
 {
     if (count <= 1)
         return region_of_boxes(boxes, count);
     g_autoptr(GArray) sorted = g_array_append_vals(box_array_new(), boxes, count);
-    if (boxes[0].dims == 1 && join_overlapping_runs(sorted))
+    if (follow_one_another(boxes, count) || (boxes[0].dims == 1 && join_overlapping_runs(sorted)))
         return region_from_disjoint(sorted);
     g_array_sort(sorted, compare_largest_first);
     drop_repeats(sorted);

@@ -90,11 +90,6 @@ static bool has_entry_for_each(const GArray *boxes, const GPtrArray *entries)
     return has;
 }
 
-static const DirectoryEntry *write_met(const GPtrArray *written, const GArray *met, guint i)
-{
-    return written->pdata[g_array_index(met, guint, i)];
-}
-
 static bool has_copy_in(const DirectoryEntry *entry, const Box *box)
 {
     for (guint k = 0; k < entry->copy_count; k++)
@@ -103,41 +98,65 @@ static bool has_copy_in(const DirectoryEntry *entry, const Box *box)
     return false;
 }
 
+static bool is_own_to(const DirectoryEntry *entry, int writer, const Box *box)
+{
+    return entry->writers->len == 1 && entry_writer(entry, 0) == writer && box_contains(&entry->box, box);
+}
+
 /*
  * An entry stays true if only its own writer writes in it, and none of its copies. So a rank that sweeps through its
- * own part leaves that in one piece. An entry with many copies is cut all the same, since each fetch goes through them;
- * but along the hull of the writes, and not into a triangle's rows. False, doing nothing, if neither will do.
+ * own part leaves that in one piece. An entry with many copies is cut all the same, since each fetch goes through them.
  */
-static bool keep_own(const Committing *committing, const DirectoryEntry *entry, const GPtrArray *written,
-                     const GArray *met)
+static bool stays_true(const DirectoryEntry *entry, const GPtrArray *written, const GArray *met)
 {
     enum { FEW_COPIES = 8 };
-    bool stays_whole = entry->copy_count <= FEW_COPIES;
-    Box hull = write_met(written, met, 0)->box;
-    for (guint i = 0; i < met->len; i++) {
-        const DirectoryEntry *write = write_met(written, met, i);
-        if (entry->writers->len > 1 || entry_writer(write, 0) != entry_writer(entry, 0) ||
-            !box_contains(&entry->box, &write->box))
-            return false;
-        stays_whole = stays_whole && !has_copy_in(entry, &write->box);
-        box_enclose_strided(&hull, &write->box);
+    bool stays = entry->copy_count <= FEW_COPIES;
+    for (guint i = 0; stays && i < met->len; i++) {
+        const DirectoryEntry *write = written->pdata[g_array_index(met, guint, i)];
+        stays = is_own_to(entry, entry_writer(write, 0), &write->box) && !has_copy_in(entry, &write->box);
     }
-    if (stays_whole) {
-        keep_entry(committing, entry);
-        return true;
+    return stays;
+}
+
+/*
+ * A rank that writes a triangle of what it alone holds might as well write the square round it, which leaves no entry
+ * for each row. Returns such entries for all ranks; NULL unless each writes within one entry of its own.
+ */
+static GPtrArray *as_hulls(const Directory *state, const RegionTable *written, const GPtrArray *entries)
+{
+    g_auto(DirectoryWindow) window = directory_window(state, &written->bounds);
+    g_autoptr(GPtrArray) simpler = entry_list_new();
+    for (guint next = 0; next < entries->len;) {
+        const DirectoryEntry *first = entries->pdata[next];
+        const Region *region = region_table_at(written, entry_writer(first, 0));
+        const Box hull = region_hull(region);
+        const GArray *met = box_index_search_some(window.index, &hull, 1);
+        const DirectoryEntry *own = met->len > 0 ? entry_in_window(&window, met, 0) : NULL;
+        if (own == NULL || !is_own_to(own, entry_writer(first, 0), &hull))
+            return NULL;
+        const bool is_alone = !has_copy_in(own, &hull);
+        if (is_alone)
+            entry_list_add(simpler, written->ranks, &hull, first->writers, NULL);
+        for (guint i = 0; !is_alone && i < region->count; i++)
+            entry_list_keep(simpler, entries->pdata[next + i]);
+        next += region->count;
     }
-    if (met->len == 1 || !box_contains(&entry->box, &hull) || has_copy_in(entry, &hull))
-        return false;
-    g_autoptr(GArray) only = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(guint)), 1);
-    keep_unwritten(committing, entry, &hull, only);
-    rank_boxes_add(committing->joinable, entry_writer(entry, 0), &hull);
-    return true;
+    return g_steal_pointer(&simpler);
 }
 
 Directory *plan_overwrite(Planner *planner, const Directory *state, const RegionTable *written,
                           const GPtrArray *entries)
 {
     g_autoptr(GArray) boxes = region_table_boxes(written);
+    const bool are_apart = has_entry_for_each(boxes, entries);
+    g_autoptr(GPtrArray) hulls =
+        are_apart && boxes->len > 2 * (guint)written->count ? as_hulls(state, written, entries) : NULL;
+    if (hulls != NULL) {
+        entries = hulls;
+        g_array_set_size(boxes, hulls->len);
+        for (guint i = 0; i < hulls->len; i++)
+            *box_at(boxes, i) = ((const DirectoryEntry *)hulls->pdata[i])->box;
+    }
     g_autoptr(BoxIndex) index = box_index_new((const Box *)boxes->data, boxes->len);
     g_autoptr(RankBoxes) joinable = rank_boxes_new(planner->ranks);
     g_autofree const DirectoryEntry **sole = g_new0(const DirectoryEntry *, (size_t)planner->ranks);
@@ -150,14 +169,15 @@ Directory *plan_overwrite(Planner *planner, const Directory *state, const Region
         committing.neighbourhood.range[d] =
             (Range){written->bounds.range[d].lo - 1, written->bounds.range[d].hi + 1, 1};
 
-    g_autofree bool *is_covered = has_entry_for_each(boxes, entries) ? g_new0(bool, boxes->len) : NULL;
+    g_autofree bool *is_covered = are_apart ? g_new0(bool, boxes->len) : NULL;
     g_autoptr(GPtrArray) before = directory_entries(state, &committing.neighbourhood);
     for (guint i = 0; i < before->len; i++) {
         const DirectoryEntry *entry = before->pdata[i];
         const GArray *met = box_meets(&written->bounds, &entry->box) ? box_index_search(index, &entry->box) : NULL;
         if (met == NULL || met->len == 0) {
             keep_entry(&committing, entry);
-        } else if (is_covered != NULL && keep_own(&committing, entry, entries, met)) {
+        } else if (is_covered != NULL && stays_true(entry, entries, met)) {
+            keep_entry(&committing, entry);
             for (guint k = 0; k < met->len; k++)
                 is_covered[g_array_index(met, guint, k)] = true;
         } else {
