@@ -16,11 +16,18 @@
     "forall i in k .. k + 3 where A[i] > 5 { C[i] = A[39 - i] + B[i]; B[i] = 1 }\n"  \
     "forall i in k + 1 .. k + 2 { A[i] = C[i - 1] }\nk += 1 + k % 3\n}"
 
+/* Rank 7 is late for the second loop, where it alone needs no message. */
+#define HOLDER                                                                                        \
+    "double A[4], C[8]\ndistribute(block) A\n"                                                        \
+    "parallel for i in 0 .. 7 { if i == 7 { double x = A[0] + A[1] + A[2] + A[3]; work 1000000 } }\n" \
+    "parallel for i in 0 .. 7 { if i == 100 { A[0] = 1 } }\nparallel for i in 0 .. 7 { C[i] = 1 }"
+
 /* Under a debugger every rank goes through everything. */
 TEST(the_report_is_that_of_a_run_without_leaps)
 {
     scratch_write("far.scn", FAR);
     scratch_write("window.scn", WINDOW);
+    scratch_write("holder.scn", HOLDER);
     static const char *const cases[] = {BENCH("skewed-rows") " -n 12 -D M=24 -D N=5",
                                         BENCH("skewed-rows") " -n 12 -D M=24 -D N=5 --from 6@3 --to 6",
                                         BENCH("skewed-octant") " -n 9 -D Q=3 -D W=2 -D K=8",
@@ -28,6 +35,7 @@ TEST(the_report_is_that_of_a_run_without_leaps)
                                         LIBRARY("forall-cholesky") " -n 36",
                                         "far.scn -n 8",
                                         "far.scn -n 8 --count operations",
+                                        "holder.scn -n 8 --protocol step-full",
                                         "window.scn -n 10",
                                         "window.scn -n 10 --opt none",
                                         "window.scn -n 10 --from 5@2 --to 6"};
@@ -58,5 +66,18 @@ TEST(a_rank_that_declares_nothing_is_judged_on_what_it_does)
     }
 }
 
-RUN_TESTS(cmocka_unit_test(the_report_is_that_of_a_run_without_leaps),
+TEST(a_rank_that_goes_astray_leads_no_other_into_an_error)
+{
+    for (int rank = 0; rank < 8; rank += 3) {
+        g_auto(Command) run = run_text("param R = 0\nint F[8]; double U[8]; long w\n"
+                                       "parallel for i in 0 .. 7 send F[1 .. 0] { F[i] = 1 }\n"
+                                       "if F[R] == 0 { w = 1; parallel for i in 0 .. 7 { if i == 1 { U[i] = 1 } } }\n"
+                                       "else { w = 1; w = 2; w = 3; w = 4; w = 5; w = 6 }",
+                                       "-n 8 -D R=%d --no-verify", rank);
+        assert_string_equal(report_text(&run, "verdict"), "unchecked");
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(a_rank_that_goes_astray_leads_no_other_into_an_error),
+          cmocka_unit_test(the_report_is_that_of_a_run_without_leaps),
           cmocka_unit_test(a_rank_that_declares_nothing_is_judged_on_what_it_does))

@@ -1,5 +1,6 @@
 /* Plans for many ranks in one process, without MPI. */
 #include "model/step/planner.h"
+#include "model/step/print.h"
 #include "model/step/slicing.h"
 #include "tests/support/random_boxes.h"
 #include "tests/support/test.h"
@@ -179,6 +180,32 @@ TEST(equal_directories_are_one_however_they_were_paged_and_a_write_makes_few_pag
     assert_int_equal(next->count, MANY);
 }
 
+/* The plan that brings rank 0 two elements with two writers each, whose entries were listed in that order. */
+static char *plan_of_merges(int64_t first, int64_t second)
+{
+    g_autoptr(Planner) planner = planner_new(3);
+    g_autoptr(GArray) writers = writers_new((const int[]){1, 2}, 2);
+    GPtrArray *entries = entry_list_new();
+    entry_list_add(entries, 3, &(Box){1, {{first, first, 1}}}, writers, NULL);
+    entry_list_add(entries, 3, &(Box){1, {{second, second, 1}}}, writers, NULL);
+    g_autoptr(Directory) state = directory_new(planner->directories, entries);
+    g_autoptr(GPtrArray) regions = region_list_new(1);
+    regions->pdata[0] = region_new(&(Box){1, {{0, 9, 1}}}, 1);
+    g_autoptr(RegionTable) needed = region_table_new(planner->tables, regions);
+    g_autoptr(FetchPlan) plan = planner_fetch(planner, state, needed);
+    char *text = fetch_plan_describe(plan);
+    *strstr(text, "then:") = '\0';
+    return text;
+}
+
+/* Both ends of a message must see its pieces in one order, also if one has to plan it again. */
+TEST(a_plan_does_not_depend_on_the_order_of_the_entries)
+{
+    g_autofree char *ascending = plan_of_merges(2, 7);
+    g_autofree char *descending = plan_of_merges(7, 2);
+    assert_string_equal(ascending, descending);
+}
+
 TEST(a_history_with_copies_is_joined_and_still_says_who_has_what)
 {
     enum { ROWS = 500 };
@@ -215,6 +242,7 @@ TEST(a_step_s_plans_are_kept_however_large_they_are)
 
 RUN_TESTS(cmocka_unit_test(a_step_s_plans_are_kept_however_large_they_are),
           cmocka_unit_test(equal_directories_are_one_however_they_were_paged_and_a_write_makes_few_pages),
+          cmocka_unit_test(a_plan_does_not_depend_on_the_order_of_the_entries),
           cmocka_unit_test(a_history_with_copies_is_joined_and_still_says_who_has_what),
           cmocka_unit_test(grids_have_the_smallest_factors), cmocka_unit_test(slices_deal_out_the_iterations),
           cmocka_unit_test(each_rank_gets_just_what_it_lacks_from_the_last_writers),

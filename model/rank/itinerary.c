@@ -3,14 +3,19 @@
 typedef enum {
     STOP_LEAVE,
     STOP_RETURN,
-    STOP_VISIT /* the rank runs its iterations of a loop, where a guard keeps it from touching anything, and stays away
-                */
+    STOP_VISIT /* it runs its iterations of a loop, which touch nothing, and stays away */
 } StopKind;
+
+/* How far a rank has come. Only a wrong program lets two ranks differ in the rest at one position. */
+typedef struct {
+    guint64 position, steps;
+    guint next;
+} Milestone;
 
 /* One is shared by all the ranks that it holds for. */
 typedef struct {
     StopKind kind;
-    guint64 position;   /* of the phase that it comes before */
+    Milestone at;       /* before its phase */
     Waypoint *waypoint; /* there; NULL if no rank can be elsewhere */
     Visit visit;
 } Stop;
@@ -19,13 +24,14 @@ typedef struct {
     GQueue stops;
     bool is_away;        /* where the rank is */
     bool is_out_of_date; /* its directories are, after a visit */
+    bool is_astray;      /* it has taken another path than the itinerary, and goes on by itself */
 } Traveller;
 
 struct Itinerary {
     int ranks;
     Attendance *attendance; /* of the first phase that no rank has finished */
     Visit visit;            /* to that, if it is a loop that has been planned */
-    guint64 steps;          /* before it */
+    Milestone reached;      /* before it */
     Waypoint *front;        /* likewise; NULL while no rank is away */
     GArray *present;        /* the ranks (int) that are not away there */
     bool *is_present;       /* by rank */
@@ -99,9 +105,11 @@ void itinerary_note_portions(const Rank *rank, const Partition *partition)
             attendance_add(attendance, other);
 }
 
+/* A visit ends with the work, so it has no room for the exchange that step-full makes after that. */
 void itinerary_note_plan(const Rank *rank, const PhasePlan *plan)
 {
-    if (plan->pipeline != NULL || plan->partition->redundant != NULL || plan->relations->phase->kind == PHASE_SERIAL)
+    if (plan->pipeline != NULL || plan->partition->redundant != NULL || plan->relations->phase->kind == PHASE_SERIAL ||
+        rank->execution->options.protocol == PROTOCOL_STEP_FULL)
         attendee_note_everyone(rank->attendee);
     if (attendee_call(rank->attendee) != NULL)
         rank->execution->itinerary->visit =
@@ -114,10 +122,21 @@ void itinerary_note_plan(const Rank *rank, const PhasePlan *plan)
     }
 }
 
+static Milestone milestone_of(const Rank *rank)
+{
+    return (Milestone){.position = rank->course.position, .steps = rank->attendee->steps, .next = rank->cursor.next};
+}
+
+static bool has_missed(const Rank *rank, const Milestone *milestone)
+{
+    const Milestone own = milestone_of(rank);
+    return own.position == milestone->position && (own.steps != milestone->steps || own.next != milestone->next);
+}
+
 static Stop *stop_new(const Itinerary *itinerary, StopKind kind)
 {
     Stop *stop = g_rc_box_new(Stop);
-    *stop = (Stop){.kind = kind, .position = itinerary->attendance->round};
+    *stop = (Stop){.kind = kind, .at = itinerary->reached};
     if (kind != STOP_LEAVE && itinerary->front != NULL)
         stop->waypoint = g_rc_box_acquire(itinerary->front);
     return stop;
@@ -174,7 +193,7 @@ static void invite_visitors(Itinerary *itinerary, bool is_watched, guint64 excha
 /* The first of a group of fused foralls runs them all, so the others take no step. */
 static bool is_passed_over(const Itinerary *itinerary, const Rank *rank, const Phase *phase)
 {
-    return phase_is_control(phase) || (!phase->is_local && rank->attendee->steps == itinerary->steps);
+    return phase_is_control(phase) || (!phase->is_local && rank->attendee->steps == itinerary->reached.steps);
 }
 
 /* Ranks that are present run the phases between constructs themselves, which is quicker than a leap. */
@@ -192,11 +211,11 @@ static void extend(Itinerary *itinerary, const Rank *rank, const Phase *phase)
         send_away(itinerary);
     const bool are_any_away = (int)itinerary->present->len < itinerary->ranks;
     if (are_any_away && itinerary->visit.partition != NULL)
-        invite_visitors(itinerary, is_watched, rank->attendee->steps - itinerary->steps - 1);
+        invite_visitors(itinerary, is_watched, rank->attendee->steps - itinerary->reached.steps - 1);
     visit_clear(&itinerary->visit);
     g_clear_pointer(&itinerary->front, waypoint_unref);
     itinerary->front = are_any_away ? waypoint_of(rank) : NULL;
-    itinerary->steps = rank->attendee->steps;
+    itinerary->reached = milestone_of(rank);
     attendance_start(attendance, rank->course.position);
 }
 
@@ -208,33 +227,37 @@ static void arrive(Traveller *own, Rank *rank, const Waypoint *waypoint, guint64
 }
 
 /* A stop that lies behind the rank was made while it went through that phase itself. */
-static void leap(Itinerary *itinerary, Rank *rank)
+static void leap(const Itinerary *itinerary, Traveller *own, Rank *rank)
 {
-    Traveller *own = &itinerary->travellers[step_rank(rank->step)];
     while (own->stops.length > 0 && !rank_has_fault(rank) &&
-           (own->is_away || ((const Stop *)own->stops.head->data)->position <= rank->course.position)) {
+           (own->is_away || ((const Stop *)own->stops.head->data)->at.position <= rank->course.position)) {
         g_autoptr(Stop) stop = g_queue_pop_head(&own->stops);
+        own->is_astray = !own->is_away && has_missed(rank, &stop->at);
+        if (own->is_astray)
+            return;
         own->is_away = stop->kind != STOP_RETURN;
-        if (stop->kind == STOP_LEAVE || stop->position < rank->course.position)
+        if (stop->kind == STOP_LEAVE || stop->at.position < rank->course.position)
             continue;
-        arrive(own, rank, stop->waypoint, stop->position);
+        arrive(own, rank, stop->waypoint, stop->at.position);
         if (stop->kind == STOP_VISIT && !rank_has_fault(rank)) {
             rank_visit(rank, &stop->visit);
             own->is_out_of_date = true;
         }
     }
     if (own->is_away && !rank_has_fault(rank))
-        arrive(own, rank, itinerary->front, itinerary->attendance->round);
+        arrive(own, rank, itinerary->front, itinerary->reached.position);
+    own->is_astray = has_missed(rank, &itinerary->reached);
 }
 
 void itinerary_go_on(Rank *rank, const Phase *finished)
 {
     Itinerary *itinerary = rank->execution->itinerary;
-    if (itinerary == NULL)
+    Traveller *own = itinerary != NULL ? &itinerary->travellers[step_rank(rank->step)] : NULL;
+    if (own == NULL || own->is_astray)
         return;
     if (rank->attendee->round == itinerary->attendance->round)
         extend(itinerary, rank, finished);
-    leap(itinerary, rank);
-    rank->attendee->round = rank->course.position;
+    leap(itinerary, own, rank);
+    rank->attendee->round = own->is_astray ? G_MAXUINT64 : rank->course.position;
     rank->attendee->calls = 0;
 }

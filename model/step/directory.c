@@ -219,14 +219,16 @@ void directory_unref(Directory *directory)
 DirectoryWindow directory_window(const Directory *directory, const Box *bounds)
 {
     DirectoryWindow window = {.entries = directory_entries(directory, bounds), .boxes = box_array_new()};
+    guint kept = 0;
     for (guint i = 0; i < window.entries->len; i++) {
         DirectoryEntry *entry = window.entries->pdata[i];
-        if (box_meets(bounds, &entry->box)) {
-            window.entries->pdata[window.boxes->len] = entry;
-            g_array_append_vals(window.boxes, &entry->box, 1);
-        }
+        if (box_meets(bounds, &entry->box))
+            window.entries->pdata[kept++] = entry;
     }
-    g_ptr_array_set_size(window.entries, (int)window.boxes->len);
+    g_ptr_array_set_size(window.entries, (int)kept);
+    sort_entries(window.entries);
+    for (guint i = 0; i < kept; i++)
+        g_array_append_vals(window.boxes, &((const DirectoryEntry *)window.entries->pdata[i])->box, 1);
     window.index = box_index_new((const Box *)window.boxes->data, window.boxes->len);
     return window;
 }

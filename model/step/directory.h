@@ -76,7 +76,7 @@ Directory *directory_ref(const Directory *directory);
 void directory_unref(Directory *directory);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Directory, directory_unref)
 
-/* The entries that meet a box, indexed. */
+/* The entries that meet a box, indexed. They are sorted, so that no plan depends on how a state came to be paged. */
 typedef struct {
     GPtrArray *entries; /* borrowed */
     GArray *boxes;
