@@ -201,6 +201,15 @@ void boxes_sort(GArray *boxes, GCompareDataFunc compare, gpointer data)
         g_array_sort_with_data(boxes, compare, data);
 }
 
+void boxes_drop_repeats(GArray *sorted)
+{
+    guint kept = 0;
+    for (guint i = 0; i < sorted->len; i++)
+        if (kept == 0 || box_compare(box_at(sorted, kept - 1), box_at(sorted, i)) != 0)
+            *box_at(sorted, kept++) = *box_at(sorted, i);
+    g_array_set_size(sorted, kept);
+}
+
 gint box_order(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointer data)
 {
     return box_compare(a, b);

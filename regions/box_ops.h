@@ -45,3 +45,6 @@ guint box_hash(const Box *box);
 /* Most lists are in order already, which this finds out in one pass. `box_order` is that of box_compare. */
 void boxes_sort(GArray *boxes, GCompareDataFunc compare, gpointer data);
 gint box_order(gconstpointer a, gconstpointer b, gpointer data);
+
+/* Of a list in which equal boxes are neighbours. */
+void boxes_drop_repeats(GArray *sorted);

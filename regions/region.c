@@ -28,15 +28,6 @@ static gint compare_largest_first(gconstpointer a, gconstpointer b)
     return left != right ? (left < right) - (left > right) : box_compare(a, b);
 }
 
-static void drop_repeats(GArray *sorted)
-{
-    guint kept = 0;
-    for (guint i = 0; i < sorted->len; i++)
-        if (kept == 0 || box_compare(box_at(sorted, kept - 1), box_at(sorted, i)) != 0)
-            *box_at(sorted, kept++) = *box_at(sorted, i);
-    g_array_set_size(sorted, kept);
-}
-
 /* Of ranges in one dimension: joins those that overlap. False, having joined only some, if one with a stride does. */
 static bool join_overlapping_runs(GArray *boxes)
 {
@@ -76,7 +67,7 @@ Region *region_new(const Box *boxes, guint count)
     if (follow_one_another(boxes, count) || (boxes[0].dims == 1 && join_overlapping_runs(sorted)))
         return region_from_disjoint(sorted);
     g_array_sort(sorted, compare_largest_first);
-    drop_repeats(sorted);
+    boxes_drop_repeats(sorted);
 
     g_autoptr(BoxIndex) index = box_index_new(box_at(sorted, 0), sorted->len);
     g_autoptr(GArray) larger = g_array_new(FALSE, FALSE, sizeof(guint));

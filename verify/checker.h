@@ -119,6 +119,11 @@ void verifier_track(Verifier *verifier, guint id, const Mapping *mapping);
 Judgement judgement_of(Verifier *verifier, StepRecord *record);
 void stop_if_too_intricate(const Judgement *judgement);
 Violation *judgement_violation(const Judgement *judgement, ViolationKind kind, const ListedArray *array, int rank);
+
+/* `name` receives the first element of `set`. NULL if that is empty, or this is a repeat. */
+Violation *violation_in(const Judgement *judgement, ViolationKind kind, const ListedArray *array, int rank,
+                        const ElementSet *set, char **name);
+
 void verifier_give_up(Verifier *verifier, Span span, const char *why);
 int verifier_line(const Verifier *verifier, Span span);
 

@@ -100,6 +100,17 @@ Violation *judgement_violation(const Judgement *judgement, ViolationKind kind, c
                                            : violations_add(verifier->violations, kind, array, judgement->site, rank);
 }
 
+Violation *violation_in(const Judgement *judgement, ViolationKind kind, const ListedArray *array, int rank,
+                        const ElementSet *set, char **name)
+{
+    Violation *violation = set != NULL ? judgement_violation(judgement, kind, array, rank) : NULL;
+    if (violation != NULL) {
+        const Point element = set_first(set);
+        *name = violation_name_element(violation, &element);
+    }
+    return violation;
+}
+
 void verifier_give_up(Verifier *verifier, Span span, const char *why)
 {
     if (!verifier->stopped)

@@ -87,25 +87,12 @@ static bool has_failing_part(Evaluator *evaluator, const Frame *frame, const Par
     return false;
 }
 
-static Region *region_of_shares(const Share *shares, guint count)
-{
-    g_autoptr(GArray) boxes = box_array_new();
-    for (guint i = 0; i < count; i++) {
-        g_autoptr(Region) region = share_region(&shares[i]);
-        g_array_append_vals(boxes, region->boxes, region->count);
-    }
-    return region_from_array(boxes);
-}
-
 static void append_redundant(const GArray *nearby, Portion own, GArray *shares)
 {
-    g_autoptr(Region) all = region_of_shares((const Share *)nearby->data, nearby->len);
-    g_autoptr(Region) owned = region_of_shares(own.shares, own.count);
+    g_autoptr(Region) all = portion_region((Portion){(const Share *)nearby->data, nearby->len});
+    g_autoptr(Region) owned = portion_region(own);
     g_autoptr(Region) others = region_subtract(all, owned);
-    for (guint i = 0; i < others->count; i++) {
-        const Share share = share_of_box(&others->boxes[i]);
-        g_array_append_val(shares, share);
-    }
+    region_append_shares(others, shares);
 }
 
 static bool deal_redundant(const Execution *execution, Partition *partition, const Stmt *loop,

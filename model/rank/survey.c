@@ -2,7 +2,6 @@
 #include "model/rank/survey.h"
 
 #include "model/footprint/inspection.h"
-#include "model/step/shadows.h"
 #include "model/step/survey.h"
 
 /* Beyond that many partial results for each element, all ranks had better reduce together. */

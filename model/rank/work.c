@@ -32,34 +32,22 @@ static void hold_back_iterations(const Piece *piece, gpointer data)
                                     &piece->box, incoming->late);
 }
 
-static void append_shares(GArray *shares, Region *taken)
-{
-    g_autoptr(Region) region = taken;
-    for (guint i = 0; i < region->count; i++) {
-        const Share share = share_of_box(&region->boxes[i]);
-        g_array_append_val(shares, share);
-    }
-}
-
 /* Returns how many of the shares come early. */
 static guint split_portion(Portion portion, const GArray *late_boxes, GArray *shares)
 {
     if (late_boxes->len == 0)
         return g_array_append_vals(shares, portion.shares, portion.count)->len;
-    g_autoptr(GArray) boxes = box_array_new();
-    for (guint i = 0; i < portion.count; i++) {
-        g_autoptr(Region) region = share_region(&portion.shares[i]);
-        g_array_append_vals(boxes, region->boxes, region->count);
-    }
-    g_autoptr(Region) all = region_from_array(boxes);
-    g_autoptr(Region) late = region_from_array(late_boxes);
-    append_shares(shares, region_subtract(all, late));
-    const guint early = shares->len;
-    if (early == 0)
+    g_autoptr(Region) all = portion_region(portion);
+    g_autoptr(Region) held_back = region_from_array(late_boxes);
+    g_autoptr(Region) early = region_subtract(all, held_back);
+    if (early->count == 0) {
         g_array_append_vals(shares, portion.shares, portion.count);
-    else
-        append_shares(shares, region_intersect(all, late));
-    return early;
+        return 0;
+    }
+    g_autoptr(Region) late = region_intersect(all, held_back);
+    region_append_shares(early, shares);
+    region_append_shares(late, shares);
+    return early->count;
 }
 
 static double count_iterations(Portion portion)

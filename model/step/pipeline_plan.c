@@ -39,11 +39,8 @@ static GArray *distinct_boxes(const GPtrArray *regions)
         g_array_append_vals(boxes, region->boxes, region->count);
     }
     g_array_sort(boxes, (GCompareFunc)box_compare);
-    guint kept = 0;
-    for (guint i = 0; i < boxes->len; i++)
-        if (kept == 0 || box_compare(box_at(boxes, kept - 1), box_at(boxes, i)) != 0)
-            *box_at(boxes, kept++) = *box_at(boxes, i);
-    return g_array_set_size(boxes, kept);
+    boxes_drop_repeats(boxes);
+    return boxes;
 }
 
 static void cut(GArray *boxes, const Box *cutter)

@@ -8,42 +8,42 @@ typedef struct {
     GArray *owners; /* the rank of each */
     GPtrArray *entries;
     RankBoxes *interlaced;
-} Splitting;
+} CellCutting;
 
 static void add_cell(const Box *cell, const GArray *covering, gpointer data)
 {
-    const Splitting *writing = data;
+    const CellCutting *cutting = data;
     if (covering->len == 0)
         return;
     g_autofree int *ranks = g_new(int, covering->len);
     for (guint i = 0; i < covering->len; i++) {
-        ranks[i] = g_array_index(writing->owners, int, g_array_index(covering, guint, i));
+        ranks[i] = g_array_index(cutting->owners, int, g_array_index(covering, guint, i));
         if (covering->len > 1)
-            rank_boxes_add(writing->interlaced, ranks[i], cell);
+            rank_boxes_add(cutting->interlaced, ranks[i], cell);
     }
     g_autoptr(GArray) writers = writers_new(ranks, covering->len);
-    entry_list_add(writing->entries, writing->ranks, cell, writers, NULL);
+    entry_list_add(cutting->entries, cutting->ranks, cell, writers, NULL);
 }
 
-static void split_by_writers(Splitting *writing, const RegionTable *table)
+static void split_by_writers(CellCutting *cutting, const RegionTable *table)
 {
     for (int rank = table->first; rank < region_table_end(table); rank++) {
         const Region *region = region_table_at(table, rank);
-        g_array_append_vals(writing->boxes, region->boxes, region->count);
-        while (writing->owners->len < writing->boxes->len)
-            g_array_append_val(writing->owners, rank);
+        g_array_append_vals(cutting->boxes, region->boxes, region->count);
+        while (cutting->owners->len < cutting->boxes->len)
+            g_array_append_val(cutting->owners, rank);
     }
-    g_autoptr(BoxIndex) index = box_index_new((const Box *)writing->boxes->data, writing->boxes->len);
+    g_autoptr(BoxIndex) index = box_index_new((const Box *)cutting->boxes->data, cutting->boxes->len);
     g_autoptr(GArray) overlapping = g_array_new(FALSE, FALSE, sizeof(guint));
-    for (guint i = 0; i < writing->boxes->len; i++) {
-        const GArray *met = box_index_search_some(index, box_at(writing->boxes, i), 2);
+    for (guint i = 0; i < cutting->boxes->len; i++) {
+        const GArray *met = box_index_search_some(index, box_at(cutting->boxes, i), 2);
         if (met->len == 1)
-            add_cell(box_at(writing->boxes, i), met, writing);
+            add_cell(box_at(cutting->boxes, i), met, cutting);
         else
             g_array_append_val(overlapping, i);
     }
     if (overlapping->len > 0)
-        overlay_cells(&table->bounds, box_at(writing->boxes, 0), overlapping, add_cell, writing);
+        overlay_cells(&table->bounds, box_at(cutting->boxes, 0), overlapping, add_cell, cutting);
 }
 
 static bool have_hulls_apart(const RegionTable *table)
@@ -59,13 +59,13 @@ static bool have_hulls_apart(const RegionTable *table)
     return are_apart;
 }
 
-static void add_cells_of_each_rank(const Splitting *writing, const RegionTable *table)
+static void add_cells_of_each_rank(const CellCutting *cutting, const RegionTable *table)
 {
     for (int rank = table->first; rank < region_table_end(table); rank++) {
         const Region *region = region_table_at(table, rank);
         g_autoptr(GArray) writers = region->count > 0 ? writers_new(&rank, 1) : NULL;
         for (guint i = 0; i < region->count; i++)
-            entry_list_add(writing->entries, writing->ranks, &region->boxes[i], writers, NULL);
+            entry_list_add(cutting->entries, cutting->ranks, &region->boxes[i], writers, NULL);
     }
 }
 
@@ -88,22 +88,22 @@ WritePlan *plan_writes(Planner *planner, const RegionTable *may_write, const Reg
     g_autoptr(GArray) boxes = box_array_new();
     g_autoptr(GArray) owners = g_array_new(FALSE, FALSE, sizeof(int));
     g_autoptr(RankBoxes) interlaced = rank_boxes_new(planner->ranks);
-    Splitting writing = {.ranks = planner->ranks,
-                         .boxes = boxes,
-                         .owners = owners,
-                         .entries = entry_list_new(),
-                         .interlaced = interlaced};
+    CellCutting cutting = {.ranks = planner->ranks,
+                           .boxes = boxes,
+                           .owners = owners,
+                           .entries = entry_list_new(),
+                           .interlaced = interlaced};
     if (have_hulls_apart(may_write))
-        add_cells_of_each_rank(&writing, may_write);
+        add_cells_of_each_rank(&cutting, may_write);
     else
-        split_by_writers(&writing, may_write);
+        split_by_writers(&cutting, may_write);
 
     WritePlan *plan = g_rc_box_new(WritePlan);
     *plan = (WritePlan){.id = ++planner->last_id,
                         .may_write = region_table_ref(may_write),
                         .interlaced = rank_boxes_table(interlaced, planner->tables),
                         .prefetched = NULL,
-                        .entries = writing.entries};
+                        .entries = cutting.entries};
     plan->prefetched = gaps_and_interlaced(planner, plan, must_write);
     return plan;
 }

@@ -6,13 +6,13 @@
 typedef struct {
     StepArray array;
     RegionTable *regions;
-} Landing;
+} GhostDestination;
 
 typedef struct {
     Exchange *exchange;
     GArray *fetches; /* PendingFetch */
     guint count;
-    Landing landings[];
+    GhostDestination destinations[];
 } Flight;
 
 static void supply_owners(Step *step, const GArray *ghosts)
@@ -64,12 +64,12 @@ static void announce_coming(const Piece *piece, gpointer step)
 void step_start_ghosts(Step *step, const GArray *ghosts)
 {
     supply_owners(step, ghosts);
-    Flight *flight = g_malloc(sizeof(Flight) + ghosts->len * sizeof(Landing));
+    Flight *flight = g_malloc(sizeof(Flight) + ghosts->len * sizeof(GhostDestination));
     flight->count = ghosts->len;
     for (guint i = 0; i < ghosts->len; i++) {
         const StepGhosts *one = &g_array_index(ghosts, StepGhosts, i);
-        flight->landings[i] = (Landing){*one->array, region_table_ref(one->regions)};
-        enqueue(step, &flight->landings[i].array, one->regions);
+        flight->destinations[i] = (GhostDestination){*one->array, region_table_ref(one->regions)};
+        enqueue(step, &flight->destinations[i].array, one->regions);
     }
     flight->exchange = exchange_post(step, true);
     flight->fetches = step_take_pending(step);
@@ -80,7 +80,7 @@ void step_start_ghosts(Step *step, const GArray *ghosts)
 static bool brings(const Flight *flight, const StepArray *array)
 {
     for (guint i = 0; i < flight->count; i++)
-        if (array == NULL || flight->landings[i].array.memory_id == array->memory_id)
+        if (array == NULL || flight->destinations[i].array.memory_id == array->memory_id)
             return true;
     return false;
 }
@@ -91,10 +91,10 @@ static void land(Step *step, Flight *flight)
     for (guint i = 0; i < flight->count; i++) {
         for (guint k = 0; k < step->arrays->len; k++) {
             StepArray *array = step->arrays->pdata[k];
-            if (array->memory_id == flight->landings[i].array.memory_id)
-                note_copies(step, array, flight->landings[i].regions);
+            if (array->memory_id == flight->destinations[i].array.memory_id)
+                note_copies(step, array, flight->destinations[i].regions);
         }
-        region_table_unref(flight->landings[i].regions);
+        region_table_unref(flight->destinations[i].regions);
     }
     g_array_unref(flight->fetches);
     g_free(flight);
@@ -109,15 +109,4 @@ void step_await_ghosts(Step *step, const StepArray *array)
             step->flights = g_list_delete_link(step->flights, link);
         }
     }
-}
-
-char *step_keep_values(const Step *step, const StepArray *array, const RegionTable *regions)
-{
-    return array->base != NULL ? array_pack_region(array, region_table_at(regions, step->rank)) : NULL;
-}
-
-void step_restore_values(const Step *step, const StepArray *array, const RegionTable *regions, char *kept)
-{
-    array_unpack_region(array, region_table_at(regions, step->rank), kept);
-    g_free(kept);
 }

@@ -25,7 +25,3 @@ void step_await_ghosts(Step *step, const StepArray *array);
  * goes to the owners, who alone have the result.
  */
 void step_declare_contributions(Step *step, StepArray *array, ReduceOp op, const RegionTable *regions);
-
-/* The values in this rank's region; NULL if there are none. The second function puts them back, and frees them. */
-char *step_keep_values(const Step *step, const StepArray *array, const RegionTable *regions);
-void step_restore_values(const Step *step, const StepArray *array, const RegionTable *regions, char *kept);

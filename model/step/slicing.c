@@ -60,6 +60,24 @@ Region *share_region(const Share *share)
     return region_from_array(boxes);
 }
 
+Region *portion_region(Portion portion)
+{
+    g_autoptr(GArray) boxes = box_array_new();
+    for (guint i = 0; i < portion.count; i++) {
+        g_autoptr(Region) region = share_region(&portion.shares[i]);
+        g_array_append_vals(boxes, region->boxes, region->count);
+    }
+    return region_from_array(boxes);
+}
+
+void region_append_shares(const Region *region, GArray *shares)
+{
+    for (guint i = 0; i < region->count; i++) {
+        const Share share = share_of_box(&region->boxes[i]);
+        g_array_append_val(shares, share);
+    }
+}
+
 Region *mapping_region(const Mapping *mapping, int rank)
 {
     g_autoptr(GArray) boxes = box_array_new();

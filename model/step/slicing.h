@@ -22,6 +22,10 @@ Share share_chunk(const Share *share, const Point *number);
 
 /* The same points as a union of boxes. */
 Region *share_region(const Share *share);
+Region *portion_region(Portion portion);
+
+/* A Share for each box. */
+void region_append_shares(const Region *region, GArray *shares);
 
 /* The elements that a rank owns. */
 Region *mapping_region(const Mapping *mapping, int rank);

@@ -201,6 +201,17 @@ void array_unpack_region(const StepArray *array, const Region *region, const cha
     }
 }
 
+char *step_keep_values(const Step *step, const StepArray *array, const RegionTable *regions)
+{
+    return array->base != NULL ? array_pack_region(array, region_table_at(regions, step->rank)) : NULL;
+}
+
+void step_restore_values(const Step *step, const StepArray *array, const RegionTable *regions, char *kept)
+{
+    array_unpack_region(array, region_table_at(regions, step->rank), kept);
+    g_free(kept);
+}
+
 /* Pieces always come from their last writers, so pending exchanges never wait on one another. */
 void step_request(Step *step, StepArray *array, const RegionTable *needed)
 {

@@ -50,6 +50,10 @@ void step_move(StepArray *array, void *base);
 /* The part of rank 0's region that is current there, for rank 0. A new reference. */
 RegionTable *step_held_by_master(const Step *step, const StepArray *array, const RegionTable *table);
 
+/* The values in this rank's region; NULL if there are none. The second function puts them back, and frees them. */
+char *step_keep_values(const Step *step, const StepArray *array, const RegionTable *regions);
+void step_restore_values(const Step *step, const StepArray *array, const RegionTable *regions, char *kept);
+
 /* A partial exchange brings each rank what it lacks of its region. It stays pending until a flush. */
 void step_request(Step *step, StepArray *array, const RegionTable *needed);
 

@@ -46,15 +46,13 @@ static void report_undelivered(Version *version, const ElementSet *part, gpointe
     const Verifier *verifier = judgement->verifier;
     const Expr *left = verifier->scenario->scattered->stmt->body->target;
     g_autoptr(ElementSet) lost = version_in_no_array(version, part);
-    Violation *violation =
-        lost != NULL && !violations_include(verifier->violations, VIOLATION_RACE, listed(verifier, left->variable))
-            ? judgement_violation(judgement, VIOLATION_BAD_MERGE, listed(judgement->verifier, left->variable),
-                                  version->writer)
-            : NULL;
+    g_autofree char *name = NULL;
+    Violation *violation = violations_include(verifier->violations, VIOLATION_RACE, listed(verifier, left->variable))
+                               ? NULL
+                               : violation_in(judgement, VIOLATION_BAD_MERGE, listed(verifier, left->variable),
+                                              version->writer, lost, &name);
     if (violation == NULL)
         return;
-    const Point element = set_first(lost);
-    g_autofree char *name = violation_name_element(violation, &element);
     violation_say(violation, left->span, "rank %d computes %s, but the value never reaches the array", version->writer,
                   name);
 }

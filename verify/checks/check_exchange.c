@@ -36,13 +36,7 @@ static Violation *open_violation(const Arrival *arrival, ViolationKind kind, int
     /* Once iterations race on an array, there is no one latest value to deliver. */
     const bool follows_race =
         violations_include(arrival->judgement->verifier->violations, VIOLATION_RACE, arrival->note->array);
-    Violation *violation =
-        set != NULL && !follows_race ? judgement_violation(arrival->judgement, kind, arrival->note->array, rank) : NULL;
-    if (violation != NULL) {
-        const Point element = set_first(set);
-        *name = violation_name_element(violation, &element);
-    }
-    return violation;
+    return follows_race ? NULL : violation_in(arrival->judgement, kind, arrival->note->array, rank, set, name);
 }
 
 static Span span_of(const Arrival *arrival)

@@ -12,15 +12,11 @@ static void check_arrival(const Judgement *judgement, int rank, Portion early, c
             continue;
         g_autoptr(ElementSet) touched = live_in_image(judgement->live_in, i, arrival->set->space, early);
         g_autoptr(ElementSet) in_flight = set_intersect(touched, arrival->set);
-        Violation *violation =
-            in_flight != NULL
-                ? judgement_violation(judgement, access->is_write ? VIOLATION_BAD_MERGE : VIOLATION_STALE_READ,
-                                      listed(judgement->verifier, variable), rank)
-                : NULL;
+        g_autofree char *name = NULL;
+        Violation *violation = violation_in(judgement, access->is_write ? VIOLATION_BAD_MERGE : VIOLATION_STALE_READ,
+                                            listed(judgement->verifier, variable), rank, in_flight, &name);
         if (violation == NULL)
             continue;
-        const Point element = set_first(in_flight);
-        g_autofree char *name = violation_name_element(violation, &element);
         violation_say(violation, access->reference->span, "rank %d %s %s while it is still on its way from rank %d",
                       rank, access->is_write ? "writes" : "reads", name, arrival->peer);
     }

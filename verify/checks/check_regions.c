@@ -8,11 +8,11 @@ typedef struct {
     ElementSet *stale;
     const Expr *culprit; /* the first reference to read a stale element, where references are told apart */
     int64_t first_reads;
-} Reading;
+} VariableReading;
 
 static void read_version(Version *version, const ElementSet *part, gpointer data)
 {
-    Reading *reading = data;
+    VariableReading *reading = data;
     g_autoptr(ElementSet) lacking = version_lacking(version, part, reading->holder);
     if (reading->culprit == NULL)
         set_grow(&reading->stale, lacking);
@@ -21,7 +21,7 @@ static void read_version(Version *version, const ElementSet *part, gpointer data
 
 static void read_set(const ElementSet *set, const Expr *reference, gpointer data)
 {
-    Reading *reading = data;
+    VariableReading *reading = data;
     const Buffers *buffers = reading->judgement->verifier->buffers;
     const int rank = reading->holder.rank;
     reading->holder = buffers_holder(buffers, rank, entry_buffer_of(reading->judgement->entries[rank], reference));
@@ -34,7 +34,7 @@ static void read_set(const ElementSet *set, const Expr *reference, gpointer data
     reading->culprit = reading->stale != NULL ? reference : NULL;
 }
 
-static void report_stale_read(const Judgement *judgement, const Variable *variable, const Reading *reading)
+static void report_stale_read(const Judgement *judgement, const Variable *variable, const VariableReading *reading)
 {
     const int rank = reading->holder.rank;
     const ElementSet *stale = reading->stale;
@@ -67,12 +67,11 @@ static void require_current(const Judgement *judgement, ViolationKind kind, cons
 {
     g_autoptr(ElementSet) stale =
         account_lacking(verifier_account(judgement->verifier, note->array->id), note->set, rank);
-    Violation *violation = stale != NULL ? judgement_violation(judgement, kind, note->array, rank) : NULL;
+    g_autofree char *name = NULL;
+    Violation *violation = violation_in(judgement, kind, note->array, rank, stale, &name);
     if (violation == NULL)
         return;
-    const Point element = set_first(stale);
-    g_autofree char *name = violation_name_element(violation, &element);
-    g_autofree char *last_write = describe_last_write(judgement->verifier, note->array->id, &element);
+    g_autofree char *last_write = describe_last_write(judgement->verifier, note->array->id, &violation->element);
     violation_say(violation, judgement_span(judgement, note->array), "rank %d %s %s, which is out of date there", rank,
                   doing, name);
     violation_note(violation, "%s", last_write);
@@ -95,7 +94,7 @@ void check_snapshots(const Judgement *judgement)
 static void check_reads_of(const Judgement *judgement, const Variable *variable, int rank)
 {
     Verifier *verifier = judgement->verifier;
-    Reading reading = {
+    VariableReading reading = {
         .judgement = judgement, .account = verifier_account(verifier, variable->id), .holder = array_of(rank)};
     visit_touched(judgement, variable, rank, false, read_set, &reading);
     g_autoptr(ElementSet) stale = reading.stale;
@@ -124,14 +123,12 @@ static void check_declared(const Judgement *judgement, const Variable *variable,
     g_autoptr(ElementSet) declared =
         entry_noted_set(judgement->entries[rank], EVENT_MAY_WRITE, listed(judgement->verifier, variable));
     g_autoptr(ElementSet) outside = set_subtract(written, declared);
-    Violation *violation = outside != NULL ? judgement_violation(judgement, VIOLATION_UNDECLARED_WRITE,
-                                                                 listed(judgement->verifier, variable), rank)
-                                           : NULL;
+    g_autofree char *name = NULL;
+    Violation *violation = violation_in(judgement, VIOLATION_UNDECLARED_WRITE, listed(judgement->verifier, variable),
+                                        rank, outside, &name);
     if (violation == NULL)
         return;
-    const Point element = set_first(outside);
-    const Witness witness = witness_of_element(judgement, variable, NULL, rank, &element, true);
-    g_autofree char *name = violation_name_element(violation, &element);
+    const Witness witness = witness_of_element(judgement, variable, NULL, rank, &violation->element, true);
     violation_say(violation, witness_span(judgement, &witness), "rank %d writes %s, which is outside its send region",
                   rank, name);
     note_witness(judgement, violation, &witness, "no other rank will learn of this value");

@@ -20,26 +20,15 @@ void check_notes(const Judgement *judgement, EventKind kind, NoteCheck check)
                 check(judgement, entry_note(judgement->entries[rank], i), rank);
 }
 
-Violation *violation_in(const Judgement *judgement, ViolationKind kind, const ListedArray *array, int rank,
-                        const ElementSet *set, char **name)
-{
-    Violation *violation = set != NULL ? judgement_violation(judgement, kind, array, rank) : NULL;
-    if (violation != NULL) {
-        const Point element = set_first(set);
-        *name = violation_name_element(violation, &element);
-    }
-    return violation;
-}
-
 typedef struct {
     int rank;
     ElementSet *stale;
     int64_t first_reads;
-} Reading;
+} SetReading;
 
 static void read_version(Version *version, const ElementSet *part, gpointer data)
 {
-    Reading *reading = data;
+    SetReading *reading = data;
     g_autoptr(ElementSet) lacking = version_lacking(version, part, array_of(reading->rank));
     set_grow(&reading->stale, lacking);
     reading->first_reads += version_note_read(version, part, reading->rank);
@@ -49,7 +38,7 @@ Violation *check_current(const Judgement *judgement, const Note *read, int rank,
 {
     Verifier *verifier = judgement->verifier;
     const ListedArray *array = read->array;
-    Reading reading = {.rank = rank};
+    SetReading reading = {.rank = rank};
     account_visit(verifier_account(verifier, array->id), read->set, rank, read_version, &reading);
     g_autoptr(ElementSet) stale = reading.stale;
     g_array_index(verifier->minimum_bytes, int64_t, array->id) +=

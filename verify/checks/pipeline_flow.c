@@ -50,15 +50,9 @@ static void visit_results(Replay *replay, const ElementSet *set, ResultVisitor v
 static Violation *open_violation(const Replay *replay, int rank, const ElementSet *set, char **name)
 {
     const Judgement *judgement = replay->judgement;
-    Violation *violation =
-        set != NULL && !violations_include(judgement->verifier->violations, VIOLATION_RACE, replay->array)
-            ? judgement_violation(judgement, VIOLATION_STALE_READ, replay->array, rank)
-            : NULL;
-    if (violation != NULL) {
-        const Point element = set_first(set);
-        *name = violation_name_element(violation, &element);
-    }
-    return violation;
+    return violations_include(judgement->verifier->violations, VIOLATION_RACE, replay->array)
+               ? NULL
+               : violation_in(judgement, VIOLATION_STALE_READ, replay->array, rank, set, name);
 }
 
 static void read_version(const Replay *replay, Version *version, const ElementSet *part, int rank)

@@ -43,23 +43,23 @@ typedef struct {
     const Stmt *innermost_parallel;
     bool is_passing; /* through trips that come before the chosen one; nothing is judged there */
     const Expr *misdescribed;
-} Probe;
+} SpotProbe;
 
-static Ending probe_statement(Probe *probe, const Stmt *stmt);
+static Ending probe_statement(SpotProbe *probe, const Stmt *stmt);
 
 static bool is_unknown(const Expr *reference, G_GNUC_UNUSED bool is_write, gpointer probe)
 {
-    return !((const Probe *)probe)->known[reference->variable->id];
+    return !((const SpotProbe *)probe)->known[reference->variable->id];
 }
 
-static bool evaluate(const Probe *probe, const Expr *expr, Scalar *value)
+static bool evaluate(const SpotProbe *probe, const Expr *expr, Scalar *value)
 {
     Fault fault;
     return !expr_visit_references(expr, is_unknown, (gpointer)probe) &&
            eval_expression(probe->checker->evaluator, probe->frame, expr, value, &fault);
 }
 
-static __isl_give isl_map *in_current_trips(const Probe *probe, const Access *access)
+static __isl_give isl_map *in_current_trips(const SpotProbe *probe, const Access *access)
 {
     isl_ctx *isl = isl_map_get_ctx(access->touched);
     isl_ctx_reset_operations(isl);
@@ -69,14 +69,14 @@ static __isl_give isl_map *in_current_trips(const Probe *probe, const Access *ac
     return touched;
 }
 
-static bool happens_here(const Probe *probe, const Access *access)
+static bool happens_here(const SpotProbe *probe, const Access *access)
 {
     g_autoptr(isl_map) touched = in_current_trips(probe, access);
     return isl_map_is_empty(touched) == isl_bool_false;
 }
 
 /* Whether it happens here and touches a single element: `element`, unless that is NULL. */
-static bool touches_just(const Probe *probe, const Access *access, const Point *element)
+static bool touches_just(const SpotProbe *probe, const Access *access, const Point *element)
 {
     g_autoptr(isl_map) touched = in_current_trips(probe, access);
     if (access->reference->count > 0 && isl_map_is_single_valued(touched) != isl_bool_true)
@@ -89,7 +89,7 @@ static bool touches_just(const Probe *probe, const Access *access, const Point *
 
 static bool expect_absent(const Expr *reference, bool is_write, gpointer data)
 {
-    Probe *probe = data;
+    SpotProbe *probe = data;
     for (guint i = 0; !probe->is_passing && i < probe->relations->accesses->len; i++) {
         const Access *access = relations_access(probe->relations, i);
         if (access->reference == reference && access->is_write == is_write && access->exact &&
@@ -99,13 +99,13 @@ static bool expect_absent(const Expr *reference, bool is_write, gpointer data)
     return false;
 }
 
-static void pass_over(Probe *probe, const Stmt *stmt)
+static void pass_over(SpotProbe *probe, const Stmt *stmt)
 {
     stmt_visit_references(stmt, expect_absent, probe);
 }
 
 /* Whether another rank or iteration could hold or write it. A reduction's old value is the runtime's affair. */
-static bool must_be_described(const Probe *probe, const Variable *variable, bool is_write)
+static bool must_be_described(const SpotProbe *probe, const Variable *variable, bool is_write)
 {
     const ParallelLoop *loop = phase_loop(probe->relations->phase);
     if (!is_write && loop != NULL && parallel_find_reduction(loop, variable) != NULL)
@@ -128,7 +128,7 @@ static bool is_in_view(const Phase *phase, const Variable *variable, bool is_wri
 }
 
 /* An access that is not exact is judged on a trace, so it has to be traced. A read may be left to one written alike. */
-static void expect_present(Probe *probe, const Expr *reference, bool is_write)
+static void expect_present(SpotProbe *probe, const Expr *reference, bool is_write)
 {
     if (probe->is_passing)
         return;
@@ -157,7 +157,7 @@ static void expect_present(Probe *probe, const Expr *reference, bool is_write)
         probe->misdescribed = reference;
 }
 
-static void probe_reads(Probe *probe, const Expr *expr)
+static void probe_reads(SpotProbe *probe, const Expr *expr)
 {
     if (expr->kind != EXPR_CHOICE) {
         for (int i = 0; i < expr->count; i++)
@@ -179,16 +179,16 @@ static void probe_reads(Probe *probe, const Expr *expr)
 static bool forget_target(const Stmt *stmt, gpointer probe)
 {
     if (stmt->target != NULL)
-        ((Probe *)probe)->known[stmt->target->variable->id] = false;
+        ((SpotProbe *)probe)->known[stmt->target->variable->id] = false;
     return false;
 }
 
-static void forget_writes(Probe *probe, const Stmt *stmt)
+static void forget_writes(SpotProbe *probe, const Stmt *stmt)
 {
     stmt_visit(stmt, forget_target, probe);
 }
 
-static void probe_assignment(Probe *probe, const Stmt *stmt)
+static void probe_assignment(SpotProbe *probe, const Stmt *stmt)
 {
     const Variable *variable = stmt->target->variable;
     probe_reads(probe, stmt->value);
@@ -238,7 +238,7 @@ static bool can_break(const Stmt *stmt)
 }
 
 /* For an `if`, a forall's mask, and the first trip of a `while`. */
-static Ending probe_branches(Probe *probe, const Stmt *stmt)
+static Ending probe_branches(SpotProbe *probe, const Stmt *stmt)
 {
     probe_reads(probe, stmt->value);
     Scalar truth;
@@ -250,7 +250,7 @@ static Ending probe_branches(Probe *probe, const Stmt *stmt)
     return probe_statement(probe, truth.int64 != 0 ? stmt->body : stmt->otherwise);
 }
 
-static Ending probe_block(Probe *probe, const Stmt *block)
+static Ending probe_block(SpotProbe *probe, const Stmt *block)
 {
     Ending ending = GOES_ON;
     for (guint i = 0; i < block->items->len && ending != MAY_BREAK; i++) {
@@ -262,7 +262,7 @@ static Ending probe_block(Probe *probe, const Stmt *block)
     return ending;
 }
 
-static int64_t pick_trip(const Probe *probe, int64_t count)
+static int64_t pick_trip(const SpotProbe *probe, int64_t count)
 {
     switch (probe->choice) {
     case PICK_FIRST:
@@ -276,7 +276,7 @@ static int64_t pick_trip(const Probe *probe, int64_t count)
     return MIN((int64_t)(g_rand_double(probe->checker->random) * (double)count), count - 1);
 }
 
-static void enter_trip(Probe *probe, const LoopRange *range, const Trips *trips, int64_t trip)
+static void enter_trip(SpotProbe *probe, const LoopRange *range, const Trips *trips, int64_t trip)
 {
     *frame_control(probe->frame, range->index) = trips_index(trips, trip);
     probe->known[range->index->id] = true;
@@ -284,7 +284,7 @@ static void enter_trip(Probe *probe, const LoopRange *range, const Trips *trips,
 }
 
 /* Goes through the trips before `end` without judging them, until one may break. Sets `stop` to the trip it came to. */
-static Ending pass_through(Probe *probe, const Stmt *loop, const Trips *trips, int64_t end, int64_t *stop)
+static Ending pass_through(SpotProbe *probe, const Stmt *loop, const Trips *trips, int64_t end, int64_t *stop)
 {
     Ending ending = GOES_ON;
     probe->is_passing = true;
@@ -298,7 +298,7 @@ static Ending pass_through(Probe *probe, const Stmt *loop, const Trips *trips, i
 }
 
 /* If an earlier trip breaks, the chosen one must be absent, and the one that breaks is judged in its place. */
-static void follow_to_trip(Probe *probe, const Stmt *loop, const Trips *trips, int64_t chosen)
+static void follow_to_trip(SpotProbe *probe, const Stmt *loop, const Trips *trips, int64_t chosen)
 {
     const guint variables = probe->checker->instance->scenario->variables->len;
     g_autofree Scalar *scalars = g_memdup2(probe->scalars, variables * sizeof *scalars);
@@ -318,7 +318,7 @@ static void follow_to_trip(Probe *probe, const Stmt *loop, const Trips *trips, i
     probe_statement(probe, loop->body);
 }
 
-static void probe_trip_of_for(Probe *probe, const Stmt *loop, const Trips *trips)
+static void probe_trip_of_for(SpotProbe *probe, const Stmt *loop, const Trips *trips)
 {
     if (probe->choice == PICK_SECOND) {
         follow_to_trip(probe, loop, trips, MIN(1, trips->count - 1));
@@ -333,7 +333,7 @@ static void probe_trip_of_for(Probe *probe, const Stmt *loop, const Trips *trips
     }
 }
 
-static void probe_iteration(Probe *probe, const Stmt *loop)
+static void probe_iteration(SpotProbe *probe, const Stmt *loop)
 {
     const Stmt *outer = probe->innermost_parallel;
     probe->innermost_parallel = loop->kind == STMT_PARALLEL ? loop : outer;
@@ -346,7 +346,7 @@ static void probe_iteration(Probe *probe, const Stmt *loop)
 }
 
 /* False if the range is sure to be empty. */
-static bool probe_range(Probe *probe, const Stmt *loop, int d)
+static bool probe_range(SpotProbe *probe, const Stmt *loop, int d)
 {
     const LoopRange *range = loop->parallel != NULL ? &loop->parallel->range[d] : &loop->range;
     const Expr *const bounds[] = {range->first, range->last, range->step};
@@ -377,7 +377,7 @@ static bool probe_range(Probe *probe, const Stmt *loop, int d)
     return trips.count > 0;
 }
 
-static Ending probe_statement(Probe *probe, const Stmt *stmt)
+static Ending probe_statement(SpotProbe *probe, const Stmt *stmt)
 {
     if (stmt == NULL)
         return GOES_ON;
@@ -424,7 +424,7 @@ static Ending probe_statement(Probe *probe, const Stmt *stmt)
 }
 
 /* The probe writes only scalars, and has its own copies of those. */
-static void start_probe(Probe *probe, const Frame *frame)
+static void start_probe(SpotProbe *probe, const Frame *frame)
 {
     const Instance *instance = probe->checker->instance;
     for (guint id = 0; id < instance->scenario->variables->len; id++) {
@@ -447,7 +447,8 @@ const Expr *spot_check(SpotChecker *checker, const Relations *relations, const F
     g_autofree Frame *own_frame = g_malloc0(sizeof(Frame) + variables * sizeof(void *));
     g_autofree Scalar *scalars = g_new0(Scalar, variables);
     g_autofree bool *known = g_new(bool, variables);
-    Probe probe = {.checker = checker, .relations = relations, .frame = own_frame, .scalars = scalars, .known = known};
+    SpotProbe probe = {
+        .checker = checker, .relations = relations, .frame = own_frame, .scalars = scalars, .known = known};
     static const TripChoice choices[] = {PICK_FIRST, PICK_LAST, PICK_SECOND, PICK_ANY, PICK_ANY};
     for (size_t i = 0; i < (run == 1 ? G_N_ELEMENTS(choices) : 1) && probe.misdescribed == NULL; i++) {
         probe.choice = run == 1 ? choices[i] : PICK_ANY;

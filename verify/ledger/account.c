@@ -6,6 +6,7 @@
  */
 #include "verify/ledger/account.h"
 
+#include "model/support/bisect.h"
 #include "verify/sets/set_index.h"
 
 /* A time loop's generations die before there are more than these; the newest are the likeliest to shrink. */
@@ -99,11 +100,6 @@ static void visit_version(guint position, const ElementSet *near, const ElementS
         search->visit(version, part, search->data);
 }
 
-static gint compare_to_writer(gconstpointer writer, gconstpointer version)
-{
-    return *(const int *)writer - ((const Version *)version)->writer;
-}
-
 /*
  * The generation in which one version by `writer` holds all of the set, with that version's position; NULL if none is
  * found. An owner mostly updates what it wrote last, and no other version need then be searched for.
@@ -114,13 +110,13 @@ static Generation *find_own_version(const Account *account, const ElementSet *se
         Generation *generation = account->generations->pdata[g];
         if (!set_index_is_crowded(generation->index) || !hull_within(&set->hull, &generation->bounds))
             continue;
-        const Version *own =
-            bsearch(&writer, generation->versions->data, generation->versions->len, sizeof(Version), compare_to_writer);
-        g_autoptr(ElementSet) rest = own != NULL && own->in_array ? set_subtract(set, own->live) : set_ref(set);
-        if (rest == NULL) {
-            *position = (guint)(own - version_at(generation, 0));
+        *position = FIRST_WHERE(i, generation->versions->len, version_at(generation, i)->writer >= writer);
+        const Version *own = *position < generation->versions->len ? version_at(generation, *position) : NULL;
+        if (own == NULL || own->writer != writer || !own->in_array)
+            continue;
+        g_autoptr(ElementSet) rest = set_subtract(set, own->live);
+        if (rest == NULL)
             return generation;
-        }
     }
     return NULL;
 }

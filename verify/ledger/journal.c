@@ -7,7 +7,6 @@ typedef struct {
     const Site *site;
     const Phase *phase;
     Entry *open;
-    guint64 steps; /* that it has closed */
     gpointer last_shares;
     Trace *tracing;
     GPtrArray *traces;   /* of work that has not ended; or NULL */
@@ -15,55 +14,13 @@ typedef struct {
     GHashTable *custody; /* in this exchange; or NULL */
 } RankJournal;
 
-/* The entries of one step so far. */
-typedef struct {
-    int closed;
-    int leaving;  /* how many more ranks are absent from it than from the step before */
-    Entry *blank; /* or NULL */
-    GArray *own;  /* RankEntry; NULL if there are none */
-} OpenStep;
-
-typedef struct {
-    int rank;
-    Entry *entry;
-} RankEntry;
-
 struct Journal {
     const Listing *listing;
     const GPtrArray *spaces;
     int ranks;
-    GArray *steps;      /* OpenStep */
-    guint64 first_step; /* the number of the first in that list */
-    guint taken;        /* how many at its start are gone */
-    int absent;         /* from the last of those */
+    StepQueue *steps;
     RankJournal rank[];
 };
-
-static void note_clear(gpointer data)
-{
-    Note *note = data;
-    set_unref(note->set);
-    g_clear_pointer(&note->changes, g_array_unref);
-    g_clear_pointer(&note->boxes, g_array_unref);
-    g_free(note->values);
-}
-
-static void entry_free(gpointer data)
-{
-    Entry *entry = data;
-    g_clear_pointer(&entry->notes, g_array_unref);
-    g_clear_pointer(&entry->trace, trace_free);
-    g_clear_pointer(&entry->tiles, tile_log_free);
-    g_clear_pointer(&entry->printed, g_ptr_array_unref);
-    g_clear_pointer(&entry->ran, g_array_unref);
-    g_clear_pointer(&entry->uses, g_array_unref);
-    if (entry->portion.shares != NULL)
-        g_rc_box_release((Share *)entry->portion.shares);
-    g_free((Share *)entry->redundant.shares);
-    g_clear_pointer(&entry->redundant_trace, trace_free);
-    g_free(entry->fault);
-    g_free(entry);
-}
 
 Journal *journal_new(const Listing *listing, int ranks, const GPtrArray *spaces)
 {
@@ -71,7 +28,7 @@ Journal *journal_new(const Listing *listing, int ranks, const GPtrArray *spaces)
     journal->listing = listing;
     journal->spaces = spaces;
     journal->ranks = ranks;
-    journal->steps = g_array_new(FALSE, TRUE, sizeof(OpenStep));
+    journal->steps = step_queue_new(ranks);
     return journal;
 }
 
@@ -84,32 +41,15 @@ void journal_free(Journal *journal)
         g_clear_pointer(&journal->rank[rank].ran, g_array_unref);
         g_clear_pointer(&journal->rank[rank].custody, g_hash_table_unref);
     }
-    for (guint i = journal->taken; i < journal->steps->len; i++) {
-        OpenStep *step = &g_array_index(journal->steps, OpenStep, i);
-        for (guint k = 0; step->own != NULL && k < step->own->len; k++)
-            entry_free(g_array_index(step->own, RankEntry, k).entry);
-        g_clear_pointer(&step->own, g_array_unref);
-        g_clear_pointer(&step->blank, entry_free);
-    }
-    g_array_unref(journal->steps);
+    step_queue_free(journal->steps);
     g_free(journal);
-}
-
-static Note *append_note(Entry *entry, Note note)
-{
-    if (entry->notes == NULL) {
-        entry->notes = g_array_sized_new(FALSE, FALSE, sizeof(Note), note.kind == EVENT_SEND ? 4 : 1);
-        g_array_set_clear_func(entry->notes, note_clear);
-    }
-    g_array_append_val(entry->notes, note);
-    return &g_array_index(entry->notes, Note, entry->notes->len - 1);
 }
 
 static Note *add_note(const Journal *journal, Entry *entry, EventKind kind, guint array, const Box *boxes, guint count)
 {
-    return append_note(entry, (Note){.kind = kind,
-                                     .array = listing_array(journal->listing, array),
-                                     .set = set_of_boxes(journal->spaces->pdata[array], boxes, count)});
+    return entry_append_note(entry, (Note){.kind = kind,
+                                           .array = listing_array(journal->listing, array),
+                                           .set = set_of_boxes(journal->spaces->pdata[array], boxes, count)});
 }
 
 static void keep_values(Note *note, const Box *boxes, guint count, const void *values)
@@ -311,7 +251,7 @@ static void note_event(const Journal *journal, RankJournal *own, const Event *ev
         note_arrival(journal, entry, event);
         break;
     case EVENT_BUFFER_RESET:
-        append_note(entry, (Note){.kind = EVENT_BUFFER_RESET, .buffer = event->buffer.id});
+        entry_append_note(entry, (Note){.kind = EVENT_BUFFER_RESET, .buffer = event->buffer.id});
         break;
     case EVENT_MERGE:
         note_merge(journal, entry, &event->merge);
@@ -370,61 +310,12 @@ static void note_event(const Journal *journal, RankJournal *own, const Event *ev
     }
 }
 
-static OpenStep *step_numbered(const Journal *journal, guint64 number)
-{
-    if (number - journal->first_step >= journal->steps->len)
-        g_array_set_size(journal->steps, (guint)(number - journal->first_step + 1));
-    return &g_array_index(journal->steps, OpenStep, number - journal->first_step);
-}
-
-static bool says_the_same(const Entry *a, const Entry *b)
-{
-    return memcmp((const char *)a, (const char *)b, sizeof(Entry)) == 0;
-}
-
-/* `blank` is all zeros. */
-static void copy_whereabouts(Entry *blank, const Entry *entry)
-{
-    blank->closed_by = entry->closed_by;
-    blank->site = entry->site;
-    blank->phase = entry->phase;
-    blank->inputs = entry->inputs;
-}
-
-static bool is_blank(const Entry *entry)
-{
-    Entry blank;
-    memset(&blank, 0, sizeof blank);
-    copy_whereabouts(&blank, entry);
-    return says_the_same(entry, &blank);
-}
-
-static void close_entry(const Journal *journal, RankJournal *own, int rank)
-{
-    OpenStep *step = step_numbered(journal, own->steps++);
-    step->closed++;
-    if (step->blank != NULL && says_the_same(own->open, step->blank))
-        memset(own->open, 0, sizeof(Entry));
-    else if (step->blank == NULL && is_blank(own->open))
-        step->blank = g_steal_pointer(&own->open);
-    else
-        step->own = g_array_append_vals(step->own ?: g_array_new(FALSE, FALSE, sizeof(RankEntry)),
-                                        &(RankEntry){rank, g_steal_pointer(&own->open)}, 1);
-}
-
-static void note_absence(const Journal *journal, RankJournal *own, guint64 steps)
-{
-    step_numbered(journal, own->steps)->leaving++;
-    own->steps += steps;
-    step_numbered(journal, own->steps)->leaving--;
-}
-
 void journal_record(Journal *journal, const Event *event)
 {
     RankJournal *own = &journal->rank[event->rank];
     const EventKind kind = event->kind;
     if (kind == EVENT_ABSENCE) {
-        note_absence(journal, own, event->steps);
+        step_queue_skip(journal->steps, event->rank, event->steps);
         return;
     }
     if (kind == EVENT_PHASE_BEGIN || kind == EVENT_FINISH) {
@@ -444,98 +335,11 @@ void journal_record(Journal *journal, const Event *event)
             own->open->ran = g_steal_pointer(&own->ran);
         if (own->ran != NULL)
             g_array_set_size(own->ran, 0);
-        close_entry(journal, own, event->rank);
+        step_queue_add(journal->steps, event->rank, &own->open);
     }
-}
-
-static gint compare_ranks(gconstpointer a, gconstpointer b)
-{
-    return *(const int *)a - *(const int *)b;
-}
-
-/* An absent rank is taken to have done nothing. From a reduction or the end, or a step that nobody made, it is missing.
- */
-static Entry *blank_with_absent(const OpenStep *step)
-{
-    Entry *entry = step->blank != NULL ? step->blank : g_new0(Entry, 1);
-    if (step->blank == NULL && step->own != NULL)
-        copy_whereabouts(entry, g_array_index(step->own, RankEntry, 0).entry);
-    if (entry->closed_by != EVENT_EXCHANGE_END && entry->closed_by != EVENT_WORK_END)
-        entry->closed_by = EVENT_ABSENCE;
-    return entry;
-}
-
-/* Takes the step's entries. */
-static StepRecord *record_of(const OpenStep *step, int ranks)
-{
-    g_autoptr(GArray) own = step->own;
-    const guint count = own != NULL ? own->len : 0;
-    StepRecord *record = g_rc_box_alloc(sizeof(StepRecord) + (size_t)ranks * sizeof(Entry *));
-    *record = (StepRecord){.ranks = ranks, .busy = g_array_sized_new(FALSE, FALSE, sizeof(int), count), .blank = -1};
-    const Entry *blank = step->closed == ranks ? step->blank : blank_with_absent(step);
-    for (int rank = 0; rank < ranks; rank++)
-        record->entries[rank] = blank;
-    for (guint i = 0; i < count; i++)
-        record->entries[g_array_index(own, RankEntry, i).rank] = g_array_index(own, RankEntry, i).entry;
-    /* Where most are busy, a pass is quicker than a sort. */
-    const bool is_dense = count > (guint)ranks / 32;
-    for (int rank = 0; is_dense && rank < ranks; rank++)
-        if (record->entries[rank] != blank)
-            g_array_append_val(record->busy, rank);
-    for (guint i = 0; !is_dense && i < count; i++)
-        g_array_append_vals(record->busy, &g_array_index(own, RankEntry, i).rank, 1);
-    if (!is_dense)
-        g_array_sort(record->busy, compare_ranks);
-    while (blank != NULL && record->entries[++record->blank] != blank)
-        continue;
-    return record;
-}
-
-static void step_record_clear(gpointer data)
-{
-    const StepRecord *record = data;
-    for (guint i = 0; i < record->busy->len; i++)
-        entry_free((Entry *)record->entries[g_array_index(record->busy, int, i)]);
-    if (record->blank >= 0)
-        entry_free((Entry *)record->entries[record->blank]);
-    g_array_unref(record->busy);
-}
-
-void step_record_unref(StepRecord *record)
-{
-    g_rc_box_release_full(record, step_record_clear);
 }
 
 StepRecord *journal_take_step(Journal *journal)
 {
-    const OpenStep *step =
-        journal->taken < journal->steps->len ? &g_array_index(journal->steps, OpenStep, journal->taken) : NULL;
-    if (step == NULL || step->closed + journal->absent + step->leaving < journal->ranks)
-        return NULL;
-    journal->taken++;
-    journal->absent += step->leaving;
-    StepRecord *record = record_of(step, journal->ranks);
-    if (2 * journal->taken >= journal->steps->len) {
-        g_array_remove_range(journal->steps, 0, journal->taken);
-        journal->first_step += journal->taken;
-        journal->taken = 0;
-    }
-    return record;
-}
-
-guint entry_buffer_of(const Entry *entry, const Expr *reference)
-{
-    for (guint i = 0; entry->uses != NULL && i < entry->uses->len; i++)
-        if (g_array_index(entry->uses, BufferUse, i).reference == reference)
-            return g_array_index(entry->uses, BufferUse, i).buffer;
-    return BUFFER_ARRAY;
-}
-
-ElementSet *entry_noted_set(const Entry *entry, EventKind kind, const ListedArray *array)
-{
-    ElementSet *set = NULL;
-    for (guint i = 0; i < entry_note_count(entry); i++)
-        if (entry_note(entry, i)->kind == kind && entry_note(entry, i)->array == array)
-            set_grow(&set, entry_note(entry, i)->set);
-    return set;
+    return step_queue_take(journal->steps);
 }

@@ -1,6 +1,7 @@
 /* What the files that make Bands share. */
 #pragma once
 
+#include "model/support/bisect.h"
 #include "verify/sets/bands.h"
 
 /* Inner lists meet again and again, in each row of a set. Those that were combined lately are kept. */
@@ -52,15 +53,7 @@ static inline const Band *band_reaching(const Band *next, const Band *end, int64
     ptrdiff_t leap = 1;
     for (; leap < end - next && next[leap].hi < at; leap *= 2)
         next += leap;
-    end = next + MIN(leap, end - next);
-    for (next++; next < end;) {
-        const Band *middle = next + (end - next) / 2;
-        if (middle->hi < at)
-            next = middle + 1;
-        else
-            end = middle;
-    }
-    return next;
+    return next + 1 + FIRST_WHERE(i, (guint)MIN(leap, end - next) - 1, next[i + 1].hi >= at);
 }
 
 static inline int64_t place_in_period(int64_t at, int64_t period)

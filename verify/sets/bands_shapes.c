@@ -1,5 +1,4 @@
 /* Between bands and the other forms of a set: boxes, combs, runs and isl's. */
-#include "model/support/bisect.h"
 #include "verify/sets/band_builder.h"
 
 #include <isl/local_space.h>

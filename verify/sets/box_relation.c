@@ -7,7 +7,7 @@ typedef __int128 Wide;
 
 /* Those that the relation's constraints set on one subscript. */
 typedef struct {
-    Window moving, fixed;
+    SubscriptWindow moving, fixed;
 } SubscriptBounds;
 
 /* Counts the terms from `first` up to `end`, and says where the last of them is. */
@@ -30,14 +30,14 @@ static bool apply_constraint(const LinearForm *form, Box *domain, SubscriptBound
         count_terms(form, domain->dims, domain->dims + subscripts, &term) > 1 || MAX(counter, term) < 0)
         return false;
     const int64_t sign = form->coefficient[MAX(counter, term)];
-    Window *window = term < 0      ? NULL
-                     : counter < 0 ? &bounds[term - domain->dims].fixed
-                                   : &bounds[term - domain->dims].moving;
+    SubscriptWindow *window = term < 0      ? NULL
+                              : counter < 0 ? &bounds[term - domain->dims].fixed
+                                            : &bounds[term - domain->dims].moving;
     if (window != NULL && counter >= 0) {
         const int64_t factor = -sign * form->coefficient[counter];
         if (ABS(sign) != 1 || (window->counter >= 0 && (window->counter != counter || window->factor != factor)))
             return false;
-        *window = (Window){counter, factor, window->lo, window->hi};
+        *window = (SubscriptWindow){counter, factor, window->lo, window->hi};
     }
     int64_t *lo = window != NULL ? &window->lo : &domain->range[counter].lo;
     int64_t *hi = window != NULL ? &window->hi : &domain->range[counter].hi;
@@ -47,7 +47,7 @@ static bool apply_constraint(const LinearForm *form, Box *domain, SubscriptBound
 }
 
 /* Fixed bounds on a subscript that moves with its counter in a window of one are bounds on that counter. */
-static bool settle_window(const SubscriptBounds *bounds, Box *domain, Window *window)
+static bool settle_window(const SubscriptBounds *bounds, Box *domain, SubscriptWindow *window)
 {
     *window = bounds->moving.counter >= 0 ? bounds->moving : bounds->fixed;
     if (window->lo == -BOX_MAX_COORDINATE || window->hi == BOX_MAX_COORDINATE || window->lo > window->hi)
@@ -70,7 +70,7 @@ bool box_relation_read(__isl_take isl_basic_map *relation, BoxRelation *result)
                             .subscripts = isl_basic_map_dim(relation, isl_dim_out)};
     g_autoptr(isl_basic_set) pairs = isl_basic_map_wrap(relation);
     g_autoptr(GPtrArray) constraints = isl_basic_set_dim(pairs, isl_dim_div) == 0 ? basic_set_constraints(pairs) : NULL;
-    const Window anywhere = {.counter = -1, .lo = -BOX_MAX_COORDINATE, .hi = BOX_MAX_COORDINATE};
+    const SubscriptWindow anywhere = {.counter = -1, .lo = -BOX_MAX_COORDINATE, .hi = BOX_MAX_COORDINATE};
     SubscriptBounds bounds[BOX_MAX_DIMS];
     for (int d = 0; d < BOX_MAX_DIMS; d++) {
         result->domain.range[d] = (Range){anywhere.lo, anywhere.hi, 1};
@@ -97,21 +97,21 @@ static isl_stat keep_piece(__isl_take isl_set *where, __isl_take isl_aff *value,
 }
 
 /* A guess at one end of the window, from any one piece. */
-static bool read_end(__isl_take isl_pw_aff *taken, Window *window, int64_t *end)
+static bool read_end(__isl_take isl_pw_aff *taken, SubscriptWindow *window, int64_t *end)
 {
     g_autoptr(isl_pw_aff) bound = taken;
     g_autoptr(isl_aff) aff = NULL;
     isl_pw_aff_foreach_piece(bound, keep_piece, (void *)&aff);
-    *window = (Window){.counter = -1, .lo = window->lo, .hi = window->hi};
+    *window = (SubscriptWindow){.counter = -1, .lo = window->lo, .hi = window->hi};
     for (int k = 0; k < isl_aff_dim(aff, isl_dim_in); k++) {
         int64_t factor = 0;
         if (val_to_coordinate(isl_aff_get_coefficient_val(aff, isl_dim_in, k), &factor) && factor != 0)
-            *window = (Window){.counter = k, .factor = factor, .lo = window->lo, .hi = window->hi};
+            *window = (SubscriptWindow){.counter = k, .factor = factor, .lo = window->lo, .hi = window->hi};
     }
     return aff != NULL && val_to_coordinate(isl_aff_get_constant_val(aff), end);
 }
 
-static __isl_give isl_map *window_map(__isl_keep isl_set *domain, const Window *window)
+static __isl_give isl_map *window_map(__isl_keep isl_set *domain, const SubscriptWindow *window)
 {
     isl_ctx *isl = isl_set_get_ctx(domain);
     isl_aff *position = isl_aff_zero_on_domain(isl_local_space_from_space(isl_set_get_space(domain)));
@@ -138,8 +138,8 @@ bool box_relation_guess(__isl_keep isl_map *relation, BoxRelation *result)
     g_autoptr(isl_map) guess = isl_map_from_domain(isl_set_copy(domain));
     unsigned followed = 0;
     for (int d = 0; d < result->subscripts; d++) {
-        Window *window = &result->window[d];
-        *window = (Window){0};
+        SubscriptWindow *window = &result->window[d];
+        *window = (SubscriptWindow){0};
         if (!read_end(isl_map_dim_min(isl_map_copy(relation), d), window, &window->lo) ||
             !read_end(isl_map_dim_max(isl_map_copy(relation), d), window, &window->hi) || window->lo > window->hi ||
             (window->counter >= 0 && (followed >> window->counter & 1)))
@@ -181,7 +181,7 @@ static bool is_coordinate(Wide value)
 }
 
 /* A falling subscript's block starts at the window of its last counter. */
-static bool slide(const Window *window, const Comb *counters, int d, CombProduct *image)
+static bool slide(const SubscriptWindow *window, const Comb *counters, int d, CombProduct *image)
 {
     const Wide pitch = MAX(ABS(window->factor), 1);
     const Wide width = (Wide)window->hi - window->lo + 1;
@@ -220,7 +220,7 @@ Plainness box_relation_image(const BoxRelation *relation, const Share *share, Co
     }
     image->has_gaps = false;
     for (int d = 0; d < relation->subscripts; d++) {
-        const Window *window = &relation->window[d];
+        const SubscriptWindow *window = &relation->window[d];
         if (!slide(window, window->counter >= 0 ? &counters[window->counter] : &(Comb){.length = 1, .period = 1}, d,
                    image))
             return NOT_PLAIN;

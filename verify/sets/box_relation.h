@@ -11,12 +11,12 @@
 typedef struct {
     int counter; /* -1 if it stays where it is */
     int64_t factor, lo, hi;
-} Window;
+} SubscriptWindow;
 
 typedef struct {
     Box domain;
     int subscripts;
-    Window window[BOX_MAX_DIMS];
+    SubscriptWindow window[BOX_MAX_DIMS];
 } BoxRelation;
 
 /* False unless its constraints show that form. */
