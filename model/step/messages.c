@@ -48,6 +48,7 @@ static void await(const Step *step, const Traffic *traffic, Message *message, Wa
     const Item *first = item_at(traffic, message->first);
     step_announce(step, (Event){EVENT_WAIT, .wait = {kind, first->peer, first->fetch->array->id, NULL}});
     for (guint i = 0; i < message->calls; i++)
+        // NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): it doesn't see `post` start the request
         MPI_Wait(request_of(message, i), MPI_STATUS_IGNORE);
 }
 
