@@ -48,13 +48,6 @@ pkg_check_modules(SIMGRID REQUIRED IMPORTED_TARGET simgrid)
 find_path(METIS_INCLUDE_DIR metis.h REQUIRED)
 find_library(METIS_LIBRARY metis REQUIRED)
 
-# A simulation makes and frees small objects all the time, which mimalloc does in far less time than glibc.
-add_library(quick_malloc INTERFACE)
-find_library(MIMALLOC_LIBRARY mimalloc)
-if(MIMALLOC_LIBRARY AND NOT REGSIM_SANITIZE)
-    target_link_libraries(quick_malloc INTERFACE ${MIMALLOC_LIBRARY})
-endif()
-
 # SimGrid's MPI, under the standard header name.
 add_library(smpi INTERFACE)
 target_include_directories(smpi SYSTEM INTERFACE ${SIMGRID_INCLUDEDIR}/smpi)
@@ -129,6 +122,11 @@ regsim_part(sim/advice regsim_report)
 regsim_part(sim/wiring regsim_advice regsim_rank)
 regsim_part(sim/monitor regsim_listing)
 regsim_part(sim/run regsim_monitor regsim_wiring regsim_tools regsim_launch regsim_files)
+find_library(MIMALLOC_LIBRARY mimalloc)
+if(MIMALLOC_LIBRARY AND NOT REGSIM_SANITIZE)
+    target_link_libraries(regsim_run PUBLIC ${MIMALLOC_LIBRARY})
+    set_source_files_properties(sim/run/heap.c PROPERTIES COMPILE_DEFINITIONS HAS_MIMALLOC)
+endif()
 regsim_part(sim/input/symbols PkgConfig::DW ${CMAKE_DL_LIBS})
 regsim_library(input_api sim/input/api regsim_symbols regsim_api regsim_run)
 regsim_part(sim/input/openmp regsim_symbols regsim_run)
@@ -139,7 +137,7 @@ regsim_part(sim/prove regsim_proof regsim_study)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS sim/cli/*.c)
 add_executable(regsim ${cli_sources})
-target_link_libraries(regsim PRIVATE quick_malloc regsim_input regsim_prove regsim_tune)
+target_link_libraries(regsim PRIVATE regsim_input regsim_prove regsim_tune)
 # Under `regsim exec` a program's calls reach regsim's own runtime, and not libstep's.
 target_link_options(regsim PRIVATE ${WHOLE_API} -Wl,--undefined=pupc_control
                     -Wl,--dynamic-list=${PROJECT_SOURCE_DIR}/sim/input/api/exports.list)

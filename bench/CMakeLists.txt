@@ -3,7 +3,7 @@ target_link_libraries(halo PRIVATE regsim_launch)
 
 add_executable(halo-tuned halo.c)
 target_compile_definitions(halo-tuned PRIVATE TUNED)
-target_link_libraries(halo-tuned PRIVATE quick_malloc regsim_launch)
+target_link_libraries(halo-tuned PRIVATE regsim_run)
 
 add_executable(jacobi jacobi.c)
 target_compile_options(jacobi PRIVATE -O2)

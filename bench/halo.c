@@ -2,11 +2,12 @@
  * The baseline for runs without values: a stencil's messages and flops written by hand, on the same simulated cluster.
  * "rows" does what jacobi2d.scn does, and "tiles" what tiles-star.scn does. "wave" does what skewed-rows.scn does
  * with M = N and T columns after the first. Prints the simulated time.
- * It takes SMPI as it comes. With TUNED, it has the allocator and the spared clock that regsim gives SMPI.
+ * It takes SMPI as it comes. With TUNED, it has the heap and the spared clock that regsim gives SMPI.
  */
 #include "sim/launch/isolate.h"
 #include "sim/launch/smpi_launch.h"
 #include "sim/launch/thread_clock.h"
+#include "sim/run/heap.h"
 
 #include <math.h>
 #include <mpi.h>
@@ -26,7 +27,7 @@ static int part_of(int count, int parts, int part)
     return count / parts + (part < count % parts);
 }
 
-static void run_rank(int rank, const Host *host, gpointer data)
+static void run_stencil(int rank, const Host *host, gpointer data)
 {
     Stencil *stencil = data;
     const int row = rank / stencil->columns;
@@ -79,6 +80,14 @@ static void run_wave(int rank, const Host *host, gpointer data)
     stencil->end = fmax(stencil->end, host->now());
 }
 
+static void start_rank(int rank, const Host *host, gpointer stencil)
+{
+#ifdef TUNED
+    heap_use_huge_pages();
+#endif
+    (((const Stencil *)stencil)->is_wave ? run_wave : run_stencil)(rank, host, stencil);
+}
+
 static char *simulate(gpointer data, GError **error)
 {
     const Stencil *stencil = data;
@@ -89,7 +98,7 @@ static char *simulate(gpointer data, GError **error)
     thread_clock_spare();
 #endif
     bool deadlocked = false;
-    if (!smpi_launch(&cluster, stencil->is_wave ? run_wave : run_rank, data, NULL, &deadlocked, error))
+    if (!smpi_launch(&cluster, start_rank, data, NULL, &deadlocked, error))
         return NULL;
     return g_strdup_printf("{\"simulated_time\": %.17g}", stencil->end);
 }

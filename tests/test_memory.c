@@ -1,4 +1,6 @@
 /* Every rank's copy counts against the machine's memory, here made small with `ulimit -m`. */
+#include "model/rank/memory_budget.h"
+#include "sim/run/heap.h"
 #include "tests/support/command.h"
 
 static Command run_in_little_memory(const char *scenario, const char *options)
@@ -39,5 +41,24 @@ TEST(copies_that_cannot_fit_are_refused_at_their_line)
     }
 }
 
-RUN_TESTS(cmocka_unit_test(ranks_share_what_a_scenario_starts_by_writing),
+TEST(large_blocks_of_zeros_are_zeros_and_cost_only_what_is_touched)
+{
+    static const size_t sizes[] = {1000, 131073, 300001, 5000003};
+    heap_use_huge_pages();
+    FOR_EACH (size, sizes) {
+        volatile char *used = g_malloc(*size);
+        for (size_t i = 0; i < *size; i++)
+            used[i] = 1;
+        g_free((char *)used);
+        g_autofree char *zeros = g_malloc0(*size);
+        assert_null(memchr(zeros, 1, *size));
+    }
+    const size_t before = memory_in_use();
+    g_autofree char *sparse = g_malloc0(256 << 20);
+    assert_int_equal(sparse[128 << 20], 0);
+    assert_true(memory_gained_since(before) < 16 << 20);
+}
+
+RUN_TESTS(cmocka_unit_test(large_blocks_of_zeros_are_zeros_and_cost_only_what_is_touched),
+          cmocka_unit_test(ranks_share_what_a_scenario_starts_by_writing),
           cmocka_unit_test(copies_that_cannot_fit_are_refused_at_their_line))

@@ -188,6 +188,8 @@ bool smpi_launch(const Cluster *cluster, RankMain rank_main, gpointer data, GPtr
     if (outline->settings->len == 0)
         isolate_blame(REGSIM_ERROR_USAGE, "SimGrid refuses a --cfg setting");
     SMPI_init();
+    if (outline->settings->len == 0 && cluster->options->settings == NULL)
+        isolate_blame(REGSIM_ERROR_NO_VERDICT, "SimGrid can't start %u ranks", hosts->len);
     deploy(hosts);
     if (cluster->options->given.jitter)
         jitter_start(cluster->options->jitter, hosts);

@@ -7,6 +7,7 @@
 #include "sim/launch/message_time.h"
 #include "sim/launch/platform_costs.h"
 #include "sim/launch/thread_clock.h"
+#include "sim/run/heap.h"
 #include "sim/run/tools.h"
 
 #include <signal.h>
@@ -117,6 +118,14 @@ static bool is_violated(const Wiring *wiring)
     return wiring->verifier != NULL && verifier_violations(wiring->verifier)->len > 0;
 }
 
+static void start_rank(int rank, const Host *host, gpointer data)
+{
+    const FrontEnd *front_end = data;
+    if (!front_end->job->cluster->runs_program)
+        heap_use_huge_pages();
+    front_end->run_rank(rank, host, front_end->data);
+}
+
 bool run_launch(FrontEnd *front_end, bool *deadlocked, GError **error)
 {
     Wiring *wiring = &front_end->wiring;
@@ -145,7 +154,7 @@ bool run_launch(FrontEnd *front_end, bool *deadlocked, GError **error)
     if (!front_end->job->cluster->runs_program)
         thread_clock_spare();
     const bool launched =
-        smpi_launch(front_end->job->cluster, front_end->run_rank, front_end->data, wiring->warnings, deadlocked, error);
+        smpi_launch(front_end->job->cluster, start_rank, front_end, wiring->warnings, deadlocked, error);
     g_clear_pointer(&front_end->tracker, tracker_free);
     return launched && (is_violated(wiring) || window_check_stuck(recorders_window(wiring->recorders), error));
 }
