@@ -166,9 +166,9 @@ TEST(parts_link_only_what_they_may)
     for (guint i = 0; i < defined->len; i++) {
         const Symbol *symbol = &g_array_index(defined, Symbol, i);
         symbol->source[strlen(symbol->source) - 1] = 'h';
-        /* `regsim exec` stands in for some of MPI's functions, and the observer for some of the C library's. */
-        if (strcmp(symbol->name, "main") != 0 && !g_str_has_suffix(parts[symbol->part].folder, "/entries") &&
-            library_of(symbol->name) == NULL)
+        /* `regsim exec` stands in for some of MPI's functions, and the observer and the heap for some of libc's. */
+        if (strcmp(symbol->name, "main") != 0 && strcmp(symbol->name, "calloc") != 0 &&
+            !g_str_has_suffix(parts[symbol->part].folder, "/entries") && library_of(symbol->name) == NULL)
             g_hash_table_insert(headers, symbol->name, symbol->source);
     }
     g_autoptr(GPtrArray) permitted = g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref);
