@@ -1,6 +1,8 @@
 /* Ranks leap over the constructs that don't concern them, and nothing in the report shows it. */
 #include "tests/support/command.h"
 
+#include <math.h>
+
 #define BENCH(name) "'" REGSIM_SOURCE "/bench/hard/" name ".scn'"
 
 #define FAR                                                                                            \
@@ -22,12 +24,21 @@
     "parallel for i in 0 .. 7 { if i == 7 { double x = A[0] + A[1] + A[2] + A[3]; work 1000000 } }\n" \
     "parallel for i in 0 .. 7 { if i == 100 { A[0] = 1 } }\nparallel for i in 0 .. 7 { C[i] = 1 }"
 
+/* Three arrays take turns. The bounds come from a table, from a scalar of rank 0's and from an element that moves. */
+#define LEVELS                                                                                             \
+    "double A[32], B[32], C[32]; long first[12], moved[32], last\ninit first[k] = (5 * k) % 28\n"          \
+    "init A[i] = i\ndistribute(block) A, B, C, moved\nfor k in 0 .. 11 {\n"                                \
+    "if k % 4 == 0 { master { last = k % 3 } }\n"                                                          \
+    "parallel for i in first[k] .. first[k] + last on B[i] { B[i] = A[i + 1] + C[i]; moved[i] = i % 7 }\n" \
+    "swap A, B\nif moved[first[k]] > 2 { swap B, C }\n}"
+
 /* Under a debugger every rank goes through everything. */
 TEST(the_report_is_that_of_a_run_without_leaps)
 {
     scratch_write("far.scn", FAR);
     scratch_write("window.scn", WINDOW);
     scratch_write("holder.scn", HOLDER);
+    scratch_write("levels.scn", LEVELS);
     static const char *const cases[] = {BENCH("skewed-rows") " -n 12 -D M=24 -D N=5",
                                         BENCH("skewed-rows") " -n 12 -D M=24 -D N=5 --from 6@3 --to 6",
                                         BENCH("skewed-octant") " -n 9 -D Q=3 -D W=2 -D K=8",
@@ -36,6 +47,8 @@ TEST(the_report_is_that_of_a_run_without_leaps)
                                         "far.scn -n 8",
                                         "far.scn -n 8 --count operations",
                                         "holder.scn -n 8 --protocol step-full",
+                                        "levels.scn -n 16",
+                                        "levels.scn -n 16 --memory-bandwidth 1GB/s",
                                         "window.scn -n 10",
                                         "window.scn -n 10 --opt none",
                                         "window.scn -n 10 --from 5@2 --to 6"};
@@ -49,6 +62,27 @@ TEST(the_report_is_that_of_a_run_without_leaps)
             if (!json_equal(report_at(&quick, *key), report_at(&thorough, *key)))
                 fail_msg("%s differs for %s", *key, *arguments);
     }
+}
+
+TEST(small_serial_work_takes_its_whole_time_in_a_long_run)
+{
+    const char *arguments = "run --json " BENCH("moving-window") " -n 128 -D T=500 --no-values --speed 100Mf";
+    g_auto(Command) quick = regsim("%s", arguments);
+    g_auto(Command) thorough = command_line("env", "OMP_DEBUG=enabled '" REGSIM_BINARY "' %s", arguments);
+    assert_ok(&quick);
+    assert_true(json_equal(report_at(&quick, "traffic"), report_at(&thorough, "traffic")));
+    /* The statement's three flops a trip come to 15 us, and it may be 10 us in arrears. */
+    assert_true(fabs(report_real(&quick, "simulated_time") - report_real(&thorough, "simulated_time")) < 0.05e-6);
+}
+
+/* Only rank 0 has the new `n`. The others leap over the statement that reads it, and are judged all the same. */
+TEST(a_serial_read_is_checked_on_ranks_that_leap_over_it)
+{
+    g_auto(Command) run = run_text("long n[1], m; double A[8]\n"
+                                   "parallel for i in 0 .. 0 send n[1 .. 0] { n[0] = 1 }\nm = n[0]",
+                                   "-n 8");
+    assert_string_equal(report_text(&run, "violations.1.kind"), "stale-read");
+    assert_int_equal(report_integer(&run, "violations.1.rank"), 1);
 }
 
 TEST(a_rank_that_declares_nothing_is_judged_on_what_it_does)
@@ -80,4 +114,6 @@ TEST(a_rank_that_goes_astray_leads_no_other_into_an_error)
 
 RUN_TESTS(cmocka_unit_test(a_rank_that_goes_astray_leads_no_other_into_an_error),
           cmocka_unit_test(the_report_is_that_of_a_run_without_leaps),
+          cmocka_unit_test(small_serial_work_takes_its_whole_time_in_a_long_run),
+          cmocka_unit_test(a_serial_read_is_checked_on_ranks_that_leap_over_it),
           cmocka_unit_test(a_rank_that_declares_nothing_is_judged_on_what_it_does))

@@ -101,6 +101,19 @@ static void check_current(const Judgement *judgement, const Variable *variable)
     check_reads(judgement, variable);
 }
 
+/* Each rank would read what rank 0 did, up to the first element that it lacks. */
+static void check_reads_like_rank_0(const Judgement *judgement)
+{
+    g_autofree const Entry **entries = g_new(const Entry *, (size_t)judgement->ranks);
+    for (int rank = 0; rank < judgement->ranks; rank++)
+        entries[rank] = judgement->entries[0];
+    Judgement alike = *judgement;
+    alike.entries = entries;
+    for_each_use(&alike, check_unset_shared);
+    for_each_use(&alike, check_reads);
+    stop_on_ranks_fault(judgement);
+}
+
 /* The expanded step has all of a rank's iterations, but the trace of only the redundant ones. */
 static void check_reads_and_writes(const Judgement *judgement, bool is_new)
 {
@@ -156,7 +169,10 @@ static void check_accesses(Judgement *judgement)
     check_fusion(judgement);
     check_overlap(judgement);
     check_snapshots(judgement);
-    check_reads_and_writes(judgement, is_new);
+    if (judgement->phase->writes_no_data)
+        check_reads_like_rank_0(judgement);
+    else
+        check_reads_and_writes(judgement, is_new);
 }
 
 static void swap_items(const GPtrArray *by_variable, const Stmt *swap)

@@ -108,6 +108,8 @@ void itinerary_note_portions(const Rank *rank, const Partition *partition)
 /* A visit ends with the work, so it has no room for the exchange that step-full makes after that. */
 void itinerary_note_plan(const Rank *rank, const PhasePlan *plan)
 {
+    if (is_same_on_all_ranks(rank, plan->relations->phase))
+        return;
     if (plan->pipeline != NULL || plan->partition->redundant != NULL || plan->relations->phase->kind == PHASE_SERIAL ||
         rank->execution->options.protocol == PROTOCOL_STEP_FULL)
         attendee_note_everyone(rank->attendee);
@@ -200,7 +202,8 @@ static bool is_passed_over(const Itinerary *itinerary, const Rank *rank, const P
 static void extend(Itinerary *itinerary, const Rank *rank, const Phase *phase)
 {
     Attendance *attendance = itinerary->attendance;
-    const bool is_construct = !is_passed_over(itinerary, rank, phase) && !phase->is_local;
+    const bool is_construct =
+        !is_passed_over(itinerary, rank, phase) && phase->kind != PHASE_SERIAL && phase->kind != PHASE_SWAP;
     const bool is_watched = itinerary->is_watched[phase->id] || itinerary->follows_watched;
     if (!is_passed_over(itinerary, rank, phase)) {
         attendance->is_total |= is_watched && itinerary->visit.partition == NULL;

@@ -11,7 +11,7 @@ Outcome rank_evaluate(Rank *rank, const Phase *phase, const Share *share, const 
                : cursor_evaluate(&rank->cursor, phase, share, observer);
 }
 
-static void swap_arrays(Rank *rank, const Variable *a, const Variable *b)
+void rank_swap(Rank *rank, const Variable *a, const Variable *b)
 {
     frame_swap(rank->frame, a, b);
     step_swap(rank->arrays[a->id], rank->arrays[b->id]);
@@ -20,7 +20,7 @@ static void swap_arrays(Rank *rank, const Variable *a, const Variable *b)
 static void run_other_phase(Rank *rank, const Phase *phase)
 {
     rank_announce(rank, (Event){EVENT_PHASE_BEGIN, .work = {.phase = phase}});
-    if (phase->kind != PHASE_PARALLEL && phase->kind != PHASE_MASTER)
+    if (phase->kind == PHASE_BARRIER || phase->kind == PHASE_EXCHANGE || phase->kind == PHASE_WAIT)
         attendee_note_everyone(rank->attendee);
     switch (phase->kind) {
     case PHASE_SERIAL:
@@ -29,7 +29,7 @@ static void run_other_phase(Rank *rank, const Phase *phase)
         run_construct(rank, phase);
         return;
     case PHASE_SWAP:
-        swap_arrays(rank, phase->stmt->target->variable, phase->stmt->value->variable);
+        rank_swap(rank, phase->stmt->target->variable, phase->stmt->value->variable);
         break;
     case PHASE_BARRIER:
         step_barrier(rank->step);
@@ -54,12 +54,9 @@ static void run_local(Rank *rank, const Phase *phase)
     const Outcome outcome = rank_evaluate(rank, phase, NULL, NULL);
     rank_count_flops(rank, phase, outcome.flops);
     rank->fault = outcome.fault;
-    const WorkRecord work = {.flops = outcome.flops, .operations = outcome.operations};
-    if (work.flops > 0 || cost_takes_time(rank->host->cost, &work))
-        attendee_note_everyone(rank->attendee);
     /* Other ranks would run into the same limit while this one took its time. */
     if (outcome.fault.kind != FAULT_LIMIT)
-        rank_spend(rank, phase, (Portion){NULL, 0}, &work);
+        arrears_charge(rank, phase, (Portion){NULL, 0}, &outcome);
     if (rank_has_fault(rank))
         rank_announce_work_end(rank, (WorkEvent){0});
 }
@@ -145,6 +142,8 @@ static void run_phases(Rank *rank)
         if (phase == NULL) {
             if (rank_has_fault(rank))
                 rank_announce_work_end(rank, (WorkEvent){0});
+            else
+                arrears_settle_all(rank);
             return;
         }
         if (phase_is_control(phase))
@@ -191,6 +190,7 @@ bool execution_run_rank(Execution *execution, const Host *host, Frame *frame)
     const GPtrArray *operations = execution->commopt->operations;
     g_autofree StepArray **arrays = g_new0(StepArray *, scenario->variables->len);
     g_autofree OpResult *results = g_new0(OpResult, operations->len);
+    g_autofree WorkRecord *arrears = g_new0(WorkRecord, scenario->phases->len);
     Attendee attendee = execution->itinerary != NULL ? itinerary_attendee(execution->itinerary) : (Attendee){0};
     Rank rank = {.execution = execution,
                  .host = host,
@@ -199,7 +199,8 @@ bool execution_run_rank(Execution *execution, const Host *host, Frame *frame)
                  .step = step_new(execution->planner, execution->events, host),
                  .attendee = execution->itinerary != NULL ? &attendee : NULL,
                  .arrays = arrays,
-                 .results = results};
+                 .results = results,
+                 .arrears = arrears};
     register_arrays(&rank);
     step_attend(rank.step, rank.attendee);
     run_phases(&rank);

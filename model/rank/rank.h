@@ -34,9 +34,10 @@ typedef struct {
     Cursor cursor;
     Course course;
     Step *step;
-    Attendee *attendee; /* NULL without an itinerary */
-    StepArray **arrays; /* by variable id; NULL unless tracked */
-    OpResult *results;  /* by operation id */
+    Attendee *attendee;  /* NULL without an itinerary */
+    StepArray **arrays;  /* by variable id; NULL unless tracked */
+    OpResult *results;   /* by operation id */
+    WorkRecord *arrears; /* by phase id: work whose time has yet to pass; alike on all ranks */
     Fault fault;
 } Rank;
 
@@ -51,8 +52,15 @@ typedef struct {
 /* Like cursor_evaluate, and aware of the prologue. */
 Outcome rank_evaluate(Rank *rank, const Phase *phase, const Share *share, const Observer *observer);
 
+void rank_swap(Rank *rank, const Variable *a, const Variable *b);
+
 /* Takes the rank through the loop that is next, but leaves its cursor and its directories behind. */
 void rank_visit(Rank *rank, const Visit *visit);
+
+/* arrears.c */
+/* For a phase that is the same on all ranks. Its time passes now, or with that of a later trip. */
+void arrears_charge(const Rank *rank, const Phase *phase, Portion portion, const Outcome *outcome);
+void arrears_settle_all(const Rank *rank);
 
 /* itinerary.c */
 Attendee itinerary_attendee(const Itinerary *itinerary);
@@ -138,6 +146,12 @@ static inline ConstructKind construct_of(const Phase *phase)
 static inline bool rank_has_fault(const Rank *rank)
 {
     return rank->fault.kind != FAULT_NONE;
+}
+
+/* But for its messages. What a read of memory costs depends on the rank's cache. */
+static inline bool is_same_on_all_ranks(const Rank *rank, const Phase *phase)
+{
+    return phase->writes_no_data && !cost_charges_memory(rank->host->cost);
 }
 
 static inline StepArray *rank_array(const Rank *rank, const CommRef *ref)

@@ -2,15 +2,26 @@
 
 #include "model/rank/scalars.h"
 
+typedef struct {
+    Directory *state; /* NULL unless it is tracked */
+    guint memory_id;
+} ArrayState;
+
 struct Waypoint {
     guint64 steps;
     guint next;
     Course course;
     Scalar *scalars;
+    WorkRecord *arrears;
     guint variables, operations;
-    Directory **states; /* by variable id; NULL unless tracked */
+    ArrayState *arrays; /* by variable id */
     OpResult results[]; /* by operation id; with no buffer or inspection, which are each rank's own */
 };
+
+static size_t arrears_bytes(const Rank *rank)
+{
+    return rank->execution->instance->scenario->phases->len * sizeof(WorkRecord);
+}
 
 Waypoint *waypoint_of(const Rank *rank)
 {
@@ -22,11 +33,14 @@ Waypoint *waypoint_of(const Rank *rank)
                            .next = rank->cursor.next,
                            .course = rank->course,
                            .scalars = scalars_save(execution->instance, rank->frame),
+                           .arrears = g_memdup2(rank->arrears, arrears_bytes(rank)),
                            .variables = variables,
                            .operations = operations,
-                           .states = g_new(Directory *, variables)};
+                           .arrays = g_new0(ArrayState, variables)};
     for (guint id = 0; id < variables; id++)
-        waypoint->states[id] = rank->arrays[id] != NULL ? directory_ref(step_state(rank->arrays[id])) : NULL;
+        if (rank->arrays[id] != NULL)
+            waypoint->arrays[id] =
+                (ArrayState){directory_ref(step_state(rank->arrays[id])), step_memory_id(rank->arrays[id])};
     for (guint id = 0; id < operations; id++)
         waypoint->results[id] = result_shared_part(&rank->results[id]);
     return waypoint;
@@ -36,16 +50,28 @@ static void waypoint_clear(gpointer data)
 {
     Waypoint *waypoint = data;
     for (guint id = 0; id < waypoint->variables; id++)
-        g_clear_pointer(&waypoint->states[id], directory_unref);
+        g_clear_pointer(&waypoint->arrays[id].state, directory_unref);
     for (guint id = 0; id < waypoint->operations; id++)
         result_clear_shared_part(&waypoint->results[id]);
-    g_free(waypoint->states);
+    g_free(waypoint->arrays);
     g_free(waypoint->scalars);
+    g_free(waypoint->arrears);
 }
 
 void waypoint_unref(Waypoint *waypoint)
 {
     g_rc_box_release_full(waypoint, waypoint_clear);
+}
+
+/* The variables before it have caught up already, so its memory is with none of those. */
+static void catch_up(Rank *rank, guint id, const ArrayState *wanted)
+{
+    const Scenario *scenario = rank->execution->instance->scenario;
+    for (guint other = id + 1; step_memory_id(rank->arrays[id]) != wanted->memory_id; other++)
+        if (rank->arrays[other] != NULL && step_memory_id(rank->arrays[other]) == wanted->memory_id)
+            rank_swap(rank, scenario_variable(scenario, id), scenario_variable(scenario, other));
+    if (wanted->state != step_state(rank->arrays[id]))
+        step_adopt_state(rank->arrays[id], wanted->state);
 }
 
 void waypoint_arrive(const Waypoint *waypoint, Rank *rank)
@@ -54,10 +80,11 @@ void waypoint_arrive(const Waypoint *waypoint, Rank *rank)
         rank_announce(rank, (Event){EVENT_ABSENCE, .steps = waypoint->steps - rank->attendee->steps});
     rank->cursor.next = waypoint->next;
     rank->course = waypoint->course;
+    memcpy(rank->arrears, waypoint->arrears, arrears_bytes(rank));
     scalars_restore(rank->execution->instance, rank->frame, waypoint->scalars, false);
     for (guint id = 0; id < waypoint->variables; id++)
-        if (waypoint->states[id] != NULL && waypoint->states[id] != step_state(rank->arrays[id]))
-            step_adopt_state(rank->arrays[id], waypoint->states[id]);
+        if (rank->arrays[id] != NULL)
+            catch_up(rank, id, &waypoint->arrays[id]);
     for (guint id = 0; id < waypoint->operations; id++)
         if (waypoint->results[id].made_at != rank->results[id].made_at)
             adopt_result(rank, rank->execution->commopt->operations->pdata[id], &waypoint->results[id]);

@@ -98,7 +98,10 @@ Fault work_run_part(Rank *rank, const Work *work, Portion part, Portion whole, d
             *memory_bytes = memory_traffic(rank, work);
         record.memory_bytes = *memory_bytes * (count_iterations(part) / count_iterations(whole));
     }
-    rank_spend(rank, phase, part, &record);
+    if (is_same_on_all_ranks(rank, phase))
+        arrears_charge(rank, phase, part, &outcome);
+    else
+        rank_spend(rank, phase, part, &record);
     return outcome.fault;
 }
 

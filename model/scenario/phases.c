@@ -211,6 +211,17 @@ static void collect_uses(Scenario *scenario, Phase *phase)
     }
 }
 
+/* A shadow's checks go by what each rank itself did. */
+static bool writes_no_data(const Phase *phase)
+{
+    for (guint i = 0; i < phase->uses->len; i++) {
+        const VariableUse *use = phase_use(phase, i);
+        if (use->variable->shadow != NULL || (use->written && (use->variable->is_tracked || use->variable->dims > 0)))
+            return false;
+    }
+    return phase->kind == PHASE_SERIAL;
+}
+
 static bool is_local(const Phase *phase)
 {
     for (guint i = 0; i < phase->uses->len; i++) {
@@ -229,6 +240,7 @@ void lower_to_phases(Scenario *scenario, const Stmt *program)
             collect_uses(scenario, scenario->phases->pdata[id]);
     for (guint id = 0; id < scenario->phases->len; id++) {
         Phase *phase = scenario->phases->pdata[id];
+        phase->writes_no_data = writes_no_data(phase);
         phase->is_local = is_local(phase);
     }
 }

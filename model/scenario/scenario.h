@@ -36,7 +36,8 @@ typedef struct Phase {
     LoopRange range;       /* of a counted loop around other phases, read from hidden scalars */
     const Variable *trips; /* that loop's trips still to run; a while loop's trips so far */
     GArray *uses;          /* VariableUse: the shared and private variables that stmt or its clauses name */
-    bool is_local;         /* serial, on scalars that all ranks agree on: nothing to exchange or check */
+    bool writes_no_data;   /* serial, and writes only scalars that all ranks agree on: one rank can stand for all */
+    bool is_local;         /* and it reads only such scalars too: nothing to exchange or check */
 } Phase;
 
 typedef enum {

@@ -138,6 +138,11 @@ void step_swap(StepArray *a, StepArray *b)
     *b = first;
 }
 
+guint step_memory_id(const StepArray *array)
+{
+    return array->memory_id;
+}
+
 const Directory *step_state(const StepArray *array)
 {
     return array->state;

@@ -35,6 +35,9 @@ void step_mark_fortran(StepArray *array);
 /* Each takes over the other's memory and state. They have one layout and type. */
 void step_swap(StepArray *a, StepArray *b);
 
+/* The id that its memory was registered under, before any swap. */
+guint step_memory_id(const StepArray *array);
+
 /* Borrowed. */
 const Directory *step_state(const StepArray *array);
 

@@ -188,7 +188,7 @@ void check_partition(const Judgement *judgement)
         check_ranks(judgement, (const int *)judgement->record->busy->data, judgement->record->busy->len);
         return;
     }
-    for (int rank = 0; rank < judgement->ranks; rank++) {
+    for (int rank = 0; rank < (judgement->phase->writes_no_data ? 1 : judgement->ranks); rank++) {
         if (has_loop)
             check_ranks(judgement, &rank, 1);
         else

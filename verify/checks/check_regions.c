@@ -109,7 +109,7 @@ void check_reads(const Judgement *judgement, const Variable *variable)
 {
     if (!variable->is_tracked)
         return;
-    if (is_read_by_every_rank(judgement, variable)) {
+    if (judgement->phase->writes_no_data || is_read_by_every_rank(judgement, variable)) {
         for (int rank = 0; rank < judgement->ranks; rank++)
             check_reads_of(judgement, variable, rank);
     } else {

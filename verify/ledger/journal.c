@@ -176,12 +176,14 @@ static void keep_portion(RankJournal *own, Portion portion)
     own->open->portion = (Portion){g_rc_box_acquire(own->last_shares), portion.count};
 }
 
-static void note_work(RankJournal *own, const WorkEvent *work)
+/* Where rank 0 stands for all, the other entries stay blank, and so take no room while their ranks run ahead. */
+static void note_work(RankJournal *own, const WorkEvent *work, int rank)
 {
     Entry *entry = own->open;
     entry->phase = work->phase != NULL || work->fault != NULL ? work->phase : own->phase;
     entry->inputs = work->inputs;
-    keep_portion(own, work->portion);
+    if (rank == 0 || entry->phase == NULL || !entry->phase->writes_no_data)
+        keep_portion(own, work->portion);
     entry->fused = work->fused;
     entry->fault = g_memdup2(work->fault, sizeof(Fault));
     if (work->use_count > 0)
@@ -290,7 +292,7 @@ static void note_event(const Journal *journal, RankJournal *own, const Event *ev
         note_print(entry, event->text);
         break;
     case EVENT_WORK_END:
-        note_work(own, &event->work);
+        note_work(own, &event->work, event->rank);
         break;
     case EVENT_EXCHANGE_END:
         g_clear_pointer(&own->custody, g_hash_table_unref);
