@@ -103,7 +103,9 @@ TEST(bad_lists_are_refused_before_anything_runs)
     } cases[] = {
         {"-n 1,2,4,...,100", "-n takes whole numbers from 1 to 16384"},
         {"-n 4..1", "-n takes whole numbers"},
-        {"-D M=1", "no scenario has a parameter 'M'"},
+        {"-D M=1,2", "no scenario has a parameter 'M'; -D can set N\n"},
+        {"other.scn -D M=1,2", "-D can set N, T\n"},
+        {"-D P=1,2", "P is the number of ranks; set it with -n"},
         {"-p flat,mesh", "there is no platform 'mesh'"},
         {"--bandwidth 1GBps,7", "--bandwidth takes"},
         {"--shard 3/2", "--shard takes I/N"},
@@ -117,6 +119,7 @@ TEST(bad_lists_are_refused_before_anything_runs)
         {"none.scn", "cannot read scenario 'none.scn'"},
     };
     scratch_write("a.scn", AMDAHL);
+    scratch_write("other.scn", "param T = 1, N = 2; work T * N");
     scratch_write("notes", "text\n");
     FOR_EACH (row, cases) {
         g_auto(Command) run = regsim("sweep a.scn %s", row->options);

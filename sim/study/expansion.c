@@ -21,6 +21,16 @@ static bool has_parameter(const RunLists *lists, const Scenario *scenario, const
     return false;
 }
 
+static void note_parameters(const RunLists *lists, const Scenario *scenario)
+{
+    for (guint id = 0; scenario != NULL && id < scenario->variables->len; id++) {
+        const Variable *variable = scenario_variable(scenario, id);
+        if (variable->default_value != NULL &&
+            !g_ptr_array_find_with_equal_func(lists->parameters, variable->name, g_str_equal, NULL))
+            g_ptr_array_add(lists->parameters, g_strdup(variable->name));
+    }
+}
+
 static void add_setting(const ListAxis *axis, const char *value, GStrvBuilder *arguments)
 {
     const bool is_flag = axis->option != NULL && axis->option->kind == OPTION_FLAG && is_list_of_switches(value);
@@ -98,6 +108,7 @@ static bool expand(const RunLists *lists, const Scenario *scenario, const char *
     g_autofree char *list = given != NULL ? g_strjoinv(",", given) : g_strdup(usual_ranks);
     if (!number_list_read("-n", list, 1, CLUSTER_MAX_RANKS, ranks, error))
         return false;
+    note_parameters(lists, scenario);
     g_autoptr(GPtrArray) axes = g_ptr_array_new();
     guint64 count = 1;
     for (guint i = 0; i < lists->axes->len && count <= MAX_POINTS; i++) {
@@ -139,15 +150,26 @@ bool run_lists_expand_fixed(RunLists *lists, const Scenario *scenario, const cha
     return expand(lists, scenario, usual_ranks, false, points, error);
 }
 
+static void refuse_parameter(const RunLists *lists, const char *name, GError **error)
+{
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (guint i = 0; i < lists->parameters->len; i++)
+        g_string_append_printf(known, "%s%s", i > 0 ? ", " : "", (const char *)lists->parameters->pdata[i]);
+    if (lists->has_program)
+        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "-D: none of the program's arguments has {%s}", name);
+    else if (strcmp(name, "P") == 0)
+        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "P is the number of ranks; set it with -n");
+    else
+        g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE, "-D: no scenario has a parameter '%s'; -D can set %s",
+                    name, known->len > 0 ? known->str : "none");
+}
+
 bool run_lists_check_parameters(const RunLists *lists, GError **error)
 {
     for (guint i = 0; i < lists->axes->len; i++) {
         const ListAxis *axis = &g_array_index(lists->axes, ListAxis, i);
         if (!axis->is_used) {
-            g_set_error(error, REGSIM_ERROR, REGSIM_ERROR_USAGE,
-                        lists->has_program ? "-D: none of the program's arguments has {%s}"
-                                           : "-D: no scenario has a parameter '%s'",
-                        axis->name);
+            refuse_parameter(lists, axis->name, error);
             return false;
         }
     }

@@ -21,6 +21,7 @@ void run_lists_free(RunLists *lists)
     command_line_clear(&lists->line);
     g_array_unref(lists->axes);
     g_strfreev(lists->for_all);
+    g_ptr_array_unref(lists->parameters);
     g_free(lists);
 }
 
@@ -136,6 +137,7 @@ RunLists *run_lists_new(const Syntax *syntax, char **arguments, GError **error)
     g_autoptr(RunLists) lists = g_new0(RunLists, 1);
     lists->axes = g_array_new(FALSE, FALSE, sizeof(ListAxis));
     g_array_set_clear_func(lists->axes, axis_clear);
+    lists->parameters = g_ptr_array_new_with_free_func(g_free);
     char **program = find_program(arguments);
     lists->has_program = program != NULL;
     Syntax chosen = *syntax;

@@ -14,10 +14,11 @@ typedef struct {
 } ListAxis;
 
 typedef struct {
-    CommandLine line; /* the study's own options, and its files */
-    GArray *axes;     /* ListAxis */
-    GStrv for_all;    /* the arguments that go to every point as they are */
-    bool has_program; /* the operands are then a compiled program and its arguments */
+    CommandLine line;      /* the study's own options, and its files */
+    GArray *axes;          /* ListAxis */
+    GStrv for_all;         /* the arguments that go to every point as they are */
+    GPtrArray *parameters; /* the names of those that the scenarios expanded so far have, each once */
+    bool has_program;      /* the operands are then a compiled program and its arguments */
 } RunLists;
 
 /* From a study's arguments. What follows "--" is a program, unless it looks like a scenario. */
