@@ -215,13 +215,20 @@ static void say_warnings(const json_t *rows)
         cli_say("warning", json_object_iter_key(at));
 }
 
-/* A row has no room for a witness or a hint. NULL if none has a violation. */
-static const char *first_failing_command(const json_t *rows)
+/* A row has no room for a witness or a hint, nor to say why it is blank. */
+static void append_first_violation(GString *text, const json_t *rows)
 {
-    for (size_t i = 0; i < json_array_size(rows); i++)
-        if (report_exit_status(json_array_get(rows, i)) == EXIT_VIOLATION)
-            return text_of(row_sweep(json_array_get(rows, i)), "command");
-    return NULL;
+    size_t i = 0;
+    const json_t *row = NULL;
+    json_array_foreach (rows, i, row) {
+        if (report_exit_status(row) != EXIT_VIOLATION)
+            continue;
+        if (!row_has_figures(row))
+            g_string_append(text, "  note      a run with a violation has no figures until that is mended; "
+                                  "the replay shows it in full\n");
+        g_string_append_printf(text, "  replay    %s\n", text_of(row_sweep(row), "command"));
+        return;
+    }
 }
 
 static char *text_with_machine(const json_t *rows)
@@ -231,8 +238,7 @@ static char *text_with_machine(const json_t *rows)
     GString *text = g_string_new(tables);
     if (machine != NULL && *machine != '\0')
         g_string_append_printf(text, "\n  machine   %s\n", machine);
-    if (first_failing_command(rows) != NULL)
-        g_string_append_printf(text, "  replay    %s\n", first_failing_command(rows));
+    append_first_violation(text, rows);
     return g_string_free(text, FALSE);
 }
 

@@ -45,6 +45,15 @@ TEST(a_race_names_its_element_and_both_lines)
     assert_int_equal(report_integer(&run, "violations.0.element.1"), 5);
 }
 
+TEST(a_sweep_says_why_a_row_with_a_race_is_blank)
+{
+    g_auto(Command) sweep = regsim("sweep -n 1,2 -- ./troubles temporary");
+    assert_int_equal(sweep.status, 1);
+    assert_contains(sweep.out, "-  violation: race at troubles.c:");
+    assert_contains(sweep.out, "has no figures until that is mended; the replay shows it in full\n"
+                               "  replay    regsim exec -n 2 ./troubles temporary\n");
+}
+
 TEST(fortran_input_and_output_touch_their_strings)
 {
     scratch_write("name.f90",
@@ -153,6 +162,7 @@ TEST(instrument_refuses_what_it_cannot_do)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_race_names_its_element_and_both_lines),
+                                       cmocka_unit_test(a_sweep_says_why_a_row_with_a_race_is_blank),
                                        cmocka_unit_test(fortran_input_and_output_touch_their_strings),
                                        cmocka_unit_test(ranks_race_on_a_shared_string_or_stream),
                                        cmocka_unit_test(a_deadlock_says_who_waits_for_what),
