@@ -97,20 +97,24 @@ TEST(a_witness_names_the_write_and_the_last_exchange)
     assert_contains(page, "<svg");
 }
 
-TEST(a_note_says_why_iterations_lie_elsewhere_than_the_blocks)
+TEST(iterations_that_lie_elsewhere_than_the_blocks_get_no_wider_shadow)
 {
-    static const char *const cases[][2] = {
+    static const char *const cases[][3] = {
         {LINE "shadow(1) u; exchange u\nparallel for i in 2 .. N-3 { for k in -1 .. 1 { v[i] += u[i+k] } }",
-         "give the loop 'on v[i]'"},
+         "split evenly", "give the loop 'on v[i]'"},
         {"double u[16][3], v[16][3]; distribute(block, *) u, v; shadow(1, 0) u; exchange u\n"
          "parallel for i in 1 .. 9 { for j in 0 .. 2 { v[i][j] = u[i-1][j] } }",
-         "give the loop 'on v[i][*]'"},
+         "split evenly", "give the loop 'on v[i][*]'"},
         {"double cell[16], face[17]; distribute(block) cell, face; shadow(1) cell; exchange cell\n"
          "parallel for i in 1 .. 15 on face[i] { face[i] = cell[i-1] - cell[i] }",
-         "face is cut into blocks of 5, and cell into blocks of 4"}};
+         "face is cut into blocks of 5, and cell into blocks of 4", "give face and cell the same bounds"},
+        /* This shadow is wide enough as it is. */
+        {LINE "shadow(2) u\nparallel for i in 2 .. N-3 { v[i] = u[i-1] + u[i+1] }", "split evenly",
+         "put 'exchange u' before line 3"}};
     FOR_EACH (row, cases) {
         g_auto(Command) run = run_text((*row)[0], "-n 4");
         assert_contains(report_text(&run, "violations.0.notes.2"), (*row)[1]);
+        assert_contains(report_text(&run, "violations.0.hint"), (*row)[2]);
     }
     g_auto(Command) aligned =
         run_text(LINE "shadow(1) u\nparallel for i in 0 .. N-1 { v[i] = u[max(i-1, 0)] }", "-n 4");
@@ -188,7 +192,7 @@ RUN_TESTS(cmocka_unit_test(an_exchange_moves_its_ghost_cells_in_one_message_for_
           cmocka_unit_test(other_constructs_go_with_shadows),
           cmocka_unit_test(a_violation_has_the_smallest_fix_with_and_without_values),
           cmocka_unit_test(a_witness_names_the_write_and_the_last_exchange),
-          cmocka_unit_test(a_note_says_why_iterations_lie_elsewhere_than_the_blocks),
+          cmocka_unit_test(iterations_that_lie_elsewhere_than_the_blocks_get_no_wider_shadow),
           cmocka_unit_test(a_sweep_warns_once_and_says_what_limits_it),
           cmocka_unit_test(waste_gets_a_warning_with_the_bytes_to_save),
           cmocka_unit_test(a_runtime_that_loses_a_ghost_cell_is_caught_without_values),

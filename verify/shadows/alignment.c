@@ -64,7 +64,7 @@ char *suggest_home(const Judgement *judgement, const Variable *array)
         return NULL;
     const Expr *found = likely_home(judgement, array);
     g_autofree char *home = found != NULL ? home_text(judgement, found) : g_strconcat(array->name, "[...]", NULL);
-    return g_strdup_printf("the iterations are split evenly, and not as the blocks are; give the loop 'on %s'", home);
+    return g_strdup_printf("give the loop 'on %s', so that each iteration runs beside its element", home);
 }
 
 static bool writes_outside_blocks(const Judgement *judgement, const Variable *array)
@@ -78,30 +78,53 @@ static bool writes_outside_blocks(const Judgement *judgement, const Variable *ar
     return false;
 }
 
-/* As faces beside cells are. Arrays of quite different sizes, such as a multigrid's, are meant to differ. */
-static char *describe_other_cuts(const Instance *instance, const Variable *home, const Variable *array)
+static bool is_split_evenly(const Judgement *judgement, const Variable *array)
+{
+    const Expr *home = is_unplaced(judgement->phase) ? likely_home(judgement, array) : NULL;
+    return home != NULL && writes_outside_blocks(judgement, home->variable);
+}
+
+/*
+ * A dimension in which the loop's home is cut at other places than the array, as faces beside cells are; or -1. Arrays
+ * of quite different sizes, such as a multigrid's, are meant to differ.
+ */
+static int dimension_cut_otherwise(const Judgement *judgement, const Variable *array)
 {
     enum { NEARLY_EQUAL = 4 };
-    const Mapping *own = &instance->mapping[home->id];
-    const Mapping *other = &instance->mapping[array->id];
-    for (int d = 0; home->dims == array->dims && d < array->dims; d++) {
+    const Expr *home = phase_loop(judgement->phase)->home;
+    const Mapping *mappings = judgement->verifier->scenario->instance->mapping;
+    for (int d = 0; home != NULL && home->variable->dims == array->dims && d < array->dims; d++) {
+        const Mapping *own = &mappings[home->variable->id];
+        const Mapping *other = &mappings[array->id];
         const Axis *a = &own->axis[d];
         const Axis *b = &other->axis[d];
         const int64_t difference = range_count(&own->bounds.range[d]) - range_count(&other->bounds.range[d]);
         if (a->parts > 1 && a->parts == b->parts && !a->cyclic && !b->cyclic && a->block != b->block &&
             ABS(difference) <= NEARLY_EQUAL)
-            return g_strdup_printf("%s is cut into blocks of %" PRId64 ", and %s into blocks of %" PRId64
-                                   "; give both the same bounds, and they are cut at the same places",
-                                   home->name, a->block, array->name, b->block);
+            return d;
     }
-    return NULL;
+    return -1;
 }
 
 char *describe_misalignment(const Judgement *judgement, const Variable *array)
 {
-    const Expr *home = phase_loop(judgement->phase)->home;
-    if (home != NULL)
-        return describe_other_cuts(judgement->verifier->scenario->instance, home->variable, array);
-    home = is_unplaced(judgement->phase) ? likely_home(judgement, array) : NULL;
-    return home != NULL && writes_outside_blocks(judgement, home->variable) ? suggest_home(judgement, array) : NULL;
+    if (is_split_evenly(judgement, array))
+        return g_strdup("the iterations are split evenly, and not as the blocks are");
+    const int d = dimension_cut_otherwise(judgement, array);
+    if (d < 0)
+        return NULL;
+    const Variable *home = phase_loop(judgement->phase)->home->variable;
+    const Mapping *mappings = judgement->verifier->scenario->instance->mapping;
+    return g_strdup_printf("%s is cut into blocks of %" PRId64 ", and %s into blocks of %" PRId64, home->name,
+                           mappings[home->id].axis[d].block, array->name, mappings[array->id].axis[d].block);
+}
+
+char *suggest_alignment(const Judgement *judgement, const Variable *array)
+{
+    if (is_split_evenly(judgement, array))
+        return suggest_home(judgement, array);
+    if (dimension_cut_otherwise(judgement, array) < 0)
+        return NULL;
+    return g_strdup_printf("give %s and %s the same bounds, so that they are cut at the same places",
+                           phase_loop(judgement->phase)->home->variable->name, array->name);
 }

@@ -85,7 +85,11 @@ static char *describe(const Judgement *judgement, const Mend *mend, const Variab
 {
     const Verifier *verifier = judgement->verifier;
     const Shortfall *shortfall = &mend->shortfall;
-    char *placing = shortfall->is_out_of_reach ? suggest_home(judgement, array) : NULL;
+    const bool is_too_narrow = shape_is_wider(&shortfall->needed, &verifier->scenario->instance->shadow[array->id]);
+    /* A shadow that is widened to make up for misplaced iterations suits one size and one number of ranks. */
+    char *placing = shortfall->is_out_of_reach ? suggest_home(judgement, array)
+                    : is_too_narrow            ? suggest_alignment(judgement, array)
+                                               : NULL;
     if (placing != NULL)
         return placing;
     if (shortfall->is_out_of_reach)
@@ -96,7 +100,7 @@ static char *describe(const Judgement *judgement, const Mend *mend, const Variab
     if (shortfall->is_in_flight)
         g_string_printf(hint, "put 'wait %s' before line %d", array->name,
                         verifier_line(verifier, judgement->phase->stmt->span));
-    if (shape_is_wider(&shortfall->needed, &verifier->scenario->instance->shadow[array->id])) {
+    if (is_too_narrow) {
         g_autofree char *wider = describe_wider_shadow(verifier, array, &shortfall->needed);
         g_string_append(next_step(hint), wider);
     }

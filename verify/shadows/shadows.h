@@ -139,6 +139,9 @@ char *suggest_home(const Judgement *judgement, const Variable *array);
 /* Why the loop's iterations lie elsewhere than the array's blocks; NULL if they don't, or that is meant. */
 char *describe_misalignment(const Judgement *judgement, const Variable *array);
 
+/* What would put them there; NULL in the same cases. */
+char *suggest_alignment(const Judgement *judgement, const Variable *array);
+
 /* mend.c */
 GHashTable *mends_new(void);
 
