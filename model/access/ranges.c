@@ -8,17 +8,17 @@
 
 Value index_interval(const Value *first, const Value *last, const Value *step)
 {
-    const __int128 lo = step->lo > 0 ? first->lo : step->hi < 0 ? last->lo : MIN(first->lo, last->lo);
-    const __int128 hi = step->lo > 0 ? last->hi : step->hi < 0 ? first->hi : MAX(first->hi, last->hi);
+    const Wide lo = step->lo > 0 ? first->lo : step->hi < 0 ? last->lo : MIN(first->lo, last->lo);
+    const Wide hi = step->lo > 0 ? last->hi : step->hi < 0 ? first->hi : MAX(first->hi, last->hi);
     return (Value){NULL, lo, MAX(lo, hi), false};
 }
 
 /* Narrows the reach to where "index op bound" may hold, or where the bound's interval allows. */
 static void bound_index(Walker *walker, const Value *index, Operator op, const Value *bound)
 {
-    const __int128 loosest = op == OP_LE ? bound->hi : bound->lo;
+    const Wide loosest = op == OP_LE ? bound->hi : bound->lo;
     const Value limit = bound->exact != NULL ? value_copy(bound) : value_constant(walker, loosest);
-    const Value unbounded = {isl_pw_aff_copy(index->exact), (__int128)INT64_MIN * 4, (__int128)INT64_MAX * 4, false};
+    const Value unbounded = {isl_pw_aff_copy(index->exact), (Wide)INT64_MIN * 4, (Wide)INT64_MAX * 4, false};
     g_auto(Condition) within = value_compare(walker, op, unbounded, limit);
     walker->reach.instances = isl_set_intersect(walker->reach.instances, g_steal_pointer(&within.holds));
     walker->reach.exact &= bound->exact != NULL;

@@ -49,7 +49,7 @@ static __isl_give isl_set *enter_case(const CaseVariables *unknowns, const Point
 {
     isl_set *instances = isl_set_copy(unknowns->walker->universe);
     for (int i = 0; i < unknowns->count; i++) {
-        const __int128 number = unknowns->value[i]->lo + which->at[i];
+        const Wide number = unknowns->value[i]->lo + which->at[i];
         const uint64_t bits = (uint64_t)number;
         *(Scalar *)frame->base[unknowns->variable[i]->id] =
             element_convert(unknowns->variable[i]->type, TYPE_UINT64, &bits);

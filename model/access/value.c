@@ -4,8 +4,6 @@
  */
 #include "model/access/walker.h"
 
-typedef __int128 Wide;
-
 enum { MAX_PIECES = 512 };
 
 void value_clear(Value *value)
@@ -55,11 +53,6 @@ static bool is_constant(const Value *value)
     return value->lo == value->hi;
 }
 
-static Wide floor_divide(Wide a, Wide b)
-{
-    return a / b - (a % b < 0);
-}
-
 static Value combine(Value a, Value b, isl_pw_aff *(*operation)(isl_pw_aff *, isl_pw_aff *), Wide lo, Wide hi)
 {
     Value result = {NULL, lo, hi, a.by_iteration || b.by_iteration};
@@ -104,7 +97,7 @@ static Value floor_quotient(const Walker *walker, Value a, Wide divisor)
 {
     if (divisor < 0)
         return floor_quotient(walker, negate(a), -divisor);
-    Value quotient = {NULL, floor_divide(a.lo, divisor), floor_divide(a.hi, divisor), a.by_iteration};
+    Value quotient = {NULL, quotient_rounded_down(a.lo, divisor), quotient_rounded_down(a.hi, divisor), a.by_iteration};
     if (a.exact == NULL)
         return quotient;
     if (quotient.hi - quotient.lo >= (divisor > 64 ? 16 : 3) || divisor == 1) {

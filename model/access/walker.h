@@ -6,7 +6,7 @@
 /* What is known of an integer at each instance. */
 typedef struct {
     isl_pw_aff *exact; /* owned; NULL if it depends on data */
-    __int128 lo, hi;
+    Wide lo, hi;
     bool by_iteration; /* depends on the phase's parallel indices */
 } Value;
 
@@ -89,7 +89,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Value, value_clear)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Condition, condition_clear)
 Value value_copy(const Value *value);
 Value value_unknown(ElementType type);
-Value value_constant(const Walker *walker, __int128 constant);
+Value value_constant(const Walker *walker, Wide constant);
 
 Value value_of_scalar(const Walker *walker, ElementType type, const void *scalar);
 Value value_operate(const Walker *walker, Operator op, ElementType type, Value a, Value b);

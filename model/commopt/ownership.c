@@ -11,8 +11,6 @@
 
 enum { MAX_SHARES_OF_A_RANK = 1 << 18 };
 
-typedef __int128 Wide;
-
 /* Counted from the dimension's lower bound. */
 typedef struct {
     int counter; /* -1 if it follows none */
@@ -87,11 +85,6 @@ __isl_give isl_map *runner_map(const Relations *relations, const Mapping *mappin
     return isl_map_project_out(isl_map_from_pw_aff(rank), isl_dim_in, outer, inner);
 }
 
-static Wide gcd(Wide a, Wide b)
-{
-    return b == 0 ? a : gcd(b, a % b);
-}
-
 static void append_periodic(GArray *slices, Wide first, Wide length, Wide period, int64_t limit)
 {
     const Wide last = MIN(first + (limit - first) / period * period + length - 1, limit);
@@ -112,7 +105,7 @@ void narrow_to_owner(const Slice *range, int64_t first, int64_t pitch, const Axi
     /* A descending range is its mirror image within the block. */
     const Wide origin = pitch >= 0 ? ahead : axis->block - 1 - ahead;
     const Wide stride = ABS((Wide)pitch);
-    const Wide period = round / gcd(round, stride);
+    const Wide period = round / greatest_common_divisor(round, stride);
     const Wide end = MIN(range->first + period - 1, range->last);
     for (Wide counter = range->first; counter <= end;) {
         const Wide offset = ((origin + stride * counter) % round + round) % round;

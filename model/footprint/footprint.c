@@ -326,7 +326,7 @@ static Box all_counters(const Footprint *footprint)
 {
     Box counters = {.dims = footprint->relations != NULL ? footprint->relations->iteration_dims : 0};
     for (int d = 0; d < counters.dims; d++)
-        counters.range[d] = (Range){-BOX_MAX_COORDINATE, BOX_MAX_COORDINATE, 1};
+        counters.range[d] = range_unbounded();
     return counters;
 }
 

@@ -2,8 +2,6 @@
 
 #include "regions/box_ops.h"
 
-typedef __int128 Wide;
-
 /* Beyond any product of a factor and a counter. */
 #define OPEN_END ((Wide)1 << 120)
 
@@ -173,11 +171,6 @@ bool separable_image(const Separable *separable, const Share *share, guint limit
     return append_product(ranges, &choices, limit, boxes);
 }
 
-static Wide floor_divide(Wide a, Wide positive)
-{
-    return a / positive - (a % positive < 0);
-}
-
 bool separable_preimage(const Separable *separable, const Box *box, Box *counters)
 {
     counters->dims = separable->counters;
@@ -196,8 +189,8 @@ bool separable_preimage(const Separable *separable, const Box *box, Box *counter
         const Wide greatest = hi - (subscript->window_lo == INT64_MIN ? -OPEN_END : subscript->window_lo);
         const Wide pitch = ABS(subscript->factor);
         Range *range = &counters->range[subscript->counter];
-        const Wide first = -floor_divide(subscript->factor > 0 ? -least : greatest, pitch);
-        const Wide last = floor_divide(subscript->factor > 0 ? greatest : -least, pitch);
+        const Wide first = -quotient_rounded_down(subscript->factor > 0 ? -least : greatest, pitch);
+        const Wide last = quotient_rounded_down(subscript->factor > 0 ? greatest : -least, pitch);
         if (first > range->hi || last < range->lo)
             return false;
         *range = (Range){(int64_t)MAX(first, range->lo), (int64_t)MIN(last, range->hi), 1};

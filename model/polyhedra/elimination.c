@@ -7,8 +7,6 @@
  */
 #include "model/polyhedra/elimination.h"
 
-typedef __int128 Wide;
-
 #define OPEN_END BOX_MAX_COORDINATE
 #define MAX_CONSTANT ((Wide)1 << 94)
 
@@ -24,21 +22,6 @@ static guint32 bit(int unknown)
 static int64_t coefficient_of(const SystemRow *row, int unknown)
 {
     return row->terms & bit(unknown) ? row->coefficient[unknown] : 0;
-}
-
-static Wide floor_divide(Wide a, int64_t positive)
-{
-    return positive == 1 ? a : a / positive - (a % positive < 0);
-}
-
-static int64_t gcd(int64_t a, int64_t b)
-{
-    return b == 0 ? a : gcd(b, a % b);
-}
-
-static bool is_bounded(const Range *range)
-{
-    return range->lo > -OPEN_END && range->hi < OPEN_END;
 }
 
 static SystemState clip(Range *range, Wide lo, Wide hi)
@@ -67,7 +50,7 @@ SystemState system_restrict(LinearSystem *system, int unknown, Range range)
     const SystemState state = clip(own, fine.lo, fine.hi);
     if (state != SYSTEM_OPEN || fine.step == 1)
         return state;
-    const int64_t period = fine.step / gcd(fine.step, own->step);
+    const int64_t period = fine.step / (int64_t)greatest_common_divisor(fine.step, own->step);
     const int64_t tried = MIN(period, range_count(own));
     if (tried > MAX_MEMBERS_TRIED)
         return SYSTEM_TOO_HARD;
@@ -85,8 +68,8 @@ SystemState system_restrict(LinearSystem *system, int unknown, Range range)
 /* Applies "coefficient * unknown + rest >= 0". */
 static SystemState bound(Range *range, int64_t coefficient, Wide rest)
 {
-    return coefficient > 0 ? clip(range, -floor_divide(rest, coefficient), OPEN_END)
-                           : clip(range, -OPEN_END, floor_divide(rest, -coefficient));
+    return coefficient > 0 ? clip(range, -quotient_rounded_down(rest, coefficient), OPEN_END)
+                           : clip(range, -OPEN_END, quotient_rounded_down(rest, -coefficient));
 }
 
 /* The most that a row can be worth, or with a sign of -1 its negative. `open` has the terms that are left out of it. */
@@ -145,7 +128,7 @@ static bool reduce(const LinearSystem *system, SystemRow *row)
             row->constant += (Wide)row->coefficient[unknown] * range->lo;
             row->terms &= ~bit(unknown);
         } else if (factor != 1) {
-            factor = gcd(ABS(row->coefficient[unknown]), factor);
+            factor = (int64_t)greatest_common_divisor(ABS(row->coefficient[unknown]), factor);
         }
     }
     if (factor <= 1)
@@ -153,7 +136,7 @@ static bool reduce(const LinearSystem *system, SystemRow *row)
     FOR_EACH_TERM (unknown, row->terms)
         row->coefficient[unknown] /= factor;
     const bool divides = row->constant % factor == 0;
-    row->constant = floor_divide(row->constant, factor);
+    row->constant = quotient_rounded_down(row->constant, factor);
     return divides || !row->is_equality;
 }
 
@@ -265,7 +248,7 @@ static bool eliminate_by_equality(LinearSystem *system, int unknown, SystemState
             continue;
         const int follower = __builtin_ctz(others);
         const int64_t sign = -row->coefficient[follower];
-        if (others == bit(follower) && ABS(sign) == 1 && is_bounded(range)) {
+        if (others == bit(follower) && ABS(sign) == 1 && !range_is_open(range)) {
             const Wide factor = (Wide)sign * row->coefficient[unknown];
             const Wide lo = sign * row->constant + factor * (factor > 0 ? range->lo : range->hi);
             const Wide hi = sign * row->constant + factor * (factor > 0 ? range->hi : range->lo);
@@ -374,7 +357,7 @@ static int unknown_to_try(const LinearSystem *system)
     Wide least_cost = 0;
     FOR_EACH_TERM (unknown, candidates) {
         const Range *range = &system->range[unknown];
-        if (!is_bounded(range))
+        if (range_is_open(range))
             continue;
         const Wide cost = (Wide)range_count(range) * (best >= 0 && unknown < system->kept ? PREFERENCE : 1);
         if (best < 0 || cost < least_cost) {
@@ -389,7 +372,7 @@ static bool append_box(const LinearSystem *system, GArray *boxes)
 {
     Box box = {.dims = system->kept};
     for (int d = 0; d < box.dims; d++) {
-        if (!is_bounded(&system->range[d]))
+        if (range_is_open(&system->range[d]))
             return false;
         box.range[d] = system->range[d];
     }

@@ -1,7 +1,7 @@
 /* A small system of linear constraints on integers, and the boxes that its solutions project to. No isl is involved. */
 #pragma once
 
-#include "regions/box.h"
+#include "model/polyhedra/integers.h"
 
 #include <glib.h>
 
@@ -12,13 +12,13 @@ enum { SYSTEM_MAX_UNKNOWNS = 20, SYSTEM_MAX_ROWS = 40 };
 
 /* constant + coefficient . unknowns is zero, or else not negative */
 typedef struct {
-    __int128 constant;
+    Wide constant;
     bool is_equality;
     guint32 terms; /* a bit for each unknown that counts; the others' coefficients mean nothing */
     int64_t coefficient[SYSTEM_MAX_UNKNOWNS];
 } SystemRow;
 
-/* An end of a range at BOX_MAX_COORDINATE, or at its negative, is open. */
+/* Its ranges may be open. */
 typedef struct {
     int unknowns;
     int kept; /* so many of the first unknowns make the boxes; of the others, any value will do */

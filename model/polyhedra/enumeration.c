@@ -10,8 +10,6 @@
 
 enum { MAX_INSTANCES = 1 << 24 };
 
-typedef __int128 Wide;
-
 typedef struct {
     const LinearForm *form;
     int counter; /* -1 if it depends on none */
@@ -141,7 +139,7 @@ static bool add_nest(const Enumeration *enumeration, __isl_keep isl_basic_set *p
     if ((nest->polyhedron = polyhedron_new(part)) == NULL)
         return false;
     for (int d = 0; d < enumeration->counters; d++)
-        nest->ranges[d] = (Range){-BOX_MAX_COORDINATE, BOX_MAX_COORDINATE, 1};
+        nest->ranges[d] = range_unbounded();
     if (!polyhedron_narrow(nest->polyhedron, nest->ranges)) {
         g_ptr_array_set_size(enumeration->nests, (int)enumeration->nests->len - 1);
         return true;

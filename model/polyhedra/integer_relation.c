@@ -46,7 +46,7 @@ static bool add_part(IntegerRelation *relation, __isl_keep isl_basic_map *part)
     if (isl_basic_map_dim(part, isl_dim_div) > 0)
         relation->budget = MAX_CASES_WITH_DIVISIONS;
     for (int k = 0; k < SYSTEM_MAX_UNKNOWNS; k++)
-        system.range[k] = (Range){-BOX_MAX_COORDINATE, BOX_MAX_COORDINATE, 1};
+        system.range[k] = range_unbounded();
 #define COLUMNS isl_dim_out, isl_dim_param, isl_dim_in, isl_dim_div, isl_dim_cst
     if (!read_rows(&system, isl_basic_map_equalities_matrix(part, COLUMNS), true) ||
         !read_rows(&system, isl_basic_map_inequalities_matrix(part, COLUMNS), false))
@@ -87,7 +87,10 @@ typedef struct {
     GArray *boxes;
 } Imaging;
 
-/* A slice is a run for each block, or a strided one for each place in a block, whichever are fewer. */
+/*
+ * A slice is a run for each block, or a strided one for each place in a block, whichever are fewer. The
+ * checkers come here too, so these are not the runs of regions/.
+ */
 static int64_t count_runs(const Slice *slice)
 {
     return slice->length >= slice->period ? 1 : MIN(slice->length, (slice->last - slice->first) / slice->period + 1);
@@ -111,8 +114,7 @@ static bool is_tied(const LinearSystem *system, int unknown)
     return tied;
 }
 
-/* Takes the runs of the share's slices one by one, from dimension `d` on. Of a counter that no row ties, one will do.
- */
+/* Takes each run of the share's slices, from dimension `d` on. Of a counter that no row ties, one will do. */
 static bool append_runs(Imaging *imaging, LinearSystem *system, int d)
 {
     if (d == imaging->share->dims)
@@ -146,9 +148,9 @@ static bool plainly_misses(const LinearSystem *part, int first_input, const Shar
     for (const SystemRow *row = part->rows; row < part->rows + part->row_count; row++) {
         if ((row->terms & ~inputs) != 0)
             continue;
-        __int128 most = row->constant;
+        Wide most = row->constant;
         for (int d = 0; d < share->dims; d++) {
-            const __int128 coefficient = row->terms >> (first_input + d) & 1 ? row->coefficient[first_input + d] : 0;
+            const Wide coefficient = row->terms >> (first_input + d) & 1 ? row->coefficient[first_input + d] : 0;
             most += coefficient * (coefficient > 0 ? share->slice[d].last : share->slice[d].first);
         }
         if (most < 0)

@@ -6,7 +6,7 @@
 #include <isl/space.h>
 #include <isl/stride_info.h>
 
-__isl_give isl_val *val_from_wide(isl_ctx *ctx, __int128 number)
+__isl_give isl_val *val_from_wide(isl_ctx *ctx, Wide number)
 {
     const uint64_t magnitude[] = {(uint64_t)ABS(number), (uint64_t)(ABS(number) >> 64)};
     isl_val *val = isl_val_int_from_chunks(ctx, 2, sizeof(uint64_t), magnitude);

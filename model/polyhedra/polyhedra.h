@@ -1,8 +1,8 @@
 /* Between isl's sets and plain integers. */
 #pragma once
 
+#include "model/polyhedra/integers.h"
 #include "model/support/box_text.h"
-#include "regions/box.h"
 
 #include <glib.h>
 #include <isl/aff.h>
@@ -20,7 +20,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(isl_aff, isl_aff_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(isl_val, isl_val_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(isl_point, isl_point_free)
 
-__isl_give isl_val *val_from_wide(isl_ctx *ctx, __int128 number);
+__isl_give isl_val *val_from_wide(isl_ctx *ctx, Wide number);
 
 /* False unless it is an integer within BOX_MAX_COORDINATE. */
 bool val_to_coordinate(__isl_take isl_val *value, int64_t *coordinate);

@@ -1,7 +1,5 @@
 #include "model/polyhedra/polyhedron.h"
 
-typedef __int128 Wide;
-
 /* Takes the quotient, before it is rounded, that makes the polyhedron's next division. */
 static bool add_division(Polyhedron *polyhedron, __isl_take isl_aff *taken)
 {
@@ -114,7 +112,7 @@ static bool narrow_divisions(const Polyhedron *polyhedron, Range *ranges)
 void polyhedron_bound_divisions(const Polyhedron *polyhedron, Range *ranges)
 {
     for (int k = polyhedron->dims; k < polyhedron_terms(polyhedron); k++)
-        ranges[k] = (Range){-BOX_MAX_COORDINATE, BOX_MAX_COORDINATE, 1};
+        ranges[k] = range_unbounded();
     narrow_divisions(polyhedron, ranges);
 }
 

@@ -38,23 +38,9 @@ void polyhedron_bound_divisions(const Polyhedron *polyhedron, Range *ranges);
 /* Whether the form is at least 0 wherever its `count` terms lie in those ranges. */
 bool form_holds_throughout(const LinearForm *form, const Range *ranges, int count);
 
-static inline bool range_is_open(const Range *range)
+static inline Wide form_value(const LinearForm *form, const Wide *terms, int count)
 {
-    return range->lo <= -BOX_MAX_COORDINATE || range->hi >= BOX_MAX_COORDINATE;
-}
-
-static inline __int128 quotient_rounded_down(__int128 a, __int128 positive)
-{
-    if (a != (int64_t)a || positive != (int64_t)positive)
-        return a / positive - (a % positive < 0);
-    if ((positive & (positive - 1)) == 0)
-        return (int64_t)a >> __builtin_ctzll((uint64_t)positive);
-    return (int64_t)a / (int64_t)positive - ((int64_t)a % (int64_t)positive < 0);
-}
-
-static inline __int128 form_value(const LinearForm *form, const __int128 *terms, int count)
-{
-    __int128 sum = form->constant;
+    Wide sum = form->constant;
     for (int k = 0; k < count; k++)
         if (form->coefficient[k] != 0)
             sum += form->coefficient[k] * terms[k];
@@ -62,7 +48,7 @@ static inline __int128 form_value(const LinearForm *form, const __int128 *terms,
 }
 
 /* Sets the term of one division from those before it. */
-static inline void polyhedron_divide(const Polyhedron *polyhedron, int k, __int128 *terms)
+static inline void polyhedron_divide(const Polyhedron *polyhedron, int k, Wide *terms)
 {
     const Division *division = &polyhedron->division[k];
     terms[polyhedron->dims + k] =

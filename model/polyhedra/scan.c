@@ -13,8 +13,6 @@ enum {
     RUNS_WORTH_A_HULL = 2048 /* isl takes about as long to find the exact bounds and strides */
 };
 
-typedef __int128 Wide;
-
 typedef struct {
     const Polyhedron *polyhedron;
     Box hull;
@@ -24,11 +22,6 @@ typedef struct {
     int row;
     Wide here[POLYHEDRON_MAX_TERMS], next[POLYHEDRON_MAX_TERMS]; /* the terms at a run's start, and a period on */
 } RowScan;
-
-static Wide gcd(Wide a, Wide b)
-{
-    return b == 0 ? a : gcd(b, a % b);
-}
 
 /* Sets what each term gains over one period along `d`. Returns the period, or 0 if the hull is shorter. */
 static int64_t find_period(const RowScan *scan, int d, Wide *gain)
@@ -41,7 +34,7 @@ static int64_t find_period(const RowScan *scan, int d, Wide *gain)
         const Division *division = &polyhedron->division[k];
         const int term = polyhedron->dims + k;
         const Wide numerator = form_value(division->numerator, gain, term) - division->numerator->constant;
-        const Wide common = gcd(ABS(numerator), division->denominator);
+        const Wide common = greatest_common_divisor(ABS(numerator), division->denominator);
         g_assert(common > 0);
         const Wide factor = division->denominator / common;
         if (gain[d] * factor > range->hi - range->lo)
@@ -160,7 +153,7 @@ static bool scan_basic_set(__isl_keep isl_basic_set *basic, double *runs, BoxVis
     RowScan scan = {.polyhedron = polyhedron, .hull.dims = dims, .starts.dims = dims, .constraints = cutting};
     Range ranges[POLYHEDRON_MAX_TERMS];
     for (int d = 0; d < dims; d++)
-        ranges[d] = (Range){-BOX_MAX_COORDINATE, BOX_MAX_COORDINATE, 1};
+        ranges[d] = range_unbounded();
     if (polyhedron != NULL && !polyhedron_narrow(polyhedron, ranges))
         return true;
     bool is_bounded = polyhedron != NULL && dims > 0;
