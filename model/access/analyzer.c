@@ -244,7 +244,8 @@ static Relations *analyse(Analyzer *analyzer, const Phase *phase, const Frame *f
     return relations;
 }
 
-GByteArray *analyzer_input_values(Analyzer *analyzer, const Phase *phase, const Frame *frame)
+/* The phase's id and its inputs' values, in a buffer that the next call reuses. */
+static const GByteArray *input_values(Analyzer *analyzer, const Phase *phase, const Frame *frame)
 {
     const GPtrArray *inputs = analyzer_inputs(analyzer, phase);
     GByteArray *key = g_byte_array_set_size(analyzer->key, 0);
@@ -258,13 +259,13 @@ GByteArray *analyzer_input_values(Analyzer *analyzer, const Phase *phase, const 
 
 guint64 analyzer_digest_inputs(Analyzer *analyzer, const Phase *phase, const Frame *frame)
 {
-    const GByteArray *values = analyzer_input_values(analyzer, phase, frame);
+    const GByteArray *values = input_values(analyzer, phase, frame);
     return digest_bytes(0, values->data, values->len);
 }
 
 Relations *analyzer_relations(Analyzer *analyzer, const Phase *phase, const Frame *frame)
 {
-    const GByteArray *key = analyzer_input_values(analyzer, phase, frame);
+    const GByteArray *key = input_values(analyzer, phase, frame);
     Relations *relations = memo_find(analyzer->relations, key->data, key->len);
     if (relations == NULL) {
         relations = analyse(analyzer, phase, frame);

@@ -3,20 +3,15 @@
 
 #include <isl/space.h>
 
-static int depth_of(const LoopLevel *level)
-{
-    return level != NULL ? level->depth : 0;
-}
-
 int levels_in_common(const LoopLevel *a, const LoopLevel *b)
 {
     while (a != b) {
-        if (depth_of(a) > depth_of(b))
+        if (level_depth(a) > level_depth(b))
             a = a->outer;
         else if (b != NULL)
             b = b->outer;
     }
-    return depth_of(a);
+    return level_depth(a);
 }
 
 /*
@@ -41,7 +36,7 @@ __isl_give isl_map *earlier_instances(const Access *access, const LoopLevel *lev
  */
 static void apply_break(const Break *leaving, Access *access)
 {
-    const int depth = depth_of(leaving->reach.level);
+    const int depth = level_depth(leaving->reach.level);
     const bool leaves_phase = leaving->reach.loop == NULL;
     if (leaves_phase ? access->order < leaving->order : levels_in_common(access->level, leaving->reach.level) < depth)
         return;

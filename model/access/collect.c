@@ -43,10 +43,8 @@ static void widen(Walker *walker, Reachability outer)
 /* A forall's bound is read by every rank that comes to its range, whichever part of that it has. */
 static __isl_give isl_set *reached_instances(const Walker *walker)
 {
-    const int depth = walker->reach.level != NULL ? walker->reach.level->depth : 0;
-
     isl_set *instances = isl_set_copy(walker->reach.instances);
-    for (int d = depth; d < isl_set_dim(walker->universe, isl_dim_set); d++) {
+    for (int d = level_depth(walker->reach.level); d < isl_set_dim(walker->universe, isl_dim_set); d++) {
         const int64_t widest = d < walker->relations->iteration_dims ? BOX_MAX_COORDINATE : 0;
         isl_ctx *isl = isl_set_get_ctx(walker->universe);
         instances = isl_set_lower_bound_val(instances, isl_dim_set, (unsigned)d, isl_val_int_from_si(isl, -widest));

@@ -121,7 +121,7 @@ static Family *try_family(Lineage *lineage, Analyzer *analyzer, const Phase *pha
                : NULL;
 }
 
-static void found_family(Lineage *lineage, Analyzer *analyzer, const Phase *phase, const Frame *frame)
+static void start_family(Lineage *lineage, Analyzer *analyzer, const Phase *phase, const Frame *frame)
 {
     bool has_older_changes = false;
     for (guint i = 0; i < lineage->inputs->len; i++)
@@ -143,7 +143,7 @@ Family *lineage_find_family(Lineage *lineage, Analyzer *analyzer, const Phase *p
     if (!family_covers(lineage, frame, arguments)) {
         if ((++lineage->misses < lineage->patience && !needs_one_more_symbol) || analyzer_failed(analyzer))
             return NULL;
-        found_family(lineage, analyzer, phase, frame);
+        start_family(lineage, analyzer, phase, frame);
         if (!family_covers(lineage, frame, arguments))
             return NULL;
     }

@@ -61,7 +61,7 @@ Value enter_range(Walker *walker, const Stmt *loop, const LoopRange *range)
     g_auto(Value) first = affine_value(walker, range->first);
     g_auto(Value) last = affine_value(walker, range->last);
     g_auto(Value) step = affine_value(walker, range->step);
-    const int depth = walker->reach.level != NULL ? walker->reach.level->depth : 0;
+    const int depth = level_depth(walker->reach.level);
     Value index = index_interval(&first, &last, &step);
     index.by_iteration = depth < walker->relations->iteration_dims || first.by_iteration;
     index.exact = isl_pw_aff_var_on_domain(isl_local_space_from_space(isl_set_get_space(walker->universe)), isl_dim_set,

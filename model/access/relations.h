@@ -74,8 +74,7 @@ bool analyzer_failed(const Analyzer *analyzer);
 /* The scalars (Variable) whose values at the start of the phase its relations depend on. */
 const GPtrArray *analyzer_inputs(Analyzer *analyzer, const Phase *phase);
 
-/* The phase's id and their values, in a buffer that the next call to the analyzer reuses. */
-GByteArray *analyzer_input_values(Analyzer *analyzer, const Phase *phase, const Frame *frame);
+/* Of the phase and their values. */
 guint64 analyzer_digest_inputs(Analyzer *analyzer, const Phase *phase, const Frame *frame);
 
 /* Reads only the inputs and never-written arrays from `frame`. A new reference; NULL if isl failed. */

@@ -33,8 +33,8 @@ struct Footprint {
     Box bounds;
     Relations *relations; /* NULL if it is of nothing */
     GArray *separable, *intricate;
-    GPtrArray *accesses;
-    isl_map *whole; /* NULL if there is no access, or if one is beyond isl's allowance */
+    GPtrArray *accesses; /* for each access, a list like that of an IntricateAccess */
+    isl_map *whole;      /* NULL if there is no access, or if one is beyond isl's allowance */
     bool exact;
 };
 

@@ -3,8 +3,10 @@
 
 #include "model/access/relations.h"
 
-/* The read (Access), and then the certain writes of its variable that can come before it under the same first
- * `shared` counters. Those are the iteration's, or none for all of a pipeline. */
+/*
+ * The read (Access), and then the certain writes of its variable that can come before it under the same first `shared`
+ * counters. Those are the iteration's, or none for all of a pipeline.
+ */
 GPtrArray *read_and_earlier_writes(const Relations *relations, const Access *read, int shared);
 
 /*

@@ -32,16 +32,6 @@ __isl_give isl_set *set_from_share(isl_ctx *ctx, const Share *share);
 __isl_give isl_set *set_coalesced(__isl_take isl_set *set);
 __isl_give isl_pw_aff *function_coalesced(__isl_take isl_pw_aff *function);
 
-/* Whether a part of it has the divisions of a bit reversal or of a nested hash, which slow isl down in any question. */
-bool set_is_tangled(__isl_keep isl_set *set);
-bool map_is_tangled(__isl_keep isl_map *map);
-
-/* Whether a question about two of its instances, which has its divisions twice, is that slow. */
-bool map_tangles_in_pairs(__isl_keep isl_map *map);
-
-/* Whether it divides a large odd multiple of something. isl's numbers then grow long, and its operations slow. */
-bool map_is_hashed(__isl_keep isl_map *map);
-
 /* A strided box around a set that is not empty. False if isl fails or the set is too wide for a box. */
 bool set_hull(__isl_keep isl_set *set, Box *hull, bool *is_box);
 
@@ -56,3 +46,15 @@ typedef struct {
 
 /* A basic set's constraints as forms that must not be negative. NULL if one has a coefficient too large. */
 GPtrArray *basic_set_constraints(__isl_keep isl_basic_set *set);
+
+/* tangles.c */
+
+/* Whether a part of it has the divisions of a bit reversal or of a nested hash, which slow isl down in any question. */
+bool set_is_tangled(__isl_keep isl_set *set);
+bool map_is_tangled(__isl_keep isl_map *map);
+
+/* Whether a question about two of its instances, which has its divisions twice, is that slow. */
+bool map_tangles_in_pairs(__isl_keep isl_map *map);
+
+/* Whether it divides a large odd multiple of something. isl's numbers then grow long, and its operations slow. */
+bool map_is_hashed(__isl_keep isl_map *map);
