@@ -223,9 +223,11 @@ static void append_first_violation(GString *text, const json_t *rows)
     json_array_foreach (rows, i, row) {
         if (report_exit_status(row) != EXIT_VIOLATION)
             continue;
+        const char *kind = text_of(json_array_get(json_object_get(row, "violations"), 0), "kind");
         if (!row_has_figures(row))
-            g_string_append(text, "  note      a run with a violation has no figures until that is mended; "
-                                  "the replay shows it in full\n");
+            g_string_append_printf(
+                text, "  note      a run with a violation has no figures; the replay shows what to mend%s\n",
+                g_strcmp0(kind, "race") == 0 ? ", and --no-verify times it unchecked" : "");
         g_string_append_printf(text, "  replay    %s\n", text_of(row_sweep(row), "command"));
         return;
     }

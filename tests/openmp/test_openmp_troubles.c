@@ -50,8 +50,11 @@ TEST(a_sweep_says_why_a_row_with_a_race_is_blank)
     g_auto(Command) sweep = regsim("sweep -n 1,2 -- ./troubles temporary");
     assert_int_equal(sweep.status, 1);
     assert_contains(sweep.out, "-  violation: race at troubles.c:");
-    assert_contains(sweep.out, "has no figures until that is mended; the replay shows it in full\n"
+    assert_contains(sweep.out, "has no figures; the replay shows what to mend, and --no-verify times it unchecked\n"
                                "  replay    regsim exec -n 2 ./troubles temporary\n");
+    g_auto(Command) timed = regsim("sweep -n 1,2 --no-verify -- ./troubles temporary");
+    assert_int_equal(timed.status, 0);
+    assert_true(g_regex_match_simple("^ +2 +[0-9.]+ .s .* unchecked$", timed.out, G_REGEX_MULTILINE, 0));
 }
 
 TEST(fortran_input_and_output_touch_their_strings)
