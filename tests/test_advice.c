@@ -27,7 +27,7 @@ TEST(the_path_follows_a_message_to_its_late_sender)
     assert_close(on_path(&run, 2, "compute"), 1e-3);
     assert_close(on_path(&run, 3, "compute"), 2e-3);
     assert_close(on_path(&run, 3, "latency"), 10e-6);
-    assert_true(fabs(on_path(&run, 3, "transfer") / 80e-6 - 1) < 1e-3);
+    assert_near(on_path(&run, 3, "transfer"), 80e-6, 1e-3);
     assert_true(on_path(&run, 0, "late_sender") == 0);
     assert_close(report_real(&run, "waiting.late_sender"), 1e-3 / 2);
     assert_close(report_real(&run, "lines.1.waiting.latency"), 10e-6);
@@ -39,8 +39,8 @@ TEST(messages_that_share_a_link_contend)
                                    "parallel for r in 0 .. 3 { for i in 0 .. 9999 { a[r][i] = 1 } }\n"
                                    "master { for r in 0 .. 3 { for i in 0 .. 9999 { s = a[r][i] } } }",
                                    PLAIN_NETWORK);
-    assert_true(fabs(on_path(&run, 3, "transfer") / 80e-6 - 1) < 1e-3);
-    assert_true(fabs(on_path(&run, 3, "contention") / 160e-6 - 1) < 1e-3);
+    assert_near(on_path(&run, 3, "transfer"), 80e-6, 1e-3);
+    assert_near(on_path(&run, 3, "contention"), 160e-6, 1e-3);
 }
 
 /* Rank 0's earlier messages keep it waiting too, but it is the last one that it has to wait for. */

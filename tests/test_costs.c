@@ -77,13 +77,10 @@ TEST(pj_dump_reads_the_trace_even_of_a_run_that_stopped)
     FOR_EACH (text, texts) {
         g_auto(Command) run = run_text(*text, "-n 2 --trace run.paje " SLOW);
         assert_int_equal(run.status, text == texts ? 0 : 1);
-        g_autofree char *out = NULL;
-        int status = -1;
-        assert_true(g_spawn_sync(scratch_folder(), (char *[]){"pj_dump", "run.paje", NULL}, NULL, G_SPAWN_SEARCH_PATH,
-                                 NULL, NULL, &out, NULL, &status, NULL));
-        assert_int_equal(status, 0);
-        assert_contains(out, "State, rank-0, Activity, 2.000000, 7.000000, 5.000000, 0.000000, wait");
-        assert_contains(out, "Message, 6.000000, 7.000000, 1.000000, 8, rank-1, rank-0");
+        g_auto(Command) dump = command_line("pj_dump", "run.paje");
+        assert_int_equal(dump.status, 0);
+        assert_contains(dump.out, "State, rank-0, Activity, 2.000000, 7.000000, 5.000000, 0.000000, wait");
+        assert_contains(dump.out, "Message, 6.000000, 7.000000, 1.000000, 8, rank-1, rank-0");
     }
 }
 

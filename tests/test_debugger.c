@@ -65,11 +65,7 @@ TEST(run_and_exec_start_in_gdb_and_finish_there)
     }
 }
 
-int main(void)
-{
-    const struct CMUnitTest tests[] = {cmocka_unit_test(it_stops_at_a_line_on_a_rank_and_shows_what_that_holds),
-                                       cmocka_unit_test(it_shows_constructs_and_who_waits_for_whom),
-                                       cmocka_unit_test(it_stops_at_the_first_violation),
-                                       cmocka_unit_test(run_and_exec_start_in_gdb_and_finish_there)};
-    return cmocka_run_group_tests(tests, prepare, NULL);
-}
+RUN_TESTS_AFTER(prepare, cmocka_unit_test(it_stops_at_a_line_on_a_rank_and_shows_what_that_holds),
+                cmocka_unit_test(it_shows_constructs_and_who_waits_for_whom),
+                cmocka_unit_test(it_stops_at_the_first_violation),
+                cmocka_unit_test(run_and_exec_start_in_gdb_and_finish_there))

@@ -29,7 +29,6 @@ TEST(the_examples_give_the_same_values_on_any_ranks_and_move_the_minimum)
 {
     g_auto(Command) alone = regsim("exec -n 1 --json ./jacobi 20 2");
     g_auto(Command) shared = regsim("exec -n 24 --json ./jacobi 20 2");
-    assert_ok(&shared);
     assert_printed(&shared, report_text(&alone, "output.0"));
     assert_int_equal(report_integer(&shared, "traffic.bytes"), report_integer(&shared, "traffic.minimum_bytes"));
     assert_string_equal(report_text(&shared, "arrays.0.name"), "a");
@@ -147,12 +146,10 @@ TEST(each_rank_has_its_own_state_in_the_libraries_and_its_own_exit_handlers)
 {
     build_program("", "tests/programs/own_state.c", "own_state");
     g_auto(Command) c = regsim("exec -n 3 --json ./own_state");
-    assert_ok(&c);
     assert_printed(&c, OWN_STATE_IN_C);
     assert_string_equal(c.err, "");
     build_program("", "tests/programs/own_state.f90", "own_state");
     g_auto(Command) fortran = regsim("exec -n 3 --json ./own_state word");
-    assert_ok(&fortran);
     assert_printed(&fortran, OWN_STATE_IN_FORTRAN);
     assert_string_equal(fortran.err, "");
 }
@@ -187,7 +184,6 @@ TEST(a_program_receives_from_any_source_beside_the_runtime)
 {
     build_program("", "tests/programs/own_messages.c", "own_messages");
     g_auto(Command) run = regsim("exec -n 5 --json ./own_messages");
-    assert_ok(&run);
     assert_printed(&run, "1 ran");
 }
 
@@ -214,22 +210,16 @@ TEST(work_takes_time_only_on_request)
     assert_true(report_real(&timed, "time.compute") > 0);
 }
 
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_programs_that_other_runtimes_get_wrong_come_out_right),
-        cmocka_unit_test(the_examples_give_the_same_values_on_any_ranks_and_move_the_minimum),
-        cmocka_unit_test(each_violation_is_found_with_its_witness),
-        cmocka_unit_test(regions_of_an_unregistered_array_get_a_warning),
-        cmocka_unit_test(a_program_started_by_itself_says_how_to_run_it),
-        cmocka_unit_test(injected_faults_are_caught),
-        cmocka_unit_test(misuse_names_the_call),
-        cmocka_unit_test(a_rank_that_stops_or_crashes_is_never_ok),
-        cmocka_unit_test(an_exit_inside_a_construct_is_reported_at_its_line),
-        cmocka_unit_test(each_rank_has_its_own_state_in_the_libraries_and_its_own_exit_handlers),
-        cmocka_unit_test(state_that_the_ranks_share_is_named),
-        cmocka_unit_test(a_program_receives_from_any_source_beside_the_runtime),
-        cmocka_unit_test(timers_record_simulated_microseconds),
-        cmocka_unit_test(work_takes_time_only_on_request)};
-    return cmocka_run_group_tests(tests, build_all, NULL);
-}
+RUN_TESTS_AFTER(build_all, cmocka_unit_test(the_programs_that_other_runtimes_get_wrong_come_out_right),
+                cmocka_unit_test(the_examples_give_the_same_values_on_any_ranks_and_move_the_minimum),
+                cmocka_unit_test(each_violation_is_found_with_its_witness),
+                cmocka_unit_test(regions_of_an_unregistered_array_get_a_warning),
+                cmocka_unit_test(a_program_started_by_itself_says_how_to_run_it),
+                cmocka_unit_test(injected_faults_are_caught), cmocka_unit_test(misuse_names_the_call),
+                cmocka_unit_test(a_rank_that_stops_or_crashes_is_never_ok),
+                cmocka_unit_test(an_exit_inside_a_construct_is_reported_at_its_line),
+                cmocka_unit_test(each_rank_has_its_own_state_in_the_libraries_and_its_own_exit_handlers),
+                cmocka_unit_test(state_that_the_ranks_share_is_named),
+                cmocka_unit_test(a_program_receives_from_any_source_beside_the_runtime),
+                cmocka_unit_test(timers_record_simulated_microseconds),
+                cmocka_unit_test(work_takes_time_only_on_request))

@@ -123,8 +123,7 @@ TEST(explain_shows_regions_messages_and_reasons)
     FOR_EACH (line, lines)
         assert_contains(run.out, *line);
     g_auto(Command) beyond = regsim("explain " LIBRARY("forall-hoist") " --rank 2..4");
-    assert_int_equal(beyond.status, 2);
-    assert_contains(beyond.err, "the ranks are 0 to 3");
+    assert_refused(&beyond, "the ranks are 0 to 3");
 }
 
 TEST(a_forall_s_mistakes_are_violations)
@@ -156,7 +155,6 @@ TEST(a_mask_may_guard_the_left_sides_subscript)
         "for k in 0 .. 2 { forall i in 0 .. 7 where M[i] > 0 { A[row[k-1]][i] = k } forall i in 0 .. 7 { M[i] = 1 } }\n"
         "print A[3][0], A[6][7]",
         "-n 4");
-    assert_ok(&run);
     assert_printed(&run, "1 2");
 }
 
@@ -187,12 +185,10 @@ TEST(bad_distributions_and_foralls_are_refused)
     FOR_EACH (row, cases) {
         g_autofree char *text = g_strconcat(ARRAYS, row->program, NULL);
         g_auto(Command) run = run_text(text, "-n 4");
-        assert_int_equal(run.status, 2);
-        assert_contains(run.err, row->message);
+        assert_refused(&run, row->message);
     }
     g_auto(Command) unknown = run_text(ARRAYS, "--opt fuse,host");
-    assert_int_equal(unknown.status, 2);
-    assert_contains(unknown.err, "not 'host'");
+    assert_refused(&unknown, "not 'host'");
 }
 
 TEST(an_update_that_its_mask_prevents_is_no_conflict_under_overlap)

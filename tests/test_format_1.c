@@ -6,9 +6,8 @@ static void copy_files(void)
     static const char *const names[] = {"stencil.scn",  "race.scn",   "run.json",  "violation.json",
                                         "explain.json", "prove.json", "test.json", "sweep.jsonl"};
     FOR_EACH (name, names) {
-        g_autofree char *path = g_build_filename(REGSIM_SOURCE, "tests", "format1", *name, NULL);
-        g_autofree char *text = NULL;
-        assert_true(g_file_get_contents(path, &text, NULL, NULL));
+        g_autofree char *path = g_strconcat("tests/format1/", *name, NULL);
+        g_autofree char *text = source_tree_text(path);
         scratch_write(*name, text);
     }
 }

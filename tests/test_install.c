@@ -84,11 +84,7 @@ TEST(pkg_config_and_cmake_find_libstep)
     succeed(shell(script));
 }
 
-int main(void)
-{
-    const struct CMUnitTest tests[] = {cmocka_unit_test(it_runs_its_own_scenarios_tool_and_example),
-                                       cmocka_unit_test(only_the_public_api_is_installed_and_exported),
-                                       cmocka_unit_test(the_man_page_and_the_completion_know_every_command),
-                                       cmocka_unit_test(pkg_config_and_cmake_find_libstep)};
-    return cmocka_run_group_tests(tests, install, NULL);
-}
+RUN_TESTS_AFTER(install, cmocka_unit_test(it_runs_its_own_scenarios_tool_and_example),
+                cmocka_unit_test(only_the_public_api_is_installed_and_exported),
+                cmocka_unit_test(the_man_page_and_the_completion_know_every_command),
+                cmocka_unit_test(pkg_config_and_cmake_find_libstep))

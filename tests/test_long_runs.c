@@ -121,7 +121,6 @@ TEST(a_long_while_that_ends_is_left_alone)
         {"long n, k; for t in 1 .. 2 { k = 0; while k < 300 { k++; n++; barrier } } print n", "600"}};
     FOR_EACH (row, cases) {
         g_auto(Command) run = run_text((*row)[0], "-n 2");
-        assert_ok(&run);
         assert_printed(&run, (*row)[1]);
     }
 }

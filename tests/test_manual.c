@@ -44,9 +44,7 @@ static void check_command(const char *command, const char *shown)
 
 static int check_page(const char *page)
 {
-    g_autofree char *path = g_build_filename(REGSIM_SOURCE, page, NULL);
-    g_autofree char *text = NULL;
-    assert_true(g_file_get_contents(path, &text, NULL, NULL));
+    g_autofree char *text = source_tree_text(page);
     g_autoptr(GRegex) step = g_regex_new("^\\$ (.*)\n((?:(?!\\$ |```).*\n)*)", G_REGEX_MULTILINE, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     int count = 0;
@@ -93,13 +91,8 @@ TEST(the_page_on_scaling_can_be_followed)
     assert_true(check_page("docs/scaling.md") >= 8);
 }
 
-int main(void)
-{
-    const struct CMUnitTest tests[] = {cmocka_unit_test(the_readme_shows_what_regsim_prints),
-                                       cmocka_unit_test(the_tutorial_can_be_followed),
-                                       cmocka_unit_test(the_page_on_openmp_can_be_followed),
-                                       cmocka_unit_test(the_page_on_halos_can_be_followed),
-                                       cmocka_unit_test(the_pages_on_importing_and_proofs_can_be_followed),
-                                       cmocka_unit_test(the_page_on_scaling_can_be_followed)};
-    return cmocka_run_group_tests(tests, look_like_a_checkout, NULL);
-}
+RUN_TESTS_AFTER(look_like_a_checkout, cmocka_unit_test(the_readme_shows_what_regsim_prints),
+                cmocka_unit_test(the_tutorial_can_be_followed), cmocka_unit_test(the_page_on_openmp_can_be_followed),
+                cmocka_unit_test(the_page_on_halos_can_be_followed),
+                cmocka_unit_test(the_pages_on_importing_and_proofs_can_be_followed),
+                cmocka_unit_test(the_page_on_scaling_can_be_followed))

@@ -25,7 +25,7 @@ static double seconds(const char *scenario, const char *options)
 {
     g_auto(Command) run = run_text(scenario, "%s", options);
     assert_ok(&run);
-    return json_real_value(report_at(&run, "simulated_time"));
+    return report_real(&run, "simulated_time");
 }
 
 TEST(built_in_platforms_fit_any_number_of_ranks)
@@ -75,7 +75,7 @@ TEST(a_scenario_names_its_platform_relative_to_itself)
     scratch_write("a folder/s.scn", "ranks 2; platform \"it's <here>.xml\"; work 4e9");
     g_auto(Command) run = regsim("run 'a folder/s.scn' --json");
     assert_int_equal(report_integer(&run, "ranks"), 2);
-    assert_float_equal(json_real_value(report_at(&run, "simulated_time")), 2, 1e-6);
+    assert_float_equal(report_real(&run, "simulated_time"), 2, 1e-6);
 }
 
 TEST(every_kind_of_routing_gives_the_time_of_its_links)

@@ -3,10 +3,8 @@
  * another. REGSIM_TRIALS asks for more of them, and REGSIM_FIRST_SEED for others.
  */
 #include "tests/support/comparison.h"
+#include "tests/support/proofs.h"
 #include "tests/support/random_halos.h"
-#include "verify/proof/proof.h"
-
-#include <isl/ctx.h>
 
 enum { USUAL_RUNS = 8, USUAL_EDITS = 2, USUAL_PROOFS = 4, MOST_HINTS = 8, QUICK_EFFORT = 2 * 1000 * 1000 };
 
@@ -200,18 +198,9 @@ TEST(an_exchange_without_a_warning_is_needed_and_its_hint_mends_the_gap)
     assert_true(edits.needed > 0 && edits.needless > 0);
 }
 
-static bool may_fail(const Proof *proof, Flaw flaw, const Script *script)
+static ClaimKind claim_against(Flaw flaw)
 {
-    const ClaimKind kind = flaw == FLAW_RACE ? CLAIM_NO_RACE : flaw == FLAW_UNSET_READ ? CLAIM_WRITTEN : CLAIM_SHADOW;
-    const int64_t point[] = {script->size, script->ranks};
-    for (guint i = 0; i < proof->open->len; i++) {
-        const OpenClaim *claim = &g_array_index(proof->open, OpenClaim, i);
-        int64_t least[G_N_ELEMENTS(point)];
-        if (claim->kind == kind && proof_least_parameters(proof, claim, point, least) &&
-            memcmp(least, point, sizeof point) == 0)
-            return true;
-    }
-    return false;
+    return flaw == FLAW_RACE ? CLAIM_NO_RACE : flaw == FLAW_UNSET_READ ? CLAIM_WRITTEN : CLAIM_SHADOW;
 }
 
 /* Returns whether the oracle found a flaw at any point. */
@@ -224,7 +213,8 @@ static bool check_proof(const Proof *proof, Script *script, guint32 seed)
         g_auto(Prediction) prediction = oracle_predict(script);
         is_flawed |= prediction.flaw != FLAW_NONE;
         if (prediction.flaw != FLAW_NONE &&
-            (prediction.undecided ? proof->open->len == 0 : !may_fail(proof, prediction.flaw, script)))
+            (prediction.undecided ? proof->open->len == 0
+                                  : !proof_may_fail(proof, claim_against(prediction.flaw), script)))
             fail_msg("seed %u: the proof rules out the %s at size %d on %d ranks in\n%s", seed,
                      flaw_kinds[prediction.flaw], script->size, script->ranks, proof->scenario->source->text);
     }
@@ -236,17 +226,11 @@ TEST(no_proof_rules_out_a_flaw_at_any_size_or_number_of_ranks)
     guint proved = 0, flawed = 0, open = 0;
     for (guint32 seed = first_seed(); seed < first_seed() + trials(USUAL_PROOFS); seed++) {
         g_autoptr(Script) script = random_halos(seed);
-        g_autofree char *body = script_to_text(script);
-        g_autofree char *text =
-            g_strdup_printf("%sassume %s >= %d\n", body, script->parameter->name, RANDOM_HALOS_LEAST_SIZE);
+        g_autofree char *text = script_to_text_from_size(script, RANDOM_HALOS_LEAST_SIZE);
         g_autoptr(Scenario) scenario = scenario_parse("s.scn", text, NULL);
-        assert_non_null(scenario);
-        g_autofree const int64_t **none_pinned = g_new0(const int64_t *, scenario->variables->len);
-        g_autoptr(Proof) proof = proof_new(scenario, none_pinned, (ProofSettings){.effort = QUICK_EFFORT}, NULL);
-        assert_non_null(proof);
-        isl_ctx_set_max_operations(proof->isl, 0);
-        const bool is_flawed = proof->gave_up == NULL && check_proof(proof, script, seed);
-        const bool is_proved = proof->gave_up == NULL && proof->open->len == 0;
+        g_autoptr(Proof) proof = quick_proof(scenario, QUICK_EFFORT);
+        const bool is_flawed = proof != NULL && check_proof(proof, script, seed);
+        const bool is_proved = proof != NULL && proof->open->len == 0;
         flawed += is_flawed;
         proved += is_proved;
         open += !is_flawed && !is_proved;

@@ -4,10 +4,8 @@
  * so a scenario that is proved must be clean at all of them.
  */
 #include "tests/support/command.h"
+#include "tests/support/proofs.h"
 #include "tests/support/random_script.h"
-#include "verify/proof/proof.h"
-
-#include <isl/ctx.h>
 
 enum { USUAL_PROOFS = 20, USUAL_REFUTATIONS = 4, LARGEST_SIZE = 40, QUICK_EFFORT = 1000 * 1000 };
 
@@ -24,37 +22,6 @@ static Script *script_for(guint32 seed)
     return script;
 }
 
-static char *text_of_script(const Script *script)
-{
-    g_autofree char *text = script_to_text(script);
-    return g_strdup_printf("%sassume %s >= %d\n", text, script->parameter->name, RANDOM_SCRIPT_LEAST_SIZE);
-}
-
-/* NULL for the few that would take many seconds. */
-static Proof *quick_proof(const Scenario *scenario)
-{
-    assert_non_null(scenario);
-    g_autofree const int64_t **none_pinned = g_new0(const int64_t *, scenario->variables->len);
-    g_autoptr(Proof) proof = proof_new(scenario, none_pinned, (ProofSettings){.effort = QUICK_EFFORT}, NULL);
-    assert_non_null(proof);
-    assert_int_equal(proof->free->len, 2);
-    isl_ctx_set_max_operations(proof->isl, 0);
-    return proof->gave_up == NULL ? g_steal_pointer(&proof) : NULL;
-}
-
-static bool may_fail(const Proof *proof, ClaimKind kind, const Script *script)
-{
-    const int64_t point[] = {script->size, script->ranks};
-    for (guint i = 0; i < proof->open->len; i++) {
-        const OpenClaim *claim = &g_array_index(proof->open, OpenClaim, i);
-        int64_t least[G_N_ELEMENTS(point)];
-        if (claim->kind == kind && proof_least_parameters(proof, claim, point, least) &&
-            memcmp(least, point, sizeof point) == 0)
-            return true;
-    }
-    return false;
-}
-
 typedef struct {
     guint finished, proved, flaws[FLAW_COUNT];
 } Coverage;
@@ -67,7 +34,7 @@ static void check_point(const Proof *proof, const Script *script, guint32 seed, 
         return;
     const Flaw flaw = prediction.flaw == FLAW_NONE && prediction.leaves_recv ? FLAW_STALE_READ : prediction.flaw;
     coverage->flaws[flaw]++;
-    if (flaw != FLAW_NONE && !may_fail(proof, claim_against[flaw], script))
+    if (flaw != FLAW_NONE && !proof_may_fail(proof, claim_against[flaw], script))
         fail_msg("seed %u: the proof rules out the %s at size %d on %d ranks in\n%s", seed, flaw_kinds[flaw],
                  script->size, script->ranks, proof->scenario->source->text);
 }
@@ -75,9 +42,9 @@ static void check_point(const Proof *proof, const Script *script, guint32 seed, 
 static void check_proof(guint32 seed, Coverage *coverage)
 {
     g_autoptr(Script) script = script_for(seed);
-    g_autofree char *text = text_of_script(script);
+    g_autofree char *text = script_to_text_from_size(script, RANDOM_SCRIPT_LEAST_SIZE);
     g_autoptr(Scenario) scenario = scenario_parse("s.scn", text, NULL);
-    g_autoptr(Proof) proof = quick_proof(scenario);
+    g_autoptr(Proof) proof = quick_proof(scenario, QUICK_EFFORT);
     if (proof == NULL)
         return;
     coverage->finished++;
@@ -110,9 +77,9 @@ static bool check_refutation(guint32 seed)
     g_auto(Prediction) planted = oracle_predict(script);
     if (planted.flaw == FLAW_NONE)
         return false;
-    g_autofree char *text = text_of_script(script);
+    g_autofree char *text = script_to_text_from_size(script, RANDOM_SCRIPT_LEAST_SIZE);
     g_autoptr(Scenario) scenario = scenario_parse("s.scn", text, NULL);
-    g_autoptr(Proof) quick = quick_proof(scenario);
+    g_autoptr(Proof) quick = quick_proof(scenario, QUICK_EFFORT);
     if (quick == NULL)
         return false;
     scratch_write("s.scn", text);

@@ -1,15 +1,6 @@
 /* What a study concludes: the best variant, extrapolation, and growth against a baseline. */
 #include "tests/support/command.h"
 
-/* The row of JSON output that has that position; the last is -1. */
-static Command with_row(Command command, int position)
-{
-    g_auto(GStrv) lines = g_strsplit(g_strchomp(command.out), "\n", -1);
-    json_decref(command.report);
-    command.report = json_loads(lines[position < 0 ? (int)g_strv_length(lines) + position : position], 0, NULL);
-    return command;
-}
-
 #define VALLEY "param H = 1, K = 7; work 100 + (H - 4) * (H - 4); assume H != 5"
 
 TEST(variants_share_one_table_and_the_best_is_named)
@@ -22,8 +13,8 @@ TEST(variants_share_one_table_and_the_best_is_named)
     g_autofree char *page = scratch_read_text("v.html");
     assert_contains(page, "with H=7: 109 s</title>");
     assert_contains(page, "<dt>machine</dt><dd>flat: speed 1 f");
-    g_auto(Command) json = with_row(regsim("sweep v.scn -n 2 -D H=2,4 --json"), 1);
-    assert_true(json_is_true(report_at(&json, "sweep.best")));
+    g_auto(Command) json = with_rows(regsim("sweep v.scn -n 2 -D H=2,4 --json"));
+    assert_true(json_is_true(report_at(&json, "1.sweep.best")));
     g_auto(Command) both = regsim("sweep v.scn -n 1,2 -D H=2,2*P --speed 1f");
     assert_contains(both.out, "      2  H=2*P  100 s  H=2");
 }
@@ -48,16 +39,16 @@ TEST(extrapolation_finds_the_laws)
 {
     scratch_write("e.scn",
                   "double s\nparallel for i in 1 .. 1 << 20 reduction(+: s) { s += 1; work 999 }\nwork 3000 * P");
-    g_auto(Command) run = with_row(regsim("sweep e.scn -n 2,4,8,16 --no-values --extrapolate 64,1048576 --json"), -2);
+    g_auto(Command) run = with_rows(regsim("sweep e.scn -n 2,4,8,16 --no-values --extrapolate 64,1048576 --json"));
     g_auto(Command) real = regsim("run e.scn -n 64 --no-values --json");
     assert_int_equal(run.status, 0);
-    assert_string_equal(report_text(&run, "verdict"), "extrapolated");
-    assert_true(fabs(report_real(&run, "simulated_time") / report_real(&real, "simulated_time") - 1) < 1e-3);
-    assert_string_equal(report_text(&run, "extrapolation.laws.0.law"), "3e-07 P");
-    assert_string_equal(report_text(&run, "extrapolation.laws.1.law"), "4.03e-06 log P");
-    assert_string_equal(report_text(&run, "extrapolation.laws.2.law"), "0.105 P^-1");
-    assert_true(fabs(report_real(&run, "extrapolation.left_out_error")) < 1e-3);
-    assert_in_range(report_integer(&run, "extrapolation.scaling_ends_ranks"), 400, 600);
+    assert_string_equal(report_text(&run, "4.verdict"), "extrapolated");
+    assert_near(report_real(&run, "4.simulated_time"), report_real(&real, "simulated_time"), 1e-3);
+    assert_string_equal(report_text(&run, "4.extrapolation.laws.0.law"), "3e-07 P");
+    assert_string_equal(report_text(&run, "4.extrapolation.laws.1.law"), "4.03e-06 log P");
+    assert_string_equal(report_text(&run, "4.extrapolation.laws.2.law"), "0.105 P^-1");
+    assert_true(fabs(report_real(&run, "4.extrapolation.left_out_error")) < 1e-3);
+    assert_in_range(report_integer(&run, "4.extrapolation.scaling_ends_ranks"), 400, 600);
 }
 
 /* The faces pass from one of the network's factors to another on the way. */
@@ -65,9 +56,9 @@ TEST(extrapolation_follows_the_size_of_messages)
 {
     static const char options[] =
         LIBRARY("jacobi3d-tiles") " -D N=386 -D T=2 --speed 1Tf --no-values --no-verify --json";
-    g_auto(Command) run = with_row(regsim("sweep %s -n 27,48,64 --extrapolate 216", options), -1);
+    g_auto(Command) run = with_rows(regsim("sweep %s -n 27,48,64 --extrapolate 216", options));
     g_auto(Command) real = regsim("run %s -n 216", options);
-    assert_true(fabs(report_real(&run, "simulated_time") / report_real(&real, "simulated_time") - 1) < 0.15);
+    assert_near(report_real(&run, "3.simulated_time"), report_real(&real, "simulated_time"), 0.15);
 }
 
 /* On 64 ranks a message has 8 bytes, in an envelope of 16. A platform's own factors don't jump where SimGrid's do. */
@@ -78,9 +69,9 @@ TEST(extrapolation_knows_of_envelopes_and_of_other_factors)
                            "parallel for i in 0 .. 63 on B[i][*] { for j in 0 .. 63 { B[i][j] = A[j][i] } }");
     FOR_EACH (machine, machines) {
         g_autofree char *options = g_strconcat("t.scn --bandwidth 1MBps --no-verify --json ", *machine, NULL);
-        g_auto(Command) run = with_row(regsim("sweep %s -n 4,8,16 --extrapolate 64", options), -1);
+        g_auto(Command) run = with_rows(regsim("sweep %s -n 4,8,16 --extrapolate 64", options));
         g_auto(Command) real = regsim("run %s -n 64", options);
-        assert_true(fabs(report_real(&run, "simulated_time") / report_real(&real, "simulated_time") - 1) < 0.01);
+        assert_near(report_real(&run, "3.simulated_time"), report_real(&real, "simulated_time"), 0.01);
     }
 }
 

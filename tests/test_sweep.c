@@ -6,17 +6,6 @@
 /* A tenth of the work is serial. */
 #define AMDAHL "param N = 900; assume P != 3\nwork 100; parallel for i in 1 .. N { work 1 }"
 
-/* Gives the command a report that is the list of its lines. */
-static Command with_rows(Command command)
-{
-    json_decref(command.report);
-    command.report = json_array();
-    g_auto(GStrv) lines = g_strsplit(g_strchomp(command.out), "\n", -1);
-    for (char **line = lines; *line != NULL; line++)
-        assert_int_equal(json_array_append_new(command.report, json_loads(*line, 0, NULL)), 0);
-    return command;
-}
-
 TEST(speed_up_and_efficiency_follow_strong_and_weak_scaling)
 {
     scratch_write("a.scn", AMDAHL);

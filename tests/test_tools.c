@@ -82,13 +82,9 @@ TEST(a_missing_library_or_symbol_is_named)
     assert_refused(&half, "gasp_event_notify");
 }
 
-int main(void)
-{
-    const struct CMUnitTest tests[] = {cmocka_unit_test(events_pair_and_add_up_to_the_report_and_take_no_time),
-                                       cmocka_unit_test(events_carry_the_scenarios_line),
-                                       cmocka_unit_test(a_complex_reduction_is_one_of_its_parts),
-                                       cmocka_unit_test(a_program_adds_its_own_events_and_switches_measurement),
-                                       cmocka_unit_test(the_example_gives_traffic_by_line_and_by_rank),
-                                       cmocka_unit_test(a_missing_library_or_symbol_is_named)};
-    return cmocka_run_group_tests(tests, build_all, NULL);
-}
+RUN_TESTS_AFTER(build_all, cmocka_unit_test(events_pair_and_add_up_to_the_report_and_take_no_time),
+                cmocka_unit_test(events_carry_the_scenarios_line),
+                cmocka_unit_test(a_complex_reduction_is_one_of_its_parts),
+                cmocka_unit_test(a_program_adds_its_own_events_and_switches_measurement),
+                cmocka_unit_test(the_example_gives_traffic_by_line_and_by_rank),
+                cmocka_unit_test(a_missing_library_or_symbol_is_named))

@@ -58,7 +58,7 @@ TEST(lu_gets_a_cyclic_mapping)
     assert_ok(&tune);
     assert_contains(report_text(&tune, "text"), "distribute(cyclic, *) A\n");
     assert_true(report_real(&tune, "best.speedup") > 1.1);
-    assert_true(fabs(report_real(&tune, "best.estimate") / report_real(&tune, "best.simulated_time") - 1) < 0.1);
+    assert_near(report_real(&tune, "best.estimate"), report_real(&tune, "best.simulated_time"), 0.1);
 }
 
 TEST(the_estimate_is_for_the_scenario_s_own_platform)

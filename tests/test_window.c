@@ -33,7 +33,7 @@ TEST(a_window_holds_the_time_and_traffic_of_its_steps_alone)
         assert_int_equal(json_array_size(report_at(&run, "lines")), 2);
         assert_true(report_real(&run, "window.start") >= 100e-6);
         if (row->exchanges == row->reductions)
-            assert_true(fabs(report_real(&run, "simulated_time") / step / (double)row->exchanges - 1) < 0.01);
+            assert_near(report_real(&run, "simulated_time") / step, (double)row->exchanges, 0.01);
     }
 }
 
@@ -87,8 +87,7 @@ TEST(a_wrong_line_is_refused)
 
 static int line_of(const char *call)
 {
-    g_autofree char *text = NULL;
-    assert_true(g_file_get_contents(REGSIM_SOURCE "/examples/jacobi.c", &text, NULL, NULL));
+    g_autofree char *text = source_tree_text("examples/jacobi.c");
     int line = 1;
     for (const char *at = text, *end = strstr(text, call); at < end; at++)
         line += *at == '\n';
@@ -103,8 +102,7 @@ TEST(a_program_has_a_window_too)
     assert_int_equal(report_integer(&run, "traffic.bytes"), 4 * 6 * 32 * 8);
     assert_int_equal(report_integer(&run, "traffic.minimum_bytes"), 4 * 6 * 32 * 8);
     g_auto(Command) absent = regsim("exec --from 1 ./jacobi");
-    assert_int_equal(absent.status, 2);
-    assert_contains(absent.err, "no construct starts there");
+    assert_refused(&absent, "no construct starts there");
 }
 
 TEST(a_sweep_takes_a_program)
@@ -165,16 +163,8 @@ static int build(G_GNUC_UNUSED void **state)
     return 0;
 }
 
-int main(void)
-{
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_window_holds_the_time_and_traffic_of_its_steps_alone),
-                                       cmocka_unit_test(one_edge_is_enough),
-                                       cmocka_unit_test(a_hoisted_exchange_belongs_to_the_first_start),
-                                       cmocka_unit_test(checks_cover_what_is_outside_the_window),
-                                       cmocka_unit_test(a_wrong_line_is_refused),
-                                       cmocka_unit_test(a_program_has_a_window_too),
-                                       cmocka_unit_test(a_sweep_takes_a_program),
-                                       cmocka_unit_test(a_test_takes_a_program),
-                                       cmocka_unit_test(a_study_of_a_program_refuses_bad_usage)};
-    return cmocka_run_group_tests(tests, build, NULL);
-}
+RUN_TESTS_AFTER(build, cmocka_unit_test(a_window_holds_the_time_and_traffic_of_its_steps_alone),
+                cmocka_unit_test(one_edge_is_enough), cmocka_unit_test(a_hoisted_exchange_belongs_to_the_first_start),
+                cmocka_unit_test(checks_cover_what_is_outside_the_window), cmocka_unit_test(a_wrong_line_is_refused),
+                cmocka_unit_test(a_program_has_a_window_too), cmocka_unit_test(a_sweep_takes_a_program),
+                cmocka_unit_test(a_test_takes_a_program), cmocka_unit_test(a_study_of_a_program_refuses_bad_usage))

@@ -173,8 +173,7 @@ TEST(files_that_would_not_link_rightly_are_refused)
     FOR_EACH (one, cases) {
         scratch_write("other.c", one->other);
         g_auto(Command) import = regsim("import p.c other.c");
-        assert_int_equal(import.status, 2);
-        assert_contains(import.err, one->reason);
+        assert_refused(&import, one->reason);
     }
 }
 

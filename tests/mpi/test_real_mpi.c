@@ -190,7 +190,7 @@ TEST(a_calibrated_platform_gives_the_times_that_were_measured)
         const double expected = between - (is_eager ? 0 : number_after(platform, "'smpi/or' value='0:"));
         g_auto(Command) run =
             run_text(both_send, "-n 2 -D L=%d -p here.xml --no-values --count flops --cache 1GB", *size * 3 / 16);
-        assert_true(fabs(report_real(&run, "simulated_time") / expected - 1) < 0.02);
+        assert_near(report_real(&run, "simulated_time"), expected, 0.02);
     }
     g_auto(Command) work = run_text("work 1e9", "-n 1 -p here.xml");
     assert_true(fabs(report_real(&work, "simulated_time") * number_after(platform, " speed='") / 1e9 - 1) < 1e-6);
@@ -199,21 +199,15 @@ TEST(a_calibrated_platform_gives_the_times_that_were_measured)
     assert_refused(&alone, "it takes two ranks");
 }
 
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_programs_that_other_runtimes_get_wrong_come_out_right),
-        cmocka_unit_test(the_examples_give_what_they_do_in_a_simulation),
-        cmocka_unit_test(all_threads_may_ask_for_their_rank_and_meet),
-        cmocka_unit_test(the_libraries_give_what_they_do_in_a_simulation),
-        cmocka_unit_test(a_program_receives_from_any_source_beside_the_runtime),
-        cmocka_unit_test(another_launcher_is_refused),
-        cmocka_unit_test(the_compiler_is_that_of_libstep_whatever_comes_first_on_the_path),
-        cmocka_unit_test(exchanges_of_several_rounds_give_the_sequential_values),
-        cmocka_unit_test(misuse_names_the_call),
-
-        cmocka_unit_test(scenarios_have_the_sequential_values_and_the_simulated_traffic),
-        cmocka_unit_test(a_wrong_scenario_fails),
-        cmocka_unit_test(a_calibrated_platform_gives_the_times_that_were_measured)};
-    return cmocka_run_group_tests(tests, stay_on_this_machine, NULL);
-}
+RUN_TESTS_AFTER(stay_on_this_machine, cmocka_unit_test(the_programs_that_other_runtimes_get_wrong_come_out_right),
+                cmocka_unit_test(the_examples_give_what_they_do_in_a_simulation),
+                cmocka_unit_test(all_threads_may_ask_for_their_rank_and_meet),
+                cmocka_unit_test(the_libraries_give_what_they_do_in_a_simulation),
+                cmocka_unit_test(a_program_receives_from_any_source_beside_the_runtime),
+                cmocka_unit_test(another_launcher_is_refused),
+                cmocka_unit_test(the_compiler_is_that_of_libstep_whatever_comes_first_on_the_path),
+                cmocka_unit_test(exchanges_of_several_rounds_give_the_sequential_values),
+                cmocka_unit_test(misuse_names_the_call),
+                cmocka_unit_test(scenarios_have_the_sequential_values_and_the_simulated_traffic),
+                cmocka_unit_test(a_wrong_scenario_fails),
+                cmocka_unit_test(a_calibrated_platform_gives_the_times_that_were_measured))

@@ -190,18 +190,13 @@ TEST(a_program_also_runs_by_itself)
     assert_prints_as(&run, "plate", "30 3");
 }
 
-int main(void)
-{
-    const struct CMUnitTest tests[] = {cmocka_unit_test(three_languages_move_what_the_scenario_moves),
-                                       cmocka_unit_test(schedules_and_copies_move_what_their_scenarios_move),
-                                       cmocka_unit_test(each_construct_gives_its_result_and_its_traffic),
-                                       cmocka_unit_test(structures_by_value_are_seen_or_said_not_to_be),
-                                       cmocka_unit_test(a_pipeline_by_flags_is_timed_as_one),
-                                       cmocka_unit_test(tasks_give_their_result_but_no_verdict),
-                                       cmocka_unit_test(runs_repeat_though_the_program_times_itself),
-                                       cmocka_unit_test(sequential_time_scales_the_work),
-                                       cmocka_unit_test(the_checker_catches_a_broken_runtime),
-                                       cmocka_unit_test(studies_and_windows_take_a_program),
-                                       cmocka_unit_test(a_program_also_runs_by_itself)};
-    return cmocka_run_group_tests(tests, build, NULL);
-}
+RUN_TESTS_AFTER(build, cmocka_unit_test(three_languages_move_what_the_scenario_moves),
+                cmocka_unit_test(schedules_and_copies_move_what_their_scenarios_move),
+                cmocka_unit_test(each_construct_gives_its_result_and_its_traffic),
+                cmocka_unit_test(structures_by_value_are_seen_or_said_not_to_be),
+                cmocka_unit_test(a_pipeline_by_flags_is_timed_as_one),
+                cmocka_unit_test(tasks_give_their_result_but_no_verdict),
+                cmocka_unit_test(runs_repeat_though_the_program_times_itself),
+                cmocka_unit_test(sequential_time_scales_the_work),
+                cmocka_unit_test(the_checker_catches_a_broken_runtime),
+                cmocka_unit_test(studies_and_windows_take_a_program), cmocka_unit_test(a_program_also_runs_by_itself))

@@ -162,16 +162,12 @@ TEST(instrument_refuses_what_it_cannot_do)
     assert_contains(broken.err, "undeclared");
 }
 
-int main(void)
-{
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_race_names_its_element_and_both_lines),
-                                       cmocka_unit_test(a_sweep_says_why_a_row_with_a_race_is_blank),
-                                       cmocka_unit_test(fortran_input_and_output_touch_their_strings),
-                                       cmocka_unit_test(ranks_race_on_a_shared_string_or_stream),
-                                       cmocka_unit_test(a_deadlock_says_who_waits_for_what),
-                                       cmocka_unit_test(what_is_not_seen_to_its_end_is_never_ok),
-                                       cmocka_unit_test(a_program_that_is_not_instrumented_is_refused_or_not_ok),
-                                       cmocka_unit_test(a_missing_entry_point_is_named),
-                                       cmocka_unit_test(instrument_refuses_what_it_cannot_do)};
-    return cmocka_run_group_tests(tests, build, NULL);
-}
+RUN_TESTS_AFTER(build, cmocka_unit_test(a_race_names_its_element_and_both_lines),
+                cmocka_unit_test(a_sweep_says_why_a_row_with_a_race_is_blank),
+                cmocka_unit_test(fortran_input_and_output_touch_their_strings),
+                cmocka_unit_test(ranks_race_on_a_shared_string_or_stream),
+                cmocka_unit_test(a_deadlock_says_who_waits_for_what),
+                cmocka_unit_test(what_is_not_seen_to_its_end_is_never_ok),
+                cmocka_unit_test(a_program_that_is_not_instrumented_is_refused_or_not_ok),
+                cmocka_unit_test(a_missing_entry_point_is_named),
+                cmocka_unit_test(instrument_refuses_what_it_cannot_do))

@@ -78,7 +78,7 @@ Command command_line(const char *program, const char *format, ...)
                              &wait_status, NULL));
     if (!WIFEXITED(wait_status) || strstr(command.err, "Sanitizer") != NULL ||
         strstr(command.err, "runtime error") != NULL)
-        fail_msg("regsim %s crashed:\n%s", arguments, command.err);
+        fail_msg("%s crashed:\n%s", line, command.err);
     command.status = WEXITSTATUS(wait_status);
     command.report = json_loads(command.out, 0, NULL);
     return command;
@@ -92,6 +92,16 @@ Command run_text(const char *scenario, const char *format, ...)
     va_end(list);
     scratch_write("s.scn", scenario);
     return regsim("run s.scn --json %s", options);
+}
+
+Command with_rows(Command command)
+{
+    json_decref(command.report);
+    command.report = json_array();
+    g_auto(GStrv) lines = g_strsplit(g_strchomp(command.out), "\n", -1);
+    for (char **line = lines; *line != NULL; line++)
+        assert_int_equal(json_array_append_new(command.report, json_loads(*line, 0, NULL)), 0);
+    return command;
 }
 
 const json_t *report_at(const Command *command, const char *path)

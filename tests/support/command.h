@@ -20,6 +20,9 @@ Command command_line(const char *program, const char *format, ...) G_GNUC_PRINTF
 /* Saves the text as s.scn, and runs it with --json and the options. */
 Command run_text(const char *scenario, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* Gives the command a report that is the list of its lines, as a sweep prints them. */
+Command with_rows(Command command);
+
 void scratch_write(const char *name, const char *contents);
 void scratch_write_bytes(const char *name, const void *contents, size_t size);
 
@@ -33,7 +36,6 @@ const char *scratch_folder(void);
 const json_t *report_at(const Command *command, const char *path);
 const char *report_text(const Command *command, const char *path);
 int64_t report_integer(const Command *command, const char *path);
-
 double report_real(const Command *command, const char *path);
 
 /* Fails unless it exited with 2, and said that. */

@@ -1,5 +1,4 @@
-/* Ghost cells, found by going from cell to cell: one is a rank's if it is near enough to some cell that the rank owns.
- */
+/* Ghost cells, found cell by cell: one is a rank's if it is near enough to some cell that the rank owns. */
 #include "tests/support/oracle_memory.h"
 
 static bool is_near(const ScriptSymbol *array, const int64_t *ghost, const int64_t *own, const ScriptGhosts *ghosts)

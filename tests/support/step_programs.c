@@ -14,8 +14,7 @@ void build_program(const char *mode, const char *source, const char *name)
 {
     const bool is_c = g_str_has_suffix(source, ".c");
     g_autofree char *path = g_build_filename(REGSIM_SOURCE, source, NULL);
-    g_autofree char *text = NULL;
-    assert_true(g_file_get_contents(path, &text, NULL, NULL));
+    g_autofree char *text = source_tree_text(source);
     /* smpif90 writes beside its input. */
     g_autofree char *copy = g_path_get_basename(source);
     scratch_write(copy, text);

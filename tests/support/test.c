@@ -1,5 +1,14 @@
 #include "tests/support/test.h"
 
+char *source_tree_text(const char *name)
+{
+    g_autofree char *path = g_build_filename(REGSIM_SOURCE, name, NULL);
+    char *text = NULL;
+    if (!g_file_get_contents(path, &text, NULL, NULL))
+        fail_msg("cannot read %s", path);
+    return text;
+}
+
 static gint compare_paths(gconstpointer a, gconstpointer b)
 {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
