@@ -2,11 +2,14 @@
  * listed here. sim/json/ goes with Jansson. */
 #include "tests/support/test.h"
 
+#include <stdbool.h>
+
 static const struct {
     const char *folder, *allowed;
 } parts[] = {
     {"regions", "regions/"},
     {"model/support", "model/support/"},
+    {"model/options", "model/events/collective.h"},
     {"model/element", "model/element/"},
     {"model/scenario", "model/(element|support)/"},
     {"model/listing", "model/element/|model/scenario/source.h"},
@@ -19,6 +22,7 @@ static const struct {
     {"model/events", "model/element/"},
     {"model/step", "regions/|model/cost/cost.h|model/(element|events|options|support)/|mpi.h"},
     {"model/step/api", "regions/|model/(element|events|step|support)/|mpi.h"},
+    {"model/step/libstep", "model/step/libstep/"},
     {"model/rank", "model/|regions/|isl/"},
     {"verify/sets", "model/(polyhedra|support)/|isl/"},
     {"verify/ledger", "verify/sets/|model/(listing|scenario|element|eval|events|support)/"},
@@ -30,6 +34,7 @@ static const struct {
     {"sim/tools", "model/(listing|element|events|support)/|model/scenario/source.h|model/step/(runtime|directory).h"},
     {"sim/input/api", "model/(cost|element|events|listing|step|support)/|model/scenario/source.h|model/rank/"
                       "injection.h|verify/|sim/(input/symbols|launch|run|tools)/|mpi.h|jansson.h"},
+    {"sim/input/api/private", "sim/input/symbols/fortran_array.h"},
     {"sim/input", "sim/input/|sim/run/run.h|model/support/"},
     {"sim/input/symbols", "sim/input/symbols/|model/support/bisect.h"},
     {"sim/input/openmp", "regions/|model/(cost|events|listing|step|support)/|model/scenario/source.h|model/rank/"
@@ -37,8 +42,10 @@ static const struct {
     {"sim/input/openmp/observer",
      "sim/input/openmp/(stream|plugin/mark).h|sim/input/symbols/|model/support/(bisect|digest).h"},
     {"sim/input/openmp/entries", "sim/input/(openmp/observer|symbols)/|model/support/bisect.h"},
+    {"sim/input/openmp/plugin", "sim/input/openmp/plugin/"},
     {"sim/input/import", "model/(scenario|element|support|polyhedra)/|model/eval/kernels.h|isl/"},
     {"sim/input/import/clang", "sim/input/import/|model/element/|model/scenario/operator.h|clang-c/"},
+    {"sim/input/import/probe", "clang-c/"},
     {"sim/json", "jansson.h"},
     {"sim/options", "model/(options|commopt|support)/|model/rank/injection.h|model/events/collective.h|jansson.h"},
     {"sim/files", "model/(options|scenario|element|eval|support)/"},
@@ -109,6 +116,28 @@ TEST(parts_include_only_what_they_may)
     }
 }
 
+static void assert_listed_with_subfolders(const char *folder)
+{
+    bool is_listed = false;
+    FOR_EACH (part, parts)
+        is_listed |= strcmp(part->folder, folder) == 0;
+    g_autofree char *path = g_build_filename(REGSIM_SOURCE, folder, NULL);
+    g_autoptr(GDir) listing = g_dir_open(path, 0, NULL);
+    for (const char *name; listing != NULL && (name = g_dir_read_name(listing)) != NULL;) {
+        if (!is_listed && (g_str_has_suffix(name, ".c") || g_str_has_suffix(name, ".h")))
+            fail_msg("%s has sources, but is not among the parts", folder);
+        g_autofree char *inner = g_build_filename(folder, name, NULL);
+        assert_listed_with_subfolders(inner);
+    }
+}
+
+TEST(no_folder_escapes_the_list)
+{
+    static const char *const roots[] = {"regions", "model", "verify", "sim"};
+    FOR_EACH (root, roots)
+        assert_listed_with_subfolders(*root);
+}
+
 typedef struct {
     size_t part;
     char *source, *name;
@@ -166,9 +195,11 @@ TEST(parts_link_only_what_they_may)
     for (guint i = 0; i < defined->len; i++) {
         const Symbol *symbol = &g_array_index(defined, Symbol, i);
         symbol->source[strlen(symbol->source) - 1] = 'h';
-        /* `regsim exec` stands in for some of MPI's functions, and the observer and the heap for some of libc's. */
+        /* `regsim exec` stands in for some of MPI's functions, and the heap and what programs link for some of libc's.
+         */
         if (strcmp(symbol->name, "main") != 0 && strcmp(symbol->name, "calloc") != 0 &&
-            !g_str_has_suffix(parts[symbol->part].folder, "/entries") && library_of(symbol->name) == NULL)
+            !g_regex_match_simple("/(entries|private|libstep)$", parts[symbol->part].folder, 0, 0) &&
+            library_of(symbol->name) == NULL)
             g_hash_table_insert(headers, symbol->name, symbol->source);
     }
     g_autoptr(GPtrArray) permitted = g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref);
@@ -189,4 +220,5 @@ TEST(parts_link_only_what_they_may)
     assert_int_equal(breaches->len, 0);
 }
 
-RUN_TESTS(cmocka_unit_test(parts_include_only_what_they_may), cmocka_unit_test(parts_link_only_what_they_may))
+RUN_TESTS(cmocka_unit_test(no_folder_escapes_the_list), cmocka_unit_test(parts_include_only_what_they_may),
+          cmocka_unit_test(parts_link_only_what_they_may))
