@@ -101,7 +101,7 @@ TEST(a_pipeline_is_proved_unless_a_dependence_runs_back)
     g_auto(Command) forward = regsim("prove forward.scn --json");
     g_auto(Command) back = regsim("prove back.scn --json");
     assert_int_equal(forward.status, 0);
-    assert_int_not_equal(back.status, 0);
+    assert_string_equal(report_text(&back, "verdict"), "refuted");
 }
 
 TEST(misuse_is_refused_and_the_words_stay_names)

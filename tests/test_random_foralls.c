@@ -1,4 +1,4 @@
-/* Seeded programs that are full of chances and traps for the passes. REGSIM_TRIALS asks for more of them. */
+/* Seeded programs that are full of chances and traps for the passes. */
 #include "model/commopt/options.h"
 #include "tests/support/command.h"
 
@@ -77,7 +77,7 @@ static GByteArray *run_and_dump(const char *text, int ranks, const char *passes,
 
 TEST(optimised_runs_give_the_same_values_and_move_no_more)
 {
-    for (guint32 seed = 1; seed <= trials(25); seed++) {
+    for (guint32 seed = first_seed(); seed < first_seed() + trials(25); seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         g_autoptr(GString) text = g_string_new(DECLARATIONS);
         append_block(text, random, 0);

@@ -132,6 +132,7 @@ TEST(a_bad_baseline_is_refused)
                                            {"--update-baseline", "goes with --baseline FILE"},
                                            {"--baseline b.json --tolerance much", "--tolerance takes a percentage"},
                                            {"--baseline b.json --junit b.json", "--junit"}};
+    scratch_write("b.scn", HALO(2, 10000));
     scratch_write("notes", "{\"scenarios\": 1}");
     FOR_EACH (row, cases) {
         g_auto(Command) run = regsim("test b.scn %s", (*row)[0]);

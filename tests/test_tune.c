@@ -106,6 +106,7 @@ TEST(what_cannot_be_tuned_is_refused)
                                            {"h.scn --no-verify", "can't go with --no-verify"},
                                            {"h.scn -D Z=1,2", "no scenario has a parameter 'Z'"},
                                            {"-- /bin/true", "'tune' edits a scenario"}};
+    scratch_write("h.scn", "param H = 1; work H");
     FOR_EACH (row, cases) {
         g_auto(Command) tune = regsim("tune %s", (*row)[0]);
         assert_refused(&tune, (*row)[1]);

@@ -1,9 +1,14 @@
 /* Windows and advice for observed programs. */
 #include "tests/openmp/building.h"
 
-TEST(a_window_starts_and_ends_with_a_whole_region)
+static int build(G_GNUC_UNUSED void **state)
 {
     assert_succeeds(regsim("instrument gcc -fopenmp -O1 " INPUT("lopsided.c") " -o lopsided"));
+    return 0;
+}
+
+TEST(a_window_starts_and_ends_with_a_whole_region)
+{
     g_auto(Command) run = regsim("exec --json --from lopsided.c:43@2 --to 43 ./lopsided");
     assert_ok(&run);
     assert_int_equal(report_integer(&run, "traffic.bytes"), 2 * 3 * 8);
@@ -32,6 +37,6 @@ TEST(thin_slabs_are_to_be_tiled_and_not_overlapped)
     assert_int_equal(json_array_size(report_at(&run, "advice")), 1);
 }
 
-RUN_TESTS(cmocka_unit_test(a_window_starts_and_ends_with_a_whole_region),
-          cmocka_unit_test(advice_on_a_program_saves_what_it_says),
-          cmocka_unit_test(thin_slabs_are_to_be_tiled_and_not_overlapped))
+RUN_TESTS_AFTER(build, cmocka_unit_test(a_window_starts_and_ends_with_a_whole_region),
+                cmocka_unit_test(advice_on_a_program_saves_what_it_says),
+                cmocka_unit_test(thin_slabs_are_to_be_tiled_and_not_overlapped))
