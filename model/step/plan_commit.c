@@ -5,6 +5,9 @@
 
 enum { FEW_ENTRIES = 64, FEW_ENTRIES_A_RANK = 4 };
 
+/* A stride passes many more entries than it has boxes. Those wait to be joined until the directory has doubled. */
+enum { JOINED_AT_ANY_WRITE = 1024, JOINED_A_BOX = 16 };
+
 typedef struct {
     int ranks;
     Box neighbourhood; /* of the write */
@@ -171,10 +174,14 @@ Directory *plan_overwrite(Planner *planner, const Directory *state, const Region
 
     g_autofree bool *is_covered = are_apart ? g_new0(bool, boxes->len) : NULL;
     g_autoptr(GPtrArray) before = directory_entries(state, &committing.neighbourhood);
+    const bool joins_untouched = before->len <= JOINED_AT_ANY_WRITE + JOINED_A_BOX * boxes->len;
     for (guint i = 0; i < before->len; i++) {
         const DirectoryEntry *entry = before->pdata[i];
         const GArray *met = box_meets(&written->bounds, &entry->box) ? box_index_search(index, &entry->box) : NULL;
-        if (met == NULL || met->len == 0) {
+        const bool is_untouched = met == NULL || met->len == 0;
+        if (is_untouched && !joins_untouched) {
+            entry_list_keep(committing.entries, entry);
+        } else if (is_untouched) {
             keep_entry(&committing, entry);
         } else if (is_covered != NULL && stays_true(entry, entries, met)) {
             keep_entry(&committing, entry);
