@@ -96,6 +96,8 @@ regsim_part(model/scenario regsim_element regsim_support)
 regsim_part(model/listing regsim_scenario)
 regsim_part(model/cost regsim_listing)
 regsim_part(model/eval regsim_listing regsim_cost ${METIS_LIBRARY})
+# gcc packs a struct of two words into a vector by way of the stack, and that load stalls at each array reference.
+target_compile_options(regsim_eval PRIVATE -fno-tree-slp-vectorize)
 target_include_directories(regsim_eval SYSTEM PRIVATE ${METIS_INCLUDE_DIR})
 regsim_part(model/polyhedra regsim_support PkgConfig::ISL)
 regsim_part(model/access regsim_eval regsim_polyhedra)
