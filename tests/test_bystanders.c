@@ -85,6 +85,13 @@ TEST(a_serial_read_is_checked_on_ranks_that_leap_over_it)
     assert_int_equal(report_integer(&run, "violations.1.rank"), 1);
 }
 
+TEST(a_traced_serial_read_counts_for_every_rank)
+{
+    g_auto(Command) run = run_text("long n[2] = unset, m\nmaster { n[0] = 1 }\nm = n[n[0]]", "-n 8");
+    assert_string_equal(report_text(&run, "violations.0.kind"), "unset-read");
+    assert_int_equal(report_integer(&run, "violations.0.failing_ranks"), 8);
+}
+
 TEST(a_rank_that_declares_nothing_is_judged_on_what_it_does)
 {
     static const char *const cases[][2] = {
@@ -116,4 +123,5 @@ RUN_TESTS(cmocka_unit_test(a_rank_that_goes_astray_leads_no_other_into_an_error)
           cmocka_unit_test(the_report_is_that_of_a_run_without_leaps),
           cmocka_unit_test(small_serial_work_takes_its_whole_time_in_a_long_run),
           cmocka_unit_test(a_serial_read_is_checked_on_ranks_that_leap_over_it),
+          cmocka_unit_test(a_traced_serial_read_counts_for_every_rank),
           cmocka_unit_test(a_rank_that_declares_nothing_is_judged_on_what_it_does))

@@ -60,11 +60,13 @@ Witness witness_of_element(const Judgement *judgement, const Variable *variable,
                            const Point *element, bool is_write)
 {
     const Entry *entry = judgement->entries[rank];
-    TracedAccess traced = {.rank = rank};
+    TracedAccess traced;
     if (trace_find(entry->trace, variable, only,
                    layout_offset(&judgement->verifier->scenario->instance->layout[variable->id], element), is_write,
-                   &traced))
+                   &traced)) {
+        traced.rank = rank; /* rank 0's trace of a serial statement may stand for all */
         return witness_of_traced(trace_loop(entry->trace), &traced);
+    }
     for (guint i = 0; i < judgement->relations->accesses->len; i++) {
         const Access *access = relations_access(judgement->relations, i);
         if (access->reference->variable != variable || access->is_write != is_write ||
