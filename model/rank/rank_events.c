@@ -31,14 +31,27 @@ void rank_announce_work_end(const Rank *rank, WorkEvent work)
     rank_announce(rank, (Event){EVENT_WORK_END, .work = work});
 }
 
+/* These come by the million, and clearing a whole event would take longer than hearing it. */
+static void announce_traced(const Rank *rank, EventKind kind, Event *event)
+{
+    event->kind = kind;
+    event->rank = step_rank(rank->step);
+    event->site = NULL;
+    events_announce(rank->execution->events, event);
+}
+
 static void on_access(void *rank, const Expr *reference, int64_t offset, bool is_write)
 {
-    rank_announce(rank, (Event){EVENT_ACCESS, .access = {reference, offset, is_write}});
+    Event event;
+    event.access = (AccessEvent){reference, offset, is_write};
+    announce_traced(rank, EVENT_ACCESS, &event);
 }
 
 static void on_iteration(void *rank, const Stmt *loop, const int64_t *indices)
 {
-    rank_announce(rank, (Event){EVENT_ITERATION, .iteration = {loop, indices}});
+    Event event;
+    event.iteration = (IterationEvent){loop, indices};
+    announce_traced(rank, EVENT_ITERATION, &event);
 }
 
 static void on_print(void *rank, const char *line)

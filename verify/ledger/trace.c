@@ -1,6 +1,7 @@
 /* A rank runs one iteration after another, so an element's first reader and first writer decide whether it races. */
 #include "verify/ledger/trace.h"
 
+#include "model/support/bisect.h"
 #include "verify/sets/runs.h"
 
 #include <string.h>
@@ -15,7 +16,7 @@ typedef struct {
     const Variable *variable;
     const Expr *reference; /* NULL unless these are the reads of one reference of a forall */
     GArray *touches;
-    GHashTable *positions; /* offset -> position + 1 */
+    GHashTable *positions; /* offset -> position + 1; NULL while the touches are in ascending order */
 } TouchTable;
 
 /* One run of a parallel loop; at the bottom of the stack, the phase. */
@@ -36,7 +37,7 @@ static void touches_free(gpointer data)
 {
     TouchTable *touches = data;
     g_array_unref(touches->touches);
-    g_hash_table_unref(touches->positions);
+    g_clear_pointer(&touches->positions, g_hash_table_unref);
     g_free(touches);
 }
 
@@ -97,11 +98,39 @@ void trace_iteration(Trace *trace, const Stmt *loop, const int64_t *indices)
     innermost(trace)->iterations++;
 }
 
+static Touch *touch_at(const TouchTable *touches, guint i)
+{
+    return &g_array_index(touches->touches, Touch, i);
+}
+
+/* A loop that goes up an array mostly asks for one of the last few. */
+static Touch *find_in_order(const TouchTable *touches, int64_t offset)
+{
+    enum { RECENT = 4 };
+    const guint count = touches->touches->len;
+    const guint first = count > RECENT && touch_at(touches, count - RECENT)->offset <= offset ? count - RECENT : 0;
+    const guint position = first + FIRST_WHERE(i, count - first, touch_at(touches, first + i)->offset >= offset);
+    return position < count && touch_at(touches, position)->offset == offset ? touch_at(touches, position) : NULL;
+}
+
 static Touch *find_touch(const TouchTable *touches, int64_t offset)
 {
-    const guint position =
-        touches != NULL ? GPOINTER_TO_UINT(g_hash_table_lookup(touches->positions, GSIZE_TO_POINTER(offset))) : 0;
-    return position > 0 ? &g_array_index(touches->touches, Touch, position - 1) : NULL;
+    if (touches->positions == NULL)
+        return find_in_order(touches, offset);
+    const guint position = GPOINTER_TO_UINT(g_hash_table_lookup(touches->positions, GSIZE_TO_POINTER(offset)));
+    return position > 0 ? touch_at(touches, position - 1) : NULL;
+}
+
+static Touch *add_touch(TouchTable *touches, int64_t offset)
+{
+    const guint last = touches->touches->len;
+    g_array_append_vals(touches->touches, &(Touch){.offset = offset}, 1);
+    if (touches->positions == NULL && last > 0 && touch_at(touches, last - 1)->offset > offset)
+        touches->positions = g_hash_table_new(NULL, NULL);
+    for (guint i = touches->positions != NULL ? g_hash_table_size(touches->positions) : last + 1; i <= last; i++)
+        g_hash_table_insert(touches->positions, GSIZE_TO_POINTER(touch_at(touches, i)->offset),
+                            GUINT_TO_POINTER(i + 1));
+    return touch_at(touches, last);
 }
 
 static TouchTable *find_touches(const Scope *scope, const Variable *variable, const Expr *reference)
@@ -122,15 +151,10 @@ static Touch *touch_of(const Scope *scope, const Variable *variable, const Expr 
         *touches = (TouchTable){.variable = variable,
                                 .reference = reference,
                                 .touches = g_array_new(FALSE, FALSE, sizeof(Touch)),
-                                .positions = g_hash_table_new(NULL, NULL)};
+                                .positions = NULL};
         g_ptr_array_add(scope->touches, touches);
     }
-    Touch *touch = find_touch(touches, offset);
-    if (touch != NULL)
-        return touch;
-    g_array_append_vals(touches->touches, &(Touch){.offset = offset}, 1);
-    g_hash_table_insert(touches->positions, GSIZE_TO_POINTER(offset), GUINT_TO_POINTER(touches->touches->len));
-    return &g_array_index(touches->touches, Touch, touches->touches->len - 1);
+    return find_touch(touches, offset) ?: add_touch(touches, offset);
 }
 
 static TracedAccess access_in(const Trace *trace, const Scope *scope, const Expr *reference, bool is_write,
@@ -200,7 +224,7 @@ GArray *trace_offsets(const Trace *trace, const Variable *variable, const Expr *
     for (guint k = 0; trace != NULL && k < phase_touches(trace)->len; k++) {
         const TouchTable *touches = phase_touches(trace)->pdata[k];
         for (guint i = 0; is_asked_for(touches, variable, only) && i < touches->touches->len; i++) {
-            const Touch *touch = &g_array_index(touches->touches, Touch, i);
+            const Touch *touch = touch_at(touches, i);
             if (touch->reference[written] != NULL)
                 runs_add(runs, touch->offset, touch->offset + 1);
         }
@@ -231,7 +255,7 @@ static bool find_race_with_earlier_ranks(const Trace *trace, const Variable *var
     if (touches == NULL || scope->loop == NULL || !parallel_shares(scope->loop, variable))
         return false;
     for (guint i = 0; i < touches->touches->len; i++) {
-        const Touch *touch = &g_array_index(touches->touches, Touch, i);
+        const Touch *touch = touch_at(touches, i);
         const bool writes = touch->reference[true] != NULL;
         const Trace *other = g_hash_table_lookup(earlier, GSIZE_TO_POINTER(touch->offset));
         if (other == NULL) {
