@@ -76,8 +76,34 @@ static gint compare_offsets(gconstpointer a, gconstpointer b)
     return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
 }
 
+/* An inspected loop names the same few elements again and again, and a bit for each is far quicker than sorting. */
+static bool sort_if_dense(GArray *offsets)
+{
+    int64_t *all = (int64_t *)offsets->data;
+    int64_t least = INT64_MAX;
+    int64_t greatest = 0;
+    for (guint i = 0; i < offsets->len; i++) {
+        least = MIN(least, all[i]);
+        greatest = MAX(greatest, all[i]);
+    }
+    if (offsets->len == 0 || (greatest - least) / 64 >= offsets->len)
+        return false;
+    const int64_t words = (greatest - least) / 64 + 1;
+    g_autofree guint64 *seen = g_new0(guint64, (size_t)words);
+    for (guint i = 0; i < offsets->len; i++)
+        seen[(all[i] - least) / 64] |= (guint64)1 << (all[i] - least) % 64;
+    guint kept = 0;
+    for (int64_t word = 0; word < words; word++)
+        for (guint64 bits = seen[word]; bits != 0; bits &= bits - 1)
+            all[kept++] = least + 64 * word + __builtin_ctzll(bits);
+    g_array_set_size(offsets, kept);
+    return true;
+}
+
 void offsets_sort_unique(GArray *offsets)
 {
+    if (sort_if_dense(offsets))
+        return;
     g_array_sort(offsets, compare_offsets);
     guint kept = 0;
     for (guint i = 0; i < offsets->len; i++)

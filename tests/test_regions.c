@@ -199,7 +199,24 @@ TEST(packing_follows_the_storage_order)
     }
 }
 
-RUN_TESTS(cmocka_unit_test(the_index_tells_strided_boxes_apart_by_their_residues),
+TEST(offsets_are_sorted_alike_whether_dense_or_sparse)
+{
+    static const int64_t scattered[] = {200, 69, 5, 68, 200, 5, 133};
+    static const int64_t sorted[] = {5, 68, 69, 133, 200};
+    static const int64_t scales[] = {1, 1000};
+    FOR_EACH (scale, scales) {
+        g_autoptr(GArray) offsets = g_array_new(FALSE, FALSE, sizeof(int64_t));
+        FOR_EACH (offset, scattered)
+            g_array_append_vals(offsets, &(int64_t){*offset * *scale}, 1);
+        offsets_sort_unique(offsets);
+        assert_int_equal(offsets->len, G_N_ELEMENTS(sorted));
+        for (guint i = 0; i < offsets->len; i++)
+            assert_int_equal(g_array_index(offsets, int64_t, i), sorted[i] * *scale);
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(offsets_are_sorted_alike_whether_dense_or_sparse),
+          cmocka_unit_test(the_index_tells_strided_boxes_apart_by_their_residues),
           cmocka_unit_test(operations_on_many_runs_are_exact), cmocka_unit_test(operations_agree_with_isl),
           cmocka_unit_test(huge_strides_meet_without_overflow), cmocka_unit_test(pieces_of_a_box_coalesce_into_it),
           cmocka_unit_test(the_index_finds_exactly_the_boxes_that_meet),

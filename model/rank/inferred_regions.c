@@ -23,6 +23,22 @@ static Region *as_asked(const Inference *inference, const Region *inspected, Foo
     return is_boxed ? region_bounds(inspected) : region_ref(inspected);
 }
 
+/* What may be written is asked for first, and then what must be, which is mostly the same. */
+static Region *inspected_writes(const Inference *inference, Inspector *inspector, const Variable *variable,
+                                Portion portion)
+{
+    Memo *plans = inference->execution->plans;
+    const guint64 key[] = {PLAN_OF_WRITES, inference->relations->id, variable->id, digest_portion(0, portion)};
+    Region *region = memo_find(plans, key, sizeof key);
+    if (region != NULL)
+        return region_ref(region);
+    region = inspector_writes(inspector, inference->frame, variable, portion);
+    if (region != NULL && region->count > 0)
+        memo_store(plans, key, sizeof key, region_ref(region), (GDestroyNotify)region_unref,
+                   region->count * sizeof(Box));
+    return region;
+}
+
 /* NULL if inspection can't tell. Ranks all write a serial phase's elements, and all combine a reduction's. */
 static GPtrArray *inspect_writes(const Inference *inference, const Variable *variable, FootprintKind kind)
 {
@@ -37,7 +53,7 @@ static GPtrArray *inspect_writes(const Inference *inference, const Variable *var
     g_autoptr(GPtrArray) regions = region_list_new((int)inference->count);
     size_t boxes = 0;
     for (guint i = 0; i < inference->count; i++) {
-        g_autoptr(Region) region = inspector_writes(inspector, inference->frame, variable, inference->portions[i]);
+        g_autoptr(Region) region = inspected_writes(inference, inspector, variable, inference->portions[i]);
         boxes += region != NULL ? region->count : 0;
         if (region == NULL || boxes > MAX(MAX_INSPECTED_WRITES, inference->count))
             return NULL;
