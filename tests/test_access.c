@@ -7,9 +7,9 @@
 
 enum { RANKS = 3 };
 
-static void on_access(void *trace, const Expr *reference, int64_t offset, bool is_write)
+static void on_accesses(void *trace, const ElementAccess *accesses, size_t count)
 {
-    trace_note_access(trace, reference, offset, is_write);
+    trace_note_accesses(trace, accesses, count);
 }
 
 static void on_iteration(void *trace, const Stmt *loop, const int64_t *indices)
@@ -67,7 +67,7 @@ static void run_share(Program *program, const Relations *relations, const Share 
     g_autofree bool *everything = g_new(bool, program->scenario->variables->len);
     memset(everything, true, program->scenario->variables->len);
     Trace *trace = trace_new(phase_loop(phase) != NULL ? phase->stmt : NULL, 0);
-    const Observer observer = {.traced = everything, .access = on_access, .iteration = on_iteration, .data = trace};
+    const Observer observer = {.traced = everything, .accesses = on_accesses, .iteration = on_iteration, .data = trace};
     assert_int_equal(cursor_evaluate(&program->cursor, phase, share->dims > 0 ? share : NULL, &observer).fault.kind,
                      FAULT_NONE);
     for (guint i = 0; i < phase->uses->len; i++)

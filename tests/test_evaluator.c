@@ -1,3 +1,4 @@
+#include "model/support/digest.h"
 #include "tests/support/program.h"
 
 static void on_print(void *printed, const char *line)
@@ -10,20 +11,25 @@ static void ignore_iteration(G_GNUC_UNUSED void *data, G_GNUC_UNUSED const Stmt 
 {
 }
 
+static Outcome run_observed(Program *program, const Observer *observer)
+{
+    Outcome total = {0};
+    for (const Phase *phase;
+         total.fault.kind == FAULT_NONE && (phase = cursor_advance(&program->cursor, &total.fault)) != NULL;) {
+        const Outcome outcome = program_run_phase(program, phase, observer);
+        total.flops += outcome.flops;
+        total.fault = outcome.fault;
+    }
+    return total;
+}
+
 /* Tracing nothing still makes every strip one lane wide. */
 static Outcome run_all(Program *program, bool lane_by_lane, GString *printed)
 {
     g_autofree bool *traced = g_new0(bool, program->scenario->variables->len);
     const Observer observer = {
         .traced = lane_by_lane ? traced : NULL, .iteration = ignore_iteration, .print = on_print, .data = printed};
-    Outcome total = {0};
-    for (const Phase *phase;
-         total.fault.kind == FAULT_NONE && (phase = cursor_advance(&program->cursor, &total.fault)) != NULL;) {
-        const Outcome outcome = program_run_phase(program, phase, &observer);
-        total.flops += outcome.flops;
-        total.fault = outcome.fault;
-    }
-    return total;
+    return run_observed(program, &observer);
 }
 
 TEST(programs_compute_what_c_would)
@@ -63,49 +69,158 @@ TEST(programs_compute_what_c_would)
     }
 }
 
+static const char *const loop_bodies[] = {
+    "A[i] = A[i-1] + B[i]",
+    "A[i] = A[i+1] * 0.5",
+    "A[i] = B[i] + 1; B[i+1] = A[i] / 3",
+    "A[N-i] = A[i] + 1",
+    "A[i] = 2 / (1 - (A[i] * B[i] - B[i+1]) / 3 + A[i] - s + i + B[i-1] + 4)",
+    "A[i] = float(B[i]) - float(3) / (float(A[i]) * float(B[i]) + float(2))",
+    "A[i] = A[300] + 1",
+    "A[i] = A[1] + A[N] + A[513] + A[514]",
+    "A[2*i] = A[301] + A[40] + 1",
+    "A[300] = A[i] + i",
+    "K[i] = i % 7; B[i] = A[K[200] + i]",
+    "if A[9] + B[i] > A[i] { A[i] = A[9] + B[i] }",
+    "A[2*i] = A[2*i-1] + A[2*i+1]",
+    "A[2*i] = A[i] + 1",
+    "A[K[i]] += B[i]",
+    "A[K[i]] = i",
+    "A[i] = A[K[i]] + 1",
+    "s += A[i] * B[i]",
+    "s += A[i]; s *= 0.5",
+    "s = A[i]; B[i] = s",
+    "s = i",
+    "k += B[i]",
+    "k = (k + 3) % N; A[k] = i",
+    "K[i] = K[i] / 2 + B[i]",
+    "A[0] = max(A[0], B[i])",
+    "double t = A[i]; int m = i; if K[i] > 2 { t *= 2; m += 1 } else { t = 1 } B[m] = t",
+    "if K[i] != 0 { K[i] = 0; B[i] = 1 } else { B[i] = 2 }",
+    "if i > 5 && A[i-6] > 0 { B[i] = K[i] != 0 ? 9 / K[i] : A[i] + 1 }",
+    "if i < 0 { A[K[-1]] = A[i / k] } work i",
+};
+
+static char *loops_around(const char *body)
+{
+    return g_strdup_printf("param N = 700; double A[2*N+2], B[N+2], s; int K[N+1], k\n"
+                           "init A[i] = sin(i); init B[i] = i / 7.0; init K[i] = i * i %% 5\n"
+                           "for i in 1 .. N { %s } for i in N .. 1 step -3 { %s } parallel for i in 1 .. N { %s }",
+                           body, body, body);
+}
+
+static bool have_same_values(const Program *a, const Program *b)
+{
+    for (guint id = 0; id < a->scenario->variables->len; id++)
+        if (scenario_variable(a->scenario, id)->role == ROLE_SHARED &&
+            memcmp(a->frame->base[id], b->frame->base[id], layout_bytes(&a->instance->layout[id])) != 0)
+            return false;
+    return true;
+}
+
 TEST(strips_give_the_results_of_one_trip_at_a_time)
 {
-    static const char *const bodies[] = {
-        "A[i] = A[i-1] + B[i]",
-        "A[i] = A[i+1] * 0.5",
-        "A[i] = B[i] + 1; B[i+1] = A[i] / 3",
-        "A[N-i] = A[i] + 1",
-        "A[i] = 2 / (1 - (A[i] * B[i] - B[i+1]) / 3 + A[i] - s + i + B[i-1] + 4)",
-        "A[i] = float(B[i]) - float(3) / (float(A[i]) * float(B[i]) + float(2))",
-        "A[i] = A[300] + 1",
-        "A[2*i] = A[2*i-1] + A[2*i+1]",
-        "A[2*i] = A[i] + 1",
-        "A[K[i]] += B[i]",
-        "A[K[i]] = i",
-        "A[i] = A[K[i]] + 1",
-        "s += A[i] * B[i]",
-        "s += A[i]; s *= 0.5",
-        "s = A[i]; B[i] = s",
-        "s = i",
-        "k += B[i]",
-        "k = (k + 3) % N; A[k] = i",
-        "K[i] = K[i] / 2 + B[i]",
-        "A[0] = max(A[0], B[i])",
-        "double t = A[i]; int m = i; if K[i] > 2 { t *= 2; m += 1 } else { t = 1 } B[m] = t",
-        "if K[i] != 0 { K[i] = 0; B[i] = 1 } else { B[i] = 2 }",
-        "if i > 5 && A[i-6] > 0 { B[i] = K[i] != 0 ? 9 / K[i] : A[i] + 1 }",
-        "if i < 0 { A[K[-1]] = A[i / k] } work i",
-    };
-    FOR_EACH (body, bodies) {
-        g_autofree char *text = g_strdup_printf("param N = 700; double A[2*N+2], B[N+2], s; int K[N+1], k\n"
-                                                "init A[i] = sin(i); init B[i] = i / 7.0; init K[i] = i * i %% 5\n"
-                                                "for i in 1 .. N { %s } for i in N .. 1 step -3 { %s }",
-                                                *body, *body);
+    FOR_EACH (body, loop_bodies) {
+        g_autofree char *text = loops_around(*body);
         g_auto(Program) wide = program_from_text(text, 1);
         g_auto(Program) narrow = program_from_text(text, 1);
         const Outcome fast = run_all(&wide, false, NULL);
         const Outcome slow = run_all(&narrow, true, NULL);
         assert_int_equal(fast.fault.kind, FAULT_NONE);
         assert_float_equal(fast.flops, slow.flops, 0);
-        for (guint id = 0; id < wide.scenario->variables->len; id++)
-            if (scenario_variable(wide.scenario, id)->role == ROLE_SHARED &&
-                memcmp(wide.frame->base[id], narrow.frame->base[id], layout_bytes(&wide.instance->layout[id])) != 0)
-                fail_msg("%s", *body);
+        if (!have_same_values(&wide, &narrow))
+            fail_msg("%s", *body);
+    }
+}
+
+static void note_accesses(void *told, const ElementAccess *accesses, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        g_string_append_printf(told, "%u %ld %d,", (guint)accesses[i].reference->span.start, (long)accesses[i].offset,
+                               accesses[i].is_write);
+}
+
+static void note_iteration(void *told, G_GNUC_UNUSED const Stmt *loop, const int64_t *indices)
+{
+    g_string_append_printf(told, "i = %ld:", indices != NULL ? (long)indices[0] : -1);
+}
+
+/* Traces all that is data. */
+static Outcome run_traced(Program *program, Observer observer)
+{
+    g_autofree bool *traced = g_new(bool, program->scenario->variables->len);
+    for (guint id = 0; id < program->scenario->variables->len; id++)
+        traced[id] = variable_is_data(scenario_variable(program->scenario, id));
+    observer.traced = traced;
+    return run_observed(program, &observer);
+}
+
+static void assert_traced_alike(const char *body, bool faults)
+{
+    g_autofree char *text = loops_around(body);
+    g_auto(Program) wide = program_from_text(text, 1);
+    g_auto(Program) narrow = program_from_text(text, 1);
+    g_autoptr(GString) later = g_string_new(NULL);
+    g_autoptr(GString) at_once = g_string_new(NULL);
+    const Outcome fast = run_traced(
+        &wide, (Observer){.accesses = note_accesses, .iteration = note_iteration, .can_wait = true, .data = later});
+    const Outcome slow =
+        run_traced(&narrow, (Observer){.accesses = note_accesses, .iteration = note_iteration, .data = at_once});
+    assert_int_equal(fast.fault.kind != FAULT_NONE, faults);
+    assert_int_equal(fast.fault.span.start, slow.fault.span.start);
+    assert_float_equal(fast.flops, slow.flops, 0);
+    if (!g_string_equal(later, at_once) || !have_same_values(&wide, &narrow))
+        fail_msg("%s", body);
+}
+
+TEST(strips_are_traced_in_the_order_of_their_trips)
+{
+    FOR_EACH (body, loop_bodies)
+        assert_traced_alike(*body, false);
+}
+
+TEST(a_traced_strip_stops_at_the_first_trip_that_faults)
+{
+    static const char *const bodies[] = {
+        "A[i] += 1; B[i + 100] = 2",
+        "B[i + 100] = 1; s += 1; A[i] = 1 / (i - 600)",
+        "if i % 3 != 0 { A[K[i]] += 1 } k = i; B[i + K[i] * 30] *= 2",
+        "A[i] = A[i] * 2 + B[i]; K[i] /= 520 - i",
+    };
+    FOR_EACH (body, bodies)
+        assert_traced_alike(*body, true);
+}
+
+static guint64 scrambled(int64_t offset, bool is_write)
+{
+    return digest_bytes(is_write ? 1 << 20 : 0, &offset, sizeof offset);
+}
+
+static void add_accesses(void *sum, const ElementAccess *accesses, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        *(guint64 *)sum += scrambled(accesses[i].offset, accesses[i].is_write);
+}
+
+static void add_places(void *sum, LanePlace place, size_t count, bool is_write)
+{
+    for (size_t i = 0; i < count; i++)
+        *(guint64 *)sum +=
+            scrambled(place.offsets != NULL ? place.offsets[i] : place.first + place.stride * (int64_t)i, is_write);
+}
+
+TEST(places_hold_the_same_accesses_in_another_order)
+{
+    FOR_EACH (body, loop_bodies) {
+        g_autofree char *text = loops_around(*body);
+        g_auto(Program) wide = program_from_text(text, 1);
+        g_auto(Program) narrow = program_from_text(text, 1);
+        guint64 of_places = 0;
+        guint64 of_accesses = 0;
+        run_traced(&wide, (Observer){.places = add_places, .data = &of_places});
+        run_traced(&narrow, (Observer){.accesses = add_accesses, .iteration = ignore_iteration, .data = &of_accesses});
+        if (of_places != of_accesses)
+            fail_msg("%s", *body);
     }
 }
 
@@ -170,5 +285,8 @@ TEST(faults_stop_the_evaluation)
 
 RUN_TESTS(cmocka_unit_test(programs_compute_what_c_would),
           cmocka_unit_test(strips_give_the_results_of_one_trip_at_a_time),
+          cmocka_unit_test(strips_are_traced_in_the_order_of_their_trips),
+          cmocka_unit_test(a_traced_strip_stops_at_the_first_trip_that_faults),
+          cmocka_unit_test(places_hold_the_same_accesses_in_another_order),
           cmocka_unit_test(chains_of_arithmetic_keep_the_written_order),
           cmocka_unit_test(only_executed_arithmetic_costs_flops), cmocka_unit_test(faults_stop_the_evaluation))

@@ -45,7 +45,7 @@ static char *first_finding(gpointer row, GError **error)
     Rig rig = {
         row, &program, execution,
         verifier_new(program.instance, execution->evaluator, execution->analyzer, frame_new(program.image, NULL))};
-    events_listen(execution->events, relay, &rig);
+    events_listen_with_traces(execution->events, relay, &rig);
     bool deadlocked = false;
     if (!smpi_launch(&(Cluster){.options = &(RunOptions){.ranks = RANKS, .platform = "flat"}}, run_rank, &rig, NULL,
                      &deadlocked, error))

@@ -136,7 +136,27 @@ TEST(a_logical_reduction_evaluates_its_operand_on_any_number_of_ranks)
     }
 }
 
-RUN_TESTS(cmocka_unit_test(a_fault_on_one_rank_is_reported_however_far_the_others_get),
+/* Neighbouring elements are on different ranks, and one iteration strays to another's element. */
+TEST(traced_races_between_ranks_are_found_at_any_element)
+{
+    static const int elements[] = {0, 15, 16, 63, 64, 95};
+    static const char *const strays[] = {"A[K[i]] = 1", "B[i] = A[K[i]]; A[i] = 1"};
+    FOR_EACH (stray, strays) {
+        g_autofree char *text = g_strdup_printf("param E = 49; int K[96], A[96], B[96]; init K[i] = i == 49 ? E : i\n"
+                                                "parallel for i in 0 .. 95 schedule(static, 1) { %s }",
+                                                *stray);
+        g_auto(Command) apart = run_text(text, "-n 4");
+        assert_ok(&apart);
+        FOR_EACH (element, elements) {
+            g_auto(Command) run = run_text(text, "-n 4 -D E=%d", *element);
+            g_autofree char *expected = g_strdup_printf("race on A[%d]", *element);
+            assert_contains(report_text(&run, "violations.0.message"), expected);
+        }
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(traced_races_between_ranks_are_found_at_any_element),
+          cmocka_unit_test(a_fault_on_one_rank_is_reported_however_far_the_others_get),
           cmocka_unit_test(a_logical_reduction_evaluates_its_operand_on_any_number_of_ranks),
           cmocka_unit_test(a_violation_can_be_fixed_from_its_message),
           cmocka_unit_test(the_first_violation_is_the_cause),

@@ -158,7 +158,8 @@ void verifier_listen(const Event *event, void *data)
         track_new_arrays(verifier);
     follow_rank(&verifier->states[event->rank], event);
     journal_record(verifier->journal, event);
-    verifier_catch_up(verifier);
+    if (event->kind != EVENT_ACCESS && event->kind != EVENT_ITERATION)
+        verifier_catch_up(verifier);
 }
 
 void verifier_catch_up(Verifier *verifier)

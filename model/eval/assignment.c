@@ -50,8 +50,8 @@ static ActionFlow run_update(Action *action, LaneMachine *machine, Lanes lanes)
     const char *values = run_value(action, machine, lanes);
     EvalNode *target = action->target;
     const LanePlace place = locate_lanes(target, machine, lanes, true);
-    trace_access(target, machine, place, false);
-    trace_access(target, machine, place, true);
+    trace_access(target, machine, place, lanes, false);
+    trace_store(target, machine, place, lanes);
     if (action->reports_terms && machine->observer->terms != NULL)
         report_terms(action, machine, place, values, lanes.count);
 
@@ -72,7 +72,7 @@ static ActionFlow run_store(Action *action, LaneMachine *machine, Lanes lanes)
 {
     const void *values = run_value(action, machine, lanes);
     const LanePlace place = locate_lanes(action->target, machine, lanes, true);
-    trace_access(action->target, machine, place, true);
+    trace_store(action->target, machine, place, lanes);
     scatter_lanes(action->target, machine, place, values, node_pitch(action->value), lanes.count);
     return FLOW_NEXT;
 }

@@ -176,7 +176,7 @@ ActionFlow run_store_of_chain(Action *action, LaneMachine *machine, Lanes lanes)
     run_operands(value, machine, lanes, operands);
     machine_charge(machine, value, lanes);
     const LanePlace place = locate_lanes(action->target, machine, lanes, true);
-    trace_access(action->target, machine, place, true);
+    trace_store(action->target, machine, place, lanes);
     void *in_place = lanes_in_memory(action->target, machine, place, lanes.count);
     compute(value, in_place != NULL ? in_place : value->buffer, operands, lanes.count);
     if (in_place == NULL)

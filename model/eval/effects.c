@@ -23,7 +23,7 @@ static const void *run_operands(EvalNode *node, LaneMachine *machine, Lanes lane
 static const void *run_touch(EvalNode *node, LaneMachine *machine, Lanes lanes)
 {
     if (machine->observer->locates)
-        trace_access(node, machine, locate_lanes(node, machine, lanes, false), false);
+        trace_access(node, machine, locate_lanes(node, machine, lanes, false), lanes, false);
     return node->buffer;
 }
 
@@ -113,8 +113,8 @@ static ActionFlow run_assignment(Action *action, LaneMachine *machine, Lanes lan
     } else if (machine->observer->locates) {
         const LanePlace place = locate_lanes(target, machine, lanes, true);
         if (action->stmt->op != OP_NONE)
-            trace_access(target, machine, place, false);
-        trace_access(target, machine, place, true);
+            trace_access(target, machine, place, lanes, false);
+        trace_access(target, machine, place, lanes, true);
     }
     return FLOW_NEXT;
 }

@@ -18,7 +18,8 @@ Evaluator *evaluator_new_partial(const Instance *instance, const bool *has_value
                              .blocks = g_ptr_array_new_with_free_func(g_free),
                              .lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
                              .arrays = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
-                             .recurrences = g_ptr_array_new_with_free_func((GDestroyNotify)recurrence_free)};
+                             .recurrences = g_ptr_array_new_with_free_func((GDestroyNotify)recurrence_free),
+                             .strip_log = strip_log_new()};
     return evaluator;
 }
 
@@ -34,6 +35,7 @@ void evaluator_free(Evaluator *evaluator)
     g_ptr_array_unref(evaluator->lists);
     g_ptr_array_unref(evaluator->arrays);
     g_ptr_array_unref(evaluator->recurrences);
+    strip_log_free(evaluator->strip_log);
     g_free(evaluator);
 }
 

@@ -7,12 +7,30 @@
 
 typedef struct Evaluator Evaluator;
 
+/* Where the lanes of a reference lie, in elements: at `offsets` if there are any, else evenly spaced. */
+typedef struct {
+    int64_t first, stride;
+    const int64_t *offsets;
+} LanePlace;
+
+typedef struct ElementAccess {
+    const Expr *reference;
+    int64_t offset;
+    bool is_write;
+} ElementAccess;
+
 /* Any member may be NULL. */
 typedef struct {
-    /* Accesses to the variables marked here, by id, are reported one by one; so are parallel loops' iterations. */
+    /* Accesses to the variables marked here, by id, are reported in order; so are parallel loops' iterations. */
     const bool *traced;
-    void (*access)(void *data, const Expr *reference, int64_t offset, bool is_write);
+    void (*accesses)(void *data, const ElementAccess *accesses, size_t count);
     void (*iteration)(void *data, const Stmt *loop, const int64_t *indices); /* NULL indices: the loop is over */
+
+    /* Those two don't look at the frame, so later trips may have run by then. Else each access comes as it is made. */
+    bool can_wait;
+
+    /* In place of both: the accesses of many trips at once, in no order. */
+    void (*places)(void *data, LanePlace place, size_t count, bool is_write);
 
     /* Terms that go into one element of a reduction that rounds. */
     void (*terms)(void *data, const Variable *variable, int64_t offset, ElementType type, const void *values,

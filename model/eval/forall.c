@@ -192,7 +192,7 @@ static void store_later(const ForallJob *job, Lanes lanes)
     machine_charge(machine, assignment->value, lanes);
     machine->operations += assignment->operations * (double)lanes.count;
     const LanePlace place = locate_lanes(assignment->target, machine, lanes, true);
-    trace_access(assignment->target, machine, place, true);
+    trace_access(assignment->target, machine, place, lanes, true);
     append_offsets(job->offsets, place, lanes.count);
     if (assignment->value->shape == SHAPE_VARYING)
         g_array_append_vals(job->values, values, (guint)lanes.count);
@@ -230,7 +230,7 @@ Outcome eval_forall(Evaluator *evaluator, const Frame *frame, const ForallWork *
                                .works = works,
                                .count = count,
                                .bounds = members[0].compiled->bounds,
-                               .width = machine.observer->traced != NULL ? 1 : STRIP_LANES,
+                               .width = observer_needs_order(machine.observer) ? 1 : STRIP_LANES,
                                .like_trips = like_trips,
                                .strip = run_strip},
                      .members = members,

@@ -23,7 +23,7 @@ void machine_announce_iteration(const LaneMachine *machine, const Stmt *stmt, bo
 {
     const ParallelLoop *loop = stmt->parallel;
     const Observer *observer = machine->observer;
-    if (loop == NULL || observer->traced == NULL)
+    if (loop == NULL || !observer_needs_order(observer))
         return;
     int64_t indices[BOX_MAX_DIMS];
     for (int d = 0; d < loop->dims; d++)
@@ -31,22 +31,41 @@ void machine_announce_iteration(const LaneMachine *machine, const Stmt *stmt, bo
     observer->iteration(observer->data, stmt, over ? NULL : indices);
 }
 
+/* Returns how many trips it ran, from the first. The rest must go one at a time. */
+static int64_t run_strips(const Action *action, LaneMachine *machine, Trips trips)
+{
+    int64_t *value = frame_control(machine->frame, machine->strip_index);
+    int64_t done = 0;
+    for (int64_t independent = 0; done < trips.count;) {
+        *value = trips_index(&trips, done);
+        independent = independent > 0 ? independent : independent_trips(action, machine, trips.count - done);
+        const int64_t count = MIN(independent, STRIP_LANES);
+        if (count == 0)
+            break;
+        if (!observer_needs_order(machine->observer))
+            action->body->run(action->body, machine, (Lanes){0, (size_t)count});
+        else if (!run_traced_strip(action, machine, (size_t)count))
+            break;
+        done += count;
+        independent -= count;
+    }
+    return done;
+}
+
 /* Returns how many trips it began. */
 static int64_t run_innermost(Action *action, LaneMachine *machine, const Variable *index, Trips trips)
 {
     int64_t *value = frame_control(machine->frame, index);
-    size_t width = 1;
-    if (action->strip_references != NULL && trips.count > 0) {
+    int64_t done = 0;
+    if (action->strip_references != NULL) {
         machine->strip_index = index;
         machine->strip_step = trips.step;
-        *value = trips.first;
-        width = strip_width(action, machine, trips.count);
+        done = run_strips(action, machine, trips);
     }
-    for (int64_t done = 0; done < trips.count; done += (int64_t)width) {
+    for (; done < trips.count; done++) {
         *value = trips_index(&trips, done);
         machine_announce_iteration(machine, action->stmt, false);
-        if (action->body->run(action->body, machine, (Lanes){0, MIN(width, (size_t)(trips.count - done))}) ==
-            FLOW_BREAK)
+        if (action->body->run(action->body, machine, ONE_LANE) == FLOW_BREAK)
             trips.count = done + 1;
     }
     machine->strip_index = NULL;
@@ -131,6 +150,7 @@ static void compile_body_for_strips(const ActionCompiler *compiler, Action *acti
                                   .lane_storage = lane_storage};
     action->body = compile_statement(&inner, action->stmt->body);
     action->strip_references = references;
+    action->evaluator = compiler->evaluator;
     keep_possible_conflicts(references);
 }
 

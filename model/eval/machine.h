@@ -24,6 +24,7 @@ typedef struct {
 
 typedef struct EvalNode EvalNode;
 typedef struct Chain Chain;
+typedef struct StripLog StripLog;
 
 /*
  * The state of one evaluation, which every node and action is handed. A fault leaves by `on_fault`, so that no node
@@ -37,6 +38,7 @@ typedef struct {
     EvalNode *left;              /* of its assignment */
     const Variable *strip_index; /* its place in the frame holds its value in lane 0 */
     int64_t strip_step;
+    StripLog *log; /* NULL unless the observer is told of this strip afterwards */
     double flops, operations;
     Fault *fault;
     jmp_buf *on_fault;
@@ -90,12 +92,6 @@ struct EvalNode {
     int64_t *offsets;
 };
 
-/* Where the lanes of a reference lie, in elements: at `offsets` if there are any, else evenly spaced. */
-typedef struct {
-    int64_t first, stride;
-    const int64_t *offsets;
-} LanePlace;
-
 typedef enum { FLOW_NEXT, FLOW_BREAK } ActionFlow;
 
 typedef struct Action Action;
@@ -118,9 +114,9 @@ struct Action {
     GArray *strip_references;         /* NULL unless the body runs in strips */
     Kernel kernel;
     void *scratch[2];
-    Recurrence *recurrence; /* of a `while`, like the next */
-    Evaluator *evaluator;
-    double operations; /* of one run, where it is a whole phase or a branch */
+    Recurrence *recurrence; /* of a `while` */
+    Evaluator *evaluator;   /* of a `while`, or of a loop in strips */
+    double operations;      /* of one run, where it is a whole phase or a branch */
     TripOperations trip;
     bool reports_terms;
     bool keeps_values;             /* of a FILL */
@@ -133,6 +129,7 @@ struct Evaluator {
     OperationWeights weights;
     GHashTable *compiled; /* Expr -> EvalNode, Stmt -> Action */
     GPtrArray *blocks, *lists, *arrays, *recurrences;
+    StripLog *strip_log;
 };
 
 typedef struct {
@@ -186,13 +183,21 @@ bool has_like_trips(const ActionCompiler *compiler, const Stmt *loop, const Vari
 /* reference.c */
 EvalNode *compile_reference(const ActionCompiler *compiler, const Expr *reference, bool is_write);
 LanePlace locate_lanes(EvalNode *reference, LaneMachine *machine, Lanes lanes, bool is_write);
-void trace_access(const EvalNode *reference, const LaneMachine *machine, LanePlace place, bool is_write);
 const void *gather_lanes(const EvalNode *reference, const LaneMachine *machine, LanePlace place, size_t count);
 
 /* NULL unless they lie side by side. */
 void *lanes_in_memory(const EvalNode *reference, const LaneMachine *machine, LanePlace place, size_t count);
 void scatter_lanes(const EvalNode *reference, const LaneMachine *machine, LanePlace place, const void *values,
                    size_t value_pitch, size_t count);
+
+/* tracing.c */
+StripLog *strip_log_new(void);
+void strip_log_free(StripLog *log);
+void trace_lanes(const EvalNode *reference, const LaneMachine *machine, LanePlace place, Lanes lanes, bool is_write);
+void log_store(const EvalNode *target, const LaneMachine *machine, LanePlace place, Lanes lanes);
+
+/* With the strip index set for the first trip. False, with nothing done, if one of them faults. */
+bool run_traced_strip(const Action *loop, LaneMachine *machine, size_t count);
 
 /* assignment.c */
 void compile_assignment(const ActionCompiler *compiler, Action *action);
@@ -216,8 +221,8 @@ bool can_run_in_strips(const Stmt *body);
 /* Drops the references that no other can conflict with, and groups the rest by variable. */
 void keep_possible_conflicts(GArray *references);
 
-/* How many trips may run side by side, with the strip index set for the first. */
-size_t strip_width(const Action *loop, LaneMachine *machine, int64_t trips);
+/* How many trips may run side by side, with the strip index set for the first. 0 if all must go singly. */
+int64_t independent_trips(const Action *loop, LaneMachine *machine, int64_t trips);
 
 static inline const void *node_run(EvalNode *node, LaneMachine *machine, Lanes lanes)
 {
@@ -252,6 +257,26 @@ static inline const void *run_shifted_control(EvalNode *node, LaneMachine *machi
 static inline int64_t place_at(LanePlace place, size_t lane)
 {
     return place.offsets != NULL ? place.offsets[lane] : ramp_at(place.first, place.stride, lane);
+}
+
+static inline bool observer_needs_order(const Observer *observer)
+{
+    return observer->traced != NULL && observer->places == NULL;
+}
+
+static inline void trace_access(const EvalNode *reference, const LaneMachine *machine, LanePlace place, Lanes lanes,
+                                bool is_write)
+{
+    if (machine->observer->traced != NULL && machine->observer->traced[reference->expr->variable->id])
+        trace_lanes(reference, machine, place, lanes, is_write);
+}
+
+/* Before values are stored there. */
+static inline void trace_store(const EvalNode *target, const LaneMachine *machine, LanePlace place, Lanes lanes)
+{
+    trace_access(target, machine, place, lanes, true);
+    if (machine->log != NULL)
+        log_store(target, machine, place, lanes);
 }
 
 /* Cuts like trips down to one, and returns how many that stands for. */

@@ -66,14 +66,6 @@ LanePlace locate_lanes(EvalNode *reference, LaneMachine *machine, Lanes lanes, b
     return place;
 }
 
-/* Traced code runs one lane at a time. */
-void trace_access(const EvalNode *reference, const LaneMachine *machine, LanePlace place, bool is_write)
-{
-    const Observer *observer = machine->observer;
-    if (observer->traced != NULL && observer->traced[reference->expr->variable->id])
-        observer->access(observer->data, reference->expr, place_at(place, 0), is_write);
-}
-
 static inline void copy_element(void *to, const void *from, size_t size)
 {
     if (size == sizeof(uint64_t))
@@ -134,19 +126,19 @@ void scatter_lanes(const EvalNode *reference, const LaneMachine *machine, LanePl
 
 static const void *run_load(EvalNode *node, LaneMachine *machine, Lanes lanes)
 {
+    const LanePlace place = locate_lanes(node, machine, lanes, false);
+    trace_access(node, machine, place, lanes, false);
     if (node->shape == SHAPE_UNIFORM)
         lanes.count = 1;
-    const LanePlace place = locate_lanes(node, machine, lanes, false);
-    trace_access(node, machine, place, false);
     const char *base = memory_of(node, machine);
     return base != NULL ? gather_from(node, base, place, lanes.count)
                         : gather_from(node, memory_of(machine->left, machine),
                                       locate_lanes(machine->left, machine, lanes, true), lanes.count);
 }
 
-static const void *run_load_scalar(EvalNode *node, LaneMachine *machine, G_GNUC_UNUSED Lanes lanes)
+static const void *run_load_scalar(EvalNode *node, LaneMachine *machine, Lanes lanes)
 {
-    trace_access(node, machine, (LanePlace){0, 0, NULL}, false);
+    trace_access(node, machine, (LanePlace){0, 0, NULL}, lanes, false);
     return machine->frame->base[node->expr->variable->id];
 }
 

@@ -86,7 +86,7 @@ static void trace_whole_array(const Action *action, const LaneMachine *machine)
     if (traced == NULL || !traced[action->stmt->target->variable->id])
         return;
     for (int64_t offset = box_volume(&action->target->layout->bounds) - 1; offset >= 0; offset--)
-        trace_access(action->target, machine, (LanePlace){.first = offset}, true);
+        trace_access(action->target, machine, (LanePlace){.first = offset}, ONE_LANE, true);
 }
 
 static ActionFlow run_fill(Action *action, LaneMachine *machine, Lanes lanes)

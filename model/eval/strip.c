@@ -95,8 +95,10 @@ static bool predict_places(const GArray *references, const LaneMachine *machine)
     jmp_buf on_fault;
     if (setjmp(on_fault) != 0)
         return false;
+    static const Observer unseen;
     Fault ignored;
     LaneMachine probe = *machine;
+    probe.observer = &unseen;
     probe.fault = &ignored;
     probe.on_fault = &on_fault;
     for (guint i = 0; i < references->len; i++)
@@ -105,33 +107,41 @@ static bool predict_places(const GArray *references, const LaneMachine *machine)
     return true;
 }
 
-static bool different_trips_meet(LanePlace a, LanePlace b, int64_t trips)
+/*
+ * How many trips may run side by side before two of them meet at these places; 0 if that goes on all through the loop.
+ * One that stays put meets the other in a single trip, as a pivot does its row, and that trip runs alone.
+ */
+static int64_t trips_apart(LanePlace a, LanePlace b, int64_t trips)
 {
     const __int128 a_last = a.first + (__int128)a.stride * (trips - 1);
     const __int128 b_last = b.first + (__int128)b.stride * (trips - 1);
     if (MAX(a.first, a_last) < MIN(b.first, b_last) || MAX(b.first, b_last) < MIN(a.first, a_last))
-        return false;
-    if (a.stride != b.stride || a.stride == 0)
-        return true;
-    return a.first != b.first && ((__int128)a.first - b.first) % a.stride == 0;
+        return trips;
+    const __int128 distance = (__int128)b.first - a.first;
+    if ((a.stride == 0) != (b.stride == 0)) {
+        const __int128 closing = (__int128)a.stride - b.stride;
+        return distance % closing != 0 ? trips : (int64_t)MAX(distance / closing, 1);
+    }
+    return a.stride == b.stride && a.stride != 0 && (distance == 0 || distance % a.stride != 0) ? trips : 0;
 }
 
-size_t strip_width(const Action *loop, LaneMachine *machine, int64_t trips)
+int64_t independent_trips(const Action *loop, LaneMachine *machine, int64_t trips)
 {
     const GArray *references = loop->strip_references;
-    if (trips == 1 || machine->observer->traced != NULL)
-        return 1;
+    enum { WORTH_A_LOG = 8 };
+    const Observer *observer = machine->observer;
+    if (trips == 1 || (observer_needs_order(observer) && (!observer->can_wait || trips < WORTH_A_LOG)))
+        return 0;
     if (references->len > 0 && !predict_places(references, machine))
-        return 1;
+        return 0;
     for (guint i = 0; i < references->len; i++) {
         const StripReference *write = reference_at(references, i);
-        for (guint k = i + 1; write->is_write && k < references->len; k++) {
+        for (guint k = i + 1; write->is_write && k < references->len && trips > 0; k++) {
             const StripReference *other = reference_at(references, k);
             if (variable_of(other) != variable_of(write))
                 break;
-            if (different_trips_meet(write->place, other->place, trips))
-                return 1;
+            trips = trips_apart(write->place, other->place, trips);
         }
     }
-    return STRIP_LANES;
+    return trips;
 }

@@ -9,14 +9,14 @@ typedef struct {
 } Subscription;
 
 struct Events {
-    GArray *all, *in_detail; /* Subscription */
+    GArray *all, *in_detail, *tracing; /* Subscription */
 };
 
 Events *events_new(void)
 {
     Events *events = g_new(Events, 1);
-    *events =
-        (Events){g_array_new(FALSE, FALSE, sizeof(Subscription)), g_array_new(FALSE, FALSE, sizeof(Subscription))};
+    *events = (Events){g_array_new(FALSE, FALSE, sizeof(Subscription)), g_array_new(FALSE, FALSE, sizeof(Subscription)),
+                       g_array_new(FALSE, FALSE, sizeof(Subscription))};
     return events;
 }
 
@@ -24,6 +24,7 @@ void events_free(Events *events)
 {
     g_array_unref(events->all);
     g_array_unref(events->in_detail);
+    g_array_unref(events->tracing);
     g_free(events);
 }
 
@@ -40,12 +41,19 @@ void events_listen_in_detail(Events *events, EventListener listener, void *data)
     g_array_append_val(events->in_detail, subscription);
 }
 
+void events_listen_with_traces(Events *events, EventListener listener, void *data)
+{
+    const Subscription subscription = {listener, data};
+    g_array_append_val(events->all, subscription);
+    g_array_append_val(events->tracing, subscription);
+}
+
 bool events_want_details(const Events *events)
 {
     return events->in_detail->len > 0;
 }
 
-static bool is_detail(const Event *event)
+static const GArray *audience_of(const Events *events, const Event *event)
 {
     switch (event->kind) {
     case EVENT_RUNTIME:
@@ -53,7 +61,10 @@ static bool is_detail(const Event *event)
     case EVENT_CONSTRUCT_END:
     case EVENT_SHARE:
     case EVENT_POST:
-        return true;
+        return events->in_detail;
+    case EVENT_ITERATION:
+    case EVENT_ACCESS:
+        return events->tracing;
     case EVENT_SEND:
     case EVENT_RECEIVE:
     case EVENT_LOCAL_COPY:
@@ -71,8 +82,6 @@ static bool is_detail(const Event *event)
     case EVENT_NEED:
     case EVENT_LANDING:
     case EVENT_WORK:
-    case EVENT_ITERATION:
-    case EVENT_ACCESS:
     case EVENT_PRINT:
     case EVENT_WORK_END:
     case EVENT_ABSENCE:
@@ -82,12 +91,12 @@ static bool is_detail(const Event *event)
     case EVENT_FINISH:
         break;
     }
-    return false;
+    return events->all;
 }
 
 void events_announce(const Events *events, const Event *event)
 {
-    const GArray *subscriptions = is_detail(event) ? events->in_detail : events->all;
+    const GArray *subscriptions = audience_of(events, event);
     for (guint i = 0; i < subscriptions->len; i++) {
         const Subscription *subscription = &g_array_index(subscriptions, Subscription, i);
         subscription->listener(event, subscription->data);

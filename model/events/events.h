@@ -187,9 +187,8 @@ typedef struct {
 } IterationEvent;
 
 typedef struct {
-    const struct Expr *reference;
-    int64_t offset;
-    bool is_write;
+    const struct ElementAccess *list; /* in order, and all in the iteration that began last */
+    size_t count;
 } AccessEvent;
 
 typedef enum {
@@ -266,4 +265,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Events, events_free)
 void events_listen(Events *events, EventListener listener, void *data);
 void events_listen_in_detail(Events *events, EventListener listener, void *data);
 bool events_want_details(const Events *events);
+
+/* Only such a listener hears of single iterations and accesses, which come by the million. */
+void events_listen_with_traces(Events *events, EventListener listener, void *data);
 void events_announce(const Events *events, const Event *event);

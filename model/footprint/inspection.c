@@ -114,15 +114,20 @@ static bool breaks_on_computed(const Stmt *stmt, gpointer computed)
            stmt_visit(stmt, is_break, NULL);
 }
 
-static void on_access(void *data, G_GNUC_UNUSED const Expr *reference, int64_t offset, bool is_write)
+static void on_places(void *data, LanePlace place, size_t count, bool is_write)
 {
     const InspectedOffsets *findings = data;
-    if (is_write ? findings->with_writes : findings->with_reads)
-        g_array_append_val(findings->offsets, offset);
-}
-
-static void on_iteration(G_GNUC_UNUSED void *data, G_GNUC_UNUSED const Stmt *loop, G_GNUC_UNUSED const int64_t *indices)
-{
+    if (!(is_write ? findings->with_writes : findings->with_reads))
+        return;
+    if (place.offsets != NULL) {
+        g_array_append_vals(findings->offsets, place.offsets, (guint)count);
+        return;
+    }
+    const guint before = findings->offsets->len;
+    const guint distinct = place.stride != 0 ? (guint)count : 1;
+    int64_t *added = &g_array_index(g_array_set_size(findings->offsets, before + distinct), int64_t, before);
+    for (guint lane = 0; lane < distinct; lane++)
+        added[lane] = place.first + place.stride * lane;
 }
 
 bool inspector_can_tell(const Inspector *inspector, const Variable *variable)
@@ -143,7 +148,7 @@ static Region *inspect(Inspector *inspector, const Frame *frame, const Variable 
     traced[variable->id] = true;
     g_autoptr(GArray) offsets = g_array_new(FALSE, FALSE, sizeof(int64_t));
     findings.offsets = offsets;
-    const Observer observer = {traced, on_access, on_iteration, .data = &findings, .locates = true};
+    const Observer observer = {traced, .places = on_places, .data = &findings, .locates = true};
     for (guint i = 0; i < portion.count; i++)
         if (eval_statement(inspector->evaluator, frame, stmt, &portion.shares[i], &observer).fault.kind != FAULT_NONE)
             return NULL;

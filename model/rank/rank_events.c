@@ -40,10 +40,10 @@ static void announce_traced(const Rank *rank, EventKind kind, Event *event)
     events_announce(rank->execution->events, event);
 }
 
-static void on_access(void *rank, const Expr *reference, int64_t offset, bool is_write)
+static void on_accesses(void *rank, const ElementAccess *accesses, size_t count)
 {
     Event event;
-    event.access = (AccessEvent){reference, offset, is_write};
+    event.access = (AccessEvent){accesses, count};
     announce_traced(rank, EVENT_ACCESS, &event);
 }
 
@@ -63,8 +63,9 @@ Observer rank_observer(Rank *rank, const bool *traced, bool exact)
 {
     const bool checked = rank->execution->options.traces;
     return (Observer){.traced = checked ? traced : NULL,
-                      .access = on_access,
+                      .accesses = on_accesses,
                       .iteration = on_iteration,
+                      .can_wait = true,
                       .terms = NULL,
                       .print = on_print,
                       .data = rank,

@@ -69,8 +69,6 @@ void tracker_listen_last(const Event *event, void *data)
     RankWhereabouts *rank = &tracker->ranks[event->rank];
     const EventKind kind = event->kind;
     const bool is_compiled = tracker->listing->is_compiled;
-    if (kind == EVENT_ACCESS || kind == EVENT_ITERATION)
-        return;
     if (event->site != NULL)
         rank->site = event->site;
     if (kind == EVENT_PHASE_BEGIN && is_compiled && event->site != NULL)

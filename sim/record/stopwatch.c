@@ -5,7 +5,7 @@ const char *const activity_names[ACTIVITY_COUNT] = {
 
 bool stopwatch_advance(Stopwatch *stopwatch, const Event *event, Clock clock, Stretch *past)
 {
-    if (stopwatch->finished || event->kind == EVENT_ACCESS || event->kind == EVENT_ITERATION)
+    if (stopwatch->finished)
         return false;
     Stretch *current = &stopwatch->current;
     current->end = clock();

@@ -7,7 +7,7 @@ static void connect_judges(Wiring *wiring, int ranks, EventListener verify)
     wiring->tally = tally_new(ranks);
     events_listen(wiring->events, tally_listen, wiring->tally);
     if (wiring->verifier != NULL)
-        events_listen(wiring->events, verify, wiring->verifier);
+        events_listen_with_traces(wiring->events, verify, wiring->verifier);
 }
 
 bool wiring_connect_simulated(Wiring *wiring, SimulatedTime time, GError **error)

@@ -85,10 +85,11 @@ static void on_print(void *data, const char *line)
     g_ptr_array_add(((Reference *)data)->printed, g_strdup(line));
 }
 
-static void on_access(void *data, const Expr *accessed, int64_t offset, bool is_write)
+static void on_accesses(void *data, const ElementAccess *accesses, size_t count)
 {
     const Watcher *watcher = &((const Reference *)data)->watcher;
-    watcher->access(watcher->data, accessed, offset, is_write);
+    for (size_t i = 0; i < count; i++)
+        watcher->access(watcher->data, accesses[i].reference, accesses[i].offset, accesses[i].is_write);
 }
 
 static void on_iteration(G_GNUC_UNUSED void *data, G_GNUC_UNUSED const Stmt *loop, G_GNUC_UNUSED const int64_t *indices)
@@ -115,7 +116,7 @@ bool reference_run(Reference *reference, const Phase *phase, Watcher watcher, Fa
     g_ptr_array_set_size(reference->printed, 0);
     fault->kind = FAULT_NONE;
     const Observer observer = {.traced = watcher.variables,
-                               .access = on_access,
+                               .accesses = on_accesses,
                                .iteration = on_iteration,
                                .terms = on_terms,
                                .print = on_print,

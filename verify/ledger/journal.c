@@ -279,8 +279,7 @@ static void note_event(const Journal *journal, RankJournal *own, const Event *ev
                         event->iteration.indices);
         break;
     case EVENT_ACCESS:
-        trace_note_access(trace_of(own, NULL, event->rank), event->access.reference, event->access.offset,
-                          event->access.is_write);
+        trace_note_accesses(trace_of(own, NULL, event->rank), event->access.list, event->access.count);
         break;
     case EVENT_WORK:
         if (event->work.is_redundant)

@@ -1,5 +1,7 @@
 #include "verify/ledger/tile_log.h"
 
+#include "model/eval/evaluator.h"
+
 static TileLog *opened(TileLog **log)
 {
     if (*log == NULL) {
@@ -11,6 +13,15 @@ static TileLog *opened(TileLog **log)
     return *log;
 }
 
+static void log_access(const TileLog *log, const ElementAccess *made, guint dims)
+{
+    const LoggedAccess access = {.reference = made->reference,
+                                 .offset = made->offset,
+                                 .indices = log->indices->len - dims,
+                                 .is_write = made->is_write};
+    g_array_append_val(log->accesses, access);
+}
+
 void tile_log_record(TileLog **log, const Phase *pipeline, const Event *event, guint notes)
 {
     const guint dims = (guint)phase_loop(pipeline)->dims;
@@ -19,12 +30,10 @@ void tile_log_record(TileLog **log, const Phase *pipeline, const Event *event, g
         g_array_append_val((*log)->marks, mark);
     } else if (event->kind == EVENT_ITERATION && event->iteration.indices != NULL) {
         g_array_append_vals(opened(log)->indices, event->iteration.indices, dims);
-    } else if (event->kind == EVENT_ACCESS && event->access.reference->variable->is_written) {
-        const LoggedAccess access = {.reference = event->access.reference,
-                                     .offset = event->access.offset,
-                                     .indices = opened(log)->indices->len - dims,
-                                     .is_write = event->access.is_write};
-        g_array_append_val((*log)->accesses, access);
+    } else if (event->kind == EVENT_ACCESS) {
+        for (size_t i = 0; i < event->access.count; i++)
+            if (event->access.list[i].reference->variable->is_written)
+                log_access(opened(log), &event->access.list[i], dims);
     }
 }
 

@@ -1,7 +1,7 @@
 /* The element-level checker: what one rank really touched in one phase, where that depends on data. */
 #pragma once
 
-#include "model/scenario/scenario.h"
+#include "model/eval/evaluator.h"
 
 /* One access, and the indices of the parallel loop that it was made in. */
 typedef struct {
@@ -25,7 +25,7 @@ const Stmt *trace_loop(const Trace *trace);
 void trace_free(Trace *trace);
 
 void trace_iteration(Trace *trace, const Stmt *loop, const int64_t *indices);
-void trace_note_access(Trace *trace, const Expr *reference, int64_t offset, bool is_write);
+void trace_note_accesses(Trace *trace, const ElementAccess *accesses, size_t count);
 
 /*
  * The rest take NULL for a rank that touched nothing. Reads leave out what the same iteration had written. A forall's
