@@ -1,8 +1,6 @@
 /* Ranks leap over the constructs that don't concern them, and nothing in the report shows it. */
 #include "tests/support/command.h"
 
-#include <math.h>
-
 #define BENCH(name) "'" REGSIM_SOURCE "/bench/hard/" name ".scn'"
 
 #define FAR                                                                                            \

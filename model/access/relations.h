@@ -119,6 +119,11 @@ int levels_in_common(const LoopLevel *a, const LoopLevel *b);
 /* Roughly what they take in memory. */
 size_t relations_bytes(const Relations *relations);
 
+static inline int level_depth(const LoopLevel *level)
+{
+    return level != NULL ? level->depth : 0;
+}
+
 static inline const Access *relations_access(const Relations *relations, guint i)
 {
     return relations->accesses->pdata[i];

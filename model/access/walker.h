@@ -51,11 +51,6 @@ typedef struct {
     const GArray *symbols; /* InputSymbol; NULL unless just these inputs are */
 } Walker;
 
-static inline int level_depth(const LoopLevel *level)
-{
-    return level != NULL ? level->depth : 0;
-}
-
 /* analyzer.c: the inputs that are not among the symbols are read from `frame` */
 Relations *analyzer_relations_with_symbols(Analyzer *analyzer, const Phase *phase, const Frame *frame,
                                            const GArray *symbols);

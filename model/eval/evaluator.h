@@ -13,6 +13,9 @@ typedef struct {
     const int64_t *offsets;
 } LanePlace;
 
+/* Appends the offset (int64_t) of each of `count` lanes. */
+void append_lane_offsets(GArray *offsets, LanePlace place, size_t count);
+
 typedef struct ElementAccess {
     const Expr *reference;
     int64_t offset;

@@ -176,14 +176,6 @@ static void store_now(const ForallJob *job, Lanes lanes)
     assignment->run(assignment, job->sweep.machine, lanes);
 }
 
-static void append_offsets(GArray *offsets, LanePlace place, size_t count)
-{
-    const guint before = offsets->len;
-    g_array_set_size(offsets, before + (guint)count);
-    for (size_t lane = 0; lane < count; lane++)
-        g_array_index(offsets, int64_t, before + lane) = place_at(place, lane);
-}
-
 static void store_later(const ForallJob *job, Lanes lanes)
 {
     LaneMachine *machine = job->sweep.machine;
@@ -193,7 +185,7 @@ static void store_later(const ForallJob *job, Lanes lanes)
     machine->operations += assignment->operations * (double)lanes.count;
     const LanePlace place = locate_lanes(assignment->target, machine, lanes, true);
     trace_access(assignment->target, machine, place, lanes, true);
-    append_offsets(job->offsets, place, lanes.count);
+    append_lane_offsets(job->offsets, place, lanes.count);
     if (assignment->value->shape == SHAPE_VARYING)
         g_array_append_vals(job->values, values, (guint)lanes.count);
     for (size_t lane = 0; assignment->value->shape != SHAPE_VARYING && lane < lanes.count; lane++)
@@ -251,7 +243,7 @@ Outcome eval_forall(Evaluator *evaluator, const Frame *frame, const ForallWork *
 
 static void note_offsets(const ForallJob *job, Lanes lanes)
 {
-    append_offsets(job->offsets, locate_lanes(job->probed, job->sweep.machine, lanes, false), lanes.count);
+    append_lane_offsets(job->offsets, locate_lanes(job->probed, job->sweep.machine, lanes, false), lanes.count);
 }
 
 static void copy_to_left(const ForallJob *job, Lanes lanes)

@@ -66,6 +66,14 @@ LanePlace locate_lanes(EvalNode *reference, LaneMachine *machine, Lanes lanes, b
     return place;
 }
 
+void append_lane_offsets(GArray *offsets, LanePlace place, size_t count)
+{
+    const guint before = offsets->len;
+    g_array_set_size(offsets, before + (guint)count);
+    for (size_t lane = 0; lane < count; lane++)
+        g_array_index(offsets, int64_t, before + lane) = place_at(place, lane);
+}
+
 static inline void copy_element(void *to, const void *from, size_t size)
 {
     if (size == sizeof(uint64_t))

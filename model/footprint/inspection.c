@@ -117,17 +117,9 @@ static bool breaks_on_computed(const Stmt *stmt, gpointer computed)
 static void on_places(void *data, LanePlace place, size_t count, bool is_write)
 {
     const InspectedOffsets *findings = data;
-    if (!(is_write ? findings->with_writes : findings->with_reads))
-        return;
-    if (place.offsets != NULL) {
-        g_array_append_vals(findings->offsets, place.offsets, (guint)count);
-        return;
-    }
-    const guint before = findings->offsets->len;
-    const guint distinct = place.stride != 0 ? (guint)count : 1;
-    int64_t *added = &g_array_index(g_array_set_size(findings->offsets, before + distinct), int64_t, before);
-    for (guint lane = 0; lane < distinct; lane++)
-        added[lane] = place.first + place.stride * lane;
+    const bool is_one_element = place.offsets == NULL && place.stride == 0;
+    if (is_write ? findings->with_writes : findings->with_reads)
+        append_lane_offsets(findings->offsets, place, is_one_element ? 1 : count);
 }
 
 bool inspector_can_tell(const Inspector *inspector, const Variable *variable)

@@ -13,8 +13,7 @@ static void visit_images(const Judgement *judgement, guint number, Portion porti
 /* Even a rank without iterations needs a forall's bounds, to know that it has none. */
 static bool is_read_by_all(const Relations *relations, const Access *access)
 {
-    const int depth = access->level != NULL ? access->level->depth : 0;
-    return depth < relations->iteration_dims && access->reference->count == 0;
+    return level_depth(access->level) < relations->iteration_dims && access->reference->count == 0;
 }
 
 bool is_read_by_every_rank(const Judgement *judgement, const Variable *variable)
